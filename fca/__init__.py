@@ -1,0 +1,1 @@
+"""Formal concept analysis, and the advisor built on it."""

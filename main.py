@@ -1,0 +1,61 @@
+"""hBOA Studio: the window when run with no command, otherwise the command line."""
+
+import importlib
+import sys
+from pathlib import Path
+
+import click
+
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Cancelled
+
+# Each is the `command` of the module of its name, imported only when it is used.
+COMMANDS = {
+    "solver.commands": ("solve", "generate", "bias", "runs", "crossval", "experiment", "race"),
+    "fca.commands": ("lattice", "implications", "convert", "explore", "diagram", "ert", "advise"),
+}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for package, names in COMMANDS.items():
+            if cmd_name in names:
+                command: click.Command = importlib.import_module(f"{package}.{cmd_name}").command
+                return command
+        return None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(BAD_INPUT)
+        except Cancelled:
+            click.echo("Stopped.", err=True)
+            sys.exit(INTERRUPTED)
+
+
+@click.group(
+    "hboa-studio",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.option("--db", type=click.Path(dir_okay=False, path_type=Path), help="The workspace file.")
+@click.version_option(package_name="hboa-studio")
+@click.pass_context
+def main(context: click.Context, db: Path | None) -> None:
+    """Solve optimisation problems and learn from the runs. With no command, open the window."""
+    if context.invoked_subcommand is None:
+        from gui.launch import launch
+
+        sys.exit(launch(db))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Problems, optimisers, and the experience that they gather."""

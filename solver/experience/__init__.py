@@ -1,0 +1,1 @@
+"""What past models teach: split counts, and the bias built from them."""

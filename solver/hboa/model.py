@@ -1,0 +1,27 @@
+"""A learned network as people look at it: one decision tree per variable."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Nodes 0 to size - 1 are the roots of the variables' trees; the rest follow as they grew.
+
+    An inner node tests variable `tests[node]`, and goes to node `children[node]` on 0 and to the
+    next node on 1. A leaf has `tests[node] == -1`. Of the `totals[node]` selected solutions that
+    reach a node, `ones[node]` have a 1 in the tree's own variable, `trees[node]`.
+    """
+
+    size: int
+    trees: np.ndarray
+    tests: np.ndarray
+    children: np.ndarray
+    ones: np.ndarray
+    totals: np.ndarray
+
+    def splits(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tree, and the variable tested, of every split."""
+        inner = self.tests >= 0
+        return self.trees[inner], self.tests[inner]

@@ -1,0 +1,1 @@
+"""The optimisers beside hBOA: annealing, iterated local search and exact methods."""

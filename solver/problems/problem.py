@@ -1,0 +1,154 @@
+"""What is optimised: a sum of lookup tables and clauses, or a user's own function."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+Sense = Literal["max", "min"]
+
+
+def starts_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
+    """Where each of several rows begins in one flat array, then where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Table t reads `variables[starts[t]:starts[t + 1]]`, most significant bit first.
+
+    A table has at least one variable, and none twice. The tables' values follow one another.
+    """
+
+    starts: np.ndarray  # int64 (tables + 1)
+    variables: np.ndarray  # int32
+    values: np.ndarray  # float64
+
+    @classmethod
+    def of(cls, tables: Iterable[tuple[Sequence[int], Sequence[float]]] = ()) -> "Tables":
+        pairs = list(tables)
+        return cls(
+            starts_of([len(variables) for variables, _ in pairs]),
+            np.fromiter(chain.from_iterable(variables for variables, _ in pairs), np.int32),
+            np.fromiter(chain.from_iterable(values for _, values in pairs), np.float64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def orders(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def value_starts(self) -> np.ndarray:
+        return starts_of(1 << self.orders)
+
+    def look_up(self, solution: np.ndarray) -> np.ndarray:
+        """Each table's value for a solution."""
+        shifts = np.repeat(self.starts[1:], self.orders) - 1 - np.arange(len(self.variables))
+        bits = solution[self.variables].astype(np.int64) << shifts
+        return self.values[self.value_starts[:-1] + np.add.reduceat(bits, self.starts[:-1])]
+
+
+@dataclass(frozen=True, eq=False)
+class Clauses:
+    """Clause c holds if any of `variables[starts[c]:starts[c + 1]]` has its `wanted` value.
+
+    A clause has at least one variable, and none twice. A broken soft clause adds its weight to
+    the objective; a broken hard one makes the solution invalid, and its weight is ignored.
+    """
+
+    starts: np.ndarray  # int64 (clauses + 1)
+    variables: np.ndarray  # int32
+    wanted: np.ndarray  # uint8, beside `variables`
+    weights: np.ndarray  # float64 (clauses)
+    hard: np.ndarray  # bool (clauses)
+
+    @classmethod
+    def of(cls, clauses: Iterable[tuple[Sequence[int], float | None]] = ()) -> "Clauses":
+        """From (literals, weight): literals are signed and count from 1; None means hard."""
+        pairs = list(clauses)
+        literals = np.fromiter(chain.from_iterable(literals for literals, _ in pairs), np.int32)
+        return cls(
+            starts_of([len(literals) for literals, _ in pairs]),
+            np.abs(literals) - 1,
+            (literals > 0).astype(np.uint8),
+            np.array([weight or 0.0 for _, weight in pairs], np.float64),
+            np.array([weight is None for _, weight in pairs], np.bool_),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def broken(self, solution: np.ndarray) -> np.ndarray:
+        return ~np.logical_or.reduceat(solution[self.variables] == self.wanted, self.starts[:-1])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Objective:
+    size: int
+    sense: Sense = "max"
+    name: str = ""
+    family: str = ""
+    optimum: float | None = None
+    # A user's own (size, size) distances between variables, in place of the graph's.
+    distances: np.ndarray | None = None
+
+    @property
+    def sign(self) -> int:
+        """What to multiply a value by, so that more is better."""
+        return 1 if self.sense == "max" else -1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem(_Objective):
+    """An additive objective over `size` bits, in the sense and units of its source."""
+
+    tables: Tables = field(default_factory=Tables.of)
+    clauses: Clauses = field(default_factory=Clauses.of)
+    constant: float = 0.0
+
+    def evaluate(self, solution: np.ndarray) -> float:
+        soft = self.clauses.broken(solution) & ~self.clauses.hard
+        tabled = self.tables.look_up(solution).sum()
+        return float(self.constant + tabled + self.clauses.weights[soft].sum())
+
+    def violations(self, solution: np.ndarray) -> int:
+        """How many hard clauses a solution breaks."""
+        return int((self.clauses.broken(solution) & self.clauses.hard).sum())
+
+    def scopes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The (starts, variables) of every subfunction: tables, then clauses."""
+        tables, clauses = self.tables, self.clauses
+        starts = np.concatenate([tables.starts, clauses.starts[1:] + tables.starts[-1]])
+        return starts, np.concatenate([tables.variables, clauses.variables])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BlackBox(_Objective):
+    """A user's function of a uint8 array of `size` bits.
+
+    `subsets` names the groups of variables that interact; like `distances`, it lets a bias apply.
+    """
+
+    function: Callable[[np.ndarray], float]
+    subsets: Sequence[Sequence[int]] = ()
+
+    def evaluate(self, solution: np.ndarray) -> float:
+        return float(self.function(solution.copy()))
+
+    def violations(self, solution: np.ndarray) -> int:
+        return 0
+
+    def scopes(self) -> tuple[np.ndarray, np.ndarray]:
+        subsets = [sorted(set(subset)) for subset in self.subsets]
+        variables = np.fromiter(chain.from_iterable(subsets), np.int32)
+        return starts_of([len(subset) for subset in subsets]), variables
+
+
+AnyProblem = Problem | BlackBox

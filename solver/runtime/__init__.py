@@ -1,0 +1,1 @@
+"""What every job needs: progress, input errors, files and compiled kernels."""

@@ -1,0 +1,21 @@
+"""The error that users see as a message, never as a traceback."""
+
+from os import PathLike
+
+
+class InputError(ValueError):
+    """Something that the user can put right, with the file and place where they are known."""
+
+    def __init__(
+        self, cause: str, file: str | PathLike[str] | None = None, place: int | str | None = None
+    ) -> None:
+        """`place` is a line number counted from 1, or words such as "subfunction 3"."""
+        super().__init__(cause)
+        self.cause = cause
+        self.file = file
+        self.place = place
+
+    def __str__(self) -> str:
+        place = f"line {self.place}" if isinstance(self.place, int) else self.place
+        where = ", ".join(str(part) for part in (self.file, place) if part)
+        return f"{where}: {self.cause}" if where else self.cause

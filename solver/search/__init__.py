@@ -1,0 +1,1 @@
+"""One run of one optimiser: its settings, its loop and its result."""

@@ -1,0 +1,47 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data, which is not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip("the public data is not in ../shared")
+    return SHARED
+
+
+@pytest.fixture(autouse=True)
+def workspace_path(tmp_path_factory, monkeypatch):
+    """Keeps every test out of the user's own workspace and settings."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HBOA_STUDIO_DB", str(home / "workspace.db"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    return home / "workspace.db"
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process; the result's `records` are its JSON lines."""
+    from main import main
+
+    def run(*arguments, status=0, input=None):
+        words = [str(argument) for argument in arguments]
+        result = CliRunner().invoke(main, words, input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        if "--json" in words:
+            result.records = [json.loads(line) for line in result.stdout.splitlines()]
+        return result
+
+    return run
