@@ -1,0 +1,1 @@
+"""Formal contexts: the table of objects and attributes, its files and its scaling."""

@@ -1,0 +1,1 @@
+"""Attribute exploration: questions to an expert until the knowledge is complete."""
