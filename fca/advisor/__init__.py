@@ -1,0 +1,1 @@
+"""Advice on algorithms, from benchmark results."""

@@ -1,0 +1,1 @@
+"""Benchmark results: importing them, and their expected running times."""

@@ -1,0 +1,45 @@
+"""Single runs of an optimiser, and the table of ERTs that they give for any targets."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.performance.scores import TARGETS
+from fca.advisor.performance.table import Case, Function, PerformanceTable
+
+
+class Run(NamedTuple):
+    """After `evaluations[i]` evaluations, the best value was `errors[i]` above the optimum.
+
+    Evaluations rise and errors never do. `length` is all the evaluations that the run spent.
+    """
+
+    algorithm: str
+    function: Function
+    dimension: int
+    evaluations: np.ndarray
+    errors: np.ndarray
+    length: float
+
+
+def tabulate(runs: Iterable[Run], targets: Iterable[float] = TARGETS) -> PerformanceTable:
+    """ERT = evaluations of all runs, each until it hit the target or ended, per success."""
+    groups: dict[tuple[str, Case], list[Run]] = defaultdict(list)
+    for run in runs:
+        groups[run.algorithm, Case(run.function, run.dimension)].append(run)
+    algorithms, cases = [name for name, _ in groups], [case for _, case in groups]
+    table = PerformanceTable.blank(algorithms, cases, targets)
+    rows, columns, _ = table.positions(algorithms, cases, ())
+    negated_targets = -np.array(table.targets)
+    for row, column, group in zip(rows, columns, groups.values(), strict=True):
+        spent, successes = np.zeros((2, len(table.targets)))
+        for run in group:
+            first_hit = np.searchsorted(-run.errors, negated_targets)
+            spent += np.append(run.evaluations, run.length)[first_hit]
+            successes += first_hit < len(run.errors)
+        table.ert[row, column] = np.where(successes, spent / np.maximum(successes, 1), np.inf)
+        table.successes[row, column] = successes
+        table.runs[row, column] = len(group)
+    return table

@@ -1,0 +1,34 @@
+"""An algorithm selection scenario: runtimes, features and folds of a set of instances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+TIMEOUT_FACTOR = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """`runtimes` and `solved` are (algorithms, instances); a runtime is NaN where not run.
+
+    `features` is (instances, feature names), NaN where unknown, and holds the features of the
+    scenario's default steps; `feature_costs` is the seconds that those steps take on each
+    instance. `folds` counts from 1, and is all 0 when the scenario has none.
+    """
+
+    name: str
+    algorithms: tuple[str, ...]
+    instances: tuple[str, ...]
+    cutoff: float
+    runtimes: np.ndarray
+    solved: np.ndarray
+    feature_names: tuple[str, ...]
+    features: np.ndarray
+    feature_costs: np.ndarray
+    folds: np.ndarray
+
+    @property
+    def par10(self) -> np.ndarray:
+        """Runtimes in which a failure counts as ten times the cutoff."""
+        failed = ~self.solved & ~np.isnan(self.runtimes)
+        return np.where(failed, TIMEOUT_FACTOR * self.cutoff, self.runtimes)

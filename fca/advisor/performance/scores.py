@@ -1,0 +1,161 @@
+"""Penalised ERT (pERT), performance classes and ranks."""
+
+import math
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fca.advisor.performance.table import Case, PerformanceTable
+from solver.runtime.errors import InputError
+
+TARGETS = (1e3, 1e1, 1e-1, 1e-3, 1e-5, 1e-8)
+MAX_TARGETS = 100
+# Published tables leave out a target this loose, so it counts as reached where it has no row.
+EASY_TARGET = 1e3
+NOT_RUN = -1
+
+
+class PerformanceClass(NamedTuple):
+    """Holds the results at least as good as this: fewer targets missed, or as many and as fast."""
+
+    name: str
+    missed: int
+    cost: float = math.inf
+
+    @property
+    def meaning(self) -> str:
+        plural = "" if self.missed == 1 else "s"
+        reach = f"misses {self.missed} target{plural}" if self.missed else "reaches every target"
+        if math.isinf(self.cost):
+            return reach
+        return f"{reach} within {self.cost:,.0f} evaluations a dimension"
+
+
+_MISSING = tuple(PerformanceClass(f"P{missed + 2}", missed) for missed in range(1, 7))
+CLASSES = (
+    PerformanceClass("P0", 0, 1e2),
+    PerformanceClass("P1", 0, 1e4),
+    PerformanceClass("P2", 0),
+    *_MISSING,
+)
+# The paper gives no boundaries: these were fitted to its seven printed implications.
+PAPER_CLASSES = (PerformanceClass("P0", 0), *_MISSING)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """`classes` go from best to worst; the last also takes whatever is worse than it."""
+
+    targets: tuple[float, ...] = TARGETS
+    penalty: float = 1e6
+    classes: tuple[PerformanceClass, ...] = CLASSES
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "targets", tuple(sorted(set(self.targets), reverse=True)))
+        if not 0 < len(self.targets) <= MAX_TARGETS:
+            raise InputError(f"give between 1 and {MAX_TARGETS} targets")
+        if not all(0 <= target < math.inf for target in self.targets):
+            raise InputError("a target is a distance from the optimum: 0 or more, and finite")
+        if not 0 < self.penalty < 1e300:
+            raise InputError("the penalty must be a positive number")
+        names = [each.name for each in self.classes]
+        if not names or not all(names) or len(set(names)) < len(names):
+            raise InputError("give at least one performance class, each with a name of its own")
+        if not all(each.missed >= 0 and each.cost > 0 for each in self.classes):
+            raise InputError("a class needs 0 or more missed targets and a positive cost")
+        for better, worse in pairwise(self.classes):
+            if better[1:] >= worse[1:]:
+                raise InputError(f"class {worse.name} must allow worse results than {better.name}")
+
+    def to_dict(self) -> dict[str, Any]:
+        classes = [
+            [name, missed, cost if cost < math.inf else None] for name, missed, cost in self.classes
+        ]
+        return asdict(self) | {"classes": classes}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Scoring":
+        classes = tuple(
+            PerformanceClass(name, missed, cost or math.inf)
+            for name, missed, cost in data["classes"]
+        )
+        return cls(tuple(data["targets"]), data["penalty"], classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Arrays (algorithms, cases). Where an algorithm was not run they hold NaN or `NOT_RUN`.
+
+    `cost` is the ERT at the tightest target reached, over the dimension. `classes` index
+    `scoring.classes`. `unmeasured` are the targets left out because no result has them.
+    """
+
+    algorithms: tuple[str, ...]
+    cases: tuple[Case, ...]
+    scoring: Scoring
+    unmeasured: tuple[float, ...]
+    missed: np.ndarray
+    cost: np.ndarray
+
+    @property
+    def was_run(self) -> np.ndarray:
+        return np.asarray(self.missed != NOT_RUN)
+
+    @property
+    def pert(self) -> np.ndarray:
+        return np.asarray(self.cost + self.scoring.penalty * self.missed)
+
+    @property
+    def loss(self) -> np.ndarray:
+        """log10 pERT, by which an advisor is scored."""
+        return np.asarray(np.log10(np.maximum(self.pert, 1e-12)))
+
+    @property
+    def classes(self) -> np.ndarray:
+        index = np.zeros(self.missed.shape, np.int64)
+        for _, missed, cost in self.scoring.classes[:-1]:
+            index += (self.missed > missed) | ((self.missed == missed) & (self.cost > cost))
+        return np.where(self.was_run, index, NOT_RUN)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """0 for the best on a case, by targets reached and then by speed; ties share a rank."""
+        missed = np.where(self.was_run, self.missed, np.inf)
+        order = np.lexsort((self.cost, missed), axis=0)
+        missed, cost = (np.take_along_axis(key, order, 0) for key in (missed, self.cost))
+        differs = np.ones(order.shape, bool)
+        differs[1:] = (missed[1:] != missed[:-1]) | (cost[1:] != cost[:-1])
+        places = np.maximum.accumulate(differs * np.arange(len(order))[:, None])
+        ranks = np.empty_like(order)
+        np.put_along_axis(ranks, order, places, 0)
+        return np.where(self.was_run, ranks, NOT_RUN)
+
+
+def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:
+    """pERT = ERT at the tightest target reached / dimension + penalty × targets not reached.
+
+    A case whose rows do not settle which target was the tightest reached counts as not run.
+    """
+    scoring = scoring or Scoring()
+    measured = np.array(table.targets)[(~np.isnan(table.ert)).any(axis=(0, 1))].tolist()
+    unmeasured = tuple(t for t in scoring.targets if t not in measured and t < EASY_TARGET)
+    if measured and not set(measured) & set(scoring.targets):
+        offered = ", ".join(f"{target:g}" for target in measured[:12])
+        raise InputError(f"the results have none of the chosen targets; they have {offered}")
+
+    shape = table.ert.shape[:2]
+    missed, ert = np.zeros(shape, np.int64), np.zeros(shape)
+    settled = table.was_run
+    for target in (target for target in scoring.targets if target not in unmeasured):
+        own = table.ert[..., table.targets.index(target)] if target in measured else np.nan
+        failed = np.isinf(table.ert[..., np.array(table.targets) >= target]).any(axis=2)
+        reached = np.isfinite(own) & ~failed
+        missed += failed
+        ert = np.where(reached, own, ert)
+        if target < EASY_TARGET:
+            settled = reached | (settled & failed)
+    cost = np.where(settled, ert / [case.dimension for case in table.cases], np.nan)
+    missed[~settled] = NOT_RUN
+    return Scores(table.algorithms, table.cases, scoring, unmeasured, missed, cost)
