@@ -1,0 +1,1 @@
+"""Continuous optimisers that the advisor has measured and can run."""

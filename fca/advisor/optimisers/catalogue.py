@@ -1,0 +1,85 @@
+"""The optimisers by name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.optimisers import classic, evolution, swarm
+from fca.advisor.optimisers.search import Search
+
+Strategy = Callable[[Search, np.random.Generator], None]
+
+
+class Optimiser(NamedTuple):
+    run: Strategy
+    description: str
+    kinds: tuple[str, ...]
+    # Names in the COCO archive of other implementations of the same method.
+    counterparts: tuple[str, ...]
+
+
+OPTIMISERS = {
+    "CMA-ES": Optimiser(
+        evolution.cma_es,
+        "Active CMA-ES that doubles its population at each restart",
+        ("population-based", "covariance-adapting"),
+        ("BIPOP-CMA-ES", "BIPOPaCMA", "IPOP-CMA-ES", "IPOP-ACTCMA-ES", "CMA-ES-pycma"),
+    ),
+    "(1+1)-CMA-ES": Optimiser(
+        evolution.one_plus_one,
+        "A hill climber that learns the shape of the valley, with restarts",
+        ("local", "covariance-adapting"),
+        ("CMA-ESPLUSSEL",),
+    ),
+    "ring-PSO": Optimiser(
+        swarm.particle_swarm,
+        "A particle swarm in which each particle follows its two neighbours",
+        ("population-based", "coordinate-wise"),
+        ("PSO", "PSO_Bounds"),
+    ),
+    "ring-PSO-BFGS": Optimiser(
+        swarm.swarm_with_bfgs,
+        "A particle swarm whose best points are polished by BFGS",
+        ("population-based", "hybrid", "gradient-based"),
+        ("PSO-BFGS",),
+    ),
+    "SciPy-BFGS": Optimiser(
+        classic.bfgs,
+        "Quasi-Newton descent on finite differences, with restarts",
+        ("local", "deterministic", "gradient-based"),
+        ("BFGS", "BFGS-scipy", "BFGS-scipy-2019", "fminunc"),
+    ),
+    "SciPy-Nelder-Mead": Optimiser(
+        classic.nelder_mead,
+        "The adaptive downhill simplex, with restarts",
+        ("local", "deterministic"),
+        ("simplex", "NELDER", "NELDERDOERR", "Nelder-Mead-scipy", "Nelder-Mead-scipy-2019"),
+    ),
+    "SciPy-Powell": Optimiser(
+        classic.powell,
+        "Line searches along the axes, then along conjugate directions, with restarts",
+        ("local", "deterministic", "coordinate-wise"),
+        ("Powell-scipy", "Powell-scipy-2019"),
+    ),
+    "SciPy-DE": Optimiser(
+        classic.differential_evolution,
+        "Differential evolution (best/1/bin), with restarts",
+        ("population-based",),
+        ("DE", "DE-scipy-2019"),
+    ),
+    "SciPy-DIRECT": Optimiser(
+        classic.direct,
+        "Divides the box into ever smaller rectangles",
+        ("deterministic", "space-partitioning"),
+        ("DIRECT",),
+    ),
+}
+
+
+def runnable(algorithm: str) -> str | None:
+    """The optimiser here that is this algorithm or implements the same method, if any."""
+    for name, optimiser in OPTIMISERS.items():
+        if algorithm.casefold() in map(str.casefold, (name, *optimiser.counterparts)):
+            return name
+    return None

@@ -1,0 +1,59 @@
+"""Measuring an optimiser on one BBOB function."""
+
+import numpy as np
+
+from fca.advisor.bbob import bbob_objective
+from fca.advisor.objective import described, load_function
+from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
+from fca.advisor.optimisers.run import minimise
+from fca.advisor.optimisers.search import RADIUS, Search
+from fca.advisor.performance.runs import Run, tabulate
+from fca.advisor.performance.table import Cell
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
+
+DECADES = tuple(float(f"1e{power}") for power in range(3, -9, -1))
+
+
+def measure(
+    optimiser: str, function: int, dimension: int, runs: int, budget: int, progress: Progress
+) -> list[Cell]:
+    """ERTs over the instances 1 to `runs`, each given `budget` evaluations a variable."""
+    strategy = find_strategy(optimiser)
+    name = optimiser_name(optimiser)
+    finished = []
+    for instance in range(1, runs + 1):
+        objective = bbob_objective(function, dimension, instance)
+        seed = (instance * 100 + function) * 100 + dimension
+        outcome = minimise(objective, strategy, budget * dimension, DECADES[-1], seed, progress)
+        progress.check()
+        evaluations, errors = np.array(outcome.trace).T
+        finished.append(Run(name, function, dimension, evaluations, errors, outcome.evaluations))
+    return list(tabulate(finished, DECADES).cells())
+
+
+def optimiser_name(optimiser: str) -> str:
+    return optimiser if optimiser in OPTIMISERS else load_function(optimiser).__name__
+
+
+def find_strategy(optimiser: str) -> Strategy:
+    """One of ours by name, or a user's `optimiser(function, lower, upper, budget, seed)`."""
+    if optimiser in OPTIMISERS:
+        return OPTIMISERS[optimiser].run
+    if ".py" not in optimiser.lower():
+        raise InputError(
+            f"no optimiser {optimiser!r}; give file.py:name or {', '.join(OPTIMISERS)}"
+        )
+    own = load_function(optimiser)
+
+    def restart_until_finished(search: Search, random: np.random.Generator) -> None:
+        while True:
+            spent, bound = search.evaluations, np.full(search.dimension, RADIUS)
+            try:
+                own(search, -bound, bound, search.budget - spent, int(random.integers(2**31)))
+            except Exception as error:
+                raise InputError(f"failed with {described(error)}", optimiser) from error
+            if search.evaluations == spent:
+                raise InputError("returned without evaluating the function", optimiser)
+
+    return restart_until_finished

@@ -1,0 +1,58 @@
+"""Particle swarms on a ring (Bratton and Kennedy, 2007), alone or polished by BFGS."""
+
+import math
+
+import numpy as np
+
+from fca.advisor.optimisers.classic import descend
+from fca.advisor.optimisers.search import RADIUS, Search, inside, is_flat
+
+INERTIA = 0.7298
+PULL = 1.4962
+FLIGHTS_BETWEEN_DESCENTS = 20
+
+
+class _Swarm:
+    def __init__(self, search: Search, random: np.random.Generator) -> None:
+        self.search, self.random = search, random
+        size = 10 + int(2 * math.sqrt(search.dimension))
+        self.positions, aims = random.uniform(-RADIUS, RADIUS, (2, size, search.dimension))
+        self.velocities = (aims - self.positions) / 2
+        self.memories = self.positions.copy()
+        self.values = search.each(self.positions)
+        self.rings = (np.arange(size)[:, None] + [-1, 0, 1]) % size
+
+    def fly(self) -> None:
+        leaders = self.rings[np.arange(len(self.rings)), self.values[self.rings].argmin(axis=1)]
+        own, social = PULL * self.random.random((2, *self.positions.shape))
+        self.velocities *= INERTIA
+        self.velocities += own * (self.memories - self.positions)
+        self.velocities += social * (self.memories[leaders] - self.positions)
+        moved = self.positions + self.velocities
+        self.positions = inside(moved)
+        self.velocities[moved != self.positions] = 0
+        values = self.search.each(self.positions)
+        better = values <= self.values
+        self.memories[better], self.values[better] = self.positions[better], values[better]
+
+
+def particle_swarm(search: Search, random: np.random.Generator) -> None:
+    while True:
+        swarm = _Swarm(search, random)
+        while not is_flat(swarm.values):
+            swarm.fly()
+
+
+def swarm_with_bfgs(search: Search, random: np.random.Generator) -> None:
+    """Every so often BFGS descends from the best memory that it has not yet polished."""
+    while True:
+        swarm = _Swarm(search, random)
+        polished = np.full(len(swarm.values), np.inf)
+        while not is_flat(swarm.values):
+            particle = np.where(swarm.values < polished, swarm.values, np.inf).argmin()
+            position, value = descend(search, swarm.memories[particle])
+            if value < swarm.values[particle]:
+                swarm.memories[particle], swarm.values[particle] = position, value
+            polished[particle] = swarm.values[particle]
+            for _ in range(FLIGHTS_BETWEEN_DESCENTS):
+                swarm.fly()
