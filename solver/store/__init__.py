@@ -1,0 +1,1 @@
+"""The workspace: one SQLite file of instances, runs, biases and documents."""

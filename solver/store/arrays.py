@@ -1,0 +1,32 @@
+"""Named arrays as bytes: a line of JSON, then the raw values. It reads far faster than .npz."""
+
+import json
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+
+def arrays_to_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
+    header, parts = [], []
+    for name, array in arrays.items():
+        stored = _narrowed(array)
+        header.append([name, array.shape, array.dtype.str, stored.dtype.str])
+        parts.append(stored.tobytes())
+    return b"".join([json.dumps(header).encode(), b"\n", *parts])
+
+
+def arrays_from_bytes(content: bytes) -> dict[str, np.ndarray]:
+    offset = content.index(b"\n") + 1
+    arrays = {}
+    for name, shape, dtype, stored_dtype in json.loads(content[:offset]):
+        stored = np.frombuffer(content, stored_dtype, math.prod(shape), offset)
+        arrays[name] = stored.astype(dtype).reshape(shape)
+        offset += stored.nbytes
+    return arrays
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind == "i" and array.size and array.min() >= 0:
+        return array.astype(np.min_scalar_type(array.max()))
+    return array

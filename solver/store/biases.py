@@ -1,0 +1,168 @@
+"""Named biases, each with the runs it was learned from and its history."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from solver.runtime.errors import InputError
+from solver.store.database import Database, insert
+from solver.store.documents import to_json
+from solver.store.instances import store_once
+
+if TYPE_CHECKING:
+    from solver.experience.bias import Bias
+
+# When it happened, in seconds since 1970, and what.
+Event = tuple[float, str]
+
+
+@dataclass(frozen=True)
+class BiasRow:
+    id: int
+    name: str
+    version: int
+    history: list[Event]
+    models: int
+    runs: int
+    families: list[str]
+    sizes: list[int]
+    categories: str
+    per_variable: bool
+
+
+def bias_to_bytes(bias: "Bias") -> bytes:
+    return to_json(bias.to_dict() | {"name": ""}).encode()
+
+
+def load_version(database: Database, version: int, name: str) -> "Bias":
+    from solver.experience.bias import Bias
+
+    (blob,) = database.column("select content from bias_versions where id = ?", [version])
+    return Bias.from_dict(json.loads(database.unpacked(blob)) | {"name": name})
+
+
+class Biases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, deleted: bool = False) -> list[BiasRow]:
+        """By name; the trash comes latest first."""
+        return self._select("(deleted is not null) = ? order by deleted desc, name", deleted)
+
+    def row(self, name: str) -> BiasRow:
+        for row in self._select("deleted is null and name = ?", name.strip()):
+            return row
+        known = ", ".join(repr(row.name) for row in self.find()) or "none yet"
+        raise InputError(f"has no bias named {name!r} (it has {known})", self._database.path)
+
+    def get(self, name: str) -> "Bias":
+        return self.load(self.row(name))
+
+    def load(self, row: BiasRow) -> "Bias":
+        return load_version(self._database, row.version, row.name)
+
+    def run_ids(self, row: BiasRow) -> list[int]:
+        """The runs of this workspace that the bias was learned from."""
+        return self._database.column("select run_id from bias_runs where bias_id = ?", [row.id])
+
+    def check_name(self, name: str) -> str:
+        """The name as it would be stored, if it is valid and free."""
+        with self._database.reading() as connection:
+            return _free_name(connection, name)
+
+    def add(
+        self,
+        name: str,
+        bias: "Bias",
+        origin: str = "Added from Python",
+        run_ids: Iterable[int] = (),
+        earlier: Sequence[Event] = (),
+    ) -> BiasRow:
+        content = bias_to_bytes(bias)
+        with self._database.writing() as connection:
+            row = {
+                "name": _free_name(connection, name),
+                "version": store_once(connection, "bias_versions", content),
+                "summary": _summary(bias),
+                "history": to_json([*earlier, (time.time(), origin)]),
+            }
+            _link(connection, insert(connection, "biases", row), run_ids)
+        return self.row(name)
+
+    def update(self, row: BiasRow, bias: "Bias", event: str, run_ids: Iterable[int]) -> BiasRow:
+        """Give a name new content, unless someone else has done so since `row` was read."""
+        content = bias_to_bytes(bias)
+        with self._database.writing() as connection:
+            version = store_once(connection, "bias_versions", content)
+            changed = connection.execute(
+                "update biases set version = ?, summary = ?"
+                " where id = ? and version = ? and deleted is null",
+                [version, _summary(bias), row.id, row.version],
+            )
+            if not changed.rowcount:
+                raise InputError(f"the bias {row.name!r} was changed meanwhile; try again")
+            _note(connection, row.id, event)
+            _link(connection, row.id, run_ids)
+        return self._select("id = ?", row.id)[0]
+
+    def rename(self, name: str, new_name: str) -> None:
+        row = self.row(name)
+        if new_name.strip() != row.name:
+            self._name(row, new_name)
+
+    def delete(self, name: str) -> None:
+        """Move a bias to the trash."""
+        sql = "update biases set deleted = ? where id = ?"
+        self._database.change(sql, [time.time(), self.row(name).id])
+
+    def restore(self, name: str | None = None, new_name: str | None = None) -> BiasRow:
+        """Take a bias out of the trash: by default the one deleted last."""
+        for row in self.find(deleted=True):
+            if name in (None, row.name):
+                self._name(row, new_name or row.name)
+                return self.row(new_name or row.name)
+        raise InputError("the trash holds no bias" + (f" named {name!r}" if name else ""))
+
+    def _name(self, row: BiasRow, name: str) -> None:
+        with self._database.writing() as connection:
+            name = _free_name(connection, name)
+            sql = "update biases set name = ?, deleted = null where id = ?"
+            connection.execute(sql, [name, row.id])
+            if name != row.name:
+                _note(connection, row.id, f"Renamed from {row.name!r}")
+
+    def _select(self, where: str, value: Any) -> list[BiasRow]:
+        sql = f"select id, name, version, history, summary from biases where {where}"
+        return [
+            BiasRow(number, name, version, [*map(tuple, json.loads(events))], **json.loads(summary))
+            for number, name, version, events, summary in self._database.rows(sql, [value])
+        ]
+
+
+def _free_name(connection: sqlite3.Connection, name: str) -> str:
+    name = name.strip()
+    if not name or not name.isprintable():
+        raise InputError("a bias's name must be one line of text, and not empty")
+    if connection.execute(
+        "select 1 from biases where name = ? and deleted is null", [name]
+    ).fetchall():
+        raise InputError(f"a bias named {name!r} exists; extend or delete it, or use another name")
+    return name
+
+
+def _summary(bias: "Bias") -> str:
+    facts = {"families": sorted(bias.families), "sizes": sorted(bias.sizes)}
+    return to_json({"models": bias.models, "runs": bias.runs, **facts, **asdict(bias.scheme)})
+
+
+def _link(connection: sqlite3.Connection, bias_id: int, run_ids: Iterable[int]) -> None:
+    pairs = [(bias_id, int(run_id)) for run_id in run_ids]
+    connection.executemany("insert or ignore into bias_runs values (?, ?)", pairs)
+
+
+def _note(connection: sqlite3.Connection, bias_id: int, event: str) -> None:
+    sql = "update biases set history = json_insert(history, '$[#]', json(?)) where id = ?"
+    connection.execute(sql, [to_json([time.time(), event]), bias_id])

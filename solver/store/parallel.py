@@ -1,0 +1,65 @@
+"""One solve as several independent searches, a thread each."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import replace
+
+from solver.experience.bias import Bias
+from solver.problems.problem import AnyProblem
+from solver.runtime.progress import Progress
+from solver.search.optimiser import Optimiser
+from solver.search.result import Point, Result
+from solver.search.run import solve
+from solver.search.settings import MAX_SEED, Settings
+
+Watch = Callable[[Point, Optimiser], None]
+# Far enough apart that repeated runs, whose seeds count up, share no search.
+_SEED_STEP = 2**32
+
+
+def solve_in_parallel(
+    problem: AnyProblem,
+    settings: Settings,
+    bias: Bias | None,
+    progress: Progress | None,
+    watch: Watch | None,
+    searches: int,
+) -> Result:
+    """The best search's result and seed, with the cost of all; the first to succeed stops the rest.
+
+    Each search has the whole time limit. Only the first reports, and is watched.
+    """
+    if searches == 1 or settings.algorithm == "exact":
+        return solve(problem, settings, bias, progress, watch)
+    progress = progress or Progress()
+    team = Progress(lambda report: progress.report(report.message, report.done, report.total))
+    with ThreadPoolExecutor(searches) as threads:
+        futures = [threads.submit(solve, problem, settings, bias, team, watch)]
+        for search in range(1, searches):
+            own = replace(settings, seed=(settings.seed + search * _SEED_STEP) % MAX_SEED)
+            futures.append(threads.submit(solve, problem, own, bias, team.silent()))
+        running = set(futures)
+        try:
+            while running and not progress.cancelled:
+                if progress.paused:
+                    team.pause()
+                else:
+                    team.resume()
+                ended, running = wait(running, 0.02, FIRST_COMPLETED)
+                if any(future.result().reached for future in ended):
+                    break
+        finally:
+            team.cancel()
+    results = [future.result() for future in futures]
+
+    def merit(result: Result) -> tuple[bool, int, float]:
+        value = -math.inf if result.best is None else problem.sign * result.best
+        return result.reached, -result.violations, value
+
+    return replace(
+        max(results, key=merit),
+        cpu_seconds=sum(result.cpu_seconds for result in results),
+        evaluations=sum(result.evaluations for result in results),
+        hc_steps=sum(result.hc_steps for result in results),
+    )

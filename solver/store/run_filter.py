@@ -1,0 +1,90 @@
+"""A row of the table of runs, and the choice of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from solver.store.database import IN_LIST, id_list
+
+Status = Literal["running", "finished", "interrupted"]
+
+
+class RunRow(NamedTuple):
+    """The fields from `best` to `population` are None until the run has finished."""
+
+    id: int
+    created: float  # seconds since 1970
+    status: Status
+    instance_id: int
+    instance: str
+    family: str
+    size: int
+    sense: str
+    algorithm: str
+    seed: int
+    bias: str | None  # its name at the time
+    kappa: float | None
+    max_distance: float | None
+    target: float | None
+    best: float | None
+    reached: bool | None
+    optimal: bool | None
+    ending: str | None
+    cpu_seconds: float | None
+    evaluations: int | None
+    hc_steps: int | None
+    generations: int | None
+    population: int | None
+    models: int
+    tags: tuple[str, ...]
+
+    @property
+    def method(self) -> str:
+        """The algorithm and its bias: what comparisons group runs by."""
+        bias = f" + {self.bias}" if self.bias is not None else ""
+        return self.algorithm + bias + (f" ≤ {self.max_distance:g}" if self.max_distance else "")
+
+
+_SEARCHED = ("instance", "family", "algorithm", "bias", "status", "ending")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFilter:
+    """Runs that meet every condition that is not None."""
+
+    # Each word is part of the instance, family, algorithm, bias, status, ending or a tag.
+    text: str = ""
+    ids: Sequence[int] | None = None
+    family: str | None = None
+    size: int | None = None
+    algorithm: str | None = None
+    bias: str | None = None
+    biased: bool | None = None
+    tag: str | None = None
+    status: Status | None = None
+    reached: bool | None = None
+    deleted: bool | None = False
+
+    def where(self) -> tuple[str, list[Any]]:
+        """An SQL condition on the table of runs, and its values."""
+        conditions: dict[str, Any] = {
+            "family = ? collate nocase": self.family,
+            "size = ?": self.size,
+            "algorithm = ?": self.algorithm,
+            "bias = ?": self.bias,
+            "status = ?": self.status,
+            "reached = ?": self.reached,
+            "(bias is not null or max_distance is not null) = ?": self.biased,
+            "(deleted is not null) = ?": self.deleted,
+            "id in (select run_id from tags where tag = ?)": self.tag,
+            f"id {IN_LIST}": None if self.ids is None else id_list(self.ids),
+        }
+        parts = [sql for sql, value in conditions.items() if value is not None]
+        values = [value for value in conditions.values() if value is not None]
+        for word in self.text.split():
+            matches = [f"{column} like ? escape '!'" for column in _SEARCHED]
+            matches.append("id in (select run_id from tags where tag like ? escape '!')")
+            parts.append(f"({' or '.join(matches)})")
+            literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+            values += [f"%{literal}%"] * len(matches)
+        return " and ".join(parts) or "1", values

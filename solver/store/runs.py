@@ -1,0 +1,244 @@
+"""Stored runs: recording, browsing, tagging and deleting them."""
+
+import json
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from solver.experience.splits import SplitCounts
+from solver.problems.problem import AnyProblem
+from solver.runtime.errors import InputError
+from solver.search.result import TRACE, Result
+from solver.search.settings import Settings
+from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
+from solver.store.biases import bias_to_bytes, load_version
+from solver.store.database import IN_LIST, Database, WorkspaceError, id_list, insert
+from solver.store.documents import to_json
+from solver.store.instances import Instances, problem_to_bytes, store_once
+from solver.store.liveness import RunLock
+from solver.store.run_filter import RunFilter, RunRow
+
+if TYPE_CHECKING:
+    from solver.experience.bias import Bias
+
+ALL_RUNS = RunFilter()
+_OUTCOME = (
+    *("best", "reached", "optimal", "ending", "cpu_seconds"),
+    *("evaluations", "hc_steps", "generations", "population"),
+)
+_TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
+_COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
+_REACHED = RunRow._fields.index("reached")
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def recording(
+        self, problem: AnyProblem, settings: Settings, bias: "Bias | None", tags: Iterable[str] = ()
+    ) -> Iterator[int]:
+        """Yield a new run's id. Unless `finish` is called inside, it ends as interrupted."""
+        tags = [_checked(tag) for tag in tags]
+        instance, version = problem_to_bytes(problem), bias and bias_to_bytes(bias)
+        with self._database.writing() as connection:
+            row = {
+                "created": time.time(),
+                "status": "running",
+                "instance_id": store_once(connection, "instances", instance),
+                "instance": problem.name.encode(errors="replace").decode(),
+                "family": problem.family,
+                "size": int(problem.size),
+                "sense": problem.sense,
+                "algorithm": settings.algorithm,
+                "seed": int(settings.seed),
+                "bias_version": version and store_once(connection, "bias_versions", version),
+                "bias": bias and bias.name,
+                "max_distance": settings.max_distance,
+            }
+            run_id = insert(connection, "runs", row)
+            details = {"run_id": run_id, "settings": to_json(asdict(settings))}
+            insert(connection, "run_details", details)
+            sql = "insert or ignore into tags values (?, ?)"
+            connection.executemany(sql, [(run_id, tag) for tag in tags])
+            # Taken before the commit, so that nobody sees the run without its lock.
+            lock = RunLock(self._database.path, run_id)
+            lock.acquire()
+        try:
+            yield run_id
+        except BaseException:
+            lock.release()
+            with suppress(WorkspaceError):
+                self.mark_abandoned()
+            raise
+        finally:
+            lock.release()
+
+    def finish(self, run_id: int, result: Result) -> None:
+        outcome = {name: np.asarray(getattr(result, name)).item() for name in _OUTCOME} | {
+            "status": "finished",
+            "seed": int(result.settings.seed),
+            "kappa": result.settings.kappa,
+            "target": result.settings.target,
+            "models": len(result.splits or ()),
+        }
+        course = {name: result.trace[name] for name in TRACE.fields or ()}
+        details = [
+            to_json(asdict(result.settings)),
+            int(result.violations),
+            _packed(course | {"solution": result.solution}),
+            _packed(vars(result.splits)) if result.splits else None,
+        ]
+        with self._database.writing() as connection:
+            connection.execute(
+                f"update runs set {', '.join(f'{name} = ?' for name in outcome)} where id = ?",
+                [*outcome.values(), run_id],
+            )
+            connection.execute(
+                "update run_details set settings = ?, violations = ?, course = ?, splits = ?"
+                " where run_id = ?",
+                [*details, run_id],
+            )
+
+    def mark_abandoned(self) -> None:
+        """Mark as interrupted the runs whose process has gone."""
+        running = "select id from runs where status = 'running'"
+        if not self._database.rows(running):
+            return
+        with self._database.writing() as connection:
+            for (run_id,) in connection.execute(running).fetchall():
+                lock = RunLock(self._database.path, run_id)
+                if lock.acquire():
+                    lock.release()
+                    sql = "update runs set status = 'interrupted' where id = ?"
+                    connection.execute(sql, [run_id])
+
+    def find(
+        self,
+        which: RunFilter = ALL_RUNS,
+        order: str = "id",
+        descending: bool = True,
+        limit: int | None = None,
+    ) -> list[RunRow]:
+        """Rows sorted by any field of `RunRow`; newest first by default."""
+        query, values = _query(", ".join(_COLUMNS.values()), which, order, descending)
+        rows = self._database.rows(f"{query} limit ?", [*values, -1 if limit is None else limit])
+        return [_run_row(list(row)) for row in rows]
+
+    def ids(
+        self, which: RunFilter = ALL_RUNS, order: str = "id", descending: bool = True
+    ) -> list[int]:
+        """The ids that `find` would give: a long table takes these, then the rows on screen."""
+        return self._database.column(*_query("id", which, order, descending))
+
+    def count(self, which: RunFilter = ALL_RUNS) -> int:
+        where, values = which.where()
+        return int(self._database.column(f"select count(*) from runs where {where}", values)[0])
+
+    def rows(self, ids: Iterable[int]) -> list[RunRow]:
+        """The rows of these runs, in the order given."""
+        ids = list(ids)
+        found = {row.id: row for row in self.find(RunFilter(ids=ids, deleted=None))}
+        try:
+            return [found[run_id] for run_id in ids]
+        except KeyError as missing:
+            raise InputError(f"has no run {missing}", self._database.path) from None
+
+    def row(self, run_id: int) -> RunRow:
+        return self.rows([run_id])[0]
+
+    def result(self, run_id: int) -> Result:
+        row = self.row(run_id)
+        if row.status != "finished":
+            raise InputError(f"run {run_id} has no result: it is {row.status}")
+        violations, course = self._details(run_id, "violations, course")
+        arrays = arrays_from_bytes(self._database.unpacked(course))
+        trace = np.zeros(len(arrays["best"]), TRACE)
+        for name in TRACE.fields or ():
+            trace[name] = arrays[name]
+        return Result(
+            settings=self.settings(run_id),
+            solution=arrays["solution"],
+            violations=violations,
+            trace=trace,
+            splits=self.splits(run_id),
+            **{name: getattr(row, name) for name in _OUTCOME},
+        )
+
+    def settings(self, run_id: int) -> Settings:
+        return Settings(**json.loads(self._details(run_id, "settings")[0]))
+
+    def splits(self, run_id: int) -> SplitCounts | None:
+        (blob,) = self._details(run_id, "splits")
+        return blob and SplitCounts(**arrays_from_bytes(self._database.unpacked(blob)))
+
+    def problem(self, run_id: int) -> AnyProblem:
+        row = self.row(run_id)
+        return Instances(self._database).get(row.instance_id, row.instance)
+
+    def bias(self, run_id: int) -> "Bias | None":
+        """The bias exactly as the run used it."""
+        version, name = self._details(run_id, "bias_version, bias")
+        return None if version is None else load_version(self._database, version, name)
+
+    def tags(self) -> list[str]:
+        return self._database.column(
+            "select distinct tag from tags join runs on id = run_id"
+            " where deleted is null order by tag"
+        )
+
+    def tag(self, ids: Iterable[int], tag: str) -> None:
+        sql = f"insert or ignore into tags select id, ? from runs where id {IN_LIST}"
+        self._database.change(sql, [_checked(tag), id_list(ids)])
+
+    def untag(self, ids: Iterable[int], tag: str) -> None:
+        sql = f"delete from tags where tag = ? and run_id {IN_LIST}"
+        self._database.change(sql, [tag.strip(), id_list(ids)])
+
+    def delete(self, ids: Iterable[int]) -> int:
+        """Move runs to the trash; returns how many."""
+        sql = f"update runs set deleted = ? where deleted is null and id {IN_LIST}"
+        return self._database.change(sql, [time.time(), id_list(ids)])
+
+    def restore(self, ids: Iterable[int] | None = None) -> int:
+        """Take these runs out of the trash or, by default, those deleted last."""
+        sql = "update runs set deleted = null where"
+        if ids is None:
+            return self._database.change(f"{sql} deleted = (select max(deleted) from runs)")
+        return self._database.change(f"{sql} deleted is not null and id {IN_LIST}", [id_list(ids)])
+
+    def _details(self, run_id: int, columns: str) -> Any:
+        sql = f"select {columns} from runs join run_details on run_id = id where id = ?"
+        for row in self._database.rows(sql, [int(run_id)]):
+            return row
+        raise InputError(f"has no run {run_id}", self._database.path)
+
+
+def _query(columns: str, which: RunFilter, order: str, descending: bool) -> tuple[str, list[Any]]:
+    where, values = which.where()
+    direction = "desc" if descending else "asc"
+    ordering = f"{_COLUMNS[order]} {direction} nulls last, id {direction}"
+    return f"select {columns} from runs where {where} order by {ordering}", values
+
+
+def _run_row(values: list[Any]) -> RunRow:
+    for flag in (_REACHED, _REACHED + 1):
+        values[flag] = None if values[flag] is None else bool(values[flag])
+    values[-1] = tuple(values[-1].split("\n")) if values[-1] else ()
+    return RunRow._make(values)
+
+
+def _packed(arrays: dict[str, np.ndarray]) -> bytes:
+    return zlib.compress(arrays_to_bytes(arrays), 1)
+
+
+def _checked(tag: str) -> str:
+    if not tag.strip() or not tag.isprintable():
+        raise InputError("a tag must be one line of text, and not empty")
+    return tag.strip()

@@ -1,0 +1,105 @@
+"""The workspace's tables. A change is a new migration; released ones are never edited."""
+
+import sqlite3
+
+# Marks a SQLite file as ours: "hBOA" in ASCII.
+APPLICATION_ID = 0x68424F41
+
+_FIRST_TABLES = """
+create table instances (
+    id integer primary key,
+    digest text not null unique,
+    content blob not null
+);
+-- Never changed, so that a run replays whatever became of the bias's name.
+create table bias_versions (
+    id integer primary key,
+    digest text not null unique,
+    content blob not null
+);
+-- Only what is listed and filtered, so that a scan reads few pages.
+create table runs (
+    id integer primary key autoincrement,
+    created real not null,
+    status text not null,
+    instance_id integer not null references instances,
+    instance text not null,
+    family text not null,
+    size integer not null,
+    sense text not null,
+    algorithm text not null,
+    seed integer not null,
+    bias_version integer references bias_versions,
+    bias text,
+    kappa real,
+    max_distance real,
+    target real,
+    best real,
+    reached integer,
+    optimal integer,
+    ending text,
+    cpu_seconds real,
+    evaluations integer,
+    hc_steps integer,
+    generations integer,
+    population integer,
+    models integer not null default 0,
+    deleted real
+);
+create index running_runs on runs (id) where status = 'running';
+create index runs_by_instance on runs (instance_id);
+create table run_details (
+    run_id integer primary key references runs on delete cascade,
+    settings text not null,
+    violations integer,
+    course blob,
+    splits blob
+);
+create table tags (
+    run_id integer not null references runs on delete cascade,
+    tag text not null,
+    primary key (run_id, tag)
+) without rowid;
+create table biases (
+    id integer primary key autoincrement,
+    name text not null,
+    version integer not null references bias_versions,
+    summary text not null,
+    history text not null,
+    deleted real
+);
+create unique index bias_names on biases (name) where deleted is null;
+create table bias_runs (
+    bias_id integer not null references biases on delete cascade,
+    run_id integer not null,
+    primary key (bias_id, run_id)
+) without rowid;
+create table documents (
+    kind text not null,
+    name text not null,
+    content text not null,
+    primary key (kind, name)
+)
+"""
+
+# The statements that lead to each version, from 1 up.
+MIGRATIONS = [_FIRST_TABLES]
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Apply what is pending inside the caller's transaction, so that it happens once or not."""
+    # Slow to import, and needed only when the schema changes.
+    from sqlite_utils import Database, Migrations
+
+    migrations = Migrations("workspace")
+    for version, script in enumerate(MIGRATIONS, 1):
+
+        @migrations(name=f"version {version}")
+        def step(db: Database, script: str = script) -> None:
+            # executescript would commit.
+            for statement in script.split(";\n"):
+                db.execute(statement)
+
+    migrations.apply(Database(connection, execute_plugins=False))
+    connection.execute(f"pragma application_id = {APPLICATION_ID}")
+    connection.execute(f"pragma user_version = {len(MIGRATIONS)}")

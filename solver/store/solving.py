@@ -1,0 +1,89 @@
+"""Jobs that solve a problem and record the run, or repeat a recorded one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from solver.problems.problem import AnyProblem
+from solver.runtime.progress import Progress
+from solver.search.result import Result
+from solver.search.settings import Settings
+from solver.store.database import WorkspaceError
+from solver.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from solver.experience.bias import Bias
+    from solver.store.parallel import Watch
+
+DEFAULTS = Settings()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What `--algorithm auto` settles on, and why."""
+
+    algorithm: str
+    bias: str | None
+    reason: str
+
+
+Chooser = Callable[[AnyProblem, Workspace], Choice]
+
+
+class Recorded(NamedTuple):
+    id: int
+    result: Result
+
+
+class Unsaved(WorkspaceError):
+    """The run finished but could not be stored; its result is not lost."""
+
+    def __init__(self, error: WorkspaceError, result: Result) -> None:
+        super().__init__(error.cause, error.file)
+        self.result = result
+
+
+def solve_and_record(
+    workspace: Workspace,
+    problem: AnyProblem,
+    settings: Settings = DEFAULTS,
+    bias: "Bias | None" = None,
+    progress: Progress | None = None,
+    watch: "Watch | None" = None,
+    *,
+    tags: Iterable[str] = (),
+    searches: int = 1,
+    spent_seconds: float = 0.0,
+) -> Recorded:
+    """Solve and store the run; a cancelled one is stored with its best so far.
+
+    Several `searches` run side by side, and the best is stored with the cost of all.
+    `spent_seconds` is CPU time already used on this instance, as in choosing the algorithm.
+    """
+    from solver.store.parallel import solve_in_parallel
+
+    with workspace.runs.recording(problem, settings, bias, tags) as run_id:
+        result = solve_in_parallel(problem, settings, bias, progress, watch, searches)
+        result = replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
+        try:
+            workspace.runs.finish(run_id, result)
+        except WorkspaceError as error:
+            raise Unsaved(error, result) from error
+    return Recorded(run_id, result)
+
+
+def replay(
+    workspace: Workspace,
+    run_id: int,
+    progress: Progress | None = None,
+    watch: "Watch | None" = None,
+    problem: AnyProblem | None = None,
+) -> Result:
+    """Repeat a run, without storing it again. Only a Python function needs `problem`."""
+    from solver.search.run import solve
+
+    runs = workspace.runs
+    settings, generations = runs.settings(run_id), runs.row(run_id).generations
+    if generations is not None:
+        settings = replace(settings, time_limit=None, generations=generations)
+    return solve(problem or runs.problem(run_id), settings, runs.bias(run_id), progress, watch)
