@@ -1,0 +1,1 @@
+"""One module for each kind of instance file; `solver.problems.readers` chooses among them."""

@@ -1,0 +1,89 @@
+"""Nearest-neighbour NK files: `n k step`, the tables, the maximum, and a permutation."""
+
+import math
+
+import numpy as np
+
+from solver.problems.formats.names import AmbiguousFormat
+from solver.problems.formats.text import Rows, Text
+from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
+from solver.problems.problem import Problem, Tables
+from solver.runtime.errors import InputError
+
+# Checking a stated maximum may fill this many cells, which takes about a second.
+_MAX_CELLS = 2**28
+
+
+def read_nk(text: Text, wraps: bool | None = None) -> Problem:
+    """The header does not say whether tables wrap around, so by default the maximum decides."""
+    header = text.head[0]
+    size = checked_size(header.whole(0, "the number of variables"), header.number)
+    k, step = header.whole(1, "k"), header.whole(2, "the step")
+    if k >= min(size, MAX_TABLE_VARIABLES) or not 1 <= step <= size:
+        cause = f"k must be below n and {MAX_TABLE_VARIABLES}, and the step from 1 to n"
+        raise InputError(cause, place=header.number)
+    rows = text.rows()
+    values, stated, order = _parts(rows, size, k, step)
+    overhangs = (len(values) - 1) * step + k >= size
+    readings = [wraps] if wraps is not None else [False, True][: 1 + overhangs]
+    optimum = stated
+    if stated is not None:
+        maxima = {each: _maximum(values, size, k, step, each) for each in readings}
+        readings = [each for each in readings if _agrees(maxima[each], stated)]
+        if not readings:
+            found = " or ".join(
+                f"{value:.10g} {'with' if each else 'without'} wrap-around"
+                for each, value in maxima.items()
+            )
+            cause = f"states the maximum {stated:.10g}, but its tables give {found}"
+            raise InputError(cause, place=rows.line_of(3 + values.size))
+        optimum = maxima[readings[0]] or stated
+    if len(readings) > 1:
+        raise AmbiguousFormat(["nk-wrap", "nk-cut"])
+    ring = np.append(order, order[:k]) if readings[0] else order
+    windows = [ring[start : start + k + 1].tolist() for start in range(0, size, step)]
+    tables = Tables.of(
+        (window, table[: 1 << len(window)].tolist())
+        for window, table in zip(windows, values, strict=True)
+    )
+    return Problem(size=size, sense="max", family="nk", tables=tables, optimum=optimum)
+
+
+def _agrees(maximum: float | None, stated: float) -> bool:
+    return maximum is None or math.isclose(maximum, stated, rel_tol=1e-5)
+
+
+def _parts(rows: Rows, size: int, k: int, step: int) -> tuple[np.ndarray, float | None, np.ndarray]:
+    """The tables (tables, 2**(k + 1)), the stated maximum if any, and the permutation."""
+    end = 3 + (-(-size // step) << (k + 1))
+    extra = len(rows.values) - end - size
+    if extra not in (0, 1):
+        cause = (
+            f"the header promises {end + size - 2:,} numbers, but {len(rows.values) - 3:,} follow"
+        )
+        raise InputError(cause, place=int(rows.lines[0]))
+    order = rows.values[-size:]
+    if (np.sort(order) != np.arange(size)).any():
+        cause = f"the last {size:,} numbers must be a permutation of 0 to {size - 1:,}"
+        raise InputError(cause, place=int(rows.lines[-1]))
+    stated = float(rows.values[end]) if extra else None
+    return rows.values[3:end].reshape(-1, 2 << k), stated, order.astype(np.int32)
+
+
+def _maximum(values: np.ndarray, size: int, k: int, step: int, wraps: bool) -> float | None:
+    """By dynamic programming along the chain; None if that would take too long.
+
+    `best[f, w]` is the most that the tables so far give when the first k bits are f (one row
+    serves if nothing wraps) and the k bits from this position on are w.
+    """
+    states = 1 << k
+    if size * states * (states if wraps else 1) > _MAX_CELLS:
+        return None
+    best = np.where(np.eye(states), 0.0, -np.inf) if wraps else np.zeros((1, states))
+    for position in range(size):
+        best = best.repeat(2, axis=1)
+        if position % step == 0:
+            missing = 0 if wraps else max(0, position + k + 1 - size)
+            best += values[position // step, : 2 * states >> missing].repeat(1 << missing)
+        best = np.maximum(best[:, :states], best[:, states:])
+    return float(best.diagonal().max() if wraps else best.max())
