@@ -1,0 +1,109 @@
+"""Every modal question. Call them as `dialogs.name(...)`, so that tests can answer."""
+
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QWidget,
+)
+
+from gui.widgets.layout import column
+from gui.widgets.text import label
+
+Choice = TypeVar("Choice")
+Buttons = QDialogButtonBox.StandardButton
+
+
+def open_files(parent: QWidget, title: str, kinds: str = "All files (*)") -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+
+
+def open_file(parent: QWidget, title: str, kinds: str = "All files (*)") -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, "", kinds)[0]
+    return Path(name) if name else None
+
+
+def open_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def save_file(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` maps suffixes to names, as in {".svg": "SVG drawing"}; `name` needs no suffix."""
+    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    dialog = QFileDialog(parent, title, "", ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, so that it asks before replacing that very file.
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.selectFile(name.replace("/", "-").replace(".", "-"))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def ask_text(parent: QWidget, question: str, text: str = "") -> str | None:
+    field = QLineEdit(text)
+    field.selectAll()
+    return field.text().strip() if ask_form(parent, question, field) else None
+
+
+def choose(parent: QWidget, question: str, options: Mapping[str, Choice]) -> Choice | None:
+    """The value of the option whose wording the user picks."""
+    buttons = [QRadioButton(wording.replace("&", "&&")) for wording in options]
+    buttons[0].setChecked(True)
+    if not ask_form(parent, question, column(*buttons)):
+        return None
+    pairs = zip(buttons, options.values(), strict=True)
+    return next(value for button, value in pairs if button.isChecked())
+
+
+def confirm(parent: QWidget, question: str, action: str) -> bool:
+    return ask_form(parent, question, column(), action)
+
+
+def ask_form(parent: QWidget, question: str, body: QWidget | QLayout, action: str = "OK") -> bool:
+    """Whether the user accepts; read the fields at once, since they are deleted afterwards."""
+    buttons = QDialogButtonBox(Buttons.Cancel)
+    accept = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+    accept.setProperty("role", "primary")
+    accept.setDefault(True)
+    return _run(parent, question, body, buttons)
+
+
+def show_text(parent: QWidget, heading: str, text: str) -> None:
+    box = QPlainTextEdit(text, readOnly=True)
+    box.setMinimumSize(640, 300)
+    _run(parent, heading, box, QDialogButtonBox(Buttons.Close))
+
+
+def about(parent: QWidget) -> None:
+    text = (
+        "Solves optimisation problems with hBOA, learns from its past runs, and turns benchmark "
+        "results into advice by formal concept analysis.\n\n"
+        "Run hboa-studio --help for the same features on the command line."
+    )
+    heading = f"hBOA Studio {metadata.version('hboa-studio')}"
+    _run(parent, heading, label(text, wrap=True), QDialogButtonBox(Buttons.Close))
+
+
+def _run(parent: QWidget, heading: str, body: QWidget | QLayout, buttons: QDialogButtonBox) -> bool:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("hBOA Studio")
+    dialog.setMinimumWidth(440)
+    title = label(heading, "heading", wrap=True)
+    dialog.setLayout(column(title, body, buttons, margin=18, spacing=14))
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    accepted = bool(dialog.exec())
+    dialog.deleteLater()
+    return accepted

@@ -1,0 +1,244 @@
+"""Plots of lines, points and bars, and the frame that all plots share."""
+
+import html
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from gui import dialogs
+from gui.plots.export import SceneExporter
+from gui.studio import Studio
+from gui.theme import themes
+from gui.widgets.controls import menu_button
+from gui.widgets.layout import column, row
+from gui.widgets.text import ElidedLabel
+from solver.runtime.files import save_csv
+
+EXPORTS = {".png": "PNG image", ".svg": "SVG drawing", ".csv": "CSV table"}
+Numbers = np.ndarray | Sequence[float]
+
+
+class Figure(QWidget):
+    """A titled pyqtgraph plot, `item`, with an Export button. Subclasses supply `rows`."""
+
+    def __init__(
+        self, studio: Studio, title: str, x: str = "", y: str = "", tools: Sequence[QWidget] = ()
+    ) -> None:
+        super().__init__()
+        self._studio = studio
+        self.title = ElidedLabel(title, "heading")
+        self.view = pg.PlotWidget(enableMenu=False)
+        self.view.setMinimumSize(160, 110)
+        self.item = self.view.getPlotItem()
+        exports = {f"{kind}…": partial(self._ask_export, end) for end, kind in EXPORTS.items()}
+        self.export_button = menu_button(
+            "Export", "Save this plot or its numbers", exports, "quiet"
+        )
+        header = row((self.title, 1), *tools, self.export_button)
+        self.setLayout(column(header, (self.view, 1), spacing=2))
+        self.axis_names = (x, y)
+        self._colour_frame()
+        themes.changed.connect(self._recolour)
+
+    def name_axes(self, x: str, y: str) -> None:
+        if (x, y) != self.axis_names:
+            self.axis_names = (x, y)
+            self._colour_frame()
+
+    def name_ticks(self, side: str, ticks: Iterable[tuple[float, str]] | None) -> None:
+        """Put names at these places of the bottom or left axis; None brings back numbers."""
+        self.item.getAxis(side).setTicks(None if ticks is None else [list(ticks)])
+
+    def rows(self) -> Iterable[Iterable[object]]:
+        """The numbers shown, under a header."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        """Draw again, in the colours of a new theme."""
+
+    def export(self, path: Path) -> None:
+        if path.suffix.lower() == ".csv":
+            save_csv(path, self.rows())
+        else:
+            SceneExporter(self.view).save(path)
+
+    def _ask_export(self, suffix: str) -> None:
+        kinds = {suffix: EXPORTS[suffix]}
+        if path := dialogs.save_file(self, "Export the plot", self.title.text(), kinds):
+            self._studio.attempt(partial(self.export, path), f"Saved {path.name}")
+
+    def _recolour(self) -> None:
+        self._colour_frame()
+        self.redraw()
+
+    def _colour_frame(self) -> None:
+        theme = themes.current
+        self.view.setBackground(theme.surface)
+        for side, name in zip(("bottom", "left"), self.axis_names, strict=True):
+            axis = self.item.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
+            axis.setPen(theme.border)
+            axis.setTextPen(theme.muted)
+            axis.setLabel(html.escape(name), color=theme.muted)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Series with the same name share one entry in the legend; an empty name gets none."""
+
+    name: str
+    x: Numbers
+    y: Numbers
+    # A place in the theme's series; None is the grey of reference lines.
+    colour: int | None = 0
+    # "marked" is a line through its points; "steps" holds each value until the next.
+    style: Literal["line", "dashed", "steps", "marked", "points", "bars"] = "line"
+    # The ends of error bars.
+    low: Numbers | None = None
+    high: Numbers | None = None
+
+
+# With colour, these tell marked series apart.
+SYMBOLS = ("o", "s", "t1", "d", "t", "p", "x")
+MOST_LEGEND_ENTRIES = 10
+
+
+class Plot(Figure):
+    def __init__(
+        self, studio: Studio, title: str, x: str = "", y: str = "", tools: Sequence[QWidget] = ()
+    ) -> None:
+        super().__init__(studio, title, x, y, tools)
+        self.series: Sequence[Series] = ()
+        self._logarithmic = (False, False)
+        self._level: tuple[str, float] | None = None
+        self._drawn: list[list[Any]] = []
+        self._looks: list[tuple[object, ...]] = []
+        self._legend = pg.LegendItem(offset=(-8, -8), verSpacing=-6, frame=True)
+        self._legend.setParentItem(self.item.vb)
+        self._legend.hide()
+        self._line = pg.InfiniteLine(angle=0, label=" ", labelOpts={"position": 0.5})
+        self._line.hide()
+        self.item.addItem(self._line)
+
+    def place_legend(self, *, top: bool, left: bool) -> None:
+        corner = (0 if left else 1, 0 if top else 1)
+        self._legend.anchor(corner, corner, (8 if left else -8, 4 if top else -8))
+
+    def set_logarithmic(self, x: bool = False, y: bool = False) -> None:
+        if (x, y) != self._logarithmic:
+            self._logarithmic = (x, y)
+            self.item.getAxis("bottom").setLogMode(x)
+            self.item.getAxis("left").setLogMode(y)
+            self.redraw()
+
+    def mark_level(self, name: str, value: float | None) -> None:
+        """A named horizontal line, such as the optimum; None takes it away."""
+        level = None if value is None else (name, value)
+        if level != self._level:
+            self._level = level
+            self._draw_level()
+
+    def set_series(self, series: Sequence[Series]) -> None:
+        """Quick enough to call many times a second: series that are still there are reused."""
+        looks: list[tuple[object, ...]] = [(one.name, one.colour, one.style) for one in series]
+        kept = 0
+        while kept < min(len(looks), len(self._looks)) and looks[kept] == self._looks[kept]:
+            kept += 1
+        for items in self._drawn[kept:]:
+            for item in items:
+                self.item.removeItem(item)
+        self._drawn[kept:] = [self._create(one) for one in series[kept:]]
+        for place, one in enumerate(series):
+            if place >= kept or one is not self.series[place]:
+                self._fill(self._drawn[place], one)
+        self.series = list(series)
+        if looks != self._looks:
+            self._looks = looks
+            self._draw_legend()
+
+    def redraw(self) -> None:
+        self._looks = [(None,)]
+        self.set_series(self.series)
+        self._draw_level()
+
+    def rows(self) -> Iterator[list[object]]:
+        intervals = any(one.low is not None for one in self.series)
+        yield ["series", *self.axis_names, *(("low", "high") if intervals else ())]
+        for one in self.series:
+            ends = () if one.low is None or one.high is None else (one.low, one.high)
+            for numbers in zip(one.x, one.y, *ends, strict=True):
+                yield [one.name, *(None if np.isnan(number) else number for number in numbers)]
+
+    def _create(self, series: Series) -> list[Any]:
+        theme = themes.current
+        colour = theme.muted if series.colour is None else theme.colour(series.colour)
+        if series.style == "bars":
+            items = [pg.BarGraphItem(x=[], height=[], width=0.8, brush=colour, pen=pg.mkPen(None))]
+        else:
+            items = [pg.PlotDataItem(**_curve_options(series, colour))]
+        if series.low is not None:
+            items.append(pg.ErrorBarItem(pen=colour))
+        for item in items:
+            self.item.addItem(item)
+        return items
+
+    def _fill(self, items: list[Any], series: Series) -> None:
+        x, y = self._scaled(series.x, 0), self._scaled(series.y, 1)
+        if series.style == "bars":
+            items[0].setOpts(x=x, height=y)
+        elif series.style == "steps":
+            items[0].setData(np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1])
+        else:
+            items[0].setData(x, y)
+        if len(items) > 1 and series.low is not None and series.high is not None:
+            below, above = y - self._scaled(series.low, 1), self._scaled(series.high, 1) - y
+            known = np.isfinite(below + above)
+            items[1].setData(x=x[known], y=y[known], bottom=below[known], top=above[known])
+
+    def _scaled(self, numbers: Numbers, axis: int) -> np.ndarray:
+        values = np.asarray(numbers, float)
+        if self._logarithmic[axis]:
+            values = np.log10(np.where(values > 0, values, np.nan))
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def _draw_legend(self) -> None:
+        theme = themes.current
+        pairs = zip(self.series, self._drawn, strict=True)
+        named = {one.name: items[0] for one, items in pairs if one.name}
+        self._legend.clear()
+        self._legend.setLabelTextColor(theme.text)
+        self._legend.setPen(None)
+        self._legend.setBrush(theme.surface + "d0")
+        if len(named) > 1:
+            for name, item in list(named.items())[:MOST_LEGEND_ENTRIES]:
+                self._legend.addItem(item, html.escape(name))
+        self._legend.setVisible(len(named) > 1)
+
+    def _draw_level(self) -> None:
+        self._line.setVisible(self._level is not None)
+        if self._level:
+            name, value = self._level
+            self._line.setPen(themes.current.muted, style=Qt.PenStyle.DashLine)
+            self._line.label.setColor(themes.current.muted)
+            self._line.label.setFormat(name.replace("{", "{{").replace("}", "}}"))
+            self._line.setValue(self._scaled([value], 1)[0])
+
+
+def _curve_options(series: Series, colour: str) -> dict[str, Any]:
+    # Wider antialiased lines take hundreds of times longer to draw, so only short ones are wide.
+    pen = pg.mkPen(colour, width=2 if series.style == "marked" else 1)
+    if series.style == "dashed":
+        pen.setStyle(Qt.PenStyle.DashLine)
+    options = {"pen": None if series.style == "points" else pen, "antialias": True}
+    if series.style in ("marked", "points"):
+        symbol = SYMBOLS[(series.colour or 0) % len(SYMBOLS)]
+        options |= {"symbol": symbol, "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
+    return options | {"connect": "finite"}

@@ -1,0 +1,64 @@
+"""What a page may ask of the window around it."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from gui.workers import Worker
+from solver.runtime.errors import InputError
+
+Offer = tuple[str, Callable[[], object]]
+
+
+class Studio(QObject):
+    # (text, offer or None) and (text, details)
+    noticed = Signal(str, object)
+    warned = Signal(str, str)
+    page_requested = Signal(str, object)
+    # Emit after storing or deleting something that another page lists.
+    workspace_changed = Signal()
+
+    def __init__(self, db: Path | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self.db = db
+        file = platformdirs.user_config_path("hboa-studio") / "window.ini"
+        self.settings = QSettings(str(file), QSettings.Format.IniFormat, self)
+
+    def worker(self, owner: QObject) -> Worker:
+        """A worker whose errors the user sees, and whose job ends when the window closes."""
+        worker = Worker(owner)
+        worker.failed.connect(self.show_error)
+        return worker
+
+    def open(self, page: str, thing: object = None) -> None:
+        """Go to a page, and hand `thing` to its `receive`."""
+        self.page_requested.emit(page, thing)
+
+    def notify(self, text: str, offer: Offer | None = None) -> None:
+        """Show a passing message, with a button such as ("Undo", restore) if one is offered."""
+        self.noticed.emit(text, offer)
+
+    def warn(self, text: str, details: str = "") -> None:
+        """Show a message that stays until it is dismissed."""
+        self.warned.emit(text, details)
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, InputError):
+            self.warn(str(error))
+        else:
+            text = f"Something went wrong: {type(error).__name__}: {error}"
+            self.warn(text, "".join(traceback.format_exception(error)))
+
+    def attempt(self, action: Callable[[], object], success: str = "") -> bool:
+        """Do something quick on the GUI thread, and tell the user how it went."""
+        try:
+            action()
+        except InputError as error:
+            self.show_error(error)
+            return False
+        if success:
+            self.notify(success)
+        return True

@@ -1,0 +1,75 @@
+"""Buttons and fields. Each takes a tooltip, so that none goes without."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QSpinBox
+
+from gui.widgets.text import tip
+
+
+def button(text: str, tooltip: str, act: Callable[[], object], role: str = "") -> QPushButton:
+    """`role` is primary, for the one obvious next step, or quiet."""
+    widget = QPushButton(text, toolTip=tip(tooltip))
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: act())
+    return widget
+
+
+def menu_button(
+    text: str, tooltip: str, entries: Mapping[str, Callable[[], object]], role: str = ""
+) -> QPushButton:
+    widget = QPushButton(text, toolTip=tip(tooltip))
+    widget.setProperty("role", role)
+    widget.setProperty("menu", True)
+    menu = QMenu(widget)
+    for wording, act in entries.items():
+        menu.addAction(wording).triggered.connect(lambda _checked=False, act=act: act())
+    widget.setMenu(menu)
+    return widget
+
+
+def check_box(text: str, tooltip: str, checked: bool = False) -> QCheckBox:
+    widget = QCheckBox(text, toolTip=tip(tooltip))
+    widget.setChecked(checked)
+    return widget
+
+
+def text_field(placeholder: str, tooltip: str, text: str = "") -> QLineEdit:
+    return QLineEdit(text, placeholderText=placeholder, toolTip=tip(tooltip))
+
+
+def whole_number(value: int, least: int, most: int, tooltip: str) -> QSpinBox:
+    widget = QSpinBox(minimum=least, maximum=most, toolTip=tip(tooltip))
+    widget.setValue(value)
+    return widget
+
+
+class Choice(QComboBox):
+    """A drop-down list of wordings, each standing for a Python value."""
+
+    def __init__(self, options: Mapping[str, Any], tooltip: str) -> None:
+        super().__init__(toolTip=tip(tooltip))
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(min(max(map(len, options), default=8), 12))
+        self._values: list[Any] = []
+        self.set_options(options)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+    def select(self, value: Any) -> None:
+        if value in self._values:
+            self.setCurrentIndex(self._values.index(value))
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        """Replace the options without a signal, keeping the choice if it is still there."""
+        chosen = self.value
+        self.blockSignals(True)
+        self.clear()
+        self._values = list(options.values())
+        self.addItems(list(options))
+        self.select(chosen)
+        self.blockSignals(False)
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))

@@ -1,0 +1,191 @@
+"""A sortable table over a list of any objects."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from gui.widgets.text import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+# Looked up once: Qt asks for every role of every cell, and its enums are slow to reach.
+DISPLAY, TOOLTIP, ALIGNMENT = (
+    role.value for role in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole)
+)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def cell_text(value: Any) -> str:
+    if is_missing(value):
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:,.10g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    # What a row is sorted by; `text` turns it into what is shown.
+    value: Callable[[Any], Any]
+    tooltip: str = ""
+    text: Callable[[Any], str] = cell_text
+    numeric: bool = False
+    # In pixels; columns without one share the rest.
+    width: int | None = None
+
+    def show(self, item: Any) -> str:
+        value = self.value(item)
+        return cell_text(value) if is_missing(value) else self.text(value)
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, columns: Sequence[Column], parent: QTableView) -> None:
+        super().__init__(parent)
+        self.columns = columns
+        self.rows: list[Any] = []
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == ALIGNMENT:
+            return RIGHT if self.columns[index.column()].numeric else LEFT
+        if role in (DISPLAY, TOOLTIP):
+            text = self.columns[index.column()].show(self.rows[index.row()])
+            return text if role == DISPLAY else tip(text)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TOOLTIP, ALIGNMENT) or orientation != Qt.Orientation.Horizontal:
+            return None
+        column = self.columns[section]
+        if role == ALIGNMENT:
+            return RIGHT if column.numeric else LEFT
+        return column.title if role == DISPLAY else tip(column.tooltip)
+
+
+class Table(QTableView):
+    """Whole rows are selected, and stay so when the table is sorted or refilled."""
+
+    selection_changed = Signal()
+    row_activated = Signal(object)
+
+    def __init__(
+        self, columns: Sequence[Column], key: Callable[[Any], Any] = id, *, single: bool = False
+    ) -> None:
+        """`key` says which row is which across `set_rows`."""
+        super().__init__()
+        self._key = key
+        self._refilling = False
+        self._model = TableModel(columns, self)
+        self.setModel(self._model)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        modes = QTableView.SelectionMode
+        self.setSelectionMode(modes.SingleSelection if single else modes.ExtendedSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setAlternatingRowColors(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self._sort)
+        for place, column in enumerate(columns):
+            if column.width is None:
+                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+            else:
+                header.resizeSection(place, column.width)
+        self.selectionModel().selectionChanged.connect(self._announce_selection)
+        self.activated.connect(self._announce_activation)
+
+    @property
+    def rows(self) -> list[Any]:
+        """In the order shown."""
+        return self._model.rows
+
+    def set_rows(self, rows: Iterable[Any]) -> None:
+        chosen, scrolled = self.selected(), self.verticalScrollBar().value()
+        self._refilling = True
+        self._model.beginResetModel()
+        self._model.rows = self._sorted(list(rows))
+        self._model.endResetModel()
+        self.select(chosen)
+        self._refilling = False
+        self.verticalScrollBar().setValue(scrolled)
+        if len(self.selected()) != len(chosen):
+            self.selection_changed.emit()
+
+    def selected(self) -> list[Any]:
+        spans = self.selectionModel().selection()
+        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
+        return [self.rows[place] for place in sorted(places)]
+
+    def select(self, items: Iterable[Any]) -> None:
+        keys = set(map(self._key, items))
+        spans: list[list[int]] = []
+        for place, item in enumerate(self.rows if keys else ()):
+            if self._key(item) not in keys:
+                continue
+            if spans and spans[-1][1] == place - 1:
+                spans[-1][1] = place
+            else:
+                spans.append([place, place])
+        selection, last_column = QItemSelection(), self._model.columnCount() - 1
+        for first, last in spans:
+            selection.select(self._model.index(first, 0), self._model.index(last, last_column))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if spans and not self._refilling:
+            self.scrollTo(self._model.index(spans[0][0], 0))
+
+    def cells(self) -> list[list[Any]]:
+        """The titles, then every row's values: what `save_csv` takes."""
+        columns = self._model.columns
+        values = [[column.value(item) for column in columns] for item in self.rows]
+        return [[column.title for column in columns], *values]
+
+    def _sorted(self, rows: list[Any]) -> list[Any]:
+        header = self.horizontalHeader()
+        if not 0 <= header.sortIndicatorSection() < len(self._model.columns):
+            return rows
+        value = self._model.columns[header.sortIndicatorSection()].value
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        known = [item for item in rows if not is_missing(value(item))]
+        missing = [item for item in rows if is_missing(value(item))]
+        return sorted(known, key=value, reverse=descending) + missing
+
+    def _sort(self) -> None:
+        self.set_rows(self.rows)
+
+    def _announce_selection(self) -> None:
+        if not self._refilling:
+            self.selection_changed.emit()
+
+    def _announce_activation(self, index: QModelIndex) -> None:
+        self.row_activated.emit(self.rows[index.row()])

@@ -1,0 +1,176 @@
+"""The main window: a rail of pages, the menus, and messages."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
+
+from gui import dialogs
+from gui.page import Page
+from gui.pages import PAGES, pages_for
+from gui.studio import Studio
+from gui.theme import DARK, LIGHT, icon, themes
+from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.toast import Toast
+from gui.workers import Worker, wait_for_jobs
+
+ENTRIES = {entry.key: entry for entry in PAGES}
+FIRST_SIZE = QSize(1280, 720)
+RAIL_WIDTH = 86
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, db: Path | None = None) -> None:
+        super().__init__()
+        self.studio = Studio(db, self)
+        self.settings = self.studio.settings
+        self.pages: dict[str, Page] = {}
+        self.current = ""
+        self._first_layouts: dict[str, QByteArray] = {}
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        themes.apply(DARK if self.settings.value("dark", system_is_dark, bool) else LIGHT)
+
+        self.setWindowTitle("hBOA Studio")
+        self.setWindowIcon(icon("lattice", LIGHT.accent))
+        self.setAcceptDrops(True)
+        self._stack = QStackedWidget()
+        self.rail = {key: self._rail_button(key, place) for place, key in enumerate(ENTRIES, 1)}
+        rail = QFrame()
+        rail.setProperty("role", "rail")
+        rail.setFixedWidth(RAIL_WIDTH)
+        rail.setLayout(column(*self.rail.values(), STRETCH, margin=5, spacing=3))
+        centre = QWidget()
+        centre.setLayout(row(rail, self._stack, spacing=0))
+        self.setCentralWidget(centre)
+        self.toast = Toast(self)
+        self._build_menus()
+
+        self.studio.noticed.connect(self.toast.notify)
+        self.studio.warned.connect(self.toast.warn)
+        self.studio.page_requested.connect(self.show_page)
+        themes.changed.connect(self._draw_rail)
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self._saved("geometry"))
+        self.show_page("home")
+
+    def show_page(self, key: str, thing: object = None) -> Page:
+        page = self.pages.get(key) or self._build(key)
+        self.current = key
+        # Otherwise the largest page would set the smallest size of the window.
+        if self._stack.currentWidget() is not page:
+            if previous := self._stack.currentWidget():
+                self._stack.removeWidget(previous)
+            self._stack.addWidget(page)
+            page.show()
+        self._draw_rail()
+        self._fill_page_menus(page)
+        if thing is not None:
+            page.receive(thing)
+        return page
+
+    def open_files(self, paths: list[Path]) -> None:
+        if not paths:
+            return
+        entries = pages_for(paths, self.current)
+        options = {f"{entry.title}: {entry.purpose.lower()}": entry.key for entry in entries}
+        key: str | None = entries[0].key
+        if len(entries) > 1:
+            key = dialogs.choose(self, f"What would you like to do with {paths[0].name}?", options)
+        if key:
+            self.show_page(key).open_files(paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        urls = event.mimeData().urls()
+        self.open_files([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(page.may_close() for page in self.pages.values()):
+            event.ignore()
+            return
+        self.settings.setValue("geometry", self.saveGeometry())
+        for key, page in self.pages.items():
+            self.settings.setValue(f"layout/{key}", page.saveState())
+        self.settings.sync()
+        for worker in self.findChildren(Worker):
+            worker.cancel()
+        self.hide()
+        wait_for_jobs()
+
+    def _build(self, key: str) -> Page:
+        page = self.pages[key] = ENTRIES[key].build(self.studio)
+        self._first_layouts[key] = page.saveState()
+        page.restoreState(self._saved(f"layout/{key}"))
+        return page
+
+    def _saved(self, key: str) -> QByteArray:
+        value = self.settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def _rail_button(self, key: str, place: int) -> QToolButton:
+        button = QToolButton()
+        button.setText(ENTRIES[key].title)
+        button.setToolTip(f"{ENTRIES[key].purpose} (Ctrl+{place})")
+        button.setCheckable(True)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        button.setIconSize(QSize(22, 22))
+        button.setFixedWidth(RAIL_WIDTH - 11)
+        button.clicked.connect(lambda: self.show_page(key))
+        return button
+
+    def _draw_rail(self) -> None:
+        for key, button in self.rail.items():
+            button.setChecked(key == self.current)
+            button.setIcon(icon(key, themes.current.accent if key == self.current else None))
+
+    def _build_menus(self) -> None:
+        file = self.menuBar().addMenu("&File")
+        file.addAction("&Open files…", QKeySequence("Ctrl+O"), self._choose_files)
+        file.addAction("Open &folder…", QKeySequence("Ctrl+Shift+O"), self._choose_folder)
+        file.addSeparator()
+        file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        self._page_menu = self.menuBar().addMenu("")
+        view = self.menuBar().addMenu("&View")
+        for place, entry in enumerate(PAGES, 1):
+            action = view.addAction(entry.title)
+            action.setShortcut(QKeySequence(f"Ctrl+{place}"))
+            action.triggered.connect(self.rail[entry.key].click)
+        view.addSeparator()
+        self._panels_menu = view.addMenu("&Panels")
+        view.addAction("&Reset this page's layout", self._reset_layout)
+        dark = view.addAction("&Dark colours")
+        dark.setShortcut(QKeySequence("Ctrl+Shift+D"))
+        dark.setCheckable(True)
+        dark.setChecked(themes.current.dark)
+        dark.toggled.connect(self._set_dark)
+        self.menuBar().addMenu("&Help").addAction("&About", partial(dialogs.about, self))
+
+    def _fill_page_menus(self, page: Page) -> None:
+        docks = [dock.toggleViewAction() for dock in page.findChildren(QDockWidget)]
+        for menu, actions in ((self._page_menu, page.actions()), (self._panels_menu, docks)):
+            for action in menu.actions():
+                menu.removeAction(action)
+            menu.addActions(actions)
+            menu.menuAction().setVisible(bool(actions))
+        self._page_menu.setTitle(ENTRIES[self.current].title)
+
+    def _choose_files(self) -> None:
+        self.open_files(dialogs.open_files(self, "Open files"))
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.open_folder(self, "Open a folder"):
+            self.open_files([folder])
+
+    def _reset_layout(self) -> None:
+        self.pages[self.current].restoreState(self._first_layouts[self.current])
+
+    def _set_dark(self, dark: bool) -> None:
+        self.settings.setValue("dark", dark)
+        themes.apply(DARK if dark else LIGHT)
