@@ -1,8 +1,13 @@
 """The split counts of a run's models: the raw material of every bias."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from solver.problems.problem import starts_of
+
+_NONE = np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +25,26 @@ class SplitCounts:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    @classmethod
+    def of_models(cls, models: Sequence[tuple[np.ndarray, np.ndarray]], size: int) -> "SplitCounts":
+        """From the (trees, parents) of every split of each model."""
+        numbers = np.repeat(np.arange(len(models)), [len(trees) for trees, _ in models])
+        trees = np.concatenate([_NONE, *(trees for trees, _ in models)])
+        parents = np.concatenate([_NONE, *(parents for _, parents in models)])
+        keys, counts = np.unique((numbers * size + trees) * size + parents, return_counts=True)
+        return cls(
+            keys.searchsorted(np.arange(len(models) + 1) * size**2),
+            (keys // size % size).astype(np.int32),
+            (keys % size).astype(np.int32),
+            counts.astype(np.int32),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["SplitCounts"]) -> "SplitCounts":
+        return cls(
+            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+            np.concatenate([part.trees for part in parts], dtype=np.int32),
+            np.concatenate([part.parents for part in parts], dtype=np.int32),
+            np.concatenate([part.counts for part in parts], dtype=np.int32),
+        )

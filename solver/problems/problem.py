@@ -1,11 +1,15 @@
 """What is optimised: a sum of lookup tables and clauses, or a user's own function."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+
+from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]
 
@@ -89,6 +93,21 @@ class Clauses:
         return ~np.logical_or.reduceat(solution[self.variables] == self.wanted, self.starts[:-1])
 
 
+class Scale(NamedTuple):
+    """The magnitudes of an objective, as fitness: `sign * value`, so that more is better."""
+
+    # No valid solution is below the floor or above the ceiling.
+    floor: float
+    ceiling: float
+    # Differences up to this may be rounding error; 0 where all sums are exact.
+    rounding: float
+
+    @property
+    def penalty(self) -> float:
+        """A cost per broken hard clause that puts a solution below the floor."""
+        return 2 * (self.ceiling - self.floor) or max(1.0, abs(self.floor))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Objective:
     size: int
@@ -98,6 +117,18 @@ class _Objective:
     optimum: float | None = None
     # A user's own (size, size) distances between variables, in place of the graph's.
     distances: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        if self.size < 1:
+            raise InputError("a problem needs at least one variable")
+        if self.sense not in ("max", "min"):
+            raise InputError(f"the sense must be 'max' or 'min', not {self.sense!r}")
+        if self.distances is None:
+            return
+        if np.shape(self.distances) != (self.size, self.size):
+            raise InputError(f"the distance matrix must be {self.size} by {self.size}")
+        if not (np.asarray(self.distances) >= 0).all():
+            raise InputError("distances must be numbers from 0 up")
 
     @property
     def sign(self) -> int:
@@ -112,6 +143,19 @@ class Problem(_Objective):
     tables: Tables = field(default_factory=Tables.of)
     clauses: Clauses = field(default_factory=Clauses.of)
     constant: float = 0.0
+
+    @cached_property
+    def scale(self) -> Scale:
+        values, starts = self.sign * self.tables.values, self.tables.value_starts[:-1]
+        soft = self.sign * self.clauses.weights[~self.clauses.hard]
+        lows = np.concatenate([np.minimum.reduceat(values, starts), soft.clip(max=0)])
+        highs = np.concatenate([np.maximum.reduceat(values, starts), soft.clip(min=0)])
+        magnitude = float(np.maximum(-lows, highs).sum()) + abs(self.constant)
+        terms = np.concatenate([values, soft, [self.constant]])
+        is_exact = magnitude < 2**53 and np.array_equal(terms, terms.round())
+        constant = self.sign * self.constant
+        rounding = 0.0 if is_exact else 1e-13 * magnitude
+        return Scale(float(constant + lows.sum()), float(constant + highs.sum()), rounding)
 
     def evaluate(self, solution: np.ndarray) -> float:
         soft = self.clauses.broken(solution) & ~self.clauses.hard
@@ -139,8 +183,21 @@ class BlackBox(_Objective):
     function: Callable[[np.ndarray], float]
     subsets: Sequence[Sequence[int]] = ()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for number, subset in enumerate(self.subsets):
+            if not all(0 <= variable < self.size for variable in subset):
+                raise InputError(f"subset {number} names a variable outside 0 to {self.size - 1}")
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(-math.inf, math.inf, 0.0)
+
     def evaluate(self, solution: np.ndarray) -> float:
-        return float(self.function(solution.copy()))
+        value = float(self.function(solution.copy()))
+        if math.isnan(value):
+            raise InputError(f"the objective gave NaN for {''.join(map(str, solution))}")
+        return value
 
     def violations(self, solution: np.ndarray) -> int:
         return 0

@@ -17,6 +17,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from ((?:solver|fca)[\w.]*) import", re.MULTILINE)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False}
 _cache_setting = threading.Lock()
 
 
@@ -31,8 +33,12 @@ def inner(function: Function) -> Function:
     It has no Python wrapper to compile and counts no references, which would otherwise cost
     an atomic operation per array argument per call.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(**_INNER)(function))
+
+
+def inline(function: Function) -> Function:
+    """An `inner` kernel that is always inlined: for hot ones that take tuples of arrays."""
+    return cast(Function, numba.njit(forceinline=True, **_INNER)(function))
 
 
 def cache_folder() -> Path:
@@ -43,7 +49,7 @@ def cache_folder() -> Path:
 def _compiled(function: Function) -> Function:
     # numba notices edits only to a kernel's own file, and would keep a callee's old code.
     folder = cache_folder() / _fingerprint(Path(function.__code__.co_filename))
-    compile_lazily = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
+    compile_lazily = numba.njit(cache=True, **_OPTIONS)
     with _cache_setting:
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:

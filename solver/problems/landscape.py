@@ -1,0 +1,245 @@
+"""An additive objective laid out for kernels, and a solution that knows each flip's gain."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.problems.problem import Problem, starts_of
+from solver.runtime.kernel import inline, inner
+
+
+class Landscape(NamedTuple):
+    """Fitness, to be maximised: constant + linear·x + couplings + tables − broken clauses' costs.
+
+    Tables of one or two variables become linear terms and couplings (weight · x_i · x_j). Every
+    `..._starts` array indexes the rows of the flat arrays below it.
+    """
+
+    constant: float
+    linear: np.ndarray
+    # Per variable; a coupling is listed under both of its variables.
+    coupling_starts: np.ndarray
+    coupled: np.ndarray
+    coupling_weights: np.ndarray
+    # Per table of three or more variables.
+    table_starts: np.ndarray
+    table_variables: np.ndarray
+    value_starts: np.ndarray
+    values: np.ndarray
+    # Per variable: its tables, and the bit of each table's index that it sets.
+    member_starts: np.ndarray
+    member_tables: np.ndarray
+    member_bits: np.ndarray
+    # Per clause. A hard one costs more than all soft terms can make up for.
+    clause_starts: np.ndarray
+    clause_variables: np.ndarray
+    clause_wanted: np.ndarray
+    clause_costs: np.ndarray
+    clause_hard: np.ndarray
+    # Per variable: its clauses, and the value that satisfies each.
+    occurrence_starts: np.ndarray
+    occurrence_clauses: np.ndarray
+    occurrence_wanted: np.ndarray
+    # A gain no larger than this may be rounding error.
+    tolerance: float
+
+
+class Position(NamedTuple):
+    """A solution with what makes flips cheap; `place` fills it in, and `flip` keeps it true."""
+
+    solution: np.ndarray  # uint8 (variables)
+    gains: np.ndarray  # (variables) the change of fitness on flipping each
+    table_indices: np.ndarray  # (tables)
+    true_counts: np.ndarray  # (clauses) how many literals hold
+    true_variables: np.ndarray  # (clauses) their variables XORed, which names a sole one
+
+
+def landscape_of(problem: Problem) -> Landscape:
+    size, tables, clauses = problem.size, problem.tables, problem.clauses
+    orders, value_starts = tables.orders, tables.value_starts
+    values = problem.sign * tables.values
+
+    def small_tables(order: int) -> tuple[np.ndarray, np.ndarray]:
+        chosen = np.flatnonzero(orders == order)
+        return (
+            tables.variables[tables.starts[chosen] + np.arange(order)[:, None]],
+            values[value_starts[chosen] + np.arange(1 << order)[:, None]],
+        )
+
+    (single,), (at_0, at_1) = small_tables(1)
+    (first, second), (at_00, at_01, at_10, at_11) = small_tables(2)
+    slopes = np.concatenate([at_1 - at_0, at_10 - at_00, at_01 - at_00])
+    coupling_starts, couplings = by_variable(np.concatenate([first, second]), size)
+
+    is_large = orders > 2
+    table_starts = starts_of(orders[is_large])
+    table_variables = tables.variables[np.repeat(is_large, orders)]
+    member_starts, members = by_variable(table_variables, size)
+    member_tables = row_numbers(table_starts)[members]
+    occurrence_starts, occurrences = by_variable(clauses.variables, size)
+
+    return Landscape(
+        constant=float(problem.sign * problem.constant + at_0.sum() + at_00.sum()),
+        linear=np.bincount(np.concatenate([single, first, second]), slopes, size).astype(float),
+        coupling_starts=coupling_starts,
+        coupled=np.concatenate([second, first])[couplings],
+        coupling_weights=np.tile(at_11 - at_10 - at_01 + at_00, 2)[couplings],
+        table_starts=table_starts,
+        table_variables=table_variables,
+        value_starts=starts_of(1 << orders[is_large]),
+        values=values[np.repeat(is_large, 1 << orders)],
+        member_starts=member_starts,
+        member_tables=member_tables,
+        member_bits=(1 << (table_starts[member_tables + 1] - 1 - members)).astype(np.int32),
+        clause_starts=clauses.starts.copy(),
+        clause_variables=clauses.variables.copy(),
+        clause_wanted=clauses.wanted.copy(),
+        clause_costs=np.where(clauses.hard, problem.scale.penalty, -problem.sign * clauses.weights),
+        clause_hard=clauses.hard.copy(),
+        occurrence_starts=occurrence_starts,
+        occurrence_clauses=row_numbers(clauses.starts)[occurrences],
+        occurrence_wanted=clauses.wanted[occurrences],
+        tolerance=problem.scale.rounding,
+    )
+
+
+def by_variable(variables: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Group entries by their variable: each group's start, and the entries in group order."""
+    # The narrowest type gets numpy's radix sort.
+    order = np.argsort(variables.astype(np.min_scalar_type(size)), kind="stable")
+    return starts_of(np.bincount(variables, minlength=size)), order
+
+
+def row_numbers(starts: np.ndarray) -> np.ndarray:
+    """The row of every entry of a flat array."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def new_position(landscape: Landscape) -> Position:
+    size, clauses = len(landscape.linear), len(landscape.clause_costs)
+    return Position(
+        np.zeros(size, np.uint8),
+        np.zeros(size),
+        np.zeros(len(landscape.table_starts) - 1, np.int32),
+        np.zeros(clauses, np.int32),
+        np.zeros(clauses, np.int32),
+    )
+
+
+@inner
+def place(landscape: Landscape, position: Position) -> float:
+    """Make a position agree with its `solution`, and return that solution's fitness."""
+    fitness = landscape.constant + _place_couplings(landscape, position)
+    return fitness + _place_tables(landscape, position) + _place_clauses(landscape, position)
+
+
+@inline
+def _place_couplings(land: Landscape, position: Position) -> float:
+    solution, fitness = position.solution, 0.0
+    for variable in range(len(solution)):
+        pull = 0.0
+        for entry in range(land.coupling_starts[variable], land.coupling_starts[variable + 1]):
+            at = np.uint64(entry)
+            pull += land.coupling_weights[at] * solution[np.uint32(land.coupled[at])]
+        position.gains[variable] = (land.linear[variable] + pull) * (1.0 - 2.0 * solution[variable])
+        fitness += (land.linear[variable] + pull / 2) * solution[variable]
+    return fitness
+
+
+@inline
+def _place_tables(land: Landscape, position: Position) -> float:
+    fitness = 0.0
+    for table in range(len(position.table_indices)):
+        first, end = land.table_starts[table], land.table_starts[table + 1]
+        index = 0
+        for entry in range(first, end):
+            index = 2 * index + position.solution[np.uint32(land.table_variables[np.uint64(entry)])]
+        position.table_indices[table] = index
+        start = land.value_starts[table]
+        value = land.values[start + index]
+        fitness += value
+        for entry in range(first, end):
+            flipped = land.values[np.uint64(start + (index ^ 1 << end - 1 - entry))]
+            position.gains[np.uint32(land.table_variables[np.uint64(entry)])] += flipped - value
+    return fitness
+
+
+@inline
+def _place_clauses(land: Landscape, position: Position) -> float:
+    fitness = 0.0
+    for clause in range(len(land.clause_costs)):
+        count = holders = 0
+        for entry in range(land.clause_starts[clause], land.clause_starts[clause + 1]):
+            variable = land.clause_variables[entry]
+            holds = position.solution[variable] == land.clause_wanted[entry]
+            count += holds
+            holders ^= variable * holds
+        position.true_counts[clause], position.true_variables[clause] = count, holders
+        if count == 0:
+            fitness -= land.clause_costs[clause]
+            _add_to_clause(land, position, clause, land.clause_costs[clause])
+        elif count == 1:
+            position.gains[holders] -= land.clause_costs[clause]
+    return fitness
+
+
+@inline
+def _add_to_clause(land: Landscape, position: Position, clause: int, gain: float) -> None:
+    for entry in range(land.clause_starts[clause], land.clause_starts[clause + 1]):
+        position.gains[land.clause_variables[entry]] += gain
+
+
+@inline
+def flip(landscape: Landscape, position: Position, variable: int) -> float:
+    """Flip a variable, update the gains of those it interacts with, and return its gain."""
+    gain = position.gains[variable]
+    position.solution[variable] ^= 1
+    _flip_couplings(landscape, position, variable)
+    _flip_tables(landscape, position, variable)
+    _flip_clauses(landscape, position, variable)
+    position.gains[variable] = -gain
+    return float(gain)
+
+
+@inline
+def _flip_couplings(land: Landscape, position: Position, variable: int) -> None:
+    value = position.solution[variable]
+    for entry in range(land.coupling_starts[variable], land.coupling_starts[variable + 1]):
+        other = np.uint32(land.coupled[np.uint64(entry)])
+        direction = 2.0 * (position.solution[other] ^ value) - 1.0
+        position.gains[other] += direction * land.coupling_weights[np.uint64(entry)]
+
+
+@inline
+def _flip_tables(land: Landscape, position: Position, variable: int) -> None:
+    values = land.values
+    for member in range(land.member_starts[variable], land.member_starts[variable + 1]):
+        table = land.member_tables[member]
+        start, end = land.value_starts[table], land.table_starts[table + 1]
+        old = position.table_indices[table]
+        new = old ^ land.member_bits[member]
+        position.table_indices[table] = new
+        change = values[start + new] - values[start + old]
+        for entry in range(land.table_starts[table], end):
+            bit = 1 << end - 1 - entry
+            flipped = (
+                values[np.uint64(start + (new ^ bit))] - values[np.uint64(start + (old ^ bit))]
+            )
+            position.gains[np.uint32(land.table_variables[np.uint64(entry)])] += flipped - change
+
+
+@inline
+def _flip_clauses(land: Landscape, position: Position, variable: int) -> None:
+    for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
+        clause = land.occurrence_clauses[entry]
+        now_holds = position.solution[variable] == land.occurrence_wanted[entry]
+        step = 1 if now_holds else -1
+        before = position.true_variables[clause]
+        position.true_variables[clause] = before ^ variable
+        position.true_counts[clause] += step
+        others = position.true_counts[clause] - now_holds
+        if others == 0:
+            _add_to_clause(land, position, clause, -step * land.clause_costs[clause])
+        elif others == 1:
+            sole = before if now_holds else before ^ variable
+            position.gains[sole] += step * land.clause_costs[clause]
