@@ -1,0 +1,1 @@
+"""Line diagrams of concept lattices: layouts, labels, figures and saved documents."""

@@ -1,0 +1,1 @@
+"""The attribute-exploration wizard and its page."""

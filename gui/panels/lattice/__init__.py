@@ -1,0 +1,1 @@
+"""The lattice page: context editor, line diagram and rules."""
