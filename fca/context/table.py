@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -20,9 +21,10 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**20
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
 _CROSSES = dict.fromkeys(
-    ["x", "×", "✓", "✔", "1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "wahr", "vrai"], True
+    ["x", "×", "✓", "✔", "1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "wahr", "vrai"],
+    True,
 ) | dict.fromkeys(
-    ["", ".", "-", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "falsch", "faux"], False
+    ["", ".", "-", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "falsch", "faux"], False
 )
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u00a0\u202f])\d{3}(\1\d{3})*([.,]\d+)?", re.A)
@@ -78,6 +80,16 @@ class Table:
         if column not in known:
             known[column] = _decimal_mark([row[column] for row in self.rows], self.separator)
         return known[column]
+
+
+@contextmanager
+def naming(file: AnyPath | None) -> Iterator[None]:
+    """Give the file's name to input errors that lack one."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise
 
 
 def number_readings(cell: str) -> dict[str, float]:

@@ -1,0 +1,125 @@
+"""What the commands that read a context share: the options that say how, and the support."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fca.context.context import Context
+from fca.context.formats import READ_FORMATS, detect_format, read_context
+from fca.context.reading import (
+    KINDS,
+    AmbiguousTable,
+    column_names,
+    guess_reading,
+    table_context,
+)
+from fca.context.scaling import SCALES, Scale
+from fca.context.table import naming, read_table
+from solver.runtime.errors import InputError
+
+_OPTIONS = (
+    click.option(
+        "--format",
+        type=click.Choice(READ_FORMATS, case_sensitive=False),
+        help="The file's format, if its content leaves it open.",
+    ),
+    click.option(
+        "--read-as",
+        type=click.Choice(list(KINDS), case_sensitive=False),
+        help="What kind of table it is.",
+    ),
+    click.option("--header/--no-header", default=None, help="Whether the first row is headings."),
+    click.option("--names/--no-names", default=None, help="Whether the first column is names."),
+    click.option("--separator", help='The character between cells, or "tab".'),
+    click.option(
+        "--scale",
+        "scales",
+        multiple=True,
+        metavar="COLUMN=SCALE[:VALUES]",
+        help=f"Scale a column, or * for all others: {', '.join(SCALES)}.",
+    ),
+    click.option("--dual", is_flag=True, help="Swap objects and attributes."),
+)
+_SETTLED_BY = {
+    "kind": "--read-as or --separator",
+    "header": "--header or --no-header",
+    "names": "--names or --no-names",
+}
+
+support_option = click.option(
+    "--min-support",
+    default="0",
+    metavar="N|P%",
+    help="Keep only what has at least N objects, or P% of them.",
+)
+
+
+def reads_context(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the reading options, and pass the command `read(path) -> Context` in their place."""
+
+    @functools.wraps(command)
+    def with_reader(**options: Any) -> None:
+        keys = ("format", "read_as", "header", "names", "separator", "scales", "dual")
+        chosen = {key: options.pop(key) for key in keys}
+        command(read=functools.partial(_read, **chosen), **options)
+
+    return functools.reduce(lambda inner, option: option(inner), _OPTIONS[::-1], with_reader)
+
+
+def support_count(text: str, context: Context) -> int:
+    number = text.strip().removesuffix("%").strip().replace(",", ".")
+    if len(number) < 20 and number.replace(".", "", 1).isdecimal():
+        if text.strip().endswith("%") and Fraction(number) <= 100:
+            return math.ceil(Fraction(number) * len(context.objects) / 100)
+        if text.strip().isdecimal():
+            return int(text)
+    raise InputError(f'--min-support takes a number of objects or a share such as 5%, not "{text}"')
+
+
+def _read(path: Path, format: str | None, dual: bool, **how: Any) -> Context:
+    told_how = any(choice not in (None, ()) for choice in how.values())
+    format = format or detect_format(path)
+    if told_how and format in ("cxt", "cex"):
+        raise InputError("is not a table, so the options for tables do not apply", path)
+    with naming(path):
+        is_table = told_how or format == "table"
+        context = _read_table(path, **how) if is_table else read_context(path, format)
+        return context.dual() if dual else context
+
+
+def _read_table(
+    path: Path,
+    read_as: str | None,
+    header: bool | None,
+    names: bool | None,
+    separator: str | None,
+    scales: tuple[str, ...],
+) -> Context:
+    table = read_table(path, "\t" if separator in ("tab", "\\t") else separator)
+    if scales and read_as not in (None, "many-valued"):
+        raise InputError("--scale applies only to a many-valued table")
+    try:
+        reading = guess_reading(table, "many-valued" if scales else read_as, header, names)
+    except AmbiguousTable as doubt:
+        doubt.cause += f" (settle it with {_SETTLED_BY[doubt.open_choice]})"
+        raise
+    chosen = dict(map(_column_scale, scales))
+    if "*" in chosen:
+        chosen = dict.fromkeys(column_names(table, reading), chosen.pop("*")) | chosen
+    reading = replace(reading, scales=chosen)
+    context = table_context(table, reading)
+    click.echo(f"Read as: {reading.describe()}.", err=True)
+    return context
+
+
+def _column_scale(text: str) -> tuple[str, Scale]:
+    column, equals, scale = text.rpartition("=")
+    if not equals:
+        raise InputError(f'write a scale as COLUMN=SCALE, not "{text}"')
+    return column.strip(), Scale.parse(scale)

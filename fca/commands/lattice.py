@@ -1,0 +1,77 @@
+"""The `lattice` command."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fca.commands.contexts import reads_context, support_count, support_option
+from fca.context.context import Context
+from fca.context.table import naming
+from solver.commands.console import json_option, print_json, run_job
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from fca.lattice.lattice import Lattice
+
+
+@click.command("lattice")
+@click.argument("file", type=click.Path(path_type=Path))
+@support_option
+@click.option("--list", "listed", is_flag=True, help="Also print every concept.")
+@click.option("--stability", "with_stability", is_flag=True, help="List them with their stability.")
+@reads_context
+@json_option
+def command(
+    file: Path,
+    read: Callable[[Path], Context],
+    min_support: str,
+    listed: bool,
+    with_stability: bool,
+    as_json: bool,
+) -> None:
+    """Build the concept lattice of a context, or its iceberg."""
+    context = read(file)
+    support = support_count(min_support, context)
+
+    from fca.lattice.lattice import build_lattice
+    from fca.lattice.stability import stability
+
+    with naming(file):
+        lattice = run_job(lambda progress: build_lattice(context, support, progress=progress))
+        shares = run_job(lambda progress: stability(lattice, progress)) if with_stability else None
+    summary = {
+        "objects": context.shape[0],
+        "attributes": context.shape[1],
+        "crosses": context.crosses,
+        "concepts": len(lattice),
+        "cover_edges": len(lattice.covers),
+        "min_support": support,
+        "cpu_seconds": lattice.cpu_seconds,
+    }
+    if as_json:
+        print_json({"file": file, **summary})
+    else:
+        click.echo(
+            "{objects:,} objects, {attributes:,} attributes: {concepts:,} concepts and "
+            "{cover_edges:,} cover edges in {cpu_seconds:.3f} s".format(**summary)
+        )
+    if listed or with_stability:
+        for record in _records(lattice, shares):
+            (print_json if as_json else _print_concept)(record)
+
+
+def _records(lattice: "Lattice", shares: "np.ndarray | None") -> Iterator[dict[str, Any]]:
+    for index, concept in enumerate(lattice):
+        record = {"concept": index, "support": concept.support, "lower": lattice.lower(index)}
+        if shares is not None:
+            record["stability"] = shares[index]
+        yield record | {"intent": concept.intent, "extent": concept.extent}
+
+
+def _print_concept(record: dict[str, Any]) -> None:
+    share = f" stability {record['stability']:.3f}" if "stability" in record else ""
+    sets = f"{{{', '.join(record['extent'])}}} {{{', '.join(record['intent'])}}}"
+    click.echo(f"{record['concept']}: {sets}{share}")

@@ -1,0 +1,126 @@
+"""ConExp's XML format (.cex)."""
+
+import re
+from html import escape
+from xml.parsers import expat
+
+import numpy as np
+
+from fca.context.context import Context, check_size
+from solver.runtime.errors import InputError
+
+_MAX_DEPTH = 100
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CHILDREN = {
+    "attributes": {"attribute"},
+    "objects": {"object"},
+    "intent": {"hasattribute"},
+}
+
+
+def parse_conexp(content: bytes) -> Context:
+    """The document's first context; its diagrams are not read."""
+    reader = _Reader()
+    trimmed = content.removeprefix(b"\xef\xbb\xbf").lstrip()
+    reader.skipped_lines = content.count(b"\n", 0, len(content) - len(trimmed))
+    try:
+        reader.parser.Parse(trimmed, True)
+    except InputError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise reader.error(f"is not well-formed XML: {str(error).split(': line')[0]}") from error
+    return reader.context()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = lambda _tag: self._open.pop()
+        self.parser.CharacterDataHandler = self._text
+        self.parser.StartDoctypeDeclHandler = self._refuse_doctype
+        self.skipped_lines = 0
+        self._open: list[str] = []
+        self._contexts = 0
+        self._names: dict[str, list[list[str]]] = {"object": [], "attribute": []}
+        self._columns: dict[str, int] = {}
+        self._crosses: list[tuple[int, str, int]] = []
+
+    @property
+    def _line(self) -> int:
+        return self.parser.CurrentLineNumber + self.skipped_lines
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, place=self._line)
+
+    def context(self) -> Context:
+        if not self._contexts:
+            raise InputError("holds no ConExp context", place=1)
+        objects, attributes = (
+            ["".join(parts).strip() for parts in names] for names in self._names.values()
+        )
+        incidence = np.zeros((len(objects), len(attributes)), bool)
+        for row, identifier, line in self._crosses:
+            if identifier not in self._columns:
+                cause = f'"{objects[row]}" has the undeclared attribute "{identifier}"'
+                raise InputError(cause, place=line)
+            incidence[row, self._columns[identifier]] = True
+        name = f"the first of {self._contexts} contexts" if self._contexts > 1 else ""
+        return Context(objects, attributes, incidence, name)
+
+    def _refuse_doctype(self, *_declaration: object) -> None:
+        raise self.error("is a web page or declares a DOCTYPE, which no ConExp file does")
+
+    def _in_first_context(self) -> bool:
+        return self._contexts == 1 and "context" in self._open
+
+    def _start(self, written: str, given: dict[str, str]) -> None:
+        tag = written.lower()
+        values = {key.lower(): value.strip() for key, value in given.items()}
+        parent = self._open[-1] if self._open else ""
+        self._open.append(tag)
+        if len(self._open) > _MAX_DEPTH:
+            raise self.error("is nested too deeply")
+        self._contexts += tag == "context"
+        if not self._in_first_context():
+            return
+        if tag == "context" and values.get("type", "binary").lower() != "binary":
+            raise self.error(f'holds a context of type "{values["type"]}", not "Binary"')
+        if tag not in _CHILDREN.get(parent, {tag}):
+            raise self.error(f"<{written}> does not belong here")
+        if tag == "attribute":
+            identifier = values.get("identifier", "")
+            if not identifier or identifier in self._columns:
+                raise self.error("each attribute needs an Identifier of its own")
+            self._columns[identifier] = len(self._columns)
+        if tag in self._names:
+            self._names[tag].append([])
+            check_size(len(self._names["object"]), len(self._columns))
+        elif tag == "hasattribute":
+            if "object" not in self._open:
+                raise self.error(f"<{written}> stands outside any object")
+            row = len(self._names["object"]) - 1
+            self._crosses.append((row, values.get("attributeidentifier", ""), self._line))
+
+    def _text(self, text: str) -> None:
+        if self._open[-1] == "name" and self._in_first_context() and self._open[-2] in self._names:
+            self._names[self._open[-2]][-1].append(text)
+
+
+def format_conexp(context: Context) -> str:
+    for name in context.objects + context.attributes:
+        if _NOT_IN_XML.search(name):
+            raise InputError(f"the name {name!r} holds a character that XML does not allow")
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<ConceptualSystem><Version MajorNumber="1" MinorNumber="0"/>',
+        '<Contexts><Context Identifier="0" Type="Binary"><Attributes>',
+    ]
+    for column, name in enumerate(context.attributes):
+        lines.append(f'<Attribute Identifier="{column}"><Name>{escape(name)}</Name></Attribute>')
+    lines.append("</Attributes><Objects>")
+    for name, row in zip(context.objects, context.incidence, strict=True):
+        crosses = "".join(f'<HasAttribute AttributeIdentifier="{m}"/>' for m in np.flatnonzero(row))
+        lines.append(f"<Object><Name>{escape(name)}</Name><Intent>{crosses}</Intent></Object>")
+    lines.append('</Objects></Context></Contexts><RecalculationPolicy Value="Clear"/>')
+    return "\n".join([*lines, "<Lattices/></ConceptualSystem>", ""])

@@ -1,0 +1,216 @@
+"""How a table is read as a context, guessed only as far as its content settles it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from fca.context.context import Context, check_size, numbered
+from fca.context.scaling import Column, Scale
+from fca.context.table import Table, cross_value, naming, number_readings
+from solver.runtime.errors import InputError
+
+KINDS = {"cross": "Cross table", "pairs": "List of pairs", "many-valued": "Many-valued table"}
+_NAME_HEADINGS = {"", "name", "names", "id", "title", "object", "objects", "label", "item", "#"}
+_ATTRIBUTE_HEADINGS = {"attribute", "attributes", "property", "feature", "tag"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`names`: the first column names the objects. A column with no entry in `scales` is nominal."""
+
+    kind: str = "cross"
+    header: bool = True
+    names: bool = True
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f'"{self.kind}" is no kind of table; choose from {", ".join(KINDS)}')
+
+    def describe(self) -> str:
+        parts = [KINDS[self.kind].lower(), "with a header" if self.header else "no header"]
+        if self.kind != "pairs":
+            parts.append("names in the first column" if self.names else "no column of names")
+        if self.kind == "many-valued":
+            parts += [f"{column}: {scale}" for column, scale in self.scales.items()]
+            parts.append("other columns nominal" if self.scales else "every column nominal")
+        return ", ".join(parts)
+
+
+class AmbiguousTable(InputError):
+    """The content allows several readings, of which `suggestion` is the likeliest.
+
+    `open_choice` is the field of the reading to settle: "kind", "header" or "names".
+    """
+
+    suggestion: Reading
+    open_choice: str
+
+
+def guess_reading(
+    table: Table, kind: str | None = None, header: bool | None = None, names: bool | None = None
+) -> Reading:
+    """Fill in what is None from the table's content, or raise `AmbiguousTable`."""
+    guesser = _Guesser(table)
+    kind = kind or guesser.kind(header, names)
+    header = guesser.header(kind) if header is None else header
+    names = guesser.names(kind, header) if names is None else names
+    reading = Reading(kind, header, names)
+    if guesser.doubts:
+        choice, cause, row = guesser.doubts[0]
+        doubt = AmbiguousTable(cause, table.file, table.lines[row])
+        doubt.suggestion, doubt.open_choice = reading, choice
+        raise doubt
+    return reading
+
+
+class _Guesser:
+    def __init__(self, table: Table) -> None:
+        self.rows = table.rows
+        self.top = table.rows[0]
+        # The values under the first row, which may be a header.
+        self.columns = [Counter(column[1:]) for column in zip(*table.rows, strict=True)]
+        self.names_announced = self.top[0].lower() in _NAME_HEADINGS
+        self.doubts: list[tuple[str, str, int]] = []
+
+    def kind(self, header: bool | None, names: bool | None) -> str:
+        two_columns = len(self.top) == 2
+        if two_columns and self.top[1].lower() in _ATTRIBUTE_HEADINGS:
+            return "pairs"
+        if len(self.top) == 1 and not self.names_announced and names is None:
+            self.doubts.append(("kind", "there is only one column; is the separator unusual?", 0))
+        first_is_data = names is False or (
+            names is None and not self.names_announced and self._first_column_is_category()
+        )
+        start = 0 if first_is_data and not two_columns else 1
+        shares = [_share_of_crosses(column) for column in self.columns[start:]]
+        if all(share == 1 for share in shares):
+            return "cross"
+        if all(share >= 0.5 for share in shares):
+            row, cell = next(
+                (row, cell)
+                for row, cells in enumerate(self.rows[1:], 1)
+                for cell in cells[start:]
+                if cross_value(cell) is None
+            )
+            cause = (
+                f'this looks like a cross table, but "{cell}" is neither a cross nor its absence'
+            )
+            self.doubts.append(("kind", cause, row))
+        if two_columns and self.top[0] and names is not False:
+            repeats = len(self.columns[0]) < self.columns[0].total()
+            if repeats or not (self.names_announced if header is None else header):
+                return "pairs"
+        return "many-valued"
+
+    def header(self, kind: str) -> bool:
+        if kind == "cross":
+            named = _share_of_crosses(self.columns[0]) < 1
+            odd = [cell for cell in self.top[1:] if cross_value(cell) is None]
+            marks = [cell for cell in self.top[1:] if cross_value(cell) is not None]
+            if odd and len(set(marks)) < len(marks) and len(odd) < len(marks) and self.top[0]:
+                cause = f'the first row holds both crosses and "{odd[0]}"; is it a header?'
+                self.doubts.append(("header", cause, 0))
+            unseen = set(map(str.lower, self.top[1:])).isdisjoint(["x", "1", "0", "", "true"])
+            if odd or (self.names_announced and (named or self.top[0] != "" or unseen)):
+                return True
+            return not named and cross_value(self.top[0]) is None and len(self.rows) > 2
+        if self.names_announced and (not self.top[0] or self.top[0] not in self.columns[0]):
+            return True
+        if kind == "pairs" and self.top[-1].lower() in _ATTRIBUTE_HEADINGS:
+            return True
+        pairs = list(zip(self.top, self.columns, strict=True))
+        if any(
+            cell and _are_numbers(column) and not number_readings(cell) for cell, column in pairs
+        ):
+            return True
+        recurring = sum(cell in column for cell, column in pairs)
+        if 2 * recurring >= len(pairs):
+            return False
+        numeric = any(number_readings(cell) and _are_numbers(column) for cell, column in pairs)
+        if recurring or numeric or kind == "pairs":
+            self.doubts.append(("header", "the first row may be a header or data", 0))
+        return not numeric
+
+    def names(self, kind: str, header: bool) -> bool:
+        if kind == "pairs":
+            return True
+        values = self.columns[0] + Counter([] if header else self.top[:1])
+        if header and self.names_announced:
+            return True
+        if kind == "cross":
+            return _share_of_crosses(values) < 1
+        if self._first_column_is_category() or not values:
+            return False
+        counting = set(values) in ({str(n + one) for n in range(len(values))} for one in (0, 1))
+        if len(values) == values.total() and (counting or not _are_numbers(values)):
+            return True
+        if any(not value.isdigit() for value in values) and _are_numbers(values):
+            return False
+        self.doubts.append(("names", "the first column may hold names or values", int(header)))
+        return not _are_numbers(values)
+
+    def _first_column_is_category(self) -> bool:
+        return 0 < 2 * len(self.columns[0]) <= self.columns[0].total()
+
+
+def _share_of_crosses(values: Counter[str]) -> float:
+    marks = sum(count for value, count in values.items() if cross_value(value) is not None)
+    return marks / values.total() if values else 1.0
+
+
+def _are_numbers(values: Counter[str]) -> bool:
+    return any(values) and all(number_readings(value) for value in values if value)
+
+
+def column_names(table: Table, reading: Reading) -> tuple[str, ...]:
+    """The columns that become attributes; one without a heading is called by its number."""
+    headings = table.rows[0] if reading.header else [""] * table.width
+    return numbered(
+        heading or f"column {number}" for number, heading in enumerate(headings[reading.names :], 1)
+    )
+
+
+def table_context(table: Table, reading: Reading) -> Context:
+    with naming(table.file):
+        return _pairs(table, reading) if reading.kind == "pairs" else _scaled(table, reading)
+
+
+def _scaled(table: Table, reading: Reading) -> Context:
+    body = table.rows[reading.header :]
+    headings = column_names(table, reading)
+    check_size(len(body), len(headings))
+    scales = dict.fromkeys(headings, Scale("cross" if reading.kind == "cross" else "nominal"))
+    for heading, scale in reading.scales.items() if reading.kind == "many-valued" else ():
+        alike = [name for name in headings if name.casefold() == heading.casefold()]
+        if heading not in scales and len(alike) != 1:
+            raise InputError(f'there is no column "{heading}" to scale')
+        scales[heading if heading in scales else alike[0]] = scale
+    attributes: list[str] = []
+    parts = [np.zeros((len(body), 0), bool)]
+    for index, heading in enumerate(headings, reading.names):
+        names, crosses = Column(table, index, reading.header, heading).scaled(scales[heading])
+        attributes += names
+        parts.append(crosses)
+        check_size(len(body), len(attributes))
+    objects = [row[0] if reading.names else str(number) for number, row in enumerate(body, 1)]
+    return Context(objects, attributes, np.hstack(parts), table.title)
+
+
+def _pairs(table: Table, reading: Reading) -> Context:
+    """A pair with one side blank only declares the other."""
+    if table.width != 2:
+        raise table.error(f"a list of pairs has two columns, not {table.width}", 0)
+    body = table.rows[reading.header :]
+    objects, attributes = (
+        {name: index for index, name in enumerate(dict.fromkeys(r[side] for r in body if r[side]))}
+        for side in (0, 1)
+    )
+    check_size(len(objects), len(attributes))
+    places = chain.from_iterable((objects[g], attributes[m]) for g, m in body if g and m)
+    incidence = np.zeros((len(objects), len(attributes)), bool)
+    incidence[*np.fromiter(places, int).reshape(-1, 2).T] = True
+    return Context(objects, attributes, incidence, table.title)

@@ -1,0 +1,112 @@
+"""The canonical (Duquenne–Guigues) basis: the fewest implications from which all others follow."""
+
+import functools
+import time
+from collections.abc import Iterable
+
+import numpy as np
+
+from fca.context.context import Context
+from fca.implications.rules import Rule, Rules
+from fca.implications.search import Search
+from fca.lattice.extents import similar_together
+from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
+from fca.lattice.search import MAX_BYTES
+from solver.runtime.bits import ONE, lowest_bit, pack_rows
+from solver.runtime.errors import InputError
+from solver.runtime.kernel import kernel
+from solver.runtime.progress import Progress
+
+MAX_IMPLICATIONS = 2_000_000
+
+
+def canonical_basis(
+    context: Context,
+    background: Iterable[Rule] = (),
+    min_support: int = 0,
+    progress: Progress | None = None,
+    max_concepts: int = MAX_CONCEPTS,
+) -> Rules:
+    """The implications that must be added to `background` so that all true ones follow.
+
+    They come best supported first. `min_support` keeps those with at least so many objects, and
+    visits only the iceberg.
+
+    >>> birds = Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"], "kiwi": []})
+    >>> [str(rule) for rule in canonical_basis(birds)]
+    ['flies → swims']
+    """
+    progress = progress or Progress()
+    warm_up()
+    started = time.thread_time()
+    # With frequent attributes first, a rare one fails early and stays failed.
+    order = np.argsort(-context.incidence.sum(axis=0, dtype=np.int32), kind="stable")
+    search = _prepare(context, list(background), order, min_support)
+    most = min(MAX_IMPLICATIONS, MAX_BYTES // (context.shape[1] // 2 + 32))
+    while not search.finished:
+        progress.report(f"Found {search.count:,} implications")
+        search.advance(progress)
+        if search.intents > max_concepts or search.count > most:
+            excess = f"the lattice has more than {max_concepts:,} concepts"
+            if search.count > most:
+                excess = f"the basis has more than {most:,} implications"
+            support = support_for(context, min(max_concepts, SUGGESTED_CONCEPTS), progress)
+            raise LatticeTooLarge(excess, max_concepts, max(support, min_support + 1))
+    premises, closures, supports = search.implications()
+    sizes = np.bitwise_count(premises).sum(axis=1, dtype=np.int32)
+    ranking = np.lexsort((sizes, -supports))
+    premises, closures = (_renumbered(sets, ranking, order) for sets in (premises, closures))
+    seconds = time.thread_time() - started
+    return Rules(context, premises, closures, supports[ranking], np.ones(len(ranking)), seconds)
+
+
+def check_background(context: Context, rules: Iterable[Rule]) -> None:
+    for rule in rules:
+        if failing := rule.counterexamples(context):
+            raise InputError(f'the background rule "{rule}" does not hold for "{failing[0]}"')
+
+
+@functools.cache
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache."""
+    order = np.arange(1)
+    search = _prepare(Context.empty(["attribute"]), [], order, 0)
+    search.advance(Progress())
+    _renumbered(search.implications()[0], order, order)
+
+
+def _prepare(context: Context, rules: list[Rule], order: np.ndarray, min_support: int) -> Search:
+    check_background(context, rules)
+    known = Rules.of(context, rules)
+    premises = known.premise_masks()[:, order]
+    closures = premises | known.conclusion_masks()[:, order]
+    root = context.attribute_mask(known.closure(()))[order]
+    incidence = context.incidence.take(order, axis=1)
+    incidence = incidence[similar_together(incidence)]
+    return Search(incidence, incidence, (premises, closures), root, min_support)
+
+
+def _renumbered(sets: np.ndarray, rows: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The chosen rows, with attributes back in the context's order."""
+    result = np.empty((len(rows), sets.shape[1]), np.uint64)
+    _renumber(sets, rows, order, pack_rows(np.ones((1, len(order)), bool))[0], result)
+    return result
+
+
+@kernel
+def _renumber(
+    sets: np.ndarray, rows: np.ndarray, order: np.ndarray, full: np.ndarray, result: np.ndarray
+) -> None:
+    for index, row in enumerate(rows):
+        # A premise that no object has concludes everything, which needs no renumbering.
+        is_full = True
+        for word in range(len(full)):
+            is_full &= sets[row, word] == full[word]
+        for word in range(len(full)):
+            result[index, word] = full[word] if is_full else 0
+        for word in range(0 if is_full else len(full)):
+            members = sets[row, word]
+            while members:
+                attribute = order[64 * word + lowest_bit(members)]
+                members &= members - ONE
+                result[index, attribute >> 6] |= ONE << np.uint64(attribute & 63)

@@ -1,0 +1,340 @@
+"""Close-by-One over the sets that the implications found so far leave closed.
+
+Those sets are the intents and the pseudo-intents, and they are met in lectic order, so every
+implication that applies to a set is known in time. As in a SAT solver, an implication *watches*
+one attribute of its premise that the current set lacks, and is looked at only when that one is
+added. Backtracking leaves the watches valid, and they drift to attributes that are seldom added.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.lattice.extents import (
+    Extents,
+    all_have,
+    all_objects,
+    copy_set,
+    enlarged,
+    has_bit,
+    narrow,
+    pack_columns,
+    set_bit,
+)
+from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
+from solver.runtime.kernel import inner, is_raised, kernel
+from solver.runtime.progress import Progress
+
+NONE = -1
+_RARE = -2
+_BATCH = 50_000
+
+
+class Evidence(NamedTuple):
+    """A context in which a cell may be unknown: possible, but not certain."""
+
+    certain: np.ndarray  # uint64 (attributes, object words)
+    possible: np.ndarray  # uint64 (attributes, object words)
+    possible_rows: np.ndarray  # uint64 (objects, words)
+    everything: np.ndarray  # uint64 (1, words): all attributes
+
+
+class Found(NamedTuple):
+    premises: np.ndarray  # uint64 (implications, words)
+    closures: np.ndarray  # uint64 (implications, words): premise and conclusion
+    supports: np.ndarray  # int32 (implications,)
+    next_watcher: np.ndarray  # int32 (implications,): a linked list for each attribute
+    first_watcher: np.ndarray  # int32 (attributes,)
+
+
+class _Path(NamedTuple):
+    """The intents on the way to the current one, each with the attributes it may add."""
+
+    sets: np.ndarray  # uint64 (depths, words)
+    cursor: np.ndarray  # int64 (depths,)
+    end: np.ndarray  # int64 (depths,)
+    attributes: np.ndarray  # int32 (depths, attributes), descending
+    witnesses: np.ndarray  # int32 (depths, attributes): an earlier attribute that each brings
+    pending: np.ndarray  # uint64 (1, words): added attributes whose watchers are still to see
+
+
+class Search:
+    """Finds, in lectic order, what holds in the evidence but does not follow from `known`.
+
+    All arguments are boolean, with attributes in search order. `known` is premises and closures,
+    and `root` what they conclude from nothing. Sets lectically before `start` may be skipped.
+    """
+
+    def __init__(
+        self,
+        certain: np.ndarray,
+        possible: np.ndarray,
+        known: tuple[np.ndarray, np.ndarray],
+        root: np.ndarray,
+        min_support: int = 0,
+        start: np.ndarray | None = None,
+    ) -> None:
+        objects, attributes = certain.shape
+        columns = pack_columns(certain)
+        self._evidence = Evidence(
+            columns,
+            columns if possible is certain else pack_columns(possible),
+            pack_rows(possible),
+            pack_rows(np.ones((1, attributes), bool)),
+        )
+        depths = (min(objects, attributes) if possible is certain else attributes) + 4
+        self._extents = all_objects(objects, depths)
+        self._path = _root(root, depths)
+        self._found = _watching(*known, root)
+        self._start = pack_rows((root if start is None else start)[None])
+        self._min_support = min(min_support, objects + 1)
+        self._known = self._count = len(self._found.supports)
+        self._depth = 0
+        self.intents = 0
+
+    @property
+    def finished(self) -> bool:
+        return self._depth < 0
+
+    @property
+    def count(self) -> int:
+        return self._count - self._known
+
+    def advance(self, progress: Progress, implications: int = _BATCH) -> None:
+        """Search on for a moment, or until so many more implications are found."""
+        progress.check()
+        if self._count == len(self._found.supports):
+            room = 3 * self._count + min(implications, 1024)
+            lists = (enlarged(array, room) for array in self._found[:4])
+            self._found = Found._make([*lists, self._found.first_watcher])
+        self._depth, self._count, intents = _search(
+            self._evidence,
+            self._extents,
+            self._path,
+            self._found,
+            self._start,
+            self._min_support,
+            self._depth,
+            self._count,
+            min(len(self._found.supports), self._count + implications),
+            progress.cancel_flag,
+        )
+        self.intents += intents
+
+    def implications(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Packed premises, packed closures, and supports."""
+        new = slice(self._known, self._count)
+        return self._found.premises[new], self._found.closures[new], self._found.supports[new]
+
+
+def _root(root: np.ndarray, depths: int) -> _Path:
+    """Depth 0 is a stand-in whose one step, by no attribute, leads to the smallest set."""
+    packed = pack_rows(root[None])
+    cursor, end = np.zeros((2, depths), np.int64)
+    attributes, witnesses = np.empty((2, depths, len(root) + 1), np.int32)
+    attributes[0] = np.arange(len(root) - 1, -2, -1)
+    witnesses[0] = NONE
+    cursor[0], end[0] = len(root), len(root) + 1
+    return _Path(enlarged(packed, depths), cursor, end, attributes, witnesses, packed.copy())
+
+
+def _watching(premises: np.ndarray, closures: np.ndarray, root: np.ndarray) -> Found:
+    waiting = (premises & ~root).any(axis=1)
+    premises, closures = premises[waiting], closures[waiting]
+    following = np.full(len(premises), NONE, np.int32)
+    first = np.full(len(root), NONE, np.int32)
+    if len(premises):
+        watched = (premises & ~root).argmax(axis=1)
+        order = np.argsort(watched)
+        same = watched[order[1:]] == watched[order[:-1]]
+        following[order[:-1][same]] = order[1:][same]
+        heads = order[np.r_[True, ~same]]
+        first[watched[heads]] = heads
+    supports = np.zeros(len(premises), np.int32)
+    return Found(pack_rows(premises), pack_rows(closures), supports, following, first)
+
+
+@kernel
+def _search(
+    evidence: Evidence,
+    extents: Extents,
+    path: _Path,
+    found: Found,
+    start: np.ndarray,
+    min_support: int,
+    depth: int,
+    count: int,
+    stop: int,
+    cancel_flag: np.ndarray,
+) -> tuple[int, int, int]:
+    """Returns the depth (-1 at the end), the number of implications, and how many intents it met."""
+    intents = 0
+    while depth >= 0 and count < stop and intents < _BATCH and not is_raised(cancel_flag):
+        slot = path.cursor[depth]
+        if slot == path.end[depth]:
+            depth -= 1
+            continue
+        path.cursor[depth] += 1
+        attribute, witness = path.attributes[depth, slot], path.witnesses[depth, slot]
+        if witness != NONE and not has_bit(path.sets, depth, witness):
+            continue
+        if attribute > _next_towards(start, path.sets, depth):
+            continue
+        support = _extend(evidence, extents, path, depth, attribute)
+        witness = _RARE if support < min_support else _follow(path, depth + 1, found, attribute)
+        if witness == NONE and _close(evidence, extents, path.sets, depth + 1, found, count):
+            witness = _add_implication(path, depth + 1, found, count, attribute, support)
+            count += 1
+        path.witnesses[depth, slot] = witness
+        if witness == NONE:
+            _inherit_attributes(path, depth, slot)
+            depth += 1
+            intents += 1
+    return depth, count, intents
+
+
+@inner
+def _first_outside(sets: np.ndarray, row: int, others: np.ndarray, other_row: int) -> int:
+    for word in range(sets.shape[1]):
+        outside = sets[row, word] & ~others[other_row, word]
+        if outside:
+            return int(64 * word + lowest_bit(outside))
+    return NONE
+
+
+@inner
+def _next_towards(start: np.ndarray, sets: np.ndarray, depth: int) -> int:
+    """The attribute to add on the way to `start`; past all attributes if it is not ahead."""
+    if _first_outside(sets, depth, start, 0) == NONE:
+        attribute = _first_outside(start, 0, sets, depth)
+        if attribute != NONE:
+            return attribute
+    return int(64 * sets.shape[1])
+
+
+@inner
+def _extend(evidence: Evidence, extents: Extents, path: _Path, depth: int, attribute: int) -> int:
+    """Put the set with one more attribute at `depth + 1`, and return its support."""
+    copy_set(path.sets, depth + 1, path.sets, depth)
+    for word in range(path.sets.shape[1]):
+        path.pending[0, word] = ZERO
+    if attribute == NONE:
+        copy_set(extents.words, 1, extents.words, 0)
+        for index in range(extents.lengths[0]):
+            extents.places[1, index] = index
+        extents.lengths[1] = extents.lengths[0]
+        return len(evidence.possible_rows)
+    set_bit(path.sets, depth + 1, attribute)
+    set_bit(path.pending, 0, attribute)
+    return narrow(extents, depth, evidence.certain, attribute)
+
+
+@inner
+def _conclude(path: _Path, depth: int, found: Found, rule: int, attribute: int) -> int:
+    """Add a conclusion, unless it brings something before `attribute`: then return that."""
+    witness = _first_outside(found.closures, rule, path.sets, depth)
+    if witness < attribute:
+        return witness
+    for word in range(path.sets.shape[1]):
+        path.pending[0, word] |= found.closures[rule, word] & ~path.sets[depth, word]
+        path.sets[depth, word] |= found.closures[rule, word]
+    return NONE
+
+
+@inner
+def _follow(path: _Path, depth: int, found: Found, attribute: int) -> int:
+    """Close the set under the implications, or return an attribute that it must not gain."""
+    word = 0
+    while word < path.sets.shape[1]:
+        pending = path.pending[0, word]
+        if not pending:
+            word += 1
+            continue
+        path.pending[0, word] = pending & (pending - ONE)
+        witness = _wake_watchers(path, depth, found, 64 * word + lowest_bit(pending), attribute)
+        if witness != NONE:
+            return witness
+        word = max(attribute, 0) >> 6
+    return NONE
+
+
+@inner
+def _wake_watchers(path: _Path, depth: int, found: Found, added: int, attribute: int) -> int:
+    """Each implication that watched `added` moves on to another attribute, or applies."""
+    previous, rule = NONE, found.first_watcher[added]
+    while rule != NONE:
+        following = found.next_watcher[rule]
+        missing = _first_outside(found.premises, rule, path.sets, depth)
+        if missing == NONE:
+            witness = _conclude(path, depth, found, rule, attribute)
+            if witness != NONE:
+                return witness
+            previous = rule
+        else:
+            if previous == NONE:
+                found.first_watcher[added] = following
+            else:
+                found.next_watcher[previous] = following
+            _watch(found, rule, missing)
+        rule = following
+    return NONE
+
+
+@inner
+def _watch(found: Found, rule: int, attribute: int) -> None:
+    found.next_watcher[rule] = found.first_watcher[attribute]
+    found.first_watcher[attribute] = rule
+
+
+@inner
+def _close(
+    evidence: Evidence, extents: Extents, sets: np.ndarray, depth: int, found: Found, rule: int
+) -> bool:
+    """Write the set's closure in the evidence as that of `rule`; say whether it is larger."""
+    last = extents.lengths[depth] - 1
+    if last < 0:
+        copy_set(found.closures, rule, evidence.everything, 0)
+        return _first_outside(found.closures, rule, sets, depth) != NONE
+    # Two of the objects rule out most attributes before any column is read.
+    one = 64 * np.int64(extents.places[depth, 0]) + lowest_bit(extents.words[depth, 0])
+    other = 64 * np.int64(extents.places[depth, last]) + lowest_bit(extents.words[depth, last])
+    larger = False
+    for word in range(sets.shape[1]):
+        closure = sets[depth, word]
+        open_ = evidence.possible_rows[one, word] & evidence.possible_rows[other, word] & ~closure
+        while open_:
+            bit = lowest_bit(open_)
+            open_ &= open_ - ONE
+            if all_have(extents, depth, evidence.possible, 64 * word + bit):
+                closure |= ONE << np.uint64(bit)
+                larger = True
+        found.closures[rule, word] = closure
+    return larger
+
+
+@inner
+def _add_implication(
+    path: _Path, depth: int, found: Found, rule: int, attribute: int, support: int
+) -> int:
+    """Keep the set as a premise, and go on to its closure as `_follow` would."""
+    copy_set(found.premises, rule, path.sets, depth)
+    found.supports[rule] = support
+    if attribute != NONE:
+        _watch(found, rule, attribute)
+    witness = _conclude(path, depth, found, rule, attribute)
+    return _follow(path, depth, found, attribute) if witness == NONE else witness
+
+
+@inner
+def _inherit_attributes(path: _Path, depth: int, slot: int) -> None:
+    """The new intent may add the later attributes, less those that failed for good."""
+    added = path.attributes[depth, slot]
+    end = 0
+    for earlier in range(slot):
+        attribute, witness = path.attributes[depth, earlier], path.witnesses[depth, earlier]
+        path.attributes[depth + 1, end] = attribute
+        path.witnesses[depth + 1, end] = witness
+        may_pass = (witness == NONE) | (witness >= max(added, 0))
+        end += may_pass & (not has_bit(path.sets, depth + 1, attribute))
+    path.cursor[depth + 1] = 0
+    path.end[depth + 1] = end
