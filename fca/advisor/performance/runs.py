@@ -14,6 +14,8 @@ class Run(NamedTuple):
     """After `evaluations[i]` evaluations, the best value was `errors[i]` above the optimum.
 
     Evaluations rise and errors never do. `length` is all the evaluations that the run spent.
+    Where the optimum is not known, `errors` are plain values to minimise, and the best that
+    any run found stands in for it.
     """
 
     algorithm: str
@@ -22,13 +24,19 @@ class Run(NamedTuple):
     evaluations: np.ndarray
     errors: np.ndarray
     length: float
+    instance: int = 0
+    optimum_known: bool = True
 
 
 def tabulate(runs: Iterable[Run], targets: Iterable[float] = TARGETS) -> PerformanceTable:
     """ERT = evaluations of all runs, each until it hit the target or ended, per success."""
     groups: dict[tuple[str, Case], list[Run]] = defaultdict(list)
+    best_found: dict[Case, float] = {}
     for run in runs:
-        groups[run.algorithm, Case(run.function, run.dimension)].append(run)
+        case = Case(run.function, run.dimension)
+        groups[run.algorithm, case].append(run)
+        if not run.optimum_known:
+            best_found[case] = run.errors.min(initial=best_found.get(case, np.inf))
     algorithms, cases = [name for name, _ in groups], [case for _, case in groups]
     table = PerformanceTable.blank(algorithms, cases, targets)
     rows, columns, _ = table.positions(algorithms, cases, ())
@@ -36,7 +44,8 @@ def tabulate(runs: Iterable[Run], targets: Iterable[float] = TARGETS) -> Perform
     for row, column, group in zip(rows, columns, groups.values(), strict=True):
         spent, successes = np.zeros((2, len(table.targets)))
         for run in group:
-            first_hit = np.searchsorted(-run.errors, negated_targets)
+            optimum = 0 if run.optimum_known else best_found[table.cases[column]]
+            first_hit = np.searchsorted(optimum - run.errors, negated_targets)
             spent += np.append(run.evaluations, run.length)[first_hit]
             successes += first_hit < len(run.errors)
         table.ert[row, column] = np.where(successes, spent / np.maximum(successes, 1), np.inf)

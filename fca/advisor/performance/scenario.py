@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 TIMEOUT_FACTOR = 10
+SUMMARY_COLUMNS = ("scenario", "algorithm", "par10", "solved", "runs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +33,12 @@ class Scenario:
         """Runtimes in which a failure counts as ten times the cutoff."""
         failed = ~self.solved & ~np.isnan(self.runtimes)
         return np.where(failed, TIMEOUT_FACTOR * self.cutoff, self.runtimes)
+
+    def summary(self) -> list[tuple[str, str, float, int, int]]:
+        """`SUMMARY_COLUMNS` for each algorithm, with the best mean PAR10 first."""
+        means = np.nanmean(self.par10, axis=1).tolist()
+        solved, runs = self.solved.sum(axis=1), (~np.isnan(self.runtimes)).sum(axis=1)
+        return [
+            (self.name, self.algorithms[row], means[row], int(solved[row]), int(runs[row]))
+            for row in np.argsort(means, kind="stable")
+        ]

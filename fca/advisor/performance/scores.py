@@ -1,13 +1,14 @@
 """Penalised ERT (pERT), performance classes and ranks."""
 
 import math
+import re
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fca.advisor.performance.table import Case, PerformanceTable
+from fca.advisor.performance.table import Case, PerformanceTable, compact
 from solver.runtime.errors import InputError
 
 TARGETS = (1e3, 1e1, 1e-1, 1e-3, 1e-5, 1e-8)
@@ -133,6 +134,17 @@ class Scores:
         return np.where(self.was_run, ranks, NOT_RUN)
 
 
+def parse_targets(text: str) -> tuple[float, ...]:
+    """Targets as typed: "1e1, 1e-3", or "0,1; 0,001" with decimal commas."""
+    if ";" not in text and re.search(r"(?<![\w.+-])0,\d+(?![\w.])", text):
+        raise InputError("write targets with a decimal point, or with semicolons between them")
+    words = text.replace(",", "." if ";" in text else " ").replace(";", " ").replace("−", "-")
+    try:
+        return tuple(float(word) for word in words.split())
+    except ValueError as error:
+        raise InputError(f'"{text}" is not a list of targets such as 1e1, 1e-3') from error
+
+
 def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:
     """pERT = ERT at the tightest target reached / dimension + penalty × targets not reached.
 
@@ -142,7 +154,7 @@ def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:
     measured = np.array(table.targets)[(~np.isnan(table.ert)).any(axis=(0, 1))].tolist()
     unmeasured = tuple(t for t in scoring.targets if t not in measured and t < EASY_TARGET)
     if measured and not set(measured) & set(scoring.targets):
-        offered = ", ".join(f"{target:g}" for target in measured[:12])
+        offered = ", ".join(map(compact, measured[:12]))
         raise InputError(f"the results have none of the chosen targets; they have {offered}")
 
     shape = table.ert.shape[:2]

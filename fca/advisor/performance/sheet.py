@@ -1,23 +1,190 @@
 """Tables of ERTs as CSV: one row an algorithm, function, dimension and target."""
 
-import csv
-import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from fca.advisor.performance.table import Case, PerformanceTable
+import numpy as np
+
+from fca.advisor.performance.notes import Note
+from fca.advisor.performance.scores import Scores
+from fca.advisor.performance.table import MAX_DIMENSION, UNKNOWN, Case, Function, PerformanceTable
+from fca.context.table import Table, parse_table
+from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text, save_csv
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
+SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")
+_OTHER_HEADINGS = {
+    "algorithm": ("alg", "algId", "optimiser", "optimizer"),
+    "function": ("funcId", "function id", "fid"),
+    "dimension": ("dim",),
+    "target": ("precision", "tolerance"),
+    "ERT": ("aRT", "expected running time"),
+}
+_NUMBERED = re.compile(r"f?\s*([0-9]{1,9})(?:[.,]0+)?", re.IGNORECASE)
+
+
+class NotResults(InputError):
+    """A table of something else."""
+
+
+@dataclass
+class _Rows:
+    """`numbers` holds dimensions, targets, ERTs, successes and runs; NaN is a blank cell."""
+
+    file: AnyPath
+    lines: Sequence[int]
+    algorithms: Sequence[str]
+    functions: Sequence[str]
+    numbers: list[np.ndarray]
+
+    def refuse(self, faulty: np.ndarray, cause: str) -> None:
+        if faulty.any():
+            raise InputError(cause, self.file, self.lines[int(faulty.argmax())])
 
 
 def read_table(path: AnyPath) -> PerformanceTable:
-    _, *rows = csv.reader(io.StringIO(read_text(path)))
-    names, functions, dimensions, targets, erts = list(zip(*rows, strict=True))[:5]
-    cases = list(map(Case, map(int, functions), map(int, dimensions)))
-    levels = list(map(float, targets))
-    table = PerformanceTable.blank(names, cases, levels)
-    table.ert[table.positions(names, cases, levels)] = list(map(float, erts))
+    return parse_sheet(read_text(path), path, [])
+
+
+def parse_sheet(text: str, file: AnyPath, notes: list[Note]) -> PerformanceTable:
+    rows = _plain_rows(text, file) or _table_rows(parse_table(text, file), file)
+    dimensions, targets, erts, successes, runs = rows.numbers
+    erts[np.isnan(erts) & (successes == 0)] = np.inf
+    _check_numbers(rows)
+    for row in np.flatnonzero(np.isnan(erts)).tolist():
+        cause = "the ERT is blank, so it counts as not run; write inf for a failure"
+        notes.append(Note(str(file), f"line {rows.lines[row]}", cause))
+
+    algorithms, algorithm_codes = _distinct(rows.algorithms, str)
+    functions, function_codes = _distinct(rows.functions, _function)
+    for names, codes, kind in (
+        (algorithms, algorithm_codes, "algorithm"),
+        (functions, function_codes, "function"),
+    ):
+        rows.refuse(np.array([name == "" for name in names])[codes], f"the {kind} is blank")
+    pairs, case_codes = np.unique(
+        function_codes << 32 | dimensions.astype(np.int64), return_inverse=True
+    )
+    cases = [Case(functions[pair >> 32], pair % 2**32) for pair in pairs.tolist()]
+    levels, target_codes = np.unique(targets, return_inverse=True)
+    try:
+        table = PerformanceTable.blank(algorithms, cases, levels.tolist())
+    except InputError as error:
+        raise InputError(error.cause, file) from error
+    at_algorithm, at_case, at_target = table.positions(algorithms, cases, levels.tolist())
+    where = at_algorithm[algorithm_codes], at_case[case_codes], at_target[target_codes]
+    table.ert[where] = erts
+    table.successes[where] = np.nan_to_num(successes, nan=UNKNOWN)
+    table.runs[where] = np.nan_to_num(runs, nan=UNKNOWN)
+
+    differs = (table.ert[where] != erts) & ~np.isnan(erts)
+    rows.refuse(differs, "a later row gives another ERT for the same algorithm, case and target")
+    failed_looser = np.logical_or.accumulate(np.isinf(table.ert), axis=2)[where]
+    rows.refuse(
+        failed_looser & np.isfinite(erts), "this target is reached, yet a looser one is not"
+    )
     return table
 
 
 def save_table(path: AnyPath, table: PerformanceTable) -> None:
     save_csv(path, [COLUMNS, *table.cells()])
+
+
+def score_rows(scores: Scores) -> Iterator[tuple[Any, ...]]:
+    """The `SCORE_COLUMNS` of every algorithm and case that was run; the best has rank 1."""
+    ran = scores.was_run
+    arrays = (scores.pert, scores.missed, scores.classes, scores.ranks + 1)
+    columns = (*np.nonzero(ran), *(array[ran] for array in arrays))
+    for row, case, pert, missed, grade, rank in zip(*(c.tolist() for c in columns), strict=True):
+        name = scores.scoring.classes[grade].name
+        yield scores.algorithms[row], *scores.cases[case], pert, missed, name, rank
+
+
+def save_scores(path: AnyPath, scores: Scores) -> None:
+    save_csv(path, [SCORE_COLUMNS, *score_rows(scores)])
+
+
+def _plain_rows(text: str, file: AnyPath) -> _Rows | None:
+    """A table as a program writes it, cut into columns at once; None for any other."""
+    header, _, body = text.rstrip("\n").partition("\n")
+    headings = header.split(",")
+    if tuple(headings[: len(COLUMNS)]) != COLUMNS or '"' in body or "'" in body:
+        return None
+    # Each line's end becomes a cell of its own, so that a row of another width shows.
+    cells = body.replace("\n", ",\n,").split(",")
+    stride, count = len(headings) + 1, body.count("\n") + 1
+    if len(cells) != stride * count - 1 or cells[stride - 1 :: stride].count("\n") != count - 1:
+        return None
+    algorithms, functions, *columns = (cells[at::stride] for at in range(len(COLUMNS)))
+    try:
+        numbers = [_plain_numbers(column) for column in columns]
+    except ValueError:
+        return None
+    if any(name != name.strip() or not name for name in {*algorithms, *functions}):
+        return None
+    return _Rows(file, range(2, count + 2), algorithms, functions, numbers)
+
+
+def _plain_numbers(cells: list[str]) -> np.ndarray:
+    if len(set(cells[:1000])) > 100:
+        numbers = np.fromiter(map(float, cells), float)
+        blanks = 0
+    else:
+        values = {cell: float(cell or "nan") for cell in set(cells)}
+        numbers = np.fromiter(map(values.__getitem__, cells), float)
+        blanks = cells.count("") if "" in values else 0
+    if np.isnan(numbers).sum() != blanks:
+        raise ValueError("NaN")
+    return numbers
+
+
+def _table_rows(table: Table, file: AnyPath) -> _Rows:
+    columns = [table.find_column(name, *_OTHER_HEADINGS.get(name, ())) for name in COLUMNS]
+    if missing := [name for name, at in zip(COLUMNS[:5], columns, strict=False) if at is None]:
+        cause = f"is not a table of ERTs: it has no column {', '.join(missing)}"
+        raise NotResults(cause, file, table.lines[0])
+    # Tables that were joined end to end repeat their header.
+    rows = [row for row, cells in enumerate(table.rows) if cells != table.rows[0]]
+    if not rows:
+        raise table.error("has no rows below its header", 0)
+
+    def texts(column: int | None) -> list[str]:
+        return ["" if column is None else table.rows[row][column] for row in rows]
+
+    def numbers(column: int | None) -> np.ndarray:
+        cells = texts(column)
+        values = {"": np.nan, "∞": np.inf}
+        for row, cell in zip(rows, cells, strict=True):
+            if cell not in values:
+                values[cell] = table.number(row, column or 0)
+        return np.fromiter(map(values.__getitem__, cells), float)
+
+    lines = [table.lines[row] for row in rows]
+    return _Rows(file, lines, texts(columns[0]), texts(columns[1]), [*map(numbers, columns[2:])])
+
+
+def _check_numbers(rows: _Rows) -> None:
+    dimensions, targets, erts, successes, runs = rows.numbers
+    whole = (dimensions >= 1) & (dimensions <= MAX_DIMENSION) & (dimensions == dimensions.round())
+    rows.refuse(~whole, f"the dimension must be a whole number from 1 to {MAX_DIMENSION:,}")
+    distance = np.isfinite(targets) & (targets >= 0)
+    rows.refuse(~distance, "the target must be a distance from the optimum, such as 1e-8")
+    rows.refuse(erts <= 0, "the ERT must be a positive number of evaluations, or inf")
+    for counts in (successes, runs):
+        fractional = np.abs(counts.clip(0, 2**31 - 1).round() - counts) > 0
+        rows.refuse(fractional, "successes and runs must be whole numbers, or blank")
+    rows.refuse(successes > runs, "there are more successes than runs")
+
+
+def _distinct(cells: Sequence[str], convert: Callable[[str], Any]) -> tuple[list[Any], np.ndarray]:
+    """The different cells, converted, and each cell's index among them."""
+    codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+    return [*map(convert, codes)], np.fromiter(map(codes.__getitem__, cells), np.int64)
+
+
+def _function(cell: str) -> Function:
+    numbered = _NUMBERED.fullmatch(cell)
+    return int(numbered[1]) if numbered else cell

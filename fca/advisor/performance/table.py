@@ -1,5 +1,6 @@
 """Expected running times (ERT) of algorithms on functions, by dimension and target."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ Function = int | str
 
 UNKNOWN = -1
 MAX_CELLS = 20_000_000
+MAX_DIMENSION = 10_000_000
 
 
 class Case(NamedTuple):
@@ -29,9 +31,23 @@ class Cell(NamedTuple):
     successes: int | None = None
     runs: int | None = None
 
+    @property
+    def text(self) -> str:
+        """The ERT, with its successes where some runs failed."""
+        ert = "failed" if self.ert == np.inf else f"{self.ert:,.{int(self.ert < 100)}f}"
+        partly = self.successes and self.runs and self.successes < self.runs
+        return f"{ert} ({self.successes}/{self.runs})" if partly and self.ert < np.inf else ert
+
 
 def function_label(function: Function) -> str:
     return f"f{function}" if isinstance(function, int) else function
+
+
+def compact(number: float) -> str:
+    """A target or a penalty as people write it: 1e-8, 0.5, 1e6."""
+    power = f"{number:.0e}"
+    text = power if power[0] == "1" and float(power) == number else f"{number:.15g}"
+    return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text)
 
 
 def case_order(case: Case) -> tuple[bool, Function, int]:
@@ -114,19 +130,23 @@ class PerformanceTable:
         for row, case, target, ert, successes, runs in zip(
             *(column.tolist() for column in columns), strict=True
         ):
-            place = (self.algorithms[row], *self.cases[case], self.targets[target])
-            yield Cell(*place, ert, _known(successes), _known(runs))
+            function, dimension = self.cases[case]
+            name, level = self.algorithms[row], self.targets[target]
+            yield Cell(name, function, dimension, level, ert, _known(successes), _known(runs))
 
     def select(
         self,
         algorithms: Sequence[str] | None = None,
         functions: Collection[Function] | None = None,
         dimensions: Collection[int] | None = None,
+        targets: Collection[float] | None = None,
     ) -> "PerformanceTable":
         """A part of the table, without the cases that none of its algorithms ran."""
         _require("algorithm", algorithms, self.algorithms)
         _require("function", functions, self.functions)
         _require("dimension", dimensions, self.dimensions)
+        _require("target", targets, self.targets)
+        levels = tuple(each for each in self.targets if targets is None or each in targets)
         names = self.algorithms if algorithms is None else tuple(dict.fromkeys(algorithms))
         rows = _positions(names, self.algorithms)
         columns = [
@@ -135,10 +155,10 @@ class PerformanceTable:
             if (functions is None or self.cases[column].function in functions)
             and (dimensions is None or self.cases[column].dimension in dimensions)
         ]
-        part = np.ix_(rows, np.array(columns, np.intp))
+        part = np.ix_(rows, np.array(columns, np.intp), _positions(levels, self.targets))
         cases = tuple(self.cases[column] for column in columns)
         arrays = self.ert[part], self.successes[part], self.runs[part]
-        return PerformanceTable(names, cases, self.targets, *arrays)
+        return PerformanceTable(names, cases, levels, *arrays)
 
 
 def merge(tables: Sequence[PerformanceTable]) -> PerformanceTable:

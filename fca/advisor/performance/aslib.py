@@ -1,0 +1,204 @@
+"""Reading an ASlib scenario: description.txt and its ARFF files."""
+
+import csv
+import math
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fca.advisor.performance.notes import Note
+from fca.advisor.performance.scenario import Scenario
+from fca.advisor.performance.sources import Source
+from fca.advisor.performance.table import MAX_CELLS
+from solver.runtime.errors import InputError
+
+RUNS_FILE = "algorithm_runs.arff"
+_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))""", re.IGNORECASE)
+
+
+@dataclass
+class _Arff:
+    file: str
+    names: list[str]
+    rows: list[tuple[int, list[str]]]
+
+    def column(self, name: str) -> int:
+        names = [each.lower() for each in self.names]
+        if name.lower() not in names:
+            raise InputError(f'has no attribute "{name}"', self.file)
+        return names.index(name.lower())
+
+    def number(self, cell: str, line: int) -> float:
+        try:
+            if cell == "?" or math.isfinite(float(cell)):
+                return math.nan if cell == "?" else float(cell)
+        except ValueError:
+            pass
+        raise InputError(f'"{cell[:40]}" is not a finite number or ?', self.file, line)
+
+    def by_instance(self, instances: dict[str, int], names: list[str]) -> np.ndarray:
+        """(instances, names) from each instance's first repetition; NaN where there is none."""
+        _check_size(len(instances), len(names), self.file)
+        values = np.full((len(instances), len(names)), np.nan)
+        key, columns = self.column("instance_id"), [self.column(name) for name in names]
+        for line, cells in reversed(self.rows):
+            if cells[key] in instances:
+                values[instances[cells[key]]] = [self.number(cells[at], line) for at in columns]
+        return values
+
+
+def parse_scenario(source: Source, runs_file: str, notes: list[Note]) -> Scenario:
+    def arff(name: str) -> _Arff | None:
+        found = source.beside(runs_file, name)
+        return _read_arff(source.text(found), source.label(found)) if found else None
+
+    described = source.beside(runs_file, "description.txt")
+    feature_values = arff("feature_values.arff")
+    if not described or not feature_values:
+        missing = "feature_values.arff" if described else "description.txt"
+        raise InputError(f"the scenario has no {missing} beside it", source.label(runs_file))
+    description = _read_description(source.text(described), source.label(described))
+    runs = _read_arff(source.text(runs_file), source.label(runs_file))
+    algorithms, instances, runtimes, solved = _runtimes(runs, description, notes)
+
+    provided = description.features or feature_values.names[2:]
+    features = feature_values.by_instance(instances, provided)
+    costs, folds = np.zeros((2, len(instances)))
+    if step_costs := arff("feature_costs.arff"):
+        steps = description.steps or step_costs.names[2:]
+        costs = np.nansum(step_costs.by_instance(instances, steps), axis=1)
+    if splits := arff("cv.arff"):
+        folds = splits.by_instance(instances, ["fold"])[:, 0]
+        for instance, fold in zip(instances, folds, strict=True):
+            if not 1 <= fold <= len(instances):
+                raise InputError(f"gives no fold for the instance {instance}", splits.file)
+    return Scenario(
+        description.name or posixpath.basename(posixpath.dirname(source.label(runs_file))),
+        algorithms,
+        tuple(instances),
+        description.cutoff,
+        runtimes,
+        solved,
+        tuple(provided),
+        features,
+        costs,
+        folds.astype(np.int64),
+    )
+
+
+@dataclass
+class _Description:
+    name: str
+    measure: str
+    cutoff: float
+    steps: list[str]
+    features: list[str]
+
+
+def _read_description(text: str, file: str) -> _Description:
+    import yaml
+
+    def words(value: Any) -> list[str]:
+        values = value if isinstance(value, list) else [value]
+        return [each for each in values if isinstance(each, str)]
+
+    try:
+        # BaseLoader builds only strings, lists and dictionaries.
+        fields = yaml.load(text, yaml.BaseLoader)
+        if words(fields.get("performance_type", "runtime"))[:1] != ["runtime"]:
+            raise InputError("measures solution quality; only runtime is supported", file)
+        cutoff = float(fields["algorithm_cutoff_time"])
+        steps = list(dict.fromkeys(words(fields.get("default_steps"))))
+        provided = [words(fields["feature_steps"][step]["provides"]) for step in steps]
+        measure = words(fields.get("performance_measures", "runtime"))[0]
+    except InputError:
+        raise
+    except yaml.YAMLError as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", -1) + 1
+        raise InputError("is not valid YAML", file, line) from error
+    except KeyError as error:
+        raise InputError(f"does not state {error}", file) from error
+    except (TypeError, ValueError, AttributeError, IndexError, RecursionError) as error:
+        raise InputError(f"is not an ASlib description: {error}", file) from error
+    if not 0 < cutoff < math.inf:
+        raise InputError("algorithm_cutoff_time must be a positive number", file)
+    features = list(dict.fromkeys(name for names in provided for name in names))
+    return _Description("".join(words(fields.get("scenario_id"))), measure, cutoff, steps, features)
+
+
+def _runtimes(
+    runs: _Arff, description: _Description, notes: list[Note]
+) -> tuple[tuple[str, ...], dict[str, int], np.ndarray, np.ndarray]:
+    """Of several repetitions, the median one counts."""
+    columns = [runs.column(name) for name in ("instance_id", "algorithm", "runstatus")]
+    measure = runs.column(description.measure)
+    algorithms: dict[str, int] = {}
+    instances: dict[str, int] = {}
+    repetitions: dict[tuple[int, int], list[tuple[bool, float]]] = defaultdict(list)
+    for line, cells in runs.rows:
+        instance, algorithm, status = (cells[column] for column in columns)
+        seconds, failed = runs.number(cells[measure], line), status.lower() != "ok"
+        if not failed and not seconds >= 0:
+            notes.append(Note(runs.file, f"line {line}", "the run is ok but has no runtime"))
+            continue
+        if not failed and seconds > description.cutoff:
+            cause = "the run is ok but took longer than the cutoff; it counts as failed"
+            notes.append(Note(runs.file, f"line {line}", cause, False))
+            failed = True
+        row = algorithms.setdefault(algorithm, len(algorithms))
+        column = instances.setdefault(instance, len(instances))
+        repetitions[row, column].append((failed, description.cutoff if failed else seconds))
+    if not repetitions:
+        raise InputError("has no runs", runs.file)
+    _check_size(len(algorithms), len(instances), runs.file)
+    runtimes = np.full((len(algorithms), len(instances)), np.nan)
+    solved = np.zeros(runtimes.shape, bool)
+    for cell, results in repetitions.items():
+        failed, runtimes[cell] = sorted(results)[len(results) // 2]
+        solved[cell] = not failed
+    for algorithm, absent in zip(algorithms, np.isnan(runtimes).sum(axis=1), strict=True):
+        if absent:
+            cause = f"{algorithm} has no run on {absent} of the {len(instances)} instances"
+            notes.append(Note(runs.file, "", cause, False))
+    return tuple(algorithms), instances, runtimes, solved
+
+
+def _check_size(rows: int, columns: int, file: str) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"has more cells than the limit of {MAX_CELLS:,}", file)
+
+
+def _read_arff(text: str, file: str) -> _Arff:
+    arff = _Arff(file, [], [])
+    lines = _content_lines(text)
+    for _, line in lines:
+        if attribute := _ATTRIBUTE.match(line):
+            arff.names.append(next(filter(None, attribute.groups()), ""))
+        elif line.lower() == "@data":
+            break
+    else:
+        raise InputError("has no @DATA line, so it is not a complete ARFF file", file)
+    for number, line in lines:
+        cells = line.split(",")
+        if "'" in line or '"' in line:
+            quote = min("'\"", key=lambda mark: (line + mark).index(mark))
+            try:
+                cells = next(csv.reader([line], quotechar=quote, skipinitialspace=True))
+            except csv.Error as error:
+                raise InputError(str(error), file, number) from error
+        if len(cells) != len(arff.names):
+            cause = f"has {len(cells)} values where the header promises {len(arff.names)}"
+            raise InputError(cause, file, number)
+        arff.rows.append((number, [cell.strip() for cell in cells]))
+    return arff
+
+
+def _content_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and line[0] != "%":
+            yield number, line
