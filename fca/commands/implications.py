@@ -87,7 +87,7 @@ def _json(file: Path, basis: Rules, partial: Rules | None) -> Iterator[str]:
 
 def _text(basis: Rules, partial: Rules | None) -> Iterator[str]:
     names = list(basis.context.attributes)
-    yield f"Implications: {len(basis):,}, in {basis.cpu_seconds:.3f} s. The number is the support.\n"
+    yield f"Implications: {len(basis):,}, in {basis.cpu_seconds:.3f} s. Each follows its support.\n"
     for premise, conclusion, support, _ in _rows(basis, names):
         yield f"{support:>7}  {premise} -> {conclusion if support else '(no object has these)'}\n"
     if partial is not None:

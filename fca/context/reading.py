@@ -19,7 +19,7 @@ _ATTRIBUTE_HEADINGS = {"attribute", "attributes", "property", "feature", "tag"}
 
 @dataclass(frozen=True)
 class Reading:
-    """`names`: the first column names the objects. A column with no entry in `scales` is nominal."""
+    """`names`: the first column names the objects. A column not in `scales` is nominal."""
 
     kind: str = "cross"
     header: bool = True

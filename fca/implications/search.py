@@ -167,7 +167,7 @@ def _search(
     stop: int,
     cancel_flag: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Returns the depth (-1 at the end), the number of implications, and how many intents it met."""
+    """Returns the depth (-1 at the end), the count of implications, and the intents met."""
     intents = 0
     while depth >= 0 and count < stop and intents < _BATCH and not is_raised(cancel_flag):
         slot = path.cursor[depth]

@@ -1,0 +1,165 @@
+"""What a set of answers amounts to, as bitsets, and the first question that it leaves open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.context.context import Context
+from fca.exploration.answers import Answer
+from fca.implications.closure import close
+from fca.implications.search import Search
+from fca.lattice.derivation import derive
+from fca.lattice.extents import pack_columns
+from solver.runtime.bits import pack_rows, unpack_rows
+from solver.runtime.progress import Progress
+
+
+class Encoded(NamedTuple):
+    """An answer with two packed sets: a rule's premise and conclusion, or has and lacks."""
+
+    answer: Answer
+    sets: np.ndarray  # uint64 (2, words)
+
+
+def encode(start: Context, answer: Answer) -> Encoded:
+    mask = start.attribute_mask
+    first, second = mask(answer.rule.premise), mask(answer.rule.conclusion)
+    if example := answer.example:
+        first = mask(example.has)
+        second = ~first if example.lacks is None else mask(example.lacks)
+    return Encoded(answer, pack_rows(np.array([first, second])))
+
+
+@dataclass(frozen=True)
+class Clash:
+    """An example that has `items` and lacks them too, as stated or by way of `rule`."""
+
+    name: str
+    items: np.ndarray
+    rule: Answer | None
+
+
+class Knowledge:
+    """Rules and examples, where each example also has and lacks whatever the rules force."""
+
+    def __init__(self, start: Context, encoded: Sequence[Encoded]) -> None:
+        self.encoded = encoded
+        self._size = start.shape[1]
+        self._rules = self._of_kind("accept", "background")
+        self._premises, conclusions = self._stacked(self._rules)
+        self._closures = self._premises | conclusions
+        places = {name: place for place, name in enumerate(start.objects)}
+        examples = self._of_kind("reject")
+        rows = [
+            places.setdefault(example.name, len(places))
+            for item in examples
+            if (example := item.answer.example)
+        ]
+        self.names = tuple(places)
+        self._has, self._lacks = np.zeros((2, len(places), self._premises.shape[1]), np.uint64)
+        self._has[: start.shape[0]] = pack_rows(start.incidence)
+        self._lacks[: start.shape[0]] = pack_rows(~start.incidence)
+        # A partly known example may be named again, with more that is known about it.
+        for known, stated in zip((self._has, self._lacks), self._stacked(examples), strict=True):
+            np.bitwise_or.at(known, np.array(rows, int), stated)
+        self._stated = self._has.copy()
+        self._complete()
+
+    @property
+    def has(self) -> np.ndarray:
+        """Booleans (examples, items)."""
+        return unpack_rows(self._has, self._size)
+
+    @property
+    def lacks(self) -> np.ndarray:
+        return unpack_rows(self._lacks, self._size)
+
+    def closure(self, masks: np.ndarray) -> np.ndarray:
+        """Booleans (sets, items), closed under the rules."""
+        return unpack_rows(self._close(pack_rows(masks)), self._size)
+
+    def supports(self, kind: str) -> list[int]:
+        """For each answer of this kind, how many examples certainly bear out its rule."""
+        premises, conclusions = self._stacked(self._of_kind(kind))
+        extents = derive(premises | conclusions, pack_columns(self.has), len(self.names))
+        return np.bitwise_count(extents).sum(axis=1).tolist()
+
+    def clash(self, newest_only: bool = False) -> Clash | None:
+        """The first contradiction. `newest_only`: there was none before the last answer."""
+        suspects = np.arange(len(self.names))
+        if newest_only and (example := self.encoded[-1].answer.example):
+            suspects = np.array([self.names.index(example.name)])
+        elif newest_only:
+            suspects = np.flatnonzero(~(self.encoded[-1].sets[0] & ~self._has).any(axis=1))
+        closed = self._close(self._has[suspects])
+        for index in np.flatnonzero((closed & self._lacks[suspects]).any(axis=1)):
+            return self._explain(suspects[index])
+        return None
+
+    def first_open(
+        self, start: np.ndarray | None, progress: Progress
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """The premise and conclusion of the lectically first question not before `start`."""
+        # A skipped question stands for an unnamed counterexample that may exist.
+        supposed, doubted = self._stacked(self._of_kind("skip"))
+        supposed = self._close(supposed)
+        has, lacks = np.vstack([self._has, supposed]), np.vstack([self._lacks, doubted & ~supposed])
+        # Reversed, so that questions begin with the user's first items.
+        certain, absent, premises, closures = (
+            unpack_rows(sets, self._size)[:, ::-1]
+            for sets in (has, lacks, self._premises, self._closures)
+        )
+        root = self.closure(np.zeros((1, self._size), bool))[0, ::-1]
+        start = None if start is None else start[::-1]
+        search = Search(certain, ~absent, (premises, closures), root, start=start)
+        while not (search.finished or search.count):
+            progress.report("Looking for the next question")
+            search.advance(progress, implications=1)
+        if not search.count:
+            return None
+        premise, closure = (unpack_rows(s[0], self._size)[::-1] for s in search.implications()[:2])
+        return premise, closure & ~premise
+
+    def essential(self, premise: np.ndarray) -> np.ndarray:
+        """The premise without the items that the rest of it brings anyway."""
+        kept = premise.copy()
+        for item in np.flatnonzero(premise):
+            kept[item] = False
+            kept[item] = not self.closure(kept[None])[0, item]
+        return kept
+
+    def _of_kind(self, *kinds: str) -> list[Encoded]:
+        return [item for item in self.encoded if item.answer.kind in kinds]
+
+    def _close(self, sets: np.ndarray) -> np.ndarray:
+        return close(sets, self._premises, self._closures)
+
+    def _stacked(self, items: Sequence[Encoded]) -> tuple[np.ndarray, np.ndarray]:
+        sets = np.array([item.sets for item in items], np.uint64)
+        sets = sets.reshape(len(items), 2, (self._size + 63) // 64)
+        return sets[:, 0].copy(), sets[:, 1].copy()
+
+    def _complete(self) -> None:
+        """An unknown item is had if the rules bring it, and lacked if it brings a lacked one."""
+        partial = np.flatnonzero(~(self.has | self.lacks).all(axis=1))
+        self._has[partial] = self._close(self._has[partial])
+        rows, items = np.nonzero(~(self.has | self.lacks))
+        bits = np.uint64(1) << (items & 63).astype(np.uint64)
+        trials = self._has[rows]
+        trials[np.arange(len(rows)), items >> 6] |= bits
+        barred = (self._close(trials) & self._lacks[rows]).any(axis=1)
+        barred &= ~(self._has & self._lacks).any(axis=1)[rows]
+        np.bitwise_or.at(self._lacks, (rows[barred], items[barred] >> 6), bits[barred])
+
+    def _explain(self, row: int) -> Clash:
+        """Apply the rules to what was stated until one of them concludes what is lacked."""
+        has, lacks, culprit = self._stated[row].copy(), self._lacks[row], None
+        while not (has & lacks).any():
+            adding = ~(self._premises & ~has).any(axis=1) & (self._closures & ~has).any(axis=1)
+            breaking = adding & (self._closures & lacks).any(axis=1)
+            rule = int(np.argmax(breaking if breaking.any() else adding))
+            has |= self._closures[rule]
+            culprit = self._rules[rule].answer
+        return Clash(self.names[row], unpack_rows(has & lacks, self._size), culprit)

@@ -1,0 +1,71 @@
+"""Puts questions, answers and objections into plain words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fca.context.context import Context
+from fca.exploration.answers import Answer, Question
+from fca.exploration.knowledge import Clash, Knowledge
+from fca.exploration.wording import Wording, listed
+from fca.implications.rules import Rule
+
+_MOST_NAMES = 8
+_VERDICTS = {"accept": "Accepted", "skip": "Left open", "background": "Known beforehand"}
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """`start` has the explored items as its attributes."""
+
+    start: Context
+    wording: Wording
+    over: str
+
+    def say(self, sentence: str, **fields: str) -> str:
+        return self.wording.say(sentence, self.over, **fields)
+
+    def question(self, knowledge: Knowledge, premise: np.ndarray, ending: np.ndarray) -> Question:
+        support = int(knowledge.has[:, premise].all(axis=1).sum())
+        names = self.start.attribute_names
+        sentence = "question"
+        if not premise.any() or not (essential := knowledge.essential(premise)).any():
+            sentence, essential = "question_without_premise", premise
+        elif not support and (premise | ending).all() and ending.sum() > 2:
+            sentence = "question_without_example"
+        text = self.say(
+            sentence, premise=listed(names(essential)), conclusion=listed(names(ending))
+        )
+        return Question(names(premise), names(ending), support, text)
+
+    def rule(self, rule: Rule) -> str:
+        return self.say(
+            "rule" if rule.premise else "rule_without_premise",
+            premise=listed(rule.premise),
+            conclusion=listed(rule.conclusion, most=_MOST_NAMES),
+        )
+
+    def answer(self, answer: Answer) -> str:
+        if answer.example:
+            return f"Refuted by {listed([answer.example.name])}: {self.rule(answer.rule)}."
+        return f"{_VERDICTS[answer.kind]}: {self.rule(answer.rule)}."
+
+    def clash(self, clash: Clash) -> str:
+        items = self.start.attribute_names(clash.items)
+        fields = {"name": listed([clash.name]), "items": listed(items, most=_MOST_NAMES)}
+        if clash.rule is None:
+            return f"Both cannot be so: {self.say('has', **fields)}, and {self.say('lacks', **fields)}."
+        source = "the accepted" if clash.rule.kind == "accept" else "the background"
+        rule = self.rule(Rule(clash.rule.rule.premise, items))
+        return f"{self.say('lacks', **fields)}, which contradicts {source} rule that {rule}."
+
+    def failure_to_refute(self, knowledge: Knowledge, name: str, rule: Rule) -> str | None:
+        row = knowledge.names.index(name)
+        missing = self.start.attribute_mask(rule.premise) & ~knowledge.has[row]
+        if missing.any():
+            items = listed(self.start.attribute_names(missing))
+            return self.say("misses_premise", name=listed([name]), items=items)
+        if not knowledge.lacks[row, self.start.attribute_mask(rule.conclusion)].any():
+            items = listed(rule.conclusion, "or", _MOST_NAMES)
+            return self.say("meets_conclusion", name=listed([name]), items=items)
+        return None

@@ -1,0 +1,309 @@
+"""An attribute exploration (Ganter), with background knowledge and partial counterexamples."""
+
+import functools
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fca.context.context import Context
+from fca.context.table import naming
+from fca.exploration.answers import (
+    Answer,
+    Example,
+    Question,
+    Step,
+    Withdrawal,
+    as_names,
+    standing,
+)
+from fca.exploration.knowledge import Knowledge, encode
+from fca.exploration.reasons import Speaker
+from fca.exploration.saved import Saved, read_json
+from fca.exploration.wording import Wording, listed
+from fca.implications.rules import Rule
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, save_text
+from solver.runtime.progress import Progress
+
+Expert = Callable[[Question], bool | Example | None]
+
+
+class Exploration:
+    """Asks about the context's attributes, or its objects, until every implication is settled.
+
+    The *items* are what is asked about. An *example* is a new object, or a new attribute when
+    objects are explored. With a `path`, every change is saved there before it takes effect.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        over: str = "attributes",
+        background: Iterable[Rule] = (),
+        wording: Wording | None = None,
+        path: AnyPath | None = None,
+    ) -> None:
+        if over not in ("attributes", "objects"):
+            raise InputError(f'an exploration is over "attributes" or "objects", not "{over}"')
+        self.over = over
+        self.wording = wording or Wording()
+        self.path: Path | None = None
+        self._start = self._turned(context)
+        self._speaker = Speaker(self._start, self.wording, over)
+        self._encode = functools.cache(functools.partial(encode, self._start))
+        self._steps: list[Step] = []
+        self._done = 0
+        # The premise asked about after so many steps: nothing before it is ever open again.
+        self._positions: dict[int, np.ndarray] = {}
+        steps: list[Step] = [Answer("background", rule) for rule in background]
+        self._check(self._know(steps))
+        self._move(steps, len(steps))
+        self._floor = len(steps)
+        if path is not None:
+            if Path(path).exists():
+                raise InputError("exists already; resume it, or choose another name", path)
+            self.save(path)
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self._start.attributes
+
+    @property
+    def question(self) -> Question | None:
+        """The question to answer now, or None at the end."""
+        return self.next_question()
+
+    @property
+    def finished(self) -> bool:
+        return self.question is None
+
+    def next_question(self, progress: Progress | None = None) -> Question | None:
+        if not self._asked:
+            found = self._knowledge.first_open(self._position(), progress or Progress())
+            if found:
+                self._positions[self._done] = found[0]
+            self._asked = [found and self._speaker.question(self._knowledge, *found)]
+        return self._asked[0]
+
+    def accept(self, conclusion: Iterable[str] | None = None) -> None:
+        """Confirm the question, or only the given part of its conclusion."""
+        rule = self._pending()
+        if conclusion is not None:
+            part = self._start.attribute_names(as_names(conclusion))
+            if not part or not set(part) <= set(rule.conclusion):
+                raise InputError(f"Choose among {listed(rule.conclusion)}.")
+            rule = Rule(rule.premise, part)
+        self._add(Answer("accept", rule))
+
+    def reject(self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None) -> None:
+        """Give a counterexample. If `lacks` is given, whatever is in neither list is unknown."""
+        self._add(self._rejection(name, has, lacks))
+
+    def skip(self) -> None:
+        """Leave the question open and go on."""
+        self._add(Answer("skip", self._pending()))
+
+    def add_background(self, rule: Rule) -> None:
+        self._add(Answer("background", rule))
+
+    def objection(
+        self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None
+    ) -> str | None:
+        """Why `reject` would turn this counterexample down, if it would."""
+        try:
+            self._with(self._rejection(name, has, lacks))
+        except InputError as error:
+            return error.cause
+        return None
+
+    def forced(self, has: Iterable[str]) -> tuple[str, ...]:
+        """What the accepted and background rules add to these items."""
+        given = self._start.attribute_mask(as_names(has))
+        return self._start.attribute_names(self._knowledge.closure(given[None])[0] & ~given)
+
+    def run(self, expert: Expert, progress: Progress | None = None) -> None:
+        """Let a function answer to the end: True, an `Example`, or None to leave it open."""
+        while question := self.next_question(progress):
+            answer = expert(question)
+            if isinstance(answer, Example):
+                self.reject(answer.name, answer.has, answer.lacks)
+            elif answer is None:
+                self.skip()
+            elif isinstance(answer, bool | np.bool_) and answer:
+                self.accept()
+            else:
+                raise InputError("an expert answers True, an Example or None")
+
+    @property
+    def can_undo(self) -> bool:
+        return self._done > self._floor
+
+    @property
+    def can_redo(self) -> bool:
+        return self._done < len(self._steps)
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self._move(self._steps, self._done - 1)
+
+    def redo(self) -> None:
+        if self.can_redo:
+            self._move(self._steps, self._done + 1)
+
+    def withdraw(self, index: int) -> None:
+        """Take back `answers[index]` and keep the later ones; what it settled is asked again."""
+        self._append(Withdrawal(index + len(self.answers) if index < 0 else index))
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(item.answer for item in self._knowledge.encoded)
+
+    def describe(self, answer: Answer) -> str:
+        return self._speaker.answer(answer)
+
+    @property
+    def implications(self) -> list[Rule]:
+        """The accepted rules, with their support among the examples known now."""
+        return self._rules("accept")
+
+    @property
+    def background(self) -> list[Rule]:
+        return self._rules("background")
+
+    @property
+    def open_questions(self) -> list[Rule]:
+        """What was skipped, as far as later answers have not settled it."""
+        has, lacks, mask = self._knowledge.has, self._knowledge.lacks, self._start.attribute_mask
+        rules = []
+        for rule in self._rules("skip"):
+            premise = self._knowledge.closure(mask(rule.premise)[None])[0]
+            settled = premise | lacks[has[:, premise].all(axis=1)].any(axis=0)
+            if rest := self._start.attribute_names(mask(rule.conclusion) & ~settled):
+                rules.append(Rule(rule.premise, rest, rule.support))
+        return rules
+
+    @property
+    def examples(self) -> list[Example]:
+        """The counterexamples, with all that the rules add to them."""
+        knowledge, names = self._knowledge, self._start.attribute_names
+        rows = list(zip(knowledge.names, knowledge.has, knowledge.lacks, strict=True))
+        return [Example(n, names(has), names(no)) for n, has, no in rows[self._start.shape[0] :]]
+
+    @property
+    def context(self) -> Context:
+        """The starting context with the counterexamples and their certain crosses."""
+        knowledge = self._knowledge
+        return self._turned(Context(knowledge.names, self.items, knowledge.has, self._start.name))
+
+    @property
+    def unknown(self) -> np.ndarray:
+        """The cells of `context` that are not known either way."""
+        cells = ~(self._knowledge.has | self._knowledge.lacks)
+        return cells.T if self.over == "objects" else cells
+
+    def save(self, path: AnyPath) -> None:
+        """Save now, and after every later change."""
+        self._write(path, self._steps, self._done)
+        self.path = Path(path).absolute()
+
+    @classmethod
+    def load(cls, path: AnyPath) -> "Exploration":
+        """Resume a saved session, which goes on saving to the same file."""
+        with naming(path):
+            session = cls.from_dict(read_json(path))
+        session.path = Path(path).absolute()
+        return session
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._record(self._steps, self._done)
+
+    @classmethod
+    def from_dict(cls, data: Any) -> "Exploration":
+        saved = Saved.from_dict(data)
+        session = cls(saved.context, saved.over, wording=saved.wording)
+        # Whatever undo and redo can reach must be sound, and knowledge peaks before a withdrawal.
+        peaks = [end for end, step in enumerate(saved.steps) if isinstance(step, Withdrawal)]
+        for end in [*peaks, len(saved.steps)]:
+            session._check(session._know(saved.steps[:end]))
+        session._move(saved.steps, saved.done)
+        session._floor = saved.floor
+        return session
+
+    def _turned(self, context: Context) -> Context:
+        return context.dual() if self.over == "objects" else context
+
+    def _position(self) -> np.ndarray | None:
+        for done in range(self._done, -1, -1):
+            if done in self._positions:
+                return self._positions[done]
+            if done and isinstance(self._steps[done - 1], Withdrawal):
+                break
+        return None
+
+    def _pending(self) -> Rule:
+        if (question := self.question) is None:
+            raise InputError("The exploration is finished: there is no question to answer.")
+        return Rule(question.premise, question.conclusion)
+
+    def _rejection(self, name: str, has: Iterable[str], lacks: Iterable[str] | None) -> Answer:
+        example = Example(name, as_names(has), None if lacks is None else as_names(lacks))
+        knowledge = self._knowledge
+        if not example.name:
+            raise InputError(self._speaker.say("needs_name"))
+        if example.name in knowledge.names:
+            row = knowledge.names.index(example.name)
+            if (knowledge.has[row] | knowledge.lacks[row]).all():
+                raise InputError(self._speaker.say("name_taken", name=listed([example.name])))
+        return Answer("reject", self._pending(), example)
+
+    def _rules(self, kind: str) -> list[Rule]:
+        rules = [answer.rule for answer in self.answers if answer.kind == kind]
+        supports = self._knowledge.supports(kind)
+        return [Rule(r.premise, r.conclusion, n) for r, n in zip(rules, supports, strict=True)]
+
+    def _know(self, steps: list[Step]) -> Knowledge:
+        return Knowledge(self._start, [self._encode(answer) for answer in standing(steps)])
+
+    def _check(self, knowledge: Knowledge, newest_only: bool = False) -> None:
+        if clash := knowledge.clash(newest_only):
+            raise InputError(self._speaker.clash(clash))
+
+    def _with(self, answer: Answer) -> Knowledge:
+        """The knowledge after this answer, if nothing speaks against it."""
+        knowledge = Knowledge(self._start, [*self._knowledge.encoded, self._encode(answer)])
+        self._check(knowledge, newest_only=True)
+        if answer.example and (
+            failure := self._speaker.failure_to_refute(knowledge, answer.example.name, answer.rule)
+        ):
+            raise InputError(failure)
+        return knowledge
+
+    def _add(self, answer: Answer) -> None:
+        self._append(answer, self._with(answer))
+
+    def _append(self, step: Step, knowledge: Knowledge | None = None) -> None:
+        self._move([*self._steps[: self._done], step], self._done + 1, knowledge)
+        self._positions = {done: at for done, at in self._positions.items() if done < self._done}
+
+    def _move(self, steps: list[Step], done: int, knowledge: Knowledge | None = None) -> None:
+        knowledge = knowledge or self._know(steps[:done])
+        if self.path:
+            self._write(self.path, steps, done)
+        self._steps, self._done, self._knowledge = steps, done, knowledge
+        self._asked: list[Question | None] = []
+
+    def _write(self, path: AnyPath, steps: list[Step], done: int) -> None:
+        save_text(path, json.dumps(self._record(steps, done)) + "\n")
+
+    def _record(self, steps: list[Step], done: int) -> dict[str, Any]:
+        start = self._turned(self._start)
+        return Saved(start, self.over, self.wording, steps, self._floor, done).to_dict()
+
+
+@functools.cache
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache."""
+    Exploration(Context.empty(["item"])).next_question()
