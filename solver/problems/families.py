@@ -44,8 +44,8 @@ def _quadratic_tables(
 
 
 def spin_glass(size: int, edges: np.ndarray, couplings: np.ndarray) -> Problem:
-    """Minimise −Σ J s_i s_j − Σ h s_i, where bit 1 is spin +1 and a loop gives a field h."""
-    tables = _quadratic_tables(size, edges, couplings, [1, -1], [-1, 1, 1, -1])
+    """Minimise −Σ J s_i s_j − Σ h s_i, where bit 0 is spin +1 and a loop gives a field h."""
+    tables = _quadratic_tables(size, edges, couplings, [-1, 1], [-1, 1, 1, -1])
     return Problem(size=size, sense="min", family="spinglass", tables=tables)
 
 

@@ -4,10 +4,11 @@ from solver.runtime.errors import InputError
 
 MAX_VARIABLES = 1_000_000
 MAX_TABLE_VARIABLES = 20
-# In one file, or in the tables and clauses of one generated instance.
 MAX_NUMBERS = 50_000_000
 # Parsed JSON takes many times the memory of its text.
-MAX_JSON_BYTES = 128 * 2**20
+MAX_JSON_BYTES = 160 * 2**20
+# So that a generated instance fits in a JSON file.
+MAX_GENERATED_NUMBERS = 8_000_000
 # Sums and squares of values stay finite.
 MAX_MAGNITUDE = 1e100
 # Past this, a float no longer counts in ones.

@@ -4,14 +4,12 @@ import math
 
 import numpy as np
 
+from solver.problems.chain import chain_maximum
 from solver.problems.formats.names import AmbiguousFormat
 from solver.problems.formats.text import Rows, Text
 from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
 from solver.problems.problem import Problem, Tables
 from solver.runtime.errors import InputError
-
-# Checking a stated maximum may fill this many cells, which takes about a second.
-_MAX_CELLS = 2**28
 
 
 def read_nk(text: Text, wraps: bool | None = None) -> Problem:
@@ -28,7 +26,7 @@ def read_nk(text: Text, wraps: bool | None = None) -> Problem:
     readings = [wraps] if wraps is not None else [False, True][: 1 + overhangs]
     optimum = stated
     if stated is not None:
-        maxima = {each: _maximum(values, size, k, step, each) for each in readings}
+        maxima = {each: chain_maximum(values, size, k, step, each) for each in readings}
         readings = [each for each in readings if _agrees(maxima[each], stated)]
         if not readings:
             found = " or ".join(
@@ -68,22 +66,3 @@ def _parts(rows: Rows, size: int, k: int, step: int) -> tuple[np.ndarray, float 
         raise InputError(cause, place=int(rows.lines[-1]))
     stated = float(rows.values[end]) if extra else None
     return rows.values[3:end].reshape(-1, 2 << k), stated, order.astype(np.int32)
-
-
-def _maximum(values: np.ndarray, size: int, k: int, step: int, wraps: bool) -> float | None:
-    """By dynamic programming along the chain; None if that would take too long.
-
-    `best[f, w]` is the most that the tables so far give when the first k bits are f (one row
-    serves if nothing wraps) and the k bits from this position on are w.
-    """
-    states = 1 << k
-    if size * states * (states if wraps else 1) > _MAX_CELLS:
-        return None
-    best = np.where(np.eye(states), 0.0, -np.inf) if wraps else np.zeros((1, states))
-    for position in range(size):
-        best = best.repeat(2, axis=1)
-        if position % step == 0:
-            missing = 0 if wraps else max(0, position + k + 1 - size)
-            best += values[position // step, : 2 * states >> missing].repeat(1 << missing)
-        best = np.maximum(best[:, :states], best[:, states:])
-    return float(best.diagonal().max() if wraps else best.max())

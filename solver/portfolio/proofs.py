@@ -1,0 +1,46 @@
+"""Choosing the exact method that suits an instance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from solver.portfolio.elimination import eliminate, plan_elimination
+from solver.portfolio.forms import as_cut, highest_order
+from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
+
+# Below this, elimination ends before the LP's kernels would have loaded.
+_QUICK_CELLS = 2**22
+
+
+def proof(problem: AnyProblem) -> Iterator[np.ndarray | None]:
+    """Short steps, each giving a better solution or None; the last solution given is optimal.
+
+    Raises InputError at once if no method is likely to finish.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError("exact needs tables and clauses; it cannot see inside a function")
+    plan = plan_elimination(problem)
+    if (plan is None or plan.cells > _QUICK_CELLS) and highest_order(problem) <= 2:
+        from solver.portfolio.branch_and_cut import BranchAndCut, suits_cut_lp
+
+        spread = np.abs(problem.tables.values).sum() + np.abs(problem.clauses.weights).sum()
+        cut = as_cut(problem, penalty=2 * np.ceil(spread) + 2)
+        if suits_cut_lp(cut):
+            return BranchAndCut(cut).solutions()
+    if plan is None:
+        raise InputError(
+            "is out of reach of exact, which needs a nearly chain- or tree-like instance, "
+            "or a small sparse one with interactions in pairs; try anneal, ils or hboa",
+            problem.name,
+        )
+    return eliminate(problem, plan)
+
+
+def proved_optimum(problem: Problem, progress: Progress) -> float:
+    best = np.zeros(problem.size, np.uint8)
+    for solution in proof(problem):
+        progress.check()
+        best = best if solution is None else solution
+    return problem.evaluate(best)

@@ -1,0 +1,20 @@
+"""The instances that come with the product, and the recipe that generates them."""
+
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parents[2] / "resources" / "examples"
+
+# Each is a generator's kind, the first seed, how many, and its parameters.
+RECIPES: list[tuple[str, int, int, dict[str, Any]]] = [
+    ("spinglass", 1, 6, {"side": 20}),
+    ("nk", 1, 1, {"size": 100, "k": 5}),
+    ("trap", 1, 1, {"size": 100, "k": 5}),
+    ("maxsat", 1, 1, {"size": 30, "ratio": 6, "max_weight": 10}),
+    ("vertexcover", 1, 1, {"size": 100}),
+]
+
+
+def example_files() -> list[Path]:
+    """Spin glasses of one size first, enough to learn a bias from; then one of each other kind."""
+    return [path for kind, *_ in RECIPES for path in sorted(FOLDER.glob(f"{kind}-*.json"))]
