@@ -1,14 +1,19 @@
 """What a page may ask of the window around it."""
 
+import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from gui.workers import Worker
 from solver.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from solver.store.workspace import Workspace
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -24,8 +29,23 @@ class Studio(QObject):
     def __init__(self, db: Path | None, parent: QObject) -> None:
         super().__init__(parent)
         self.db = db
+        self._workspace: Workspace | None = None
+        self._opening = threading.Lock()
         file = platformdirs.user_config_path("hboa-studio") / "window.ini"
         self.settings = QSettings(str(file), QSettings.Format.IniFormat, self)
+
+    def workspace(self) -> "Workspace":
+        """The one open workspace. Use it in jobs: another program may keep it waiting."""
+        from solver.store.workspace import Workspace
+
+        with self._opening:
+            self._workspace = self._workspace or Workspace(self.db)
+            return self._workspace
+
+    def close(self) -> None:
+        if self._workspace:
+            self._workspace.close()
+            self._workspace = None
 
     def worker(self, owner: QObject) -> Worker:
         """A worker whose errors the user sees, and whose job ends when the window closes."""

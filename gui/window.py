@@ -102,6 +102,7 @@ class MainWindow(QMainWindow):
             worker.cancel()
         self.hide()
         wait_for_jobs()
+        self.studio.close()
 
     def _build(self, key: str) -> Page:
         page = self.pages[key] = ENTRIES[key].build(self.studio)

@@ -1,11 +1,14 @@
 """Buttons and fields. Each takes a tooltip, so that none goes without."""
 
+import math
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QSpinBox
 
 from gui.widgets.text import tip
+from solver.runtime.errors import InputError
 
 
 def button(text: str, tooltip: str, act: Callable[[], object], role: str = "") -> QPushButton:
@@ -43,6 +46,22 @@ def whole_number(value: int, least: int, most: int, tooltip: str) -> QSpinBox:
     widget = QSpinBox(minimum=least, maximum=most, toolTip=tip(tooltip))
     widget.setValue(value)
     return widget
+
+
+def number_in(field: QLineEdit, name: str) -> float | None:
+    """What the user typed, with a decimal point or comma; None for an empty field."""
+    text = field.text().strip().replace("−", "-")
+    if not text:
+        return None
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"The {name} {text} is ambiguous: write it without the comma.")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"The {name} must be a number, not “{text}”.")
+    return number
 
 
 class Choice(QComboBox):

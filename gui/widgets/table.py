@@ -39,7 +39,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:,.10g}"
+        return f"{value:.12g}"
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
@@ -163,6 +163,11 @@ class Table(QTableView):
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if spans and not self._refilling:
             self.scrollTo(self._model.index(spans[0][0], 0))
+
+    def reveal(self, item: Any) -> None:
+        """Scroll to a row, without selecting it."""
+        if item in self.rows:
+            self.scrollTo(self._model.index(self.rows.index(item), 0))
 
     def cells(self) -> list[list[Any]]:
         """The titles, then every row's values: what `save_csv` takes."""

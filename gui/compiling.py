@@ -1,0 +1,45 @@
+"""Shows numba's work as progress, and lets it be interrupted. Import it inside a job."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from numba.core import event
+
+from solver.runtime.progress import Cancelled, Progress
+
+
+class _Interruption(BaseException):
+    """Like Ctrl-C, it passes through numba, which would report an Exception as its own failure."""
+
+
+class _Listener(event.Listener):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._thread = threading.get_ident()
+        self._compiled = 0
+
+    def on_start(self, happening: event.Event) -> None:
+        if threading.get_ident() != self._thread:
+            return
+        if self._progress.cancelled:
+            raise _Interruption
+        if happening.kind == "numba:compile":
+            self._compiled += 1
+            self._progress.report(f"Compiling for this computer, once only: part {self._compiled}")
+
+    def on_end(self, happening: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def watching_compiler(progress: Progress) -> Iterator[None]:
+    listener = _Listener(progress)
+    try:
+        with (
+            event.install_listener("numba:compile", listener),
+            event.install_listener("numba:run_pass", listener),
+        ):
+            yield
+    except _Interruption:
+        raise Cancelled from None

@@ -1,0 +1,1 @@
+"""Cross-validation, races and comparisons of stored runs."""

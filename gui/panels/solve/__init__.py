@@ -1,0 +1,1 @@
+"""Instances, runs as they happen, and their models."""

@@ -1,0 +1,64 @@
+"""The plot of how runs improve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gui.panels.solve.queue import Run
+from gui.plots.plot import Plot, Series
+from gui.studio import Studio
+from gui.widgets.controls import Choice
+
+MOST_RUNS = 16
+MOST_MEANS = 2
+AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations": "generation"}
+
+
+class CoursePlot(Plot):
+    def __init__(self, studio: Studio) -> None:
+        axis = Choice(AXES, "What to plot the values against")
+        super().__init__(studio, "", tools=[axis])
+        self.axis = axis
+        self._runs: Sequence[Run] = ()
+        # A method keeps its colour for the whole session.
+        self._colours = {"hBOA": 0}
+        self._finished: dict[tuple[Run, str, bool], list[Series]] = {}
+        axis.currentIndexChanged.connect(self._plot)
+
+    def show_runs(self, runs: Sequence[Run]) -> None:
+        if self._runs and runs and runs[-1].problem is not self._runs[-1].problem:
+            self.item.enableAutoRange()
+        self._runs = runs[-MOST_RUNS:]
+        self._plot()
+
+    def _plot(self) -> None:
+        with_means = len(self._runs) <= MOST_MEANS
+        known, self._finished = self._finished, {}
+        series = []
+        for run in self._runs:
+            key = (run, self.axis.value, with_means)
+            lines = known.get(key) or self._lines(*key)
+            series += lines
+            if run.result:
+                self._finished[key] = lines
+        self.set_series(series)
+        if not self._runs:
+            return
+        problem = self._runs[-1].problem
+        names = {run.problem.name for run in self._runs}
+        self.title.setText(problem.name if len(names) == 1 else f"{len(names)} instances")
+        self.name_axes(self.axis.currentText(), f"Value ({problem.sense}imised)")
+        self.place_legend(top=problem.sense == "min", left=False)
+        optima = {run.problem.optimum for run in self._runs}
+        self.mark_level("optimum", problem.optimum if len(optima) == 1 else None)
+
+    def _lines(self, run: Run, axis: str, with_mean: bool) -> list[Series]:
+        colour = self._colours.setdefault(run.method, len(self._colours))
+        trace = run.trace()
+        x = trace[axis]
+        lines = [Series(run.method, x, trace["best"], colour, "steps")]
+        if with_mean and np.isfinite(trace["mean"]).any():
+            lines.append(Series(f"{run.method}, mean", x, trace["mean"], colour, "dashed"))
+        if run.result:
+            lines.append(Series("", x[-1:], trace["best"][-1:], colour, "points"))
+        return lines

@@ -1,0 +1,217 @@
+"""The runs of this session, carried out one after another."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from gui.panels.solve.recorder import Recorder
+from gui.studio import Studio
+from gui.workers import Channel
+from solver.problems.problem import AnyProblem
+from solver.runtime.errors import InputError
+from solver.search.result import TRACE, Result
+from solver.search.settings import Settings
+from solver.store.biases import BiasRow
+from solver.store.solving import Unsaved, replay, solve_and_record
+
+# Older runs give up their models, which a replay brings back.
+RUNS_WITH_MODELS = 12
+ALGORITHM_NAMES = {"hboa": "hBOA", "anneal": "Annealing", "ils": "Local search", "exact": "Exact"}
+
+
+@dataclass(eq=False)
+class Run:
+    problem: AnyProblem
+    settings: Settings
+    bias_name: str | None = None
+    bias: BiasRow | None = None
+    searches: int = 1
+    # In the workspace; a run that has one before it starts is a replay.
+    stored_id: int | None = None
+    state: Literal["queued", "running", "done", "failed"] = "queued"
+    recorder: Recorder | None = None
+    result: Result | None = None
+    error: str = ""
+
+    @property
+    def method(self) -> str:
+        limit = self.settings.max_distance
+        return (
+            ALGORITHM_NAMES[self.settings.algorithm]
+            + (f" + {self.bias_name}" if self.bias_name else "")
+            + (f" ≤ {limit:g}" if limit else "")
+        )
+
+    @property
+    def biased(self) -> bool:
+        return bool(self.bias_name or self.settings.max_distance)
+
+    def trace(self) -> np.ndarray:
+        if self.result:
+            return self.result.trace
+        return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
+
+    def figure(self, name: str) -> float | None:
+        """The best, cpu_seconds or evaluations: so far, or at the end."""
+        return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
+
+
+class RunQueue(QObject):
+    # Something about some run is new; this comes far more often than it is worth drawing.
+    changed = Signal()
+    # The queue has started, paused, resumed or come to an end.
+    state_changed = Signal()
+
+    def __init__(self, studio: Studio, parent: QObject) -> None:
+        super().__init__(parent)
+        self._studio = studio
+        self.runs: list[Run] = []
+        # The run under way, or else the last one.
+        self.newest: Run | None = None
+        self.paused = False
+        self._waiting: deque[Run] = deque()
+        self._with_models: deque[Run] = deque()
+        self._worker = studio.worker(self)
+        self._worker.busy_changed.connect(self.changed)
+        self.compiler = studio.worker(self)
+        self._ready: set[str] = set()
+        self._preparing = ""
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy or bool(self._waiting)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def add(self, runs: Iterable[Run]) -> None:
+        for run in runs:
+            run.state = "queued"
+            self._waiting.append(run)
+            if run.result is None:
+                self.runs.append(run)
+        self._advance()
+        self.state_changed.emit()
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        self._worker.set_paused(paused)
+        self._advance()
+        self.state_changed.emit()
+
+    def stop(self) -> None:
+        """End the current run with its best so far, and forget those that have not begun."""
+        for run in self._waiting:
+            run.state = "done"
+        unborn = {run for run in self._waiting if run.result is None}
+        self.runs = [run for run in self.runs if run not in unborn]
+        self._waiting.clear()
+        self.paused = False
+        self._worker.stop()
+        self.state_changed.emit()
+
+    def remove(self, runs: Iterable[Run]) -> None:
+        gone = set(runs)
+        self.runs = [run for run in self.runs if run not in gone]
+        self._waiting = deque(run for run in self._waiting if run not in gone)
+        self._with_models = deque(run for run in self._with_models if run not in gone)
+        if self.newest in gone:
+            self._worker.stop()
+            self.newest = next((run for run in self.runs[::-1] if run.state != "queued"), None)
+        self.paused &= self.busy
+        self.state_changed.emit()
+
+    def prepare(self, algorithm: str) -> None:
+        """Compile apart from the run, so that Stop answers at once and loses no compilation."""
+        if algorithm not in self._ready and not self.compiler.busy:
+            self._preparing = algorithm
+            self.compiler.start(
+                partial(_warm_up, algorithm),
+                self._prepared,
+                failed=self._not_prepared,
+                message="Loading the solver",
+            )
+
+    def _prepared(self, _outcome: None) -> None:
+        self._ready.add(self._preparing)
+        self._advance()
+
+    def _not_prepared(self, error: BaseException) -> None:
+        self._studio.show_error(error)
+        self.stop()
+
+    def _advance(self) -> None:
+        if self._worker.busy or self.paused or not self._waiting:
+            return
+        if self._waiting[0].settings.algorithm not in self._ready:
+            self.prepare(self._waiting[0].settings.algorithm)
+            return
+        run = self.newest = self._waiting.popleft()
+        run.state = "running"
+        self._with_models.append(run)
+        if len(self._with_models) > RUNS_WITH_MODELS:
+            oldest = self._with_models.popleft()
+            oldest.recorder = oldest.recorder if oldest in self._with_models else None
+        self._worker.start(
+            partial(self._carry_out, run),
+            partial(self._finish, run),
+            each=lambda _: self.changed.emit(),
+            failed=partial(self._fail, run),
+        )
+
+    def _carry_out(self, run: Run, progress: Channel) -> tuple[int, Result]:
+        """On the job's thread."""
+        workspace = self._studio.workspace()
+        run.recorder = recorder = Recorder(partial(progress.send, None))
+        try:
+            if run.stored_id is not None:
+                return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
+            bias = workspace.biases.load(run.bias) if run.bias else None
+            return solve_and_record(
+                workspace,
+                run.problem,
+                run.settings,
+                bias,
+                progress,
+                recorder,
+                searches=run.searches,
+            )
+        finally:
+            recorder.finish()
+
+    def _finish(self, run: Run, outcome: tuple[int | None, Result]) -> None:
+        run.stored_id, result = outcome
+        run.state, run.result = "done", run.result or replace(result, splits=None)
+        self._go_on()
+
+    def _fail(self, run: Run, error: BaseException) -> None:
+        if isinstance(error, InputError) and not error.file:
+            error.file = run.problem.name
+        self._studio.show_error(error)
+        if isinstance(error, Unsaved):
+            self._finish(run, (None, error.result))
+        else:
+            run.state, run.error = "failed", str(error)
+            self._go_on()
+
+    def _go_on(self) -> None:
+        self._advance()
+        if not self.busy:
+            self.paused = False
+            self.state_changed.emit()
+            self._studio.workspace_changed.emit()
+
+
+def _warm_up(algorithm: str, progress: Channel) -> None:
+    from solver.search.run import warm_up
+
+    from gui.compiling import watching_compiler
+
+    with watching_compiler(progress):
+        warm_up(algorithm)

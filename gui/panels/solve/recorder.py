@@ -1,0 +1,86 @@
+"""Keeps enough of a run to draw it, however many generations it takes."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from solver.hboa.model import Model
+from solver.search.result import TRACE, Point
+
+if TYPE_CHECKING:
+    from solver.search.optimiser import Optimiser
+
+MOST_POINTS = 600
+MOST_MODELS = 100
+MOST_NODES = 1_000_000
+SECONDS_BETWEEN_NEWS = 0.1
+
+
+class Snapshot(NamedTuple):
+    point: Point
+    model: Model
+
+
+class Recorder:
+    """A run's `watch`. The job's thread writes; the GUI thread may read at any time.
+
+    When a list is full, every other item goes, and from then on half as many are taken.
+    """
+
+    def __init__(self, announce: Callable[[], object]) -> None:
+        self._announce = announce
+        self._points: list[Point] = []
+        self._snapshots: list[Snapshot] = []
+        self._point_step = self._model_step = 1
+        self._seen = self._nodes = 0
+        self._next_news = 0.0
+        self._optimiser: Optimiser | None = None
+        self._newest: Snapshot | None = None
+        self.latest: Point | None = None
+
+    def __call__(self, point: Point, optimiser: "Optimiser") -> None:
+        self.latest, self._optimiser = point, optimiser
+        if self._seen % self._point_step == 0:
+            self._points.append(point)
+            if len(self._points) > MOST_POINTS:
+                self._points, self._point_step = self._points[::2], 2 * self._point_step
+        if self._seen % self._model_step == 0:
+            self._keep_model()
+        self._seen += 1
+        if (now := time.monotonic()) > self._next_news:
+            self._next_news = now + SECONDS_BETWEEN_NEWS
+            self._take_model()
+            self._announce()
+
+    def finish(self) -> None:
+        """Take the last model, and let go of the optimiser's memory."""
+        self._take_model()
+        self._optimiser = None
+        self._announce = lambda: None
+
+    def trace(self) -> np.ndarray:
+        points = self._points[:]
+        return np.array([*points, self.latest] if self.latest else [], TRACE)
+
+    def snapshots(self) -> list[Snapshot]:
+        kept, newest = self._snapshots[:], self._newest
+        if newest and (not kept or newest.point.generation > kept[-1].point.generation):
+            kept.append(newest)
+        return kept
+
+    def _take_model(self) -> Snapshot | None:
+        model = self._optimiser.model() if self._optimiser else None
+        if model is None or self.latest is None:
+            return None
+        self._newest = Snapshot(self.latest, model)
+        return self._newest
+
+    def _keep_model(self) -> None:
+        if snapshot := self._take_model():
+            self._snapshots.append(snapshot)
+            self._nodes += len(snapshot.model.trees)
+        if len(self._snapshots) > MOST_MODELS or self._nodes > MOST_NODES:
+            self._snapshots, self._model_step = self._snapshots[::2], 2 * self._model_step
+            self._nodes = sum(len(kept.model.trees) for kept in self._snapshots)

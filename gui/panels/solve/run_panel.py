@@ -1,0 +1,257 @@
+"""Starting and watching runs, and what to do with them afterwards."""
+
+from collections.abc import Sequence
+from functools import partial
+from statistics import geometric_mean
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from gui import dialogs
+from gui.panels.solve.course import CoursePlot
+from gui.panels.solve.queue import Run, RunQueue
+from gui.panels.solve.setup import Setup
+from gui.plots.pace import Pacer
+from gui.studio import Studio
+from gui.widgets.controls import button
+from gui.widgets.empty import EmptyState
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import STRETCH, column, holder, row
+from gui.widgets.table import Column, Table, cell_text, is_missing
+from gui.widgets.text import ElidedLabel, counted, duration, set_role
+from solver.problems.problem import AnyProblem
+from solver.runtime.progress import Progress
+from solver.store.biases import BiasRow
+from solver.store.solving import save_solution
+
+
+def outcome(run: Run) -> str:
+    if run.state != "done" or not run.result:
+        return run.state
+    if not run.result.valid:
+        return "not valid"
+    if run.result.optimal:
+        return "optimal"
+    return "on target" if run.result.reached else run.result.ending
+
+
+COLUMNS = (
+    Column("Instance", lambda run: run.problem.name, "Select several runs to overlay them"),
+    Column("Method", lambda run: run.method, "The algorithm and its bias"),
+    Column("Outcome", outcome, "Optimal means proved, or equal to the stated optimum", width=78),
+    Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=84),
+    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 72),
+)
+
+
+class RunPanel(QWidget):
+    # The run whose model to show, or None; sent at every redraw.
+    focused = Signal(object)
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._problems: Sequence[AnyProblem] = ()
+        self.queue = RunQueue(studio, self)
+        self._learner = studio.worker(self)
+        self._pacer = Pacer(self, self._redraw)
+        self.setup = Setup(studio)
+        self.plot = CoursePlot(studio)
+        self.table = Table(COLUMNS)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.status = ElidedLabel()
+        self.verdict = ElidedLabel(role="good")
+        self.solve_button = button(
+            "", "Run on the selected instances (Ctrl+R)", self.solve, "primary"
+        )
+        self.pause_button = button("Pause", "Hold the run, or let it go on (Ctrl+P)", self.pause)
+        self.stop_button = button(
+            "Stop", "Keep the best so far, and empty the queue (Ctrl+.)", self.queue.stop
+        )
+        self.learn_button = button(
+            "Learn a bias from these runs",
+            "From the selected runs if there are several, else from every unbiased run of this "
+            "family in the list (Ctrl+L)",
+            self.learn,
+        )
+        self.save_button = button(
+            "Save solution…", "Save this run's best as 0s and 1s (Ctrl+S)", self.save_solution
+        )
+        self.compare_button = button(
+            "Compare", "Plot these runs' distributions on the Experiments page", self._compare
+        )
+        self._lay_out()
+        self.queue.changed.connect(self._pacer.touch)
+        self.queue.state_changed.connect(self._pacer.flush)
+        self._learner.busy_changed.connect(self._pacer.flush)
+        self.table.selection_changed.connect(self._pacer.flush)
+        self.setup.algorithm.currentIndexChanged.connect(self._prepare)
+        self._pacer.flush()
+        self._prepare()
+
+    def _lay_out(self) -> None:
+        clear = button("Clear", "Empty this list; the runs stay stored", self.clear, "quiet")
+        actions = row(self.learn_button, self.save_button, self.compare_button, STRETCH, clear)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.plot)
+        halves.addWidget(holder(column(self.verdict, self.table, actions, spacing=6)))
+        halves.setStretchFactor(0, 1)
+        halves.setSizes([330, 200])
+        self.state = EmptyState(
+            halves,
+            "Ready to solve",
+            "Select one or more instances and press Solve. hBOA needs no settings.",
+        )
+        controls = row(self.solve_button, self.pause_button, self.stop_button, (self.status, 1))
+        compiling = JobStrip(self.queue.compiler)
+        compiling.stop_button.hide()
+        strips = (compiling, JobStrip(self._learner))
+        self.setLayout(column(self.setup, controls, *strips, (self.state, 1)))
+        delete = QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self.table, self._remove)
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+
+    def set_problems(self, problems: Sequence[AnyProblem]) -> None:
+        self._problems = problems
+        self.setup.set_problems(problems)
+        self._enable()
+
+    def solve(self) -> None:
+        self._studio.attempt(lambda: self.start(self.setup.runs()))
+
+    def start(self, runs: Sequence[Run]) -> None:
+        self.table.clearSelection()
+        self.queue.add(runs)
+
+    def pause(self) -> None:
+        if self.queue.busy:
+            self.queue.set_paused(not self.queue.paused)
+
+    def clear(self) -> None:
+        self.queue.remove([run for run in self.queue.runs if run.state in ("done", "failed")])
+
+    def save_solution(self) -> None:
+        run = self._focus()
+        if not (run and run.result):
+            return
+        name, kinds = run.problem.name, {".sol": "Solution"}
+        if path := dialogs.save_file(self, "Save the solution", name, kinds):
+            self._studio.attempt(partial(save_solution, path, run.result), f"Saved {path.name}")
+
+    def learn(self) -> None:
+        if not self.learn_button.isEnabled():
+            return
+        runs = self._teachers()
+        ids = [run.stored_id for run in runs if run.stored_id is not None]
+
+        def job(progress: Progress) -> BiasRow:
+            from solver.store.learning import learn_from_runs
+
+            workspace = self._studio.workspace()
+            taken = {bias.name for bias in workspace.biases.find()}
+            name = free_name(runs[-1].problem.family or "bias", taken)
+            return learn_from_runs(workspace, name, ids, progress=progress)
+
+        self._learner.start(job, self._learned, message="Learning a bias")
+
+    def _learned(self, bias: BiasRow) -> None:
+        self._studio.workspace_changed.emit()
+        self.setup.use_bias(bias.name)
+        self._studio.notify(
+            f"Learned “{bias.name}” from {counted(bias.models, 'model')} of "
+            f"{counted(bias.runs, 'run')}. Now select another instance and press Solve.",
+            ("Show it", partial(self._studio.open, "experience", bias)),
+        )
+
+    def _teachers(self) -> list[Run]:
+        runs, focus = self.table.selected(), self._focus()
+        if len(runs) < 2 and focus:
+            runs = [run for run in self.queue.runs if run.problem.family == focus.problem.family]
+        return [run for run in runs if run.result and run.method == "hBOA"]
+
+    def _compare(self) -> None:
+        runs = self.table.selected()
+        if len(runs) < 2:
+            runs = [run for pair in _pairs(self.queue.runs) for run in pair] or self.queue.runs
+        self._studio.open("experiments", [run.stored_id for run in runs if run.stored_id])
+
+    def _remove(self) -> None:
+        self.queue.remove(self.table.selected())
+
+    def _prepare(self) -> None:
+        self.queue.prepare(self.setup.algorithm.value)
+
+    def _focus(self) -> Run | None:
+        selected = self.table.selected()
+        return selected[-1] if selected else self.queue.newest
+
+    def _redraw(self) -> None:
+        self.table.blockSignals(True)
+        self.table.set_rows(self.queue.runs)
+        self.table.blockSignals(False)
+        selected, focus = self.table.selected(), self._focus()
+        if not selected and focus:
+            self.table.reveal(focus)
+        if len(selected) < 2:
+            selected = [run for run in self.queue.runs if focus and run.problem is focus.problem]
+        self.state.set_empty(not self.queue.runs)
+        self.plot.show_runs([run for run in selected if run.result or run.recorder])
+        self.status.setText(self._status(focus))
+        self._show_verdict()
+        self._enable()
+        self.focused.emit(focus)
+
+    def _enable(self) -> None:
+        busy, count, focus = self.queue.busy, len(self._problems), self._focus()
+        self.solve_button.setText(("Queue" if busy else "Solve") + (f" {count:,}" * (count > 1)))
+        self.solve_button.setEnabled(count > 0)
+        self.pause_button.setText("Resume" if self.queue.paused else "Pause")
+        self.pause_button.setEnabled(busy)
+        self.stop_button.setEnabled(busy)
+        self.learn_button.setEnabled(bool(self._teachers()) and not self._learner.busy)
+        self.save_button.setEnabled(bool(focus and focus.result and focus.result.valid))
+        self.compare_button.setEnabled(any(run.stored_id for run in self.queue.runs))
+
+    def _status(self, run: Run | None) -> str:
+        waiting = f"; {self.queue.waiting:,} queued" if self.queue.waiting else ""
+        if run is None or run.state == "queued":
+            return waiting[2:]
+        if run.state == "failed":
+            return run.error
+        if run.result and not run.result.valid:
+            return f"No valid solution: {counted(run.result.violations, 'hard clause')} broken"
+        best, evaluations = run.figure("best"), int(run.figure("evaluations") or 0)
+        found = "Nothing valid" if is_missing(best) else f"Best {cell_text(best)}"
+        return f"{found} after {counted(evaluations, 'evaluation')}{waiting}"
+
+    def _show_verdict(self) -> None:
+        pairs = _pairs(self.queue.runs)
+        results = [(plain.result, biased.result) for plain, biased in pairs]
+        ratios = [
+            plain.cpu_seconds / biased.cpu_seconds
+            for plain, biased in results
+            if plain and biased and plain.reached and biased.reached and biased.cpu_seconds
+        ]
+        self.verdict.setVisible(bool(ratios))
+        if ratios:
+            speedup = geometric_mean(ratios)
+            change = f"{speedup:.2f}× faster" if speedup >= 1 else f"{1 / speedup:.2f}× slower"
+            over = counted(len(ratios), "pair") + " of runs"
+            if len(ratios) < len(pairs):
+                over += f"; in {len(pairs) - len(ratios):,} more, one missed its target"
+            self.verdict.setText(f"With “{pairs[-1][1].bias_name}”: {change}, over {over}")
+            set_role(self.verdict, "good" if speedup >= 1 else "bad")
+
+
+def _pairs(runs: Sequence[Run]) -> list[tuple[Run, Run]]:
+    """Each finished run with the bias used last, after its unbiased twin."""
+    finished = [run for run in runs if run.result]
+    plain = {(run.problem, run.settings.seed): run for run in finished if run.method == "hBOA"}
+    biased = [run for run in finished if run.bias and (run.problem, run.settings.seed) in plain]
+    last = [run for run in biased if run.method == biased[-1].method]
+    return [(plain[run.problem, run.settings.seed], run) for run in last]
+
+
+def free_name(wanted: str, taken: set[str]) -> str:
+    names = [wanted, *(f"{wanted} {number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)

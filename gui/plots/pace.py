@@ -1,0 +1,44 @@
+"""Redrawing live views as often as is cheap."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+# The most of one core that the GUI thread may spend between redraws, painting included.
+SHARE = 0.05
+SHORTEST_WAIT = 0.1
+LONGEST_WAIT = 1.0
+
+
+class Pacer(QObject):
+    """Turns any number of `touch` calls into a few redraws, the last of them after the last."""
+
+    def __init__(self, parent: QObject, redraw: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._redraw = redraw
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._tick)
+        self._drawn_at = self._used_then = 0.0
+
+    def touch(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start(round(1000 * self._wait()))
+
+    def flush(self) -> None:
+        """Redraw now."""
+        self._timer.stop()
+        self._drawn_at, self._used_then = time.monotonic(), time.thread_time()
+        self._redraw()
+
+    def _wait(self) -> float:
+        interval = (time.thread_time() - self._used_then) / SHARE
+        interval = min(max(interval, SHORTEST_WAIT), LONGEST_WAIT)
+        return max(self._drawn_at + interval - time.monotonic(), 0)
+
+    def _tick(self) -> None:
+        # Painting comes after a redraw, so its cost may have become known only by now.
+        if self._wait() > SHORTEST_WAIT / 2:
+            self.touch()
+        else:
+            self.flush()
