@@ -32,6 +32,17 @@ class BiasRow:
     categories: str
     per_variable: bool
 
+    @property
+    def source(self) -> str:
+        """What it was learned on, in words."""
+        ends = dict.fromkeys(self.sizes[:1] + self.sizes[-1:])
+        families = ", ".join(self.families) or "instances"
+        return f"{families} of {' to '.join(map(str, ends))} variables"
+
+    @property
+    def kind(self) -> str:
+        return f"{self.categories}, {'per variable' if self.per_variable else 'pooled'}"
+
 
 def bias_to_bytes(bias: "Bias") -> bytes:
     return to_json(bias.to_dict() | {"name": ""}).encode()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem
@@ -16,6 +17,7 @@ from solver.search.settings import MAX_SEED, Settings
 Watch = Callable[[Point, Optimiser], None]
 # Far enough apart that repeated runs, whose seeds count up, share no search.
 _SEED_STEP = 2**32
+_COSTS = ("cpu_seconds", "evaluations", "hc_steps")
 
 
 def solve_in_parallel(
@@ -52,14 +54,16 @@ def solve_in_parallel(
         finally:
             team.cancel()
     results = [future.result() for future in futures]
+    best = max(results, key=partial(merit, problem))
+    totals = {cost: sum(getattr(result, cost) for result in results) for cost in _COSTS}
+    trace = best.trace.copy()
+    for cost in ("cpu_seconds", "evaluations"):
+        # The others were spending too, all along the way.
+        trace[cost] = trace[cost] / (getattr(best, cost) or 1) * totals[cost]
+    return replace(best, trace=trace, **totals)
 
-    def merit(result: Result) -> tuple[bool, int, float]:
-        value = -math.inf if result.best is None else problem.sign * result.best
-        return result.reached, -result.violations, value
 
-    return replace(
-        max(results, key=merit),
-        cpu_seconds=sum(result.cpu_seconds for result in results),
-        evaluations=sum(result.evaluations for result in results),
-        hc_steps=sum(result.hc_steps for result in results),
-    )
+def merit(problem: AnyProblem, result: Result) -> tuple[int, float, bool]:
+    """Greater for the better of two results."""
+    value = -math.inf if result.best is None else problem.sign * result.best
+    return -result.violations, value, result.reached

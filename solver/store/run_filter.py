@@ -25,6 +25,8 @@ class RunRow(NamedTuple):
     bias: str | None  # its name at the time
     kappa: float | None
     max_distance: float | None
+    fixed_population: int | None
+    hill_climbing: bool
     target: float | None
     best: float | None
     reached: bool | None
@@ -39,10 +41,26 @@ class RunRow(NamedTuple):
     tags: tuple[str, ...]
 
     @property
+    def sign(self) -> int:
+        """What to multiply a value by, so that more is better."""
+        return 1 if self.sense == "max" else -1
+
+    @property
+    def biased(self) -> bool:
+        return self.bias is not None or self.max_distance is not None
+
+    @property
     def method(self) -> str:
-        """The algorithm and its bias: what comparisons group runs by."""
-        bias = f" + {self.bias}" if self.bias is not None else ""
-        return self.algorithm + bias + (f" ≤ {self.max_distance:g}" if self.max_distance else "")
+        """The algorithm and how it was set: what comparisons group runs by."""
+        parts = [
+            self.algorithm,
+            self.bias is not None and f" + {self.bias}",
+            self.kappa and f", κ = {self.kappa:g}",
+            self.max_distance and f", distance ≤ {self.max_distance:g}",
+            self.fixed_population and f", population {self.fixed_population}",
+            not self.hill_climbing and ", no hill climbing",
+        ]
+        return "".join(part for part in parts if isinstance(part, str))
 
 
 _SEARCHED = ("instance", "family", "algorithm", "bias", "status", "ending")

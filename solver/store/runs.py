@@ -13,7 +13,7 @@ import numpy as np
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
-from solver.search.result import TRACE, Result
+from solver.search.result import TRACE, Point, Result
 from solver.search.settings import Settings
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.biases import bias_to_bytes, load_version
@@ -33,7 +33,7 @@ _OUTCOME = (
 )
 _TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
 _COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
-_REACHED = RunRow._fields.index("reached")
+_FLAGS = [RunRow._fields.index(name) for name in ("hill_climbing", "reached", "optimal")]
 
 
 class Runs:
@@ -44,7 +44,7 @@ class Runs:
     def recording(
         self, problem: AnyProblem, settings: Settings, bias: "Bias | None", tags: Iterable[str] = ()
     ) -> Iterator[int]:
-        """Yield a new run's id. Unless `finish` is called inside, it ends as interrupted."""
+        """Yield a new run's id for `finish`. A crash interrupts it; a refusal leaves no trace."""
         tags = [_checked(tag) for tag in tags]
         instance, version = problem_to_bytes(problem), bias and bias_to_bytes(bias)
         with self._database.writing() as connection:
@@ -61,6 +61,8 @@ class Runs:
                 "bias_version": version and store_once(connection, "bias_versions", version),
                 "bias": bias and bias.name,
                 "max_distance": settings.max_distance,
+                "fixed_population": settings.population and int(settings.population),
+                "hill_climbing": bool(settings.hill_climbing),
             }
             run_id = insert(connection, "runs", row)
             details = {"run_id": run_id, "settings": to_json(asdict(settings))}
@@ -72,10 +74,11 @@ class Runs:
             lock.acquire()
         try:
             yield run_id
-        except BaseException:
-            lock.release()
+        except BaseException as error:
+            refused = isinstance(error, InputError) and not isinstance(error, WorkspaceError)
+            sql = "delete from runs" if refused else "update runs set status = 'interrupted'"
             with suppress(WorkspaceError):
-                self.mark_abandoned()
+                self._database.change(f"{sql} where id = ? and status = 'running'", [run_id])
             raise
         finally:
             lock.release()
@@ -88,7 +91,7 @@ class Runs:
             "target": result.settings.target,
             "models": len(result.splits or ()),
         }
-        course = {name: result.trace[name] for name in TRACE.fields or ()}
+        course = {name: result.trace[name] for name in Point._fields}
         details = [
             to_json(asdict(result.settings)),
             int(result.violations),
@@ -154,22 +157,18 @@ class Runs:
         return self.rows([run_id])[0]
 
     def result(self, run_id: int) -> Result:
-        row = self.row(run_id)
-        if row.status != "finished":
-            raise InputError(f"run {run_id} has no result: it is {row.status}")
-        violations, course = self._details(run_id, "violations, course")
-        arrays = arrays_from_bytes(self._database.unpacked(course))
-        trace = np.zeros(len(arrays["best"]), TRACE)
-        for name in TRACE.fields or ():
-            trace[name] = arrays[name]
+        row, course = self.row(run_id), self._course(run_id)
         return Result(
             settings=self.settings(run_id),
-            solution=arrays["solution"],
-            violations=violations,
-            trace=trace,
+            solution=course["solution"],
+            violations=self._details(run_id, "violations")[0],
+            trace=_trace(course),
             splits=self.splits(run_id),
             **{name: getattr(row, name) for name in _OUTCOME},
         )
+
+    def trace(self, run_id: int) -> np.ndarray:
+        return _trace(self._course(run_id))
 
     def settings(self, run_id: int) -> Settings:
         return Settings(**json.loads(self._details(run_id, "settings")[0]))
@@ -213,6 +212,12 @@ class Runs:
             return self._database.change(f"{sql} deleted = (select max(deleted) from runs)")
         return self._database.change(f"{sql} deleted is not null and id {IN_LIST}", [id_list(ids)])
 
+    def _course(self, run_id: int) -> dict[str, np.ndarray]:
+        status, blob = self._details(run_id, "status, course")
+        if blob is None:
+            raise InputError(f"run {run_id} has no result: it is {status}")
+        return arrays_from_bytes(self._database.unpacked(blob))
+
     def _details(self, run_id: int, columns: str) -> Any:
         sql = f"select {columns} from runs join run_details on run_id = id where id = ?"
         for row in self._database.rows(sql, [int(run_id)]):
@@ -228,10 +233,17 @@ def _query(columns: str, which: RunFilter, order: str, descending: bool) -> tupl
 
 
 def _run_row(values: list[Any]) -> RunRow:
-    for flag in (_REACHED, _REACHED + 1):
+    for flag in _FLAGS:
         values[flag] = None if values[flag] is None else bool(values[flag])
     values[-1] = tuple(values[-1].split("\n")) if values[-1] else ()
     return RunRow._make(values)
+
+
+def _trace(course: dict[str, np.ndarray]) -> np.ndarray:
+    trace = np.zeros(len(course["best"]), TRACE)
+    for name in Point._fields:
+        trace[name] = course[name]
+    return trace
 
 
 def _packed(arrays: dict[str, np.ndarray]) -> bytes:

@@ -33,6 +33,8 @@ create table runs (
     bias text,
     kappa real,
     max_distance real,
+    fixed_population integer,
+    hill_climbing integer not null,
     target real,
     best real,
     reached integer,

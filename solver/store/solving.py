@@ -1,13 +1,15 @@
 """Jobs that solve a problem and record the run, or repeat a recorded one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from solver.problems.problem import AnyProblem
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, save_text
 from solver.runtime.progress import Progress
 from solver.search.result import Result
-from solver.search.settings import Settings
+from solver.search.settings import MAX_SEED, Settings
 from solver.store.database import WorkspaceError
 from solver.store.workspace import Workspace
 
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from solver.store.parallel import Watch
 
 DEFAULTS = Settings()
+# How each instance is solved when a bias is learned straight from instances.
+LEARNING_SETTINGS = Settings(time_limit=10.0)
+LEARNING_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ class Unsaved(WorkspaceError):
         self.result = result
 
 
+def repeated(settings: Settings, runs: int) -> Iterator[Settings]:
+    """The settings of several runs, whose seeds count up."""
+    for run in range(runs):
+        yield replace(settings, seed=(settings.seed + run) % (MAX_SEED + 1))
+
+
 def solve_and_record(
     workspace: Workspace,
     problem: AnyProblem,
@@ -64,12 +75,20 @@ def solve_and_record(
 
     with workspace.runs.recording(problem, settings, bias, tags) as run_id:
         result = solve_in_parallel(problem, settings, bias, progress, watch, searches)
+        result.trace["cpu_seconds"] += spent_seconds
         result = replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
         try:
             workspace.runs.finish(run_id, result)
         except WorkspaceError as error:
             raise Unsaved(error, result) from error
     return Recorded(run_id, result)
+
+
+def save_solution(path: AnyPath, result: Result) -> None:
+    """One line of 0s and 1s, in the instance's variable order."""
+    if not result.valid:
+        raise InputError("the run found no valid solution to save")
+    save_text(path, result.bits + "\n")
 
 
 def replay(

@@ -1,0 +1,103 @@
+"""hboa-studio race"""
+
+from pathlib import Path
+
+import click
+
+from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.options import (
+    PATH,
+    RUNS,
+    SEED,
+    Files,
+    Several,
+    reading_options,
+    workers_option,
+)
+from solver.commands.tables import print_table
+from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, run_race
+from solver.runtime.files import save_csv
+from solver.search.settings import Settings
+from solver.store.workspace import Workspace
+
+
+def _algorithm(word: str) -> str:
+    return Settings(algorithm=word.lower()).algorithm
+
+
+@click.command("race")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@reading_options
+@click.option(
+    "--algorithms",
+    type=Several(_algorithm),
+    default=",".join(map(str, CONTENDERS)),
+    show_default=True,
+    help="Any of hboa, anneal, ils and exact.",
+)
+@click.option("--bias", "biases", metavar="NAME", multiple=True, help="Add hBOA with this bias.")
+@click.option("--kappa", type=float, help="The biases' strength (default: their own choice).")
+@click.option("--target", type=float, help="The value to reach (default: the stated optimum).")
+@click.option(
+    "--time-limit",
+    type=float,
+    default=RACE_SETTINGS.time_limit,
+    show_default=True,
+    help="CPU seconds for each run.",
+)
+@click.option(
+    "--runs", type=RUNS, default=RACE_RUNS, show_default=True, help="Runs of each on each file."
+)
+@click.option("--seed", type=SEED, default=0, help="The first run's seed.")
+@workers_option
+@click.option("--csv", type=PATH, help="Save the table here too.")
+@db_option
+@json_option
+def command(
+    paths: tuple[Path, ...],
+    format: str | None,
+    maximize: bool,
+    distances: Path | None,
+    algorithms: tuple[str, ...],
+    biases: tuple[str, ...],
+    kappa: float | None,
+    target: float | None,
+    time_limit: float,
+    runs: int,
+    seed: int,
+    workers: int | None,
+    csv: Path | None,
+    db: Path | None,
+    as_json: bool,
+) -> None:
+    """Run several algorithms on the same instances, and show which wins.
+
+    The goal is the target or, without one, the best value that any of them finds.
+    """
+    settings = Settings(kappa=kappa, target=target, time_limit=time_limit, seed=seed)
+    contenders = [*map(Contender, algorithms), *(Contender("hboa", name) for name in biases)]
+    files = Files(format, maximize, distances)
+    problems = list(files.read(paths).values())
+    with Workspace(db) as workspace:
+        if csv:
+            workspace.check_destination(csv)
+        race = run_job(
+            lambda progress: run_race(
+                workspace, problems, contenders, settings, progress, runs=runs, workers=workers
+            )
+        )
+    if as_json:
+        for heat in race.heats:
+            for one in heat.standings:
+                facts = {"instance": heat.instance, "wins": one.contender in heat.winners}
+                print_json(facts | one._asdict() | {"tag": race.tag})
+    else:
+        print_table(race.table())
+        click.echo()
+        print_table(race.summary())
+        click.echo(f"\nThe runs are stored with the tag {race.tag!r}.")
+    if len(race.heats) < len(problems):
+        click.echo(f"Stopped after {len(race.heats)} of {len(problems)} instances.", err=True)
+    if csv:
+        save_csv(csv, race.table())
+    files.finish()

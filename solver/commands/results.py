@@ -1,0 +1,41 @@
+"""How the commands print a run's result."""
+
+from typing import Any
+
+from solver.experiments.tables import cell_words, exact
+from solver.search.result import Result
+
+
+def result_fields(result: Result) -> dict[str, Any]:
+    return {
+        "algorithm": result.settings.algorithm,
+        "best": result.best,
+        "solution": result.bits,
+        "valid": result.valid,
+        "reached": result.reached,
+        "optimal": result.optimal,
+        "ending": result.ending,
+        "cpu_seconds": result.cpu_seconds,
+        "evaluations": result.evaluations,
+        "hc_steps": result.hc_steps,
+        "generations": result.generations,
+        "population": result.population,
+        "target": result.settings.target,
+        "kappa": result.settings.kappa,
+        "seed": result.settings.seed,
+    }
+
+
+def result_words(result: Result) -> str:
+    target = result.settings.target
+    if not result.valid:
+        found = f"no valid solution; the best breaks {result.violations:,} hard clauses"
+    elif result.optimal:
+        found = f"{cell_words(exact(result.best))}, optimal"
+    elif target is None:
+        found = f"best {cell_words(exact(result.best))}"
+    else:
+        verdict = "reached" if result.reached else "missed"
+        found = f"best {cell_words(exact(result.best))}, {verdict} {cell_words(exact(target))}"
+    ending = "" if result.reached else f"{result.ending} "
+    return f"{found}; {ending}after {result.cpu_seconds:.3g} s, {result.evaluations:,} evaluations"

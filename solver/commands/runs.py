@@ -1,0 +1,204 @@
+"""hboa-studio runs"""
+
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.options import PATH
+from solver.commands.results import result_fields, result_words
+from solver.commands.selection import run_filter, selection_options
+from solver.commands.tables import print_table
+from solver.experiments.comparison import COSTS, Comparison
+from solver.experiments.export import export_csv, export_ioh
+from solver.experiments.tables import Table, exact
+from solver.runtime.errors import InputError
+from solver.runtime.files import save_csv
+from solver.store.run_filter import RunRow
+from solver.store.solving import replay, save_solution
+from solver.store.workspace import Workspace
+
+run_argument = click.argument("run_id", metavar="ID", type=click.IntRange(1, 2**62))
+
+
+@click.group("runs")
+def command() -> None:
+    """Browse, tag, compare, export and replay stored runs.
+
+    IDS are numbers, ranges such as 10-20, or all.
+    """
+
+
+@command.command("list")
+@selection_options
+@click.option("--deleted", is_flag=True, help="List the trash.")
+@click.option("--sort", type=click.Choice(RunRow._fields), help="Sort by this field, least first.")
+@click.option(
+    "--limit", type=click.IntRange(1, 2**62), help="At most this many (default: 50; all as JSON)."
+)
+@db_option
+@json_option
+def list_runs(
+    sort: str | None, limit: int | None, db: Path | None, as_json: bool, **selection: Any
+) -> None:
+    """List runs, newest first."""
+    with Workspace(db) as workspace:
+        which = run_filter(workspace, **selection)
+        rows = workspace.runs.find(
+            which, sort or "id", not sort, limit or (None if as_json else 50)
+        )
+        count = workspace.runs.count(which)
+    if as_json:
+        for row in rows:
+            print_json(row._asdict())
+        return
+    table: Table = [
+        ["id", "started", "instance", "method", "best", "ending", "CPU s", "evaluations", "tags"]
+    ]
+    for row in rows:
+        started = f"{datetime.fromtimestamp(row.created):%Y-%m-%d %H:%M}"
+        outcome = exact(row.best), row.ending or row.status, row.cpu_seconds, row.evaluations
+        table.append([row.id, started, row.instance, row.method, *outcome, ", ".join(row.tags)])
+    if rows:
+        print_table(table)
+    click.echo(f"{len(rows):,} of {count:,} runs")
+
+
+@command.command()
+@run_argument
+@click.option("--out", type=PATH, help="Save its solution here.")
+@db_option
+@json_option
+def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
+    """Show a run's result, settings and solution."""
+    with Workspace(db) as workspace:
+        row, result = workspace.runs.row(run_id), workspace.runs.result(run_id)
+        if out:
+            workspace.check_destination(out)
+            save_solution(out, result)
+    if as_json:
+        print_json(row._asdict() | result_fields(result) | {"settings": asdict(result.settings)})
+        return
+    click.echo(f"{row.instance}, {row.method}: {result_words(result)}")
+    for name, value in (asdict(result.settings) | {"solution": result.bits}).items():
+        if value is not None:
+            click.echo(f"  {name.replace('_', ' ')}: {value}")
+
+
+@command.command("replay")
+@run_argument
+@db_option
+@json_option
+def replay_run(run_id: int, db: Path | None, as_json: bool) -> None:
+    """Repeat a run from its stored instance, bias, seed and generation count."""
+    with Workspace(db) as workspace:
+        result = run_job(lambda progress: replay(workspace, run_id, progress))
+        finished = workspace.runs.row(run_id).status == "finished"
+        same = workspace.runs.result(run_id).bits == result.bits if finished else None
+    if as_json:
+        print_json({"run": run_id, "same_solution": same} | result_fields(result))
+        return
+    click.echo(result_words(result))
+    if finished:
+        click.echo(f"This is {'the same' if same else 'not the same'} solution as was stored.")
+
+
+@command.command()
+@click.argument("name", metavar="TAG")
+@selection_options
+@click.option("--remove", is_flag=True, help="Take the tag off.")
+@db_option
+def tag(name: str, remove: bool, db: Path | None, **selection: Any) -> None:
+    """Tag runs."""
+    with Workspace(db) as workspace:
+        ids = _named_runs(workspace, selection)
+        (workspace.runs.untag if remove else workspace.runs.tag)(ids, name)
+    click.echo(f"{'Untagged' if remove else 'Tagged'} {len(ids):,} runs.")
+
+
+@command.command()
+@selection_options
+@db_option
+def delete(db: Path | None, **selection: Any) -> None:
+    """Move runs to the trash."""
+    with Workspace(db) as workspace:
+        count = workspace.runs.delete(_named_runs(workspace, selection))
+    click.echo(f"Moved {count:,} runs to the trash. To undo: hboa-studio runs restore")
+
+
+@command.command()
+@click.argument("ids", metavar="[IDS]...", nargs=-1)
+@db_option
+def restore(ids: tuple[str, ...], db: Path | None) -> None:
+    """Take runs out of the trash: by default those deleted last."""
+    with Workspace(db) as workspace:
+        chosen = workspace.runs.ids(run_filter(workspace, ids, deleted=True)) if ids else None
+        click.echo(f"Restored {workspace.runs.restore(chosen):,} runs.")
+
+
+@command.command("empty-trash")
+@click.confirmation_option(prompt="Remove deleted runs and biases for good?")
+@db_option
+def empty_trash(db: Path | None) -> None:
+    """Remove deleted runs and biases for good, and shrink the file."""
+    with Workspace(db) as workspace:
+        workspace.empty_trash()
+
+
+@command.command()
+@selection_options
+@click.option(
+    "--curve",
+    type=click.Choice(["ecdf", "fixed-target", "fixed-budget", "box"]),
+    help="Give this figure's data in place of the summary.",
+)
+@click.option(
+    "--cost",
+    type=click.Choice(list(COSTS)),
+    default="cpu_seconds",
+    show_default=True,
+    help="What the figure counts.",
+)
+@click.option("--csv", type=PATH, help="Save the table here too.")
+@db_option
+@json_option
+def compare(
+    curve: str | None, cost: str, csv: Path | None, db: Path | None, as_json: bool, **selection: Any
+) -> None:
+    """Compare runs, grouped by algorithm and bias."""
+    with Workspace(db) as workspace:
+        ids = workspace.runs.ids(run_filter(workspace, **selection), descending=False)
+        comparison = run_job(lambda progress: Comparison(workspace, ids, progress))
+        table = comparison.figure_table(curve, cost) if curve else comparison.table()
+        if csv:
+            workspace.check_destination(csv)
+            save_csv(csv, table)
+    print_table(table, as_json)
+
+
+@command.command()
+@click.argument("path", metavar="FILE", type=PATH)
+@selection_options
+@db_option
+def export(path: Path, db: Path | None, **selection: Any) -> None:
+    """Save runs as a table (FILE.csv) or in IOHprofiler's format (FILE.zip)."""
+    if path.suffix.lower() not in (".csv", ".zip"):
+        raise InputError("must end in .csv, or in .zip for IOHprofiler's format", path)
+    with Workspace(db) as workspace:
+        ids = workspace.runs.ids(run_filter(workspace, **selection), descending=False)
+        if path.suffix.lower() == ".zip":
+            count = run_job(lambda progress: export_ioh(workspace, ids, path, progress))
+        else:
+            export_csv(workspace, ids, path)
+            count = len(ids)
+    click.echo(f"Saved {count:,} of {len(ids):,} runs to {path}")
+
+
+def _named_runs(workspace: Workspace, selection: dict[str, Any]) -> list[int]:
+    """A change needs its runs named: no choice does not mean all."""
+    if all(value in (None, "", ()) for value in selection.values()):
+        raise InputError("choose runs by number, by a filter such as --tag, or with the word all")
+    return workspace.runs.ids(run_filter(workspace, **selection))

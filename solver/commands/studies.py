@@ -1,0 +1,132 @@
+"""What the commands that run an experiment share: its options, and printing its report."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.options import (
+    PATH,
+    RUNS,
+    SEED,
+    Decorator,
+    Several,
+    combined,
+    hill_climbing_option,
+    scheduler_option,
+    scheme_options,
+    workers_option,
+)
+from solver.commands.tables import print_table
+from solver.experiments.catalogue import register
+from solver.experiments.plan import PAPER_KAPPAS, PROTOCOLS, Plan
+from solver.experiments.report import Outcome, Report, export_report
+from solver.experiments.statistics import MEASURES
+from solver.runtime.progress import Cancelled
+from solver.store.workspace import Workspace
+
+
+def _kappa(word: str) -> float | None:
+    return None if word.lower() == "auto" else float(word)
+
+
+def _count(name: str, kind: click.ParamType, help: str) -> Decorator:
+    default = getattr(Plan, name.removeprefix("--").replace("-", "_"))
+    return click.option(name, type=kind, default=default, show_default=True, help=help)
+
+
+bisection_options = combined(
+    _count("--runs", RUNS, "Runs that must all succeed, and runs that are timed."),
+    _count("--seed", SEED, "Decides every run and fold."),
+    hill_climbing_option,
+    _count("--max-population", click.INT, "Bisection fails beyond this."),
+    _count("--target-steps", click.IntRange(1), "Each solver's steps in search of a target."),
+)
+plan_options = combined(
+    click.option(
+        "--kappa",
+        "kappas",
+        metavar="K[,K...]",
+        type=Several(_kappa),
+        default=",".join(f"{kappa:g}" for kappa in PAPER_KAPPAS),
+        show_default=True,
+        help="Strengths of the bias; auto is its own choice.",
+    ),
+    _count(
+        "--protocol",
+        click.Choice(list(PROTOCOLS), case_sensitive=False),
+        " ".join(f"{name}: {meaning}." for name, meaning in PROTOCOLS.items()),
+    ),
+    _count("--folds", click.IntRange(2), "Parts for cross-validation."),
+    bisection_options,
+    _count("--max-evaluations", click.IntRange(1), "A run that sizes itself fails beyond this."),
+    scheme_options,
+    click.option("--name", help="The experiment's name (default: one made from its settings)."),
+)
+output_options = combined(
+    click.option("--out", type=PATH, help="Save the tables as CSV files in this folder."),
+    db_option,
+    json_option,
+)
+running_options = combined(workers_option, scheduler_option, output_options)
+
+
+def conduct(
+    make_plan: Callable[..., Plan],
+    *,
+    name: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    out: Path | None,
+    db: Path | None,
+    as_json: bool,
+    **choices: Any,
+) -> None:
+    """Run `make_plan(workspace, **choices)`, or what is left of it, and print its report."""
+    from solver.experiments.experiment import run_experiment
+
+    with Workspace(db) as workspace:
+        plan = make_plan(workspace, **choices)
+        name = register(workspace, plan, name)
+        click.echo(f"Experiment {name}", err=True)
+        where: dict[str, Any] = {"name": name, "workers": workers, "scheduler": scheduler}
+        try:
+            report = run_job(lambda progress: run_experiment(workspace, plan, progress, **where))
+        except Cancelled:
+            click.echo("Finished work is saved; the same command resumes it.", err=True)
+            raise
+    print_report(report, out, as_json)
+
+
+def print_report(report: Report, out: Path | None, as_json: bool) -> None:
+    if as_json:
+        for outcome in report.outcomes:
+            print_json(_fields(report, outcome))
+    else:
+        print_table(report.table())
+    remarks = report.notes() + [f"Failed: {failure}" for failure in report.failures()]
+    if not report.finished:
+        remarks.append(f"Unfinished: {len(report.results):,} of {report.jobs:,} jobs are done.")
+    if remarks:
+        click.echo("\n".join(["", *remarks]), err=as_json)
+    if out:
+        export_report(report, out)
+
+
+def _fields(report: Report, outcome: Outcome) -> dict[str, Any]:
+    speedups = outcome.speedups
+    return {
+        "kappa": outcome.kappa,
+        "speedup": {measure: speedups[measure].value for measure in MEASURES},
+        "interval": {measure: speedups[measure][1:3] for measure in MEASURES},
+        "p_value": {measure: speedups[measure].p_value for measure in MEASURES},
+        "speedup_with_failed_runs": speedups["cpu_with_failures"].value,
+        "success_rates": outcome.success_rates,
+        "study": outcome.study.label,
+        "variables": outcome.study.variables,
+        "compared": outcome.compared,
+        "failed": outcome.failed,
+        "experiment": report.name,
+    }

@@ -1,0 +1,173 @@
+"""A race: chosen algorithms on chosen instances, to see which gets there first."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from statistics import fmean
+from typing import NamedTuple
+
+from solver.experiments.comparison import Course, expected_cost, load_courses
+from solver.experiments.jobs import run_jobs
+from solver.experiments.pools import Job, Pool, core_count
+from solver.experiments.tables import Table, exact
+from solver.problems.problem import AnyProblem
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Cancelled, Progress
+from solver.search.settings import Settings
+from solver.store.database import WorkspaceError
+from solver.store.solving import repeated, solve_and_record
+from solver.store.workspace import Workspace
+
+RACE_SETTINGS = Settings(time_limit=5.0)
+RACE_RUNS = 3
+
+
+class Contender(NamedTuple):
+    algorithm: str
+    bias: str | None = None
+
+    def __str__(self) -> str:
+        return self.algorithm if self.bias is None else f"{self.algorithm} + {self.bias}"
+
+
+CONTENDERS = (Contender("hboa"), Contender("anneal"), Contender("ils"))
+
+
+class Standing(NamedTuple):
+    """One contender on one instance, whose goal is its target or else the race's best value."""
+
+    contender: str
+    runs: int
+    successes: int
+    expected_seconds: float
+    best: float | None
+    mean_gap: float
+    refusal: str | None
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Least for the winner: by time to the goal, then by how close it came."""
+        return self.expected_seconds, self.mean_gap
+
+
+class Heat(NamedTuple):
+    instance: str
+    # Best first.
+    standings: list[Standing]
+
+    @property
+    def winners(self) -> list[str]:
+        best = self.standings[0]
+        tied = [one.contender for one in self.standings if one.merit == best.merit]
+        return tied if best.best is not None else []
+
+
+@dataclass(frozen=True)
+class Race:
+    tag: str
+    run_ids: list[int]
+    # One for each instance on which every run has ended.
+    heats: list[Heat]
+
+    def table(self) -> Table:
+        header = ["instance", "algorithm", "wins", "at the goal", "expected CPU seconds"]
+        return [[*header, "best", "mean gap", "refused"]] + [
+            [
+                *(heat.instance, one.contender, one.contender in heat.winners),
+                f"{one.successes} of {one.runs}",
+                *(one.expected_seconds, exact(one.best), one.mean_gap, one.refusal),
+            ]
+            for heat in self.heats
+            for one in heat.standings
+        ]
+
+    def summary(self) -> Table:
+        """Most wins first. The ratio is a geometric mean, over instances that it solved."""
+        wins = Counter(winner for heat in self.heats for winner in heat.winners)
+        ratios: dict[str, list[float]] = defaultdict(list)
+        for heat in self.heats:
+            for one in heat.standings:
+                fastest = heat.standings[0].expected_seconds
+                solved = [one.expected_seconds / fastest if fastest else 1.0] * bool(one.successes)
+                ratios[one.contender] += solved
+        return [["algorithm", "wins", "instances solved", "time over the winner's"]] + [
+            [name, wins[name], len(own), math.exp(fmean(map(math.log, own))) if own else None]
+            for name, own in sorted(ratios.items(), key=lambda pair: -wins[pair[0]])
+        ]
+
+
+def run_race(
+    workspace: Workspace,
+    problems: Sequence[AnyProblem],
+    contenders: Sequence[Contender] = CONTENDERS,
+    settings: Settings = RACE_SETTINGS,
+    progress: Progress | None = None,
+    on_update: Callable[[Race], None] | None = None,
+    *,
+    runs: int = RACE_RUNS,
+    workers: int | None = None,
+) -> Race:
+    """Every run is stored under the race's tag. A cancelled race gives its finished heats."""
+    contenders = list(dict.fromkeys(contenders))
+    if not problems or not contenders:
+        raise InputError("a race needs an instance and an algorithm")
+    biases = {one.bias: workspace.biases.get(one.bias) for one in contenders if one.bias}
+    race = Race(f"race {datetime.now():%Y-%m-%d %H:%M:%S}", [], [])
+
+    def run(problem: AnyProblem, who: Contender, own: Settings, part: Progress) -> int | str:
+        """The run's id, or why it was refused."""
+        bias = biases[who.bias] if who.bias else None
+        own = replace(own, algorithm=who.algorithm, kappa=own.kappa if bias else None)
+        try:
+            return solve_and_record(workspace, problem, own, bias, part, tags=[race.tag]).id
+        except WorkspaceError:
+            raise
+        except InputError as refusal:
+            return refusal.cause
+
+    jobs: dict[str, Job] = {
+        f"{heat} {lane} {repeat}": partial(run, problem, who, own)
+        for heat, problem in enumerate(problems)
+        for repeat, own in enumerate(repeated(settings, runs))
+        for lane, who in enumerate(contenders)
+    }
+    outcomes: list[list[list[int | str]]] = [[[] for _ in contenders] for _ in problems]
+    heats: dict[int, Heat] = {}
+
+    def update(key: str, outcome: int | str) -> None:
+        nonlocal race
+        heat, lane, _ = map(int, key.split())
+        outcomes[heat][lane].append(outcome)
+        if all(len(lane) == runs for lane in outcomes[heat]):
+            ids = [one for lane in outcomes[heat] for one in lane if isinstance(one, int)]
+            courses = {course.row.id: course for course in load_courses(workspace, ids)}
+            standings = map(partial(_standing, courses), contenders, outcomes[heat])
+            heats[heat] = Heat(problems[heat].name, sorted(standings, key=lambda one: one.merit))
+            race = Race(race.tag, race.run_ids + ids, [heats[done] for done in sorted(heats)])
+            if on_update:
+                on_update(race)
+
+    try:
+        with Pool(workers or core_count()) as pool:
+            run_jobs(jobs, {}, pool, progress, update, "Runs")
+    except Cancelled:
+        if not heats:
+            raise
+    return race
+
+
+def _standing(courses: dict[int, Course], who: Contender, outcomes: list[int | str]) -> Standing:
+    own = [courses[outcome] for outcome in outcomes if isinstance(outcome, int)]
+    values = [course.row.best for course in own if course.row.best is not None]
+    return Standing(
+        contender=str(who),
+        runs=len(own),
+        successes=sum(course.final_gap == 0 for course in own),
+        expected_seconds=expected_cost(own, 0, "cpu_seconds"),
+        best=max(values, key=lambda value: own[0].row.sign * value, default=None),
+        mean_gap=fmean(course.final_gap for course in own) if own else math.inf,
+        refusal=next((outcome for outcome in outcomes if isinstance(outcome, str)), None),
+    )

@@ -1,0 +1,36 @@
+"""Results as rows under a header: what commands print, the window shows and CSV files hold."""
+
+import math
+from pathlib import Path
+
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
+
+Table = list[list[object]]
+
+
+class Exact(float):
+    """An objective value, whose last digits tell an optimum from a near miss."""
+
+
+def exact(value: float | None) -> Exact | None:
+    return None if value is None else Exact(value)
+
+
+def cell_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, Exact):
+        return f"{value:.15g}" if value.is_integer() else f"{value:.12g}"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+    return str(value)
+
+
+def make_folder(path: AnyPath) -> None:
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be made a folder: {error.strerror}", path) from error

@@ -1,0 +1,50 @@
+"""Biases as files, to share between workspaces."""
+
+import json
+from pathlib import Path
+
+from solver.experience.bias import Bias
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, plain_name, read_text, save_text
+from solver.store.biases import BiasRow
+from solver.store.documents import to_json
+from solver.store.workspace import Workspace
+
+FORMAT = "hboa-studio bias"
+VERSION = 1
+# The year 3000, past which some systems cannot print a date.
+_LAST_TIME = 32_500_000_000
+
+
+def export_bias(workspace: Workspace, name: str, path: AnyPath) -> None:
+    if plain_name(path) != Path(path):
+        raise InputError("biases are saved uncompressed; use the ending .json", path)
+    row = workspace.biases.row(name)
+    content = {"history": row.history, "bias": workspace.biases.load(row).to_dict()}
+    workspace.check_destination(path)
+    save_text(path, to_json({"format": FORMAT, "version": VERSION, **content}) + "\n")
+
+
+def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) -> BiasRow:
+    """Add an exported bias, under its own name unless another is given."""
+    text = read_text(path)
+    try:
+        content = json.loads(text)
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError("is not an exported bias")
+        if content["version"] > VERSION:
+            raise InputError("was exported by a newer hboa-studio; upgrade to import it")
+        bias = Bias.from_dict(content["bias"])
+        history = [(float(when), str(what)) for when, what in content["history"]]
+        if not all(0 <= when < _LAST_TIME for when, _ in history):
+            raise ValueError("its history has an impossible date")
+    except InputError as error:
+        raise InputError(error.cause, path) from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno) from error
+    except KeyError as error:
+        raise InputError(f"is a damaged bias: {error} is missing", path) from error
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+        raise InputError(f"is a damaged bias: {error}", path) from error
+    origin = f"Imported from {Path(path).name}"
+    return workspace.biases.add(name or str(bias.name), bias, origin, earlier=history)
