@@ -110,6 +110,13 @@ class Context:
         return cls((), attributes, ())
 
     @classmethod
+    def of(cls, source: Any) -> "Context":
+        """The context itself, or a copy of a `concepts.Context`."""
+        if isinstance(source, Context):
+            return source
+        return cls(source.objects, source.properties, source.bools)
+
+    @classmethod
     def from_sets(
         cls, intents: Mapping[str, Iterable[str]], attributes: Iterable[str] | None = None
     ) -> "Context":

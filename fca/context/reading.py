@@ -114,8 +114,8 @@ class _Guesser:
             if odd and len(set(marks)) < len(marks) and len(odd) < len(marks) and self.top[0]:
                 cause = f'the first row holds both crosses and "{odd[0]}"; is it a header?'
                 self.doubts.append(("header", cause, 0))
-            unseen = set(map(str.lower, self.top[1:])).isdisjoint(["x", "1", "0", "", "true"])
-            if odd or (self.names_announced and (named or self.top[0] != "" or unseen)):
+            blanks_are_marks = not self.top[0] and any("" in column for column in self.columns)
+            if odd or (self.names_announced and (named or not blanks_are_marks)):
                 return True
             return not named and cross_value(self.top[0]) is None and len(self.rows) > 2
         if self.names_announced and (not self.top[0] or self.top[0] not in self.columns[0]):

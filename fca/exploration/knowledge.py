@@ -81,9 +81,9 @@ class Knowledge:
         return unpack_rows(self._close(pack_rows(masks)), self._size)
 
     def supports(self, kind: str) -> list[int]:
-        """For each answer of this kind, how many examples certainly bear out its rule."""
-        premises, conclusions = self._stacked(self._of_kind(kind))
-        extents = derive(premises | conclusions, pack_columns(self.has), len(self.names))
+        """For each answer of this kind, how many examples certainly have its premise."""
+        premises, _ = self._stacked(self._of_kind(kind))
+        extents = derive(premises, pack_columns(self.has), len(self.names))
         return np.bitwise_count(extents).sum(axis=1).tolist()
 
     def clash(self, newest_only: bool = False) -> Clash | None:

@@ -54,7 +54,8 @@ class Speaker:
         items = self.start.attribute_names(clash.items)
         fields = {"name": listed([clash.name]), "items": listed(items, most=_MOST_NAMES)}
         if clash.rule is None:
-            return f"Both cannot be so: {self.say('has', **fields)}, and {self.say('lacks', **fields)}."
+            has, lacks = self.say("has", **fields), self.say("lacks", **fields)
+            return f"Both cannot be so: {has}, and {lacks}."
         source = "the accepted" if clash.rule.kind == "accept" else "the background"
         rule = self.rule(Rule(clash.rule.rule.premise, items))
         return f"{self.say('lacks', **fields)}, which contradicts {source} rule that {rule}."

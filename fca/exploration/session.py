@@ -51,7 +51,7 @@ class Exploration:
         self.over = over
         self.wording = wording or Wording()
         self.path: Path | None = None
-        self._start = self._turned(context)
+        self._start = self._turned(Context.of(context))
         self._speaker = Speaker(self._start, self.wording, over)
         self._encode = functools.cache(functools.partial(encode, self._start))
         self._steps: list[Step] = []

@@ -36,7 +36,7 @@ def canonical_basis(
     >>> [str(rule) for rule in canonical_basis(birds)]
     ['flies → swims']
     """
-    progress = progress or Progress()
+    context, progress = Context.of(context), progress or Progress()
     warm_up()
     started = time.thread_time()
     # With frequent attributes first, a rare one fails early and stays failed.

@@ -1,16 +1,12 @@
-"""To and from the `concepts` package, whose objects offer join, meet, generators and graphviz."""
+"""Lattices for the `concepts` package, whose objects offer join, meet, generators and graphviz."""
 
 from typing import Any
 
 import numpy as np
 
-from fca.context.context import Context, numbered
+from fca.context.context import numbered
 from fca.lattice.lattice import Lattice
 from solver.runtime.errors import InputError
-
-
-def from_concepts(context: Any) -> Context:
-    return Context(context.objects, context.properties, context.bools)
 
 
 def to_concepts(lattice: Lattice) -> Any:

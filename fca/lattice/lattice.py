@@ -168,7 +168,7 @@ def build_lattice(
     >>> len(build_lattice(Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"]})))
     2
     """
-    progress = progress or Progress()
+    context, progress = Context.of(context), progress or Progress()
     warm_up()
     started = time.thread_time()
     objects, attributes = context.shape
