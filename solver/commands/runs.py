@@ -199,6 +199,6 @@ def export(path: Path, db: Path | None, **selection: Any) -> None:
 
 def _named_runs(workspace: Workspace, selection: dict[str, Any]) -> list[int]:
     """A change needs its runs named: no choice does not mean all."""
-    if all(value in (None, "", ()) for value in selection.values()):
+    if all(value in (None, ()) or not str(value).strip() for value in selection.values()):
         raise InputError("choose runs by number, by a filter such as --tag, or with the word all")
     return workspace.runs.ids(run_filter(workspace, **selection))

@@ -129,7 +129,8 @@ class Plan(Procedure):
 
     def default_name(self) -> str:
         """The same plan gets the same name, so that repeating a command resumes it."""
-        digest = hashlib.sha256(repr(self).encode()).hexdigest()[:8]
+        kappas = tuple(kappa and float(kappa) for kappa in self.kappas)
+        digest = hashlib.sha256(repr(replace(self, kappas=kappas)).encode()).hexdigest()[:8]
         return f"{self.studies[0].family or 'experiment'}-{digest}"
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,0 +1,3 @@
+from tests.store.samples import workspace
+
+__all__ = ["workspace"]
