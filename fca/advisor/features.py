@@ -56,6 +56,9 @@ class Feature:
             levels = [level for at, level in enumerate(self.levels) if low <= at <= high]
             if self.levels == YES_NO and len(levels) == 1:
                 return f"it {'has' if levels == ['yes'] else 'lacks'} “{self.label}”"
+            if len(levels) > 2 and math.isinf(high - low):
+                end = f"most {levels[-1]}" if math.isinf(low) else f"least {levels[0]}"
+                return f"{self.label} is at {end}"
             return f"{self.label} is {in_words(levels, 'or')}"
         if low == high:
             return f"{self.label} is {low:g}"

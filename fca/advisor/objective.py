@@ -69,11 +69,15 @@ class Objective:
         return f"the function {self.name}".strip()
 
 
+def split_reference(reference: str) -> tuple[str, str]:
+    """The file and the name, perhaps empty, in `file.py:name`."""
+    file, colon, name = reference.rpartition(":")
+    return (file, name) if colon and name.isidentifier() else (reference, "")
+
+
 def load_function(reference: str) -> Callable[..., Any]:
     """Run `file.py` and take the function that `file.py:name` names, or else its only one."""
-    file, colon, name = reference.rpartition(":")
-    if not (colon and name.isidentifier()):
-        file, name = reference, ""
+    file, name = split_reference(reference)
     if not Path(file).is_file():
         raise InputError("no such file; name a function as file.py:name", file)
     names = _run(Path(file))

@@ -1,9 +1,12 @@
 """Measuring an optimiser on one BBOB function."""
 
+import sys
+from contextlib import redirect_stdout
+
 import numpy as np
 
 from fca.advisor.bbob import bbob_objective
-from fca.advisor.objective import described, load_function
+from fca.advisor.objective import described, load_function, split_reference
 from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
 from fca.advisor.optimisers.run import minimise
 from fca.advisor.optimisers.search import RADIUS, Search
@@ -19,21 +22,24 @@ def measure(
     optimiser: str, function: int, dimension: int, runs: int, budget: int, progress: Progress
 ) -> list[Cell]:
     """ERTs over the instances 1 to `runs`, each given `budget` evaluations a variable."""
-    strategy = find_strategy(optimiser)
-    name = optimiser_name(optimiser)
     finished = []
-    for instance in range(1, runs + 1):
-        objective = bbob_objective(function, dimension, instance)
-        seed = (instance * 100 + function) * 100 + dimension
-        outcome = minimise(objective, strategy, budget * dimension, DECADES[-1], seed, progress)
-        progress.check()
-        evaluations, errors = np.array(outcome.trace).T
-        finished.append(Run(name, function, dimension, evaluations, errors, outcome.evaluations))
+    # Standard output is for results, whatever a user's optimiser prints.
+    with redirect_stdout(sys.stderr):
+        name, strategy = optimiser_name(optimiser), find_strategy(optimiser)
+        for instance in range(1, runs + 1):
+            objective = bbob_objective(function, dimension, instance)
+            seed = (instance * 100 + function) * 100 + dimension
+            outcome = minimise(objective, strategy, budget * dimension, DECADES[-1], seed, progress)
+            progress.check()
+            spent, errors = np.array(outcome.trace).T
+            finished.append(Run(name, function, dimension, spent, errors, outcome.evaluations))
     return list(tabulate(finished, DECADES).cells())
 
 
 def optimiser_name(optimiser: str) -> str:
-    return optimiser if optimiser in OPTIMISERS else load_function(optimiser).__name__
+    if optimiser in OPTIMISERS:
+        return optimiser
+    return split_reference(optimiser)[1] or load_function(optimiser).__name__
 
 
 def find_strategy(optimiser: str) -> Strategy:

@@ -18,6 +18,8 @@ EVALUATIONS_PER_VARIABLE = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    # Where another implementation was asked for, this names ours.
+    algorithm: str
     best: float
     point: np.ndarray
     evaluations: int
@@ -40,7 +42,11 @@ def minimise(
 
     `watch(evaluations, best)` is called at each improvement.
     """
-    strategy = _strategy(algorithm) if isinstance(algorithm, str) else algorithm
+    if isinstance(algorithm, str):
+        name = _own_name(algorithm)
+        strategy = OPTIMISERS[name].run
+    else:
+        name, strategy = algorithm.__name__, algorithm
     if budget is None:
         budget = EVALUATIONS_PER_VARIABLE * objective.dimension
     if budget < 1:
@@ -53,13 +59,12 @@ def minimise(
     if not search.trace and not progress.cancelled:
         raise InputError(f"the function gave no finite value in {search.evaluations:,} evaluations")
     reached = search.best <= goal
-    return Outcome(
-        search.best, search.point, search.evaluations, search.trace, reached, progress.cancelled
-    )
+    found = search.best, search.point, search.evaluations, search.trace
+    return Outcome(name, *found, reached, progress.cancelled)
 
 
-def _strategy(algorithm: str) -> Strategy:
+def _own_name(algorithm: str) -> str:
     name = runnable(algorithm)
     if name is None:
         raise InputError(f"{algorithm!r} cannot be run from here; choose {', '.join(OPTIMISERS)}")
-    return OPTIMISERS[name].run
+    return name

@@ -1,0 +1,78 @@
+"""Benchmark results as the rule learner sees them, whatever was benchmarked."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.features import Feature
+
+
+class Claim(NamedTuple):
+    """What a rule may conclude of an algorithm; `holds` is (cases, algorithms)."""
+
+    words: str
+    denial: str
+    holds: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """`positions` is (cases, features) and `losses` is (cases, algorithms); NaN is unknown.
+
+    Cases of one group, such as a function in several dimensions, are not independent evidence:
+    they are sampled and held out together. `noun` is what the groups are, in the plural.
+    """
+
+    features: tuple[Feature, ...]
+    positions: np.ndarray
+    algorithms: tuple[str, ...]
+    losses: np.ndarray
+    groups: np.ndarray
+    labels: np.ndarray
+    claims: tuple[Claim, ...]
+    noun: str
+
+    def take(self, rows: np.ndarray) -> "Cases":
+        return replace(
+            self,
+            positions=self.positions[rows],
+            losses=self.losses[rows],
+            groups=self.groups[rows],
+            labels=self.labels[rows],
+            claims=tuple(claim._replace(holds=claim.holds[rows]) for claim in self.claims),
+        )
+
+    @cached_property
+    def was_run(self) -> np.ndarray:
+        return np.asarray(~np.isnan(self.losses))
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        """The losses with a guess for what was not run.
+
+        That is not a failure, but earns no credit either: it counts as the case's average,
+        or worse if the algorithm is worse than average elsewhere.
+        """
+        usual = np.nanmean(self.losses, axis=1, keepdims=True)
+        offsets = np.nansum(self.losses - usual, axis=0) / np.maximum(self.was_run.sum(axis=0), 1)
+        return np.where(self.was_run, self.losses, usual + np.maximum(offsets, 0))
+
+    @cached_property
+    def single_best(self) -> int:
+        return int(self.filled.mean(axis=0).argmin())
+
+    @cached_property
+    def gap(self) -> float:
+        """What always knowing the best algorithm would gain over the single best."""
+        return float((self.filled[:, self.single_best] - self.filled.min(axis=1)).mean())
+
+    @cached_property
+    def scales(self) -> list[np.ndarray]:
+        """Each feature's known positions, in order."""
+        return [np.unique(column[~np.isnan(column)]) for column in self.positions.T]
+
+    @cached_property
+    def group_numbers(self) -> np.ndarray:
+        return np.unique(self.groups, return_inverse=True)[1]

@@ -1,0 +1,229 @@
+"""The context of (function, algorithm) pairs, its canonical basis and its confident rules."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fca.advisor.bbob import BBOB_FEATURES
+from fca.advisor.features import Feature, FeatureTable, in_words
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.performance.scores import PAPER_CLASSES, Scoring
+from fca.advisor.performance.table import PerformanceTable
+from fca.advisor.rules import sentence
+from fca.context.context import Context, check_size
+from fca.implications.basis import canonical_basis
+from fca.implications.rules import Rule, Rules
+from fca.lattice.lattice import Lattice, LatticeTooLarge, build_lattice, support_for
+from solver.runtime.progress import Progress
+
+PAPER_FUNCTIONS = (1, 3, 16, 23)
+PAPER_FEATURES = ("multimodality", "global_structure", "separability")
+PAPER_KINDS = {
+    "CMA-ESPLUSSEL": frozenset[str](),
+    "PSO": frozenset[str](),
+    "PSO-BFGS": frozenset(["hybrid"]),
+    "simplex": frozenset(["deterministic"]),
+}
+# A number with more values than this is cut at its quartiles.
+MOST_THRESHOLDS = 8
+MOST_PREMISES = 20_000
+BASIS_CONCEPTS = 1_000_000
+
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class PairRules:
+    """`basis_support` is 0, unless the basis is too large: then it is the least support kept."""
+
+    context: Context
+    basis: Rules
+    basis_support: int
+    confident: list[Rule]
+
+
+def pair_context(
+    knowledge: Knowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
+) -> Context:
+    """With `ordinal`, an attribute is "at least" or "at most" a level; otherwise one level."""
+    return _Pairs(_within(knowledge, dimensions), ordinal).context()
+
+
+def paper_context(table: PerformanceTable) -> Context:
+    """The paper's example. Its performance classes were fitted to its printed implications."""
+    table = table.select(list(PAPER_KINDS), PAPER_FUNCTIONS, [10])
+    functions = BBOB_FEATURES.only(PAPER_FEATURES)
+    knowledge = Knowledge(table, functions, PAPER_KINDS, Scoring(classes=PAPER_CLASSES))
+    return pair_context(knowledge, ordinal=False)
+
+
+def paper_features() -> FeatureTable:
+    """Where the paper starts to discover features: its four functions, and multimodality."""
+    table = BBOB_FEATURES.only(["multimodality"])
+    return replace(table, values={str(f): table.values[str(f)] for f in PAPER_FUNCTIONS})
+
+
+def pair_rules(
+    knowledge: Knowledge,
+    dimensions: Collection[int] | None = None,
+    min_support: int = 5,
+    min_confidence: float = 0.8,
+    progress: Progress | None = None,
+) -> PairRules:
+    knowledge = _within(knowledge, dimensions)
+    context = pair_context(knowledge)
+    confident = confident_rules(knowledge, min_support, min_confidence, progress)
+    return PairRules(context, *pair_basis(context, progress), confident)
+
+
+def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rules, int]:
+    """The canonical basis, or else its best supported part; and that part's least support."""
+    try:
+        return canonical_basis(context, progress=progress, max_concepts=BASIS_CONCEPTS), 0
+    except LatticeTooLarge as error:
+        least = error.suggested_support
+        return canonical_basis(context, min_support=least, progress=progress), least
+
+
+def confident_rules(
+    knowledge: Knowledge, min_support: int, min_confidence: float, progress: Progress | None = None
+) -> list[Rule]:
+    pairs = _Pairs(knowledge, ordinal=True)
+    return pairs.confident_rules(min_support, min_confidence, progress or Progress())
+
+
+def rule_text(rule: Rule) -> str:
+    return sentence(rule.premise, in_words(rule.conclusion))
+
+
+def _within(knowledge: Knowledge, dimensions: Collection[int] | None) -> Knowledge:
+    if dimensions is None:
+        return knowledge
+    return replace(knowledge, table=knowledge.table.select(dimensions=dimensions))
+
+
+class _Pairs:
+    """The attributes of cases, of algorithms, and of results (cases, algorithms)."""
+
+    def __init__(self, knowledge: Knowledge, ordinal: bool) -> None:
+        self.cases = cases = knowledge.cases
+        self.of_cases: Columns = {}
+        for feature, values in zip(cases.features, cases.positions.T, strict=True):
+            self.of_cases |= _scaled(feature, values, ordinal)
+        kinds = [knowledge.kinds.get(name, frozenset()) for name in cases.algorithms]
+        self.of_algorithms = {
+            f"the algorithm is {kind}": np.array([kind in own for own in kinds])
+            for kind in sorted(frozenset().union(*kinds))
+        }
+        for name in cases.algorithms:
+            self.of_algorithms[f"the algorithm is {name}"] = np.array(cases.algorithms) == name
+        classes = knowledge.scores.classes[:, knowledge.scored].T
+        self.ladders = _class_ladders(knowledge.scoring, classes, cases.was_run, ordinal)
+
+    def context(self) -> Context:
+        case, algorithm = np.nonzero(self.cases.was_run)
+        results = {name: holds for ladder in self.ladders for name, holds in ladder.items()}
+        check_size(len(case), len(self.of_cases) + len(self.of_algorithms) + len(results))
+        columns = (
+            {name: holds[case] for name, holds in self.of_cases.items()}
+            | {name: holds[algorithm] for name, holds in self.of_algorithms.items()}
+            | {name: holds[case, algorithm] for name, holds in results.items()}
+        )
+        labels = self.cases.labels.tolist()
+        objects = [
+            f"{self.cases.algorithms[one]} on {labels[other]}"
+            for one, other in zip(algorithm, case, strict=True)
+        ]
+        return _context(objects, columns, "Functions and algorithms")
+
+    def confident_rules(self, support: int, confidence: float, progress: Progress) -> list[Rule]:
+        """Each class's most general premises, by support; those about algorithms first.
+
+        A premise joins a concept of cases and one of algorithms, so the pairs that it covers are
+        counted by two matrix products, without the lattice of pairs.
+        """
+        sides = (
+            (self.cases.labels.tolist(), self.of_cases),
+            (self.cases.algorithms, self.of_algorithms),
+        )
+        first, second = (_lattice(_context(*side), progress) for side in sides)
+        rows, columns = (each.extent_masks().astype(np.float32) for each in (first, second))
+        covered = rows @ (self.cases.was_run @ columns.T)
+        found = []
+        for ladder in self.ladders:
+            stronger = np.zeros(covered.shape, bool)
+            for conclusion, holds in ladder.items():
+                progress.check()
+                counts = rows @ (holds @ columns.T)
+                shares = counts.astype(float) / np.maximum(covered, 1)
+                good = (counts >= max(support, 1)) & (shares >= confidence)
+                implied = _under(first, good) | _under(second, good.T).T
+                for at in zip(*np.nonzero(good & ~implied & ~stronger), strict=True):
+                    found.append((at, conclusion, int(counts[at]), float(shares[at])))
+                stronger |= good
+        words = [
+            {concept: _generator(lattice, concept) for concept in {at[side] for at, *_ in found}}
+            for side, lattice in enumerate((first, second))
+        ]
+        rules = [
+            Rule(words[1][at[1]] + words[0][at[0]], (conclusion,), count, share)
+            for at, conclusion, count, share in found
+        ]
+        return sorted(
+            rules,
+            key=lambda rule: (self.of_algorithms.keys().isdisjoint(rule.premise), -rule.support),
+        )
+
+
+def _scaled(feature: Feature, values: np.ndarray, ordinal: bool) -> Columns:
+    known = np.unique(values[~np.isnan(values)])
+    if not feature.levels and len(known) > MOST_THRESHOLDS:
+        known = np.quantile(known, np.linspace(0, 1, 5), method="nearest")
+    if len(known) < 2:
+        return {}
+    ranges = [(level, level) for level in known]
+    if ordinal:
+        ranges = [(low, np.inf) for low in known[1:]] + [(-np.inf, high) for high in known[:-1]]
+    return {feature.between(low, high): (values >= low) & (values <= high) for low, high in ranges}
+
+
+def _class_ladders(
+    scoring: Scoring, classes: np.ndarray, ran: np.ndarray, ordinal: bool
+) -> list[Columns]:
+    """Attributes for the classes that occur. In a ladder, each follows from the one before."""
+    used = [(at, scoring.classes[at]) for at in np.unique(classes[ran])]
+    if not ordinal:
+        return [{each.name: ran & (classes == at)} for at, each in used]
+    named = [(at, f"the result is {each.name} ({each.meaning})") for at, each in used]
+    return [
+        {f"{name} or better": ran & (classes <= at) for at, name in named[:-1]},
+        {f"{name} or worse": ran & (classes >= at) for at, name in named[:0:-1]},
+    ]
+
+
+def _context(objects: Collection[str], columns: Columns, name: str = "") -> Context:
+    incidence = np.array([*columns.values()], bool).reshape(len(columns), len(objects)).T
+    return Context(tuple(objects), tuple(columns), incidence, name)
+
+
+def _lattice(context: Context, progress: Progress) -> Lattice:
+    return build_lattice(context, support_for(context, MOST_PREMISES, progress), progress=progress)
+
+
+def _under(lattice: Lattice, marked: np.ndarray) -> np.ndarray:
+    """For each row of concepts, whether an upper neighbour is marked."""
+    under = np.zeros(marked.shape, bool)
+    for upper, lower in lattice.covers.tolist():
+        under[lower] |= marked[upper]
+    return under
+
+
+def _generator(lattice: Lattice, concept: int) -> tuple[str, ...]:
+    """Few attributes that give the concept: each time the one that rules out most."""
+    incidence, intent = lattice.context.incidence, lattice.intent_masks([concept])[0]
+    chosen, extent = [], np.ones(len(incidence), bool)
+    while extent.sum() > lattice.supports[concept]:
+        chosen.append(np.where(intent, incidence[extent].sum(axis=0), len(extent) + 1).argmin())
+        extent &= incidence[:, chosen[-1]]
+    return tuple(lattice.context.attributes[at] for at in sorted(chosen))

@@ -1,0 +1,86 @@
+"""The rules in the knowledge, and how well its advice does on held-out functions."""
+
+from pathlib import Path
+
+import click
+
+from fca.advisor import evaluation
+from fca.commands.advise.options import Source, reads_knowledge
+from solver.commands.console import json_option, print_json, run_job
+from solver.commands.options import PATH
+from solver.runtime.errors import InputError
+
+
+@click.command()
+@reads_knowledge
+@click.option("--saved", is_flag=True, help="With --performance, use saved features and scoring.")
+@click.option("--effect", metavar="FEATURE", help="Compare advice with and without this feature.")
+@json_option
+def evaluate(source: Source, saved: bool, effect: str | None, as_json: bool) -> None:
+    """Score the advice on functions, or ASlib folds, that it has not seen."""
+    if effect:
+        from fca.advisor.discovery import feature_effect
+
+        knowledge = source.knowledge()
+        compared = run_job(lambda progress: feature_effect(knowledge, effect, progress))
+        result, text = compared.with_it, compared.text
+        extra = {"gap_closed_without": compared.without.gap_closed}
+    else:
+        loaded = source.load(saved)
+        result = run_job(lambda progress: evaluation.evaluate(loaded, progress))
+        text, extra = str(result), {}
+    if as_json:
+        print_json(vars(result) | extra | {"choices": [pick._asdict() for pick in result.choices]})
+    else:
+        click.echo(text)
+
+
+@click.command()
+@reads_knowledge
+@click.option("--basis", is_flag=True, help="Give the canonical basis, not the confident rules.")
+@click.option("--paper", is_flag=True, help="Give the basis of the paper's example.")
+@click.option("--min-support", type=click.IntRange(1), default=5, help="The fewest pairs a rule.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.8, show_default=True)
+@click.option("--top", type=click.IntRange(1), help="How many rules (default: 40, or all as JSON).")
+@click.option("--out", type=PATH, help="Save the context of pairs, for `lattice` or the window.")
+@json_option
+def rules(
+    source: Source,
+    basis: bool,
+    paper: bool,
+    min_support: int,
+    min_confidence: float,
+    top: int | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Rules from the context of (function, algorithm) pairs."""
+    from fca.advisor import pairs
+    from fca.context.formats import write_context
+    from fca.implications.basis import canonical_basis
+
+    if out and out.exists():
+        raise InputError("exists already; choose another name", out)
+    knowledge = source.knowledge()
+    context = pairs.paper_context(knowledge.table) if paper else pairs.pair_context(knowledge)
+    if paper:
+        click.echo("The performance classes were fitted to the paper's implications.", err=True)
+        found = [*canonical_basis(context)]
+    elif basis:
+        exact, least = run_job(lambda progress: pairs.pair_basis(context, progress))
+        if least:
+            click.echo(f"The basis is too large: this is its part of support {least:,}.", err=True)
+        found = [*exact]
+    else:
+        found = run_job(
+            lambda progress: pairs.confident_rules(knowledge, min_support, min_confidence, progress)
+        )
+    if out:
+        write_context(context, out)
+    shown = found[: top or (None if as_json else 40)]
+    for rule in shown:
+        if as_json:
+            print_json(vars(rule))
+        else:
+            click.echo(f"{pairs.rule_text(rule)} ({rule.support:,} pairs, {rule.confidence:.0%})")
+    click.echo(f"{len(shown):,} of {len(found):,} rules.", err=True)
