@@ -15,7 +15,7 @@ import numpy as np
 from fca.advisor.performance.importing import Imported, import_results
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.scenario import SUMMARY_COLUMNS
-from fca.advisor.performance.scores import Scoring, parse_targets, score
+from fca.advisor.performance.scores import Scoring, parse_numbers, score
 from fca.advisor.performance.sheet import SCORE_COLUMNS, save_scores, save_table, score_rows
 from fca.advisor.performance.table import Cell, PerformanceTable, compact, function_label
 from solver.commands.console import db_option, json_option, run_job
@@ -59,11 +59,11 @@ def command(
         return
     if out and out.resolve() in {path.resolve() for path in paths}:
         raise InputError("is also an input; save the table under another name", out)
-    scoring = Scoring(parse_targets(targets)) if targets is not None else Scoring()
+    scoring = Scoring(parse_numbers(targets)) if targets is not None else Scoring()
     scoring = scoring if penalty is None else replace(scoring, penalty=penalty)
     imported = run_job(lambda progress: import_results(paths, progress)) if paths else _kept(db)
     for note in imported.notes if paths else ():
-        click.echo(f"{'Skipped' if note.skipped else 'Note'}: {note}", err=True)
+        click.echo(f"{note.verdict}: {note}", err=True)
     if keep and paths and imported.parts:
         with Workspace(db) as workspace:
             click.echo(f"Kept as {', '.join(Library(workspace).add(imported))}.", err=True)

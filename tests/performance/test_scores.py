@@ -13,7 +13,7 @@ from fca.advisor.performance.scores import (
     TARGETS,
     PerformanceClass,
     Scoring,
-    parse_targets,
+    parse_numbers,
     score,
 )
 from fca.advisor.performance.sheet import read_table
@@ -103,13 +103,13 @@ def test_senseless_scoring_is_refused(settings):
 
 @pytest.mark.parametrize("text", ["10,0.1", "1e1, 1E-1", "10 0.1", "10; 0,1", "1e1;1e−1"])
 def test_targets_as_people_type_them(text):
-    assert parse_targets(text) == (10, 0.1)
+    assert parse_numbers(text) == (10, 0.1)
 
 
 @pytest.mark.parametrize("text", ["0,1", "10, 0,001", "ten"])
 def test_ambiguous_targets_are_refused(text):
     with pytest.raises(InputError):
-        parse_targets(text)
+        parse_numbers(text)
 
 
 @given(st.floats(0, 1e30))

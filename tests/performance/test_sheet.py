@@ -23,6 +23,7 @@ VARIANTS = {
     "title and gaps": "Results of 2024\n\n" + CLEAN.replace("\nb", "\n\n# more\n,,,,,,\nb"),
     "other case": CLEAN.replace(HEADER, HEADER.upper()).replace("inf", "Inf"),
     "spelled numbers": CLEAN.replace(",1,2,", ",F1,2.0,").replace("1250", '"1,250"'),
+    "a name typed two ways": CLEAN.replace("Évo 算法,1,2,1e-8", "e\u0301VO 算法,1,2,1e-8"),
     "joined tables": CLEAN + CLEAN,
     "blank failure": CLEAN.replace("inf", ""),
     "other order": "\n".join(",".join(row.split(",")[::-1]) for row in CLEAN.splitlines()),

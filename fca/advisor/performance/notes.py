@@ -18,5 +18,9 @@ class Note(NamedTuple):
         place = f"line {error.place}" if isinstance(error.place, int) else error.place
         return cls(str(error.file or ""), place or "", error.cause)
 
+    @property
+    def verdict(self) -> str:
+        return "Skipped" if self.skipped else "Note"
+
     def __str__(self) -> str:
         return str(InputError(self.cause, self.file, self.place))

@@ -134,15 +134,15 @@ class Scores:
         return np.where(self.was_run, ranks, NOT_RUN)
 
 
-def parse_targets(text: str) -> tuple[float, ...]:
-    """Targets as typed: "1e1, 1e-3", or "0,1; 0,001" with decimal commas."""
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """A list as typed: "1e1, 1e-3", or "0,1; 0,001" with decimal commas."""
     if ";" not in text and re.search(r"(?<![\w.+-])0,\d+(?![\w.])", text):
-        raise InputError("write targets with a decimal point, or with semicolons between them")
+        raise InputError("write numbers with a decimal point, or with semicolons between them")
     words = text.replace(",", "." if ";" in text else " ").replace(";", " ").replace("−", "-")
     try:
         return tuple(float(word) for word in words.split())
     except ValueError as error:
-        raise InputError(f'"{text}" is not a list of targets such as 1e1, 1e-3') from error
+        raise InputError(f'"{text}" is not a number or a list such as 10, 0.5, 1e-3') from error
 
 
 def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:

@@ -1,9 +1,10 @@
 """Tables of ERTs as CSV: one row an algorithm, function, dimension and target."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -58,11 +59,12 @@ def parse_sheet(text: str, file: AnyPath, notes: list[Note]) -> PerformanceTable
         cause = "the ERT is blank, so it counts as not run; write inf for a failure"
         notes.append(Note(str(file), f"line {rows.lines[row]}", cause))
 
-    algorithms, algorithm_codes = _distinct(rows.algorithms, str)
-    functions, function_codes = _distinct(rows.functions, _function)
+    algorithms, algorithm_codes = _distinct(rows.algorithms)
+    spelled, function_codes = _distinct(rows.functions)
+    functions = [*map(_function, spelled)]
     for names, codes, kind in (
         (algorithms, algorithm_codes, "algorithm"),
-        (functions, function_codes, "function"),
+        (spelled, function_codes, "function"),
     ):
         rows.refuse(np.array([name == "" for name in names])[codes], f"the {kind} is blank")
     pairs, case_codes = np.unique(
@@ -179,10 +181,14 @@ def _check_numbers(rows: _Rows) -> None:
     rows.refuse(successes > runs, "there are more successes than runs")
 
 
-def _distinct(cells: Sequence[str], convert: Callable[[str], Any]) -> tuple[list[Any], np.ndarray]:
-    """The different cells, converted, and each cell's index among them."""
-    codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-    return [*map(convert, codes)], np.fromiter(map(codes.__getitem__, cells), np.int64)
+def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The different names, as first spelled, and each cell's index among them."""
+    keys = {cell: normalize("NFKC", cell).casefold() for cell in dict.fromkeys(cells)}
+    first = {key: cell for cell, key in reversed(keys.items())}
+    codes = {cell: code for code, cell in enumerate(keys)}
+    return [first[key] for key in keys.values()], np.fromiter(
+        map(codes.__getitem__, cells), np.int64
+    )
 
 
 def _function(cell: str) -> Function:

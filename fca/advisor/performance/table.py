@@ -34,9 +34,13 @@ class Cell(NamedTuple):
     @property
     def text(self) -> str:
         """The ERT, with its successes where some runs failed."""
-        ert = "failed" if self.ert == np.inf else f"{self.ert:,.{int(self.ert < 100)}f}"
+        ert = ert_text(self.ert)
         partly = self.successes and self.runs and self.successes < self.runs
         return f"{ert} ({self.successes}/{self.runs})" if partly and self.ert < np.inf else ert
+
+
+def ert_text(ert: float) -> str:
+    return "failed" if ert == np.inf else f"{ert:,.{int(ert < 100)}f}"
 
 
 def function_label(function: Function) -> str:
