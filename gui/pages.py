@@ -55,20 +55,21 @@ PAGES = (
         "Lattice",
         "Turn a table into a concept lattice and its implications",
         "gui.panels.lattice.page:LatticePage",
-        (".cxt", ".csv", ".tsv"),
+        (".lattice", ".cxt", ".ctx", ".cex", ".dat", ".data", ".csv", ".tsv"),
     ),
     PageEntry(
         "explore",
         "Explore",
         "Complete a context by answering questions",
         "gui.panels.exploration.page:ExplorationPage",
+        (".exploration",),
     ),
     PageEntry(
         "advise",
         "Advise",
         "Import benchmark results, and get advice on which algorithm to use",
         "gui.panels.advisor.page:AdvisorPage",
-        (".info", ".tgz", ".tar", ".zip", ".arff", ".csv"),
+        (".info", ".tgz", ".tar", ".zip", ".arff", ".csv", ".py"),
     ),
 )
 
