@@ -13,7 +13,7 @@ from fca.diagram.diagram import Diagram, draw
 from fca.diagram.options import Style, View
 from fca.diagram.part import MAX_DRAWN
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text, save_text
+from solver.runtime.files import AnyPath, plain_name, read_text, save_text
 from solver.runtime.progress import Progress
 
 SUFFIX = ".lattice"
@@ -70,6 +70,10 @@ class Document:
             raise InputError(f"is damaged: it lacks the entry {error}", path) from error
         except (TypeError, ValueError, IndexError, OverflowError, RecursionError) as error:
             raise InputError(f"is damaged: {error}", path) from error
+
+
+def is_document(path: AnyPath) -> bool:
+    return plain_name(path).suffix.lower() == SUFFIX
 
 
 def _document_from(content: Any) -> Document:

@@ -10,23 +10,18 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, save_text, saving
 
 FORMATS = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ"}
-_WRITERS = {".svg": to_svg, ".tex": to_tikz, ".tikz": to_tikz}
+WRITERS = {".svg": to_svg, ".tex": to_tikz, ".tikz": to_tikz}
 
 # PDF and PNG need fonts, and so a toolkit: `gui.panels.lattice.rendering.render` is one.
 Renderer = Callable[[Figure, Path], None]
 
 
-def check_format(path: AnyPath) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS | _WRITERS:
-        raise InputError(f"the name must end in one of {', '.join(FORMATS)}", path)
-    return suffix
-
-
 def save_figure(figure: Figure, path: AnyPath, render: Renderer | None = None) -> None:
-    suffix = check_format(path)
-    if suffix in _WRITERS:
-        save_text(path, _WRITERS[suffix](figure))
+    suffix = Path(path).suffix.lower()
+    if suffix in WRITERS:
+        save_text(path, WRITERS[suffix](figure))
+    elif suffix not in FORMATS:
+        raise InputError(f"the name must end in one of {', '.join(FORMATS)}", path)
     elif render is None:
         raise InputError(f"{FORMATS[suffix]} needs a renderer", path)
     else:

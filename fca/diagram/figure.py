@@ -70,7 +70,7 @@ class Plate:
 Shape = Strokes | Discs | Plate
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     bounds: tuple[float, float, float, float]
     background: str

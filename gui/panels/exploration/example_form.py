@@ -1,0 +1,165 @@
+"""The form for a counterexample, which says at once why it would be turned down."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from fca.exploration.answers import Example, Question
+from fca.exploration.session import Exploration
+from gui.panels.exploration.standing import nouns
+from gui.widgets.controls import button, text_field
+from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.table import Column, Table
+from gui.widgets.text import label, set_role
+
+# The columns after the item's name and its note.
+_STATES = {"has": "Yes", "lacks": "No", "unknown": "?"}
+_FIRST_STATE_COLUMN = 2
+_KEYS = {"y": "has", "x": "has", "n": "lacks", "?": "unknown"}
+
+
+class _Choices(Table):
+    keyed = Signal(str)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if state := _KEYS.get(event.text().lower()):
+            self.keyed.emit(state)
+        else:
+            super().keyPressEvent(event)
+
+
+class ExampleForm(QWidget):
+    submitted = Signal(object)
+    abandoned = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._session: Exploration | None = None
+        self._states: dict[str, str] = {}
+        self._notes: dict[str, str] = {}
+        self._forced: tuple[str, ...] = ()
+        self.name = text_field("", "What the counterexample is called")
+        self.table = _Choices(
+            [
+                Column("", str),
+                Column("", self._note, width=70),
+                *(self._state_column(state, title) for state, title in _STATES.items()),
+            ],
+            key=str,
+        )
+        self.table.horizontalHeader().setSectionsClickable(False)
+        self.objection = label(wrap=True)
+        self.add_button = button("Add it", "Add this counterexample", self._submit, "primary")
+        rest = button("No to the rest", "Turn every ? into No", self._deny_rest)
+        back = button("Cancel", "Go back to the question", self.abandoned.emit)
+        self.setLayout(
+            column(
+                self.name,
+                (self.table, 1),
+                self.objection,
+                row(rest, STRETCH, back, self.add_button),
+                spacing=6,
+            )
+        )
+        self.name.textChanged.connect(self._check)
+        self.name.returnPressed.connect(self._submit)
+        self.table.clicked.connect(self._click)
+        self.table.keyed.connect(self._key)
+
+    def begin(self, session: Exploration, question: Question) -> None:
+        """Nothing is assumed beyond what a counterexample must be."""
+        self._session = session
+        self._notes = dict.fromkeys(question.conclusion, "asked")
+        self._notes |= dict.fromkeys(question.premise, "given")
+        self._states = dict.fromkeys([*self._notes, *session.items], "unknown")
+        self._states |= dict.fromkeys(question.premise, "has")
+        if len(question.conclusion) == 1:
+            self._states[question.conclusion[0]] = "lacks"
+        self.table.select([])
+        self.table.set_rows(self._states)
+        self.table.scrollToTop()
+        self.name.setPlaceholderText(f"Name the {nouns(session)[0]} that shows it is not so")
+        self.name.clear()
+        self._check()
+
+    def end(self) -> None:
+        """Let go of the session, so that nothing here reads it while a worker changes it."""
+        self._session = None
+
+    def fill(self, name: str, has: Iterable[str], lacks: Iterable[str] | None) -> None:
+        self._states = dict.fromkeys(self._states, "lacks" if lacks is None else "unknown")
+        self._states |= dict.fromkeys(lacks or (), "lacks") | dict.fromkeys(has, "has")
+        self.name.setText(name)
+        self._check()
+
+    def cell(self, item: str, state: str) -> QPoint:
+        place = _FIRST_STATE_COLUMN + list(_STATES).index(state)
+        index = self.table.model().index(self.table.rows.index(item), place)
+        self.table.scrollTo(index)
+        return self.table.visualRect(index).center()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.abandoned.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def _state_column(self, state: str, title: str) -> Column:
+        return Column(
+            title,
+            lambda item: "●" if self._state(item) == state else "○",
+            "Click a circle, or select rows and press Y, N or ? (don't know)",
+            width=40,
+        )
+
+    def _state(self, item: str) -> str:
+        stated = self._states.get(item, "unknown")
+        return "has" if stated == "unknown" and item in self._forced else stated
+
+    def _note(self, item: str) -> str:
+        return "follows" if item in self._forced else self._notes.get(item, "")
+
+    def _with_state(self, state: str) -> tuple[str, ...]:
+        return tuple(item for item in self._states if self._state(item) == state)
+
+    def _example(self) -> Example:
+        return Example(self.name.text(), self._with_state("has"), self._with_state("lacks"))
+
+    def _click(self, index: QModelIndex) -> None:
+        if (place := index.column() - _FIRST_STATE_COLUMN) >= 0:
+            self._set([self.table.rows[index.row()]], list(_STATES)[place])
+
+    def _key(self, state: str) -> None:
+        self._set(self.table.selected(), state)
+        below = self.table.currentIndex().siblingAtRow(self.table.currentIndex().row() + 1)
+        if below.isValid():
+            self.table.setCurrentIndex(below)
+
+    def _deny_rest(self) -> None:
+        self._set(self._with_state("unknown"), "lacks")
+
+    def _set(self, items: Iterable[str], state: str) -> None:
+        self._states |= dict.fromkeys(items, state)
+        self._check()
+
+    def _check(self) -> None:
+        if self._session is None:
+            return
+        stated = [item for item, state in self._states.items() if state == "has"]
+        self._forced = self._session.forced(stated)
+        example = self._example()
+        objection = self._session.objection(example.name, example.has, example.lacks)
+        unknown = len(self._with_state("unknown"))
+        fine = "It refutes the question." + (f" {unknown} left as don't know." if unknown else "")
+        self.objection.setText(objection or fine)
+        set_role(
+            self.objection, "good" if objection is None else "bad" if example.name else "muted"
+        )
+        self.add_button.setEnabled(objection is None)
+        self.table.viewport().update()
+
+    def _submit(self) -> None:
+        if self.add_button.isEnabled():
+            self.submitted.emit(self._example())

@@ -1,0 +1,84 @@
+"""What an exploration has gathered: the answers, the rules and the table."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget
+
+from fca.implications.rules import Rule
+from gui import dialogs
+from gui.panels.exploration.standing import Standing
+from gui.panels.lattice.cross_table import UNKNOWN, CrossTable
+from gui.studio import Studio
+from gui.widgets.controls import button
+from gui.widgets.empty import EmptyState
+from gui.widgets.layout import STRETCH, column, holder, row
+from gui.widgets.table import Column, Table
+from solver.runtime.files import save_csv
+
+_KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
+
+
+class Record(QTabWidget):
+    def __init__(
+        self, studio: Studio, withdraw: Callable[[int], object], add_rule: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._studio = studio
+        self.answers = Table(
+            [
+                Column("#", lambda answer: answer[0] + 1, numeric=True, width=38),
+                Column("Answer", lambda answer: _KINDS[answer[1]], width=64),
+                Column("In words", lambda answer: answer[2]),
+            ],
+            key=lambda answer: answer,
+            single=True,
+        )
+        self.rules = Table(
+            [
+                Column("If", lambda rule: ", ".join(rule[0].premise) or "(always)"),
+                Column("Then", lambda rule: ", ".join(rule[0].conclusion)),
+                Column("Status", lambda rule: rule[1], "Accepted, or left open", width=80),
+            ],
+            key=lambda rule: rule,
+        )
+        for table in (self.answers, self.rules):
+            table.setWordWrap(True)
+            table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
+        self.table = CrossTable()
+        self.withdraw_button = button(
+            "Take back",
+            "Take back the selected answer and keep the later ones",
+            lambda: withdraw(self.answers.selected()[0][0]),
+        )
+        self.withdraw_button.setEnabled(False)
+        self.answers.selection_changed.connect(
+            lambda: self.withdraw_button.setEnabled(bool(self.answers.selected()))
+        )
+        known = button("Add a known rule…", "Background knowledge is never asked about", add_rule)
+        save = button("Save as CSV…", "Save the accepted and open rules", self._save_rules)
+        self._answers = EmptyState(self.answers, "No answers yet", "Each is saved as you give it.")
+        self._rules = EmptyState(self.rules, "No rules yet", "Each Yes adds one.")
+        pages = {
+            "Answers": column((self._answers, 1), row(known, STRETCH, self.withdraw_button)),
+            "Rules": column((self._rules, 1), row(STRETCH, save)),
+            "Table": column(self.table),
+        }
+        for title, layout in pages.items():
+            layout.setContentsMargins(0, 6, 0, 0)
+            self.addTab(holder(layout), title)
+
+    def show_standing(self, standing: Standing) -> None:
+        numbered = [(index, *answer) for index, answer in enumerate(standing.answers)]
+        self.answers.set_rows(reversed(numbered))
+        self._answers.set_empty(not numbered)
+        rules: list[tuple[Rule, str]] = [(rule, "accepted") for rule in standing.implications]
+        rules += [(rule, "open") for rule in standing.open_questions]
+        self.rules.set_rows(rules)
+        self._rules.set_empty(not rules)
+        marks = np.where(standing.unknown, UNKNOWN, standing.context.incidence).astype(np.uint8)
+        self.table.show_context(standing.context, marks)
+
+    def _save_rules(self) -> None:
+        if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
+            self._studio.attempt(lambda: save_csv(path, self.rules.cells()), f"Saved {path.name}")

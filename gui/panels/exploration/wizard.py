@@ -1,0 +1,210 @@
+"""The wizard: one question at a time, and the record of the answers."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QWidget
+
+from fca.exploration.answers import Example
+from fca.exploration.session import Exploration
+from fca.exploration.wording import listed
+from fca.implications.rules import Rule
+from gui import dialogs
+from gui.panels.exploration.example_form import ExampleForm
+from gui.panels.exploration.record import Record
+from gui.panels.exploration.standing import Standing, nouns
+from gui.studio import Studio
+from gui.widgets.controls import button
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import STRETCH, column, holder, row, scrolling
+from gui.widgets.text import ElidedLabel, counted, label
+from solver.runtime.progress import Progress
+
+_WITNESSES_NAMED = 4
+_QUESTION_HEIGHT = 112
+
+
+class Wizard(QWidget):
+    """Answers run in a worker, so read `session` only from these signals."""
+
+    # A Question, or None at the end.
+    question_changed = Signal(object)
+    context_changed = Signal(object)
+    answered = Signal()
+
+    def __init__(self, studio: Studio, side: QWidget | None = None) -> None:
+        super().__init__()
+        self._studio, self.worker = studio, studio.worker(self)
+        self.session: Exploration | None = None
+        self.standing: Standing | None = None
+        self.summary = ElidedLabel(role="muted")
+        self.question = label(role="figure", wrap=True)
+        self.question.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.evidence = label(role="muted", wrap=True)
+        self.undo_button = button("Undo", "Take back the last answer", self.undo, "quiet")
+        self.redo_button = button("Redo", "Give that answer again", self.redo, "quiet")
+        self.yes_button = button("Yes", "It is always so", self.accept, "primary")
+        self.no_button = button("No…", "Give a counterexample", self.refute)
+        self.part_button = button("In part…", "Accept only some of it", self._accept_part)
+        self.skip_button = button("Don't know", "Leave it open, and go on", self.skip)
+        self._go_on = button("Go on", "Look for the next question", lambda: self._do(_nothing))
+        self._replies = holder(
+            row(self.yes_button, self.no_button, self.part_button, self.skip_button, STRETCH)
+        )
+        self.form = ExampleForm()
+        self.form.submitted.connect(self._reject)
+        self.form.abandoned.connect(self._close_form)
+        self.worker.busy_changed.connect(self.form.setDisabled)
+        self.record = Record(studio, self._withdraw, self._add_rule)
+        self._overview = holder(column(self._replies, self._go_on, (self.record, 1)))
+        self._lower = QStackedWidget()
+        for panel in (self._overview, self.form):
+            self._lower.addWidget(panel)
+        words = scrolling(column(self.question, self.evidence, STRETCH, spacing=4))
+        # Fixed, so that the buttons stay under the pointer from one question to the next.
+        words.setFixedHeight(_QUESTION_HEIGHT)
+        top = row((self.summary, 1), self.undo_button, self.redo_button, spacing=0)
+        asking = holder(column(top, words, JobStrip(self.worker), (self._lower, 1), spacing=6))
+        self.setLayout(column(asking if side is None else _side_by_side(asking, side)))
+        for part in (self._go_on, self._replies):
+            part.hide()
+
+    def set_session(self, session: Exploration) -> None:
+        self.worker.cancel()
+        self.session, self.standing = session, None
+        self.question.setText("Looking for the first question…")
+        self.evidence.clear()
+        self._replies.hide()
+        self._close_form()
+        self._do(_nothing)
+
+    def accept(self) -> None:
+        if self._is_asking():
+            self._do(Exploration.accept)
+
+    def skip(self) -> None:
+        if self._is_asking():
+            self._do(Exploration.skip)
+
+    def undo(self) -> None:
+        self._do(Exploration.undo)
+
+    def redo(self) -> None:
+        self._do(Exploration.redo)
+
+    def refute(self) -> None:
+        if self._is_asking() and self.session and self.standing and self.standing.question:
+            self.form.begin(self.session, self.standing.question)
+            self._lower.setCurrentWidget(self.form)
+            self.form.name.setFocus()
+
+    def propose(self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None) -> None:
+        """Fill in a counterexample, for the user to confirm."""
+        self._close_form()
+        self.refute()
+        if self._lower.currentWidget() is self.form:
+            self.form.fill(name, has, lacks)
+
+    def _is_asking(self) -> bool:
+        has_question = self.standing is not None and self.standing.question is not None
+        return (
+            has_question and not self.worker.busy and self._lower.currentWidget() is not self.form
+        )
+
+    def _reject(self, example: Example) -> None:
+        self._do(lambda session: session.reject(example.name, example.has, example.lacks))
+
+    def _withdraw(self, index: int) -> None:
+        self._do(lambda session: session.withdraw(index))
+
+    def _accept_part(self) -> None:
+        if not (self._is_asking() and self.standing and self.standing.question):
+            return
+        choices = QListWidget()
+        choices.addItems(self.standing.question.conclusion)
+        items = [choices.item(place) for place in range(choices.count())]
+        for item in items:
+            item.setCheckState(Qt.CheckState.Unchecked)
+        if dialogs.ask_form(self, "Tick those that always follow", choices, "Accept"):
+            part = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+            self._do(lambda session: session.accept(part))
+
+    def _add_rule(self) -> None:
+        if self.session and (items := self.session.items):
+            example = f"{', '.join(items[:-1][:2])} -> {items[-1]}"
+            if text := dialogs.ask_text(self, f"A rule that always holds, as in: {example}"):
+                self._do(lambda session: session.add_background(Rule.parse(text, items)))
+
+    def _do(self, change: Callable[[Exploration], object]) -> None:
+        """One change at a time: a click that comes while the last is under way is dropped."""
+        if (session := self.session) is None or self.worker.busy:
+            return
+
+        def job(progress: Progress) -> Standing:
+            change(session)
+            return Standing.of(session, progress)
+
+        self.worker.start(job, self._show, message="Looking for the next question")
+
+    def _close_form(self) -> None:
+        self.form.end()
+        self._lower.setCurrentWidget(self._overview)
+
+    def _show(self, standing: Standing) -> None:
+        assert self.session
+        before, self.standing = self.standing, standing
+        question = standing.question
+        self._close_form()
+        self.summary.setText(_summary(standing))
+        self.question.setText(question.text if question else _ending(standing))
+        self.evidence.setText(_evidence(standing, nouns(self.session)[0]))
+        self._replies.setVisible(question is not None)
+        self._go_on.setVisible(standing.stopped)
+        self.part_button.setEnabled(question is not None and len(question.conclusion) > 1)
+        self.undo_button.setEnabled(self.session.can_undo)
+        self.redo_button.setEnabled(self.session.can_redo)
+        self.record.show_standing(standing)
+        if before is None or before.context != standing.context:
+            self.context_changed.emit(standing.context)
+        if not standing.stopped:
+            self.question_changed.emit(question)
+        self.answered.emit()
+
+
+def _nothing(_: Exploration) -> None:
+    """The change that only looks for the question."""
+
+
+def _side_by_side(asking: QWidget, side: QWidget) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=14)
+    splitter.addWidget(asking)
+    splitter.addWidget(side)
+    splitter.setStretchFactor(1, 1)
+    splitter.setSizes([500, 660])
+    return splitter
+
+
+def _summary(standing: Standing) -> str:
+    parts = [f"{standing.count('accept'):,} accepted"]
+    parts.append(counted(standing.count("reject"), "counterexample"))
+    if standing.open_questions:
+        parts.append(f"{len(standing.open_questions):,} open")
+    return ", ".join(parts)
+
+
+def _ending(standing: Standing) -> str:
+    return "Stopped. Your answers are kept." if standing.stopped else "No questions are left."
+
+
+def _evidence(standing: Standing, example: str) -> str:
+    if standing.question and standing.witnesses:
+        return (
+            f"Nothing known speaks against it: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
+        )
+    if standing.question:
+        return f"No {example} known so far is such a case."
+    if standing.stopped:
+        return ""
+    if standing.open_questions:
+        return "Some are still open. Take back an Open answer to be asked it again."
+    return "Every rule now either follows from those you accepted or has a counterexample."

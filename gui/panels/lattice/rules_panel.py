@@ -1,0 +1,222 @@
+"""The table of implications and association rules."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from fca.context.context import Context
+from fca.diagram.part import shown_context
+from fca.implications.rules import Rules
+from gui import dialogs
+from gui.panels.lattice.workbench import Workbench
+from gui.studio import Studio
+from gui.widgets.controls import Choice, button, text_field, whole_number
+from gui.widgets.empty import EmptyState
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import column, row
+from gui.widgets.table import Column, Table
+from gui.widgets.text import ElidedLabel, counted
+from solver.runtime.bits import pack_rows
+from solver.runtime.errors import InputError
+from solver.runtime.files import save_csv
+from solver.runtime.progress import Cancelled, Progress
+
+_MOST_ROWS = 100_000
+_KINDS = {
+    "Implications": (True, False),
+    "Association rules": (False, True),
+    "Both kinds": (True, True),
+}
+
+
+class _Side(NamedTuple):
+    """Sorts by the number of attributes; the names are looked up only for rows in sight."""
+
+    size: int
+    row: int
+
+
+class RulesPanel(QWidget):
+    """Works only while it is shown, and covers the attributes and iceberg that the view does."""
+
+    # The context and the rule; the rule is None once nothing is selected.
+    rule_selected = Signal(object, object)
+
+    def __init__(self, studio: Studio, bench: Workbench) -> None:
+        super().__init__()
+        self._studio, self._bench = studio, bench
+        self._worker, self._exporter = studio.worker(self), studio.worker(self)
+        self.rules = Rules.of(Context.empty(), [])
+        self._asked: tuple[object, ...] = ()
+        self.kind = Choice(
+            _KINDS,
+            "Implications (the canonical basis) hold for every object. Association rules "
+            "(Luxenburger's) hold for most.",
+        )
+        self.confidence = whole_number(80, 0, 100, "The least confidence of an association rule")
+        self.confidence.setPrefix("≥ ")
+        self.confidence.setSuffix("%")
+        self.support = whole_number(0, 0, 1_000_000, "Hide rules that fewer objects support")
+        self.support.setPrefix("≥ ")
+        self.support.setSuffix(" objects")
+        self.filter = text_field("Filter by attribute", "Parts of names, with commas between them")
+        self.filter.setClearButtonEnabled(True)
+        self.table = Table(self._columns(), key=int, single=True)
+        self.table.setWordWrap(True)
+        self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
+        self.state = EmptyState(self.table, "", "")
+        self.summary = ElidedLabel(role="muted")
+        export = button(
+            "Save as CSV…", "Save every rule that passes the filters", self._save, "quiet"
+        )
+        self.setLayout(
+            column(
+                row((self.kind, 1), self.confidence, spacing=6),
+                row((self.filter, 1), self.support, spacing=6),
+                (self.state, 1),
+                JobStrip(self._worker),
+                row((self.summary, 1), export),
+                spacing=6,
+            )
+        )
+        for signal in (bench.changed, self.kind.currentIndexChanged, self.confidence.valueChanged):
+            signal.connect(self._refresh)
+        self.filter.textChanged.connect(self._fill)
+        self.support.valueChanged.connect(self._fill)
+        self.table.selection_changed.connect(self._announce)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _columns(self) -> list[Column]:
+        return [
+            Column(
+                "If",
+                lambda row: _Side(self.rules.premise_sizes[row], row),
+                "The premise; sorts by its length",
+                lambda side: ", ".join(self.rules[side.row].premise) or "(always)",
+            ),
+            Column(
+                "Then",
+                lambda row: _Side(self.rules.conclusion_sizes[row], row),
+                "The conclusion; sorts by its length",
+                lambda side: ", ".join(self.rules[side.row].conclusion),
+            ),
+            Column(
+                "Objects",
+                lambda row: int(self.rules.supports[row]),
+                "Support: the objects that have premise and conclusion",
+                numeric=True,
+                width=66,
+            ),
+            Column(
+                "Holds",
+                lambda row: float(self.rules.confidences[row]),
+                "Confidence: the share of the objects with the premise that have the conclusion",
+                # Rounded down, so that only an implication reads 100%.
+                lambda share: f"{int(share * 100 + 1e-9)}%",
+                numeric=True,
+                width=56,
+            ),
+        ]
+
+    def _refresh(self) -> None:
+        document, kinds = self._bench.document, self.kind.value
+        view, confidence = document.view, self.confidence.value() / 100
+        self.confidence.setEnabled(kinds[1])
+        asked = (document.context, view.hidden, view.min_support, kinds, confidence)
+        if asked == self._asked or not self.isVisible():
+            return
+        self._asked = asked
+        context = shown_context(document.context, view)
+        support = min(view.min_support, len(context.objects))
+        job = partial(_find_rules, context, support, kinds, confidence)
+        self._worker.start(job, self._take, failed=self._fail, message="Finding the rules")
+
+    def _take(self, rules: Rules | None) -> None:
+        if rules is None:
+            self._fail(InputError("Stopped. Change a setting, or come back to this tab, to go on"))
+            return
+        self.table.set_rows([])
+        self.rules = rules
+        self._fill()
+
+    def _fail(self, error: BaseException) -> None:
+        self._take(Rules.of(Context.empty(), []))
+        self._asked = ()
+        self.state.explain("No rules were found", f"{error}. The View tab has the threshold.")
+        if not isinstance(error, InputError):
+            self._studio.show_error(error)
+
+    def _passing(self) -> np.ndarray:
+        rules = self.rules
+        kept = rules.supports >= self.support.value()
+        names = [name.casefold() for name in rules.context.attributes]
+        for term in filter(None, map(str.strip, self.filter.text().casefold().split(","))):
+            matching = pack_rows(np.array([[term in name for name in names]], bool))
+            kept &= (rules.closures & matching).any(axis=1)
+        return np.flatnonzero(kept)
+
+    def _fill(self) -> None:
+        rows, total = self._passing(), len(self.rules)
+        self.table.set_rows(rows[:_MOST_ROWS].tolist())
+        shown = len(self.table.rows)
+        self.summary.setText((f"{shown:,} of " if shown < total else "") + counted(total, "rule"))
+        if shown:
+            self.state.set_empty(False)
+        elif total:
+            self.state.explain(
+                "No rule passes the filters", "Clear the text, or ask for fewer objects."
+            )
+        else:
+            advice = "Choose the other kind of rule, or lower the confidence."
+            self.state.explain("No rule of this kind holds", advice)
+
+    def _announce(self) -> None:
+        rows = self.table.selected()
+        self.rule_selected.emit(self.rules.context, self.rules[rows[0]] if rows else None)
+
+    def _save(self) -> None:
+        name = f"{self._bench.title} rules"
+        if path := dialogs.save_file(self, "Save the rules", name, {".csv": "CSV table"}):
+            rules = self.rules.take(self._passing())
+
+            def job(_: object) -> None:
+                rows = [
+                    (
+                        "; ".join(rule.premise),
+                        "; ".join(rule.conclusion),
+                        rule.support,
+                        rule.confidence,
+                    )
+                    for rule in rules
+                ]
+                save_csv(path, [("premise", "conclusion", "support", "confidence"), *rows])
+
+            self._exporter.start(job, lambda _: self._studio.notify(f"Saved {path.name}"))
+
+
+def _find_rules(
+    context: Context, support: int, kinds: tuple[bool, bool], confidence: float, progress: Progress
+) -> Rules | None:
+    from fca.implications.association import luxenburger_rules
+    from fca.implications.basis import canonical_basis
+    from fca.lattice.lattice import build_lattice
+
+    found = []
+    try:
+        if kinds[0]:
+            found.append(canonical_basis(context, min_support=support, progress=progress))
+        if kinds[1]:
+            lattice = build_lattice(context, support, progress=progress)
+            found.append(luxenburger_rules(lattice, confidence))
+    except Cancelled:
+        return None
+    arrays = ("premises", "closures", "supports", "confidences")
+    joined = {name: np.concatenate([getattr(part, name) for part in found]) for name in arrays}
+    return replace(found[0], **joined)

@@ -1,0 +1,130 @@
+"""What the diagram shows: the iceberg threshold, the attributes and the labels."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSlider, QWidget
+
+from fca.diagram.options import LOWER_LABELS, TEXT_PERCENTS
+from gui.panels.lattice.workbench import Workbench
+from gui.widgets.controls import Choice, button, check_box, text_field, whole_number
+from gui.widgets.layout import column, form, holder, row
+from gui.widgets.text import label, tip
+
+_ICEBERG = "The iceberg: show only the concepts with at least this many objects"
+_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class ViewPanel(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench = bench
+        self._listed: tuple[str, ...] = ()
+        self.slider = QSlider(Qt.Orientation.Horizontal, tracking=False, toolTip=tip(_ICEBERG))
+        self.support = whole_number(0, 0, 0, _ICEBERG)
+        self.share = label(role="muted")
+        self.below = Choice(
+            {wording: kind for kind, wording in LOWER_LABELS.items()},
+            "What stands under the nodes. Automatic gives names, and counts in an iceberg. "
+            "Stability is the chance that a concept survives when objects are dropped at random.",
+        )
+        self.above = check_box("Attributes", "Name the attributes above the nodes")
+        self.text_size = whole_number(100, *TEXT_PERCENTS, "The size of the labels' text")
+        self.text_size.setSuffix("%")
+        self.text_size.setSingleStep(10)
+        self.most_names = whole_number(8, 1, 1000, "A label with more names ends in a count")
+        self.most_names.setPrefix("≤ ")
+        self.most_names.setSuffix(" names")
+        self.narrowing = text_field(
+            "Attributes to show", "Narrow the list; All and None then act on it"
+        )
+        self.attributes = QListWidget(uniformItemSizes=True)
+        self.attributes.setToolTip(tip("Untick attributes to leave them out of diagram and rules"))
+        choosers = [
+            button("All", "Show the listed attributes", lambda: self._tick_listed(True), "quiet"),
+            button("None", "Hide the listed attributes", lambda: self._tick_listed(False), "quiet"),
+        ]
+        fields = {
+            "Least objects": (_ICEBERG, row((self.slider, 1), self.support, self.share)),
+            "Labels": ("What the labels say", row((self.below, 1), self.above)),
+            "Label size": (
+                "How large the labels are",
+                row((self.text_size, 1), (self.most_names, 1)),
+            ),
+        }
+        holders = {name: holder(layout) for name, (_, layout) in fields.items()}
+        for name, (tooltip, _) in fields.items():
+            holders[name].setToolTip(tip(tooltip))
+        self.setLayout(
+            column(
+                form(holders), row((self.narrowing, 1), *choosers), (self.attributes, 1), spacing=6
+            )
+        )
+        self._connect()
+
+    def _connect(self) -> None:
+        bench = self._bench
+        for field in (self.support, self.text_size, self.most_names):
+            field.setKeyboardTracking(False)
+        for signal in (self.slider.valueChanged, self.support.valueChanged):
+            signal.connect(lambda support: bench.set_view(min_support=support, focus=None))
+        self.slider.sliderMoved.connect(self._show_support)
+        self.below.currentIndexChanged.connect(lambda: bench.set_style(below=self.below.value))
+        self.above.toggled.connect(lambda shown: bench.set_style(attributes=shown))
+        self.text_size.valueChanged.connect(lambda size: bench.set_style(text_percent=size))
+        self.most_names.valueChanged.connect(lambda most: bench.set_style(most_names=most))
+        self.narrowing.textChanged.connect(self._narrow)
+        self.attributes.itemChanged.connect(self._toggle)
+        bench.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        document = self._bench.document
+        objects, style = len(document.context.objects), document.style
+        fields = (
+            self.slider,
+            self.support,
+            self.below,
+            self.above,
+            self.text_size,
+            self.most_names,
+        )
+        blockers = [QSignalBlocker(field) for field in (*fields, self.attributes)]
+        for field in (self.slider, self.support):
+            field.setMaximum(objects)
+        self.slider.setPageStep(max(1, objects // 20))
+        self.slider.setValue(document.view.min_support)
+        self._show_support(self.slider.value())
+        self.below.select(style.below)
+        self.above.setChecked(style.attributes)
+        self.text_size.setValue(style.text_percent)
+        self.most_names.setValue(style.most_names)
+        if document.context.attributes != self._listed:
+            self._listed = document.context.attributes
+            self.attributes.clear()
+            self.attributes.addItems(self._listed)
+            self._narrow()
+        for item in self._items():
+            item.setCheckState(_UNTICKED if item.text() in document.view.hidden else _TICKED)
+        for blocker in blockers:
+            blocker.unblock()
+
+    def _show_support(self, support: int) -> None:
+        with QSignalBlocker(self.support):
+            self.support.setValue(support)
+        self.share.setText(f"{support / max(1, self.support.maximum()):.0%}")
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.attributes.item(place) for place in range(self.attributes.count())]
+
+    def _narrow(self) -> None:
+        text = self.narrowing.text().strip().casefold()
+        for item in self._items():
+            item.setHidden(text not in item.text().casefold())
+
+    def _toggle(self, item: QListWidgetItem) -> None:
+        self._set_shown({item.text()}, item.checkState() == _TICKED)
+
+    def _tick_listed(self, shown: bool) -> None:
+        self._set_shown({item.text() for item in self._items() if not item.isHidden()}, shown)
+
+    def _set_shown(self, names: set[str], shown: bool) -> None:
+        hidden = self._bench.document.view.hidden
+        self._bench.set_view(hidden=hidden - names if shown else hidden | names)

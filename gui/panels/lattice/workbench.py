@@ -1,0 +1,134 @@
+"""The open document: every change to it, and the diagram that follows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from fca.context.context import Context
+from fca.diagram.diagram import Diagram
+from fca.diagram.document import Document
+from fca.diagram.options import View
+from gui.panels.lattice.drawing import Drawing
+from gui.panels.lattice.history import History
+from gui.studio import Studio
+
+
+class Workbench(QObject):
+    changed = Signal()
+    # What `Drawing.finished` gives, and whether it is a new picture rather than the last one edited.
+    drawn = Signal(object, bool)
+
+    def __init__(self, studio: Studio, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = History(Document(Context.empty()))
+        self.is_open = False
+        self.title = ""
+        self.path: Path | None = None
+        # None while the document's diagram is not ready.
+        self.diagram: Diagram | None = None
+        self._drawn_view: View | None = None
+        self.drawing = Drawing(studio, self)
+        self.drawing.finished.connect(self._take)
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    @property
+    def context(self) -> Context:
+        return self.document.context
+
+    def open(
+        self, document: Document, title: str, path: Path | None = None, *, is_saved: bool = True
+    ) -> None:
+        self.history = History(document, is_saved=is_saved)
+        self.is_open, self.title, self.path, self._drawn_view = True, title, path, None
+        self.redraw()
+
+    def save(self, path: Path) -> None:
+        self.document.save(path)
+        self.history.mark_saved()
+        self.path, self.title = path, path.stem
+        self.changed.emit()
+
+    def edit(self, context: Context, action: str) -> None:
+        if context != self.context:
+            self._change(replace(self.document, context=context), action)
+
+    def rename_attribute(self, context: Context, old: str, new: str) -> None:
+        """Views name their attributes, so they follow."""
+
+        def renamed(view: View) -> View:
+            hidden = frozenset(new if name == old else name for name in view.hidden)
+            focus = view.focus and tuple(new if name == old else name for name in view.focus)
+            return replace(view, hidden=hidden, focus=focus)
+
+        document = self.document
+        arrangements = {renamed(view): kept for view, kept in document.arrangements.items()}
+        self._change(
+            Document(context, renamed(document.view), document.style, arrangements), "renaming"
+        )
+
+    def transpose(self) -> None:
+        dual = Document(self.context.dual(), View(self.document.view.layout), self.document.style)
+        if self.diagram and dual.view == self.document.view:
+            dual = dual.arranged(self.diagram.dual_arrangement())
+        self._change(dual, "swapping objects and attributes", is_new_picture=True)
+
+    def set_view(self, **changes: Any) -> None:
+        self._look(replace(self.document, view=replace(self.document.view, **changes)))
+
+    def set_style(self, **changes: Any) -> None:
+        self._look(replace(self.document, style=replace(self.document.style, **changes)))
+
+    def rearranged(self, diagram: Diagram) -> None:
+        """The canvas already shows it, so nothing is drawn again."""
+        self.diagram = diagram
+        self.history.push(self.document.arranged(diagram.arrangement()), "the move", is_edit=True)
+        self.changed.emit()
+
+    def reshape(self, change: Callable[[Diagram], Diagram], action: str) -> None:
+        if self.diagram:
+            document = self.document.arranged(change(self.diagram).arrangement())
+            self._change(document, action, is_new_picture=True)
+
+    def lay_out_afresh(self) -> None:
+        self._change(self.document.arranged(None), "the new layout", is_new_picture=True)
+
+    def undo(self) -> None:
+        if self.history.undoable:
+            self.history.undo()
+            self.redraw()
+
+    def redo(self) -> None:
+        if self.history.redoable:
+            self.history.redo()
+            self.redraw()
+
+    def redraw(self) -> None:
+        self.diagram = None
+        self.drawing.request(self.document)
+        self.changed.emit()
+
+    def _look(self, document: Document) -> None:
+        """Merely looking is no reason to ask about saving, unless the file records the view."""
+        if (document.view, document.style) != (self.document.view, self.document.style):
+            self.history.push(document, "the change of view", is_edit=self.path is not None)
+            self.redraw()
+
+    def _change(self, document: Document, action: str, *, is_new_picture: bool = False) -> None:
+        if is_new_picture:
+            self._drawn_view = None
+        self.history.push(document, action, is_edit=True)
+        self.redraw()
+
+    def _take(self, outcome: object) -> None:
+        is_new_picture = self._drawn_view != self.document.view
+        self._drawn_view = None
+        if isinstance(outcome, Diagram):
+            self.diagram, self._drawn_view = outcome, self.document.view
+            self.history.amend(self.document.arranged(outcome.arrangement()))
+        self.drawn.emit(outcome, is_new_picture)
