@@ -1,0 +1,1 @@
+"""The advisor page: advice, its rules and benchmark results, and feature discovery."""

@@ -1,0 +1,143 @@
+"""The advice tab: features on the left; the recommendation, its rules and a run on the right."""
+
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from fca.advisor.optimisers.catalogue import OPTIMISERS, runnable
+from fca.advisor.optimisers.run import EVALUATIONS_PER_VARIABLE
+from fca.advisor.recommendation import Advice, Entry, recommend
+from fca.advisor.rules import Rule
+from gui.panels.advisor.function import FunctionPanel
+from gui.panels.advisor.model import Model, Snapshot, Tab
+from gui.panels.advisor.trial import TrialPanel
+from gui.widgets.controls import button, whole_number
+from gui.widgets.empty import EmptyState
+from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
+from gui.widgets.table import Column, Table
+from gui.widgets.text import ElidedLabel, counted, label, tip
+
+COUNTEREXAMPLES_SHOWN = 3
+
+
+class AdviceTab(Tab):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.advice: Advice | None = None
+        self._places: dict[str, int] = {}
+        self.function = FunctionPanel(self.studio)
+        self.trial = TrialPanel(self.studio)
+        self.best = ElidedLabel(role="title")
+        self.summary = label(wrap=True)
+        self.budget = whole_number(0, 0, 2_000_000_000, "The most evaluations that a run may spend")
+        self.budget.setSingleStep(1000)
+        self.budget.setSuffix(" evaluations")
+        self.budget.setFixedWidth(175)
+        self.run_button = button("Run", "", self._run, "primary")
+        self.ranking = Table(
+            [
+                Column("#", lambda entry: self._places[entry.name], width=42),
+                Column("Algorithm", lambda entry: entry.name, "Select one to see its rules"),
+                Column(
+                    "Expected pERT",
+                    lambda entry: 10**entry.loss,
+                    "Evaluations a dimension, plus the penalty for each missed target: the "
+                    "geometric mean over benchmark cases like yours. Lower is better.",
+                    text=lambda value: f"{value:,.0f}",
+                    numeric=True,
+                    width=118,
+                ),
+            ],
+            key=lambda entry: entry.name,
+            single=True,
+        )
+        self.reasons: QScrollArea = scrolling(column())
+        recommendation = column(
+            row((self.best, 1), self.budget, self.run_button),
+            self.summary,
+            (row((self.ranking, 2), (self.reasons, 3), spacing=14), 1),
+        )
+        self.state = EmptyState(holder(recommendation), "Reading the benchmark results…", "")
+        self.trial_state = EmptyState(
+            self.trial,
+            "Try it on your function",
+            "Press Run to minimise your Python function with the selected algorithm. Run "
+            "several to compare them.",
+        )
+        left = card(self.function)
+        left.setFixedWidth(330)
+        self.setLayout(row(left, (column((card(self.state), 5), (card(self.trial_state), 4)), 1)))
+        self.function.features_changed.connect(self.refresh)
+        self.function.function_changed.connect(self._forget_runs)
+        self.ranking.selection_changed.connect(self._show_selected)
+
+    def show_knowledge(self, snapshot: Snapshot) -> None:
+        knowledge = snapshot.knowledge
+        self.function.offer_features(knowledge.functions.features)
+        features, dimension = self.function.features, self.function.dimension.value()
+        self.budget.setSpecialValueText(counted(EVALUATIONS_PER_VARIABLE * dimension, "evaluation"))
+        self.fill(self.state, lambda _: recommend(knowledge, features, dimension), self._show)
+
+    def _show(self, advice: Advice) -> None:
+        self.advice = advice
+        self.best.setText(f"Recommended: {advice.best}")
+        self.summary.setText(advice.summary)
+        self.ranking.set_rows([])
+        self._places = {entry.name: place for place, entry in enumerate(advice.ranking, 1)}
+        self.ranking.set_rows(advice.ranking)
+        self.ranking.select(advice.ranking[:1])
+
+    def _show_selected(self) -> None:
+        if not self.advice or not (selected := self.ranking.selected()):
+            self.run_button.setEnabled(False)
+            return
+        entry: Entry = selected[0]
+        kinds = self.advice.kinds if entry.name == self.advice.best else []
+        parts: list[QWidget] = []
+        if kinds:
+            parts.append(label("The kind of algorithm", "heading"))
+            parts += [_rule_view(rule) for kind in kinds for rule in kind.rules]
+        parts.append(ElidedLabel(f"Rules for {entry.name}", "heading"))
+        parts += map(_rule_view, entry.rules)
+        if not entry.rules:
+            parts.append(label("No rule covers these features.", "muted", wrap=True))
+        content = holder(column(*parts, STRETCH))
+        content.setObjectName("scrolled")
+        self.reasons.setWidget(content)
+        self._offer_run(entry.name)
+
+    def _offer_run(self, algorithm: str) -> None:
+        ours = runnable(algorithm)
+        self.run_button.setEnabled(ours is not None)
+        self.run_button.setText(f"Run {ours}" if ours else "Cannot be run here")
+        if ours is None:
+            names = [entry.name for entry in self.advice.ranking] if self.advice else []
+            first = next(filter(runnable, names), None)
+            tooltip = "Only its results are here, not its code."
+            tooltip += f" The best that can be run is {first}." if first else ""
+        else:
+            counterpart = "" if ours == algorithm else f" It stands in for {algorithm}."
+            tooltip = f"Minimise your function. {OPTIMISERS[ours].description}.{counterpart}"
+        self.run_button.setToolTip(tip(tooltip))
+
+    def _run(self) -> None:
+        algorithm = runnable(self.ranking.selected()[0].name)
+        if algorithm and (make := self.function.objective_maker()):
+            self.trial_state.set_empty(False)
+            self.trial.run(make, algorithm, self.budget.value() or None)
+
+    def _forget_runs(self) -> None:
+        self.trial.clear()
+        self.trial_state.set_empty(True)
+
+
+def _rule_view(rule: Rule) -> QWidget:
+    against = rule.counterexamples
+    evidence = f"Support: {counted(rule.support, 'case')}. Confidence: {rule.confidence:.0%}. "
+    if against:
+        more = len(against) - COUNTEREXAMPLES_SHOWN
+        evidence += f"Fails on {', '.join(against[:COUNTEREXAMPLES_SHOWN])}"
+        evidence += f" and {more} more." if more > 0 else "."
+    else:
+        evidence += "No counterexample."
+    details = label(evidence, "muted", wrap=True)
+    details.setToolTip(tip("\n".join(against[:50])))
+    return holder(column(label(rule.text, wrap=True), details, spacing=1))

@@ -1,0 +1,175 @@
+"""The rules tab: what the context of (function, algorithm) pairs implies."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtWidgets import QHeaderView
+
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.pairs import confident_rules, pair_basis, pair_context, rule_text
+from fca.implications.rules import Rule
+from gui import dialogs
+from gui.panels.advisor.model import Model, Snapshot, Tab
+from gui.widgets.controls import Choice, button, text_field, whole_number
+from gui.widgets.empty import EmptyState
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import card, column, row
+from gui.widgets.table import Column, Table
+from gui.widgets.text import counted, label
+from gui.workers import Channel
+from solver.runtime.files import save_csv
+
+CONFIDENT, BASIS = "Confident rules", "Canonical basis"
+# The context of all dimensions has too many concepts to draw, so the tab starts with one.
+FIRST_DIMENSION = 10
+
+
+@dataclass(frozen=True)
+class Derived:
+    rules: list[Rule]
+    noun: str
+    origin: str
+
+
+class RulesTab(Tab):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.found: Derived | None = None
+        self._opener = self.studio.worker(self)
+        self.kind = Choice(
+            {CONFIDENT: CONFIDENT, BASIS: BASIS},
+            "Confident rules predict performance and may have exceptions. The canonical basis "
+            "is the fewest exact implications from which all others follow.",
+        )
+        self.kind.setMinimumContentsLength(12)
+        self.dimension = Choice({f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}, "The results to use")
+        self.dimension.setMinimumContentsLength(11)
+        self.support = whole_number(5, 1, 100_000, "The fewest pairs that must bear a rule out")
+        self.support.setPrefix("Support ≥ ")
+        self.confidence = whole_number(80, 1, 100, "The least share of pairs in which a rule holds")
+        self.confidence.setPrefix("Confidence ≥ ")
+        self.confidence.setSuffix("%")
+        self.search = text_field("Find", "Show only the rules that contain all of these words")
+        self.table = Table(
+            [
+                Column("If", lambda rule: ", ".join(rule.premise) or "(always)", "The premise"),
+                Column("Then", lambda rule: ", ".join(rule.conclusion), "The conclusion"),
+                Column(
+                    "Support",
+                    lambda rule: rule.support,
+                    "The pairs of function and algorithm that bear the rule out",
+                    numeric=True,
+                    width=80,
+                ),
+                Column(
+                    "Confidence",
+                    lambda rule: rule.confidence,
+                    "The share of the pairs with the premise that also have the conclusion",
+                    text="{:.0%}".format,
+                    numeric=True,
+                    width=100,
+                ),
+            ],
+            single=True,
+        )
+        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Interactive)
+        self.table.setColumnWidth(1, 340)
+        self.state = EmptyState(self.table, "Deriving the rules…", "")
+        self.sentence = label(wrap=True)
+        self.status = label(role="muted", wrap=True)
+        self.lattice_button = button(
+            "Open in Lattice", "Draw the concept lattice of these pairs", self._open, "primary"
+        )
+        self.save_button = button("Save as CSV", "Save the rules shown", self._save)
+        settings = (self.kind, self.dimension, self.support, self.confidence, (self.search, 1))
+        content = column(
+            row(*settings, self.save_button, self.lattice_button),
+            JobStrip(self.worker),
+            (self.state, 1),
+            self.sentence,
+            self.status,
+        )
+        self.setLayout(column(card(content)))
+        self.dimension.currentIndexChanged.connect(self.refresh)
+        for field in (self.support, self.confidence):
+            field.setKeyboardTracking(False)
+            field.valueChanged.connect(self.refresh)
+        self.kind.currentIndexChanged.connect(self.refresh)
+        self.worker.busy_changed.connect(self._explain_absence)
+        self.search.textChanged.connect(self._list)
+        self.table.selection_changed.connect(self._spell_out)
+
+    @property
+    def _dimensions(self) -> list[int] | None:
+        return [self.dimension.value] if self.dimension.value else None
+
+    def show_knowledge(self, snapshot: Snapshot) -> None:
+        sizes = {f"{size}-D": size for size in snapshot.knowledge.table.dimensions}
+        self.dimension.set_options({"All dimensions": None} | sizes)
+        exact = self.kind.value == BASIS
+        self.support.setEnabled(not exact)
+        self.confidence.setEnabled(not exact)
+        least = None if exact else (self.support.value(), self.confidence.value() / 100)
+        job = partial(_derive, snapshot.knowledge, self._dimensions, least)
+        self.found = None
+        self.table.set_rows([])
+        self.status.clear()
+        self.fill(self.state, job, self._show, "Deriving the rules")
+
+    def _explain_absence(self, busy: bool) -> None:
+        """What stands here until a job gives rules, or a reason why there are none."""
+        if busy:
+            self.state.explain("Deriving the rules…", "")
+        else:
+            advice = "Choose one dimension, or tick fewer algorithms under Benchmark results."
+            self.state.explain("Stopped", advice)
+
+    def _show(self, found: Derived) -> None:
+        self.found = found
+        self._list()
+
+    def _list(self) -> None:
+        if not self.found:
+            return
+        shown = self.found.rules
+        for word in self.search.text().casefold().split():
+            shown = [rule for rule in shown if word in rule_text(rule).casefold()]
+        self.table.set_rows(shown)
+        self.state.set_empty(False)
+        if not shown:
+            self.state.explain("No rule", "Lower the support or confidence, or clear the search.")
+        self.table.select(shown[:1])
+        total = counted(len(self.found.rules), self.found.noun)
+        self.status.setText(f"{len(shown):,} of {total} {self.found.origin}")
+
+    def _spell_out(self) -> None:
+        self.sentence.setText("".join(map(rule_text, self.table.selected())))
+
+    def _open(self) -> None:
+        if self.model.snapshot:
+            knowledge, dimensions = self.model.snapshot.knowledge, self._dimensions
+            show = partial(self.studio.open, "lattice")
+            self._opener.start(lambda _: pair_context(knowledge, dimensions), show)
+
+    def _save(self) -> None:
+        if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
+            self.studio.attempt(partial(save_csv, path, self.table.cells()), f"Saved {path.name}")
+
+
+def _derive(
+    knowledge: Knowledge,
+    dimensions: list[int] | None,
+    least: tuple[int, float] | None,
+    progress: Channel,
+) -> Derived:
+    """The rules with the `least` support and confidence, or without those the basis."""
+    knowledge = replace(knowledge, table=knowledge.table.select(dimensions=dimensions))
+    context = pair_context(knowledge)
+    pairs, attributes = map(counted, context.shape, ("pair", "attribute"))
+    origin = f"from {pairs} of function and algorithm with {attributes}."
+    if least:
+        return Derived(confident_rules(knowledge, *least, progress), "rule", origin)
+    basis, support = pair_basis(context, progress)
+    if support:
+        origin += f" The whole basis is too large: these have a support of {support:,} or more."
+    return Derived(sorted(basis, key=lambda rule: -rule.support), "implication", origin)
