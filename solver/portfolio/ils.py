@@ -1,0 +1,88 @@
+"""Iterated local search: tabu walks in kicked regions, joined by partition crossover."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from solver.portfolio.base import SingleSearch
+from solver.portfolio.black_box import BlackBoxChain
+from solver.portfolio.hard_clauses import relax, with_hard_cost
+from solver.portfolio.walks import Scratch, cross, descend, improve
+from solver.problems.distances import Graph, interaction_graph
+from solver.problems.landscape import Landscape, landscape_of, new_position
+from solver.problems.problem import Problem
+from solver.runtime.random import random_state
+from solver.search.optimiser import Task
+
+_REGION_SIZES = np.array([16, 32, 64, 128, 256, 512])
+# Where variables have this many neighbours, a flip costs as much as scanning a larger region.
+_DENSE_DEGREE, _DENSE_REGION_SIZES = 32, np.array([32, 128, 512, 2048])
+_VARIABLES_A_STEP = 1500
+_DESCENT_PASSES = 4
+# A search starts anew at this multiple of the age at which it last improved.
+_PATIENCE = 3
+_KEPT_HARD_COST = 0.9
+
+
+def _scratch(graph: Graph) -> Scratch:
+    kinds = (np.int32, np.int64, np.uint8, np.int32, np.uint8)
+    return Scratch(graph.starts, graph.neighbours, *(np.zeros(graph.size, kind) for kind in kinds))
+
+
+def _least_hard_cost(land: Landscape) -> float:
+    """Twice the mean soft term, so that breaking a hard clause seldom pays."""
+    terms = [land.linear, land.coupling_weights, land.clause_costs[~land.clause_hard], land.values]
+    sizes = np.abs(np.concatenate(terms))
+    return 2 * float(sizes[sizes > 0].mean()) if sizes.any() else 1.0
+
+
+class IteratedLocalSearch(SingleSearch):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        problem = task.problem
+        self._steps = self._search(problem) if isinstance(problem, Problem) else self._probe()
+
+    def step(self) -> None:
+        next(self._steps)
+
+    def _probe(self) -> Iterator[None]:
+        chain = BlackBoxChain(self.task)
+        for evaluations in chain.kicks_and_climbs():
+            self.evaluations += evaluations
+            self.mean_fitness = chain.mean_fitness
+            self.offer(chain.best_solution, chain.best_fitness)
+            yield
+
+    def _search(self, problem: Problem) -> Iterator[None]:
+        seed, scale = self.task.settings.seed, problem.scale
+        random, state = np.random.default_rng(seed), random_state(seed)
+        land, scratch = landscape_of(problem), _scratch(interaction_graph(problem))
+        least = min(_least_hard_cost(land), scale.penalty)
+        working = with_hard_cost(land, least)
+        incumbent, walker = new_position(land), new_position(land)
+        dense = len(scratch.neighbours) >= _DENSE_DEGREE * problem.size
+        choices = np.unique(
+            (_DENSE_REGION_SIZES if dense else _REGION_SIZES).clip(max=problem.size)
+        )
+        walks_a_step = 1 + int(max(_VARIABLES_A_STEP, problem.size / 8) / choices.mean())
+        searchers = land, incumbent, working, walker, scratch
+        while True:
+            incumbent.solution[:] = random.integers(2, size=problem.size)
+            descend(land, incumbent, _DESCENT_PASSES)
+            age, improved_at, self.mean_fitness = 0, 0, -np.inf
+            while age <= _PATIENCE * improved_at + 1:
+                walker.solution[:] = incumbent.solution
+                relax(working, least, _KEPT_HARD_COST)
+                sizes = choices[random.integers(len(choices), size=walks_a_step)]
+                walks, moves, fitness = improve(
+                    *searchers, sizes, scale.penalty, self.task.goal, state
+                )
+                self.evaluations += walks
+                self.hc_steps += moves
+                age += 1
+                if fitness > self.mean_fitness + scale.rounding:
+                    improved_at = age
+                self.mean_fitness = fitness
+                self.offer(incumbent.solution, fitness)
+                yield
+            self.offer(incumbent.solution, cross(land, incumbent, scratch, self.best_solution))

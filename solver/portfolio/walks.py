@@ -1,0 +1,219 @@
+"""The kernels of iterated local search: kick a region, walk it by tabu moves, keep what is better.
+
+The walker and the incumbent hold the same solution between walks. The walker sees working costs
+for hard clauses, and the incumbent their true penalty.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.portfolio.hard_clauses import is_violated, raise_cost
+from solver.problems.landscape import Landscape, Position, flip, place
+from solver.runtime.kernel import inline, inner, kernel
+from solver.runtime.random import random_below, shuffle
+
+_LARGEST_KICK = 0.8
+
+
+class Scratch(NamedTuple):
+    """The interaction graph in compressed rows, and working arrays (variables)."""
+
+    starts: np.ndarray
+    neighbours: np.ndarray
+    # The variables that the walk may flip, and beside each the first move at which it may.
+    region: np.ndarray
+    free_at: np.ndarray
+    # The solution to cross the incumbent with; true only within the region.
+    found: np.ndarray
+    group: np.ndarray
+    # All 0 between uses.
+    marked: np.ndarray
+
+
+@kernel
+def improve(
+    land: Landscape,
+    incumbent: Position,
+    working: Landscape,
+    walker: Position,
+    scratch: Scratch,
+    sizes: np.ndarray,
+    penalty: float,
+    goal: float,
+    state: np.ndarray,
+) -> tuple[int, int, float]:
+    """Walk one region of each size; return the walks, their moves and the incumbent's fitness."""
+    fitness, moves = _placed(land, incumbent), 0
+    _placed(working, walker)
+    for walk, size in enumerate(sizes):
+        count = _grow_region(scratch, size, state)
+        moves += _tabu_walk(working, walker, scratch, count, state)
+        _move_to(working, walker, scratch.found, scratch.region, count)
+        _raise_costs(working, walker, scratch.region, count, penalty)
+        fitness += _cross(land, incumbent, scratch, count)
+        _move_to(working, walker, incumbent.solution, scratch.region, count)
+        if fitness >= goal:
+            return walk + 1, moves, fitness
+    return len(sizes), moves, fitness
+
+
+@kernel
+def cross(land: Landscape, position: Position, scratch: Scratch, other: np.ndarray) -> float:
+    """Take the parts in which another solution is no worse; return the new fitness."""
+    for variable in range(len(other)):
+        scratch.region[variable], scratch.found[variable] = variable, other[variable]
+    return _placed(land, position) + _cross(land, position, scratch, len(other))
+
+
+@kernel
+def descend(land: Landscape, position: Position, passes: int) -> None:
+    """Take every flip that gains: a far cheaper way down from a random start than tabu moves."""
+    _placed(land, position)
+    for _ in range(passes):
+        for variable in range(len(position.solution)):
+            if position.gains[variable] > 0:
+                flip(land, position, variable)
+
+
+@inner
+def _placed(land: Landscape, position: Position) -> float:
+    return place(land, position)
+
+
+@inner
+def _grow_region(scratch: Scratch, size: int, state: np.ndarray) -> int:
+    """Fill the region, in random order, with up to `size` variables around a random one."""
+    region, marked = scratch.region, scratch.marked
+    region[0] = random_below(state, len(region))
+    marked[region[0]] = 1
+    count, visited = 1, 0
+    while visited < count < size:
+        for entry in range(scratch.starts[region[visited]], scratch.starts[region[visited] + 1]):
+            other = scratch.neighbours[entry]
+            if not marked[other]:
+                marked[other], region[count] = 1, other
+                count += 1
+        visited += 1
+    for index in range(count):
+        marked[region[index]] = 0
+    shuffle(state, region[:count])
+    return min(count, size)
+
+
+@inner
+def _tabu_walk(
+    land: Landscape, walker: Position, scratch: Scratch, count: int, state: np.ndarray
+) -> int:
+    """Flip part of the region at random, then always its best variable that is not tabu.
+
+    It ends after as many moves without improvement as the region has variables. The best
+    solution since the kick goes to `scratch.found`. Returns the number of moves.
+    """
+    region, free_at = scratch.region, scratch.free_at
+    kicks = 1 + random_below(state, max(1, int(_LARGEST_KICK * count)))
+    least_tenure, tenure_spread = 1 + count // 25, 1 + min(2 * count // 5, 25)
+    for index in range(count):
+        free_at[index] = 0
+    fitness, best, move, improved_at, unsaved = 0.0, -np.inf, 0, kicks, False
+    while move <= improved_at + count:
+        record = best - fitness + land.tolerance
+        chosen = move if move < kicks else _best_move(walker, scratch, count, move, record, state)
+        if chosen < 0:
+            break
+        if unsaved and walker.gains[region[chosen]] <= land.tolerance:
+            _save(walker, scratch, count)
+            unsaved = False
+        fitness += flip(land, walker, region[chosen])
+        move += 1
+        free_at[chosen] = move + least_tenure + random_below(state, tenure_spread)
+            move
+            + 1
+            + int(scratch.knobs[2] * count)
+            + random_below(state, 1 + min(int(count * scratch.knobs[4]), int(scratch.knobs[3])))
+        )
+        if move >= kicks and fitness > best + land.tolerance:
+            best, improved_at, unsaved = fitness, move, True
+    if unsaved:
+        _save(walker, scratch, count)
+    return move
+
+
+@inline
+def _best_move(
+    walker: Position, scratch: Scratch, count: int, move: int, record: float, state: np.ndarray
+) -> int:
+    """A tabu move counts only if it gains more than `record`. Ties go from a random start."""
+    chosen, most = -1, -np.inf
+    start = random_below(state, count)
+    for step in range(count):
+        index = np.uint64(start + step if start + step < count else start + step - count)
+        gain = walker.gains[np.uint32(scratch.region[index])]
+        if gain > most and (scratch.free_at[index] <= move or gain > record):
+            chosen, most = np.int64(index), gain
+    return chosen
+
+
+@inline
+def _save(walker: Position, scratch: Scratch, count: int) -> None:
+    for index in range(count):
+        scratch.found[scratch.region[index]] = walker.solution[scratch.region[index]]
+
+
+@inner
+def _move_to(
+    land: Landscape, position: Position, solution: np.ndarray, variables: np.ndarray, count: int
+) -> float:
+    gain = 0.0
+    for variable in variables[:count]:
+        if position.solution[variable] != solution[variable]:
+            gain += flip(land, position, variable)
+    return gain
+
+
+@inner
+def _raise_costs(
+    land: Landscape, walker: Position, region: np.ndarray, count: int, penalty: float
+) -> None:
+    for variable in region[:count]:
+        for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
+            if is_violated(land, walker, land.occurrence_clauses[entry]):
+                raise_cost(land, walker, land.occurrence_clauses[entry], penalty)
+
+
+@inner
+def _cross(land: Landscape, incumbent: Position, scratch: Scratch, count: int) -> float:
+    """Partition crossover with `scratch.found`; returns the incumbent's gain.
+
+    The variables that differ fall into groups that share no subfunction, so each group can be
+    taken or left by itself.
+    """
+    found, group, total = scratch.found, scratch.group, 0.0
+    for variable in scratch.region[:count]:
+        scratch.marked[variable] = found[variable] != incumbent.solution[variable]
+    for variable in scratch.region[:count]:
+        if scratch.marked[variable]:
+            members = _gather_group(scratch, variable)
+            gain = _move_to(land, incumbent, found, group, members)
+            if gain < -land.tolerance:
+                for member in group[:members]:
+                    found[member] ^= 1
+                gain += _move_to(land, incumbent, found, group, members)
+            total += gain
+    return total
+
+
+@inline
+def _gather_group(scratch: Scratch, first: int) -> int:
+    """Unmark the marked variables connected to one, list them in `group`, and count them."""
+    group, marked = scratch.group, scratch.marked
+    group[0], marked[first] = first, 0
+    count, visited = 1, 0
+    while visited < count:
+        for entry in range(scratch.starts[group[visited]], scratch.starts[group[visited] + 1]):
+            other = scratch.neighbours[entry]
+            if marked[other]:
+                marked[other], group[count] = 0, other
+                count += 1
+        visited += 1
+    return count
