@@ -127,11 +127,6 @@ def _tabu_walk(
         fitness += flip(land, walker, region[chosen])
         move += 1
         free_at[chosen] = move + least_tenure + random_below(state, tenure_spread)
-            move
-            + 1
-            + int(scratch.knobs[2] * count)
-            + random_below(state, 1 + min(int(count * scratch.knobs[4]), int(scratch.knobs[3])))
-        )
         if move >= kicks and fitness > best + land.tolerance:
             best, improved_at, unsaved = fitness, move, True
     if unsaved:
