@@ -1,7 +1,7 @@
 """Shows numba's work as progress, and lets it be interrupted. Import it inside a job."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from numba.core import event
@@ -43,3 +43,11 @@ def watching_compiler(progress: Progress) -> Iterator[None]:
             yield
     except _Interruption:
         raise Cancelled from None
+
+
+def compile_algorithms(algorithms: Iterable[str], progress: Progress) -> None:
+    from solver.search.run import warm_up
+
+    with watching_compiler(progress):
+        for algorithm in algorithms:
+            warm_up(algorithm)

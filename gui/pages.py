@@ -1,6 +1,10 @@
 """The list of pages, and which of them takes a file."""
 
 import importlib
+import os
+import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,6 +14,8 @@ from gui.studio import Studio
 from solver.runtime.files import plain_name
 
 FILES_SAMPLED_IN_A_FOLDER = 200
+# Benchmark results are known by these, among data files with ordinary names.
+_INDEX_OF_RESULTS = re.compile(r".*\.(info|arff)|iohprofiler_.*\.json")
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class PageEntry:
     purpose: str
     # "module:Class", imported when the page is first shown.
     source: str
-    # The files that it opens, in lower case; "" stands for any that no other page claims.
+    # The files that it opens, in lower case.
     suffixes: tuple[str, ...] = ()
 
     def build(self, studio: Studio) -> Page:
@@ -36,7 +42,6 @@ PAGES = (
         "Solve",
         "Solve instances, and inspect the models of a run",
         "gui.panels.solve.page:SolvePage",
-        ("", ".json"),
     ),
     PageEntry(
         "experience",
@@ -75,21 +80,36 @@ PAGES = (
 
 
 def pages_for(paths: list[Path], current: str) -> list[PageEntry]:
-    """The pages that could open the paths: just the current one if it is among them."""
-    suffixes = {plain_name(file).suffix.lower() for path in paths for file in _sample(path)}
-    claimed = {suffix for entry in PAGES for suffix in entry.suffixes}
-    kinds = {suffix if suffix in claimed else "" for suffix in suffixes} or {""}
-    takers = [entry for entry in PAGES if kinds.intersection(entry.suffixes)]
-    if any(path.is_dir() for path in paths):
-        takers = [entry for entry in takers if entry.key in ("solve", "advise")] or takers
-        # Folders of instances often hold a table of optima, and folders of results data files.
-        if len(takers) > 1 and not kinds & {".zip", ".tgz", ".tar"}:
-            wanted = "advise" if kinds & {".info", ".arff"} else "solve"
-            return [entry for entry in takers if entry.key in (wanted, current)][-1:]
-    return [entry for entry in takers if entry.key == current] or takers
+    """The pages that could open most of the files: just the current one if it is among them."""
+    files = [file for path in paths for file in _sample(path)]
+    if any(_INDEX_OF_RESULTS.fullmatch(file.name.lower()) for file in files):
+        votes = Counter(["advise"])
+    elif files and all(map(_is_exported_bias, files)):
+        votes = Counter(["experience"])
+    else:
+        votes = Counter(key for file in files for key in _takers(file)) or Counter(["solve"])
+    keys = {key for key, count in votes.items() if count == max(votes.values())}
+    if current in keys or (current == "experiments" and "solve" in keys):
+        keys = {current}
+    return [entry for entry in PAGES if entry.key in keys]
+
+
+def _takers(file: Path) -> list[str]:
+    """Instances go by any name, so a file that no page claims is taken for one."""
+    suffix = plain_name(file).suffix.lower()
+    return [entry.key for entry in PAGES if suffix in entry.suffixes] or ["solve"]
+
+
+def _is_exported_bias(file: Path) -> bool:
+    with suppress(OSError):
+        if file.suffix.lower() == ".json" and file.is_file():
+            with file.open("rb") as stream:
+                return b'"hboa-studio bias"' in stream.read(100)
+    return False
 
 
 def _sample(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
         return [path]
-    return [file for file in islice(path.rglob("*"), FILES_SAMPLED_IN_A_FOLDER) if file.is_file()]
+    files = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    return list(islice(files, FILES_SAMPLED_IN_A_FOLDER))

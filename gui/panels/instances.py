@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
@@ -75,8 +74,7 @@ class InstanceList(QWidget):
             listing, "No instances yet", "Drop files or a folder here, open some, or generate them."
         )
         self.setLayout(column(buttons, JobStrip(self.loader.worker), (self.state, 1)))
-        delete = QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self.table, self._remove)
-        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.on_delete_key(self._remove)
 
     def selected(self) -> list[Problem]:
         return [entry.problem for entry in self.table.selected()]

@@ -1,7 +1,7 @@
 """Plots of lines, points and bars, and the frame that all plots share."""
 
 import html
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -169,7 +169,7 @@ class Plot(Figure):
         self.set_series(self.series)
         self._draw_level()
 
-    def rows(self) -> Iterator[list[object]]:
+    def rows(self) -> Iterable[Iterable[object]]:
         intervals = any(one.low is not None for one in self.series)
         yield ["series", *self.axis_names, *(("low", "high") if intervals else ())]
         for one in self.series:

@@ -52,6 +52,8 @@ class JobStrip(QWidget):
 
     def _estimate(self, report: Report) -> str:
         """From the pace since the first report, which leaves out work done before a resume."""
+        if report.message.endswith(" left"):
+            return ""
         now = time.monotonic()
         if not self._first or self._first[1].total != report.total:
             self._first = (now, report)

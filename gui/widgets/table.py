@@ -14,6 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui.widgets.text import tip
@@ -117,11 +118,9 @@ class Table(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self._sort)
-        for place, column in enumerate(columns):
-            if column.width is None:
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
-            else:
-                header.resizeSection(place, column.width)
+        # A header that shares the selection asks about every row whenever it is painted.
+        header.setSelectionModel(QItemSelectionModel(self._model, self))
+        self.set_columns(columns)
         self.selectionModel().selectionChanged.connect(self._announce_selection)
         self.activated.connect(self._announce_activation)
 
@@ -129,6 +128,16 @@ class Table(QTableView):
     def rows(self) -> list[Any]:
         """In the order shown."""
         return self._model.rows
+
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self._model.beginResetModel()
+        self._model.columns, self._model.rows = columns, []
+        self._model.endResetModel()
+        for place, column in enumerate(columns):
+            if column.width is None:
+                self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+            else:
+                self.horizontalHeader().resizeSection(place, column.width)
 
     def set_rows(self, rows: Iterable[Any]) -> None:
         chosen, scrolled = self.selected(), self.verticalScrollBar().value()
@@ -168,6 +177,10 @@ class Table(QTableView):
         """Scroll to a row, without selecting it."""
         if item in self.rows:
             self.scrollTo(self._model.index(self.rows.index(item), 0))
+
+    def on_delete_key(self, act: Callable[[], object]) -> None:
+        shortcut = QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self, act)
+        shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def cells(self) -> list[list[Any]]:
         """The titles, then every row's values: what `save_csv` takes."""

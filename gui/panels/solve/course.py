@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gui.panels.methods import method_colours
 from gui.panels.solve.queue import Run
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
@@ -20,9 +21,7 @@ class CoursePlot(Plot):
         super().__init__(studio, "", tools=[axis])
         self.axis = axis
         self._runs: Sequence[Run] = ()
-        # A method keeps its colour for the whole session.
-        self._colours = {"hBOA": 0}
-        self._finished: dict[tuple[Run, str, bool], list[Series]] = {}
+        self._finished: dict[tuple[Run, int, str, bool], list[Series]] = {}
         axis.currentIndexChanged.connect(self._plot)
 
     def show_runs(self, runs: Sequence[Run]) -> None:
@@ -34,9 +33,10 @@ class CoursePlot(Plot):
     def _plot(self) -> None:
         with_means = len(self._runs) <= MOST_MEANS
         known, self._finished = self._finished, {}
+        colours = method_colours(run.method for run in self._runs)
         series = []
         for run in self._runs:
-            key = (run, self.axis.value, with_means)
+            key = (run, colours[run.method], self.axis.value, with_means)
             lines = known.get(key) or self._lines(*key)
             series += lines
             if run.result:
@@ -52,8 +52,7 @@ class CoursePlot(Plot):
         optima = {run.problem.optimum for run in self._runs}
         self.mark_level("optimum", problem.optimum if len(optima) == 1 else None)
 
-    def _lines(self, run: Run, axis: str, with_mean: bool) -> list[Series]:
-        colour = self._colours.setdefault(run.method, len(self._colours))
+    def _lines(self, run: Run, colour: int, axis: str, with_mean: bool) -> list[Series]:
         trace = run.trace()
         x = trace[axis]
         lines = [Series(run.method, x, trace["best"], colour, "steps")]

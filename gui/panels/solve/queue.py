@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from gui.panels.methods import ALGORITHM_NAMES
 from gui.panels.solve.recorder import Recorder
 from gui.studio import Studio
 from gui.workers import Channel
@@ -21,7 +22,6 @@ from solver.store.solving import Unsaved, replay, solve_and_record
 
 # Older runs give up their models, which a replay brings back.
 RUNS_WITH_MODELS = 12
-ALGORITHM_NAMES = {"hboa": "hBOA", "anneal": "Annealing", "ils": "Local search", "exact": "Exact"}
 
 
 @dataclass(eq=False)
@@ -46,10 +46,6 @@ class Run:
             + (f" + {self.bias_name}" if self.bias_name else "")
             + (f" ≤ {limit:g}" if limit else "")
         )
-
-    @property
-    def biased(self) -> bool:
-        return bool(self.bias_name or self.settings.max_distance)
 
     def trace(self) -> np.ndarray:
         if self.result:
@@ -209,9 +205,7 @@ class RunQueue(QObject):
 
 
 def _warm_up(algorithm: str, progress: Channel) -> None:
-    from solver.search.run import warm_up
 
-    from gui.compiling import watching_compiler
+    from gui.compiling import compile_algorithms
 
-    with watching_compiler(progress):
-        warm_up(algorithm)
+    compile_algorithms([algorithm], progress)

@@ -5,10 +5,10 @@ from functools import partial
 from statistics import geometric_mean
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from gui import dialogs
+from gui.panels.methods import outcome_words
 from gui.panels.solve.course import CoursePlot
 from gui.panels.solve.queue import Run, RunQueue
 from gui.panels.solve.setup import Setup
@@ -19,7 +19,7 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, Table, cell_text, is_missing
-from gui.widgets.text import ElidedLabel, counted, duration, set_role
+from gui.widgets.text import ElidedLabel, counted, duration, free_name, set_role
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 from solver.store.biases import BiasRow
@@ -27,13 +27,7 @@ from solver.store.solving import save_solution
 
 
 def outcome(run: Run) -> str:
-    if run.state != "done" or not run.result:
-        return run.state
-    if not run.result.valid:
-        return "not valid"
-    if run.result.optimal:
-        return "optimal"
-    return "on target" if run.result.reached else run.result.ending
+    return outcome_words(run.result) if run.result and run.state == "done" else run.state
 
 
 COLUMNS = (
@@ -81,6 +75,9 @@ class RunPanel(QWidget):
         self.compare_button = button(
             "Compare", "Plot these runs' distributions on the Experiments page", self._compare
         )
+        self.clear_button = button(
+            "Clear", "Empty this list; the runs stay stored", self.clear, "quiet"
+        )
         self._lay_out()
         self.queue.changed.connect(self._pacer.touch)
         self.queue.state_changed.connect(self._pacer.flush)
@@ -91,8 +88,9 @@ class RunPanel(QWidget):
         self._prepare()
 
     def _lay_out(self) -> None:
-        clear = button("Clear", "Empty this list; the runs stay stored", self.clear, "quiet")
-        actions = row(self.learn_button, self.save_button, self.compare_button, STRETCH, clear)
+        actions = row(
+            self.learn_button, self.save_button, self.compare_button, STRETCH, self.clear_button
+        )
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(self.plot)
         halves.addWidget(holder(column(self.verdict, self.table, actions, spacing=6)))
@@ -108,8 +106,7 @@ class RunPanel(QWidget):
         compiling.stop_button.hide()
         strips = (compiling, JobStrip(self._learner))
         self.setLayout(column(self.setup, controls, *strips, (self.state, 1)))
-        delete = QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self.table, self._remove)
-        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.on_delete_key(self._remove)
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
         self._problems = problems
@@ -250,8 +247,3 @@ def _pairs(runs: Sequence[Run]) -> list[tuple[Run, Run]]:
     biased = [run for run in finished if run.bias and (run.problem, run.settings.seed) in plain]
     last = [run for run in biased if run.method == biased[-1].method]
     return [(plain[run.problem, run.settings.seed], run) for run in last]
-
-
-def free_name(wanted: str, taken: set[str]) -> str:
-    names = [wanted, *(f"{wanted} {number}" for number in range(2, len(taken) + 2))]
-    return next(name for name in names if name not in taken)

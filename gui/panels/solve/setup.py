@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.queue import ALGORITHM_NAMES, Run
+from gui.panels.methods import ALGORITHM_NAMES
+from gui.panels.solve.queue import Run
 from gui.studio import Studio
 from gui.widgets.controls import Choice, button, check_box, number_in, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
@@ -141,6 +142,8 @@ class Setup(QWidget):
     def runs(self) -> list[Run]:
         """What the user has asked for; raises `InputError` for a field that makes no sense."""
         offer = self._chosen_offer()
+        if offer and offer.refusal:
+            raise InputError(f"The bias “{offer.row.name}” cannot apply: {offer.refusal}.")
         settings = self.details.settings(self.algorithm.value, offer is not None)
         if len(self._problems) * self.details.repeats.value() > MOST_QUEUED:
             raise InputError(f"At most {MOST_QUEUED:,} runs can be queued at once.")

@@ -1,0 +1,51 @@
+"""The Experiments page: instances on the left, and four things to measure."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QTabWidget
+
+from gui.page import LEFT, Page
+from gui.panels.experiments.bias_test import BiasTest
+from gui.panels.experiments.bisection import BisectionPanel
+from gui.panels.experiments.compare import ComparePanel
+from gui.panels.experiments.plan_form import SELECTED
+from gui.panels.experiments.race import RacePanel
+from gui.panels.instances import InstanceList
+from gui.studio import Studio
+
+
+class ExperimentsPage(Page):
+    """Receives a list of stored runs' ids to compare, or a dict of instances to list."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.instances = InstanceList(studio)
+        self.bias_test = BiasTest(studio, self.instances.selected)
+        self.race = RacePanel(studio, self.instances.selected)
+        self.compare = ComparePanel(studio)
+        self.bisection = BisectionPanel(studio, self.instances.selected)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.bias_test, "Test a bias")
+        self.tabs.addTab(self.race, "Race")
+        self.tabs.addTab(self.compare, "Compare runs")
+        self.tabs.addTab(self.bisection, "Bisection")
+        self.set_centre(self.tabs)
+        self.add_dock("Instances", self.instances, LEFT, 260)
+        self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
+        self.instances.selection_changed.connect(self._use_selection)
+
+    def open_files(self, paths: list[Path]) -> None:
+        self.instances.loader.read(paths)
+
+    def receive(self, thing: object) -> None:
+        if isinstance(thing, list):
+            self.tabs.setCurrentWidget(self.compare)
+            self.compare.compare(thing)
+        elif isinstance(thing, dict):
+            self.instances.add(thing)
+            if self.tabs.currentWidget() is self.compare:
+                self.tabs.setCurrentWidget(self.bias_test)
+
+    def _use_selection(self) -> None:
+        if self.instances.selected():
+            self.bias_test.form.source.select(SELECTED)

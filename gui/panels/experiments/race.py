@@ -1,0 +1,137 @@
+"""A race of chosen algorithms on the selected instances."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from gui.panels.experiments.bias_choice import BiasChoice
+from gui.panels.methods import ALGORITHM_NAMES, method_colours, method_name
+from gui.plots.pace import Pacer
+from gui.plots.plot import Plot, Series
+from gui.studio import Studio
+from gui.widgets.controls import button, check_box, number_in, text_field, whole_number
+from gui.widgets.empty import EmptyState
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import STRETCH, column, form, holder, row
+from gui.widgets.result_table import ResultTable
+from gui.widgets.text import ElidedLabel, counted
+from gui.workers import Channel
+from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, Race, run_race
+from solver.problems.problem import Problem
+from solver.runtime.errors import InputError
+from solver.search.settings import Settings
+
+MOST_TICKS = 20
+
+
+class RacePanel(QWidget):
+    def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
+        super().__init__()
+        self._studio, self._selected = studio, selected
+        self.worker = studio.worker(self)
+        self.race: Race | None = None
+        self._pacer = Pacer(self, self._draw)
+        self.algorithms = {
+            key: check_box(name, f"Enter {name} in the race", Contender(key) in CONTENDERS)
+            for key, name in ALGORITHM_NAMES.items()
+        }
+        self.bias = BiasChoice(studio, "Also enter hBOA with this bias")
+        self.runs = whole_number(RACE_RUNS, 1, 1000, "Runs of each algorithm on each instance")
+        self.time_limit = text_field(
+            "", "CPU seconds for each run", f"{RACE_SETTINGS.time_limit:g}"
+        )
+        self.time_limit.setMaximumWidth(70)
+        start = partial(studio.attempt, self._start)
+        self.start_button = button("Start the race", "On the selected instances", start, "primary")
+        self.verdict = ElidedLabel(role="figure")
+        self.plot = Plot(studio, "Time to the goal", "Instance", "Expected CPU seconds")
+        self.plot.set_logarithmic(y=True)
+        self.summary, self.heats = ResultTable(studio), ResultTable(studio)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.summary, "Standings")
+        self.tabs.addTab(self.heats, "Each instance")
+        self._lay_out()
+        self.worker.busy_changed.connect(self.start_button.setDisabled)
+
+    def _lay_out(self) -> None:
+        compare = button("Compare these runs", "Plot their distributions", self._compare, "quiet")
+        export = button("Export table…", "Save the table below as CSV", self._export, "quiet")
+        heading = row((self.verdict, 1), compare, export)
+        self.state = EmptyState(
+            holder(column(heading, (self.plot, 3), (self.tabs, 2))),
+            "Which algorithm gets there first?",
+            "Select instances on the left, and start the race. The goal is an instance's optimum "
+            "or, if none is known, the best value that any run finds.",
+        )
+        entrants = row(
+            *self.algorithms.values(), form({"hBOA with": self.bias}), STRETCH, spacing=16
+        )
+        limits = form({"Runs each": self.runs}), form({"Time limit (s)": self.time_limit})
+        controls = row(self.start_button, *limits, STRETCH, spacing=16)
+        self.setLayout(column(entrants, controls, JobStrip(self.worker), (self.state, 1), margin=6))
+
+    def _start(self) -> None:
+        problems, runs = self._selected(), self.runs.value()
+        entrants = [Contender(key) for key, box in self.algorithms.items() if box.isChecked()]
+        entrants += [Contender("hboa", self.bias.value)] if self.bias.value else []
+        limit = number_in(self.time_limit, "time limit")
+        if not problems or not entrants or limit is None:
+            raise InputError(
+                "A race needs instances selected on the left, an algorithm and a time limit."
+            )
+        settings = Settings(time_limit=limit, seed=secrets.randbelow(10**9))
+
+        def job(channel: Channel) -> Race:
+            from gui.compiling import compile_algorithms
+
+            compile_algorithms([one.algorithm for one in entrants], channel)
+            workspace = self._studio.workspace()
+            return run_race(
+                workspace, problems, entrants, settings, channel, channel.send, runs=runs
+            )
+
+        self.worker.start(job, self._finish, each=self._update, message="Loading the solvers")
+
+    def _update(self, race: Race) -> None:
+        self.race = race
+        self._pacer.touch()
+
+    def _finish(self, race: Race) -> None:
+        self.race = race
+        self._pacer.flush()
+        self._studio.workspace_changed.emit()
+
+    def _draw(self) -> None:
+        if not (self.race and self.race.heats):
+            return
+        heats, summary, table = self.race.heats, self.race.summary(), self.race.table()
+        for rows, place in ((summary, 0), (table, 1)):
+            for cells in rows[1:]:
+                cells[place] = method_name(str(cells[place]))
+        self.summary.set_table(summary)
+        self.heats.set_table(table)
+        wins = summary[1][1]
+        leaders = [str(cells[0]) for cells in summary[1:] if cells[1] == wins]
+        verb = "wins" if len(leaders) == 1 else "each win"
+        result = f"{' and '.join(leaders)} {verb} {wins} of {counted(len(heats), 'instance')}"
+        self.verdict.setText(result if wins else "No algorithm found a valid solution")
+        times: dict[str, list[float]] = {}
+        for heat in heats:
+            for one in sorted(heat.standings):
+                times.setdefault(method_name(one.contender), []).append(one.expected_seconds)
+        numbers, colours = range(1, len(heats) + 1), method_colours(times)
+        self.plot.set_series(
+            [Series(name, numbers, own, colours[name], "points") for name, own in times.items()]
+        )
+        ticks = numbers[:: -(-len(heats) // MOST_TICKS)]
+        self.plot.name_ticks("bottom", [(number, str(number)) for number in ticks])
+        self.state.set_empty(False)
+
+    def _compare(self) -> None:
+        if self.race:
+            self._studio.open("experiments", self.race.run_ids)
+
+    def _export(self) -> None:
+        (self.heats if self.tabs.currentWidget() is self.heats else self.summary).ask_export("race")

@@ -1,0 +1,33 @@
+"""The names and colours of algorithms, which are the same on every page."""
+
+from collections.abc import Iterable
+from itertools import cycle
+
+from solver.search.result import Result
+from solver.store.run_filter import RunRow
+
+ALGORITHM_NAMES = {"hboa": "hBOA", "anneal": "Annealing", "ils": "Local search", "exact": "Exact"}
+_OWN_COLOURS = {"hBOA": 0, "Annealing": 2, "Local search": 3, "Exact": 6}
+_BIASED_COLOURS = (1, 5, 4)
+
+
+def method_name(method: str) -> str:
+    """The workspace's "hboa + name" as the window says it."""
+    algorithm, space, rest = method.partition(" ")
+    return ALGORITHM_NAMES.get(algorithm, algorithm) + space + rest
+
+
+def method_colours(names: Iterable[str]) -> dict[str, int]:
+    names = list(dict.fromkeys(names))
+    unused = [colour for name, colour in _OWN_COLOURS.items() if name not in names]
+    spare = cycle([*_BIASED_COLOURS, *unused])
+    return {name: _OWN_COLOURS[name] if name in _OWN_COLOURS else next(spare) for name in names}
+
+
+def outcome_words(run: Result | RunRow) -> str:
+    """How a finished run went."""
+    if run.best is None:
+        return "not valid"
+    if run.optimal:
+        return "optimal"
+    return "on target" if run.reached else str(run.ending)

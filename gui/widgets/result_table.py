@@ -1,0 +1,52 @@
+"""A table of results given as rows under a header, as the commands print them."""
+
+import math
+from functools import partial
+from operator import itemgetter
+
+from PySide6.QtWidgets import QHeaderView
+
+from gui import dialogs
+from gui.studio import Studio
+from gui.widgets.table import Column, Table
+from solver.experiments.tables import cell_words
+from solver.runtime.files import save_csv
+
+WIDEST_COLUMN = 280
+
+
+class ResultTable(Table):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__([])
+        self._studio = studio
+        self._header: list[object] = []
+        self.horizontalHeader().setResizeContentsPrecision(20)
+        self.setHorizontalScrollMode(Table.ScrollMode.ScrollPerPixel)
+
+    def set_table(self, table: list[list[object]]) -> None:
+        header, *rows = table
+        if header != self._header or not self.rows:
+            self._header = header
+            self.set_columns([_column(title, place, rows) for place, title in enumerate(header)])
+        self.set_rows(rows)
+        bar = self.horizontalHeader()
+        bar.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        for place in range(len(header)):
+            bar.resizeSection(place, min(bar.sectionSize(place) + 8, WIDEST_COLUMN))
+
+    def ask_export(self, name: str) -> None:
+        if path := dialogs.save_file(self, "Export the table", name, {".csv": "CSV table"}):
+            self._studio.attempt(partial(save_csv, path, self.cells()), f"Saved {path.name}")
+
+
+def _column(title: object, place: int, rows: list[list[object]]) -> Column:
+    name = str(title)
+    name = name[0].upper() + name[1:] if name[:2].isascii() and name[:2] != "p " else name
+    numeric = any(
+        type(row[place]) is not bool and isinstance(row[place], int | float) for row in rows
+    )
+    return Column(name, itemgetter(place), text=_words, numeric=numeric, width=WIDEST_COLUMN)
+
+
+def _words(value: object) -> str:
+    return "∞" if value == math.inf else cell_words(value)

@@ -1,0 +1,46 @@
+"""What the tests of the solving pages share."""
+
+import csv
+from dataclasses import replace
+
+from solver.problems.generators import generate
+from solver.problems.readers import save_problem
+
+
+def write_instances(folder, kind="nk", count=3, seed=0, known=True, **parameters):
+    """Small enough to solve at once, and large enough to need a model."""
+    folder.mkdir(exist_ok=True)
+    problems = [
+        generate(kind, own, prove=known, **parameters or {"size": 40, "k": 4})
+        for own in range(seed, seed + count)
+    ]
+    for problem in problems:
+        save_problem(
+            problem if known else replace(problem, optimum=None), folder / f"{problem.name}.json"
+        )
+    return problems
+
+
+def open_instances(user, *paths):
+    user.drop(*paths)
+    user.settle()
+    return user.window.pages[user.window.current]
+
+
+def solve(user, page, seed=1):
+    if not page.run.setup.details.isVisible():
+        user.click("Settings")
+    user.type(page.run.setup.details.seed, seed)
+    user.click(page.run.solve_button)
+    finish(user, page)
+    return page.run.queue.runs
+
+
+def finish(user, page):
+    user.wait(lambda: not page.run.queue.busy)
+    user.settle()
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream))

@@ -1,0 +1,66 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+from gui.plots.heat_map import HeatMap
+from gui.plots.plot import Plot, Series
+from gui.theme import themes
+from tests.gui.solving import read_csv
+
+ODD_NAME = "=<b>a&b</b>"
+
+
+def show(user, figure):
+    figure.setParent(user.window)
+    figure.setGeometry(100, 100, 500, 300)
+    figure.show()
+    user.settle()
+    return figure
+
+
+@pytest.fixture
+def plot(user, studio):
+    plot = Plot(studio, "A plot", "cost", "value")
+    plot.set_series([Series(ODD_NAME, [1, 2], [3, np.nan]), Series("bars", [1], [2], 1, "bars")])
+    return show(user, plot)
+
+
+def test_each_export_holds_what_is_shown(user, plot, answers, tmp_path):
+    for kind in ("PNG", "SVG", "CSV"):
+        answers.append(tmp_path / f"plot.{kind.lower()}")
+        user.pick(plot.export_button, kind)
+    image = QImage(str(tmp_path / "plot.png"))
+    assert image.size() == plot.view.size() * 3
+    assert image.pixelColor(
+        image.width() // 3, image.height() // 2
+    ).name() == themes.current.colour(1)
+    words = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    assert ODD_NAME in words and "cost" in words
+    assert read_csv(tmp_path / "plot.csv") == [
+        ["series", "cost", "value"],
+        [f"'{ODD_NAME}", "1", "3"],
+        [f"'{ODD_NAME}", "2", ""],
+        ["bars", "1", "2"],
+    ]
+
+
+def test_an_export_that_cannot_be_saved_says_so(user, plot, answers, tmp_path):
+    answers.append(tmp_path / "missing" / "plot.png")
+    user.pick(plot.export_button, "PNG")
+    assert "plot.png: cannot be saved" in user.take_warning()
+
+
+def test_replacing_series_leaves_no_items_behind(plot):
+    count = len(plot.item.items)
+    for name in "abc":
+        plot.set_series([Series(name, [1], [1]), Series("other", [2], [2])])
+    assert len(plot.item.items) == count
+
+
+def test_a_heat_map_exports_its_matrix(user, studio, tmp_path):
+    heat_map = show(user, HeatMap(studio, "A map", "d", "k"))
+    heat_map.set_values(np.array([[0.5, 0.25]]), ["1"], ["near", "far"], (0, 1))
+    heat_map.export(tmp_path / "map.csv")
+    assert read_csv(tmp_path / "map.csv") == [["k \\ d", "near", "far"], ["1", "0.5", "0.25"]]

@@ -1,0 +1,184 @@
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QDockWidget,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+)
+
+from gui import dialogs
+from gui.dialogs import ask_form, choose
+from gui.pages import pages_for
+from gui.theme import DARK, LIGHT
+from gui.widgets.controls import number_in
+from gui.widgets.table import Column, Table
+from solver.runtime.errors import InputError
+
+SOLVING_PAGES = ("home", "solve", "experience", "experiments")
+
+
+def test_the_first_screen_builds_no_other_page_and_leads_to_solving(user, window):
+    assert list(window.pages) == ["home"]
+    user.click("Solve an instance")
+    assert window.current == "solve" and window.rail["solve"].isChecked()
+
+
+def test_pages_fit_a_small_screen_and_every_setting_has_a_tooltip(user, window):
+    for key in SOLVING_PAGES:
+        page = user.visit(key)
+        assert window.minimumSizeHint().width() <= 1280, key
+        assert window.minimumSizeHint().height() <= 680, key
+        for kind in (QComboBox, QAbstractSpinBox, QCheckBox, QPushButton, QLineEdit):
+            for field in page.findChildren(kind):
+                assert field.toolTip() or isinstance(field.parent(), QAbstractSpinBox), field
+
+
+def test_layout_and_colours_come_back_next_time(open_window):
+    user = open_window()
+    user.visit("experience").findChild(QDockWidget, "Biases").close()
+    menu_actions = [
+        one for menu in user.window.menuBar().actions() for one in menu.menu().actions()
+    ]
+    next(one for one in menu_actions if "Dark" in one.text()).trigger()
+    user.window.close()
+
+    user = open_window()
+    assert QApplication.palette().color(QPalette.ColorRole.Window).name() == DARK.window
+    dock = user.visit("experience").findChild(QDockWidget, "Biases")
+    assert not dock.isVisible()
+    menu_actions = [
+        one for menu in user.window.menuBar().actions() for one in menu.menu().actions()
+    ]
+    next(one for one in menu_actions if "Reset" in one.text()).trigger()
+    assert dock.isVisible()
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_text_has_the_contrast_that_wcag_asks(theme):
+    def luminance(colour):
+        channels = QColor(colour).getRgbF()[:3]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    texts = (theme.text, theme.muted, theme.accent, theme.good, theme.bad)
+    pairs = [(text, ground) for text in texts for ground in (theme.surface, theme.window)]
+    for pair in [*pairs, (theme.on_accent, theme.accent), (theme.text, theme.selection)]:
+        darker, lighter = sorted(map(luminance, pair))
+        assert lighter / darker >= 4.5, pair
+
+
+@pytest.mark.parametrize(
+    ("names", "current", "expected"),
+    [
+        (["a.wcnf.gz"], "home", ["solve"]),
+        (["G1"], "lattice", ["solve"]),
+        (["a.json"], "experiments", ["experiments"]),
+        (["a.CXT"], "solve", ["lattice"]),
+        (["a.csv"], "home", ["lattice", "advise"]),
+        (["a.csv"], "advise", ["advise"]),
+        (["set/a.txt", "set/b.txt", "set/optima.csv"], "advise", ["solve"]),
+        (["set/f1.info", "set/data/a.dat", "set/data/b.dat"], "home", ["advise"]),
+        (["set/IOHprofiler_f1.json", "set/data/a.dat"], "solve", ["advise"]),
+    ],
+)
+def test_files_go_to_the_page_that_reads_them(tmp_path, names, current, expected):
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert [entry.key for entry in pages_for(list(tmp_path.iterdir()), current)] == expected
+
+
+def test_a_job_runs_off_the_gui_thread_and_reports_on_it(user, studio, window):
+    worker, seen = studio.worker(window), []
+
+    def job(progress):
+        progress.send({"thread": threading.get_ident()})
+        return "result"
+
+    def note(item):
+        seen.append((item, threading.get_ident()))
+
+    worker.start(job, note, each=note)
+    user.settle()
+    (sent, first), (result, second) = seen
+    assert result == "result" and first == second == threading.get_ident() != sent["thread"]
+
+
+def test_a_replaced_or_cancelled_job_lands_nothing_but_a_stopped_one_does(user, studio, window):
+    worker, seen = studio.worker(window), []
+
+    def until_told(name):
+        def job(progress):
+            while not progress.should_stop():
+                time.sleep(0.001)
+            progress.send(name)
+            return name
+
+        worker.start(job, seen.append, each=seen.append)
+
+    until_told("replaced")
+    until_told("cancelled")
+    worker.cancel()
+    until_told("stopped")
+    worker.stop()
+    user.settle()
+    assert seen == ["stopped", "stopped"]
+
+
+def test_an_error_in_a_worker_is_shown_as_text_and_the_worker_goes_on(user, studio, window):
+    worker, seen = studio.worker(window), []
+
+    def fail(_progress):
+        raise RuntimeError("<b>bold</b>")
+
+    worker.start(fail)
+    user.settle()
+    assert "Traceback" in user.take_warning()
+    assert "<b>bold</b>" in window.toast.message.text()
+    assert window.toast.message.textFormat() == Qt.TextFormat.PlainText
+    user.click("Dismiss")
+    worker.start(lambda _: 7, seen.append)
+    user.settle()
+    assert seen == [7] and not window.toast.isVisible()
+
+
+def test_the_real_dialog_returns_the_option_that_was_clicked(user, window, qtbot, monkeypatch):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        user.click(dialog.findChildren(QRadioButton)[1])
+        user.click(next(one for one in dialog.findChildren(QPushButton) if one.text() == "OK"))
+
+    monkeypatch.setattr(dialogs, "ask_form", ask_form)
+    QTimer.singleShot(0, answer)
+    assert choose(window, "Which?", {"One": 1, "Two": 2}) == 2
+
+
+def test_a_table_sorts_by_value_with_gaps_last_and_keeps_its_selection(user, qtbot):
+    table = Table([Column("Value", lambda row: row[0], numeric=True)])
+    qtbot.addWidget(table)
+    table.show()
+    table.set_rows([(10,), (None,), (9,), (float("nan"),), (100,)])
+    user.click_row(table, 2)
+    header = table.horizontalHeader()
+    for expected in ([9, 10, 100], [100, 10, 9]):
+        qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton)
+        assert [row[0] for row in table.rows[:3]] == expected
+        assert table.selected() == [(9,)]
+    table.close()
+
+
+def test_typed_numbers_mean_what_was_meant_or_are_refused():
+    for text, number in {" 2,5": 2.5, "−3": -3, "1e3": 1000, "0,125": 0.125, "": None}.items():
+        assert number_in(QLineEdit(text), "target") == number
+    for text in ("1,000", "nan", "inf", "ten"):
+        with pytest.raises(InputError, match="target"):
+            number_in(QLineEdit(text), "target")

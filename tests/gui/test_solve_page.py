@@ -1,0 +1,251 @@
+import gc
+import weakref
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QObject, Qt, QThread
+
+from gui.panels.solve import queue, recorder
+from gui.panels.solve.graph_layout import draw_graph
+from solver.problems.generators import generate
+from solver.problems.readers import save_problem
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
+from solver.search.result import Point
+from solver.store.database import WorkspaceError
+from solver.store.runs import Runs
+from solver.store.workspace import Workspace
+from tests.gui.conftest import flush_deletions
+from tests.gui.solving import finish, open_instances, read_csv, solve, write_instances
+
+
+@pytest.fixture
+def page(user, tmp_path):
+    write_instances(tmp_path / "nk")
+    return open_instances(user, tmp_path / "nk")
+
+
+@pytest.fixture
+def endless(user, tmp_path):
+    """With no optimum to reach, a run goes on until it is stopped."""
+    write_instances(tmp_path / "open", "spinglass", 1, known=False, side=6)
+    return open_instances(user, tmp_path / "open")
+
+
+def start(user, page):
+    user.click(page.run.solve_button)
+    user.wait(
+        lambda: page.run.queue.newest and (page.run.queue.newest.figure("generation") or 0) > 2
+    )
+    return page.run.queue.newest
+
+
+def test_inspect_a_model_runs_an_example_and_shows_its_networks(user, tmp_path):
+    user.click("Watch an example")
+    page = user.window.pages["solve"]
+    user.wait(lambda: page.run.queue.runs)
+    finish(user, page)
+    (run,) = page.run.queue.runs
+    assert run.result.optimal and not page.model.state.empty
+    model = run.recorder.snapshots()[-1].model
+    splits = Counter(zip(*(part.tolist() for part in model.splits()), strict=True))
+
+    # The example is a 20×20 torus, on which distances are known without a search.
+    def distance(one, other):
+        gaps = np.abs(np.subtract(divmod(one, 20), divmod(other, 20)))
+        return np.minimum(gaps, 20 - gaps).sum()
+
+    expected = np.bincount([distance(*pair) for pair in splits.elements()])[1:] / splits.total()
+    assert np.allclose(page.model.histogram.series[0].y, expected)
+    page.model.matrix.export(tmp_path / "matrix.csv")
+    rows = read_csv(tmp_path / "matrix.csv")[1:]
+    assert {(int(tree), int(test)): int(count) for tree, test, count in rows} == splits
+
+    user.click_tab(page.model.tabs, "Decision tree")
+    user.click("Largest")
+    root = page.model.tree.outline.topLevelItem(0)
+    assert root.child(1).text(0) == f"x{model.tests[page.model.tree.variable.value()]} = 1"
+    user.qtbot.keyClick(page.model.slider, Qt.Key.Key_Home)
+    user.settle()
+    first = run.recorder.snapshots()[0].point.generation
+    assert page.model.caption.text().startswith(f"Generation {first},")
+
+
+@pytest.mark.parametrize("algorithm", ["hBOA", "Annealing", "Local search", "Exact"])
+def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, workspace_path):
+    user.choose(page.run.setup.algorithm, algorithm)
+    runs = solve(user, page)
+    assert [run.result.best for run in runs] == pytest.approx([run.problem.optimum for run in runs])
+    assert page.run.plot.series[0].y[-1] == runs[-1].result.best
+    with Workspace(workspace_path) as workspace:
+        assert [row.status for row in workspace.runs.find()] == ["finished"] * 3
+
+
+def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(user, endless):
+    run = start(user, endless)
+    user.click("Queue")
+    user.click("Pause")
+    user.qtbot.wait(100)
+    held = run.figure("evaluations")
+    user.qtbot.wait(100)
+    assert run.figure("evaluations") == held
+    user.click("Resume")
+    user.wait(lambda: run.figure("evaluations") > held)
+    user.click(endless.run.stop_button)
+    finish(user, endless)
+    assert endless.run.queue.runs == [run] and run.result.ending == "stopped"
+    assert run.result.best == run.problem.evaluate(run.result.solution)
+
+
+def test_closing_in_mid_run_stores_the_best_so_far_and_starts_no_more(
+    user, endless, workspace_path
+):
+    start(user, endless)
+    user.click("Queue")
+    user.click("Pause")
+    assert user.window.close()
+    user.settle()
+    with Workspace(workspace_path) as workspace:
+        (row,) = workspace.runs.find()
+    assert row.ending == "stopped" and row.best is not None
+
+
+def test_an_ambiguous_file_is_asked_about_and_bad_ones_are_listed(user, answers, tmp_path):
+    for name in ("one.txt", "two.txt"):
+        (tmp_path / name).write_text("3 2\n1 2 1\n2 3 -1\n")
+    (tmp_path / "empty.cnf").touch()
+    (tmp_path / "page.json").write_text("<html>")
+    answers.append("QUBO: maximise")
+    page = open_instances(user, tmp_path)
+    assert [(one.family, one.sense) for one in page.instances.selected()] == [("qubo", "max")] * 2
+    warning = user.take_warning()
+    assert "empty.cnf: is empty" in warning and "page.json: is a web page" in warning
+
+
+def test_generated_instances_follow_the_form(user, answers):
+    def fill(form):
+        form.kind.select("spinglass")
+        form.count.setValue(2)
+        form.fields["spinglass"]["side"].setValue(4)
+        return True
+
+    page = user.visit("solve")
+    answers.append(fill)
+    user.click("Generate…")
+    user.settle()
+    expected = [generate("spinglass", seed, side=4) for seed in (0, 1)]
+    assert [(one.name, one.optimum) for one in page.instances.selected()] == [
+        (one.name, one.optimum) for one in expected
+    ]
+    assert "16 variables, 32 edges" in page.instance.facts.text()
+
+
+def test_a_senseless_setting_is_refused_before_any_run(user, page):
+    user.click("Settings")
+    user.type(page.run.setup.details.time_limit, "-1")
+    user.click(page.run.solve_button)
+    assert "time limit" in user.take_warning() and not page.run.queue.runs
+
+
+def test_a_failed_run_is_shown_and_the_queue_goes_on(user, page, monkeypatch):
+    real, calls = queue.solve_and_record, []
+
+    def fail_once(*arguments, **options):
+        calls.append(None)
+        if len(calls) == 1:
+            raise MemoryError("no room")
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(queue, "solve_and_record", fail_once)
+    assert [run.state for run in solve(user, page)] == ["failed", "done", "done"]
+    assert "no room" in user.take_warning()
+
+
+def test_a_result_that_cannot_be_stored_can_still_be_saved(
+    user, page, answers, tmp_path, monkeypatch
+):
+    def full_disk(*_):
+        raise WorkspaceError("the disk is full")
+
+    monkeypatch.setattr(Runs, "finish", full_disk)
+    user.click_row(page.instances.table, 0)
+    (run,) = solve(user, page)
+    assert "disk is full" in user.take_warning()
+    answers.append(tmp_path / "best.sol")
+    user.click("Save solution…")
+    assert (tmp_path / "best.sol").read_text().strip() == run.result.bits
+
+
+def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page, studio, tmp_path):
+    from solver.experience.bias import Scheme
+    from solver.store.learning import learn_from_runs
+
+    ids = [run.stored_id for run in solve(user, page)]
+    learn_from_runs(studio.workspace(), "strict", ids, Scheme(per_variable=True))
+    user.click_row(page.instances.table, 0)
+    user.settle()
+    user.click("Use it")
+    assert page.run.setup.bias.value == "strict"
+    save_problem(generate("nk", size=30), tmp_path / "other.json")
+    open_instances(user, tmp_path / "other.json")
+    assert "cannot apply: its statistics are per variable" in page.run.setup.hint.text()
+    with pytest.raises(InputError, match="per variable"):
+        page.run.setup.runs()
+
+
+def test_a_run_whose_models_were_dropped_replays_them(user, page, monkeypatch):
+    monkeypatch.setattr(queue, "RUNS_WITH_MODELS", 1)
+    first = solve(user, page)[0]
+    user.click_row(page.run.table, 0)
+    assert first.recorder is None
+    user.click("Replay")
+    finish(user, page)
+    assert first.recorder.latest.evaluations == first.result.evaluations
+    assert len(page.run.queue.runs) == 3 and not page.model.state.empty
+
+
+def test_a_long_run_keeps_few_points_and_models_evenly_spread():
+    watch = recorder.Recorder(lambda: None)
+    optimiser = SimpleNamespace(model=lambda: SimpleNamespace(trees=range(10)))
+    for generation in range(50_000):
+        watch(Point(generation, 0, 0.0, 0.0, 0.0, 0), optimiser)
+    watch.finish()
+    points = watch.trace()["generation"]
+    models = [snapshot.point.generation for snapshot in watch.snapshots()]
+    for kept, most in ((points, recorder.MOST_POINTS), (models, recorder.MOST_MODELS)):
+        assert most / 2 <= len(kept) <= most + 1 and (kept[0], kept[-1]) == (0, 49_999)
+        assert len(set(np.diff(kept[:-1]))) == 1
+
+
+@pytest.mark.parametrize("side", [8, 30])
+def test_the_picture_keeps_neighbours_close(side):
+    places, edges, count = draw_graph(generate("spinglass", side=side, prove=False), Progress())
+    lengths = np.linalg.norm(places[edges[:, 0]] - places[edges[:, 1]], axis=1)
+    assert count == len(edges) == 2 * side**2 and lengths.mean() < places.std() * 5 / side
+
+
+def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
+    panel, runs = endless.run, []
+
+    def start_and_stop(times):
+        for _ in range(times):
+            user.click(panel.solve_button)
+            runs.append(weakref.ref(panel.queue.newest))
+            user.click(panel.stop_button)
+            while panel.queue.busy:
+                user.qtbot.wait(1)
+            user.click(panel.clear_button)
+        user.settle()
+        flush_deletions()
+        gc.collect()
+        objects = gc.get_objects()
+        threads = sum(type(one) is not type and issubclass(type(one), QThread) for one in objects)
+        return len(objects), threads, len(user.window.findChildren(QObject))
+
+    objects, threads, children = start_and_stop(20)
+    after = start_and_stop(500)
+    assert after[0] - objects < 500 + 250  # this test's own weak references are 500
+    assert after[1] <= threads and after[2] <= children
+    assert not any(run() for run in runs)
