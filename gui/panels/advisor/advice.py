@@ -22,10 +22,11 @@ class AdviceTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.advice: Advice | None = None
+        self._optimiser = ""
         self._places: dict[str, int] = {}
         self.function = FunctionPanel(self.studio)
         self.trial = TrialPanel(self.studio)
-        self.best = ElidedLabel(role="title")
+        self.best = ElidedLabel(role="figure")
         self.summary = label(wrap=True)
         self.budget = whole_number(0, 0, 2_000_000_000, "The most evaluations that a run may spend")
         self.budget.setSingleStep(1000)
@@ -87,7 +88,6 @@ class AdviceTab(Tab):
 
     def _show_selected(self) -> None:
         if not self.advice or not (selected := self.ranking.selected()):
-            self.run_button.setEnabled(False)
             return
         entry: Entry = selected[0]
         kinds = self.advice.kinds if entry.name == self.advice.best else []
@@ -102,27 +102,23 @@ class AdviceTab(Tab):
         content = holder(column(*parts, STRETCH))
         content.setObjectName("scrolled")
         self.reasons.setWidget(content)
-        self._offer_run(entry.name)
+        self._offer_run(entry.name, self.advice.ranking)
 
-    def _offer_run(self, algorithm: str) -> None:
-        ours = runnable(algorithm)
-        self.run_button.setEnabled(ours is not None)
-        self.run_button.setText(f"Run {ours}" if ours else "Cannot be run here")
-        if ours is None:
-            names = [entry.name for entry in self.advice.ranking] if self.advice else []
-            first = next(filter(runnable, names), None)
-            tooltip = "Only its results are here, not its code."
-            tooltip += f" The best that can be run is {first}." if first else ""
-        else:
-            counterpart = "" if ours == algorithm else f" It stands in for {algorithm}."
-            tooltip = f"Minimise your function. {OPTIMISERS[ours].description}.{counterpart}"
+    def _offer_run(self, algorithm: str, ranking: list[Entry]) -> None:
+        """Where only an algorithm's results are here, the best one with code stands in."""
+        candidates = [algorithm, *(entry.name for entry in ranking), *OPTIMISERS]
+        self._optimiser = ours = next(filter(None, map(runnable, candidates)))
+        tooltip = f"Minimise your function. {OPTIMISERS[ours].description}."
+        if ours != algorithm:
+            reason = "uses the same method" if runnable(algorithm) else "is the best that can"
+            tooltip += f"\n{algorithm} cannot be run from here; {ours} {reason}."
+        self.run_button.setText(f"Run {ours}" + " instead" * (runnable(algorithm) is None))
         self.run_button.setToolTip(tip(tooltip))
 
     def _run(self) -> None:
-        algorithm = runnable(self.ranking.selected()[0].name)
-        if algorithm and (make := self.function.objective_maker()):
+        if self._optimiser and (make := self.function.objective_maker()):
             self.trial_state.set_empty(False)
-            self.trial.run(make, algorithm, self.budget.value() or None)
+            self.trial.run(make, self._optimiser, self.budget.value() or None)
 
     def _forget_runs(self) -> None:
         self.trial.clear()

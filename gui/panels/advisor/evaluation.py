@@ -21,6 +21,7 @@ from gui.widgets.table import Column, Table
 from gui.widgets.text import label, tip
 from solver.runtime.progress import Progress
 
+MOST_TICKS = 12
 METHOD = (
     "Each function is held out in turn, and advised on by rules learned from the others. An "
     "ASlib scenario is held out by its own folds."
@@ -35,8 +36,8 @@ class EvaluationTab(Tab):
         self.subject.setMinimumContentsLength(20)
         self.gap, self.interval, self.single = (label(role="figure") for _ in range(3))
         self.verdict = label(wrap=True)
-        self.plot = Plot(self.studio, "Loss on each function: lower is better", "Held out")
-        self.plot.place_legend(top=False, left=False)
+        self.plot = Plot(self.studio, "Loss: lower is better")
+        self.plot.place_legend(top=True, left=True)
         self.choices = Table(
             [
                 Column("Held out", lambda pick: function_title(str(pick.function))),
@@ -65,7 +66,8 @@ class EvaluationTab(Tab):
         scenarios = {f"ASlib: {each.name}": each for each in snapshot.imported.scenarios}
         self.subject.set_options({"The ticked algorithms": None} | {n: n for n in scenarios})
         scenario = scenarios.get(self.subject.value)
-        self.plot.name_axes("Held out", "PAR10, seconds" if scenario else "log10 pERT")
+        axes = ("Instances, easiest first", "PAR10, seconds")
+        self.plot.name_axes(*(axes if scenario else ("Held-out function", "Mean log10 pERT")))
         self.plot.set_logarithmic(y=scenario is not None)
         self.state.explain("Not evaluated yet", "")
         job = partial(_evaluate, scenario or snapshot.knowledge)
@@ -80,31 +82,36 @@ class EvaluationTab(Tab):
         self.single.setText(evaluation.single_best)
         self.verdict.setText(_verdict(evaluation))
         self.plot.set_series(series)
-        self.plot.name_ticks("bottom", [*enumerate(names, 1)][::2] if names else None)
+        step = max(1, len(names) // MOST_TICKS)
+        self.plot.name_ticks("bottom", [*enumerate(names, 1)][::step] or None)
         self.choices.set_rows(evaluation.choices)
 
 
 def _evaluate(
     knowledge: Knowledge | Scenario, progress: Progress
 ) -> tuple[Evaluation, list[Series], list[str]]:
-    """With each function's mean losses, and their names if they are BBOB's short ones."""
+    """With the losses to plot: a scenario's in rising order, or each named function's mean."""
     evaluation, exam = evaluate(knowledge, progress), Exam.of(knowledge)
-    algorithms, rows = exam.cases.algorithms, np.arange(len(exam.places))
-    chosen = [algorithms.index(pick.algorithm) for pick in evaluation.choices]
-    places = {function: at for at, function in enumerate(dict(exam.places))}
-    groups = [places[function] for function, _ in exam.places]
+    algorithms = exam.cases.algorithms
+    chosen = np.array([algorithms.index(pick.algorithm) for pick in evaluation.choices])
+    single = exam.losses[:, algorithms.index(evaluation.single_best)]
+    rows = np.flatnonzero(~np.isnan(single))
     lines = (
-        ("Perfect choice", np.nanmin(exam.losses, axis=1), 2),
-        ("Single best", exam.losses[:, algorithms.index(evaluation.single_best)], 1),
-        ("Advice", exam.charged[rows, chosen], 0),
+        ("Single best", single[rows], 1),
+        ("Perfect choice", np.nanmin(exam.losses[rows], axis=1), 2),
+        ("Advice", exam.charged[rows, chosen[rows]], 0),
     )
-    x, sizes = np.arange(len(places)) + 1, np.bincount(groups)
+    if isinstance(knowledge, Scenario):
+        x = np.arange(len(rows)) + 1
+        return evaluation, [Series(name, x, np.sort(y), colour) for name, y, colour in lines], []
+    functions = [exam.places[row][0] for row in rows]
+    places = {function: at for at, function in enumerate(dict.fromkeys(functions))}
+    groups, x = [places[function] for function in functions], np.arange(len(places)) + 1
     series = [
-        Series(name, x, np.bincount(groups, losses) / sizes, colour, "points")
-        for name, losses, colour in lines
+        Series(name, x, np.bincount(groups, y) / np.bincount(groups), colour, "points")
+        for name, y, colour in lines
     ]
-    numbered = all(isinstance(function, int) for function in places)
-    return evaluation, series, [*map(function_label, places)] if numbered else []
+    return evaluation, series, [*map(function_label, places)]
 
 
 def _figure(value: QLabel, caption: str, tooltip: str) -> QLayout:

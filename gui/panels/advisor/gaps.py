@@ -176,7 +176,7 @@ class GapsPanel(QTabWidget):
     def __init__(self, model: Model) -> None:
         super().__init__(documentMode=True)
         self._model = model
-        self._own_count: int | None = None
+        self._own_count = len(model.snapshot.own_features.features) if model.snapshot else None
         self.conflicts, self.own = ConflictsPanel(model), OwnFeaturesPanel(model)
         self.addTab(self.conflicts, "Missing features")
         self.addTab(self.own, "Your features")

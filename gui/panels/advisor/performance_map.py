@@ -16,8 +16,9 @@ from gui.theme import themes
 from gui.widgets.controls import Choice
 from gui.widgets.text import tip
 
-# Readable by the colour-blind, and unlike either theme's background, which means "not run".
+# Readable by the colour-blind, and with no grey in it.
 COLOURS = "viridis"
+NOT_RUN_GREY = "#b9bec6"
 PERT, CLASS = "pERT", "Class"
 LONGEST_NAME = 24
 
@@ -26,11 +27,12 @@ class PerformanceMap(Figure):
     def __init__(self, studio: Studio) -> None:
         self.measure = Choice({PERT: PERT, CLASS: CLASS}, "What the colours stand for")
         self.measure.setMinimumContentsLength(10)
-        super().__init__(studio, "Bright is better; blank was not run", tools=[self.measure])
+        super().__init__(studio, "Bright is better; grey was not run", tools=[self.measure])
         self.values = np.zeros((0, 0))
         self._results: tuple[PerformanceTable, Scores] | None = None
         self._image = pg.ImageItem(axisOrder="row-major")
         self.item.addItem(self._image)
+        self.item.vb.setBackgroundColor(NOT_RUN_GREY)
         self.item.invertY(True)
         self.item.setContentsMargins(0, 10, 0, 0)
         self.item.vb.setDefaultPadding(0)

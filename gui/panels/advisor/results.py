@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from fca.advisor.bbob import function_title
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.scores import Scores, score
 from fca.advisor.performance.sheet import save_scores, save_table
-from fca.advisor.performance.table import PerformanceTable, compact, ert_text
+from fca.advisor.performance.table import PerformanceTable, compact, ert_text, function_label
 from gui import dialogs
 from gui.panels.advisor.algorithms import AlgorithmsPanel
 from gui.panels.advisor.model import Model, Snapshot, Tab
@@ -63,7 +62,7 @@ class ResultsTab(Tab):
         self._saver = self.studio.worker(self)
         tools = row(self.view, self.dimension, STRETCH, self.scoring_button, self.save_button)
         left = card(column((self.sources, 2), (self.algorithms, 3), spacing=14))
-        left.setFixedWidth(330)
+        left.setFixedWidth(290)
         self.setLayout(row(left, (card(column(tools, (self.state, 1), self.remark)), 1)))
         self.view.currentIndexChanged.connect(self.views.setCurrentIndex)
         self.dimension.currentIndexChanged.connect(self._tabulate)
@@ -139,37 +138,37 @@ def _columns(shown: Shown) -> list[Column]:
     def ert(target: float) -> Column:
         erts = table.ert[..., table.targets.index(target)]
         tooltip = f"ERT: the expected evaluations to come within {compact(target)} of the optimum"
-        return figure(compact(target), erts.item, tooltip, ert_text, 76)
+        return figure(compact(target), erts.item, tooltip, ert_text, 72)
 
     return [
-        Column("Algorithm", lambda at: table.algorithms[at[0]], width=140),
+        Column("Algorithm", lambda at: table.algorithms[at[0]], width=124),
         Column(
             "Function",
             lambda at: at[1],
-            text=lambda case: function_title(str(table.cases[case].function)),
-            width=140,
+            text=lambda case: function_label(table.cases[case].function),
+            width=70,
         ),
-        figure("D", lambda at: table.cases[at[1]].dimension, "Dimension", str, 38),
+        figure("D", lambda at: table.cases[at[1]].dimension, "Dimension", str, 32),
         figure(
             "Rank",
             lambda at: ranks.item(at) or None,
             "Among the algorithms on this case: by targets reached, then by speed",
             str,
-            54,
+            46,
         ),
         figure(
             "Class",
             lambda at: None if math.isnan(pert[at]) else grades.item(at),
             "\n".join(f"{each.name} {each.meaning}" for each in classes),
             lambda grade: classes[grade].name,
-            56,
+            48,
         ),
         figure(
             "pERT",
             pert.item,
             "ERT at the tightest target reached over the dimension, plus the penalties",
             ert_text,
-            84,
+            78,
         ),
         *(ert(target) for target in scores.scoring.targets if target in table.targets),
     ]

@@ -89,6 +89,7 @@ class SourcesPanel(QWidget):
         added = [part for part in snapshot.imported.parts if part.name == self._just_added]
         if added or not self.selected:
             self._just_added = ""
+            self.table.updateGeometries()  # So that it can scroll to a new last row.
             self.table.select(added or [snapshot.built_in])
         self._show_selected()
 

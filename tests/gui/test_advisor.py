@@ -1,0 +1,358 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLabel, QLineEdit, QSpinBox
+
+from fca.advisor.knowledge import built_in_table
+from fca.advisor.performance.sheet import read_table
+from gui import dialogs
+from gui.panels.advisor.page import TABS
+from tests.performance.writers import (
+    DAT,
+    INFO,
+    RUNS,
+    aslib_files,
+    below,
+    coco_files,
+    tarred,
+    write,
+)
+
+BOWL = """
+def bowl(x):
+    return float(((x - 1) ** 2).sum()) + 3
+
+def broken(x):
+    raise KeyError("<b>no such thing</b>")
+"""
+
+
+def visit(user, key):
+    page = user.visit("advise")
+    user.click_tab(page.tabs, TABS[key][1])
+    user.settle()
+    return page.show_tab(key)
+
+
+def texts(widget):
+    return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+@pytest.fixture
+def script(tmp_path):
+    return write(tmp_path, {"mine.py": BOWL}) / "mine.py"
+
+
+@pytest.fixture
+def small(user, answers, tmp_path):
+    """Knowledge that is quick to evaluate: two algorithms on five functions in 2-D."""
+    rows = [
+        f"{name},{function},2,1e-8,{10 if (name == 'Smooth') == (function in (1, 2, 10)) else 1e4}"
+        for name in ("Smooth", "Rugged")
+        for function in (1, 2, 10, 11, 16)
+    ]
+    table = "\n".join(["algorithm,function,dimension,target,ERT", *rows])
+    results = visit(user, "results")
+    user.drop(write(tmp_path, {"small.csv": table}) / "small.csv")
+    user.settle()
+    user.pick("Tick", "Only those of the selected source")
+    user.settle()
+    return results
+
+
+def test_journey_import_coco_results_get_advice_and_run_it(user, answers, tmp_path, script):
+    experiment = {}
+    for function in range(1, 25):
+        files = coco_files("Climber", [([(1, 9.0), (2, 0.0)], 2)], function=function)
+        experiment |= below(f"f{function}", files)
+    write(tmp_path, {"climber.tgz": tarred(experiment)})
+    results = visit(user, "results")
+    answers.append([tmp_path / "climber.tgz"])
+    user.pick("Add results", "Import files")
+    user.settle()
+    assert results.sources.selected.summary == "1 algorithm, 24 runs"
+
+    advice = visit(user, "advice")
+    answers.extend([script, "bowl"])
+    user.pick("Choose", "Python function")
+    user.type(advice.function.dimension, 2)
+    user.click("Estimate features")
+    user.settle()
+    assert advice.function.features["separability"] == "high"
+    assert "Estimated from" in advice.function.status.text()
+    assert advice.best.text() == "Recommended: Climber"
+    assert "Confidence" in texts(advice.reasons)
+
+    # Only Climber's results are here, so the best algorithm that has code is offered.
+    assert advice.run_button.text().endswith("instead")
+    user.type(advice.budget, 600)
+    user.click(advice.run_button)
+    user.settle()
+    assert advice.trial.plot.series[0].y[-1] == pytest.approx(3)
+    answers.append(tmp_path / "best.csv")
+    user.click("Save best point")
+    best = np.loadtxt(tmp_path / "best.csv", delimiter=",", skiprows=1)
+    assert best == pytest.approx([1, 1, 3], abs=1e-3)
+
+
+def test_journey_discover_a_feature_quit_halfway_and_resume(user, open_window, answers, small):
+    wizard = (discovery := visit(user, "discovery")).wizard
+    user.pick("Start over", "From the paper's example")
+    user.settle()
+    assert discovery.landscapes.functions[:2] == ["3", "16"]
+    assert {"3", "16"} <= set(discovery.landscapes.images)
+    user.click(wizard.no_button)
+    user.type(wizard.form.name, "one funnel")
+    for function, state in (("f16 Weierstrass", "lacks"), ("f1 Sphere", "has")):
+        where = wizard.form.cell(function, state)
+        user.qtbot.mouseClick(wizard.form.table.viewport(), Qt.MouseButton.LeftButton, pos=where)
+    user.click("No to the rest")
+    user.click(wizard.form.add_button)
+    user.settle()
+    assert "With “one funnel”, held-out advice" in discovery.gaps.own.effect.text()
+    user.click(wizard.yes_button)
+    user.settle()
+    question = wizard.question.text()
+    user.window.close()
+
+    user = open_window()
+    wizard = visit(user, "discovery").wizard
+    assert (wizard.question.text(), len(wizard.session.answers)) == (question, 2)
+    assert "one funnel" in visit(user, "advice").function.boxes
+    assert any("one funnel" in name for name in _attributes_in_lattice(user))
+    visit(user, "discovery")
+    for _ in range(2):
+        user.click(wizard.undo_button)
+        user.settle()
+    assert "one funnel" not in visit(user, "advice").function.boxes
+
+
+def _attributes_in_lattice(user):
+    visit(user, "rules")
+    opened = []
+    user.window.studio.page_requested.connect(lambda page, thing: opened.append(thing))
+    user.click("Open in Lattice")
+    user.settle()
+    assert user.window.pages["lattice"].isVisible()
+    return opened[0].attributes
+
+
+def test_the_first_start_advises_and_follows_what_is_stated(user):
+    advice = visit(user, "advice")
+    assert len(advice.ranking.rows) == len(built_in_table().algorithms)
+    general = advice.advice.best
+    user.choose(advice.function.boxes["separability"], "high")
+    user.settle()
+    assert advice.advice.best != general
+    assert "separability is high" in texts(advice.reasons)
+    user.click_row(advice.ranking, 3)
+    assert advice.run_button.text() == f"Run {advice.advice.ranking[3].name}"
+    user.click("Clear")
+    user.settle()
+    assert advice.advice.best == general
+
+
+def test_a_run_is_plotted_live_and_can_be_stopped(user):
+    advice = visit(user, "advice")
+    user.pick("Choose", "An example")
+    user.type(advice.budget, 10**9)
+    user.click(advice.run_button)
+    user.wait(lambda: advice.trial.plot.series)
+    assert advice.trial.worker.busy
+    user.click(advice.trial.stop_button)
+    user.settle()
+    assert "(stopped)" in advice.trial.status.text()
+
+
+def test_faults_of_the_users_function_reach_the_user(user, answers, script):
+    advice = visit(user, "advice")
+    answers.extend([script, "broken"])
+    user.click(advice.run_button)
+    user.settle()
+    assert "<b>no such thing</b>" in user.take_warning()
+    user.type(advice.function.lower, "low")
+    user.click("Estimate features")
+    assert "Bounds" in user.take_warning()
+    script.write_text("def bowl(x:\n")
+    user.drop(script)
+    assert "mine.py, line 1: is not valid Python" in user.take_warning()
+
+
+def test_dropping_a_script_does_not_run_it(user, tmp_path):
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')\ndef f(x): return 0"
+    advice = visit(user, "advice")
+    user.drop(write(tmp_path, {"f.py": code}) / "f.py")
+    user.settle()
+    assert advice.function.name.text() == "f in f.py"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_features_from_samples(user, answers, tmp_path):
+    points = np.random.default_rng(0).uniform(-5, 5, (300, 3))
+    samples = np.column_stack([points, (points**2).sum(axis=1)])
+    np.savetxt(tmp_path / "s.csv", samples, delimiter=";", header="a;b;c;f", comments="")
+    advice = visit(user, "advice")
+    answers.append(tmp_path / "s.csv")
+    user.pick("Choose", "CSV of samples")
+    user.settle()
+    assert advice.function.dimension.value() == 3
+    assert "300 samples" in advice.function.status.text()
+
+
+def test_imports_list_their_faults_and_outlast_a_restart(user, open_window, tmp_path, monkeypatch):
+    files = coco_files()
+    files[INFO] = files[INFO].replace("3:200|2.0e+01", "3")
+    write(tmp_path, below("exdata", files) | {"page.tgz": "<html>"})
+    visit(user, "results")
+    user.drop(tmp_path / "exdata", tmp_path / "page.tgz")
+    user.settle()
+    assert "page.tgz: is a web page" in user.take_warning()
+    user.window.close()
+
+    user, shown = open_window(), []
+    monkeypatch.setattr(dialogs, "show_text", lambda parent, heading, text: shown.append(text))
+    results = visit(user, "results")
+    user.click_row(results.sources.table, 1)
+    user.click("Show notes")
+    assert shown[0].startswith(f"Note: {DAT}, run {len(RUNS)} (instance 3): it never finished")
+    user.click("Remove")
+    user.settle()
+    assert "Climber" not in results.shown.table.algorithms
+    user.click("Undo")
+    user.settle()
+    assert "Climber" in results.shown.table.algorithms
+
+
+def test_scoring_is_edited_shown_and_saved(user, answers, tmp_path):
+    results = visit(user, "results")
+    user.drop(write(tmp_path / "exdata", coco_files()))
+    user.settle()
+    user.type(results.algorithms.search, "climb")
+    user.pick("Tick", "Only those found")
+
+    def mistype(form):
+        form.targets.setText("30, 0")
+        form.penalty.setText("lots")
+        return True
+
+    def correct(form):
+        assert "lots" in form.problem.text()
+        form.penalty.setText("1000")
+        form.classes.item(3, 0).setText("near")
+        return True
+
+    answers.extend([mistype, correct])
+    user.click("Scoring…")
+    user.settle()
+    pert = 41 / 3 / 2 + 1000
+    assert results.map.values.tolist() == [[pytest.approx(pert)]]
+    user.choose(results.map.measure, "Class")
+    assert list(results.map.rows())[1] == ["Climber", "near"]
+    user.choose(results.view, "Table")
+    assert results.table.isVisible()
+    assert results.table.cells()[1][-3:] == [pytest.approx(pert), 41 / 3, np.inf]
+    for entry in ("ERT", "pERT"):
+        answers.append(tmp_path / f"{entry}.csv")
+        user.pick("Save as CSV", entry)
+        user.settle()
+    assert [cell.ert for cell in read_table(tmp_path / "ERT.csv").cells()] == [41 / 3, np.inf]
+    assert next(csv.DictReader((tmp_path / "pERT.csv").read_text().split()))["class"] == "near"
+
+
+def test_ticks_and_algorithm_features_flow_into_the_rules(user, answers):
+    algorithms = visit(user, "results").algorithms
+    first, second = built_in_table().algorithms[:2]
+    for place, offset in ((1, 10), (0, 120)):
+        row = algorithms.list.visualItemRect(algorithms.list.item(place))
+        where = QPoint(row.left() + offset, row.center().y())
+        user.qtbot.mouseClick(algorithms.list.viewport(), Qt.MouseButton.LeftButton, pos=where)
+        user.settle()
+
+    def add_a_kind(form):
+        form.findChild(QLineEdit).setText("Fancy")
+        return True
+
+    answers.append(add_a_kind)
+    user.click("Edit features")
+    user.settle()
+    assert "fancy" in algorithms.kinds.text()
+    rules = visit(user, "rules")
+    assert rules.table.rows
+    assert not any(second in words for rule in rules.table.rows for words in rule.premise)
+    user.choose(rules.kind, "Canonical basis")
+    user.settle()
+    user.type(rules.search, "fancy")
+    assert any(f"the algorithm is {first}" in rule.conclusion for rule in rules.table.rows)
+    user.type(rules.search, "no such words")
+    assert rules.state.empty
+
+
+def test_evaluation_of_the_ticked_algorithms_and_of_a_scenario(user, small, tmp_path):
+    user.drop(write(tmp_path / "scenario", aslib_files(60)))
+    user.settle()
+    evaluation = visit(user, "evaluation")
+    assert (evaluation.single.text(), len(evaluation.choices.rows)) == ("Smooth", 5)
+    user.choose(evaluation.subject, "Parity")
+    user.settle()
+    assert (evaluation.gap.text(), evaluation.interval.text()) == ("1.00", "1.00 to 1.00")
+
+
+def test_twins_with_different_winners_lead_to_a_feature(user, answers, small):
+    discovery = visit(user, "discovery")
+    conflicts = discovery.gaps.conflicts
+    user.click_row(conflicts.table, 0)
+    assert discovery.landscapes.functions == ["10", "11"]
+
+    def name_it(form):
+        form.findChild(QLineEdit).setText("many scales")
+        return True
+
+    answers.append(name_it)
+    user.click("Name the difference")
+    user.settle()
+    assert discovery.gaps.own.table.rows == ["many scales"]
+    user.click_tab(discovery.gaps, "Missing features")
+    user.settle()
+    assert conflicts.state.empty
+    user.click_tab(discovery.gaps, "Your features")
+    answers.append(True)
+    user.click("Delete")
+    user.settle()
+    assert discovery.gaps.own.state.empty
+
+
+def test_benchmarking_ones_own_optimiser(user, answers, tmp_path):
+    code = "def centre(function, lower, upper, budget, seed):\n    function((lower + upper) / 2)"
+    results = visit(user, "results")
+
+    def keep_it_small(form):
+        for box in form.findChildren(QCheckBox):
+            box.setChecked(box.text() == "2")
+        for number in form.findChildren(QSpinBox):
+            number.setValue(1)
+        return True
+
+    answers.extend([write(tmp_path, {"own.py": code}) / "own.py", keep_it_small])
+    user.pick("Add results", "Benchmark your own")
+    user.settle()
+    assert results.sources.selected.algorithms == ("centre",)
+    assert len(results.shown.table.select(["centre"]).cases) == 24
+
+
+def test_a_damaged_workspace_still_advises(user, workspace_path):
+    user.settle()
+    workspace_path.write_bytes(b"not a database" * 100)
+    advice = visit(user, "advice")
+    assert workspace_path.name in user.take_warning()
+    assert advice.ranking.rows
+
+
+def test_every_tab_fits_and_every_control_has_a_tooltip(user, small):
+    for key in TABS:
+        tab = visit(user, key)
+        assert (user.window.width(), user.window.height()) == (1280, 720)
+        kinds = (QAbstractButton, QComboBox, QSpinBox)
+        controls = [each for kind in kinds for each in tab.findChildren(kind) if each.isVisible()]
+        assert [control for control in controls if not control.toolTip()] == []
