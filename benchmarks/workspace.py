@@ -92,6 +92,7 @@ def main() -> None:
             timed("sort by CPU time", 0.5, lambda: browse(path, RunFilter(), "cpu_seconds")),
             timed("filter by tag", 0.5, lambda: browse(path, RunFilter(tag="kept"))),
             timed("filter by two words", 0.5, lambda: browse(path, RunFilter(text="nk-1 kept"))),
+            timed("evidence for auto", None, lambda: f"{len(workspace.runs.contested(PAGE))} runs"),
             timed("build a bias", 5, lambda: learn(Scheme())),
             timed("build one per variable", 5, lambda: learn(Scheme(per_variable=True))),
         ]

@@ -1,7 +1,6 @@
 """hboa-studio solve"""
 
 import secrets
-import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -162,11 +161,9 @@ class _Batch:
 
         settings, name, reason, choosing = self.settings, self.bias, None, 0.0
         if self.chooser:
-            started = time.thread_time()
             choice = self.chooser(problem, self.workspace)
-            choosing = time.thread_time() - started
             settings = replace(settings, algorithm=choice.algorithm)
-            name, reason = choice.bias, choice.reason
+            name, reason, choosing = choice.bias, choice.reason, choice.cpu_seconds
             click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)
         bias = None if name is None else self.workspace.biases.get(name)
         facts = {"file": path, "bias": name, "reason": reason}

@@ -99,7 +99,7 @@ def _comparing_jobs(
 
     def jobs(number: int, study: Study) -> Iterator[tuple[str, Job]]:
         for instance, bias in held_out_biases(plan, study, results):
-            learned = {**results[learning_key(instance)], "bias": None}
+            learned: dict[str, Any] = {**results[learning_key(instance)], "bias": None}
             job: Job
             if "failure" in learned or bias is None:
                 cause = learned.get("failure", "the other instances gave no model to learn from")

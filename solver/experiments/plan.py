@@ -143,7 +143,7 @@ class Plan(Procedure):
             raise InputError("this experiment is from a newer hboa-studio; upgrade to open it")
 
         def study(facts: dict[str, Any]) -> Study:
-            groups = {
+            groups: dict[str, Any] = {
                 group: tuple(Instance(**one) for one in facts[group])
                 for group in ("instances", "training")
             }
@@ -192,7 +192,7 @@ def generate_instance(instance: Instance, **options: Any) -> Problem:
     from solver.problems.generators import generate
 
     family = FAMILIES[instance.family]
-    parameters = family.parameters | {family.size_parameter: instance.size}
+    parameters: dict[str, Any] = family.parameters | {family.size_parameter: instance.size}
     return generate(family.kind, instance.seed, **options, **parameters)
 
 

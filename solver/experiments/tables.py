@@ -2,11 +2,12 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 
-Table = list[list[object]]
+Table = list[list[Any]]
 
 
 class Exact(float):

@@ -1,7 +1,6 @@
 """One solve as several independent searches, a thread each."""
 
 import math
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
@@ -9,12 +8,10 @@ from functools import partial
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
-from solver.search.optimiser import Optimiser
-from solver.search.result import Point, Result
-from solver.search.run import solve
+from solver.search.result import Result
+from solver.search.run import Watch, solve
 from solver.search.settings import MAX_SEED, Settings
 
-Watch = Callable[[Point, Optimiser], None]
 # Far enough apart that repeated runs, whose seeds count up, share no search.
 _SEED_STEP = 2**32
 _COSTS = ("cpu_seconds", "evaluations", "hc_steps")

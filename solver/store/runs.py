@@ -144,6 +144,18 @@ class Runs:
         where, values = which.where()
         return int(self._database.column(f"select count(*) from runs where {where}", values)[0])
 
+    def contested(self, limit: int) -> list[RunRow]:
+        """The newest finished runs on instances that more than one method has been tried on."""
+        ids = self._database.column(
+            "select id from runs where status = 'finished' and deleted is null and +instance_id in"
+            " (select instance_id from runs"
+            "  where status = 'finished' and deleted is null group by instance_id"
+            "  having min(algorithm) != max(algorithm) or count(bias) not in (0, count(*)))"
+            " order by id desc limit ?",
+            [limit],
+        )
+        return self.rows(ids)
+
     def rows(self, ids: Iterable[int]) -> list[RunRow]:
         """The rows of these runs, in the order given."""
         ids = list(ids)

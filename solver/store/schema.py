@@ -49,7 +49,7 @@ create table runs (
     deleted real
 );
 create index running_runs on runs (id) where status = 'running';
-create index runs_by_instance on runs (instance_id);
+create index runs_by_instance on runs (instance_id, status, deleted, algorithm, bias);
 create table run_details (
     run_id integer primary key references runs on delete cascade,
     settings text not null,

@@ -15,7 +15,7 @@ from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.experience.bias import Bias
-    from solver.store.parallel import Watch
+    from solver.search.run import Watch
 
 DEFAULTS = Settings()
 # How each instance is solved when a bias is learned straight from instances.
@@ -30,6 +30,8 @@ class Choice:
     algorithm: str
     bias: str | None
     reason: str
+    # What the choice cost on this instance, without start-up; it counts in each run.
+    cpu_seconds: float = 0.0
 
 
 Chooser = Callable[[AnyProblem, Workspace], Choice]

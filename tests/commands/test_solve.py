@@ -1,5 +1,3 @@
-import time
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -85,10 +83,7 @@ def test_an_invalid_solution_is_neither_a_result_nor_saved(cli, tmp_path):
 
 def test_auto_follows_the_chooser_and_counts_its_time(file, workspace):
     def chooser(problem, workspace):
-        started = time.thread_time()
-        while time.thread_time() < started + 0.1:
-            pass
-        return Choice("ils", None, f"It has {problem.size} variables.")
+        return Choice("ils", None, f"It has {problem.size} variables.", cpu_seconds=100)
 
     arguments = [str(file), "--algorithm", "auto", "--db", str(workspace.path)]
     assert (
@@ -97,5 +92,5 @@ def test_auto_follows_the_chooser_and_counts_its_time(file, workspace):
     )
     row = workspace.runs.row(1)
     assert row.algorithm == "ils"
-    assert row.cpu_seconds >= 0.1
+    assert row.cpu_seconds > 100
     assert "needs the advisor" in str(CliRunner().invoke(command, arguments).exception)

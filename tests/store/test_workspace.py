@@ -103,6 +103,15 @@ def test_filters_tags_and_the_trash(workspace):
         runs.result(ids[0])
 
 
+def test_contested_runs_are_those_with_a_rival_on_their_instance(workspace):
+    pairs = [(0, "hboa"), (0, "ils"), (1, "hboa"), (1, "hboa"), (2, "hboa"), (2, "ils")]
+    for seed, algorithm in pairs:
+        solve_and_record(workspace, nk(seed), Settings(algorithm=algorithm))
+    assert [row.id for row in workspace.runs.contested(3)] == [6, 5, 2]
+    workspace.runs.delete([6])
+    assert [row.id for row in workspace.runs.contested(9)] == [2, 1]
+
+
 def test_documents_act_as_a_dictionary(workspace):
     notes = workspace.documents("notes")
     notes.update(b={"x": np.arange(2), "y": math.inf}, a=1)
