@@ -1,0 +1,102 @@
+"""Climbing and evaluating a population, for each kind of objective."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from solver.hboa.evaluation import evaluate
+from solver.hboa.steepest import climb_steepest
+from solver.hboa.sweeps import climb_by_sweeps, fields_of
+from solver.problems.landscape import landscape_of, new_position
+from solver.problems.problem import Problem
+from solver.runtime.bits import pack_rows, unpack_rows
+from solver.search.optimiser import Task
+
+
+class Climber(ABC):
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.evaluations = 0
+        self.steps = 0
+
+    @abstractmethod
+    def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
+        """Climb solutions in place, unless that is switched off, and return their fitness."""
+
+
+def climber_for(task: Task, sweeps: int) -> Climber:
+    """With no `sweeps`, or where they cannot apply, the climber is the paper's."""
+    if isinstance(task.problem, Problem):
+        return _AdditiveClimber(task, task.problem, sweeps)
+    return _BlackBoxClimber(task)
+
+
+class _AdditiveClimber(Climber):
+    def __init__(self, task: Task, problem: Problem, sweeps: int) -> None:
+        super().__init__(task)
+        self._landscape = landscape_of(problem)
+        self._position = new_position(self._landscape)
+        self._sweeps = sweeps
+        self._fields = (
+            fields_of(self._landscape) if sweeps and task.settings.hill_climbing else None
+        )
+
+    def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
+        land, cancel_flag = self._landscape, self._task.progress.cancel_flag
+        if self._fields:
+            self.steps += climb_by_sweeps(land, self._fields, columns, count, self._sweeps)
+        elif self._task.settings.hill_climbing:
+            self.steps += climb_steepest(land, self._position, columns, count, cancel_flag)
+        self.evaluations += count
+        return evaluate(land, columns, count)
+
+
+class _BlackBoxClimber(Climber):
+    """Every call of a user's function may be slow, so each counts and may be the last."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._best = -math.inf
+        # By the wall clock, since the function may wait for another process.
+        self._deadline = time.monotonic() + (task.settings.time_limit or math.inf)
+
+    def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
+        size = self._task.problem.size
+        solutions = unpack_rows(columns[:size], count).T.astype(np.uint8, order="C")
+        fitness = np.full(count, -math.inf)
+        for number, solution in enumerate(solutions):
+            if self._is_over():
+                break
+            fitness[number] = self._climb(solution)
+        packed = pack_rows(solutions.T)
+        columns[:size, : packed.shape[1]] = packed
+        return fitness
+
+    def _climb(self, solution: np.ndarray) -> float:
+        fitness = self._fitness(solution)
+        while self._task.settings.hill_climbing:
+            best_flip = None
+            for variable in range(len(solution)):
+                if self._is_over():
+                    break
+                solution[variable] ^= 1
+                if (flipped := self._fitness(solution)) > fitness:
+                    fitness, best_flip = flipped, variable
+                solution[variable] ^= 1
+            if best_flip is None:
+                break
+            solution[best_flip] ^= 1
+            self.steps += 1
+        return fitness
+
+    def _fitness(self, solution: np.ndarray) -> float:
+        fitness = self._task.problem.sign * self._task.problem.evaluate(solution)
+        self.evaluations += 1
+        self._best = max(self._best, fitness)
+        return fitness
+
+    def _is_over(self) -> bool:
+        out_of_time = self._task.progress.should_stop() or time.monotonic() >= self._deadline
+        return self._best >= self._task.goal or (out_of_time and self.evaluations > 0)

@@ -1,0 +1,277 @@
+"""Growing the decision trees greedily: always the best split of all, never a cycle."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.hboa.matrices import first_bits
+from solver.hboa.network import Network
+from solver.hboa.scoring import Prior, Sample, count_with, leaf_score, log_factorials, mark_leaf
+from solver.runtime.bits import ONE, ZERO, popcount
+from solver.runtime.kernel import inline, is_raised, kernel
+
+
+class Offers(NamedTuple):
+    """The splits whose gain could cover their cost: few, and scored once per leaf."""
+
+    candidates: np.ndarray  # positions in the prior's lists
+    gains: np.ndarray
+    starts: np.ndarray  # (nodes + 1) where each node's offers begin
+    splits_made: np.ndarray  # (kinds) zero between uses
+    kinds_used: np.ndarray  # (nodes) the kind of each inner node's split
+
+
+class Ranking(NamedTuple):
+    """Each tree's best offer, and a knock-out tournament whose entry 1 is the best tree."""
+
+    gains: np.ndarray
+    leaves: np.ndarray
+    candidates: np.ndarray
+    winners: np.ndarray  # (2 * trees); entry i is the better of 2i and 2i + 1
+
+
+class Ancestry(NamedTuple):
+    ancestors: np.ndarray  # (variables, words) those that each depends on, and itself
+    last_use: np.ndarray  # (variables) the latest node that tests each, or -1
+    earlier_use: np.ndarray  # (nodes) the node before that tests the same variable
+    stack: np.ndarray  # (nodes)
+
+
+class Learner:
+    """Learns networks for one population size, enlarging its arrays as the models need."""
+
+    def __init__(self, prior: Prior, columns: np.ndarray, count: int) -> None:
+        self._prior = prior
+        everyone = first_bits(count)
+        self.sample = Sample(
+            columns, everyone, first_bits(count), first_bits(count), log_factorials(count)
+        )
+        self._reserve(16)
+
+    def _reserve(self, nodes_per_tree: int) -> None:
+        size = len(self._prior.starts) - 1
+        nodes = nodes_per_tree * size
+        self._nodes_per_tree = nodes_per_tree
+        self.network = Network.blank(size, nodes)
+        self._offers = Offers(
+            np.empty(8 * nodes, np.int32),
+            np.empty(8 * nodes),
+            np.zeros(nodes + 1, np.int64),
+            np.zeros(len(self._prior.costs), np.int32),
+            np.empty(nodes, np.int32),
+        )
+        self._ranking = Ranking(
+            np.empty(size),
+            np.empty(size, np.int64),
+            np.empty(size, np.int64),
+            np.empty(2 * size, np.int64),
+        )
+        self._ancestry = Ancestry(
+            np.empty((size, (size + 63) // 64), np.uint64),
+            np.empty(size, np.int32),
+            np.empty(nodes, np.int32),
+            np.empty(nodes, np.int32),
+        )
+
+    def learn(self, cancel_flag: np.ndarray) -> bool:
+        """Learn `network` from the columns as they are now; False if cancelled."""
+        while not _grow(
+            self.network,
+            self.sample,
+            self._prior,
+            self._offers,
+            self._ranking,
+            self._ancestry,
+            cancel_flag,
+        ):
+            self._reserve(2 * self._nodes_per_tree)
+        return not cancel_flag[0]
+
+
+@kernel
+def _grow(
+    network: Network,
+    sample: Sample,
+    prior: Prior,
+    offers: Offers,
+    ranking: Ranking,
+    ancestry: Ancestry,
+    cancel_flag: np.ndarray,
+) -> bool:
+    """False if the arrays ran out of room."""
+    size = len(network.order)
+    _plant(network, sample, ranking, ancestry)
+    scored = planted = 0
+    while not is_raised(cancel_flag):
+        # Each tree is first ranked as a root, and again whenever it holds the best offer.
+        tree = planted if planted < size else ranking.winners[1]
+        if planted < size:
+            planted += 1
+        elif ranking.gains[tree] <= 0:
+            break
+        elif not _depends(ancestry, prior.variables[ranking.candidates[tree]], tree):
+            if network.node_count[0] + 2 > len(network.tests):
+                return False
+            leaf, candidate = ranking.leaves[tree], ranking.candidates[tree]
+            _split(network, sample, leaf, prior.variables[candidate])
+            offers.kinds_used[leaf] = prior.kinds[candidate]
+            _connect(ancestry, network, leaf)
+        while scored < (planted if scored < size else network.node_count[0]):
+            if offers.starts[scored] + size > len(offers.gains):
+                return False
+            _score(offers, network, sample, prior, scored)
+            scored += 1
+        _rank(ranking, offers, network, prior, ancestry, tree)
+    _order(network, ancestry)
+    return True
+
+
+@inline
+def _plant(network: Network, sample: Sample, ranking: Ranking, ancestry: Ancestry) -> None:
+    """Start from single leaves."""
+    size = len(network.order)
+    network.node_count[0] = 0
+    for tree in range(size):
+        ones = count = 0
+        for word in range(len(sample.everyone)):
+            ones += popcount(sample.columns[tree, word])
+            count += popcount(sample.everyone[word])
+        _add_leaf(network, tree, -1, ones, count)
+        ranking.gains[tree] = 0.0
+        ranking.winners[tree], ranking.winners[size + tree] = 0, tree
+        for word in range(ancestry.ancestors.shape[1]):
+            ancestry.ancestors[tree, word] = ZERO
+        ancestry.ancestors[tree, tree >> 6] = ONE << np.uint64(tree & 63)
+        ancestry.last_use[tree] = -1
+    for entry in range(size - 1, 0, -1):
+        ranking.winners[entry] = ranking.winners[2 * entry]
+
+
+@inline
+def _add_leaf(network: Network, tree: int, above: int, ones: int, count: int) -> None:
+    leaf = network.node_count[0]
+    network.node_count[0] += 1
+    network.trees[leaf], network.above[leaf] = tree, above
+    network.tests[leaf] = network.children[leaf] = network.next_in_tree[leaf] = -1
+    network.ones[leaf], network.totals[leaf] = ones, count
+
+
+@inline
+def _split(network: Network, sample: Sample, leaf: int, variable: int) -> None:
+    mark_leaf(sample, network, leaf)
+    ones, count = count_with(sample, variable)
+    tree, child = network.trees[leaf], network.node_count[0]
+    _add_leaf(network, tree, leaf, network.ones[leaf] - ones, network.totals[leaf] - count)
+    _add_leaf(network, tree, leaf, ones, count)
+    network.tests[leaf], network.children[leaf] = variable, child
+    network.next_in_tree[child + 1] = network.next_in_tree[leaf]
+    network.next_in_tree[leaf], network.next_in_tree[child] = child, child + 1
+
+
+@inline
+def _score(offers: Offers, network: Network, sample: Sample, prior: Prior, leaf: int) -> None:
+    """List a new leaf's offers. A variable on its path separates nothing, and so gains 0."""
+    tree, ones, count = network.trees[leaf], network.ones[leaf], network.totals[leaf]
+    unsplit = leaf_score(sample, ones, count)
+    perfect = leaf_score(sample, ones, ones) + leaf_score(sample, 0, count - ones) - unsplit
+    listed = offers.starts[leaf]
+    if perfect > 0:
+        mark_leaf(sample, network, leaf)
+        for candidate in range(prior.starts[tree], prior.starts[tree + 1]):
+            cost = prior.least_costs[np.uint32(prior.kinds[np.uint64(candidate)])]
+            if cost >= perfect:
+                break
+            ones_with, with_it = count_with(sample, prior.variables[np.uint64(candidate)])
+            without = leaf_score(sample, ones - ones_with, count - with_it)
+            gain = leaf_score(sample, ones_with, with_it) + without - unsplit
+            offers.candidates[np.uint64(listed)], offers.gains[np.uint64(listed)] = candidate, gain
+            listed += gain > cost
+    offers.starts[leaf + 1] = listed
+
+
+@inline
+def _rank(
+    ranking: Ranking, offers: Offers, network: Network, prior: Prior, ancestry: Ancestry, tree: int
+) -> None:
+    """Find a tree's best offer at today's costs, and replay its way up the tournament."""
+    _count_splits(offers, network, tree, 1)
+    best, node = 0.0, tree
+    while node >= 0:
+        for offer in range(
+            offers.starts[node], offers.starts[node + 1] * (network.tests[node] < 0)
+        ):
+            candidate = offers.candidates[offer]
+            kind = prior.kinds[candidate]
+            made = min(offers.splits_made[kind], prior.costs.shape[1] - 1)
+            gain = offers.gains[offer] - prior.costs[kind, made]
+            if gain > best and not _depends(ancestry, prior.variables[candidate], tree):
+                best, ranking.leaves[tree], ranking.candidates[tree] = gain, node, candidate
+        node = network.next_in_tree[node]
+    _count_splits(offers, network, tree, -1)
+
+    ranking.gains[tree] = best
+    entry, winner = len(ranking.gains) + tree, tree
+    while entry > 1:
+        rival = ranking.winners[entry ^ 1]
+        winner = rival if ranking.gains[rival] > best else winner
+        best = max(best, ranking.gains[rival])
+        entry >>= 1
+        ranking.winners[entry] = winner
+
+
+@inline
+def _count_splits(offers: Offers, network: Network, tree: int, step: int) -> None:
+    node = tree
+    while node >= 0:
+        if network.tests[node] >= 0:
+            offers.splits_made[offers.kinds_used[node]] += step
+        node = network.next_in_tree[node]
+
+
+@inline
+def _depends(ancestry: Ancestry, variable: int, other: int) -> bool:
+    return bool(ancestry.ancestors[variable, other >> 6] >> np.uint64(other & 63) & ONE)
+
+
+@inline
+def _connect(ancestry: Ancestry, network: Network, node: int) -> None:
+    """Pass the tested variable's ancestors down to all who did not yet depend on it."""
+    parent = network.tests[node]
+    ancestry.earlier_use[node], ancestry.last_use[parent] = ancestry.last_use[parent], node
+    ancestry.stack[0], waiting = network.trees[node], 1
+    while waiting:
+        waiting -= 1
+        heir = ancestry.stack[waiting]
+        if _depends(ancestry, heir, parent):
+            continue
+        for word in range(ancestry.ancestors.shape[1]):
+            ancestry.ancestors[heir, word] |= ancestry.ancestors[parent, word]
+        use = ancestry.last_use[heir]
+        while use >= 0:
+            ancestry.stack[waiting] = network.trees[use]
+            waiting += 1
+            use = ancestry.earlier_use[use]
+
+
+@inline
+def _order(network: Network, ancestry: Ancestry) -> None:
+    """Kahn's algorithm: a variable is ready once all that its tree tests are placed."""
+    size, unplaced = len(network.order), ancestry.stack
+    for tree in range(size):
+        unplaced[tree] = 0
+    for node in range(network.node_count[0]):
+        unplaced[network.trees[node]] += network.tests[node] >= 0
+    placed = 0
+    for tree in range(size):
+        if unplaced[tree] == 0:
+            network.order[placed] = tree
+            placed += 1
+    for turn in range(size):
+        use = ancestry.last_use[network.order[turn]]
+        while use >= 0:
+            tree = network.trees[use]
+            unplaced[tree] -= 1
+            if unplaced[tree] == 0:
+                network.order[placed] = tree
+                placed += 1
+            use = ancestry.earlier_use[use]
