@@ -119,6 +119,6 @@ def evaluate(knowledge: Knowledge | Scenario, progress: Progress | None = None) 
         progress.report(f"Holding out {cases.noun}", done, len(folds))
         held = exam.folds == fold
         selector = learn(cases.take(~held))
-        expected = selector.expected(cases.positions[held])
+        expected = selector.expected(selector.trees.case_weights(cases.positions[held]))
         chosen[held] = selector.choose(expected, cases.was_run[held])
     return exam.mark(chosen)

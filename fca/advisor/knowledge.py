@@ -39,11 +39,12 @@ class Knowledge:
 
     @functools.cached_property
     def scored(self) -> np.ndarray:
-        """The table's cases on which some algorithm has a score."""
-        columns = np.flatnonzero(self.scores.was_run.any(axis=0))
-        if not len(columns):
+        """The table's cases with a score, less those without features if others have some."""
+        scored = self.scores.was_run.any(axis=0)
+        if not scored.any():
             raise InputError("there are no benchmark results to learn from")
-        return columns
+        described = [bool(self.functions.values.get(str(f))) for f, _ in self.scores.cases]
+        return np.flatnonzero(scored & described if (scored & described).any() else scored)
 
     @functools.cached_property
     def cases(self) -> Cases:

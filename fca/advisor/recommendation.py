@@ -1,7 +1,7 @@
 """Advice: the kind of algorithm that the rules imply, then a ranking with its reasons."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,10 @@ from solver.runtime.errors import InputError
 
 @dataclass(frozen=True)
 class Entry:
-    """An algorithm or a kind; `loss` is its expected log10 pERT, or PAR10 in a scenario."""
+    """An algorithm or a kind; `loss` is its expected log10 pERT, or PAR10 in a scenario.
+
+    An algorithm without results on cases like the query has NaN and no rules, and comes last.
+    """
 
     name: str
     loss: float
@@ -53,25 +56,26 @@ def _advise(selector: Selector, features: Values, kinds: Mapping[str, frozenset[
     cases = selector.cases
     query = positions(cases.features, features)
     weights = selector.trees.case_weights(query[None])[0]
-    expected = weights @ cases.filled
+    expected = selector.expected(weights[None])[0]
     stated = not np.isnan(query).all()
-    best = int(selector.choose(expected[None])[0]) if stated else cases.single_best
-    order = sorted(range(len(expected)), key=lambda each: (each != best, expected[each]))
-    doubt = _doubt(selector, stated, expected[best] > expected.min())
+    usual = int(replace(selector, margin=np.inf).choose(expected[None])[0])
+    best = int(selector.choose(expected[None])[0]) if stated else usual
+    order = [best, *(each for each in expected.argsort(kind="stable").tolist() if each != best)]
+    doubt = _doubt(selector, stated, expected[best] > np.nanmin(expected))
     evidence = Evidence(cases, selector.trees, query)
-    ranking = [
-        Entry(
-            cases.algorithms[algorithm],
-            float(expected[algorithm]),
-            _comparison(cases, evidence, order, place)
-            + _claims(cases, evidence, weights, algorithm),
-        )
-        for place, algorithm in enumerate(order)
-    ]
+    ranking = []
+    for place, algorithm in enumerate(order):
+        rules = []
+        if not np.isnan(expected[algorithm]):
+            rules += _comparison(cases, evidence, order, place, order.index(usual))
+            rules += _claims(cases, evidence, weights, algorithm)
+        ranking.append(Entry(cases.algorithms[algorithm], float(expected[algorithm]), rules))
     implied = [] if doubt else _kinds(cases, evidence, weights, kinds, best)
-    summary = _summary(cases, best, implied if cases.algorithms[best] in kinds else [], doubt)
+    summary = _summary(
+        cases, best, usual, implied if cases.algorithms[best] in kinds else [], doubt
+    )
     summary += _beyond_range(cases, query)
-    return Advice(summary, bool(doubt), cases.algorithms[cases.single_best], implied, ranking)
+    return Advice(summary, bool(doubt), cases.algorithms[usual], implied, ranking)
 
 
 def _doubt(selector: Selector, stated: bool, overruled: bool) -> str:
@@ -84,8 +88,8 @@ def _doubt(selector: Selector, stated: bool, overruled: bool) -> str:
     return "no rule promises a clear gain" if overruled else ""
 
 
-def _summary(cases: Cases, best: int, kinds: list[Entry], doubt: str) -> str:
-    name, usual = cases.algorithms[best], cases.algorithms[cases.single_best]
+def _summary(cases: Cases, best: int, fallback: int, kinds: list[Entry], doubt: str) -> str:
+    name, usual = cases.algorithms[best], cases.algorithms[fallback]
     overall = f"the single best algorithm over all {cases.noun}"
     if doubt:
         return f"The evidence is thin: {doubt}. Use {name}, {overall}."
@@ -105,11 +109,13 @@ def _beyond_range(cases: Cases, query: np.ndarray) -> str:
     return f" No result covers this {in_words(outside, 'or')}." if outside else ""
 
 
-def _comparison(cases: Cases, evidence: Evidence, order: list[int], place: int) -> list[Rule]:
-    """Against the single best for those above it; against the first for all others."""
+def _comparison(
+    cases: Cases, evidence: Evidence, order: list[int], place: int, usual: int
+) -> list[Rule]:
+    """Against the single best, at place `usual`, for those above it; else against the first."""
     if len(order) == 1:
         return []
-    algorithm, usual = order[place], order.index(cases.single_best)
+    algorithm = order[place]
     wins = place < max(usual, 1)
     rival = order[max(usual, 1) if wins else 0]
     own, rivals = cases.losses[:, algorithm], cases.losses[:, rival]

@@ -34,7 +34,7 @@ class Rule:
 
     @property
     def confidence(self) -> float:
-        return self.support / (self.support + len(self.counterexamples))
+        return self.support / max(self.support + len(self.counterexamples), 1)
 
     @property
     def text(self) -> str:
@@ -106,13 +106,13 @@ def _votes(cases: Cases, trees: Trees, query: np.ndarray) -> Counter[tuple[Condi
         if np.isnan(values[feature]):
             paths += [(each, flow * trees.share[each], conditions) for each in (child, child + 1)]
             continue
-        conditions = narrowed(cases, conditions, feature, values[feature], trees.threshold[node])
+        conditions = _narrowed(cases, conditions, feature, values[feature], trees.threshold[node])
         votes[conditions] += 1
         paths.append((child + (values[feature] > trees.threshold[node]), flow, conditions))
     return votes
 
 
-def narrowed(
+def _narrowed(
     cases: Cases, conditions: tuple[Condition, ...], feature: int, value: float, threshold: float
 ) -> tuple[Condition, ...]:
     """With the side of a threshold that a value is on, put in terms of the values that occur."""

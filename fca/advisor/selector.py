@@ -24,17 +24,21 @@ class Selector:
     # In units of loss; infinite if the rules cannot be trusted at all.
     margin: float
 
+    def expected(self, weights: np.ndarray) -> np.ndarray:
+        """Losses (queries, algorithms); NaN for one that was seldom run on the cases that count."""
+        coverage = weights @ self.cases.was_run
+        tried = coverage >= coverage.max(axis=1, keepdims=True) / 2
+        return np.where(tried, weights @ self.cases.filled, np.nan)
+
     def choose(self, expected: np.ndarray, allowed: np.ndarray | bool = True) -> np.ndarray:
-        """An algorithm for each row of expected losses (queries, algorithms)."""
+        """An algorithm for each row of expected losses."""
         allowed = np.broadcast_to(allowed, expected.shape)
+        known = allowed & ~np.isnan(expected)
+        allowed = np.where(known.any(axis=1, keepdims=True), known, allowed)
         usual = np.where(allowed, self.cases.filled.mean(axis=0), np.inf).argmin(axis=1)
-        expected = np.where(allowed, expected, np.inf)
+        expected = np.where(allowed, np.nan_to_num(expected), np.inf)
         gain = expected[np.arange(len(usual)), usual] - expected.min(axis=1)
         return np.where(gain > self.margin, expected.argmin(axis=1), usual)
-
-    def expected(self, queries: np.ndarray) -> np.ndarray:
-        """Each algorithm's expected loss (queries, algorithms)."""
-        return np.asarray(self.trees.case_weights(queries) @ self.cases.filled)
 
 
 def learn(cases: Cases, seed: int = 0) -> Selector:

@@ -56,6 +56,8 @@ def minimise(
     search = Search(objective, budget, goal, progress, watch)
     with suppress(Finished), np.errstate(all="ignore"):
         strategy(search, np.random.default_rng(seed))
+    if search.fault:
+        raise search.fault
     if not search.trace and not progress.cancelled:
         raise InputError(f"the function gave no finite value in {search.evaluations:,} evaluations")
     reached = search.best <= goal

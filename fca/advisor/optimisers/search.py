@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fca.advisor.objective import Objective
+from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
 # Optimisers search [-RADIUS, RADIUS] in every variable, as in BBOB, whatever the user's units.
@@ -35,6 +36,7 @@ class Search:
         self.evaluations = 0
         self.best = math.inf
         self.trace: list[tuple[int, float]] = []
+        self.fault: InputError | None = None
         self._objective = objective
         self._target = target
         self._progress = progress
@@ -44,7 +46,12 @@ class Search:
         self.point = self._centre
 
     def __call__(self, position: np.ndarray) -> float:
-        value = self._objective(self._placed(position))
+        try:
+            value = self._objective(self._placed(position))
+        except InputError as fault:
+            # SciPy would turn it into an error of its own.
+            self.fault = fault
+            raise Finished from fault
         self.evaluations += 1
         if value < self.best:
             self.best, self.point = value, self._placed(position)

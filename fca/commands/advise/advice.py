@@ -1,5 +1,6 @@
 """Estimating a function's features, recommending an algorithm, and running it."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -93,10 +94,14 @@ def _record(entry: recommendation.Entry) -> dict[str, Any]:
     return {"name": entry.name, "loss": entry.loss, "rules": rules}
 
 
+def _standing(loss: float) -> str:
+    return "not run on such cases" if math.isnan(loss) else f"expected loss {loss:,.2f}"
+
+
 def _show_advice(advice: recommendation.Advice, top: int) -> None:
     click.echo(advice.summary)
     headed = [(f"Kind: {entry.name}", entry) for entry in advice.kinds] + [
-        (f"{place}. {entry.name} (expected loss {entry.loss:,.2f})", entry)
+        (f"{place}. {entry.name} ({_standing(entry.loss)})", entry)
         for place, entry in enumerate(advice.ranking[:top], 1)
     ]
     for heading, entry in headed:

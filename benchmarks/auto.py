@@ -1,0 +1,65 @@
+"""`auto` beside each algorithm, on instances that its knowledge has not seen.
+
+python benchmarks/auto.py [--count N] [--time-limit S] [--seed N]
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+from statistics import geometric_mean
+
+from fca.advisor.discrete import choose
+from fca.advisor.discrete.races import time_to_best, with_best_known
+from fca.advisor.discrete.records import MISS_FACTOR
+from solver.problems.generators import generate
+from solver.runtime.progress import Progress
+from solver.search.settings import ALGORITHMS
+from solver.store.workspace import Workspace
+
+# None of these sizes is in the shipped knowledge.
+SIZES = {
+    "spinglass": ("side", 10, 20),
+    "nk": ("size", 100, 200),
+    "nk-random": ("size", 30, 60),
+    "trap": ("size", 50, 100),
+    "maxsat": ("size", 50, 100),
+    "vertexcover": ("size", 100, 300),
+}
+
+
+def print_row(name: str, races: list[dict[str, float]], note: str) -> None:
+    means = [1000 * geometric_mean(race[column] for race in races) for column in races[0]]
+    print(f"| {name} | {' | '.join(f'{mean:,.2f}' for mean in means)} | {note} |", flush=True)
+
+
+def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> None:
+    print("Geometric mean of the CPU milliseconds to the best known value.\n")
+    print(f"| instances | {' | '.join(ALGORITHMS)} | auto | of which choosing | chosen |")
+    print("|---" * (len(ALGORITHMS) + 4) + "|")
+    progress, everything = Progress(), []
+    for kind, (parameter, *sizes) in SIZES.items():
+        for size in sizes:
+            races, chosen = [], Counter[str]()
+            for seed in range(first_seed, first_seed + count):
+                problem = generate(kind, seed, prove=False, **{parameter: size})
+                problem = with_best_known(problem, limit, progress)
+                times = {a: time_to_best(problem, a, None, limit, progress) for a in ALGORITHMS}
+                choice = choose(problem, workspace)
+                chosen[choice.algorithm] += 1
+                run = time_to_best(problem, choice.algorithm, None, limit, progress)
+                times |= {"auto": choice.cpu_seconds + run, "choosing": choice.cpu_seconds}
+                races.append({name: min(time, MISS_FACTOR * limit) for name, time in times.items()})
+            print_row(f"{kind} {size}", races, ", ".join(f"{n} {a}" for a, n in chosen.items()))
+            everything += races
+    print_row("**all**", everything, "")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=3, help="instances of each kind and size")
+    parser.add_argument("--time-limit", type=float, default=0.5)
+    parser.add_argument("--seed", type=int, default=1000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "empty.db")) as empty:
+        main(arguments.count, arguments.time_limit, arguments.seed, empty)

@@ -1,0 +1,13 @@
+"""The solver's races as benchmark data: choosing an algorithm and a bias for an instance."""
+
+from solver.problems.problem import AnyProblem
+from solver.store.solving import Choice
+from solver.store.workspace import Workspace
+
+
+def choose(problem: AnyProblem, workspace: Workspace) -> Choice:
+    """What `solve --algorithm auto` uses, and why."""
+    # Imported here, so that handing this function over does not load numba.
+    from fca.advisor.discrete.choice import make_choice
+
+    return make_choice(problem, workspace)

@@ -1,0 +1,112 @@
+"""Races on generated instances: the knowledge that ships for `auto`."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from solver.search.run import solve
+
+from fca.advisor.discrete.records import BIASED, CONTENDERS, MISS_FACTOR, save_records
+from fca.advisor.discrete.shape import instance_features
+from solver.experience.bias import Bias, Experience, learn_bias
+from solver.experiments.jobs import run_jobs
+from solver.experiments.pools import open_pool
+from solver.problems.generators import generate
+from solver.problems.problem import Problem
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
+from solver.runtime.progress import Progress
+from solver.search.settings import Settings
+from solver.store.workspace import Workspace
+
+TIME_LIMIT = 0.5
+INSTANCES = 2
+# A bias is learned on instances that are not raced.
+BIAS_SEED = 100
+GENERATED: list[tuple[str, dict[str, Any]]] = [
+    *(("spinglass", {"side": side}) for side in (6, 12, 18, 26)),
+    *(("spinglass", {"side": side, "couplings": "gaussian"}) for side in (8, 16)),
+    *(("spinglass", {"side": side, "dimensions": 3}) for side in (5, 8)),
+    *(("nk", {"size": size}) for size in (24, 40, 70, 130, 250, 600)),
+    *(("nk", {"size": size, "k": k}) for size in (60, 300) for k in (2, 7)),
+    *(("nk-random", {"size": size}) for size in (20, 40, 80, 200)),
+    *(("nk-random", {"size": size, "k": k}) for size in (36, 120) for k in (1, 5)),
+    *(("trap", {"size": size}) for size in (20, 40, 80, 160, 500)),
+    *(("trap", {"size": size, "k": k}) for size in (48, 240) for k in (3, 8)),
+    *(("maxsat", {"size": size}) for size in (25, 70, 150, 500)),
+    *(("maxsat", {"size": size, "max_weight": 100, "ratio": 8}) for size in (40, 200)),
+    *(("maxsat", {"size": size, "k": 2, "ratio": 12}) for size in (60, 400)),
+    *(("vertexcover", {"size": size}) for size in (30, 80, 160, 400, 1500)),
+    *(("vertexcover", {"size": 200, "degree": degree}) for degree in (2, 20)),
+]
+
+
+def with_best_known(problem: Problem, limit: float, progress: Progress) -> Problem:
+    """With its optimum, or failing that the best value that any algorithm finds in the limit."""
+    found = []
+    for algorithm in ("exact", "anneal", "ils", "hboa") if problem.optimum is None else ():
+        settings = Settings(algorithm=algorithm, seed=BIAS_SEED, time_limit=limit)
+        try:
+            result = solve(problem, settings, progress=progress)
+        except InputError:
+            continue
+        found += [] if result.best is None else [result.best]
+        if result.optimal:
+            break
+    best = max(found, key=lambda value: problem.sign * value, default=problem.optimum)
+    return replace(problem, optimum=best)
+
+
+def time_to_best(
+    problem: Problem, algorithm: str, bias: Bias | None, limit: float, progress: Progress
+) -> float:
+    """CPU seconds to `problem.optimum`; infinite for a miss or a refusal."""
+    try:
+        result = solve(problem, Settings(algorithm=algorithm, time_limit=limit), bias, progress)
+    except InputError:
+        return math.inf
+    progress.check()
+    return result.cpu_seconds if result.reached and result.cpu_seconds <= limit else math.inf
+
+
+def _race(kind: str, parameters: dict[str, Any], progress: Progress) -> list[list[Any]]:
+    """A record for each instance of one generator setting."""
+    teacher, *problems = (
+        with_best_known(generate(kind, seed, prove=False, **parameters), TIME_LIMIT, progress)
+        for seed in (BIAS_SEED, *range(INSTANCES))
+    )
+    bias = _bias(teacher, progress)
+    records = []
+    for problem in problems:
+        times = [
+            time_to_best(problem, "hboa", bias, TIME_LIMIT, progress)
+            if contender == BIASED
+            else time_to_best(problem, contender, None, TIME_LIMIT, progress)
+            for contender in CONTENDERS
+        ]
+        seconds = [float(f"{min(time, MISS_FACTOR * TIME_LIMIT):.3g}") for time in times]
+        records.append([problem.name, *instance_features(problem), *seconds])
+    return records
+
+
+def _bias(teacher: Problem, progress: Progress) -> Bias | None:
+    result = solve(teacher, Settings(time_limit=TIME_LIMIT), progress=progress)
+    if result.splits is None:
+        return None
+    try:
+        return learn_bias([Experience(teacher, result.splits, result.population)])
+    except InputError:
+        return None
+
+
+def save_races(
+    path: AnyPath, workspace: Workspace, workers: int | None, progress: Progress
+) -> None:
+    """Resumes after an interruption; once the file is saved, the next call starts afresh."""
+    jobs = {f"{kind} {values}": partial(_race, kind, values) for kind, values in GENERATED}
+    saved = workspace.documents("advisor races 1")
+    with open_pool(workers) as pool:
+        results = run_jobs(jobs, saved, pool, progress, label="Races")
+    save_records(path, [record for records in results.values() for record in records])
+    saved.clear()

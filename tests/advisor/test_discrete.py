@@ -1,0 +1,129 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.linalg import hadamard
+from scipy.sparse.csgraph import shortest_path
+
+from fca.advisor.discrete import choice, choose
+from fca.advisor.discrete.races import GENERATED, save_races
+from fca.advisor.discrete.records import (
+    BIASED,
+    CONTENDERS,
+    race_cases,
+    shipped_records,
+    stored_records,
+)
+from fca.advisor.discrete.shape import FEATURES, instance_features
+from solver.problems.generators import generate
+from solver.problems.problem import BlackBox, Clauses, Problem, Tables
+from solver.runtime.progress import Progress
+from solver.search.settings import ALGORITHMS, Settings
+from solver.store.learning import learn_from_problems
+from solver.store.solving import solve_and_record
+
+
+def features(problem):
+    return dict(zip((each.name for each in FEATURES), instance_features(problem), strict=True))
+
+
+@pytest.fixture
+def teach(monkeypatch):
+    """Replaces the shipped races by ones in which the contenders always finish in this order."""
+
+    def with_order(*order):
+        times = [2.0 ** order.index(name) if name in order else 99 for name in CONTENDERS]
+        records = (("taught", 1, 1, 1, 1, 1, 1, 0, *times),)
+        monkeypatch.setattr(choice, "shipped_records", lambda: records)
+        choice._rulebook.cache_clear()
+
+    yield with_order
+    choice._rulebook.cache_clear()
+
+
+def test_features_of_known_shapes():
+    torus = features(generate("spinglass", side=8, prove=False))
+    assert list(torus.values()) == [64, 2, 4, 8, 14, 2, 0]
+    traps = features(generate("trap", size=40, k=5))
+    assert (traps["diameter"], traps["treewidth_estimate"], traps["degree"]) == (1, 4, 1)
+    clauses = features(Problem(size=4, clauses=Clauses.of([([1, 2, 3], None), ([1, -2, 3], 1)])))
+    assert (clauses["ruggedness"], clauses["hard_share"]) == (round(12 / 7, 1), 0.5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_diameter_of_a_tree_and_ruggedness_of_a_table(seed):
+    random = np.random.default_rng(seed)
+    edges = [(int(random.integers(node)), node) for node in range(1, 30)]
+    matrix = np.zeros((30, 30))
+    matrix[tuple(np.transpose(edges))] = 1
+    tree = Problem(size=30, tables=Tables.of((edge, [0, 1, 1, 0]) for edge in edges))
+    assert features(tree)["diameter"] == shortest_path(matrix, directed=False).max()
+    values = random.random(16)
+    energies = (hadamard(16) @ values)[1:] ** 2
+    order = np.average(np.bitwise_count(np.arange(1, 16)), weights=energies)
+    table = Problem(size=4, tables=Tables.of([(range(4), values)]))
+    assert features(table)["ruggedness"] == round(order, 1)
+
+
+def test_every_instance_meets_exactly_one_rule():
+    branches = choice.learn_branches(race_cases(shipped_records(), ALGORITHMS))
+    assert len(branches) > 1
+    random = np.random.default_rng(0)
+    for _ in range(2000):
+        values = [*map(round, np.exp(random.uniform(-3, [9, 3, 4, 5, 6, 2, 0])), choice.DECIMALS)]
+        met = [all(low <= values[at] <= high for at, low, high in b.conditions) for b in branches]
+        assert sum(met) == 1
+
+
+def test_the_shipped_rules_know_annealing_wins_on_spin_glasses_but_not_on_traps(workspace):
+    spin = choose(generate("spinglass", side=20, seed=77, prove=False), workspace)
+    assert spin.algorithm == "anneal" and "then anneal is the fastest" in spin.reason
+    assert choose(generate("trap", size=200, k=8, seed=77), workspace).algorithm != "anneal"
+
+
+def test_exact_is_never_chosen_where_it_would_refuse(teach, workspace):
+    teach("exact", "ils")
+    assert choose(generate("nk", size=30, prove=False), workspace).algorithm == "exact"
+    tangled = choose(generate("maxsat", size=200, prove=False), workspace)
+    assert tangled.algorithm == "ils" and "out of reach" in tangled.reason
+    assert choose(BlackBox(size=9, function=np.sum), workspace).algorithm == "hboa"
+
+
+def test_a_bias_is_chosen_only_for_its_family(teach, workspace):
+    teach(BIASED, "anneal")
+    nk = generate("nk", size=40, seed=1)
+    assert choose(nk, workspace).algorithm == "anneal"
+    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
+    chosen = choose(nk, workspace)
+    assert (chosen.algorithm, chosen.bias) == ("hboa", "rings") and "rings" in chosen.reason
+    assert choose(replace(nk, family="other"), workspace).algorithm == "anneal"
+
+
+def test_stored_runs_extend_the_rules(teach, workspace):
+    teach("anneal", "exact")
+    problem = generate("trap", size=120, k=10)
+    assert choose(problem, workspace).algorithm == "anneal"
+    solve_and_record(workspace, problem, Settings(algorithm="exact"), None, None, None)
+    solve_and_record(
+        workspace, problem, Settings(algorithm="anneal", generations=1), None, None, None
+    )
+    ((name, *_, anneal, ils, exact, _),) = stored_records(workspace, workspace.runs.contested(9))
+    assert name == problem.name and np.isnan(ils) and anneal >= 10 * exact * 0.999
+    assert choose(problem, workspace).algorithm == "exact"
+
+
+def test_regenerating_races(monkeypatch, tmp_path, workspace):
+    assert len(shipped_records()) == 2 * len(GENERATED)
+    monkeypatch.setattr("fca.advisor.discrete.races.GENERATED", [("nk", {"size": 16, "k": 2})])
+    save_races(tmp_path / "races.csv", workspace, 1, Progress())
+    header, *rows = (line.split(",") for line in (tmp_path / "races.csv").read_text().splitlines())
+    assert header[-5:] == list(CONTENDERS) and len(rows) == 2
+    assert all(float(seconds) < 0.5 for row in rows for seconds in row[-5:])
+
+
+def test_solve_with_auto(cli, tmp_path):
+    cli("generate", "spinglass", "--side", 6, "--out", tmp_path)
+    (record,) = cli("solve", tmp_path, "--algorithm", "auto", "--json").records
+    assert record["reached"] and record["algorithm"] in ALGORITHMS
+    assert "size 36" in json.dumps(record["reason"])

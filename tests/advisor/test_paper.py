@@ -1,0 +1,91 @@
+"""The recommender paper's example, the context of pairs, and feature discovery."""
+
+from dataclasses import replace
+
+import pytest
+
+from fca.advisor.bbob import BBOB_FEATURES
+from fca.advisor.discovery import (
+    Discovery,
+    conflicts,
+    feature_effect,
+    resume_discovery,
+    save_discovery,
+)
+from fca.advisor.features import FeatureTable
+from fca.advisor.knowledge import load_knowledge
+from fca.advisor.pairs import pair_rules, paper_context, paper_features, rule_text
+from fca.implications.basis import canonical_basis
+from fca.implications.rules import Rule
+from fca.lattice.lattice import build_lattice
+
+BUMPY, ENTANGLED = "multimodality is high", "separability is none"
+SEPARABLE, FORMLESS = "separability is high", "global structure is none"
+# The performance classes were fitted to these.
+PRINTED = [
+    (("the algorithm is CMA-ESPLUSSEL", BUMPY), "P6"),
+    (("the algorithm is PSO", SEPARABLE), "P0"),
+    (("the algorithm is PSO", ENTANGLED, BUMPY), "P6"),
+    (("the algorithm is PSO-BFGS", SEPARABLE, "global structure is strong", BUMPY), "P6"),
+    ((SEPARABLE, FORMLESS), "P0"),
+    ((ENTANGLED, BUMPY, FORMLESS, "the algorithm is hybrid"), "P5"),
+    (("global structure is medium",), "P6"),
+]
+
+
+def test_the_printed_implications_hold_and_follow_from_the_basis(published):
+    context = paper_context(published)
+    basis = canonical_basis(context)
+    assert (context.shape, len(build_lattice(context)), len(basis)) == ((16, 17), 53, 38)
+    for premise, performance in PRINTED:
+        assert context.extent(premise) and performance in context.closure(premise)
+        assert basis.entails(Rule(premise, (performance,)))
+
+
+def test_confident_rules_agree_with_counting_the_pairs(planted):
+    found = pair_rules(planted, min_support=4, min_confidence=0.8)
+    for rule in found.confident:
+        covered = len(found.context.extent(rule.premise))
+        assert rule.support == len(found.context.extent(rule.premise + rule.conclusion)) >= 4
+        assert rule.confidence == rule.support / covered >= 0.8
+    assert (
+        "If the algorithm is local and it has “bumpy”, then the result is P7 (misses 5 targets)"
+        " or worse." in map(rule_text, found.confident)
+    )
+    assert found.basis.entails(Rule(("the algorithm is Climber",), ("the algorithm is local",)))
+
+
+def test_the_rastrigin_and_weierstrass_question(workspace):
+    discovery = Discovery(paper_features())
+    question = discovery.exploration.question
+    assert question.premise == ("f3 Rastrigin separable",)
+    assert "f16 Weierstrass" in question.conclusion
+    discovery.exploration.reject("global structure strong", question.premise)
+    save_discovery(workspace, discovery)
+    saved = load_knowledge(workspace).functions.column("global structure strong")
+    assert saved == {"1": "no", "3": "yes", "16": "no", "23": "no"}
+
+    resumed = resume_discovery(workspace, BBOB_FEATURES)
+    assert resumed.exploration.question == discovery.exploration.question != question
+    resumed.exploration.undo()
+    save_discovery(workspace, resumed)
+    assert load_knowledge(workspace).functions == BBOB_FEATURES
+
+
+def test_a_discovered_feature_never_replaces_a_built_in_one(workspace):
+    discovery = Discovery(paper_features())
+    discovery.exploration.reject("Global structure", [discovery.item("f3")])
+    save_discovery(workspace, discovery)
+    features = load_knowledge(workspace).functions.features
+    assert features[:-1] == BBOB_FEATURES.features and features[-1].name == "Global structure (2)"
+
+
+def test_a_missing_feature_shows_as_conflicts_and_helps_once_added(planted):
+    blind = replace(planted, functions=planted.functions.only(["noise"]))
+    regrets = {conflict[:4]: conflict.regret for conflict in conflicts(blind)}
+    assert regrets["1", "11", "Climber", "Swarm"] == pytest.approx(1, abs=0.001)
+    assert conflicts(blind)[0][:4] == ("2", "12", "Climber", "Random")
+    assert [conflict[:2] for conflict in conflicts(planted)] == [("7", "12")]
+    assert conflicts(replace(planted, functions=FeatureTable((), {}))) == []
+    effect = feature_effect(planted, "bumpy")
+    assert effect.with_it.gap_closed > effect.without.gap_closed + 0.5 and "improved" in effect.text
