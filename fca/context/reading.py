@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from fca.context.context import Context, check_size, numbered
-from fca.context.scaling import Column, Scale
+from fca.context.scaling import MISSING, Column, Scale
 from fca.context.table import Table, cross_value, naming, number_readings
 from solver.runtime.errors import InputError
 
@@ -100,6 +100,10 @@ class _Guesser:
                 f'this looks like a cross table, but "{cell}" is neither a cross nor its absence'
             )
             self.doubts.append(("kind", cause, row))
+        elif len(shares) > 3 and shares.count(1) == len(shares) - 1:
+            heading = self.top[start + shares.index(min(shares))]
+            cause = f'this looks like a cross table, except for the column "{heading}"'
+            self.doubts.append(("kind", cause, 0))
         if two_columns and self.top[0] and names is not False:
             repeats = len(self.columns[0]) < self.columns[0].total()
             if repeats or not (self.names_announced if header is None else header):
@@ -108,32 +112,44 @@ class _Guesser:
 
     def header(self, kind: str) -> bool:
         if kind == "cross":
-            named = _share_of_crosses(self.columns[0]) < 1
-            odd = [cell for cell in self.top[1:] if cross_value(cell) is None]
-            marks = [cell for cell in self.top[1:] if cross_value(cell) is not None]
-            if odd and len(set(marks)) < len(marks) and len(odd) < len(marks) and self.top[0]:
-                cause = f'the first row holds both crosses and "{odd[0]}"; is it a header?'
-                self.doubts.append(("header", cause, 0))
-            blanks_are_marks = not self.top[0] and any("" in column for column in self.columns)
-            if odd or (self.names_announced and (named or not blanks_are_marks)):
-                return True
-            return not named and cross_value(self.top[0]) is None and len(self.rows) > 2
+            return self._header_over_crosses()
+        if kind == "many-valued" and self._second_row_is_no_data():
+            cause = "this row looks like units or a second header; delete it unless it is data"
+            self.doubts.append(("header", cause, 1))
+            return True
         if self.names_announced and (not self.top[0] or self.top[0] not in self.columns[0]):
             return True
         if kind == "pairs" and self.top[-1].lower() in _ATTRIBUTE_HEADINGS:
             return True
         pairs = list(zip(self.top, self.columns, strict=True))
-        if any(
-            cell and _are_numbers(column) and not number_readings(cell) for cell, column in pairs
-        ):
-            return True
-        recurring = sum(cell in column for cell, column in pairs)
-        if 2 * recurring >= len(pairs):
-            return False
-        numeric = any(number_readings(cell) and _are_numbers(column) for cell, column in pairs)
-        if recurring or numeric or kind == "pairs":
+        over_numbers = [cell for cell, column in pairs if cell and _are_numbers(column)]
+        word_over_numbers = not all(map(number_readings, over_numbers))
+        recurring = sum(cell in column for cell, column in pairs if cell or not word_over_numbers)
+        if word_over_numbers != (2 * recurring >= len(pairs)):
+            return word_over_numbers
+        if recurring or over_numbers or kind == "pairs":
             self.doubts.append(("header", "the first row may be a header or data", 0))
-        return not numeric
+        return not over_numbers
+
+    def _header_over_crosses(self) -> bool:
+        named = _share_of_crosses(self.columns[0]) < 1
+        odd = [cell for cell in self.top[1:] if cross_value(cell) is None]
+        marks = [cell for cell in self.top[1:] if cross_value(cell) is not None]
+        if odd and len(set(marks)) < len(marks) and len(odd) < len(marks) and self.top[0]:
+            cause = f'the first row holds both crosses and "{odd[0]}"; is it a header?'
+            self.doubts.append(("header", cause, 0))
+        blanks_are_marks = not self.top[0] and any("" in column for column in self.columns)
+        if odd or (self.names_announced and (named or not blanks_are_marks)):
+            return True
+        return not named and cross_value(self.top[0]) is None and len(self.rows) > 2
+
+    def _second_row_is_no_data(self) -> bool:
+        """Whether it has words, and no number, in the columns that go on in numbers."""
+        if len(self.rows) < 5:
+            return False
+        pairs = zip(self.rows[1], self.columns, strict=True)
+        cells = [cell for cell, column in pairs if _are_numbers(column - Counter([cell]))]
+        return not any(map(number_readings, cells)) and any(c.lower() not in MISSING for c in cells)
 
     def names(self, kind: str, header: bool) -> bool:
         if kind == "pairs":
@@ -196,7 +212,7 @@ def _scaled(table: Table, reading: Reading) -> Context:
         attributes += names
         parts.append(crosses)
         check_size(len(body), len(attributes))
-    objects = [row[0] if reading.names else str(number) for number, row in enumerate(body, 1)]
+    objects = [(reading.names and row[0]) or str(number) for number, row in enumerate(body, 1)]
     return Context(objects, attributes, np.hstack(parts), table.title)
 
 

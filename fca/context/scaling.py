@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fca.context.context import check_size
-from fca.context.table import Table, cross_value, number_readings
+from fca.context.table import Table, cross_value, number_readings, plain_text
 from solver.runtime.errors import InputError
 
 SCALES = {
@@ -21,7 +21,7 @@ SCALES = {
     "ignore": "leave the column out",
 }
 EMPTY = "(empty)"
-_MISSING = {"", "?", "-", "na", "n/a", "#n/a"}
+MISSING = {"", "?", "-", "na", "n/a", "#n/a"}
 _EXACT_DIGITS = 15
 
 Scaled = tuple[list[str], np.ndarray]
@@ -94,8 +94,9 @@ class Column:
         return [self.name], np.array(list(map(cross_value, values)), bool)[:, None]
 
     def _nominal(self, values: list[str]) -> Scaled:
-        labels = [value or EMPTY for value in values]
-        kinds = sorted(labels, key=_natural)
+        spellings: dict[str, str] = {}
+        labels = [spellings.setdefault(_word_key(value), value or EMPTY) for value in values]
+        kinds = sorted(set(labels), key=lambda label: (_natural(label), label))
         # One number may be spelled in several ways; a long code may not fit a float.
         if all(len(value) <= _EXACT_DIGITS for value in values) and _are_numbers(values):
             numbers = self._numbers(values)
@@ -162,20 +163,21 @@ class Column:
         rows = {cell: row for row, cell in reversed(list(enumerate(self.cells(), self.first)))}
         numbers = np.full(len(values), np.nan)
         for index, value in enumerate(values):
-            if value.lower() not in _MISSING:
+            if value.lower() not in MISSING:
                 if not number_readings(value):
                     raise self.error(value, f"is not a number{advice}")
                 numbers[index] = self.table.number(rows[value], self.index)
         return numbers
 
     def _ranks(self, values: list[str], order: Sequence[str]) -> np.ndarray:
-        ranks = dict.fromkeys(_MISSING, np.nan)
-        ranks |= {word.casefold(): rank for rank, word in enumerate(order)}
+        ranks = dict.fromkeys(MISSING, np.nan)
+        ranks |= {_word_key(word).casefold(): rank for rank, word in enumerate(order)}
         ranks |= {word: rank for rank, word in enumerate(order)}
-        for value in values:
-            if value not in ranks and value.casefold() not in ranks:
+        keys = [value if value in ranks else _word_key(value).casefold() for value in values]
+        for value, key in zip(values, keys, strict=True):
+            if key not in ranks:
                 raise self.error(value, f"is not among {', '.join(order)}")
-        return np.array([ranks.get(value, ranks.get(value.casefold())) for value in values], float)
+        return np.array([ranks[key] for key in keys], float)
 
     def _given(self, texts: Sequence[str]) -> np.ndarray:
         numbers = []
@@ -195,8 +197,16 @@ class Column:
             raise self.table.error(cause) from error
 
 
+def _word_key(value: str) -> str:
+    """The same for "Steel", "STEEL" and "steel.", but not for codes such as "Aa" and "AA"."""
+    text = plain_text(value)
+    word = text.removesuffix(".")
+    usual = (word.lower(), word.upper(), word.title(), word.capitalize())
+    return word.casefold() if sum(map(str.isalpha, word)) > 2 and word in usual else text
+
+
 def _are_numbers(values: list[str]) -> bool:
-    return all(value.lower() in _MISSING or number_readings(value) for value in values)
+    return all(value.lower() in MISSING or number_readings(value) for value in values)
 
 
 def _distinct(levels: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,20 +15,20 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, cell_text, read_text
 
 MAX_TABLE_CELLS = 50_000_000
+MAX_TABLE_LINES = 5_000_000
 
 # In order of preference: a comma also turns up in names and numbers, a tab hardly ever.
 SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**20
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
-_CROSSES = dict.fromkeys(
-    ["x", "×", "✓", "✔", "1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "wahr", "vrai"],
-    True,
-) | dict.fromkeys(
-    ["", ".", "-", "0", "0.0", "0,0", "0.00", "0,00", "false", "no", "n", "falsch", "faux"], False
-)
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.I | re.A)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u00a0\u202f])\d{3}(\1\d{3})*([.,]\d+)?", re.A)
+_CROSSES = dict.fromkeys(["x", "×", "✓", "✔", "1", "true", "yes", "y", "wahr", "vrai"], True)
+_CROSSES |= dict.fromkeys(["", ".", "-", "0", "false", "no", "n", "falsch", "faux"], False)
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt"}
+# Full-width letters and digits, and the typographic minus.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d+)?|[+-]?inf(inity)?", re.I | re.A)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(\1\d{3})*([.,]\d+)?", re.A)
 
 _Row = tuple[int, list[str]]
 
@@ -92,9 +93,14 @@ def naming(file: AnyPath | None) -> Iterator[None]:
         raise
 
 
+def plain_text(cell: str) -> str:
+    """The cell without differences that a reader would not notice."""
+    return " ".join(cell.translate(_TO_ASCII).split())
+
+
 def number_readings(cell: str) -> dict[str, float]:
     """What a cell can mean, by decimal mark: none, one, or two as for "1,250"."""
-    cell = cell.replace("−", "-")
+    cell = plain_text(cell)
     readings = {}
     if _NUMBER.fullmatch(cell):
         readings["," if "," in cell else "."] = float(cell.replace(",", "."))
@@ -118,7 +124,11 @@ def _decimal_mark(cells: list[str], separator: str) -> str | None:
 
 def cross_value(cell: str) -> bool | None:
     """Whether a cell is a cross, or None if it is neither a cross nor its absence."""
-    return _CROSSES.get(cell.strip().lower())
+    word = plain_text(cell).lower()
+    if word in _CROSSES or not word[0].isdigit():
+        return _CROSSES.get(word)
+    numbers = set(number_readings(word).values())
+    return numbers == {1} if numbers in ({0}, {1}) else None
 
 
 def read_table(path: AnyPath, separator: str | None = None) -> Table:
@@ -126,7 +136,7 @@ def read_table(path: AnyPath, separator: str | None = None) -> Table:
 
 
 def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
-    """Find the separator; drop blank rows and columns, comments, and titles above the table."""
+    """Find the separator; drop blank rows and columns, comments, titles and totals."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("is a web page or XML, not a table", file, 1)
     if "\0" in text:
@@ -139,6 +149,9 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
         raise InputError(f'the separator must be one character, not "{separator}"', file)
     if text.count(separator) + text.count("\n") > MAX_TABLE_CELLS:
         raise InputError(f"has more cells than the limit of {MAX_TABLE_CELLS:,}", file)
+    if text.count("\n") > MAX_TABLE_LINES:
+        raise InputError(f"has more lines than the limit of {MAX_TABLE_LINES:,}", file)
+    text = unicodedata.normalize("NFC", text)
     rows = [row for row in _split(text, separator, file) if any(row[1])]
     width = _usual_width(rows)
     rows = [row for row in rows if not _is_comment(row[1], width)]
@@ -148,7 +161,8 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
     title = next(filter(None, rows[0][1])) if titles else ""
     rows = rows[titles:]
     cells = _without_blank_edges(_aligned(rows, width, file))
-    return Table(cells, [line for line, _ in rows], separator, file, title)
+    end = len(cells) - _ends_in_totals(cells)
+    return Table(cells[:end], [line for line, _ in rows[:end]], separator, file, title)
 
 
 def parse_pasted(text: str) -> list[list[str]]:
@@ -203,7 +217,8 @@ def _find_separator(sample: str) -> str:
         return (max(counts.values(), default=0) + counts.total()) / max(len(widths), 1)
 
     best = max(SEPARATORS, key=regularity)
-    return best if regularity(best) > 0.7 else "\t" if "\t" not in sample else best
+    # A stray comma in a single column separates nothing.
+    return best if regularity(best) > 0.7 or "\t" in sample else "\t"
 
 
 def _usual_width(rows: list[_Row]) -> int:
@@ -255,14 +270,33 @@ def _aligned(rows: list[_Row], width: int, file: AnyPath | None) -> list[list[st
         spare = not any(any(cells[width - 1 :]) for _, cells in rows)
         first.insert(len(first) if spare else 0, "")
     width = len(first)
-    while not first[width - 1] and not any(any(cells[width - 1 :]) for _, cells in rows):
-        width -= 1
+    if not first[-1]:
+        width = min(width, max(_filled_width(cells) for _, cells in rows))
     for line, cells in rows:
         if len(cells) < width or any(cells[width:]):
             cause = f"has {len(cells)} cells where line {rows[0][0]} has {width}"
             raise InputError(f"the row {cause}", file, line)
         del cells[width:]
     return [cells for _, cells in rows]
+
+
+def _filled_width(cells: list[str]) -> int:
+    return next(width for width in range(len(cells), 0, -1) if cells[width - 1])
+
+
+def _ends_in_totals(rows: list[list[str]]) -> bool:
+    """Whether the last row is called a total and really holds the sums of its columns."""
+    if len(rows) < 4 or rows[-1][0].lower().rstrip(":") not in _TOTALS:
+        return False
+
+    def value(cell: str) -> float:
+        return min(number_readings(cell).values(), default=float(cross_value(cell) is True))
+
+    totals = {index: value(cell) for index, cell in enumerate(rows[-1]) if number_readings(cell)}
+    return not set(totals.values()) <= {0, 1} and all(
+        math.isclose(sum(value(row[index]) for row in rows[1:-1]), total, rel_tol=1e-3)
+        for index, total in totals.items()
+    )
 
 
 def _without_blank_edges(rows: list[list[str]]) -> list[list[str]]:

@@ -22,7 +22,7 @@ from fca.lattice.extents import (
     set_bit,
 )
 from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
-from solver.runtime.kernel import inner, is_raised, kernel
+from solver.runtime.kernel import inline, is_raised, kernel
 from solver.runtime.progress import Progress
 
 NONE = -1
@@ -193,7 +193,7 @@ def _search(
     return depth, count, intents
 
 
-@inner
+@inline
 def _first_outside(sets: np.ndarray, row: int, others: np.ndarray, other_row: int) -> int:
     for word in range(sets.shape[1]):
         outside = sets[row, word] & ~others[other_row, word]
@@ -202,7 +202,7 @@ def _first_outside(sets: np.ndarray, row: int, others: np.ndarray, other_row: in
     return NONE
 
 
-@inner
+@inline
 def _next_towards(start: np.ndarray, sets: np.ndarray, depth: int) -> int:
     """The attribute to add on the way to `start`; past all attributes if it is not ahead."""
     if _first_outside(sets, depth, start, 0) == NONE:
@@ -212,7 +212,7 @@ def _next_towards(start: np.ndarray, sets: np.ndarray, depth: int) -> int:
     return int(64 * sets.shape[1])
 
 
-@inner
+@inline
 def _extend(evidence: Evidence, extents: Extents, path: _Path, depth: int, attribute: int) -> int:
     """Put the set with one more attribute at `depth + 1`, and return its support."""
     copy_set(path.sets, depth + 1, path.sets, depth)
@@ -229,7 +229,7 @@ def _extend(evidence: Evidence, extents: Extents, path: _Path, depth: int, attri
     return narrow(extents, depth, evidence.certain, attribute)
 
 
-@inner
+@inline
 def _conclude(path: _Path, depth: int, found: Found, rule: int, attribute: int) -> int:
     """Add a conclusion, unless it brings something before `attribute`: then return that."""
     witness = _first_outside(found.closures, rule, path.sets, depth)
@@ -241,7 +241,7 @@ def _conclude(path: _Path, depth: int, found: Found, rule: int, attribute: int) 
     return NONE
 
 
-@inner
+@inline
 def _follow(path: _Path, depth: int, found: Found, attribute: int) -> int:
     """Close the set under the implications, or return an attribute that it must not gain."""
     word = 0
@@ -258,7 +258,7 @@ def _follow(path: _Path, depth: int, found: Found, attribute: int) -> int:
     return NONE
 
 
-@inner
+@inline
 def _wake_watchers(path: _Path, depth: int, found: Found, added: int, attribute: int) -> int:
     """Each implication that watched `added` moves on to another attribute, or applies."""
     previous, rule = NONE, found.first_watcher[added]
@@ -280,13 +280,13 @@ def _wake_watchers(path: _Path, depth: int, found: Found, added: int, attribute:
     return NONE
 
 
-@inner
+@inline
 def _watch(found: Found, rule: int, attribute: int) -> None:
     found.next_watcher[rule] = found.first_watcher[attribute]
     found.first_watcher[attribute] = rule
 
 
-@inner
+@inline
 def _close(
     evidence: Evidence, extents: Extents, sets: np.ndarray, depth: int, found: Found, rule: int
 ) -> bool:
@@ -312,7 +312,7 @@ def _close(
     return larger
 
 
-@inner
+@inline
 def _add_implication(
     path: _Path, depth: int, found: Found, rule: int, attribute: int, support: int
 ) -> int:
@@ -325,7 +325,7 @@ def _add_implication(
     return _follow(path, depth, found, attribute) if witness == NONE else witness
 
 
-@inner
+@inline
 def _inherit_attributes(path: _Path, depth: int, slot: int) -> None:
     """The new intent may add the later attributes, less those that failed for good."""
     added = path.attributes[depth, slot]

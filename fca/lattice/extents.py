@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.runtime.bits import ONE, ZERO, pack_rows, popcount
-from solver.runtime.kernel import inner
+from solver.runtime.kernel import inline
 
 
 class Extents(NamedTuple):
@@ -46,23 +46,23 @@ def enlarged(array: np.ndarray, length: int) -> np.ndarray:
     return larger
 
 
-@inner
+@inline
 def has_bit(sets: np.ndarray, row: int, bit: int) -> bool:
     return bool(sets[row, bit >> 6] >> np.uint64(bit & 63) & ONE)
 
 
-@inner
+@inline
 def set_bit(sets: np.ndarray, row: int, bit: int) -> None:
     sets[row, bit >> 6] |= ONE << np.uint64(bit & 63)
 
 
-@inner
+@inline
 def copy_set(target: np.ndarray, target_row: int, source: np.ndarray, source_row: int) -> None:
     for word in range(target.shape[1]):
         target[target_row, word] = source[source_row, word]
 
 
-@inner
+@inline
 def narrow(extents: Extents, depth: int, columns: np.ndarray, attribute: int) -> int:
     """Put the objects of `depth` that have the attribute at `depth + 1`, and count them."""
     length = support = 0
@@ -77,7 +77,7 @@ def narrow(extents: Extents, depth: int, columns: np.ndarray, attribute: int) ->
     return support
 
 
-@inner
+@inline
 def count_having(extents: Extents, depth: int, columns: np.ndarray, attribute: int) -> int:
     support = 0
     for index in range(extents.lengths[depth]):
@@ -87,7 +87,7 @@ def count_having(extents: Extents, depth: int, columns: np.ndarray, attribute: i
     return support
 
 
-@inner
+@inline
 def all_have(extents: Extents, depth: int, columns: np.ndarray, attribute: int) -> bool:
     for index in range(extents.lengths[depth]):
         if extents.words[depth, index] & ~columns[attribute, extents.places[depth, index]]:

@@ -24,7 +24,7 @@ from fca.lattice.extents import (
     similar_together,
 )
 from solver.runtime.bits import ONE, ZERO, pack_rows, popcount
-from solver.runtime.kernel import inner, is_raised, kernel
+from solver.runtime.kernel import inline, is_raised, kernel
 from solver.runtime.progress import Progress
 
 MAX_BYTES = 2**30
@@ -156,7 +156,7 @@ def _search(
     return depth, found
 
 
-@inner
+@inline
 def _step(steps: Steps, concept: int, attribute: int) -> int:
     word, bit = attribute >> 6, ONE << np.uint64(attribute & 63)
     if not steps.exits[concept, word] & bit:
@@ -167,7 +167,7 @@ def _step(steps: Steps, concept: int, attribute: int) -> int:
     return int(steps.targets[slot])
 
 
-@inner
+@inline
 def _look_up_earlier_steps(path: _Path, depth: int, steps: Steps) -> int:
     """The concept that the cursor's step leads to if it is known; else begin it one deeper."""
     cursor = first = path.cursor[depth]
@@ -187,7 +187,7 @@ def _look_up_earlier_steps(path: _Path, depth: int, steps: Steps) -> int:
     return NONE
 
 
-@inner
+@inline
 def _count_later_steps(
     columns: np.ndarray,
     extents: Extents,
@@ -215,7 +215,7 @@ def _count_later_steps(
     path.end[child] = end
 
 
-@inner
+@inline
 def _store(path: _Path, depth: int, steps: Steps, concept: int) -> None:
     copy_set(steps.intents, concept, path.intents, depth)
     steps.supports[concept] = path.supports[depth]

@@ -52,6 +52,9 @@ def scaled(cells, scale):
         "Pond life,,\n,,\n" + CSV,
         "Pond life, spring\n" + CSV.replace(",in", "name,in"),
         CSV.replace("\n", ",\n"),
+        CSV.replace("\n", "," * 500 + "\n"),
+        CSV.replace("É", "E\u0301").replace("X", "１.0e0"),
+        CSV + "Total,2,1\n",
         "".join(f",{line}\n" for line in CSV.splitlines()),
         '"in water","水"\n"frog",TRUE,TRUE\n"reed bed" ,TRUE,FALSE\n"Élan",FALSE,FALSE\n',
         "animal;in water;水\nfrog;1,0;yes\nreed bed;1;No\nÉlan;0,0;0\n",
@@ -155,6 +158,9 @@ def test_content_settles_the_reading(text, reading):
         ("person,skill\nann,c\nann,go\n", "header"),
         ("age,colour,size\n31,red,big\n45,blue,small\n", "names"),
         ("a b c\nd e f\n", "kind"),
+        (",a,b,c,note\ng,X,,X,seen once\nh,,X,X,rare\n", "kind"),
+        ("name,hue,mass\n,,kg\ng,red,1.5\nh,red,2\ni,blue,3\n", "header"),
+        ("NaN,a\n1,a\n1,b\n", "header"),
     ],
 )
 def test_an_open_reading_is_not_guessed(text, choice):
@@ -176,6 +182,8 @@ def test_scales():
     ]  # fmt: skip
     words = {"v ≥ low": "XX.", "v ≥ high": "X..", "v = (empty)": "..X"}
     assert scaled(["High", "low", ""], "ordinal:low,high") == words
+    spellings = {"v = AA": "...X", "v = Aa": "..X.", "v = steel": "XX.."}
+    assert scaled(["steel", "STEEL.", "Aa", "AA"], "nominal") == spellings
     assert scaled(["yes", "no"], "cross") == {"v": "X."}
     assert scaled(["yes", "no"], "ignore") == {}
 
