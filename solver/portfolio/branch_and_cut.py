@@ -6,27 +6,44 @@ import highspy
 import numpy as np
 
 from solver.portfolio.forms import Cut
-from solver.portfolio.odd_cycles import rounded_cut, violated_cycles
+from solver.portfolio.odd_cycles import climb, rounded_cut, violated_cycles
 from solver.problems.problem import starts_of
 from solver.runtime.errors import InputError
 
 MAX_EDGES = 6_000
-MAX_MEAN_DEGREE = 12
+MAX_MEAN_DEGREE = 8
+MAX_LAYER = 128
+# So few edges are worth trying whatever their shape.
+FEW_EDGES = 600
 # Smaller weights than this share of the largest would drown in the LP's tolerances.
 _LEAST_WEIGHT = 1e-9
 _LARGEST_COST = 1e4
 _TOLERANCE = 1e-6
 _PIVOTS_A_STEP = 500
-_SOURCES_A_ROUND = 600
-_IDLE_ROUNDS = 3
+_SOURCES_A_ROUND = 300
+_IDLE_ROUNDS = 5
 
 Status = highspy.HighsModelStatus
 
 
-def suits_cut_lp(cut: Cut) -> bool:
+def fits_lp(cut: Cut) -> bool:
     sizes = np.abs(cut.weights)
-    sparse = 0 < len(sizes) <= min(MAX_EDGES, cut.nodes * MAX_MEAN_DEGREE // 2)
-    return bool(sparse and sizes.min() >= _LEAST_WEIGHT * sizes.max())
+    return bool(0 < len(sizes) <= 2 * MAX_EDGES and sizes.min() >= _LEAST_WEIGHT * sizes.max())
+
+
+def is_grid_like(cut: Cut) -> bool:
+    """Sparse, with narrow breadth-first layers: the graphs on which the LP is nearly tight."""
+    couplings = cut.edges[cut.edges[:, 1] < cut.nodes - 1]
+    if len(couplings) > min(MAX_EDGES, cut.nodes * MAX_MEAN_DEGREE // 2):
+        return False
+    starts, neighbours, _ = cut.adjacency
+    unseen = set(couplings.ravel().tolist())
+    layer: set[int] = set()
+    while unseen and len(layer) <= MAX_LAYER:
+        beside = {int(v) for node in layer for v in neighbours[starts[node] : starts[node + 1]]}
+        layer = (beside & unseen) or {unseen.pop()}
+        unseen -= layer
+    return len(layer) <= MAX_LAYER
 
 
 def _granularity(cut: Cut) -> float:
@@ -117,7 +134,8 @@ class BranchAndCut:
         """Add cycles while they help; return the crossings if a better cut may still exist."""
         bounds: list[float] = []
         while (crossing := (yield from self.relaxation.solve())) is not None:
-            yield self._rounded(crossing)
+            sides = self._rounded(crossing)
+            yield self._if_better(sides)
             bounds.append(float((crossing * self.cut.weights).sum()))
             gap = bounds[-1] - self.best - self.least_gain
             if gap < 0:
@@ -125,27 +143,35 @@ class BranchAndCut:
             fractional = np.abs(crossing - np.rint(crossing)).max() > 0.01
             if fractional and len(bounds) > 4 and bounds[-5] - bounds[-1] < 0.02 * gap:
                 return crossing
-            cycles = self._cycles(crossing)
+            cycles = self._cycles(crossing, sides)
             if not cycles:
                 return crossing
             self.relaxation.add(cycles)
         return None
 
-    def _rounded(self, crossing: np.ndarray) -> np.ndarray | None:
+    def _rounded(self, crossing: np.ndarray) -> np.ndarray:
         sides = np.zeros(self.cut.nodes, np.uint8)
         rounded_cut(self.cut.edges, crossing, np.argsort(-np.abs(crossing - 0.5)), sides)
+        return sides
+
+    def _if_better(self, sides: np.ndarray) -> np.ndarray | None:
+        sides = sides.copy()
+        climb(*self.cut.adjacency, self.cut.weights, sides)
         weight = self.cut.weight(sides)
         if weight <= self.best:
             return None
         self.best = weight
         return sides[:-1] ^ sides[-1]
 
-    def _cycles(self, crossing: np.ndarray) -> list[np.ndarray]:
+    def _cycles(self, crossing: np.ndarray, sides: np.ndarray) -> list[np.ndarray]:
         starts, neighbours, edge_of = self.cut.adjacency
-        nodes = self.random.permutation(np.flatnonzero(np.diff(starts)))
+        first, second = self.cut.edges.T
+        # A true cut violates nothing, so a violated cycle has an edge that departs from it.
+        departs = np.abs(crossing - (sides[first] ^ sides[second])) > _TOLERANCE
+        nodes = self.random.permutation(np.unique(self.cut.edges[departs, 0]))
         for at in range(0, len(nodes), _SOURCES_A_ROUND):
             sources = nodes[at : at + _SOURCES_A_ROUND]
-            rows = np.empty((len(sources), 4 * len(nodes)), np.int32)
+            rows = np.empty((len(sources), 4 * min(self.cut.nodes, 2 * len(first))), np.int32)
             lengths = np.zeros(len(sources), np.int64)
             violated_cycles(starts, neighbours, edge_of, crossing, sources, rows, lengths)
             found = {tuple(sorted(rows[i, : lengths[i]].tolist())) for i in np.flatnonzero(lengths)}

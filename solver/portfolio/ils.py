@@ -67,6 +67,8 @@ class IteratedLocalSearch(SingleSearch):
         walks_a_step = 1 + int(max(_VARIABLES_A_STEP, problem.size / 8) / choices.mean())
         searchers = land, incumbent, working, walker, scratch
         while True:
+            # A stalled search may still hold parts that the best solution lacks.
+            self.offer(incumbent.solution, cross(land, incumbent, scratch, self.best_solution))
             incumbent.solution[:] = random.integers(2, size=problem.size)
             descend(land, incumbent, _DESCENT_PASSES)
             age, improved_at, self.mean_fitness = 0, 0, -np.inf
@@ -85,4 +87,3 @@ class IteratedLocalSearch(SingleSearch):
                 self.mean_fitness = fitness
                 self.offer(incumbent.solution, fitness)
                 yield
-            self.offer(incumbent.solution, cross(land, incumbent, scratch, self.best_solution))

@@ -13,6 +13,7 @@ from solver.runtime.kernel import kernel
 _LEAST_VIOLATION = 1e-3
 # Among equally violated cycles the shortest is found, which keeps the LP sparse.
 _EDGE_TOLL = 1e-4
+_CLIMBING_PASSES = 8
 
 
 @kernel
@@ -101,3 +102,21 @@ def _root(parent: np.ndarray, differs: np.ndarray, node: int) -> tuple[int, int]
         side ^= differs[node]
         node = parent[node]
     return node, side
+
+
+@kernel
+def climb(
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    edge_of: np.ndarray,
+    weights: np.ndarray,
+    sides: np.ndarray,
+) -> None:
+    """Move each node across unless that loses weight; taking ties lets it cross plateaus."""
+    for _ in range(_CLIMBING_PASSES):
+        for node in range(len(sides)):
+            gain = 0.0
+            for slot in range(starts[node], starts[node + 1]):
+                weight = weights[edge_of[slot]]
+                gain += weight if sides[node] == sides[neighbours[slot]] else -weight
+            sides[node] ^= gain >= 0

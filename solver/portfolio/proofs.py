@@ -23,11 +23,10 @@ def proof(problem: AnyProblem) -> Iterator[np.ndarray | None]:
         raise InputError("exact needs tables and clauses; it cannot see inside a function")
     plan = plan_elimination(problem)
     if (plan is None or plan.cells > _QUICK_CELLS) and highest_order(problem) <= 2:
-        from solver.portfolio.branch_and_cut import BranchAndCut, suits_cut_lp
+        from solver.portfolio.branch_and_cut import FEW_EDGES, BranchAndCut, fits_lp, is_grid_like
 
-        spread = np.abs(problem.tables.values).sum() + np.abs(problem.clauses.weights).sum()
-        cut = as_cut(problem, penalty=2 * np.ceil(spread) + 2)
-        if suits_cut_lp(cut):
+        cut = as_cut(problem, problem.scale.penalty)
+        if fits_lp(cut) and (is_grid_like(cut) or (plan is None and len(cut.edges) <= FEW_EDGES)):
             return BranchAndCut(cut).solutions()
     if plan is None:
         raise InputError(
