@@ -7,8 +7,8 @@ the layered layout, and then annealed.
 
 import numpy as np
 
-from fca.diagram.clearing import NODE_GAP, all_clear
-from fca.diagram.layered import on_grid
+from fca.diagram.clearing import NODE_GAP
+from fca.diagram.layered import layered
 from fca.diagram.measures import (
     draw_edge,
     earlier_crossings,
@@ -27,12 +27,8 @@ _LEAST_DROP = ROW / 2
 
 
 def additive(order: Order) -> np.ndarray:
-    """Positions (nodes, 2): the sums, nudged only where an edge or a node is in the way."""
-    return all_clear(order, vector_sums(order))
-
-
-def vector_sums(order: Order) -> np.ndarray:
-    target = on_grid(order, effort=0.3)
+    """Positions (nodes, 2), the same for the same order."""
+    target = layered(order, effort=0.3)
     if not len(order.edges):
         return target
     members = representation(order)
@@ -142,7 +138,8 @@ def _shift(
 def _cost(points: np.ndarray, lines: np.ndarray, edges: tuple, limit: float) -> float:
     """The drawing's cost, or any figure above `limit` once it is certain to exceed it."""
     upper, lower = edges
-    cost = 0.0
+    lean = (points[0, -1] - points[0, 0]) / (points[1, -1] - points[1, 0] + ROW)
+    cost = 0.5 * len(upper) * lean**2
     length_cost = 1.5 / np.sqrt(len(upper)) / ROW**2
     for edge in range(len(upper)):
         draw_edge(points, lines, edge, upper[edge], lower[edge])
@@ -150,7 +147,7 @@ def _cost(points: np.ndarray, lines: np.ndarray, edges: tuple, limit: float) -> 
         if down < _LEAST_DROP:
             return np.inf
         # The last term stands against flat edges.
-        cost += length_cost * (across**2 + 0.5 * down**2) + 0.03 * (across / down) ** 2
+        cost += length_cost * (across**2 + 0.5 * down**2) + 0.1 * (across / down) ** 2
     for node in range(points.shape[1]):
         cost += 8 * nodes_near(points, node, np.float32(1.5 * NODE_GAP))
     for edge in range(len(upper)):

@@ -10,26 +10,27 @@ from fca.diagram.measures import (
     nodes_on_edge,
     touches,
 )
-from fca.diagram.order import CLEARANCE, COLUMN, LEAST_DROP, RADIUS, Order
+from fca.diagram.order import COLUMN, LEAST_DROP, RADIUS, Order
 from solver.runtime.kernel import inner, kernel
 from solver.runtime.random import random_state, random_unit
 
 NODE_GAP = 3.5 * RADIUS
-_WORK = 150_000_000
+_WORK_PER_NODE = 450_000
 _PASSES = 12
 _TRIES = 24
-_ENLARGEMENTS = 6
-_MOST_ENLARGED = 1300
+_REACH = np.float32(RADIUS + 1)
+_LARGE = 1000
 
 
 def all_clear(order: Order, positions: np.ndarray) -> np.ndarray:
     """Nudge nodes, and enlarge the drawing, until no edge runs through a foreign node."""
     everything = np.ones(order.size, bool)
     positions = cleared(order, positions, everything, COLUMN / 2)
-    for _ in range(_ENLARGEMENTS if order.size <= _MOST_ENLARGED else 0):
+    # Each round costs more in a large drawing, so it takes fewer and bolder ones.
+    for factor in (1.1,) * 6 + (1.3,) * 2 if order.size <= _LARGE else (1.5,) * 2:
         if not touches(order, positions):
             break
-        positions = cleared(order, positions * 1.15, everything, COLUMN)
+        positions = cleared(order, positions * factor, everything, COLUMN)
     return positions
 
 
@@ -58,8 +59,8 @@ def _clear(
             cost = lines.shape[1] + (starts[node + 1] - starts[node] + 1) * points.shape[1]
             # Sideways first, which keeps the layers.
             rise = 0.0 if sweep < 2 else step / 2
-            work += cost * _nudge(points, lines, graph, node, step, rise, state)
-            if work > _WORK:
+            work += cost * _nudge(points, lines, graph, node, step * (1 + sweep / 4), rise, state)
+            if work > _WORK_PER_NODE * max(500, min(5000, points.shape[1])):
                 return
 
 
@@ -100,7 +101,7 @@ def _trouble_at(
     trouble = 8 * nodes_near(points, node, np.float32(NODE_GAP))
     for edge in touching[starts[node] : starts[node + 1]]:
         draw_edge(points, lines, edge, upper[edge], lower[edge])
-        trouble += nodes_on_edge(points, lines, edge, np.float32(CLEARANCE))
+        trouble += nodes_on_edge(points, lines, edge, _REACH)
         if lines[3, edge] - lines[1, edge] < LEAST_DROP:
             trouble += 1_000_000
-    return trouble + edges_on_node(points, lines, node, np.float32(CLEARANCE))
+    return trouble + edges_on_node(points, lines, node, _REACH)

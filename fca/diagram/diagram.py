@@ -11,9 +11,11 @@ from fca.diagram.labels import Label, labels_of
 from fca.diagram.options import Style, View
 from fca.diagram.order import LEAST_DROP, RADIUS
 from fca.diagram.part import Part, part_of
+from fca.diagram.spacing import fanned, with_room_for
 from solver.runtime.progress import Progress
 
 TEXT_SIZE = 11
+_LARGEST_TEXT = 72
 _LINES_ACROSS = 85
 _LABELLED_SHARE = 0.07
 # Ways to stretch a new layout, to make room for its labels.
@@ -69,11 +71,15 @@ class Diagram:
         offsets[label] += dx, dy
         return replace(self, offsets=offsets, by_hand=True)
 
+    def with_loose_labels(self) -> "Diagram":
+        """Its labels have no places, so that `settled` or the next `draw` finds new ones."""
+        return replace(self, offsets=np.full_like(self.offsets, np.nan))
+
     def stretched(self, across: float, down: float) -> "Diagram":
         """Edges that would grow too flat keep their least drop."""
         positions = self.positions * (across, down)
         positions[:, 1] = self.part.order.pushed_down(positions[:, 1], LEAST_DROP)
-        return replace(self, positions=positions, offsets=self.offsets * np.nan, by_hand=True)
+        return replace(self, positions=positions, by_hand=True).with_loose_labels()
 
     def settled(self, first: int | None = None) -> "Diagram":
         """Labels that now overlap something move aside; label `first` is the last to give way."""
@@ -130,20 +136,34 @@ def draw(
 
 
 def lay_out(part: Part, layout: str, style: Style) -> Diagram:
-    from fca.diagram.additive import additive
-    from fca.diagram.layered import layered
     from fca.diagram.placement import place
 
-    positions = additive(part.order) if layout == "additive" else layered(part.order)
+    positions = _positions(part, layout, style)
     size = _text_size(part, style, positions)
     labels = labels_of(part, style, size)
     options = []
     for spread in _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_SPREAD else _SPREADS[:1]:
         offsets, cost = place(part.order, positions * spread, labels)
         # Stretching makes the text smaller on the page, so it has to earn its place.
-        options.append((cost + np.log(spread[0]), spread, offsets))
+        options.append((cost + 0.7 * np.log(spread[0]), spread, offsets))
     _, spread, offsets = min(options, key=lambda option: option[0])
     return Diagram(part, positions * spread, labels, offsets, size)
+
+
+def _positions(part: Part, layout: str, style: Style) -> np.ndarray:
+    from fca.diagram.additive import additive
+    from fca.diagram.clearing import all_clear
+    from fca.diagram.layered import layered
+
+    if part.lattice is None:
+        return fanned(part.order)
+    if layout == "additive":
+        return all_clear(part.order, additive(part.order))
+    positions = layered(part.order)
+    # A small diagram keeps its grid, and is stretched as a whole.
+    if (size := _text_size(part, style, positions)) > TEXT_SIZE:
+        positions = with_room_for(labels_of(part, style, size), positions)
+    return all_clear(part.order, positions)
 
 
 def _text_size(part: Part, style: Style, positions: np.ndarray) -> float:
@@ -151,4 +171,4 @@ def _text_size(part: Part, style: Style, positions: np.ndarray) -> float:
     width, height = np.ptp(positions, axis=0)
     covered = sum(label.size[0] * label.size[1] for label in labels_of(part, style, 1))
     roomy = np.sqrt(_LABELLED_SHARE * width * height / max(covered, 1))
-    return max(TEXT_SIZE, round(min(roomy, max(width, height) / _LINES_ACROSS)))
+    return max(TEXT_SIZE, round(min(roomy, max(width, height) / _LINES_ACROSS, _LARGEST_TEXT)))

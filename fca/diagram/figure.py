@@ -111,7 +111,11 @@ def figure_of(
         above, below = order.filter(marks.selected), order.ideal(marks.selected)
         lit, rising, falling = above | below, above[order.lower], below[order.upper]
         shapes += [
-            Strokes(lines[edges & ~rising & ~falling], colours.faint(colours.edge, 0.3), width),
+            Strokes(
+                lines[edges & ~rising & ~falling],
+                colours.faint(colours.edge, 0.36 * strength),
+                width,
+            ),
             Strokes(lines[edges & rising], colours.attribute, 2 * width),
             Strokes(lines[edges & falling], colours.object, 2 * width),
         ]
@@ -147,7 +151,7 @@ def _leaders(
 def _plates(
     diagram: Diagram, shown: np.ndarray, lit: np.ndarray, colours: Colours
 ) -> Iterator[Shape]:
-    inks = [colours.faint(colours.ink, 0.55), colours.ink]
+    inks = [colours.faint(colours.ink, 0.65), colours.ink]
     fills = [
         [colours.faint(colour, strength * share) for share in (0.4, 1)]
         for colour, strength in ((colours.attribute, 0.19), (colours.object, 0.24))
@@ -177,7 +181,7 @@ def _nodes(
     kinds = np.zeros(len(part), int)
     kinds[list(part.attribute_names)] += 1
     kinds[list(part.object_names)] += 2
-    for group, strength in ((shown & ~lit, 0.4), (shown & lit, 1.0)):
+    for group, strength in ((shown & ~lit, 0.5), (shown & lit, 1.0)):
         for kind in range(4):
             upper = colours.faint(colours.attribute, strength * (kind & 1))
             lower = colours.faint(colours.object, strength * (kind >> 1))

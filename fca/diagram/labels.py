@@ -11,7 +11,7 @@ from fca.diagram.part import Names, Part
 # In units of the text size.
 _PADDING = (0.3, 0.08)
 _PLATE_GAP = 0.14
-_MOST_AUTOMATIC_COUNTS = 200
+_MOST_AUTOMATIC_COUNTS = 120
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.diagram.clearing import all_clear
 from fca.diagram.order import CLEARANCE, COLUMN, ROW, Order, starts_of
 from solver.runtime.kernel import inner, kernel
 from solver.runtime.random import random_below, random_state, random_unit
@@ -38,12 +37,8 @@ class _Grid(NamedTuple):
     length_cost: float
 
 
-def layered(order: Order) -> np.ndarray:
+def layered(order: Order, effort: float = 1.0) -> np.ndarray:
     """Positions (nodes, 2), the same for the same order."""
-    return all_clear(order, on_grid(order))
-
-
-def on_grid(order: Order, effort: float = 1.0) -> np.ndarray:
     if not len(order.edges):
         return np.column_stack([np.arange(order.size) * COLUMN, np.zeros(order.size)])
     layer = _layers(order)
@@ -59,7 +54,8 @@ def on_grid(order: Order, effort: float = 1.0) -> np.ndarray:
         grid = _grid(order, layer, heights, column, columns, cell)
         pieces_in_gap = np.diff(grid.gap_starts)
         work_per_move = 8 * float(pieces_in_gap @ (pieces_in_gap + 100)) / order.size
-        moves = effort * min(_MOVES_PER_NODE * order.size, _WORK / restarts / work_per_move)
+        work = _WORK * max(1, order.size / 1500) / restarts
+        moves = effort * min(_MOVES_PER_NODE * order.size, work / work_per_move)
         heat = max(1.5, len(order.edges) / 150) * min(1, moves / order.size / 300)
         cost = _anneal(grid, int(moves), float(heat), random_state(restart))
         if cost < best_cost:

@@ -82,7 +82,8 @@ class _Picture:
         for x, y in discs.centres.tolist():
             yield rf"\draw[fill={lower}] {self.point(x, y)} circle ({radius});"
             if upper != lower:
-                yield rf"\draw[fill={upper}] {self.point(x + discs.radius, y)} arc (0:180:{radius});"
+                start = self.point(x + discs.radius, y)
+                yield rf"\draw[fill={upper}] {start} arc (0:180:{radius});"
         yield r"\end{scope}"
 
     def _plate(self, plate: Plate) -> Iterator[str]:

@@ -32,9 +32,9 @@ SUFFIX = ".exploration"
 _LONGEST_FILE_NAME = 60
 _EXAMPLE = Setup(
     None,
-    "Whole numbers",
-    items="even\nodd\nprime\nsquare\ndivisible by 3\ndivisible by 4",
-    example="number",
+    "Triangles",
+    items="two equal sides\nthree equal sides\na right angle\nan obtuse angle\nan angle of 60°",
+    example="triangle",
 )
 
 
@@ -128,7 +128,9 @@ class ExplorationPage(Page):
                 "New exploration…", "From names alone", lambda: self.start(Setup(None)), "primary"
             ),
             button("From a context…", "Begin with the examples in a file", self._opener.choose),
-            button("Try an example", "Properties of whole numbers", partial(self.start, _EXAMPLE)),
+            button(
+                "Try an example", "Sides and angles of triangles", partial(self.start, _EXAMPLE)
+            ),
             button("Resume from a file…", "One that was saved elsewhere", self._choose_file),
             STRETCH,
         )

@@ -85,7 +85,7 @@ class SetupForm(QWidget):
         self.setLayout(
             form(fields | {"One example is a": self.example, "Known rules": self.background})
         )
-        self.setMinimumWidth(520)
+        self.over.setMinimumContentsLength(36)
 
     def setup(self) -> Setup:
         return Setup(

@@ -198,9 +198,7 @@ def _ending(standing: Standing) -> str:
 
 def _evidence(standing: Standing, example: str) -> str:
     if standing.question and standing.witnesses:
-        return (
-            f"Nothing known speaks against it: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
-        )
+        return f"It holds in every known case: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
     if standing.question:
         return f"No {example} known so far is such a case."
     if standing.stopped:

@@ -13,6 +13,12 @@ from fca.implications.rules import Rule
 _MOST_NAMES = 10_000
 _MOST_NEIGHBOURS = 200
 _NAMES_IN_A_LINK = 4
+_SHORT_EXTENT = 20
+_HINTS = (
+    "Click a node for its objects and attributes, or a rule for its evidence.",
+    "Drag a node or a label to move it. With Shift, all below it follows; with Ctrl, all above.",
+    "Drag the background to pan, and scroll to zoom.",
+)
 
 
 class Details(QTextBrowser):
@@ -20,22 +26,24 @@ class Details(QTextBrowser):
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self.setPlaceholderText(
-            "Click a node for its objects and attributes, or a rule for its evidence.\n\n"
-            "Drag a node or a label to move it. With Shift, all below it follows; with Ctrl, all "
-            "above."
-        )
         self.anchorClicked.connect(self._follow)
+        self.show_hints()
+
+    def show_hints(self) -> None:
+        self._show([f"<i>{hint}</i>" for hint in _HINTS])
 
     def show_concept(self, part: Part, node: int) -> None:
         concept, order = part.concept(node), part.order
-        paragraphs = [_listed("Attributes", concept.intent), _listed("Objects", concept.extent)]
+        paragraphs = [_listed("Attributes", concept.intent)]
         if part.stability is not None:
             paragraphs.append(f"<b>Stability</b> {part.stability[node]:.3f}")
         for heading, others in (("Up, without", order.parents), ("Down, with", order.children)):
             links = [_link(part, node, other) for other in others(node)[:_MOST_NEIGHBOURS]]
             if links:
                 paragraphs.append(f"<b>{heading}</b> {' · '.join(links)}")
+        # A long extent goes last, where it hides nothing.
+        is_long = len(concept.extent) > _SHORT_EXTENT
+        paragraphs.insert(len(paragraphs) if is_long else 1, _listed("Objects", concept.extent))
         self._show(paragraphs)
 
     def show_rule(self, context: Context, rule: Rule) -> None:

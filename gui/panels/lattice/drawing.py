@@ -10,7 +10,7 @@ from fca.diagram.part import shown_context
 from gui.studio import Studio
 from solver.runtime.progress import Cancelled, Progress
 
-_READABLE_CONCEPTS = 200
+_READABLE_CONCEPTS = 80
 
 
 @dataclass(frozen=True)

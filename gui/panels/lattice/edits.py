@@ -88,7 +88,7 @@ def _margins(block: list[list[str]]) -> tuple[bool, bool]:
 
 
 def _are_names(cells: list[str]) -> bool:
-    return all(cells) and 2 * sum(cross_value(cell) is None for cell in cells) >= len(cells)
+    return all(cells) and 2 * sum(cross_value(cell) is None for cell in cells) > len(cells)
 
 
 def _make_room(

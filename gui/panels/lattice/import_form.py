@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QTabWidget, QWidget
 
 from fca.context.context import Context
@@ -30,6 +30,7 @@ _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space":
 _TAKE_NO_VALUES = ("nominal", "cross", "ignore")
 # A column of more different numbers than this starts as intervals.
 _MOST_NOMINAL_NUMBERS = 8
+_SIZE = QSize(1040, 520)
 _VALUES_SHOWN = 12
 _CHARACTERS_SHOWN = 20_000
 
@@ -111,7 +112,6 @@ class ImportForm(QWidget):
         self.setLayout(
             column(top, (row((self._scaling, 4), (tabs, 5), spacing=14), 1), self.message)
         )
-        self.setMinimumSize(980, 500)
         self._show(proposal)
         self.separator.currentIndexChanged.connect(self._propose)
         self.kind.currentIndexChanged.connect(lambda: self._propose(kind=self.kind.value))
@@ -120,6 +120,9 @@ class ImportForm(QWidget):
         self.columns.selection_changed.connect(self._show_scale)
         self.scale.currentIndexChanged.connect(self._set_scale)
         self.values.textEdited.connect(self._set_scale)
+
+    def sizeHint(self) -> QSize:
+        return _SIZE
 
     @property
     def reading(self) -> Reading:

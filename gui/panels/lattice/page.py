@@ -190,11 +190,11 @@ class LatticePage(Page):
 
     def _drop_stale_details(self, outcome: object) -> None:
         if not isinstance(outcome, Diagram) or self.canvas.marks.selected is None:
-            self.details.clear()
+            self.details.show_hints()
 
     def _show_concept(self, node: int | None) -> None:
         if node is None or self.canvas.diagram is None:
-            self.details.clear()
+            self.details.show_hints()
         else:
             self.details.show_concept(self.canvas.diagram.part, node)
 

@@ -8,7 +8,6 @@ from PySide6.QtGui import (
     QColor,
     QGuiApplication,
     QImage,
-    QImageWriter,
     QPageSize,
     QPaintDevice,
     QPainter,
@@ -20,9 +19,11 @@ from gui.panels.lattice.painting import paint
 
 _POINTS_PER_INCH = 72
 _PNG_DOTS_PER_INCH = 300
-_MOST_PIXELS = 30_000_000
+_MOST_PIXELS = 20_000_000
 _LONGEST_SIDE_PIXELS = 30_000
 _LARGEST_PAGE = 14_400
+# PNG loses nothing at any quality; a high one only compresses faster.
+_PNG_QUALITY = 75
 
 
 def render(figure: Figure, path: Path) -> None:
@@ -62,7 +63,7 @@ def _png(figure: Figure, buffer: QBuffer) -> None:
     dots_per_metre = round(_PNG_DOTS_PER_INCH / 0.0254)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
-    QImageWriter(buffer, b"png").write(image)
+    image.save(buffer, "PNG", _PNG_QUALITY)  # type: ignore[call-overload]
 
 
 def _paint_on(device: QPaintDevice, figure: Figure, scale: float) -> None:

@@ -1,6 +1,6 @@
 """The workbench's diagram with its tools, or the reason why there is none."""
 
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -72,20 +72,15 @@ class Stage(QWidget):
         else:
             self._step_to(node)
 
-    def _ways_to_tidy(self) -> dict:
-        def reshaping(change: partial, action: str) -> partial:
-            return partial(self._bench.reshape, change, action)
-
-        def loosened(diagram: Diagram) -> Diagram:
-            return replace(diagram, offsets=diagram.offsets * float("nan"))
-
-        ways = {
+    def _ways_to_tidy(self) -> dict[str, Callable[[], object]]:
+        reshape = self._bench.reshape
+        ways: dict[str, Callable[[], object]] = {
             "Lay out afresh": self._bench.lay_out_afresh,
-            "Place the labels afresh": reshaping(partial(loosened), "placing the labels"),
+            "Place the labels afresh": partial(reshape, Diagram.with_loose_labels, "the labels"),
         }
         for wording, (across, down) in _STRETCHES.items():
             stretch = partial(Diagram.stretched, across=across, down=down)
-            ways[wording] = reshaping(stretch, "stretching")
+            ways[wording] = partial(reshape, stretch, "stretching")
         return ways
 
     def _follow(self) -> None:
@@ -120,7 +115,7 @@ class Stage(QWidget):
         else:
             self._explain("Stopped", "The View tab can make the diagram smaller.", [self._again])
 
-    def _explain(self, heading: str, advice: str, buttons: list) -> None:
+    def _explain(self, heading: str, advice: str, buttons: Sequence[QWidget]) -> None:
         self.state.explain(heading, advice)
         for one in (*self._ways_out, self._again):
             one.setVisible(one in buttons)

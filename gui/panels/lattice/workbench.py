@@ -18,7 +18,7 @@ from gui.studio import Studio
 
 class Workbench(QObject):
     changed = Signal()
-    # What `Drawing.finished` gives, and whether it is a new picture rather than the last one edited.
+    # What `Drawing.finished` gives, and whether it is a new picture, not the last one edited.
     drawn = Signal(object, bool)
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
