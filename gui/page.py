@@ -22,6 +22,8 @@ class Page(QMainWindow):
         super().__init__()
         self.studio = studio
         self.setWindowFlags(Qt.WindowType.Widget)
+        # Docks get their first extents only if there is room for them by then.
+        self.resize(1200, 700)
         self.setContentsMargins(8, 6, 8, 8)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomLeftCorner, LEFT)

@@ -63,7 +63,9 @@ class MainWindow(QMainWindow):
             if previous := self._stack.currentWidget():
                 self._stack.removeWidget(previous)
             self._stack.addWidget(page)
+            page.resize(self._stack.size())
             page.show()
+            page.setFocus()
         self._draw_rail()
         self._fill_page_menus(page)
         if thing is not None:

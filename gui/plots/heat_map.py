@@ -12,8 +12,6 @@ from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.text import tip
 
-MOST_TICKS = 12
-
 
 class HeatMap(Figure):
     """Row 0 is at the top. Pointing at a cell shows its value."""
@@ -32,7 +30,8 @@ class HeatMap(Figure):
         self.item.vb.setDefaultPadding(0)
         self._scale = pg.ColorBarItem(interactive=False, width=8, colorMapMenu=False)
         self._scale.setImageItem(self._image, insert_in=self.item)
-        self._scale.axis.setWidth(36)
+        self._scale.axis.setWidth(30)
+        self._scale.axis.setStyle(maxTickLevel=0, tickLength=3)
         self.view.scene().sigMouseMoved.connect(self._describe_cell)
         self.redraw()
 
@@ -82,5 +81,4 @@ class HeatMap(Figure):
 
 
 def _ticks(names: Sequence[str]) -> list[tuple[float, str]]:
-    step = max(1, -(-len(names) // MOST_TICKS))
-    return [(place + 0.5, names[place]) for place in range(0, len(names), step)]
+    return [(place + 0.5, name) for place, name in enumerate(names)]

@@ -13,7 +13,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
+from gui.plots.axis import Axis
 from gui.plots.export import SceneExporter
+from gui.plots.legend import Key, Legend
 from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.controls import menu_button
@@ -22,6 +24,7 @@ from gui.widgets.text import ElidedLabel
 from solver.runtime.files import save_csv
 
 EXPORTS = {".png": "PNG image", ".svg": "SVG drawing", ".csv": "CSV table"}
+SIDES = ("bottom", "left")
 Numbers = np.ndarray | Sequence[float]
 
 
@@ -34,9 +37,10 @@ class Figure(QWidget):
         super().__init__()
         self._studio = studio
         self.title = ElidedLabel(title, "heading")
-        self.view = pg.PlotWidget(enableMenu=False)
+        self.view = pg.PlotWidget(enableMenu=False, axisItems={side: Axis(side) for side in SIDES})
         self.view.setMinimumSize(160, 110)
         self.item = self.view.getPlotItem()
+        self.item.layout.setContentsMargins(1, 8, 8, 1)
         exports = {f"{kind}…": partial(self._ask_export, end) for end, kind in EXPORTS.items()}
         self.export_button = menu_button(
             "Export", "Save this plot or its numbers", exports, "quiet"
@@ -54,7 +58,7 @@ class Figure(QWidget):
 
     def name_ticks(self, side: str, ticks: Iterable[tuple[float, str]] | None) -> None:
         """Put names at these places of the bottom or left axis; None brings back numbers."""
-        self.item.getAxis(side).setTicks(None if ticks is None else [list(ticks)])
+        self.item.getAxis(side).name_ticks(None if ticks is None else dict(ticks))
 
     def rows(self) -> Iterable[Iterable[object]]:
         """The numbers shown, under a header."""
@@ -81,10 +85,8 @@ class Figure(QWidget):
     def _colour_frame(self) -> None:
         theme = themes.current
         self.view.setBackground(theme.surface)
-        for side, name in zip(("bottom", "left"), self.axis_names, strict=True):
+        for side, name in zip(SIDES, self.axis_names, strict=True):
             axis = self.item.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
             axis.setPen(theme.border)
             axis.setTextPen(theme.muted)
             axis.setLabel(html.escape(name), color=theme.muted)
@@ -121,16 +123,17 @@ class Plot(Figure):
         self._level: tuple[str, float] | None = None
         self._drawn: list[list[Any]] = []
         self._looks: list[tuple[object, ...]] = []
-        self._legend = pg.LegendItem(offset=(-8, -8), verSpacing=-6, frame=True)
-        self._legend.setParentItem(self.item.vb)
-        self._legend.hide()
-        self._line = pg.InfiniteLine(angle=0, label=" ", labelOpts={"position": 0.5})
+        self._legend = Legend()
+        # It takes the row of the title, which Qt draws instead.
+        self.item.layout.removeItem(self.item.titleLabel)
+        self.item.layout.setRowMaximumHeight(0, self.view.maximumHeight())
+        self.item.layout.addItem(self._legend, 0, 1)
+        self._line = pg.InfiniteLine(angle=0, label=" ", labelOpts={"position": 0.1})
         self._line.hide()
         self.item.addItem(self._line)
 
     def place_legend(self, *, top: bool, left: bool) -> None:
-        corner = (0 if left else 1, 0 if top else 1)
-        self._legend.anchor(corner, corner, (8 if left else -8, 4 if top else -8))
+        """The legend now stands above the plot."""
 
     def set_logarithmic(self, x: bool = False, y: bool = False) -> None:
         if (x, y) != self._logarithmic:
@@ -178,12 +181,13 @@ class Plot(Figure):
                 yield [one.name, *(None if np.isnan(number) else number for number in numbers)]
 
     def _create(self, series: Series) -> list[Any]:
-        theme = themes.current
-        colour = theme.muted if series.colour is None else theme.colour(series.colour)
+        _, colour, pen, symbol = _key(series)
         if series.style == "bars":
             items = [pg.BarGraphItem(x=[], height=[], width=0.8, brush=colour, pen=pg.mkPen(None))]
         else:
-            items = [pg.PlotDataItem(**_curve_options(series, colour))]
+            marks = {"symbol": symbol, "symbolSize": 8, "symbolBrush": colour, "symbolPen": None}
+            smooth = series.style != "steps"
+            items = [pg.PlotDataItem(pen=pen, antialias=smooth, connect="finite", **marks)]
         if series.low is not None:
             items.append(pg.ErrorBarItem(pen=colour))
         for item in items:
@@ -197,7 +201,8 @@ class Plot(Figure):
         elif series.style == "steps":
             items[0].setData(np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1])
         else:
-            items[0].setData(x, y)
+            # pyqtgraph cannot find the bounds of points that are all missing.
+            items[0].setData(*((x, y) if np.isfinite(x + y).any() else ([], [])))
         if len(items) > 1 and series.low is not None and series.high is not None:
             below, above = y - self._scaled(series.low, 1), self._scaled(series.high, 1) - y
             known = np.isfinite(below + above)
@@ -210,17 +215,9 @@ class Plot(Figure):
         return np.where(np.isfinite(values), values, np.nan)
 
     def _draw_legend(self) -> None:
-        theme = themes.current
-        pairs = zip(self.series, self._drawn, strict=True)
-        named = {one.name: items[0] for one, items in pairs if one.name}
-        self._legend.clear()
-        self._legend.setLabelTextColor(theme.text)
-        self._legend.setPen(None)
-        self._legend.setBrush(theme.surface + "d0")
-        if len(named) > 1:
-            for name, item in list(named.items())[:MOST_LEGEND_ENTRIES]:
-                self._legend.addItem(item, html.escape(name))
-        self._legend.setVisible(len(named) > 1)
+        named = {one.name: one for one in self.series if one.name}
+        keys = [_key(one) for one in named.values()]
+        self._legend.set_keys(keys[:MOST_LEGEND_ENTRIES] if len(keys) > 1 else [])
 
     def _draw_level(self) -> None:
         self._line.setVisible(self._level is not None)
@@ -232,13 +229,13 @@ class Plot(Figure):
             self._line.setValue(self._scaled([value], 1)[0])
 
 
-def _curve_options(series: Series, colour: str) -> dict[str, Any]:
-    # Wider antialiased lines take hundreds of times longer to draw, so only short ones are wide.
-    pen = pg.mkPen(colour, width=2 if series.style == "marked" else 1)
+def _key(series: Series) -> Key:
+    theme = themes.current
+    colour = theme.muted if series.colour is None else theme.colour(series.colour)
+    # Wide antialiased lines take hundreds of times longer to draw, so only short ones are wide.
+    pen = pg.mkPen(colour, width=2 if series.style in ("marked", "steps") else 1)
     if series.style == "dashed":
         pen.setStyle(Qt.PenStyle.DashLine)
-    options = {"pen": None if series.style == "points" else pen, "antialias": True}
-    if series.style in ("marked", "points"):
-        symbol = SYMBOLS[(series.colour or 0) % len(SYMBOLS)]
-        options |= {"symbol": symbol, "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
-    return options | {"connect": "finite"}
+    shape = SYMBOLS[(series.colour or 0) % len(SYMBOLS)]
+    symbol = {"marked": shape, "points": shape, "bars": "s"}.get(series.style)
+    return Key(series.name, colour, None if series.style in ("points", "bars") else pen, symbol)

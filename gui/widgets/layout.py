@@ -49,9 +49,10 @@ def form(fields: dict[str, QWidget]) -> QFormLayout:
     """Named fields, each name showing its field's tooltip."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, field in fields.items():
-        caption = label(name, "muted")
+        caption = label(name, "caption")
         caption.setToolTip(field.toolTip())
         field.setAccessibleName(name)
         layout.addRow(caption, field)

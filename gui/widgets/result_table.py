@@ -32,7 +32,7 @@ class ResultTable(Table):
         bar = self.horizontalHeader()
         bar.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
         for place in range(len(header)):
-            bar.resizeSection(place, min(bar.sectionSize(place) + 8, WIDEST_COLUMN))
+            bar.resizeSection(place, min(bar.sectionSize(place), WIDEST_COLUMN))
 
     def ask_export(self, name: str) -> None:
         if path := dialogs.save_file(self, "Export the table", name, {".csv": "CSV table"}):

@@ -100,6 +100,7 @@ class Table(QTableView):
     ) -> None:
         """`key` says which row is which across `set_rows`."""
         super().__init__()
+        self.setProperty("role", "rows")
         self._key = key
         self._refilling = False
         self._model = TableModel(columns, self)

@@ -11,6 +11,8 @@ from gui.widgets.text import label, set_role
 
 NOTICE_MS = 5000
 OFFER_MS = 12000
+# Clear of the buttons at the foot of a page.
+LIFT = 56
 WIDEST = 720
 MOST_CHARACTERS = 420
 
@@ -61,7 +63,7 @@ class Toast(QFrame):
         wanted += self.offer_button.sizeHint().width() if self._offer else 0
         width = min(wanted, WIDEST, self._window.width() - 40)
         height = self.heightForWidth(width)
-        left, top = (self._window.width() - width) // 2, self._window.height() - height - 24
+        left, top = (self._window.width() - width) // 2, self._window.height() - height - LIFT
         self.setGeometry(left, top, width, height)
 
     def _take_offer(self) -> None:

@@ -130,7 +130,7 @@ class User:
             Qt.MouseButton.LeftButton,
             Qt.KeyboardModifier.NoModifier,
         )
-        QApplication.sendEvent(self.window, QDragEnterEvent(where, *rest))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(where), *rest))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(where), *rest))
 
     def wait(self, condition):

@@ -64,3 +64,21 @@ def test_a_heat_map_exports_its_matrix(user, studio, tmp_path):
     heat_map.set_values(np.array([[0.5, 0.25]]), ["1"], ["near", "far"], (0, 1))
     heat_map.export(tmp_path / "map.csv")
     assert read_csv(tmp_path / "map.csv") == [["k \\ d", "near", "far"], ["1", "0.5", "0.25"]]
+
+
+def test_axes_follow_the_data_and_keep_its_units(user, plot, qtbot, monkeypatch):
+    axis, drawn = plot.item.getAxis("bottom"), []
+    words = axis.tickStrings
+    monkeypatch.setattr(
+        axis, "tickStrings", lambda *given: drawn.extend(words(*given)) or words(*given)
+    )
+    for x, logarithmic, expected in [
+        ([0.001, 0.005], False, "0.004"),
+        ([0.001, 0.005], True, "0.002"),
+        ([1_000_001, 1_000_004], False, "1,000,002"),
+    ]:
+        plot.set_logarithmic(x=logarithmic)
+        plot.set_series([Series("", x, [1, 2])])
+        plot.name_axes(expected, "value")
+        drawn.clear()
+        qtbot.waitUntil(lambda expected=expected: bool(plot.grab()) and expected in drawn)

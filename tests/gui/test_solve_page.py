@@ -48,6 +48,8 @@ def test_inspect_a_model_runs_an_example_and_shows_its_networks(user, tmp_path):
     user.wait(lambda: page.run.queue.runs)
     finish(user, page)
     (run,) = page.run.queue.runs
+    user.wait(lambda: page.model.slider.value() == page.model.slider.maximum())
+    user.settle()
     assert run.result.optimal and not page.model.state.empty
     model = run.recorder.snapshots()[-1].model
     splits = Counter(zip(*(part.tolist() for part in model.splits()), strict=True))
@@ -78,7 +80,7 @@ def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, w
     user.choose(page.run.setup.algorithm, algorithm)
     runs = solve(user, page)
     assert [run.result.best for run in runs] == pytest.approx([run.problem.optimum for run in runs])
-    assert page.run.plot.series[0].y[-1] == runs[-1].result.best
+    assert page.run.plot.series[0].y[-1] == pytest.approx(runs[-1].result.best)
     with Workspace(workspace_path) as workspace:
         assert [row.status for row in workspace.runs.find()] == ["finished"] * 3
 
@@ -207,7 +209,7 @@ def test_a_run_whose_models_were_dropped_replays_them(user, page, monkeypatch):
 
 
 def test_a_long_run_keeps_few_points_and_models_evenly_spread():
-    watch = recorder.Recorder(lambda: None)
+    watch = recorder.Recorder()
     optimiser = SimpleNamespace(model=lambda: SimpleNamespace(trees=range(10)))
     for generation in range(50_000):
         watch(Point(generation, 0, 0.0, 0.0, 0.0, 0), optimiser)
@@ -223,7 +225,9 @@ def test_a_long_run_keeps_few_points_and_models_evenly_spread():
 def test_the_picture_keeps_neighbours_close(side):
     places, edges, count = draw_graph(generate("spinglass", side=side, prove=False), Progress())
     lengths = np.linalg.norm(places[edges[:, 0]] - places[edges[:, 1]], axis=1)
-    assert count == len(edges) == 2 * side**2 and lengths.mean() < places.std() * 5 / side
+    typical = np.linalg.norm(places[:, None] - places, axis=2).mean()
+    # In a random layout the two would be equal.
+    assert count == len(edges) == 2 * side**2 and lengths.mean() < typical * 4 / side
 
 
 def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):

@@ -69,7 +69,7 @@ class BiasesPanel(QWidget):
         )
         self.edit_button = menu_button("Edit", "Change the selected bias", edits)
         self.use_button = button("Solve with it", "Go to the Solve page with this bias", use)
-        parts = QSplitter(childrenCollapsible=False)
+        parts = QSplitter(childrenCollapsible=False, handleWidth=14)
         for part in (self.table, self.heat_map, self.story):
             parts.addWidget(part)
         parts.setSizes([310, 500, 320])

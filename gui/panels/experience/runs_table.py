@@ -41,15 +41,15 @@ class RunsTable(Table):
         fields: list[str] = []
         columns = [
             shown("id", "Run", text=str, numeric=True, width=60),
-            shown("created", "Started", _when, width=128),
+            shown("created", "Started", _when, width=134),
             shown("instance", "Instance"),
             shown("size", "Size", numeric=True, width=56),
-            shown("bias", "Method", lambda row: method_name(row.method), width=150),
-            shown("ending", "Outcome", _outcome, width=86),
+            shown("bias", "Method", lambda row: method_name(row.method), width=190),
+            shown("ending", "Outcome", _outcome, width=92),
             shown("best", "Best", numeric=True, width=92),
-            shown("cpu_seconds", "CPU time", text=duration, numeric=True, width=76),
-            shown("evaluations", "Evaluations", numeric=True, width=90),
-            shown("models", "Models", tooltip="What a bias can learn from", numeric=True, width=62),
+            shown("cpu_seconds", "CPU time", text=duration, numeric=True, width=80),
+            shown("evaluations", "Evaluations", numeric=True, width=96),
+            shown("models", "Models", tooltip="What a bias can learn from", numeric=True, width=66),
             shown("tags", "Tags", lambda row: ", ".join(row.tags), width=110),
         ]
         super().__init__(columns, key=int)

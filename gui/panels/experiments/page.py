@@ -30,7 +30,7 @@ class ExperimentsPage(Page):
         self.tabs.addTab(self.compare, "Compare runs")
         self.tabs.addTab(self.bisection, "Bisection")
         self.set_centre(self.tabs)
-        self.add_dock("Instances", self.instances, LEFT, 260)
+        self.add_dock("Instances", self.instances, LEFT, 270)
         self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
         self.instances.selection_changed.connect(self._use_selection)
 

@@ -23,8 +23,6 @@ from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.search.settings import Settings
 
-MOST_TICKS = 20
-
 
 class RacePanel(QWidget):
     def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
@@ -125,8 +123,7 @@ class RacePanel(QWidget):
         self.plot.set_series(
             [Series(name, numbers, own, colours[name], "points") for name, own in times.items()]
         )
-        ticks = numbers[:: -(-len(heats) // MOST_TICKS)]
-        self.plot.name_ticks("bottom", [(number, str(number)) for number in ticks])
+        self.plot.name_ticks("bottom", [(number, str(number)) for number in numbers])
         self.state.set_empty(False)
 
     def _compare(self) -> None:

@@ -47,7 +47,6 @@ class ReportView(QWidget):
         self.view.setMinimumContentsLength(16)
         self.splits = Plot(studio, "Splits by distance", "Distance", "Share of splits")
         self.speedups = Plot(studio, "Speedup", "κ", "Unbiased ÷ biased", [self.view])
-        self.splits.place_legend(top=True, left=False)
         self.speedups.mark_level("no gain", 1)
         self.table, self.failures = ResultTable(studio), ResultTable(studio)
         self.tabs = QTabWidget()

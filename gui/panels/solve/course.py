@@ -48,7 +48,6 @@ class CoursePlot(Plot):
         names = {run.problem.name for run in self._runs}
         self.title.setText(problem.name if len(names) == 1 else f"{len(names)} instances")
         self.name_axes(self.axis.currentText(), f"Value ({problem.sense}imised)")
-        self.place_legend(top=problem.sense == "min", left=False)
         optima = {run.problem.optimum for run in self._runs}
         self.mark_level("optimum", problem.optimum if len(optima) == 1 else None)
 

@@ -18,7 +18,7 @@ from gui.widgets.text import counted, label
 from gui.workers import Channel
 from solver.problems.problem import AnyProblem
 
-MOST_DOTS = 500
+MOST_DOTS = 250
 
 
 class GraphFigure(Figure):
@@ -46,11 +46,12 @@ class GraphFigure(Figure):
         if self.drawing is None:
             return
         places, edges, _ = self.drawing
-        faint = QColor(themes.current.muted)
-        faint.setAlpha(110 if len(edges) < 1000 else 45)
+        dotted = len(places) <= MOST_DOTS
+        faint = QColor(themes.current.muted if dotted else themes.current.accent)
+        faint.setAlpha(150 if len(edges) < 1000 else 45)
         ends = places[edges.ravel()].T
         self._edges.setData(*ends, connect="pairs", pen=pg.mkPen(faint), antialias=True)
-        if len(places) <= MOST_DOTS:
+        if dotted:
             self._dots.setData(pos=places, brush=themes.current.accent)
 
     def rows(self) -> Iterator[list[object]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSlider, QTabWidget, QWidget
 
 from gui.panels.solve.queue import Run
@@ -16,14 +16,16 @@ from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
-from gui.widgets.layout import column, holder
+from gui.widgets.layout import column, holder, row
 from gui.widgets.text import ElidedLabel, counted
 from solver.hboa.model import Model
 from solver.problems.problem import AnyProblem
 
 # About as many as there are pixels; larger instances are drawn in blocks of variables.
 MOST_CELLS = 200
-MOST_TICKS = 8
+SHOW_MS = 4000
+LONGEST_FRAME_MS = 400
+SHORTEST_FRAME_MS = 100
 NO_RUN = ("No model yet", "Solve an instance with hBOA to see the dependencies that it learns.")
 
 
@@ -40,7 +42,12 @@ class DependencyMatrix(HeatMap):
         counts = np.zeros((len(firsts), len(firsts)), np.int32)
         np.add.at(counts, (trees // block, tests // block), 1)
         names = [str(first) for first in firsts]
-        self.set_values(counts, names, names, (0, 2 * block))
+        self.set_values(counts, names, names, (0, 2))
+        step = max(10 ** len(str(model.size // 15)) // 2, 1)
+        for side in ("left", "bottom"):
+            self.name_ticks(
+                side, ((at / block + 0.5, str(at)) for at in range(0, model.size, step))
+            )
 
     def rows(self) -> Iterator[list[object]]:
         yield ["tree of variable", "variable split on", "splits"]
@@ -68,11 +75,21 @@ class ModelPanel(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal, maximum=0)
         self.slider.setToolTip("Go through the generations; at the right end it follows the run")
         self.slider.valueChanged.connect(self._draw)
+        self.play_button = button("Play", "Go through the generations in turn", self.play, "quiet")
+        self._player = QTimer(self)
+        self._player.timeout.connect(self._advance)
+        self.slider.sliderPressed.connect(self._player.stop)
         self.replay_button = button(
             "Replay", "Repeat this run from its seed", lambda: self.replay_requested.emit(self._run)
         )
         self.replay_button.hide()
-        parts = column(self.caption, self.slider, (self.histogram, 2), (self.tabs, 3), spacing=4)
+        parts = column(
+            self.caption,
+            row(self.play_button, self.slider),
+            (self.histogram, 2),
+            (self.tabs, 3),
+            spacing=4,
+        )
         self.state = EmptyState(holder(parts), *NO_RUN, self.replay_button)
         self.setLayout(column(self.state))
 
@@ -96,6 +113,17 @@ class ModelPanel(QWidget):
         self.slider.setValue(place)
         self.slider.blockSignals(False)
         self._draw()
+
+    def play(self) -> None:
+        """Most runs end too soon to be watched, so this shows one again, slowly."""
+        frame = SHOW_MS // (self.slider.maximum() + 1)
+        self._player.start(min(max(frame, SHORTEST_FRAME_MS), LONGEST_FRAME_MS))
+        self.slider.setValue(0)
+
+    def _advance(self) -> None:
+        self.slider.setValue(self.slider.value() + 1)
+        if self.slider.value() == self.slider.maximum():
+            self._player.stop()
 
     def showEvent(self, _event: object) -> None:
         self._draw()
@@ -131,12 +159,12 @@ class ModelPanel(QWidget):
         shares = counts / max(counts.sum(), 1)
         longest = max(len(np.trim_zeros(counts[:-1], "b")) - 1, 1)
         distances = np.arange(1, longest + 1)
-        step = -(-longest // MOST_TICKS)
         bars = [Series("", distances, shares[distances], 0, "bars")]
-        ticks = [(float(distance), str(distance)) for distance in distances[::step]]
+        ticks = [(float(distance), str(distance)) for distance in distances]
         if counts[-1]:
-            bars.append(Series("no path", [longest + step], shares[-1:], None, "bars"))
-            ticks.append((longest + step, "∞"))
+            beyond = longest + 1 + longest // 8
+            bars.append(Series("no path", [beyond], shares[-1:], None, "bars"))
+            ticks.append((beyond, "∞"))
         self.histogram.set_series(bars)
         self.histogram.name_ticks("bottom", ticks)
         self.matrix.show_model(model)

@@ -29,8 +29,8 @@ class SolvePage(Page):
         self.model = ModelPanel(studio)
         self.run = RunPanel(studio)
         self.set_centre(self.run)
-        listing = self.add_dock("Instances", self.instances, LEFT, 260)
-        picture = self.add_dock("Selected instance", self.instance, LEFT, 260)
+        listing = self.add_dock("Instances", self.instances, LEFT, 270)
+        picture = self.add_dock("Selected instance", self.instance, LEFT, 270)
         self.resizeDocks([listing, picture], [390, 290], Qt.Orientation.Vertical)
         self._model_dock = self.add_dock("Model", self.model, RIGHT, 330)
         self.add_action("&Solve the selected instances", self.run.solve, "Ctrl+R")
@@ -70,6 +70,12 @@ class SolvePage(Page):
         if self._inspect_example:
             self.run.setup.algorithm.select("hboa")
             self.run.solve()
+            self.run.queue.state_changed.connect(self._play_example)
+
+    def _play_example(self) -> None:
+        if not self.run.queue.busy:
+            self.run.queue.state_changed.disconnect(self._play_example)
+            self.model.play()
 
     def _select(self) -> None:
         problems = self.instances.selected()

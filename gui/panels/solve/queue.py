@@ -15,6 +15,7 @@ from gui.studio import Studio
 from gui.workers import Channel
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Cancelled, Report
 from solver.search.result import TRACE, Result
 from solver.search.settings import Settings
 from solver.store.biases import BiasRow
@@ -73,7 +74,9 @@ class RunQueue(QObject):
         self._waiting: deque[Run] = deque()
         self._with_models: deque[Run] = deque()
         self._worker = studio.worker(self)
-        self._worker.busy_changed.connect(self.changed)
+        self._worker.reported.connect(self._note)
+        # A kernel that few runs need is compiled by the first of them; this then says so.
+        self.compiling = ""
         self.compiler = studio.worker(self)
         self._ready: set[str] = set()
         self._preparing = ""
@@ -157,33 +160,45 @@ class RunQueue(QObject):
         self._worker.start(
             partial(self._carry_out, run),
             partial(self._finish, run),
-            each=lambda _: self.changed.emit(),
             failed=partial(self._fail, run),
         )
 
-    def _carry_out(self, run: Run, progress: Channel) -> tuple[int, Result]:
-        """On the job's thread."""
+    def _note(self, report: Report) -> None:
+        self.compiling = report.message if report.message.startswith("Compiling for") else ""
+        self.changed.emit()
+
+    def _carry_out(self, run: Run, progress: Channel) -> tuple[int, Result] | None:
+        """On the job's thread. None if it was stopped before its first generation."""
+        from gui.compiling import watching_compiler
+
         workspace = self._studio.workspace()
-        run.recorder = recorder = Recorder(partial(progress.send, None))
+        run.recorder = recorder = Recorder()
         try:
-            if run.stored_id is not None:
-                return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
-            bias = workspace.biases.load(run.bias) if run.bias else None
-            return solve_and_record(
-                workspace,
-                run.problem,
-                run.settings,
-                bias,
-                progress,
-                recorder,
-                searches=run.searches,
-            )
+            with watching_compiler(progress):
+                if run.stored_id is not None:
+                    return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
+                bias = workspace.biases.load(run.bias) if run.bias else None
+                return solve_and_record(
+                    workspace,
+                    run.problem,
+                    run.settings,
+                    bias,
+                    progress,
+                    recorder,
+                    searches=run.searches,
+                )
+        except Cancelled:
+            return None
         finally:
             recorder.finish()
 
-    def _finish(self, run: Run, outcome: tuple[int | None, Result]) -> None:
-        run.stored_id, result = outcome
-        run.state, run.result = "done", run.result or replace(result, splits=None)
+    def _finish(self, run: Run, outcome: tuple[int | None, Result] | None) -> None:
+        run.state = "done"
+        if outcome:
+            run.stored_id, result = outcome
+            run.result = run.result or replace(result, splits=None)
+        elif not run.result:
+            self.remove([run])
         self._go_on()
 
     def _fail(self, run: Run, error: BaseException) -> None:
@@ -197,6 +212,8 @@ class RunQueue(QObject):
             self._go_on()
 
     def _go_on(self) -> None:
+        self.compiling = ""
+        self.changed.emit()
         self._advance()
         if not self.busy:
             self.paused = False

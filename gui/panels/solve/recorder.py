@@ -1,7 +1,6 @@
 """Keeps enough of a run to draw it, however many generations it takes."""
 
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -29,8 +28,7 @@ class Recorder:
     When a list is full, every other item goes, and from then on half as many are taken.
     """
 
-    def __init__(self, announce: Callable[[], object]) -> None:
-        self._announce = announce
+    def __init__(self) -> None:
         self._points: list[Point] = []
         self._snapshots: list[Snapshot] = []
         self._point_step = self._model_step = 1
@@ -52,13 +50,11 @@ class Recorder:
         if (now := time.monotonic()) > self._next_news:
             self._next_news = now + SECONDS_BETWEEN_NEWS
             self._take_model()
-            self._announce()
 
     def finish(self) -> None:
         """Take the last model, and let go of the optimiser's memory."""
         self._take_model()
         self._optimiser = None
-        self._announce = lambda: None
 
     def trace(self) -> np.ndarray:
         points = self._points[:]

@@ -33,9 +33,9 @@ def outcome(run: Run) -> str:
 COLUMNS = (
     Column("Instance", lambda run: run.problem.name, "Select several runs to overlay them"),
     Column("Method", lambda run: run.method, "The algorithm and its bias"),
-    Column("Outcome", outcome, "Optimal means proved, or equal to the stated optimum", width=78),
+    Column("Outcome", outcome, "Optimal means proved, or equal to the stated optimum", width=88),
     Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=84),
-    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 72),
+    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 80),
 )
 
 
@@ -213,6 +213,8 @@ class RunPanel(QWidget):
         waiting = f"; {self.queue.waiting:,} queued" if self.queue.waiting else ""
         if run is None or run.state == "queued":
             return waiting[2:]
+        if self.queue.compiling:
+            return self.queue.compiling
         if run.state == "failed":
             return run.error
         if run.result and not run.result.valid:

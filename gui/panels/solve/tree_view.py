@@ -11,8 +11,8 @@ from solver.hboa.model import Model
 
 HEADINGS = {
     "Where": "The values of other variables that lead to this node",
-    "Share of 1s": "How many of those solutions have a 1 in this tree's variable",
-    "Solutions": "How many of the selected solutions reach this node",
+    "1s": "How many of those solutions have a 1 in this tree's variable",
+    "Of": "How many of the selected solutions reach this node",
 }
 
 

@@ -1,0 +1,238 @@
+"""How quickly the window opens, how long it ever pauses, and what watching a run costs.
+
+Each measurement is made in a new process with an empty workspace, on the display that Qt finds
+(set QT_QPA_PLATFORM=offscreen if there is none). A pause is the longest time between two ticks of
+a 2 ms timer on the GUI thread.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+REPEATS = 5
+STORED_RUNS = 100_000
+RUN_SECONDS = 4.0
+QUEUED_RUNS = 200
+
+
+class Probe:
+    """The real window, driven from inside its process."""
+
+    def __init__(self) -> None:
+        import main  # noqa: F401 (part of what starting costs)
+        from gui.launch import start_application
+
+        self.application = start_application()
+        from gui.window import MainWindow
+
+        self.window = MainWindow()
+        self.window.show()
+        self.wait(lambda: self.window.windowHandle().isExposed())
+        self.window.repaint()
+
+    def wait(self, condition: Callable[[], object], interval: int = 2) -> float:
+        """Run the event loop until the condition holds; returns the longest pause."""
+        from PySide6.QtCore import QEventLoop, Qt, QTimer
+
+        loop, ticks = QEventLoop(), [time.perf_counter()]
+        timer = QTimer(loop, interval=interval, timerType=Qt.TimerType.PreciseTimer)
+
+        def tick() -> None:
+            ticks.append(time.perf_counter())
+            if condition():
+                timer.stop()
+                loop.quit()
+
+        timer.timeout.connect(tick)
+        timer.start()
+        loop.exec()
+        return max(later - earlier for earlier, later in pairwise(ticks))
+
+    def settle(self) -> float:
+        from gui.workers import any_job_running
+
+        return self.wait(lambda: not any_job_running())
+
+    def solve_page(self) -> Any:
+        page = self.window.show_page("solve")
+        self.window.repaint()
+        return page
+
+    def open(self, page: Any, **parameters: Any) -> Any:
+        """An instance with no known optimum, so that a run lasts as long as it is told to."""
+        from solver.problems.generators import generate
+
+        problem = generate(prove=False, **parameters)
+        page.instances.add({problem.name: problem})
+        self.settle()
+        return problem
+
+    def run(self, page: Any, runs: list[Any], interval: int = 2) -> float:
+        page.run.start(runs)
+        return self.wait(lambda: not page.run.queue.busy, interval)
+
+
+def start_up(probe: Probe) -> dict[str, float]:
+    shown = time.time()
+    probe.solve_page()
+    return {"shown": shown, "solve page": time.time() - shown}
+
+
+def first_run(probe: Probe) -> dict[str, float]:
+    """From opening the Solve page to the end of a run on the first example."""
+    started = time.perf_counter()
+    page = probe.solve_page()
+    pause = probe.wait(page.instances.selected)
+    pause = max(pause, probe.run(page, page.run.setup.runs()), probe.settle())
+    return {"pause": pause, "seconds": time.perf_counter() - started}
+
+
+def pauses(probe: Probe) -> dict[str, float]:
+    from gui.panels.solve.queue import Run
+    from solver.search.settings import Settings
+
+    page = probe.solve_page()
+    probe.settle()
+    found = {}
+    for name, parameters in {
+        "a 20×20 spin glass": {"kind": "spinglass", "side": 20},
+        "NK with 2,000 variables": {"kind": "nk", "size": 2000, "k": 5},
+    }.items():
+        run = Run(probe.open(page, **parameters), Settings(time_limit=RUN_SECONDS))
+        found[name] = probe.run(page, [run])
+    problem = probe.open(page, kind="spinglass", side=20)
+    runs = [Run(problem, Settings(seed=seed, generations=20)) for seed in range(QUEUED_RUNS)]
+    found[f"a queue of {QUEUED_RUNS} short runs"] = probe.run(page, runs)
+    return found
+
+
+def watching(probe: Probe) -> dict[str, float]:
+    """The same seeded run, stored either way: in the window, and with nobody watching."""
+    from gui.panels.solve.queue import Run
+    from solver.search.run import solve
+    from solver.search.settings import Settings
+    from solver.store.solving import solve_and_record
+
+    page = probe.solve_page()
+    probe.settle()
+    problem = probe.open(page, kind="spinglass", side=20)
+    generations = solve(problem, Settings(time_limit=RUN_SECONDS)).generations
+    settings = Settings(time_limit=None, generations=generations)
+    workspace = probe.window.studio.workspace()
+
+    def cost(act: Callable[[], object]) -> tuple[float, float]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        act()
+        return time.perf_counter() - wall, time.process_time() - cpu
+
+    ratios = []
+    for _ in range(3):
+        plain = cost(lambda: solve_and_record(workspace, problem, settings))
+        watched = cost(lambda: probe.run(page, [Run(problem, settings)], interval=25))
+        page.run.clear()
+        ratios.append([one / other for one, other in zip(watched, plain, strict=True)])
+    wall, cpu = map(statistics.median, zip(*ratios, strict=True))
+    return {"wall": wall - 1, "cpu": cpu - 1}
+
+
+def browsing(probe: Probe) -> dict[str, float]:
+    _store_many_runs()
+    page = probe.window.show_page("experience")
+    probe.settle()
+    probe.window.show_page("home")
+    page.runs.table.set_ids([])
+
+    def timed(act: Callable[[], object], condition: Callable[[], object]) -> float:
+        started = time.perf_counter()
+        act()
+        probe.wait(condition)
+        probe.window.repaint()
+        return time.perf_counter() - started
+
+    table = page.runs.table
+    return {
+        "Open": timed(lambda: probe.window.show_page("experience"), lambda: table.rows),
+        "Select all of": timed(table.selectAll, lambda: True),
+        "Filter": timed(
+            lambda: page.runs.filter.setText("instance-77"), lambda: len(table.rows) < STORED_RUNS
+        ),
+    }
+
+
+def _store_many_runs() -> None:
+    """Copies of one real run's row, under different names."""
+    import sqlite3
+
+    from solver.problems.generators import generate
+    from solver.store.solving import solve_and_record
+    from solver.store.workspace import Workspace
+
+    with Workspace() as workspace:
+        solve_and_record(workspace, generate("nk", size=30))
+    with sqlite3.connect(workspace.path) as database:
+        columns = [row[1] for row in database.execute("pragma table_info(runs)")]
+        copied = ", ".join(name for name in columns if name not in ("id", "instance"))
+        database.executemany(
+            f"insert into runs (instance, {copied}) select ?, {copied} from runs where id = 1",
+            [(f"instance-{number % 1000}",) for number in range(STORED_RUNS - 1)],
+        )
+
+
+PROBES = {one.__name__: one for one in (start_up, first_run, pauses, watching, browsing)}
+
+
+def measure(name: str, compiled: bool = True) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as home:
+        own = {"HBOA_STUDIO_DB": str(Path(home, "workspace.db")), "XDG_CONFIG_HOME": home}
+        own |= {} if compiled else {"HBOA_STUDIO_CACHE": home}
+        started = time.time()
+        output = subprocess.check_output([sys.executable, __file__, name], env=os.environ | own)
+    found: dict[str, float] = json.loads(output)
+    return found | ({"shown": found["shown"] - started} if "shown" in found else {})
+
+
+def report() -> None:
+    def show(what: str, figure: str) -> None:
+        print(f"| {what} | {figure} |", flush=True)
+
+    def milliseconds(seconds: float) -> str:
+        return f"{1000 * seconds:.0f} ms"
+
+    print("| measurement | result |\n|---|---|")
+    cold = measure("first_run", compiled=False)
+    show("First run ever, compilation included", f"{cold['seconds']:.1f} s")
+    show("Longest pause meanwhile", milliseconds(cold["pause"]))
+    measure("first_run")
+    warm = measure("first_run")
+    show("First run of a later session", f"{warm['seconds']:.1f} s")
+    show("Longest pause meanwhile", milliseconds(warm["pause"]))
+    starts = [measure("start_up") for _ in range(REPEATS)]
+    for key, what in {"shown": "Window on screen", "solve page": "Solve page built"}.items():
+        show(
+            f"{what}, median of {REPEATS}",
+            milliseconds(statistics.median(one[key] for one in starts)),
+        )
+    for what, seconds in measure("pauses").items():
+        show(f"Longest pause during {what}", milliseconds(seconds))
+    cost = measure("watching")
+    show("Watching a run: extra wall time", f"{cost['wall']:.1%}")
+    show("Watching a run: extra CPU time, all threads", f"{cost['cpu']:.1%}")
+    for what, seconds in measure("browsing").items():
+        show(f"{what} {STORED_RUNS:,} stored runs", milliseconds(seconds))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        probe = Probe()
+        print(json.dumps(PROBES[sys.argv[1]](probe)))
+        probe.window.close()
+    else:
+        report()
