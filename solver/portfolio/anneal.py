@@ -17,7 +17,8 @@ from solver.search.optimiser import Task
 _HOT = 0.2
 _COLD = 0.1
 _FIRST_SWEEPS = 32
-_GROWTH = 1.5
+# On a large instance another try adds little to a slower one, so the length grows faster.
+_GROWTH, _LARGE_GROWTH, _LARGE = 1.5, 2.0, 1000
 _QUENCH_SWEEPS = 3
 
 
@@ -66,4 +67,4 @@ class Annealing(SingleSearch):
             for start in range(0, sweeps + _QUENCH_SWEEPS, at_once):
                 elapsed = np.arange(start, min(start + at_once, sweeps + _QUENCH_SWEEPS)) / sweeps
                 yield np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0.0)
-            sweeps = int(sweeps * _GROWTH)
+            sweeps = int(sweeps * (_LARGE_GROWTH if self.task.problem.size > _LARGE else _GROWTH))

@@ -13,7 +13,8 @@ from solver.problems.problem import Problem
 # The largest table has 2**24 values (128 MiB), and all of them together take some seconds.
 MAX_SCOPE = 24
 MAX_CELLS = 2**31
-MAX_SUBFUNCTIONS = 200_000
+# Summed over the subfunctions; it keeps a refusal quick.
+MAX_VARIABLES_READ = 120_000
 # The work between two yields, where each table also counts as `_TABLE_CELLS`.
 _STEP_CELLS = 2**21
 _TABLE_CELLS = 2**12
@@ -30,7 +31,7 @@ class Plan(NamedTuple):
 def plan_elimination(problem: Problem) -> Plan | None:
     """The cheaper of two greedy orders; None if both pass the limits."""
     starts, variables = problem.scopes()
-    if len(starts) > MAX_SUBFUNCTIONS or highest_order(problem) > MAX_SCOPE:
+    if len(variables) > MAX_VARIABLES_READ or highest_order(problem) > MAX_SCOPE:
         return None
     if (1 << np.diff(starts)).sum() > 2**MAX_SCOPE:
         return None

@@ -26,7 +26,7 @@ class LandscapeChain:
 
     def __init__(self, land: Landscape, penalty: float, seed: int, goal: float) -> None:
         size = len(land.linear)
-        self._land = with_hard_cost(land, 0.0)
+        self._true_land, self._land = land, with_hard_cost(land, 0.0)
         self._hard = np.flatnonzero(land.clause_hard)
         self._penalty, self._goal = penalty, goal
         self._random, self._state = np.random.default_rng(seed), random_state(seed)
@@ -38,7 +38,7 @@ class LandscapeChain:
         self.restart(0.0)
 
     def barriers(self) -> np.ndarray:
-        self.sweep(np.zeros(4))
+        self._sweep(self._land, np.zeros(4))
         return -self._position.gains
 
     def restart(self, hot: float) -> None:
@@ -46,8 +46,16 @@ class LandscapeChain:
         relax(self._land, least=min(4 * hot, self._penalty), share=0.5)
 
     def sweep(self, temperatures: np.ndarray) -> int:
-        land, position, best = self._land, self._position, self._best
-        sweeps, fitness = _sweep(
+        quench = temperatures == 0
+        if not (len(self._hard) and quench.any()):
+            return self._sweep(self._land, temperatures)
+        # Under the true penalties, a quench repairs whatever is still broken.
+        offered = self._sweep(self._land, temperatures[~quench])
+        return offered + self._sweep(self._true_land, temperatures[quench])
+
+    def _sweep(self, land: Landscape, temperatures: np.ndarray) -> int:
+        position, best = self._position, self._best
+        sweeps, fitness = _metropolis(
             land,
             position,
             best,
@@ -68,7 +76,7 @@ class LandscapeChain:
 
 
 @kernel
-def _sweep(
+def _metropolis(
     land: Landscape,
     position: Position,
     best: _Best,
