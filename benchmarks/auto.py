@@ -11,7 +11,6 @@ from statistics import geometric_mean
 
 from fca.advisor.discrete import choose
 from fca.advisor.discrete.races import time_to_best, with_best_known
-from fca.advisor.discrete.records import MISS_FACTOR
 from solver.problems.generators import generate
 from solver.runtime.progress import Progress
 from solver.search.settings import ALGORITHMS
@@ -47,9 +46,8 @@ def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> Non
                 times = {a: time_to_best(problem, a, None, limit, progress) for a in ALGORITHMS}
                 choice = choose(problem, workspace)
                 chosen[choice.algorithm] += 1
-                run = time_to_best(problem, choice.algorithm, None, limit, progress)
-                times |= {"auto": choice.cpu_seconds + run, "choosing": choice.cpu_seconds}
-                races.append({name: min(time, MISS_FACTOR * limit) for name, time in times.items()})
+                auto = choice.cpu_seconds + times[choice.algorithm]
+                races.append(times | {"auto": auto, "choosing": choice.cpu_seconds})
             print_row(f"{kind} {size}", races, ", ".join(f"{n} {a}" for a, n in chosen.items()))
             everything += races
     print_row("**all**", everything, "")

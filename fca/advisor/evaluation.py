@@ -94,7 +94,9 @@ class Exam:
             _share(gains, gaps),
             (float(low), float(high)),
             cases.algorithms[means.argmin()],
-            *(float(each.mean()) for each in (advised, single, virtual)),
+            float(advised.mean()),
+            float(single.mean()),
+            float(virtual.mean()),
             [
                 Pick(*place, cases.algorithms[at])
                 for place, at in zip(self.places, chosen, strict=True)

@@ -43,7 +43,7 @@ class Knowledge:
         scored = self.scores.was_run.any(axis=0)
         if not scored.any():
             raise InputError("there are no benchmark results to learn from")
-        described = [bool(self.functions.values.get(str(f))) for f, _ in self.scores.cases]
+        described = np.array([bool(self.functions.values.get(str(f))) for f, _ in self.table.cases])
         return np.flatnonzero(scored & described if (scored & described).any() else scored)
 
     @functools.cached_property

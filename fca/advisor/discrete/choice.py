@@ -19,7 +19,7 @@ from fca.advisor.discrete.records import (
 )
 from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
-from fca.advisor.rules import Condition, Premise, Rule
+from fca.advisor.rules import Condition, Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
 from solver.portfolio.proofs import proof
 from solver.problems.problem import AnyProblem, Problem
@@ -34,13 +34,17 @@ NEWEST_RUNS = 2000
 CANDIDATE_SPLITS = 1000
 # A split must save this much log10 time, summed over its instances.
 LEAST_GAIN = 0.75
+# In log10 time: a smaller difference is no reason to leave a fitting bias unused.
+NOISE = 0.05
+_FACTS = f"The instance has {in_words([each.label + ' {:,}' for each in FEATURES])}."
 
 
 class Branch(NamedTuple):
-    """Where these conditions hold: the contenders, fastest first, and the rule for each."""
+    """Where the conditions hold: every contender's mean loss, and why the first two lead."""
 
     conditions: tuple[Condition, ...]
-    rules: dict[str, Rule]
+    losses: dict[str, float]
+    leaders: list[tuple[str, str]]
 
 
 class Rulebook(NamedTuple):
@@ -53,51 +57,54 @@ class Rulebook(NamedTuple):
 def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
     """Its `cpu_seconds` is all the work on the instance; loading and learning rules is start-up."""
     rulebook = load_rulebook(workspace)
+    is_familiar = any(problem.family in row.families for row in workspace.biases.find())
     started = time.thread_time()
-    algorithm, offer, reason = _decide(problem, workspace, rulebook)
+    if isinstance(problem, Problem):
+        values = instance_features(problem)
+        algorithm, offer, reason = _decide(problem, values, rulebook, workspace, is_familiar)
+        reason = f"{_FACTS.format(*values)} {reason}"
+    else:
+        algorithm, reason = "hboa", "Only hBOA can optimise a Python function."
+        offer = _fitting_bias(problem, workspace) if is_familiar else None
     if offer:
         reason += f" The bias “{offer.row.name}” fits: it was {offer.reason}."
-    return Choice(
-        algorithm, offer.row.name if offer else None, reason, time.thread_time() - started
-    )
+    elif is_familiar:
+        reason += " No stored bias is expected to pay here."
+    name = offer.row.name if offer else None
+    return Choice(algorithm, name, reason, time.thread_time() - started)
 
 
 def _decide(
-    problem: AnyProblem, workspace: Workspace, rulebook: Rulebook
+    problem: Problem, values: list[float], rules: Rulebook, workspace: Workspace, is_familiar: bool
 ) -> tuple[str, Offer | None, str]:
-    if not isinstance(problem, Problem):
-        reason = "A Python function has no structure to measure, and hBOA learns it as it goes."
-        return "hboa", _fitting_bias(problem, workspace), reason
-    values = instance_features(problem)
-    facts = [f"{each.label} {value:g}" for each, value in zip(FEATURES, values, strict=True)]
-    reason = f"The instance has {in_words(facts)}."
-    contender, rule = next(_ranked(rulebook.biased, values))
-    if contender == BIASED and (offer := _fitting_bias(problem, workspace)):
-        return "hboa", offer, f"{reason} {rule}"
-    ranked = _ranked(rulebook.plain, values)
-    contender, rule = next(ranked)
-    if contender == "exact" and not _is_in_reach(problem):
-        reason += " It is out of reach of exact, which the rules put first."
-        contender, rule = next(ranked)
-    offer = _fitting_bias(problem, workspace) if contender == "hboa" else None
-    return contender, offer, f"{reason} {rule}"
+    leaders = _branch(rules.plain, values).leaders
+    algorithm, reason = leaders[0]
+    if is_familiar:
+        branch = _branch(rules.biased, values)
+        wins = branch.leaders[0][0] == BIASED
+        harmless = algorithm == "hboa" and branch.losses[BIASED] <= branch.losses["hboa"] + NOISE
+        if (wins or harmless) and (offer := _fitting_bias(problem, workspace)):
+            return "hboa", offer, branch.leaders[0][1] if wins else reason
+    if algorithm == "exact" and not is_in_reach(problem):
+        algorithm, reason = leaders[1]
+        reason = f"It is out of reach of exact, which the rules put first. {reason}"
+    return algorithm, None, reason
 
 
-def _ranked(branches: list[Branch], values: list[float]) -> Iterator[tuple[str, Rule]]:
-    for conditions, rules in branches:
-        if all(low <= values[feature] <= high for feature, low, high in conditions):
-            yield from rules.items()
+def _branch(branches: list[Branch], values: list[float]) -> Branch:
+    for branch in branches[:-1]:
+        if all(low <= values[feature] <= high for feature, low, high in branch.conditions):
+            return branch
+    return branches[-1]
 
 
 def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> Offer | None:
     """Only one learned on the instance's family: any other may slow the run."""
-    if not any(problem.family in row.families for row in workspace.biases.find()):
-        return None
     offer = offer_biases(workspace, problem)[0]
     return offer if problem.family and offer.same_family and not offer.refusal else None
 
 
-def _is_in_reach(problem: Problem) -> bool:
+def is_in_reach(problem: Problem) -> bool:
     try:
         proof(problem)
     except InputError:
@@ -138,7 +145,7 @@ def _branches(
 ) -> Iterator[Branch]:
     if tree.child[node] == LEAF:
         conditions = tuple((feature, *ends) for feature, ends in sorted(ranges.items()))
-        yield Branch(conditions, _rules(cases, conditions, extent))
+        yield _leaf(cases, conditions, extent)
         return
     feature = int(tree.feature[node])
     values = cases.positions[:, feature]
@@ -157,13 +164,13 @@ def _boundary(below: float, above: float, step: float) -> tuple[float, float]:
     return round(middle * step, 2), round((middle + 1) * step, 2)
 
 
-def _rules(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -> dict[str, Rule]:
-    premise, rules = Premise(cases, conditions), {}
-    order = cases.filled[extent].mean(axis=0).argsort()
+def _leaf(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -> Branch:
+    premise, losses, leaders = Premise(cases, conditions), cases.filled[extent].mean(axis=0), []
+    order = losses.argsort()
     for place, contender in enumerate(order[:2]):
         name, rivals = cases.algorithms[contender], cases.filled[:, order[place:]]
         close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(1.5)
         among = "fastest of the others" if place else "fastest"
-        conclusion = f"{name} is the {among}, or takes at most half as long again"
-        rules[name] = premise.rule(conclusion, close, cases.was_run[:, contender])
-    return rules
+        conclusion = f"{name} takes at most 1.5 times as long as the {among}"
+        leaders.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
+    return Branch(conditions, dict(zip(cases.algorithms, losses.tolist(), strict=True)), leaders)

@@ -1,12 +1,13 @@
 """Races on generated instances: the knowledge that ships for `auto`."""
 
-import math
+import time
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from statistics import geometric_mean
 from typing import Any
 
-from solver.search.run import solve
-
+from fca.advisor.discrete.choice import is_in_reach
 from fca.advisor.discrete.records import BIASED, CONTENDERS, MISS_FACTOR, save_records
 from fca.advisor.discrete.shape import instance_features
 from solver.experience.bias import Bias, Experience, learn_bias
@@ -17,18 +18,21 @@ from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.search.settings import Settings
+from solver.search.run import solve
+from solver.search.settings import ALGORITHMS, Settings
 from solver.store.workspace import Workspace
 
 TIME_LIMIT = 0.5
 INSTANCES = 2
+MOST_RUNS = 5
 # A bias is learned on instances that are not raced.
 BIAS_SEED = 100
+MOST_TEACHERS = 10
 GENERATED: list[tuple[str, dict[str, Any]]] = [
-    *(("spinglass", {"side": side}) for side in (6, 12, 18, 26)),
+    *(("spinglass", {"side": side}) for side in (6, 12, 15, 18, 22, 28)),
     *(("spinglass", {"side": side, "couplings": "gaussian"}) for side in (8, 16)),
     *(("spinglass", {"side": side, "dimensions": 3}) for side in (5, 8)),
-    *(("nk", {"size": size}) for size in (24, 40, 70, 130, 250, 600)),
+    *(("nk", {"size": size}) for size in (24, 40, 70, 110, 160, 250, 600)),
     *(("nk", {"size": size, "k": k}) for size in (60, 300) for k in (2, 7)),
     *(("nk-random", {"size": size}) for size in (20, 40, 80, 200)),
     *(("nk-random", {"size": size, "k": k}) for size in (36, 120) for k in (1, 5)),
@@ -61,41 +65,61 @@ def with_best_known(problem: Problem, limit: float, progress: Progress) -> Probl
 def time_to_best(
     problem: Problem, algorithm: str, bias: Bias | None, limit: float, progress: Progress
 ) -> float:
-    """CPU seconds to `problem.optimum`; infinite for a miss or a refusal."""
-    try:
-        result = solve(problem, Settings(algorithm=algorithm, time_limit=limit), bias, progress)
-    except InputError:
-        return math.inf
-    progress.check()
-    return result.cpu_seconds if result.reached and result.cpu_seconds <= limit else math.inf
+    """CPU seconds to `problem.optimum`; a miss or a refusal counts as ten times the limit.
+
+    Short runs vary most and cost least, so this is the geometric mean of several.
+    """
+    times: list[float] = []
+    while len(times) < MOST_RUNS and sum(times) < limit / 5:
+        settings = Settings(algorithm=algorithm, seed=len(times), time_limit=limit)
+        try:
+            # A copy, so that no run gains by what an earlier one worked out.
+            result = solve(replace(problem), settings, bias, progress)
+        except InputError:
+            return MISS_FACTOR * limit
+        progress.check()
+        in_time = result.reached and result.cpu_seconds <= limit
+        times.append(result.cpu_seconds if in_time else MISS_FACTOR * limit)
+    return geometric_mean(times)
 
 
 def _race(kind: str, parameters: dict[str, Any], progress: Progress) -> list[list[Any]]:
     """A record for each instance of one generator setting."""
-    teacher, *problems = (
-        with_best_known(generate(kind, seed, prove=False, **parameters), TIME_LIMIT, progress)
-        for seed in (BIAS_SEED, *range(INSTANCES))
-    )
-    bias = _bias(teacher, progress)
+
+    def instance(seed: int) -> Problem:
+        return with_best_known(
+            generate(kind, seed, prove=False, **parameters), TIME_LIMIT, progress
+        )
+
+    bias = _bias(map(instance, range(BIAS_SEED, BIAS_SEED + MOST_TEACHERS)), progress)
     records = []
-    for problem in problems:
-        times = [
-            time_to_best(problem, "hboa", bias, TIME_LIMIT, progress)
-            if contender == BIASED
-            else time_to_best(problem, contender, None, TIME_LIMIT, progress)
-            for contender in CONTENDERS
-        ]
-        seconds = [float(f"{min(time, MISS_FACTOR * TIME_LIMIT):.3g}") for time in times]
+    for problem in map(instance, range(INSTANCES)):
+        times = {
+            each: time_to_best(problem, each, None, TIME_LIMIT, progress) for each in ALGORITHMS
+        }
+        times[BIASED] = times["hboa"]
+        if bias and not bias.refusal(problem):
+            times[BIASED] = time_to_best(problem, "hboa", bias, TIME_LIMIT, progress)
+        # Choosing exact also costs the check that it applies.
+        started = time.thread_time()
+        is_in_reach(problem)
+        times["exact"] += time.thread_time() - started
+        seconds = (float(f"{times[contender]:.3g}") for contender in CONTENDERS)
         records.append([problem.name, *instance_features(problem), *seconds])
     return records
 
 
-def _bias(teacher: Problem, progress: Progress) -> Bias | None:
-    result = solve(teacher, Settings(time_limit=TIME_LIMIT), progress=progress)
-    if result.splits is None:
-        return None
+def _bias(teachers: Iterable[Problem], progress: Progress) -> Bias | None:
+    """From as many as the time limit allows; None if hBOA learns no model that meets a target."""
+    deadline, experiences = time.thread_time() + TIME_LIMIT, []
+    for teacher in teachers:
+        result = solve(teacher, Settings(time_limit=TIME_LIMIT), progress=progress)
+        if result.splits is not None:
+            experiences.append(Experience(teacher, result.splits, result.population))
+        if time.thread_time() > deadline:
+            break
     try:
-        return learn_bias([Experience(teacher, result.splits, result.population)])
+        return learn_bias(experiences)
     except InputError:
         return None
 

@@ -20,7 +20,7 @@ class _Swarm:
         self.velocities = (aims - self.positions) / 2
         self.memories = self.positions.copy()
         self.values = search.each(self.positions)
-        self.rings = (np.arange(size)[:, None] + [-1, 0, 1]) % size
+        self.rings = (np.arange(size)[:, None] + np.arange(-1, 2)) % size
 
     def fly(self) -> None:
         leaders = self.rings[np.arange(len(self.rings)), self.values[self.rings].argmin(axis=1)]

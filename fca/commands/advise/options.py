@@ -103,10 +103,11 @@ def load_objective(reference: str, dimension: int | None, lower: str, upper: str
         bounds = [[float(word) for word in text.split(",")] for text in (lower, upper)]
     except ValueError:
         raise InputError("a bound is a number, or numbers separated by commas") from None
-    if dimension is None and (dimension := max(map(len, bounds))) == 1:
+    listed = max(map(len, bounds))
+    if dimension is None and listed == 1:
         raise InputError("give the number of variables with --dimension")
     with redirect_stdout(sys.stderr):
-        return Objective.within(load_function(reference), dimension, *bounds)
+        return Objective.within(load_function(reference), dimension or listed, *bounds)
 
 
 def run_users_code(job: Callable[[Progress], Outcome]) -> Outcome:
