@@ -17,8 +17,9 @@ from fca.advisor.performance.library import Library
 from fca.advisor.performance.scenario import SUMMARY_COLUMNS
 from fca.advisor.performance.scores import Scoring, parse_numbers, score
 from fca.advisor.performance.sheet import SCORE_COLUMNS, save_scores, save_table, score_rows
-from fca.advisor.performance.table import Cell, PerformanceTable, compact, function_label
+from fca.advisor.performance.table import Cell, PerformanceTable, compact, ert_text, function_label
 from solver.commands.console import db_option, json_option, run_job
+from solver.commands.tables import print_table
 from solver.runtime.errors import InputError
 from solver.runtime.files import save_csv
 from solver.store.workspace import Workspace
@@ -113,26 +114,14 @@ def _give_scores(
 
 
 def _print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], as_json: bool) -> None:
-    """All at once: a large table has 160,000 rows."""
-    if as_json:
-        finite = ([None if value == math.inf else value for value in row] for row in rows)
-        lines = [json.dumps(dict(zip(columns, row, strict=True))) for row in finite]
-    else:
-        texts = [columns, *([_text(value) for value in row] for row in rows)]
-        columns_of_text = (_padded(column) for column in zip(*texts, strict=True))
-        lines = ["  ".join(row).rstrip() for row in zip(*columns_of_text, strict=True)]
-    if lines:
-        click.echo("\n".join(lines))
-
-
-def _padded(column: Sequence[str]) -> list[str]:
-    width = max(map(len, column))
-    numeric = all(text[:1].isdigit() or text in ("", "failed") for text in column[1:])
-    return [text.rjust(width) if numeric else text.ljust(width) for text in column]
-
-
-def _text(value: object) -> str:
-    return f"{value:,.1f}" if isinstance(value, float) else str(value)
+    if not as_json:
+        texts = ([ert_text(v) if isinstance(v, float) else v for v in row] for row in rows)
+        print_table([columns, *texts])
+        return
+    # All at once, since a large table has 160,000 rows.
+    finite = ([None if value == math.inf else value for value in row] for row in rows)
+    lines = (json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in finite)
+    click.echo("".join(lines), nl=False)
 
 
 def _kept(db: Path | None) -> Imported:

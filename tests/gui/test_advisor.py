@@ -172,7 +172,7 @@ def test_faults_of_the_users_function_reach_the_user(user, answers, script):
     user.click(advice.run_button)
     user.settle()
     assert "<b>no such thing</b>" in user.take_warning()
-    user.type(advice.function.lower, "low")
+    user.type(advice.function.lowest, "low")
     user.click("Estimate features")
     assert "Bounds" in user.take_warning()
     script.write_text("def bowl(x:\n")
@@ -287,6 +287,15 @@ def test_ticks_and_algorithm_features_flow_into_the_rules(user, answers):
     assert any(f"the algorithm is {first}" in rule.conclusion for rule in rules.table.rows)
     user.type(rules.search, "no such words")
     assert rules.state.empty
+
+
+def test_a_rule_opens_as_a_small_lattice(user):
+    rule, opened = visit(user, "rules").table.selected()[0], []
+    user.window.studio.page_requested.connect(lambda page, thing: opened.append(thing))
+    user.click("Draw this rule")
+    user.settle()
+    assert set(opened[0].attributes) == {*rule.premise, *rule.conclusion}
+    assert len(rule.supporters(opened[0])) == rule.support
 
 
 def test_evaluation_of_the_ticked_algorithms_and_of_a_scenario(user, small, tmp_path):

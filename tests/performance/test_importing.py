@@ -145,6 +145,8 @@ BAD = {
     "nameless.zip": (zipped(edited(coco_files(), INFO, "DIM", "D")), "whole number for DIM"),
     "json.zip": (zipped({"IOHprofiler_f1.json": '{"a":\n'}), "line 2: is not valid JSON"),
     "deep.zip": (zipped({"a.zip": zipped({"b.zip": zipped({"c.zip": ""})})}), "nested deeper"),
+    "long.zip": (zipped(coco_files() | {DAT: "%\n" * 5_000_001}), "more lines than the limit"),
+    "wide.zip": (zipped({INFO: ", 1" * 2**21}), "limit of 4 MiB"),
     "alone.dat": (coco_files()[DAT], "needs its index"),
     "binary.bin": (b"\x80\x04cos\nsystem\n", "not UTF-8"),
 }

@@ -9,6 +9,9 @@ from fca.advisor.performance.table import MAX_DIMENSION, Function
 from solver.runtime.errors import InputError
 from solver.runtime.files import decode
 
+MAX_INFO_BYTES = 2**22
+# Settings that matter come first; what follows is free text.
+_HEADER_CHARACTERS = 2000
 _SETTING = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:(['"])(.*?)\2\s*(?:,|$)|([^,]*))""")
 _LISTED_RUN = re.compile(r"(\d{1,9})\s*(?::\s*([\d.e+]+)\s*\|.*)?", re.IGNORECASE | re.ASCII)
 _COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*[%#][^\r\n]*")
@@ -43,6 +46,10 @@ class Listing:
 
 
 def read_info(content: bytes, file: str) -> list[Listing]:
+    if len(content) > MAX_INFO_BYTES:
+        raise InputError(
+            f"is larger than the limit of {MAX_INFO_BYTES >> 20} MiB for an index", file
+        )
     # Comments are free text in any encoding, and are not needed.
     text = decode(_COMMENT.sub(b"", content.removeprefix(b"\xef\xbb\xbf")), file)
     listings: list[Listing] = []
@@ -101,7 +108,8 @@ def _scenario_listing(header: dict[str, Any], scenario: Any, file: str, place: s
 
 def _settings(line: str) -> dict[str, str]:
     return {
-        key.lower(): (quoted or bare).strip() for key, _, quoted, bare in _SETTING.findall(line)
+        key.lower(): (quoted or bare).strip()
+        for key, _, quoted, bare in _SETTING.findall(line[:_HEADER_CHARACTERS])
     }
 
 

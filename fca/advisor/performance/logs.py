@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from solver.runtime.errors import InputError
 
+MAX_LINES = 5_000_000
 _HEADER = re.compile(r'%|"?(function evaluation|evaluations)', re.IGNORECASE)
 _IOH_VALUES = ("best-so-far f(x)", "raw_y", "raw_y_best")
 
@@ -28,6 +29,7 @@ class Log:
 
 
 def read_logs(text: str, file: str) -> list[Log]:
+    _check_length(text, file)
     logs: list[Log] = []
     columns = _Columns()
     lines = text.split("\n")
@@ -51,6 +53,7 @@ def read_logs(text: str, file: str) -> list[Log]:
 
 def read_endings(text: str, file: str) -> list[Log]:
     """Only the last row of each run, which is all that is needed of a large .tdat file."""
+    _check_length(text, file)
     text = (re.sub(r"#.*", "", text) if "#" in text else text).lstrip()
     marker = "\n" + text[:1]
     starts = [0]
@@ -62,6 +65,11 @@ def read_endings(text: str, file: str) -> list[Log]:
         # Two rows, so that a last one that is cut short shows.
         kept += [header, *rows.rstrip().rsplit("\n", 2)[-2:]]
     return read_logs("\n".join(kept) + "\n" * text.endswith("\n"), file)
+
+
+def _check_length(text: str, file: str) -> None:
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise InputError(f"has more lines than the limit of {MAX_LINES:,}", file)
 
 
 def _columns(header: str, file: str, line: int) -> _Columns:

@@ -11,7 +11,7 @@ import numpy as np
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.scores import Scores
 from fca.advisor.performance.table import MAX_DIMENSION, UNKNOWN, Case, Function, PerformanceTable
-from fca.context.table import Table, parse_table
+from fca.context.table import MAX_TABLE_CELLS, Table, parse_table
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text, save_csv
 
@@ -110,37 +110,30 @@ def save_scores(path: AnyPath, scores: Scores) -> None:
 
 
 def _plain_rows(text: str, file: AnyPath) -> _Rows | None:
-    """A table as a program writes it, cut into columns at once; None for any other."""
-    header, _, body = text.rstrip("\n").partition("\n")
+    """A table as a program writes it, read by numpy at several times the speed; else None."""
+    if '"' in text or "'" in text or text.count(",") + text.count("\n") > MAX_TABLE_CELLS:
+        return None
+    header, *lines = text.rstrip().split("\n")
     headings = header.split(",")
-    if tuple(headings[: len(COLUMNS)]) != COLUMNS or '"' in body or "'" in body:
+    if tuple(headings[: len(COLUMNS)]) != COLUMNS or not lines:
         return None
-    # Each line's end becomes a cell of its own, so that a row of another width shows.
-    cells = body.replace("\n", ",\n,").split(",")
-    stride, count = len(headings) + 1, body.count("\n") + 1
-    if len(cells) != stride * count - 1 or cells[stride - 1 :: stride].count("\n") != count - 1:
-        return None
-    algorithms, functions, *columns = (cells[at::stride] for at in range(len(COLUMNS)))
+    kinds = "O,O,f8,f8,f8,O,O" + ",U1" * (len(headings) - len(COLUMNS))
     try:
-        numbers = [_plain_numbers(column) for column in columns]
-    except ValueError:
+        cells = np.loadtxt(lines, kinds, comments=None, delimiter=",", ndmin=1)
+        numbers = [cells["f2"], cells["f3"], cells["f4"]]
+        counts = [_plain_counts(cells[column].tolist()) for column in ("f5", "f6")]
+    except (ValueError, OverflowError):
         return None
-    if any(name != name.strip() or not name for name in {*algorithms, *functions}):
+    algorithms, functions = cells["f0"].tolist(), cells["f1"].tolist()
+    padded = any(name != name.strip() for name in {*algorithms, *functions})
+    if padded or len(cells) < len(lines) or np.isnan(numbers).any():
         return None
-    return _Rows(file, range(2, count + 2), algorithms, functions, numbers)
+    return _Rows(file, range(2, len(lines) + 2), algorithms, functions, numbers + counts)
 
 
-def _plain_numbers(cells: list[str]) -> np.ndarray:
-    if len(set(cells[:1000])) > 100:
-        numbers = np.fromiter(map(float, cells), float)
-        blanks = 0
-    else:
-        values = {cell: float(cell or "nan") for cell in set(cells)}
-        numbers = np.fromiter(map(values.__getitem__, cells), float)
-        blanks = cells.count("") if "" in values else 0
-    if np.isnan(numbers).sum() != blanks:
-        raise ValueError("NaN")
-    return numbers
+def _plain_counts(cells: list[str]) -> np.ndarray:
+    values = {cell: int(cell) if cell else np.nan for cell in set(cells)}
+    return np.fromiter(map(values.__getitem__, cells), float)
 
 
 def _table_rows(table: Table, file: AnyPath) -> _Rows:

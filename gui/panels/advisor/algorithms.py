@@ -22,7 +22,8 @@ class AlgorithmsPanel(QWidget):
         super().__init__()
         self._model = model
         self.heading = label("Algorithms", "heading")
-        self.list = QListWidget(toolTip=tip("Advice chooses among the ticked algorithms"))
+        self.list = QListWidget()
+        self.list.setToolTip(tip("Advice chooses among the ticked algorithms"))
         self.list.setUniformItemSizes(True)
         self.list.setSpacing(2)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -48,9 +48,9 @@ class FunctionPanel(QWidget):
         self.dimension = whole_number(5, 1, MAX_DIMENSION, "How many variables the function has")
         self.dimension.valueChanged.connect(self.features_changed)
         each = "bound of the search: one number for all variables, or one for each"
-        self.lower = text_field("lower", f"The lower {each}", "-5")
-        self.upper = text_field("upper", f"The upper {each}", "5")
-        bounds = holder(row(self.lower, label("to", "muted"), self.upper))
+        self.lowest = text_field("lower", f"The lower {each}", "-5")
+        self.highest = text_field("upper", f"The upper {each}", "5")
+        bounds = holder(row(self.lowest, label("to", "muted"), self.highest))
         bounds.setToolTip(tip("The box in which the function is sampled and minimised"))
         self.estimate_button = button(
             "Estimate features",
@@ -119,12 +119,12 @@ class FunctionPanel(QWidget):
         if not self.reference:
             self.ask_for_function()
         try:
-            bounds = [parse_numbers(field.text()) for field in (self.lower, self.upper)]
+            lower, upper = parse_numbers(self.lowest.text()), parse_numbers(self.highest.text())
         except InputError as error:
             self._studio.warn(f"Bounds: {error}")
             return None
-        arguments = (self.reference, self.dimension.value(), *bounds)
-        return partial(_objective, *arguments) if self.reference else None
+        make = partial(_objective, self.reference, self.dimension.value(), lower, upper)
+        return make if self.reference else None
 
     def ask_for_function(self, path: Path | None = None) -> None:
         if reference := choose_function(self, self._studio, path):

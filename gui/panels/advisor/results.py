@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from fca.advisor.knowledge import Knowledge
+from fca.advisor.knowledge import Knowledge, built_in_table
+from fca.advisor.optimisers.benchmark import BUDGET
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.scores import Scores, score
 from fca.advisor.performance.sheet import save_scores, save_table
@@ -97,6 +98,12 @@ class ResultsTab(Tab):
             remarks.append(f"No result has the target {unmeasured}, so pERT leaves it out.")
         if undecided := np.count_nonzero(shown.table.was_run & ~shown.scores.was_run):
             remarks.append(f"{undecided:,} results lack a row for a target and count as not run.")
+        built_in = set(built_in_table().algorithms)
+        if {name in built_in for name in shown.table.algorithms} == {True, False}:
+            remarks.append(
+                f"Built-in runs stop at {BUDGET:,} evaluations a variable; runs with a larger "
+                "budget reach more targets."
+            )
         self.remark.setText(" ".join(remarks))
         self.remark.setVisible(bool(remarks))
 

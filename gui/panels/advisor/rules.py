@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.pairs import confident_rules, pair_basis, pair_context, rule_text
+from fca.context.context import Context
 from fca.implications.rules import Rule
 from gui import dialogs
 from gui.panels.advisor.model import Model, Snapshot, Tab
@@ -20,7 +21,7 @@ from gui.workers import Channel
 from solver.runtime.files import save_csv
 
 CONFIDENT, BASIS = "Confident rules", "Canonical basis"
-# The context of all dimensions has too many concepts to draw, so the tab starts with one.
+# Rules over all dimensions are many and long, so the tab starts with one.
 FIRST_DIMENSION = 10
 
 
@@ -80,14 +81,19 @@ class RulesTab(Tab):
         self.lattice_button = button(
             "Open in Lattice", "Draw the concept lattice of these pairs", self._open, "primary"
         )
+        self.rule_button = button(
+            "Draw this rule",
+            "Open the small lattice of just the selected rule's attributes",
+            lambda: self._open(self.table.selected()[0]),
+        )
+        self.rule_button.setEnabled(False)
         self.save_button = button("Save as CSV", "Save the rules shown", self._save)
         settings = (self.kind, self.dimension, self.support, self.confidence, (self.search, 1))
         content = column(
             row(*settings, self.save_button, self.lattice_button),
             JobStrip(self.worker),
             (self.state, 1),
-            self.sentence,
-            self.status,
+            row((column(self.sentence, self.status, spacing=2), 1), self.rule_button),
         )
         self.setLayout(column(card(content)))
         self.dimension.currentIndexChanged.connect(self.refresh)
@@ -144,16 +150,22 @@ class RulesTab(Tab):
 
     def _spell_out(self) -> None:
         self.sentence.setText("".join(map(rule_text, self.table.selected())))
+        self.rule_button.setEnabled(bool(self.table.selected()))
 
-    def _open(self) -> None:
+    def _open(self, rule: Rule | None = None) -> None:
         if self.model.snapshot:
             knowledge, dimensions = self.model.snapshot.knowledge, self._dimensions
             show = partial(self.studio.open, "lattice")
-            self._opener.start(lambda _: pair_context(knowledge, dimensions), show)
+            self._opener.start(lambda _: _context(knowledge, dimensions, rule), show)
 
     def _save(self) -> None:
         if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
             self.studio.attempt(partial(save_csv, path, self.table.cells()), f"Saved {path.name}")
+
+
+def _context(knowledge: Knowledge, dimensions: list[int] | None, rule: Rule | None) -> Context:
+    context = pair_context(knowledge, dimensions)
+    return context.sub(attributes=rule.premise + rule.conclusion) if rule else context
 
 
 def _derive(

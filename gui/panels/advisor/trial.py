@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -100,7 +101,7 @@ class TrialPanel(QWidget):
         best = min(self.outcomes, key=lambda outcome: outcome.best)
         if path := dialogs.save_file(self, "Save the best point", "best", {".csv": "CSV table"}):
             header = [*(f"x{index}" for index in range(len(best.point))), "value"]
-            rows = [header, [*best.point.tolist(), best.best]]
+            rows: list[list[Any]] = [header, [*best.point.tolist(), best.best]]
             self._studio.attempt(partial(save_csv, path, rows), f"Saved {path.name}")
 
 
