@@ -10,6 +10,7 @@ from fca.diagram.order import COLUMN, LEAST_DROP, ROW, Order
 from fca.diagram.part import Part
 
 _MOST_COMPARISONS = 200_000_000
+_MOST_NUDGED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +41,25 @@ class Arrangement:
         _match_nearest(old, new, sources)
         return sources
 
-    def continued(self, order: Order, sources: np.ndarray) -> np.ndarray:
+    def continued(self, part: Part, sources: np.ndarray) -> np.ndarray:
         """Matched nodes stay, unless the order forces them down; new ones go between them."""
         from fca.diagram.clearing import cleared
+        from fca.diagram.measures import touches
 
-        known = sources >= 0
+        order, known = part.order, sources >= 0
         positions = self.positions[sources]
         before = positions[:, 1].copy()
         positions[:, 1] = _heights(order, before, known)
         if not known.all():
             positions[:, 0] = _among_neighbours(order, positions[:, 0], known)
         unsettled = ~known | (positions[:, 1] != before)
-        return cleared(order, positions, unsettled, 2 * COLUMN) if unsettled.any() else positions
+        if unsettled.any():
+            positions = cleared(order, positions, unsettled, 2 * COLUMN)
+        is_same = np.array_equal(self.intents, part.intents)
+        if not is_same and order.size <= _MOST_NUDGED and touches(order, positions):
+            # A new edge runs through an old node.
+            positions = cleared(order, positions, np.ones(order.size, bool), COLUMN / 4)
+        return positions
 
     def offsets(self, labels: Sequence[Label], sources: np.ndarray) -> np.ndarray:
         """The remembered offset of each label that has kept its size, otherwise NaN."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fca.diagram.measures import (
+    Single,
     draw_edge,
     edges_on_node,
     flat_arrays,
@@ -93,7 +94,7 @@ def _nudge(
 
 @inner
 def _trouble_at(
-    points: np.ndarray, lines: np.ndarray, graph: tuple, node: int, x: float, y: float
+    points: np.ndarray, lines: np.ndarray, graph: tuple, node: int, x: Single, y: Single
 ) -> int:
     """Put the node at a spot, and count what is wrong there."""
     upper, lower, starts, touching = graph

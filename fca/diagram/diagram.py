@@ -21,6 +21,7 @@ _LABELLED_SHARE = 0.07
 # Ways to stretch a new layout, to make room for its labels.
 _SPREADS = ((1, 1), (1.25, 1.1), (1.5, 1.25), (1.8, 1.4), (2.2, 1.6), (2.8, 2))
 _MOST_SPREAD = 250
+_PAGE_SIZE = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +128,7 @@ def draw(
         sources = arrangement.match(part)
         known = np.count_nonzero(sources >= 0)
         if known and (arrangement.by_hand or 2 * known >= len(part)):
-            positions = arrangement.continued(part.order, sources)
+            positions = arrangement.continued(part, sources)
             size = arrangement.text_size
             labels = labels_of(part, style, size)
             offsets = arrangement.offsets(labels, sources)
@@ -145,7 +146,8 @@ def lay_out(part: Part, layout: str, style: Style) -> Diagram:
     for spread in _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_SPREAD else _SPREADS[:1]:
         offsets, cost = place(part.order, positions * spread, labels)
         # Stretching makes the text smaller on the page, so it has to earn its place.
-        options.append((cost + 0.7 * np.log(spread[0]), spread, offsets))
+        shrinking = max(1, (np.ptp(positions, axis=0) * spread).max() / _PAGE_SIZE)
+        options.append((cost + 0.6 * np.log(spread[0]) + 0.7 * np.log(shrinking), spread, offsets))
     _, spread, offsets = min(options, key=lambda option: option[0])
     return Diagram(part, positions * spread, labels, offsets, size)
 

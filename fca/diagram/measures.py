@@ -4,10 +4,15 @@ Kernels take `points` (2, nodes) as x, y and `lines` (4, edges) as x, y of the u
 of the lower, both float32, so that their loops vectorise.
 """
 
+from typing import Any
+
 import numpy as np
 
 from fca.diagram.order import RADIUS, Order
 from solver.runtime.kernel import inner, kernel
+
+# A float32 inside a kernel.
+Single = Any
 
 
 def flat_arrays(order: Order, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -25,7 +30,7 @@ def touches(order: Order, positions: np.ndarray, reach: float = RADIUS) -> int:
 
 
 @kernel
-def _totals(points: np.ndarray, lines: np.ndarray, reach: float) -> tuple[int, int]:
+def _totals(points: np.ndarray, lines: np.ndarray, reach: Single) -> tuple[int, int]:
     crossed = touched = 0
     for edge in range(lines.shape[1]):
         crossed += earlier_crossings(lines, edge)
@@ -53,7 +58,7 @@ def earlier_crossings(lines: np.ndarray, edge: int) -> int:
 
 
 @inner
-def nodes_on_edge(points: np.ndarray, lines: np.ndarray, edge: int, reach: float) -> int:
+def nodes_on_edge(points: np.ndarray, lines: np.ndarray, edge: int, reach: Single) -> int:
     x0, y0, x1, y1 = lines[0, edge], lines[1, edge], lines[2, edge], lines[3, edge]
     count = np.int32(0)
     for node in range(points.shape[1]):
@@ -62,7 +67,7 @@ def nodes_on_edge(points: np.ndarray, lines: np.ndarray, edge: int, reach: float
 
 
 @inner
-def edges_on_node(points: np.ndarray, lines: np.ndarray, node: int, reach: float) -> int:
+def edges_on_node(points: np.ndarray, lines: np.ndarray, node: int, reach: Single) -> int:
     x, y = points[0, node], points[1, node]
     count = np.int32(0)
     for edge in range(lines.shape[1]):
@@ -72,7 +77,7 @@ def edges_on_node(points: np.ndarray, lines: np.ndarray, node: int, reach: float
 
 
 @inner
-def nodes_near(points: np.ndarray, node: int, reach: float) -> int:
+def nodes_near(points: np.ndarray, node: int, reach: Single) -> int:
     x, y = points[0, node], points[1, node]
     count = np.int32(-1)
     for other in range(points.shape[1]):
@@ -87,7 +92,7 @@ def _side(x0: float, y0: float, x1: float, y1: float, x: float, y: float) -> flo
 
 
 @inner
-def _passes(x0: float, y0: float, x1: float, y1: float, x: float, y: float, reach: float) -> bool:
+def _passes(x0: float, y0: float, x1: float, y1: float, x: float, y: float, reach: Single) -> bool:
     """Whether a line passes within `reach` of a point that lies strictly between its ends."""
     dx, dy = x1 - x0, y1 - y0
     length = dx * dx + dy * dy

@@ -6,6 +6,8 @@ from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
 
 # TeX cannot hold a length past 16,384 points.
 _LARGEST = 8000
+# Computer Modern and Helvetica are narrower than the face that the plates are cut for.
+_TEXT_GROWTH = 1.08
 _MATH = {"≤": r"\leq", "≥": r"\geq", "−": "-", "×": r"\times", "≠": r"\neq", "∞": r"\infty"}
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi"
 _GREEK += " mathit{o} pi rho varsigma sigma tau upsilon varphi chi psi omega"
@@ -91,9 +93,10 @@ class _Picture:
         corners = f"{self.point(left, top)} rectangle {self.point(left + width, top + height)}"
         rounded = f"rounded corners={self.length(plate.corner)}"
         yield rf"\fill[{self.colour(plate.fill)}, opacity={PLATE_OPACITY}, {rounded}] {corners};"
-        size = self.length(plate.text_size)
-        font = rf"\fontsize{{{size}}}{{{size}}}\sffamily" + (r"\slshape" if plate.italic else "")
+        # Scaled from 10 points, since TeX's own fonts come in only a few sizes.
+        scale = f"scale={plate.text_size * self.scale * _TEXT_GROWTH / 10:.4f}"
+        font = r"\fontsize{10}{12}\sffamily" + (r"\slshape" if plate.italic else "")
         for baseline, line in plate.lines:
             place = self.point(plate.middle, baseline)
-            options = f"text={self.colour(plate.colour)}, font={font}"
+            options = f"text={self.colour(plate.colour)}, {scale}, font={font}"
             yield rf"\node[{options}] at {place} {{{line.translate(_ESCAPES)}}};"

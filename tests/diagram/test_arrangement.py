@@ -7,7 +7,13 @@ from scipy.spatial.distance import pdist
 
 from fca.context.context import Context
 from fca.diagram.diagram import draw
-from tests.diagram.contexts import keeps_the_order, overlaps, places, random_context
+from tests.diagram.contexts import (
+    keeps_the_order,
+    nearest_foreign_edge,
+    overlaps,
+    places,
+    random_context,
+)
 
 CONTEXT = random_context(5, 8, 6)
 
@@ -43,6 +49,7 @@ def test_a_diagram_never_collapses_under_edits(cells):
         diagram = draw(edited, arrangement=diagram.arrangement())
         assert keeps_the_order(diagram) and overlaps(diagram) == 0
         assert pdist(diagram.positions).min() > 12
+        assert nearest_foreign_edge(diagram) > 5.99
         after = places(diagram)
         kept = [intent for intent in after if intent in before]
         assert sum(after[intent][0] == before[intent][0] for intent in kept) >= 0.7 * len(kept)

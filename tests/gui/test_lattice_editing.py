@@ -156,6 +156,15 @@ def test_edits_are_never_lost_without_a_question(user, page, answers, tmp_path):
     assert user.window.close()
 
 
+def test_reopening_the_file_being_saved_shows_what_was_saved(user, page, answers, tmp_path):
+    answers.append(tmp_path / "birds.lattice")
+    user.click("Save")
+    click_cell(user, page.editor.table, 3, 0, twice=True)
+    answers.append("Save")
+    open_lattice(user, tmp_path / "birds.lattice")
+    assert page.bench.context == Document.load(tmp_path / "birds.lattice").context != BIRDS
+
+
 def test_edits_survive_a_crash(user, page, open_window, workspace_path):
     click_cell(user, page.editor.table, 3, 0, twice=True)
     user.wait(lambda: list(workspace_path.parent.rglob("drafts/[!.]*.lattice")))

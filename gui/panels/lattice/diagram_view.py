@@ -16,6 +16,7 @@ from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.layout import column, row
 from gui.widgets.text import ElidedLabel, counted, tip
 
+_CROWDED = 1000
 _GESTURES = (
     "Click a node for its concept. Drag a node or a label to move it: with Shift all below it "
     "follows, with Ctrl all above. Drag the background to pan, and scroll to zoom."
@@ -94,6 +95,8 @@ class DiagramView(QWidget):
             text = "One concept and its neighbours. Double-click a neighbour to step to it."
         elif part.lattice.min_support:
             text += f"; each has at least {counted(part.lattice.min_support, 'object')}"
+        elif len(part) > _CROWDED:
+            text += "; an iceberg or fewer attributes would be easier to read"
         if self.search.text().strip():
             text = f"{counted(len(self.canvas.marks.found), 'match', 'matches')}. {text}"
         self.summary.setText(text)

@@ -52,7 +52,8 @@ class _Grid(CrossTable):
 
     def selected_cells(self) -> np.ndarray:
         cells = np.zeros(self.context.shape, bool)
-        for span in self.selectionModel().selection():
+        spans = self.selectionModel().selection()
+        for span in map(spans.at, range(spans.count())):
             cells[span.top() : span.bottom() + 1, span.left() : span.right() + 1] = True
         return cells
 

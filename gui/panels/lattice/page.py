@@ -172,9 +172,14 @@ class LatticePage(Page):
             self.studio.notify("The clipboard holds no text. Copy some cells first.")
 
     def _take(self, opened: Opened) -> None:
-        if self.filing.may_leave():
-            self.stage.clear()
-            self.bench.open(opened.document, opened.title, opened.path, is_saved=not opened.is_new)
+        bench, had_edits = self.bench, not self.bench.history.is_saved
+        if not self.filing.may_leave():
+            return
+        # Saving may just have replaced the file that was read.
+        if had_edits and bench.history.is_saved and _is_same(opened.path, bench.path):
+            return
+        self.stage.clear()
+        bench.open(opened.document, opened.title, opened.path, is_saved=not opened.is_new)
 
     def _follow(self) -> None:
         bench, history = self.bench, self.bench.history
@@ -210,3 +215,7 @@ class LatticePage(Page):
             named = diagram.part.object_names.items()
             found = tuple(node for node, names in named if failing.intersection(names))
             self.canvas.set_marks(Marks(diagram.part.find(rule.premise), found))
+
+
+def _is_same(one: Path | None, other: Path | None) -> bool:
+    return one is not None and other is not None and one.resolve() == other.resolve()

@@ -10,6 +10,8 @@ from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
 from fca.diagram.text import FONTS
 
 _BATCH = 100
+# More hairlines than this grow fainter, so that their mass shows where they are dense.
+_SOLID_LINES = 500
 # Text is set at one size and scaled, since Qt rounds font sizes and hints small ones.
 _FONT_PIXELS = 48
 _LEAST_READABLE_PIXELS = 3
@@ -49,18 +51,18 @@ def _batches(rows: np.ndarray, area: QRectF, margin: float) -> Iterator[list[lis
         yield rows[start : start + _BATCH].tolist()
 
 
-def _pen(colour: str, width: float, pixel: float) -> QPen:
-    """Far out, a line is a faint hairline: Qt draws those a hundred times faster."""
+def _pen(colour: str, width: float, pixel: float, least_opacity: float) -> QPen:
+    """Far out, a line is a faint hairline, which Qt draws much faster."""
     pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
     if width <= 1.4 * pixel:
         faint = QColor(colour)
-        faint.setAlphaF(min(1.0, (width / pixel) ** 0.4) if width < 2 else 1.0)
+        faint.setAlphaF(min(1.0, max((width / pixel) ** 0.8, least_opacity)))
         pen = QPen(faint, 0)
     return pen
 
 
 def _strokes(painter: QPainter, strokes: Strokes, area: QRectF, pixel: float) -> Iterator[None]:
-    painter.setPen(_pen(strokes.colour, strokes.width, pixel))
+    painter.setPen(_pen(strokes.colour, strokes.width, pixel, _SOLID_LINES / len(strokes.lines)))
     for batch in _batches(strokes.lines, area, strokes.width):
         painter.drawLines([QLineF(*line) for line in batch])
         yield
@@ -68,7 +70,7 @@ def _strokes(painter: QPainter, strokes: Strokes, area: QRectF, pixel: float) ->
 
 def _discs(painter: QPainter, discs: Discs, area: QRectF, pixel: float) -> Iterator[None]:
     radius = max(discs.radius, _LEAST_RADIUS_PIXELS * pixel * (discs.radius / 4.5) ** 1.5)
-    painter.setPen(_pen(discs.outline, discs.width, pixel))
+    painter.setPen(_pen(discs.outline, discs.width, pixel, 0.7))
     for batch in _batches(discs.centres, area, 2 * radius):
         boxes = [QRectF(x - radius, y - radius, 2 * radius, 2 * radius) for x, y in batch]
         painter.setBrush(QColor(discs.lower_fill))

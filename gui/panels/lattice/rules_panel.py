@@ -1,6 +1,5 @@
 """The table of implications and association rules."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -140,7 +139,9 @@ class RulesPanel(QWidget):
 
     def _take(self, rules: Rules | None) -> None:
         if rules is None:
-            self._fail(InputError("Stopped. Change a setting, or come back to this tab, to go on"))
+            self._fail(
+                InputError("you stopped the search; it starts again when you next open this tab")
+            )
             return
         self.table.set_rows([])
         self.rules = rules
@@ -149,7 +150,10 @@ class RulesPanel(QWidget):
     def _fail(self, error: BaseException) -> None:
         self._take(Rules.of(Context.empty(), []))
         self._asked = ()
-        self.state.explain("No rules were found", f"{error}. The View tab has the threshold.")
+        cause = str(error)
+        advice = f"{cause[:1].upper()}{cause[1:]}. The threshold is on the View tab."
+        self.state.explain("The rules could not be listed", advice)
+        self.summary.setText("")
         if not isinstance(error, InputError):
             self._studio.show_error(error)
 
@@ -218,5 +222,7 @@ def _find_rules(
     except Cancelled:
         return None
     arrays = ("premises", "closures", "supports", "confidences")
-    joined = {name: np.concatenate([getattr(part, name) for part in found]) for name in arrays}
-    return replace(found[0], **joined)
+    premises, closures, supports, confidences = (
+        np.concatenate([getattr(part, name) for part in found]) for name in arrays
+    )
+    return Rules(context, premises, closures, supports, confidences)

@@ -18,7 +18,9 @@ class ViewPanel(QWidget):
         super().__init__()
         self._bench = bench
         self._listed: tuple[str, ...] = ()
-        self.slider = QSlider(Qt.Orientation.Horizontal, tracking=False, toolTip=tip(_ICEBERG))
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setTracking(False)
+        self.slider.setToolTip(tip(_ICEBERG))
         self.support = whole_number(0, 0, 0, _ICEBERG)
         self.share = label(role="muted")
         self.below = Choice(
@@ -36,7 +38,8 @@ class ViewPanel(QWidget):
         self.narrowing = text_field(
             "Attributes to show", "Narrow the list; All and None then act on it"
         )
-        self.attributes = QListWidget(uniformItemSizes=True)
+        self.attributes = QListWidget()
+        self.attributes.setUniformItemSizes(True)
         self.attributes.setToolTip(tip("Untick attributes to leave them out of diagram and rules"))
         choosers = [
             button("All", "Show the listed attributes", lambda: self._tick_listed(True), "quiet"),
