@@ -80,6 +80,13 @@ def test_every_layout_gives_the_same_erts(tmp_path, layout):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+def test_evaluations_of_constraints_count(tmp_path):
+    files = edited(coco_files(new=True, runs=RUNS[:1]), DAT, "\n40 0 ", "\n40 25 ")
+    imported = import_results(write(tmp_path, edited(files, INFO, "'bbob'", "'bbob-constrained'")))
+    assert (imported.table().functions, imported.notes) == (("bbob-constrained f1",), [])
+    assert erts(imported.table())[1e-8] == 65
+
+
 def test_one_index_can_be_named_and_a_name_may_hold_anything(tmp_path):
     write(tmp_path, coco_files("Müller's (1,4)-ES = 算法") | below("other", coco_files()))
     assert read_performance(tmp_path / INFO).algorithms == ("Müller's (1,4)-ES = 算法",)

@@ -130,7 +130,8 @@ class _DataFile:
             problem = "the index does not list it"
         elif stated is None:
             problem = "it never finished"
-        elif stated != length:
+        # An index leaves out the evaluations of constraints.
+        elif stated != length and not log.constrained:
             problem = f"the index gives it {stated:,.0f} evaluations"
         else:
             return length

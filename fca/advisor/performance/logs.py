@@ -26,6 +26,7 @@ class Log:
     values: list[float] = field(default_factory=list)
     fault: str = ""
     gap: int = 0
+    constrained: bool = False
 
 
 def read_logs(text: str, file: str) -> list[Log]:
@@ -87,8 +88,9 @@ def _add_row(log: Log, line: str, number: int, columns: _Columns) -> None:
     cells = line.split(None, columns.value + 1)
     try:
         spent, value = float(cells[0]), float(cells[columns.value])
-        if columns.counts_constraints:
-            spent += float(cells[1])
+        if columns.counts_constraints and (checks := float(cells[1])):
+            spent += checks
+            log.constrained = True
     except (ValueError, IndexError):
         log.fault = log.fault or f"line {number} is not a row of numbers"
         return

@@ -21,7 +21,6 @@ from gui.widgets.table import Column, Table
 from gui.widgets.text import label, tip
 from solver.runtime.progress import Progress
 
-MOST_TICKS = 12
 METHOD = (
     "Each function is held out in turn, and advised on by rules learned from the others. An "
     "ASlib scenario is held out by its own folds."
@@ -37,7 +36,6 @@ class EvaluationTab(Tab):
         self.gap, self.interval, self.single = (label(role="figure") for _ in range(3))
         self.verdict = label(wrap=True)
         self.plot = Plot(self.studio, "Loss: lower is better")
-        self.plot.place_legend(top=True, left=True)
         self.choices = Table(
             [
                 Column("Held out", lambda pick: function_title(str(pick.function))),
@@ -82,8 +80,7 @@ class EvaluationTab(Tab):
         self.single.setText(evaluation.single_best)
         self.verdict.setText(_verdict(evaluation))
         self.plot.set_series(series)
-        step = max(1, len(names) // MOST_TICKS)
-        self.plot.name_ticks("bottom", [*enumerate(names, 1)][::step] or None)
+        self.plot.name_ticks("bottom", [*enumerate(names, 1)] or None)
         self.choices.set_rows(evaluation.choices)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QResizeEvent
 
 from fca.advisor.bbob import function_title
 from fca.advisor.performance.scores import Scores
@@ -45,7 +44,6 @@ class PerformanceMap(Figure):
         self._scale.axis.setWidth(46)
         self.measure.currentIndexChanged.connect(self.redraw)
         self.view.scene().sigMouseMoved.connect(self._describe_cell)
-        self.item.vb.sigRangeChanged.connect(self._name_what_fits)
 
     def show_results(self, table: PerformanceTable, scores: Scores) -> None:
         self._results = table, scores
@@ -54,6 +52,7 @@ class PerformanceMap(Figure):
         self.measure.set_options({PERT: PERT, CLASS: CLASS} | erts)
         several = len(table.dimensions) > 1
         self.name_axes("Function" + ", with its dimensions from left to right" * several, "")
+        self._name_cells(table)
         self.redraw()
         self.item.autoRange()
 
@@ -75,7 +74,6 @@ class PerformanceMap(Figure):
         self._image.setImage(shades, autoLevels=False, levels=levels)
         self._scale.setLevels(levels)
         self._scale.axis.setTicks([list(ticks.items())])
-        self._name_what_fits()
 
     def rows(self) -> Iterator[list[object]]:
         if self._results:
@@ -84,35 +82,20 @@ class PerformanceMap(Figure):
             for name, values in zip(table.algorithms, self.values.tolist(), strict=True):
                 yield [name, *map(self._exported, values)]
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._name_what_fits()
-
     def _exported(self, value: float) -> object:
         if np.isnan(value) or not self._results:
             return None
         classes = self._results[1].scoring.classes
         return classes[int(value)].name if self.measure.value == CLASS else value
 
-    def _name_what_fits(self) -> None:
-        """Zooming in brings out the names that were left out."""
-        if not self._results:
-            return
-        table, metrics = self._results[0], self.fontMetrics()
+    def _name_cells(self, table: PerformanceTable) -> None:
         columns: dict[str, list[int]] = {}
         for place, case in enumerate(table.cases):
             columns.setdefault(function_label(case.function), []).append(place)
         across = [((at[0] + at[-1] + 1) / 2, name) for name, at in columns.items()]
         down = [(at + 0.5, name[:LONGEST_NAME]) for at, name in enumerate(table.algorithms)]
-        (left, right), (top, bottom) = self.item.vb.viewRange()
-        across = [tick for tick in across if left <= tick[0] <= right]
-        down = [tick for tick in down if top <= tick[0] <= bottom]
-        widest = max((metrics.horizontalAdvance(name) for _, name in across), default=0) + 2
-        for side, ticks, each, room in (
-            ("bottom", across, widest, self.view.width() - 200),
-            ("left", down, metrics.height(), self.view.height() - 50),
-        ):
-            self.name_ticks(side, ticks[:: max(1, -(-len(ticks) * each // max(room, 1)))])
+        self.name_ticks("bottom", across)
+        self.name_ticks("left", down)
 
     def _describe_cell(self, position: QPointF) -> None:
         point, text = self.item.vb.mapSceneToView(position), ""

@@ -42,7 +42,6 @@ class TrialPanel(QWidget):
         )
         tools = [self.stop_button, self.save_button]
         self.plot = Plot(studio, "Best value so far", "Evaluations", "Best value", tools)
-        self.plot.place_legend(top=False, left=True)
         self.status = ElidedLabel()
         self.setLayout(column((self.plot, 1), self.status, spacing=6))
         self.worker.busy_changed.connect(self._set_busy)
