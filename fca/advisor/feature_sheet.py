@@ -12,7 +12,7 @@ MAX_FEATURES = 1000
 MAX_LEVELS = 1000
 # Words with an evident order; any others follow these, alphabetically.
 _ORDER = ("none", "no", "very low", "weak", "low", "small", "medium", "large", "high", "strong")
-_NUMBERED = re.compile(r"f?0*(\d{1,9})", re.IGNORECASE | re.ASCII)
+_NUMBERED = re.compile(r"f?0*(\d{1,9})(?:[.,]0+)?", re.IGNORECASE | re.ASCII)
 
 
 def read_features(path: AnyPath) -> FeatureTable:

@@ -14,17 +14,23 @@ _COUNTER_NAMES = ("", "#", "id", "index", "row", "sample", "run", "evaluation", 
 def read_samples(path: AnyPath) -> tuple[np.ndarray, np.ndarray]:
     """Points (rows, variables) and their values, infinite where an evaluation failed.
 
-    The value is the column with a name such as "value" or "f", else the last. Row numbers and
-    variables that never change are left out.
+    The value is the column with a name such as "value" or "f", else the last. Row numbers,
+    remarks and variables that never change are left out.
     """
     table = read_table(path)
     has_header = not all(number_readings(cell) for cell in table.rows[0][:-1] or table.rows[0])
     rows = range(has_header, len(table.rows))
-    value = _value_column(table) if has_header else table.width - 1
+    numeric = [
+        column
+        for column in range(table.width)
+        if any(number_readings(table.rows[row][column]) for row in rows)
+    ]
+    named = _named_value(table) if has_header else None
+    value = max(numeric, default=0) if named is None else named
     variables = [
         column
-        for column, name in enumerate(table.rows[0])
-        if column != value and not (has_header and name.casefold() in _COUNTER_NAMES)
+        for column in numeric
+        if column != value and table.rows[0][column].casefold() not in _COUNTER_NAMES
     ]
     if len(rows) < 2 or not 0 < len(variables) <= MAX_DIMENSION:
         cause = f"needs rows of samples: 1 to {MAX_DIMENSION:,} variables, then the value"
@@ -42,9 +48,9 @@ def read_samples(path: AnyPath) -> tuple[np.ndarray, np.ndarray]:
     return points[:, varies], np.array(values)
 
 
-def _value_column(table: Table) -> int:
+def _named_value(table: Table) -> int | None:
     named = table.find_column(*_VALUE_NAMES)
     # "y" is the value beside x1 and x2, but a variable beside x.
     if named is None and table.find_column("x") is None:
         named = table.find_column("y")
-    return table.width - 1 if named is None else named
+    return named

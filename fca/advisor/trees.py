@@ -4,10 +4,11 @@ A node holds the cases that share some attributes of the ordinally scaled featur
 "dimension at most 5": the extent of a concept. All trees grow together, a level at a time.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+
+from solver.problems.problem import starts_of
 
 LEAF = -1
 SAMPLED_SHARE = 0.8
@@ -19,7 +20,7 @@ class Trees(NamedTuple):
     """Arrays over nodes, of which the first `roots` are roots.
 
     A case above a node's threshold goes to `child + 1`, any other to `child`. `share` is a
-    node's part of its parent's cases. `members` is sparse (nodes, cases); a leaf's row sums to 1.
+    node's part of its parent's cases. A leaf's cases are `members[starts[n]:starts[n + 1]]`.
     """
 
     roots: int
@@ -27,7 +28,9 @@ class Trees(NamedTuple):
     threshold: np.ndarray
     child: np.ndarray
     share: np.ndarray
-    members: Any
+    starts: np.ndarray
+    members: np.ndarray
+    cases: int
 
     def case_weights(self, queries: np.ndarray, voters: np.ndarray | None = None) -> np.ndarray:
         """How much each known case counts for each query: (queries, cases), rows summing to 1.
@@ -48,8 +51,13 @@ class Trees(NamedTuple):
             query, node = query[source], self.child[node[source]] + side
             flow = flow[source] * np.where(np.isnan(values[source]), self.share[node], 1)
         flow, query, node = map(np.concatenate, zip(*ends, strict=True))
-        reached = sparse.csr_array((flow, (query, node)), shape=(len(queries), len(self.child)))
-        return np.asarray((reached @ self.members).toarray())
+        sizes = self.starts[node + 1] - self.starts[node]
+        entries = np.arange(sizes.sum()) + np.repeat(
+            self.starts[node] - starts_of(sizes)[:-1], sizes
+        )
+        cells = np.repeat(query, sizes) * self.cases + self.members[entries]
+        weights = np.bincount(cells, np.repeat(flow / sizes, sizes), len(queries) * self.cases)
+        return weights.reshape(len(queries), self.cases)
 
 
 def sample_groups(groups: np.ndarray, trees: int, random: np.random.Generator) -> np.ndarray:
@@ -73,21 +81,21 @@ def grow_trees(
     its own best algorithm, if that saves more than `least_gain`.
     """
     ranks, scales = _ranked(positions)
-    # The first column counts cases.
-    rows = np.column_stack([np.ones(len(losses)), losses - losses.min(axis=1, keepdims=True)])
+    # A row for each algorithm, after one that counts cases.
+    rows = np.vstack([np.ones(len(losses)), losses.T - losses.min(axis=1)])
     node, case = np.nonzero(samples)
     levels, leaves, first, share = [], [], 0, np.ones(len(samples))
     while len(node):
         sizes = np.bincount(node)
         feature, threshold, is_low = _propose(ranks, node, case, sizes, candidates, random)
-        gains = _gains(rows[case], node, sizes, is_low)
+        gains = _gains(rows[:, case], node, sizes, is_low)
         best = np.arange(len(sizes)), gains.argmax(axis=1)
         splits = gains[best] > least_gain
         lower_child = 2 * (np.cumsum(splits) - 1)
         child = np.where(splits, first + len(sizes) + lower_child, LEAF)
         levels.append((feature[best], threshold[best], child, share))
         goes_on = splits[node]
-        leaves.append((1 / sizes[node[~goes_on]], first + node[~goes_on], case[~goes_on]))
+        leaves.append((np.where(splits, 0, sizes), case[~goes_on]))
         below = (lower_child[node] + ~is_low[np.arange(len(node)), best[1][node]])[goes_on]
         share = np.bincount(below) / np.repeat(sizes[splits], 2)
         order = np.argsort(below, kind="stable")
@@ -97,9 +105,9 @@ def grow_trees(
     for column, scale in enumerate(scales):
         own = feature == column
         threshold[own] = np.interp(threshold[own], np.arange(len(scale)), scale)
-    weight, node, case = map(np.concatenate, zip(*leaves, strict=True))
-    members = sparse.csr_array((weight, (node, case)), shape=(first, len(losses)))
-    return Trees(len(samples), feature, threshold, child, share, members)
+    sizes, members = map(np.concatenate, zip(*leaves, strict=True))
+    starts = starts_of(sizes)
+    return Trees(len(samples), feature, threshold, child, share, starts, members, len(losses))
 
 
 def _ranked(positions: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -125,7 +133,7 @@ def _propose(
     """Random features and thresholds (nodes, candidates), and which entries fall below them."""
     feature = random.integers(ranks.shape[1], size=(len(sizes), candidates))
     values = ranks.take(case[:, None] * ranks.shape[1] + feature[node])
-    starts = np.cumsum(sizes) - sizes
+    starts = starts_of(sizes)[:-1]
     low, high = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
     threshold = low + random.random(low.shape) * (high - low)
     return feature, threshold, values <= threshold[node]
@@ -133,17 +141,15 @@ def _propose(
 
 def _gains(rows: np.ndarray, node: np.ndarray, sizes: np.ndarray, is_low: np.ndarray) -> np.ndarray:
     """The loss that each candidate saves (nodes, candidates); -inf if it splits nothing off."""
-    entries, candidates = is_low.shape
-    slots = node[:, None] * candidates + np.arange(candidates)
-    picker = sparse.csc_array(
-        (is_low.ravel().astype(float), slots.ravel(), np.arange(entries + 1) * candidates),
-        shape=(len(sizes) * candidates, entries),
-    )
-    # Columns come first, so that the reductions below run over long rows.
-    low = np.ascontiguousarray((picker @ rows).T).reshape(-1, len(sizes), candidates)
-    whole = np.add.reduceat(rows, np.cumsum(sizes) - sizes).T[:, :, None]
+    shape = len(sizes), is_low.shape[1]
+    entry, candidate = np.divmod(np.flatnonzero(is_low), shape[1])
+    slots = node[entry] * shape[1] + candidate
+    sums = [np.bincount(slots, row.take(entry), shape[0] * shape[1]) for row in rows]
+    low = np.reshape(sums, (-1, *shape))
+    whole = np.add.reduceat(rows, starts_of(sizes)[:-1], axis=1)[:, :, None]
     high = whole - low
-    saved = _cost(whole) - _cost(low) - _cost(high)
+    # Rounded, so that equal splits tie whatever the order of the sums.
+    saved = (_cost(whole) - _cost(low) - _cost(high)).round(8)
     return np.where((low[0] > 0) & (high[0] > 0), saved, -np.inf)
 
 

@@ -76,7 +76,7 @@ def test_estimate_from_samples(tmp_path):
     "resave",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n"),
-        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", ";").replace(".", ",").replace("\n1;", "\n1,0;"),
         lambda text: "My table\n\n" + text.upper().replace(",", "\t"),
     ],
 )
@@ -95,7 +95,7 @@ def test_files_as_people_save_them(tmp_path, resave):
 
 
 def test_the_value_is_found_by_name_and_row_numbers_are_not_variables(tmp_path):
-    points, values = read_samples(saved(tmp_path, ",f,a,b\n0,9,1,5\n1,8,2,5\n"))
+    points, values = read_samples(saved(tmp_path, ",f,a,b,note\n0,9,1,5,ok\n1,8,2,5,\n"))
     assert (points.tolist(), values.tolist()) == ([[1], [2]], [9, 8])
 
 

@@ -34,6 +34,7 @@ GENERATED: list[tuple[str, dict[str, Any]]] = [
     *(("spinglass", {"side": side, "dimensions": 3}) for side in (5, 8)),
     *(("nk", {"size": size}) for size in (24, 40, 70, 110, 160, 250, 600)),
     *(("nk", {"size": size, "k": k}) for size in (60, 300) for k in (2, 7)),
+    *(("nk", {"size": size, "k": 4}) for size in (120, 450, 1500)),
     *(("nk-random", {"size": size}) for size in (20, 40, 80, 200)),
     *(("nk-random", {"size": size, "k": k}) for size in (36, 120) for k in (1, 5)),
     *(("trap", {"size": size}) for size in (20, 40, 80, 160, 500)),
