@@ -75,8 +75,10 @@ class Database:
                 self._idle.append(connection)
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, flush: bool = True) -> Iterator[sqlite3.Connection]:
+        """A transaction. Any survives a kill; only a flushed one is sure to survive a power cut."""
         with self.reading() as connection, connection:
+            connection.execute(f"pragma synchronous = {'full' if flush else 'normal'}")
             # A deferred transaction that reads first would fail at once instead of waiting.
             connection.execute("begin immediate")
             self._version(connection)

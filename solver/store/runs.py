@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from solver.experience.bias import Bias
 
 ALL_RUNS = RunFilter()
+# CPU seconds; waiting for the disk would outlast a shorter run.
+_WORTH_A_FLUSH = 0.1
 _OUTCOME = (
     *("best", "reached", "optimal", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
@@ -47,7 +49,7 @@ class Runs:
         """Yield a new run's id for `finish`. A crash interrupts it; a refusal leaves no trace."""
         tags = [_checked(tag) for tag in tags]
         instance, version = problem_to_bytes(problem), bias and bias_to_bytes(bias)
-        with self._database.writing() as connection:
+        with self._database.writing(flush=False) as connection:
             row = {
                 "created": time.time(),
                 "status": "running",
@@ -98,7 +100,7 @@ class Runs:
             _packed(course | {"solution": result.solution}),
             _packed(vars(result.splits)) if result.splits else None,
         ]
-        with self._database.writing() as connection:
+        with self._database.writing(flush=result.cpu_seconds >= _WORTH_A_FLUSH) as connection:
             connection.execute(
                 f"update runs set {', '.join(f'{name} = ?' for name in outcome)} where id = ?",
                 [*outcome.values(), run_id],

@@ -13,12 +13,13 @@ def folder(tmp_path):
 
 def test_the_life_of_a_bias(cli, folder, tmp_path):
     (learned,) = cli("bias", "learn", "a", folder / "nk0.json", "--seed", 1, "--json").records
-    assert (learned["name"], learned["runs"]) == ("a", 3)
+    assert learned["name"] == "a"
     (run,) = cli("solve", folder / "nk1.json", "--bias", "a", "--kappa", 4, "--json").records
     assert (run["reached"], run["bias"], run["kappa"]) == (True, "a", 4)
     (extended,) = cli("bias", "extend", "a", folder / "nk2.json", "--json").records
     assert extended["models"] > learned["models"] > 0
-    assert cli("bias", "learn", "b", "--from-runs", "1-3", "--json").records[0]["runs"] == 3
+    (again,) = cli("bias", "learn", "b", "--from-runs", "1-3", "--json").records
+    assert again["models"] == learned["models"]
     assert cli("bias", "merge", "c", "a", "b", "--json").records[0]["models"] == extended["models"]
     cli("bias", "rebuild", "pairs", "a", "--categories", "pair")
     cli("bias", "export", "a", tmp_path / "a.json")

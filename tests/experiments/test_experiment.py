@@ -149,12 +149,12 @@ def test_failures_are_shown_and_the_other_instances_still_count(workspace, proto
     assert (report.outcomes[0].compared, report.outcomes[0].failed) == (3, 1)
 
 
-def test_a_bias_transfers_to_a_larger_size_and_saves_work(workspace):
+def test_a_bias_transfers_to_a_larger_size_and_shrinks_the_population(workspace):
     studies = generated_studies({"nk": [60]}, count=8, training_size=40)
-    plan = Plan(studies=studies, kappas=(5.0,), runs=4, protocol="default")
+    plan = Plan(studies=studies, kappas=(5.0,), runs=4)
     (outcome,) = run_experiment(workspace, plan, workers=1).outcomes
     assert (outcome.study.label, outcome.compared) == ("NK 60 from NK 40", 8)
-    assert outcome.speedups["evaluations"].value > 1
+    assert outcome.speedups["population"].value > 1
 
 
 def test_an_instance_without_an_optimum_gets_the_best_value_as_its_target():

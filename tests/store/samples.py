@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 
 from solver.problems.readers import save_problem
+from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
+# Small instances need the paper's hBOA to be sure of building models.
+MODELLING = Settings(population=600)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it uses POSIX signals or limits")
 
 
@@ -25,7 +28,7 @@ def nk(seed, size=40):
     # Late, so that the workers that import tests do not load numba for nothing.
     from solver.problems.generators import generate
 
-    return generate("nk", seed, size=size, k=4)
+    return generate("nk", seed, size=size, k=5)
 
 
 def nk_files(folder, count, size=40):

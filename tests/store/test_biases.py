@@ -19,13 +19,13 @@ from solver.store.learning import (
     rebuild_bias,
 )
 from solver.store.solving import replay, solve_and_record
-from tests.store.samples import nk
+from tests.store.samples import MODELLING, nk
 from tests.store.test_workspace import same_run
 
 
 @pytest.fixture
 def ids(workspace):
-    return [solve_and_record(workspace, nk(seed, 50)).id for seed in range(4)]
+    return [solve_and_record(workspace, nk(seed, 50), MODELLING).id for seed in range(4)]
 
 
 def content(workspace, name):
@@ -33,7 +33,7 @@ def content(workspace, name):
 
 
 def test_extending_and_merging_equal_learning_at_once(workspace, ids):
-    repeat = solve_and_record(workspace, nk(0, 50)).id
+    repeat = solve_and_record(workspace, nk(0, 50), MODELLING).id
     whole = learn_from_runs(workspace, "whole", [*ids, repeat])
     assert (whole.runs, whole.models) == (4, sum(row.models for row in workspace.runs.rows(ids)))
     learn_from_runs(workspace, "first", ids[:3])
@@ -63,7 +63,7 @@ def test_a_bias_rebuilds_under_another_scheme(workspace, ids, scheme):
 
 def test_biased_and_failed_runs_teach_nothing_by_default(workspace, ids):
     learn_from_runs(workspace, "first", ids)
-    biased = solve_and_record(workspace, nk(7, 70), bias=workspace.biases.get("first")).id
+    biased = solve_and_record(workspace, nk(7, 70), MODELLING, workspace.biases.get("first")).id
     failed = solve_and_record(workspace, nk(7), Settings(target=99.0, generations=5)).id
     assert learn_from_runs(workspace, "second", [*ids, biased, failed]).runs == 4
     assert learn_from_runs(workspace, "asked", [biased], include_biased=True).runs == 1
@@ -72,9 +72,21 @@ def test_biased_and_failed_runs_teach_nothing_by_default(workspace, ids):
             learn_from_runs(workspace, "none", [run_id])
 
 
+@pytest.mark.parametrize("side", [5, 7])
+def test_instances_solved_before_any_model_still_teach(workspace, side):
+    problems = [generate("spinglass", seed, side=side) for seed in range(3)]
+    easy = [
+        solve_and_record(workspace, problem, Settings(population=5000)).id for problem in problems
+    ]
+    assert not any(row.models for row in workspace.runs.rows(easy))
+    row = learn_from_runs(workspace, "easy", easy)
+    assert row.models >= row.runs > 0
+    assert rebuild_bias(workspace, "again", "easy", Scheme()).models == row.models
+
+
 def test_a_replay_survives_whatever_becomes_of_its_bias(workspace, ids):
     learn_from_runs(workspace, "old", ids[:1])
-    run_id, result = solve_and_record(workspace, nk(7, 70), bias=workspace.biases.get("old"))
+    run_id, result = solve_and_record(workspace, nk(7, 70), MODELLING, workspace.biases.get("old"))
     extend_bias(workspace, "old", ids)
     workspace.biases.rename("old", "new")
     workspace.biases.delete("new")
@@ -149,8 +161,10 @@ def test_offers_put_the_best_fit_first_and_explain_refusals(workspace, ids):
     assert "distance matrix" in refusals["own"]
 
 
-@pytest.mark.parametrize("kappa", [None, 7.0])
-def test_a_bias_from_the_wrong_family_still_finds_the_optimum(workspace, kappa):
+@pytest.mark.parametrize(
+    "settings", [Settings(), Settings(kappa=7.0), Settings(hill_climbing=False)]
+)
+def test_a_bias_from_the_wrong_family_still_finds_the_optimum(workspace, settings):
     families = {
         "nk": [nk(seed, 60) for seed in range(3)],
         "trap": [generate("trap", seed, size=60, k=5) for seed in range(3)],
@@ -161,6 +175,4 @@ def test_a_bias_from_the_wrong_family_still_finds_the_optimum(workspace, kappa):
         bias = workspace.biases.get(family)
         for other in families.keys() - {family}:
             for problem in families[other]:
-                assert solve_and_record(
-                    workspace, problem, Settings(kappa=kappa), bias
-                ).result.optimal
+                assert solve_and_record(workspace, problem, settings, bias).result.optimal

@@ -16,7 +16,7 @@ from solver.store import schema
 from solver.store.run_filter import RunFilter
 from solver.store.solving import replay, solve_and_record
 from solver.store.workspace import Workspace
-from tests.store.samples import nk
+from tests.store.samples import MODELLING, nk
 
 
 def same_run(first, second):
@@ -39,7 +39,9 @@ def test_an_instance_comes_back_whole_and_is_stored_once(workspace, kind):
 
 
 def test_a_run_comes_back_whole(workspace):
-    run_id, result = solve_and_record(workspace, nk(0), Settings(seed=MAX_SEED), tags=["first"])
+    run_id, result = solve_and_record(
+        workspace, nk(0, 60), replace(MODELLING, seed=MAX_SEED), tags=["first"]
+    )
     with Workspace(workspace.path) as again:
         stored, row = again.runs.result(run_id), again.runs.row(run_id)
     assert same_run(stored, result)
