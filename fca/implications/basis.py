@@ -9,6 +9,7 @@ import numpy as np
 from fca.context.context import Context
 from fca.implications.rules import Rule, Rules
 from fca.implications.search import Search
+from fca.lattice import census
 from fca.lattice.extents import similar_together
 from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
 from fca.lattice.search import MAX_BYTES
@@ -43,10 +44,11 @@ def canonical_basis(
     order = np.argsort(-context.incidence.sum(axis=0, dtype=np.int32), kind="stable")
     search = _prepare(context, list(background), order, min_support)
     most = min(MAX_IMPLICATIONS, MAX_BYTES // (context.shape[1] // 2 + 32))
+    count = census.Census(context.incidence, min_support, max_concepts)
     while not search.finished:
         progress.report(f"Found {search.count:,} implications")
         search.advance(progress)
-        if search.intents > max_concepts or search.count > most:
+        if search.intents > max_concepts or search.count > most or count.finds_too_many(progress):
             excess = f"the lattice has more than {max_concepts:,} concepts"
             if search.count > most:
                 excess = f"the basis has more than {most:,} implications"
@@ -69,6 +71,7 @@ def check_background(context: Context, rules: Iterable[Rule]) -> None:
 @functools.cache
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
+    census.warm_up()
     order = np.arange(1)
     search = _prepare(Context.empty(["attribute"]), [], order, 0)
     search.advance(Progress())

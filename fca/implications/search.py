@@ -4,6 +4,10 @@ Those sets are the intents and the pseudo-intents, and they are met in lectic or
 implication that applies to a set is known in time. As in a SAT solver, an implication *watches*
 one attribute of its premise that the current set lacks, and is looked at only when that one is
 added. Backtracking leaves the watches valid, and they drift to attributes that are seldom added.
+
+An implication found earlier applies only to sets larger than its premise. Watchers are therefore
+listed by *grade*, the premise's size, and a grade sleeps until the set outgrows it. That spares a
+sparse context from comparing millions of short premises with each other.
 """
 
 from typing import NamedTuple
@@ -21,12 +25,13 @@ from fca.lattice.extents import (
     pack_columns,
     set_bit,
 )
-from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
+from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows, popcount
 from solver.runtime.kernel import inline, is_raised, kernel
 from solver.runtime.progress import Progress
 
 NONE = -1
 _RARE = -2
+_GRADES = 8
 _BATCH = 50_000
 
 
@@ -44,7 +49,7 @@ class Found(NamedTuple):
     closures: np.ndarray  # uint64 (implications, words): premise and conclusion
     supports: np.ndarray  # int32 (implications,)
     next_watcher: np.ndarray  # int32 (implications,): a linked list for each attribute
-    first_watcher: np.ndarray  # int32 (attributes,)
+    first_watcher: np.ndarray  # int32 (attributes * _GRADES,); background rules have grade 0
 
 
 class _Path(NamedTuple):
@@ -142,9 +147,9 @@ def _watching(premises: np.ndarray, closures: np.ndarray, root: np.ndarray) -> F
     waiting = (premises & ~root).any(axis=1)
     premises, closures = premises[waiting], closures[waiting]
     following = np.full(len(premises), NONE, np.int32)
-    first = np.full(len(root), NONE, np.int32)
+    first = np.full(len(root) * _GRADES, NONE, np.int32)
     if len(premises):
-        watched = (premises & ~root).argmax(axis=1)
+        watched = (premises & ~root).argmax(axis=1) * _GRADES
         order = np.argsort(watched)
         same = watched[order[1:]] == watched[order[:-1]]
         following[order[:-1][same]] = order[1:][same]
@@ -242,26 +247,47 @@ def _conclude(path: _Path, depth: int, found: Found, rule: int, attribute: int) 
 
 
 @inline
+def _size(sets: np.ndarray, depth: int) -> int:
+    """How many attributes the set has beyond the top intent, which is at depth 1."""
+    size = 0
+    for word in range(sets.shape[1]):
+        size += popcount(sets[depth, word] & ~sets[1, word])
+    return size
+
+
+@inline
 def _follow(path: _Path, depth: int, found: Found, attribute: int) -> int:
     """Close the set under the implications, or return an attribute that it must not gain."""
-    word = 0
-    while word < path.sets.shape[1]:
-        pending = path.pending[0, word]
-        if not pending:
-            word += 1
-            continue
-        path.pending[0, word] = pending & (pending - ONE)
-        witness = _wake_watchers(path, depth, found, 64 * word + lowest_bit(pending), attribute)
-        if witness != NONE:
-            return witness
-        word = max(attribute, 0) >> 6
+    awake = min(max(_size(path.sets, depth - 1), 1), _GRADES)
+    while True:
+        if awake < _GRADES and awake < _size(path.sets, depth):
+            awake = min(_size(path.sets, depth), _GRADES)
+            copy_set(path.pending, 0, path.sets, depth)
+        added = _take_first(path.pending)
+        if added == NONE:
+            return NONE
+        for grade in range(awake):
+            witness = _wake_watchers(path, depth, found, added, grade, attribute)
+            if witness != NONE:
+                return witness
+
+
+@inline
+def _take_first(pending: np.ndarray) -> int:
+    for word in range(pending.shape[1]):
+        members = pending[0, word]
+        if members:
+            pending[0, word] = members & (members - ONE)
+            return int(64 * word + lowest_bit(members))
     return NONE
 
 
 @inline
-def _wake_watchers(path: _Path, depth: int, found: Found, added: int, attribute: int) -> int:
+def _wake_watchers(
+    path: _Path, depth: int, found: Found, added: int, grade: int, attribute: int
+) -> int:
     """Each implication that watched `added` moves on to another attribute, or applies."""
-    previous, rule = NONE, found.first_watcher[added]
+    previous, rule = NONE, found.first_watcher[added * _GRADES + grade]
     while rule != NONE:
         following = found.next_watcher[rule]
         missing = _first_outside(found.premises, rule, path.sets, depth)
@@ -272,18 +298,18 @@ def _wake_watchers(path: _Path, depth: int, found: Found, added: int, attribute:
             previous = rule
         else:
             if previous == NONE:
-                found.first_watcher[added] = following
+                found.first_watcher[added * _GRADES + grade] = following
             else:
                 found.next_watcher[previous] = following
-            _watch(found, rule, missing)
+            _watch(found, rule, missing, grade)
         rule = following
     return NONE
 
 
 @inline
-def _watch(found: Found, rule: int, attribute: int) -> None:
-    found.next_watcher[rule] = found.first_watcher[attribute]
-    found.first_watcher[attribute] = rule
+def _watch(found: Found, rule: int, attribute: int, grade: int) -> None:
+    found.next_watcher[rule] = found.first_watcher[attribute * _GRADES + grade]
+    found.first_watcher[attribute * _GRADES + grade] = rule
 
 
 @inline
@@ -320,7 +346,7 @@ def _add_implication(
     copy_set(found.premises, rule, path.sets, depth)
     found.supports[rule] = support
     if attribute != NONE:
-        _watch(found, rule, attribute)
+        _watch(found, rule, attribute, min(_size(path.sets, depth), _GRADES - 1))
     witness = _conclude(path, depth, found, rule, attribute)
     return _follow(path, depth, found, attribute) if witness == NONE else witness
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fca.context.context import Context, Selection
+from fca.lattice import census
 from fca.lattice.concept import Concept
 from fca.lattice.derivation import derive
 from fca.lattice.extents import pack_columns
@@ -202,6 +203,7 @@ def support_for(context: Context, concepts: int, progress: Progress | None = Non
 @functools.cache
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
+    census.warm_up()
     _search_dual(np.eye(2, dtype=bool), 0, MAX_CONCEPTS, Progress())
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fca.lattice.census import Census
 from fca.lattice.extents import (
     Extents,
     all_objects,
@@ -69,12 +70,14 @@ def find_steps(
     extents = all_objects(objects, depths)
     path = _top(counts, order, objects, min_support, depths)
     steps = _room_for_steps(path.intents.shape[1], order)
+    census = Census(incidence, min_support, limit)
     depth = found = 0
     while depth >= 0:
         progress.check()
         progress.report(f"Found {found:,} concepts")
         used = int(steps.starts[found])
-        if found >= limit or found * (16 * steps.intents.shape[1] + 12) + 4 * used > MAX_BYTES:
+        size = found * (16 * steps.intents.shape[1] + 12) + 4 * used
+        if found >= limit or size > MAX_BYTES or census.finds_too_many(progress):
             return None
         steps = _with_room(steps, found, used + attributes)
         stop = min(limit, found + _BATCH, len(steps.supports))
@@ -119,7 +122,9 @@ def _with_room(steps: Steps, found: int, targets: int) -> Steps:
             starts=enlarged(steps.starts, 3 * found + 1),
         )
     if targets > len(steps.targets):
-        steps = steps._replace(targets=enlarged(steps.targets, 3 * targets))
+        steps = steps._replace(
+            targets=enlarged(steps.targets, min(6 * targets, targets + MAX_BYTES // 4))
+        )
     return steps
 
 
@@ -158,13 +163,15 @@ def _search(
 
 @inline
 def _step(steps: Steps, concept: int, attribute: int) -> int:
-    word, bit = attribute >> 6, ONE << np.uint64(attribute & 63)
-    if not steps.exits[concept, word] & bit:
+    # Unsigned indices spare numba's test for negative ones.
+    row, word, bit = np.uint64(concept), attribute >> 6, ONE << np.uint64(attribute & 63)
+    exits = steps.exits[row, np.uint64(word)]
+    if not exits & bit:
         return concept if has_bit(steps.intents, concept, steps.order[attribute]) else NONE
-    slot = steps.starts[concept] + popcount(steps.exits[concept, word] & (bit - ONE))
+    slot = steps.starts[row] + popcount(exits & (bit - ONE))
     for earlier in range(word):
-        slot += popcount(steps.exits[concept, earlier])
-    return int(steps.targets[slot])
+        slot += popcount(steps.exits[row, earlier])
+    return int(steps.targets[np.uint64(slot)])
 
 
 @inline

@@ -11,6 +11,7 @@ from fca.context.formats import read_context
 from fca.context.reduction import arrows, clarify, reduce
 from fca.lattice import search
 from fca.lattice.bridge import to_concepts
+from fca.lattice.census import surely_exceeds
 from fca.lattice.concept import concept_of, lower_neighbours, upper_neighbours
 from fca.lattice.lattice import LatticeTooLarge, build_lattice, support_for
 from fca.lattice.stability import stability
@@ -150,6 +151,14 @@ def test_too_large_a_lattice_suggests_the_lowest_support_that_fits():
     assert pickle.loads(pickle.dumps(refusal.value)).suggested_support == 38
     assert len(build_lattice(cube(40), 38)) == 1 + 40 + 780
     assert [support_for(cube(4), count) for count in (16, 15, 14, 1)] == [0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("support", [0, 20])
+def test_the_quick_count_never_overstates(support):
+    context = random_context(150, 14, 0.6, seed=4)
+    size = len(build_lattice(context, support))
+    assert not surely_exceeds(context.incidence, support, size, Progress())
+    assert surely_exceeds(context.incidence, support, size // 2, Progress())
 
 
 def test_memory_is_a_limit_too(monkeypatch):
