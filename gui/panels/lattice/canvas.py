@@ -181,7 +181,7 @@ class Canvas(QWidget):
         press, self._press = self._press, None
         if press and not press.is_drag:
             self.select(press.node)
-        elif press and press.moving is not None and self.diagram:
+        elif press and press.moving is not None and self.diagram and self.draggable:
             self._rearrange(self.diagram.settled(press.label))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
