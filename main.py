@@ -3,6 +3,7 @@
 import importlib
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,6 +41,18 @@ class Commands(click.Group):
             sys.exit(INTERRUPTED)
 
 
+def _chooser(problem: Any, workspace: Any) -> Any:
+    from fca.advisor.discrete import choose
+
+    return choose(problem, workspace)
+
+
+def _renderer() -> Any:
+    from gui.panels.lattice.rendering import render
+
+    return render
+
+
 @click.group(
     "hboa-studio",
     cls=Commands,
@@ -51,6 +64,9 @@ class Commands(click.Group):
 @click.pass_context
 def main(context: click.Context, db: Path | None) -> None:
     """Solve optimisation problems and learn from the runs. With no command, open the window."""
+    # Imports run one way, so commands are handed what they need from the layers above them.
+    context.obj = _chooser
+    context.meta["renderer"] = _renderer
     if context.invoked_subcommand is None:
         from gui.launch import launch
 

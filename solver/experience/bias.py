@@ -79,12 +79,9 @@ class Bias:
         labels = ["no path" if math.isinf(label) else f"{label:g}" for label in tally.categories]
         return labels, chances[:-1, : max(1, np.count_nonzero(tally.at_least.sum(axis=0)))].T
 
-    def chances(
-        self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For (tree, parent) pairs: each one's row in a table of P[row, k - 1], and the table."""
+    def chances(self, trees: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For splits of these trees and categories: each one's row in P[row, k - 1], and P."""
         owners = trees if self.scheme.per_variable else np.full_like(trees, POOLED)
-        categories = self.scheme.categorise(problem, trees, parents)
         variables, categories, rows = distinct_rows(owners, categories)
         pooled, pooled_chances = self._pooled
         chances = pooled_chances[self._nearest_row(pooled.categories, categories)]

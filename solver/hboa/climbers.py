@@ -3,12 +3,16 @@
 import math
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from solver.hboa.evaluation import evaluate
+from solver.hboa.fields import fields_of
 from solver.hboa.steepest import climb_steepest
-from solver.hboa.sweeps import climb_by_sweeps, fields_of
+from solver.hboa.sweeps import climb_by_sweeps, swings_of
+from solver.problems.distances import Graph
 from solver.problems.landscape import landscape_of, new_position
 from solver.problems.problem import Problem
 from solver.runtime.bits import pack_rows, unpack_rows
@@ -26,31 +30,30 @@ class Climber(ABC):
         """Climb solutions in place, unless that is switched off, and return their fitness."""
 
 
-def climber_for(task: Task, sweeps: int) -> Climber:
-    """With no `sweeps`, or where they cannot apply, the climber is the paper's."""
+def climber_for(task: Task, graph: Graph | None) -> Climber:
+    """Sweeps need the interaction graph; without it, or where they cannot apply, steepest ascent."""
     if isinstance(task.problem, Problem):
-        return _AdditiveClimber(task, task.problem, sweeps)
+        return _AdditiveClimber(task, task.problem, graph)
     return _BlackBoxClimber(task)
 
 
 class _AdditiveClimber(Climber):
-    def __init__(self, task: Task, problem: Problem, sweeps: int) -> None:
+    def __init__(self, task: Task, problem: Problem, graph: Graph | None) -> None:
         super().__init__(task)
-        self._landscape = landscape_of(problem)
-        self._position = new_position(self._landscape)
-        self._sweeps = sweeps
-        self._fields = (
-            fields_of(self._landscape) if sweeps and task.settings.hill_climbing else None
-        )
+        self._landscape = land = landscape_of(problem)
+        self._climb: Callable[[np.ndarray, int, np.ndarray], int] | None
+        if not task.settings.hill_climbing:
+            self._climb = None
+        elif graph and (fields := fields_of(land)):
+            self._climb = partial(climb_by_sweeps, land, fields, swings_of(graph))
+        else:
+            self._climb = partial(climb_steepest, land, new_position(land))
 
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
-        land, cancel_flag = self._landscape, self._task.progress.cancel_flag
-        if self._fields:
-            self.steps += climb_by_sweeps(land, self._fields, columns, count, self._sweeps)
-        elif self._task.settings.hill_climbing:
-            self.steps += climb_steepest(land, self._position, columns, count, cancel_flag)
+        if self._climb:
+            self.steps += self._climb(columns, count, self._task.progress.cancel_flag)
         self.evaluations += count
-        return evaluate(land, columns, count)
+        return evaluate(self._landscape, columns, count)
 
 
 class _BlackBoxClimber(Climber):

@@ -1,12 +1,13 @@
 """hBOA as the paper runs it, and as it runs with no settings."""
 
 from solver.experience.splits import SplitCounts
+from solver.hboa import sizing
 from solver.hboa.climbers import climber_for
 from solver.hboa.model import Model
 from solver.hboa.population import Population
-from solver.hboa.prior import Candidates, biased_prior, candidates_of, plain_prior
+from solver.hboa.prior import Candidates, biased_prior, plain_prior
 from solver.hboa.scoring import Prior
-from solver.hboa.sizing import TUNE, first_population, largest_population
+from solver.problems.distances import interaction_graph
 from solver.problems.problem import BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.random import random_state
@@ -14,34 +15,46 @@ from solver.search.optimiser import Optimiser, Task
 
 MAX_VARIABLES = 50_000
 # Where every variable is a candidate for every tree, memory grows with their square.
-MAX_VARIABLES_UNRESTRICTED = 5_000
+MAX_VARIABLES_ALL_PAIRS = 5_000
+
+# The trees change slowly, so between structure searches only their counts are renewed.
+_RELEARN_EVERY = 4
+# Tournaments copy solutions, which makes chance patterns look surer than they are.
+_CAUTION = 1.3
+# A population has stalled when its best stands this long, or when this few offspring get in.
+_PATIENCE = 10
+_LEAST_TURNOVER = 0.02
 
 
 def hboa_for(task: Task) -> Optimiser:
-    return PaperHboa(task) if task.settings.population else SelfSizingHboa(task)
+    population = task.settings.population
+    return PaperHboa(task, population) if population else SelfSizingHboa(task)
 
 
 class _Hboa(Optimiser):
-    def __init__(self, task: Task, sweeps: int) -> None:
+    def __init__(self, task: Task, is_gray_box: bool) -> None:
         super().__init__(task)
-        self._random = random_state(task.settings.seed)
-        self._climber = climber_for(task, sweeps)
-        self._current: Population | None = None
-        self._splits = []
-
-    def _candidates(self, nearest: int | None) -> Candidates:
-        task = self.task
-        limit = MAX_VARIABLES if nearest else MAX_VARIABLES_UNRESTRICTED
+        limit = MAX_VARIABLES if is_gray_box else MAX_VARIABLES_ALL_PAIRS
         if task.problem.size > limit:
-            how = "" if nearest else " at a fixed population or on a Python function"
+            how = "" if is_gray_box else " at a fixed population or on a Python function"
             raise InputError(f"hBOA{how} takes at most {limit:,} variables", task.problem.name)
-        return candidates_of(task.problem, nearest, task.settings.max_distance, task.bias)
+        self._random = random_state(task.settings.seed)
+        self._graph = interaction_graph(task.problem)
+        self._climber = climber_for(task, self._graph if is_gray_box else None)
+        self._current: Population | None = None
+        self._last_to_learn: Population | None = None
 
-    def _prior(self, candidates: Candidates, size: int, caution: float = 1.0) -> Prior:
-        task = self.task
-        if task.bias and task.settings.kappa:
-            return biased_prior(candidates, task.problem, task.bias, task.settings.kappa)
-        return plain_prior(candidates, size, caution)
+    def _prior(
+        self, candidates: Candidates, size: int, caution: float = 1.0, hopeless: float = 0.0
+    ) -> Prior:
+        problem, settings, bias = self.task.problem, self.task.settings, self.task.bias
+        if settings.max_distance:
+            candidates = candidates.within(settings.max_distance, problem, self._graph, bias)
+        if not (bias and settings.kappa):
+            return plain_prior(candidates, size, caution)
+        _, trees, variables = candidates
+        categories = bias.scheme.categorise(problem, trees, variables, self._graph)
+        return biased_prior(candidates, categories, bias, settings.kappa, hopeless)
 
     def _take_stock(self, population: Population) -> None:
         self.population = population.size
@@ -52,28 +65,29 @@ class _Hboa(Optimiser):
             self.best_fitness = float(population.fitness[leader])
             self.best_solution = population.solution(leader)
         if population.splits:
-            self._splits = population.splits
+            self._last_to_learn = population
 
     def model(self) -> Model | None:
         return self._current.model() if self._current else None
 
     def splits(self) -> SplitCounts:
-        return SplitCounts.of_models(self._splits, self.task.problem.size)
+        models = self._last_to_learn.splits if self._last_to_learn else []
+        return SplitCounts.of_models(models, self.task.problem.size)
 
 
 class PaperHboa(_Hboa):
     """One population, until it is uniform or has had a generation per variable."""
 
-    def __init__(self, task: Task) -> None:
-        super().__init__(task, sweeps=0)
+    def __init__(self, task: Task, population: int) -> None:
+        super().__init__(task, is_gray_box=False)
+        self.population = population
 
     def step(self) -> None:
-        variables = self.task.problem.size
+        size, variables = self.population, self.task.problem.size
         if self._current:
             self._current.advance(self.task.progress.cancel_flag)
         else:
-            size = self.task.settings.population
-            prior = self._prior(self._candidates(None), size)
+            prior = self._prior(Candidates.all_pairs(variables), size)
             window = max(1, min(variables, size // 20))
             self._current = Population(size, prior, window, self._climber, self._random)
         self._take_stock(self._current)
@@ -84,32 +98,46 @@ class SelfSizingHboa(_Hboa):
     """Ever larger populations, each given up once it stalls."""
 
     def __init__(self, task: Task) -> None:
-        super().__init__(task, sweeps=TUNE["sweeps"])
-        self._has_stalled = True
-        self._best_of_attempt = self._improved_at = 0.0
-        self._attempts = 0
+        self._is_function = isinstance(task.problem, BlackBox)
+        super().__init__(task, is_gray_box=not self._is_function)
+        self._has_stalled = False
+        self._attempts_best, self._improved_at = 0.0, 0
 
     def step(self) -> None:
+        cancel_flag = self.task.progress.cancel_flag
         if self._current and not self._has_stalled:
-            relearn = self._current.generations % TUNE["every"] == 0
-            replaced = self._current.advance(self.task.progress.cancel_flag, relearn)
-            best = self._current.fitness.max()
-            if best > self._best_of_attempt:
-                self._best_of_attempt, self._improved_at = best, self._current.generations
-            idle = self._current.generations - self._improved_at
-            self._has_stalled = idle >= TUNE["pat"] or replaced < TUNE["stall"] * self._current.size
+            relearn = self._is_function or self._current.generations % _RELEARN_EVERY == 0
+            self._judge(self._current, self._current.advance(cancel_flag, relearn))
         else:
-            self._current = self._next_population()
-            self._best_of_attempt, self._improved_at = self._current.fitness.max(), 0
+            self._current = self._new_population(self._next_size())
+            self._attempts_best, self._improved_at = self._current.fitness.max(), 0
             self._has_stalled = False
+            if self._attempts_best >= self.task.goal:
+                # Climbing alone solved it, yet the run should leave a model to see and learn from.
+                self._current.learn(cancel_flag)
         self._take_stock(self._current)
 
-    def _next_population(self) -> Population:
-        problem = self.task.problem
+    def _judge(self, population: Population, replaced: int) -> None:
+        best = population.fitness.max()
+        if best > self._attempts_best:
+            self._attempts_best, self._improved_at = best, population.generations
+        is_idle = population.generations - self._improved_at >= _PATIENCE
+        self._has_stalled = is_idle or replaced < _LEAST_TURNOVER * population.size
+
+    def _next_size(self) -> int:
+        variables = self.task.problem.size
         if self._current:
-            size = min(int(TUNE["grow"] * self._current.size), largest_population(problem.size))
+            return min(2 * self._current.size, sizing.largest_population(variables))
+        if self.task.bias:
+            return sizing.predicted_population(self.task.bias, variables)
+        return sizing.SMALLEST_POPULATION
+
+    def _new_population(self, size: int) -> Population:
+        variables = self.task.problem.size
+        if self._is_function:
+            candidates = Candidates.all_pairs(variables)
         else:
-            size = first_population(problem, self.task.bias)
-        nearest = None if isinstance(problem, BlackBox) else TUNE["near"]
-        prior = self._prior(self._candidates(nearest), size, TUNE["weight"])
-        return Population(size, prior, min(size, TUNE["window"]), self._climber, self._random)
+            candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
+        prior = self._prior(candidates, size, _CAUTION, sizing.hopeless_odds(size))
+        window = sizing.replacement_window(size, variables)
+        return Population(size, prior, window, self._climber, self._random)

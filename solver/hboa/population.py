@@ -35,14 +35,18 @@ class Population:
         self.fitness = climber.improve(self._sampled, size)
         transpose(self._sampled, self._variables, self._rows)
 
-    def advance(self, cancel_flag: np.ndarray, relearn: bool = True) -> int:
-        """One generation; returns how many offspring got in."""
+    def learn(self, cancel_flag: np.ndarray, structure: bool = True) -> bool:
+        """Select, then learn a network or only renew its counts; False if cancelled."""
         transpose(self._rows, select(self.fitness, self._random), self._selected)
-        if not relearn:
+        if not structure:
             refit(self._learner.network, self._selected, self._learner.sample.everyone)
         elif self._learner.learn(cancel_flag):
             self.splits.append(self._learner.network.view().splits())
-        else:
+        return not cancel_flag[0]
+
+    def advance(self, cancel_flag: np.ndarray, relearn: bool = True) -> int:
+        """One generation; returns how many offspring got in."""
+        if not self.learn(cancel_flag, relearn):
             return 0
         sample(self._learner.network, self._sampled, self.size, self._random)
         fitness = self._climber.improve(self._sampled, self.size)
@@ -60,4 +64,4 @@ class Population:
         return bool(self.fitness[0] == self.fitness[-1] and (rows == rows[0]).all())
 
     def model(self) -> Model | None:
-        return deepcopy(self._learner.network.view()) if self.generations else None
+        return deepcopy(self._learner.network.view()) if self.splits else None

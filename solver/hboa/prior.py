@@ -1,56 +1,79 @@
 """Which splits a run may make and what they cost: the paper's equations 3 and 6."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from solver.experience.bias import Bias, Scheme
 from solver.hboa.scoring import Prior
-from solver.problems.distances import interaction_graph, nearest_variables
-from solver.problems.landscape import row_numbers
-from solver.problems.problem import AnyProblem, starts_of
+from solver.problems.distances import Graph, nearest_variables
+from solver.problems.landscape import by_variable, row_numbers
+from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 
-Candidates = tuple[np.ndarray, np.ndarray]
+
+class Candidates(NamedTuple):
+    """The tree of `trees[c]` may test `variables[c]`. They are in order of tree."""
+
+    size: int
+    trees: np.ndarray
+    variables: np.ndarray
+
+    @classmethod
+    def all_pairs(cls, size: int) -> "Candidates":
+        trees = np.arange(size, dtype=np.int32)
+        return cls(size, trees.repeat(size - 1), ((trees[:, None] + trees[1:]) % size).ravel())
+
+    @classmethod
+    def nearest(cls, graph: Graph, count: int) -> "Candidates":
+        starts, variables = nearest_variables(graph, count)
+        return cls(graph.size, row_numbers(starts), variables)
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.trees.searchsorted(np.arange(self.size + 1, dtype=np.int32))
+
+    def only(self, chosen: np.ndarray) -> "Candidates":
+        return Candidates(self.size, self.trees[chosen], self.variables[chosen])
+
+    def within(
+        self, distance: float, problem: AnyProblem, graph: Graph, bias: Bias | None
+    ) -> "Candidates":
+        """The hard bias, measured in a soft bias's own distance if it has one."""
+        has_distance = bias and bias.scheme.categories != "pair"
+        scheme = bias.scheme if bias and has_distance else Scheme.natural_for(problem)
+        if refusal := scheme.refusal(problem):
+            raise InputError(f"a maximum distance cannot apply: {refusal}", problem.name)
+        return self.only(scheme.distances(problem, self.trees, self.variables, graph) <= distance)
 
 
-def candidates_of(
-    problem: AnyProblem, nearest: int | None, max_distance: float | None, bias: Bias | None
-) -> Candidates:
-    """The (starts, variables) that each tree may test: its `nearest` few, or all the others."""
-    size = problem.size
-    if nearest is None:
-        steps = np.arange(1, size, dtype=np.int32)
-        starts = np.arange(size + 1) * (size - 1)
-        variables = ((np.arange(size, dtype=np.int32)[:, None] + steps) % size).ravel()
-    else:
-        starts, variables = nearest_variables(interaction_graph(problem), nearest)
-    if max_distance is None:
-        return starts, variables
-    by_distance = bias and bias.scheme.categories != "pair"
-    scheme = bias.scheme if bias and by_distance else Scheme.natural_for(problem)
-    if refusal := scheme.refusal(problem):
-        raise InputError(f"a maximum distance cannot apply: {refusal}", problem.name)
-    trees = row_numbers(starts)
-    near = scheme.distances(problem, trees, variables) <= max_distance
-    return starts_of(np.bincount(trees[near], minlength=size)), variables[near]
+def plain_prior(candidates: Candidates, population: int, caution: float = 1.0) -> Prior:
+    """Equation 3: every split costs half of log2 of the population size, times `caution`."""
+    cost = caution * 0.5 * math.log2(population)
+    kinds = np.zeros_like(candidates.variables)
+    return Prior(
+        candidates.starts, candidates.variables, kinds, np.array([[cost]]), np.array([cost])
+    )
 
 
-def plain_prior(candidates: Candidates, population: int, weight: float = 1.0) -> Prior:
-    """Equation 3: every split costs half of log2 of the population size."""
-    starts, variables = candidates
-    cost = np.array([weight * 0.5 * math.log2(population)])
-    return Prior(starts, variables, np.zeros(len(variables), np.int32), cost[:, None].copy(), cost)
+def biased_prior(
+    candidates: Candidates, categories: np.ndarray, bias: Bias, kappa: float, hopeless: float = 0.0
+) -> Prior:
+    """Equation 6: a split costs −κ log2 P_k(d).
 
-
-def biased_prior(candidates: Candidates, problem: AnyProblem, bias: Bias, kappa: float) -> Prior:
-    """Equation 6: a split costs −κ log2 P_k(d)."""
-    starts, variables = candidates
-    trees = row_numbers(starts)
-    kinds, chances = bias.chances(problem, trees, variables)
+    Categories whose first split is under `hopeless` times as likely as the likeliest are left out.
+    """
+    kinds, chances = bias.chances(candidates.trees, categories)
     costs = -kappa * np.log2(chances)
-    # A tree makes a kind's first split before any other, but may then find cheaper ones.
     least_costs = costs.min(axis=1)
+    is_hopeful = chances[:, 0] >= hopeless * chances[:, 0].max(initial=0)
+    kept = np.flatnonzero(is_hopeful[kinds])
+    # Two stable passes sort by tree, and within a tree by cost.
     ranks = least_costs.argsort().argsort()
-    order = np.argsort(trees.astype(np.int64) * len(ranks) + ranks[kinds], kind="stable")
-    return Prior(starts, variables[order], kinds[order].astype(np.int32), costs, least_costs)
+    kept = kept[by_variable(ranks[kinds[kept]], len(ranks))[1]]
+    starts, order = by_variable(candidates.trees[kept], candidates.size)
+    kept = kept[order]
+    return Prior(
+        starts, candidates.variables[kept], kinds[kept].astype(np.int32), costs, least_costs
+    )

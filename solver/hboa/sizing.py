@@ -1,29 +1,54 @@
-"""How large a population to try."""
+"""What a run that sizes itself tries at each population size, and what a bias predicts."""
+
+import math
 
 from solver.experience.bias import Bias
-from solver.problems.problem import AnyProblem
-from solver.search.settings import MAX_POPULATION
 
-TUNE = {
-    "sweeps": 3,
-    "every": 3,
-    "pat": 14,
-    "stall": 0.05,
-    "grow": 2,
-    "near": 16,
-    "weight": 1.3,
-    "window": 5,
-    "N": 128,
-}
-
-
-def first_population(problem: AnyProblem, bias: Bias | None) -> int:
-    return TUNE["N"]
+# One word of solutions: a smaller population would be no quicker.
+SMALLEST_POPULATION = 64
+_LARGEST_POPULATION = 2**17
+_MOST_BITS = 2**29
+_GROWTH_WITH_SIZE = 1.25
 
 
 def largest_population(variables: int) -> int:
-    return min(MAX_POPULATION // 8, 2**29 // max(variables, 512))
+    return min(_LARGEST_POPULATION, _MOST_BITS // variables)
 
 
-def default_kappa(bias: Bias, fixed_population: bool) -> float:
-    return 4.0
+def predicted_population(bias: Bias, variables: int) -> int:
+    """Scale up what the bias's runs needed; those that needed no more than the least say little."""
+    runs = sum(bias.populations.values())
+    logs = sum(
+        count * math.log(_scaled(population, variables / size))
+        for (size, population), count in bias.populations.items()
+    )
+    words = round(math.exp(logs / runs) / SMALLEST_POPULATION) if runs else 1
+    return min(max(words, 1) * SMALLEST_POPULATION, largest_population(variables))
+
+
+def _scaled(population: int, ratio: float) -> float:
+    growth: float = ratio**_GROWTH_WITH_SIZE
+    return (
+        population * growth
+        if population > SMALLEST_POPULATION
+        else population * min(growth, ratio**0.5)
+    )
+
+
+def candidate_count(population: int) -> int:
+    """How many near variables a tree considers: more as the data can tell more apart."""
+    return round(4 * math.cbrt(population))
+
+
+def replacement_window(population: int, variables: int) -> int:
+    return max(5, min(variables, population // 64))
+
+
+def hopeless_odds(population: int) -> float:
+    """It falls as populations grow, so that a bias never rules a dependency out for good."""
+    return min(0.5, (40 / population) ** 2)
+
+
+def default_kappa(bias: Bias, is_paper: bool) -> float:
+    """κ at which the likeliest first split..."""
+    return 4.0 if is_paper else 1.5

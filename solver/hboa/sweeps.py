@@ -1,172 +1,108 @@
-"""The default hill climber: sweep over the variables, giving each its better value.
+"""The default hill climber, which moves 64 solutions at once and never downhill.
 
-It moves 64 solutions at once. A variable's field is what it gains by being 1 rather than 0, in
-16-bit integers on a scale of its own. A flip must beat the rounding error, so none loses fitness.
+A sweep flips every variable that loses nothing by it, and so also walks along plateaus. A swing
+flips a variable whatever it costs, lets its neighbours respond, and keeps the result where the
+whole loses nothing.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.hboa.evaluation import unsupported
-from solver.problems.landscape import Landscape, row_numbers
-from solver.problems.problem import starts_of
-from solver.runtime.bits import ALL_ONES, ZERO, popcount
-from solver.runtime.kernel import inline, kernel
-from solver.runtime.vectors import LANES, add_where, exceeds, load, look_up, repeat
+from solver.hboa.fields import Fields, sure_gain
+from solver.problems.distances import Graph
+from solver.problems.landscape import Landscape
+from solver.runtime.bits import popcount
+from solver.runtime.kernel import inline, is_raised, kernel
+from solver.runtime.vectors import LANES, add_where, exceeds, repeat
 
-# One shuffle instruction looks up this many entries: the settings of five variables.
-_PIECE_BITS = 5
-_PIECE = 2**_PIECE_BITS
-_LARGEST_FIELD = 2**14
-# Past these, a table has too many pieces, or a field too little room for its terms.
-_MOST_TABLE_VARIABLES = 11
-_MOST_TERMS = 2**12
+_SWEEPS = 5
+_RESPONSES = 2
+# A swing costs as much as sweeping its neighbours, which does not pay where they are many.
+_MOST_NEIGHBOURS = 12
 
 
-class Fields(NamedTuple):
-    """The scaled terms of each variable's field, beside the landscape's lists of the same name."""
+class Swings(NamedTuple):
+    """The variables that swing, and every variable's neighbours."""
 
-    linear: np.ndarray
-    couplings: np.ndarray
-    occurrences: np.ndarray
-    margins: np.ndarray  # (variables) the most that rounding can add up to
-    # Per table member: the table's other variables, lowest bit first, filled up with a variable
-    # past the last that is always 0; and its field for each of their settings, in pieces.
-    others: np.ndarray
-    piece_starts: np.ndarray
-    piece_members: np.ndarray
-    pieces: np.ndarray
+    variables: np.ndarray
+    starts: np.ndarray
+    neighbours: np.ndarray
 
 
-def fields_of(land: Landscape) -> Fields | None:
-    """None if the landscape is beyond what sweeps can hold."""
-    orders = np.diff(land.table_starts)[land.member_tables]
-    terms = np.diff(land.coupling_starts + land.member_starts + land.occurrence_starts)
-    if orders.max(initial=0) > _MOST_TABLE_VARIABLES or terms.max() > _MOST_TERMS:
-        return None
-    size = len(land.linear)
-    piece_starts = starts_of(1 << np.maximum(orders - 1 - _PIECE_BITS, 0))
-    fields = Fields(
-        linear=np.zeros(size, np.int16),
-        couplings=np.zeros(len(land.coupled), np.int16),
-        occurrences=np.zeros(len(land.occurrence_clauses), np.int16),
-        margins=np.zeros(size, np.int16),
-        others=np.full((len(orders), orders.max(initial=_PIECE_BITS + 1) - 1), size, np.uint32),
-        piece_starts=piece_starts,
-        piece_members=row_numbers(piece_starts),
-        pieces=np.zeros(piece_starts[-1] * _PIECE, np.int16),
-    )
-    _scale_fields(land, fields)
-    return fields
-
-
-@kernel
-def _scale_fields(land: Landscape, fields: Fields) -> None:
-    for variable in range(len(land.linear)):
-        _list_others(land, fields, variable)
-        # At scale 0 every term rounds to 0, so the error is the size of the terms themselves.
-        reach, hard_clauses = _round_terms(land, fields, variable, 0.0, 0)
-        room = _LARGEST_FIELD // (hard_clauses + 1)
-        # A power of two keeps whole numbers exact.
-        scale = 2.0 ** min(math.floor(math.log2(room / reach)), 1000) if reach else 1.0
-        error, _ = _round_terms(land, fields, variable, scale, room + 1)
-        fields.margins[variable] = math.ceil(error * scale)
-
-
-@inline
-def _list_others(land: Landscape, fields: Fields, variable: int) -> None:
-    for member in range(land.member_starts[variable], land.member_starts[variable + 1]):
-        table, bit = land.member_tables[member], 0
-        for entry in range(land.table_starts[table + 1] - 1, land.table_starts[table] - 1, -1):
-            if land.table_variables[entry] != variable:
-                fields.others[member, bit] = land.table_variables[entry]
-                bit += 1
-
-
-@inline
-def _rounded(target: np.ndarray, at: int, term: float, scale: float) -> float:
-    """Store a scaled term, and return its error in the term's own units."""
-    nearest = np.rint(term * scale)
-    target[at] = nearest
-    return float(abs(term - nearest / scale) if scale else abs(term))
-
-
-@inline
-def _round_terms(
-    land: Landscape, fields: Fields, variable: int, scale: float, hard_cost: int
-) -> tuple[float, int]:
-    """Fill in one variable's terms; return their summed error, and its number of hard clauses."""
-    error = _rounded(fields.linear, variable, land.linear[variable], scale)
-    for entry in range(land.coupling_starts[variable], land.coupling_starts[variable + 1]):
-        error += _rounded(fields.couplings, entry, land.coupling_weights[entry], scale)
-    for member in range(land.member_starts[variable], land.member_starts[variable + 1]):
-        table, bit = land.member_tables[member], land.member_bits[member]
-        values = land.values[land.value_starts[table] : land.value_starts[table + 1]]
-        worst = 0.0
-        for others in range(len(values) // 2):
-            off = others + (others & -bit)
-            at = fields.piece_starts[member] * _PIECE + others
-            worst = max(worst, _rounded(fields.pieces, at, values[off + bit] - values[off], scale))
-        error += worst
-    hard_clauses = 0
-    for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
-        clause, sign = land.occurrence_clauses[entry], 2 * land.occurrence_wanted[entry] - 1
-        if land.clause_hard[clause]:
-            fields.occurrences[entry] = sign * hard_cost
-            hard_clauses += 1
-        else:
-            error += _rounded(fields.occurrences, entry, sign * land.clause_costs[clause], scale)
-    return error, hard_clauses
+def swings_of(graph: Graph) -> Swings:
+    degrees = np.diff(graph.starts)
+    return Swings(np.flatnonzero(degrees <= _MOST_NEIGHBOURS), graph.starts, graph.neighbours)
 
 
 @kernel
 def climb_by_sweeps(
-    land: Landscape, fields: Fields, columns: np.ndarray, count: int, sweeps: int
+    land: Landscape,
+    fields: Fields,
+    swings: Swings,
+    columns: np.ndarray,
+    count: int,
+    cancel_flag: np.ndarray,
 ) -> int:
-    """Sweep `count` solutions in place, and return the number of flips.
-
-    Where a field is exactly 0 the variable flips too, which walks along plateaus.
-    """
+    """Climb `count` solutions in place, and return the number of flips."""
     size = len(land.linear)
-    bits = np.zeros(size + 1, np.uint64)
+    bits, before = np.zeros(size + 1, np.uint64), np.empty(size, np.uint64)
     steps = 0
     for block in range((count + LANES - 1) // LANES):
+        if is_raised(cancel_flag):
+            break
         for variable in range(size):
             bits[variable] = columns[variable, block]
-        for _ in range(sweeps):
-            for variable in range(size):
-                field, margin = _field(land, fields, bits, variable), fields.margins[variable]
-                wants_1 = exceeds(field, repeat(margin, LANES))
-                wants_0 = exceeds(repeat(np.int16(-margin), LANES), field)
-                old = bits[variable]
-                undecided = old if margin else ~old
-                bits[variable] = wants_1 | undecided & ~wants_0
-                steps += popcount(old ^ bits[variable])
+        for sweep in range(_SWEEPS):
+            steps += _sweep(land, fields, bits)
+            # The last sweep tidies up after the swings.
+            if sweep == _SWEEPS - 2:
+                for variable in swings.variables:
+                    neighbours = swings.neighbours[
+                        swings.starts[variable] : swings.starts[variable + 1]
+                    ]
+                    steps += _swing(land, fields, bits, variable, neighbours, before)
         for variable in range(size):
             columns[variable, block] = bits[variable]
     return steps
 
 
 @inline
-def _field(land: Landscape, fields: Fields, bits: np.ndarray, variable: int) -> np.ndarray:
-    field = repeat(fields.linear[variable], LANES)
-    for entry in range(land.coupling_starts[variable], land.coupling_starts[variable + 1]):
-        other = np.uint32(land.coupled[np.uint64(entry)])
-        field = add_where(field, bits[other], fields.couplings[np.uint64(entry)])
-    for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
-        relying = unsupported(land, bits, land.occurrence_clauses[entry], variable)
-        field = add_where(field, relying, fields.occurrences[entry])
-    first = fields.piece_starts[land.member_starts[variable]]
-    for piece in range(first, fields.piece_starts[land.member_starts[variable + 1]]):
-        member = np.uint32(fields.piece_members[np.uint64(piece)])
-        # The lowest bits choose an entry within a piece, and the rest choose the piece.
-        index, lanes = repeat(np.int16(0), LANES), ALL_ONES
-        for bit in range(_PIECE_BITS):
-            index = add_where(index, bits[fields.others[member, bit]], 1 << bit)
-        for bit in range(_PIECE_BITS, fields.others.shape[1]):
-            is_set = piece - fields.piece_starts[member] >> bit - _PIECE_BITS & 1
-            lanes &= bits[fields.others[member, bit]] ^ (ZERO if is_set else ALL_ONES)
-        field = add_where(field, lanes, look_up(load(fields.pieces, piece * _PIECE, _PIECE), index))
-    return field
+def _not_negative(gain: np.ndarray) -> np.uint64:
+    return exceeds(gain, repeat(np.int16(-1), LANES))
+
+
+@inline
+def _sweep(land: Landscape, fields: Fields, bits: np.ndarray) -> int:
+    steps = 0
+    for variable in range(len(land.linear)):
+        flipped = _not_negative(sure_gain(land, fields, bits, variable))
+        bits[variable] ^= flipped
+        steps += popcount(flipped)
+    return steps
+
+
+@inline
+def _swing(
+    land: Landscape,
+    fields: Fields,
+    bits: np.ndarray,
+    variable: int,
+    neighbours: np.ndarray,
+    before: np.ndarray,
+) -> int:
+    balance = sure_gain(land, fields, bits, variable)
+    bits[variable] = ~bits[variable]
+    for neighbour in neighbours:
+        before[neighbour] = bits[neighbour]
+    for _ in range(_RESPONSES):
+        for neighbour in neighbours:
+            gain = sure_gain(land, fields, bits, neighbour)
+            flipped = _not_negative(gain)
+            bits[neighbour] ^= flipped
+            balance = add_where(balance, flipped, gain)
+    kept = _not_negative(balance)
+    bits[variable] ^= ~kept
+    for neighbour in neighbours:
+        bits[neighbour] = bits[neighbour] & kept | before[neighbour] & ~kept
+    return popcount(kept)

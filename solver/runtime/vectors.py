@@ -161,6 +161,7 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 
 _define(operator.add, "add")
 _define(operator.iadd, "add")
+_define(operator.sub, "sub")
 _define(operator.and_, "and_")
 _define(operator.iand, "and_")
 _define(operator.xor, "xor")

@@ -22,7 +22,7 @@ class Task:
     progress: Progress
     # The fitness at which to stop, rounding allowed for; infinite without a target.
     goal: float
-    # The `time.thread_time()` at which the time limit ends, for steps that cannot be short.
+    # The `work_time()` at which the time limit ends, for steps that cannot be short.
     deadline: float = math.inf
 
 

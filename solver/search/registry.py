@@ -7,8 +7,8 @@ import threading
 
 import numpy as np
 
-from solver.experience.bias import Bias, Scheme
-from solver.problems.problem import Clauses, Problem, Tables
+from solver.experience.bias import Bias, Experience, Scheme, learn_bias
+from solver.problems.problem import AnyProblem, Clauses, Problem, Tables
 from solver.runtime.progress import Progress
 from solver.search.optimiser import Optimiser, Task
 from solver.search.settings import Settings
@@ -21,6 +21,7 @@ _OPTIMISERS = {
     "exact": "solver.portfolio.exact:Exact",
 }
 _REHEARSAL_STEPS = 3
+_REHEARSAL_POPULATION = 64
 _rehearsing = threading.Lock()
 
 
@@ -29,37 +30,61 @@ def optimiser_for(task: Task) -> Optimiser:
     return optimiser
 
 
-def prepare(settings: Settings, bias: Bias | None) -> None:
-    """Compile or load what a run will call, so that this is not counted as its time."""
-    scheme = bias.scheme if bias else Scheme() if settings.max_distance else None
+def warm_up(algorithm: str = "hboa") -> None:
+    """Compile or load an algorithm's kernels now, so that its first run starts at once."""
     with _rehearsing:
-        _rehearse(settings.algorithm, 64 if settings.population else None)
-        if scheme:
-            _rehearse_distances(scheme.categories == "weighted")
+        for is_quadratic in (True, False):
+            _rehearse(algorithm, None, is_quadratic)
+        if algorithm == "hboa":
+            _rehearse(algorithm, _REHEARSAL_POPULATION, False)
+            _rehearse_bias("distance")
+
+
+def prepare(problem: AnyProblem, settings: Settings, bias: Bias | None) -> None:
+    """Do a small run like this one, so that imports and first calls are not counted as its time."""
+    is_quadratic = (
+        isinstance(problem, Problem)
+        and not len(problem.clauses)
+        and bool(problem.tables.orders.max(initial=0) <= 2)
+    )
+    population = _REHEARSAL_POPULATION if settings.population else None
+    with _rehearsing:
+        _rehearse(settings.algorithm, population, is_quadratic)
+        if bias or settings.max_distance:
+            _rehearse_bias(
+                "weighted" if bias and bias.scheme.categories == "weighted" else "distance"
+            )
 
 
 @functools.cache
-def _rehearse(algorithm: str, population: int | None) -> None:
-    settings = Settings(algorithm=algorithm, population=population)
-    optimiser = optimiser_for(Task(_small_problem(), settings, None, Progress(), math.inf))
+def _rehearse(algorithm: str, population: int | None, is_quadratic: bool) -> Optimiser:
+    return _run_briefly(_ring(is_quadratic), Settings(algorithm=algorithm, population=population))
+
+
+@functools.cache
+def _rehearse_bias(categories: str) -> None:
+    rehearsal = _rehearse("hboa", None, False)
+    problem, splits = rehearsal.task.problem, rehearsal.splits()
+    bias = learn_bias([Experience(problem, splits)] if splits else [], Scheme(categories))
+    _run_briefly(problem, Settings(kappa=1), bias)
+
+
+def _run_briefly(problem: AnyProblem, settings: Settings, bias: Bias | None = None) -> Optimiser:
+    optimiser = optimiser_for(Task(problem, settings, bias, Progress(), math.inf))
     for _ in range(_REHEARSAL_STEPS):
         if not (optimiser.finished or optimiser.proved):
             optimiser.step()
     optimiser.splits()
+    return optimiser
 
 
-@functools.cache
-def _rehearse_distances(weighted: bool) -> None:
-    scheme = Scheme("weighted" if weighted else "distance")
-    np.unique(scheme.categorise(_small_problem(), np.array([0]), np.array([1])))
-
-
-def _small_problem() -> Problem:
-    """A ring with terms of every kind, rugged enough that a population stays diverse."""
-    size = 24
+def _ring(is_quadratic: bool) -> Problem:
+    """Rugged enough that a population stays diverse."""
+    size = 48
     random = np.random.default_rng(0)
-    scopes = [(first + np.arange(2 + first % 3)) % size for first in range(size)]
+    scopes = (np.arange(size)[:, None] + np.arange(2 if is_quadratic else 6)) % size
     tables = Tables.of(
-        (scope.tolist(), random.random(2 ** len(scope)).tolist()) for scope in scopes
+        zip(scopes.tolist(), random.random((size, 2 ** scopes.shape[1])).tolist(), strict=True)
     )
-    return Problem(size=size, tables=tables, clauses=Clauses.of([([1, -2, 3], None)]))
+    clauses = Clauses.of([] if is_quadratic else [([1, -2, 3], None)])
+    return Problem(size=size, tables=tables, clauses=clauses)

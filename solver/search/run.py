@@ -10,13 +10,16 @@ import numpy as np
 from solver.experience.bias import Bias
 from solver.hboa.sizing import default_kappa
 from solver.problems.problem import AnyProblem, BlackBox
+from solver.runtime.clock import work_time
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.optimiser import Optimiser, Task
-from solver.search.registry import optimiser_for, prepare
+from solver.search.registry import optimiser_for, prepare, warm_up
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
 from solver.search.trace import Trace
+
+__all__ = ["Watch", "solve", "warm_up"]
 
 Watch = Callable[[Point, Optimiser], None]
 
@@ -37,41 +40,33 @@ def solve(
     """
     settings = _completed(settings or Settings(), problem, bias)
     progress = progress or Progress()
-    prepare(settings, bias)
+    prepare(problem, settings, bias)
 
     # A user's function may do its work in other processes, so it is limited by the wall clock.
-    limit_clock = time.monotonic if isinstance(problem, BlackBox) else time.thread_time
+    limit_clock = time.monotonic if isinstance(problem, BlackBox) else work_time
     time_limit = settings.time_limit or math.inf
-    started, deadline = time.thread_time(), limit_clock() + time_limit
+    started, deadline = work_time(), limit_clock() + time_limit
     goal = _goal(problem, settings.target)
     optimiser = optimiser_for(Task(problem, settings, bias, progress, goal, started + time_limit))
     trace = Trace(problem)
     ending: Ending | None = None
     while not ending:
         optimiser.step()
-        stepped = time.thread_time()
+        stepped = work_time()
         point = trace.add(optimiser, stepped - started)
         if watch:
             watch(point, optimiser)
-            watching = time.thread_time() - stepped
+            watching = work_time() - stepped
             started, deadline = started + watching, deadline + watching
         progress.report(problem.name or "Solving", point.cpu_seconds, settings.time_limit)
         ending = _ending(optimiser, point, limit_clock() >= deadline)
     return _result(optimiser, trace, ending, started)
 
 
-def warm_up(algorithm: str = "hboa") -> None:
-    """Compile or load an algorithm's kernels now, so that its first run starts at once."""
-    prepare(Settings(algorithm=algorithm), None)
-
-
 def _completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Settings:
     """Check that the parts fit together, and fill in the target and κ."""
-    if settings.algorithm != "hboa":
-        if isinstance(problem, BlackBox):
-            raise InputError(f"{settings.algorithm} needs an additive objective; use hboa")
-        if bias or settings.population or settings.max_distance:
-            raise InputError(f"a bias or a population is for hboa, not {settings.algorithm}")
+    if settings.algorithm != "hboa" and (bias or settings.population or settings.max_distance):
+        raise InputError(f"a bias or a population is for hboa, not {settings.algorithm}")
     if bias and (refusal := bias.refusal(problem)):
         name = f"the bias {bias.name!r}" if bias.name else "the bias"
         raise InputError(f"{name} cannot apply: {refusal}", problem.name)
@@ -133,7 +128,7 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         reached=reached,
         optimal=not violations and (proved or is_stated),
         ending=ending,
-        cpu_seconds=time.thread_time() - started,
+        cpu_seconds=work_time() - started,
         evaluations=last.evaluations,
         hc_steps=optimiser.hc_steps,
         generations=last.generation,

@@ -1,5 +1,6 @@
 """The paper's equations as it writes them, slow and independent of the kernels."""
 
+import functools
 import math
 from collections import Counter
 
@@ -58,12 +59,41 @@ def check_greedy(model, data, cost, category=lambda tree, parent: 0):
         assert model.ones[leaf] == data[inside, model.trees[leaf]].sum()
 
 
+def smoothed_chances(models, size, distance, per_variable):
+    """Equation 5 as a function of (tree, d, k), with the one imagined sample of the manual."""
+    splits = Counter(
+        (number, tree, distance(tree, parent))
+        for number, (trees, parents) in enumerate(models)
+        for tree, parent in zip(trees, parents, strict=True)
+    )
+
+    def estimate(trees, d, k, imagined):
+        counts = [splits[number, tree, d] for number in range(len(models)) for tree in trees]
+        successes = sum(count >= k for count in counts)
+        return (successes + imagined) / (sum(count >= k - 1 for count in counts) + 1)
+
+    @functools.cache
+    def pooled(d, k):
+        return estimate(range(size), d, k, pooled(d, k - 1)) if k else 0.5
+
+    @functools.cache
+    def chance(tree, d, k):
+        return estimate([tree], d, k, pooled(d, k)) if per_variable else pooled(d, k)
+
+    return chance
+
+
+def leaf_of(model, tree, solution):
+    node = tree
+    while model.tests[node] >= 0:
+        node = model.children[node] + solution[model.tests[node]]
+    return node
+
+
 def probability(model, solution):
     chance = 1.0
     for tree in range(model.size):
-        node = tree
-        while model.tests[node] >= 0:
-            node = model.children[node] + solution[model.tests[node]]
-        of_one = model.ones[node] / model.totals[node]
+        leaf = leaf_of(model, tree, solution)
+        of_one = model.ones[leaf] / model.totals[leaf]
         chance *= of_one if solution[tree] else 1 - of_one
     return chance
