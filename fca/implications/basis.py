@@ -13,7 +13,7 @@ from fca.lattice import census
 from fca.lattice.extents import similar_together
 from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
 from fca.lattice.search import MAX_BYTES
-from solver.runtime.bits import ONE, lowest_bit, pack_rows
+from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
 from solver.runtime.errors import InputError
 from solver.runtime.kernel import kernel
 from solver.runtime.progress import Progress
@@ -106,7 +106,7 @@ def _renumber(
         for word in range(len(full)):
             is_full &= sets[row, word] == full[word]
         for word in range(len(full)):
-            result[index, word] = full[word] if is_full else 0
+            result[index, word] = full[word] if is_full else ZERO
         for word in range(0 if is_full else len(full)):
             members = sets[row, word]
             while members:

@@ -25,6 +25,10 @@ def test_published_counts(cli, shared, row):
     else:
         (record,) = cli("implications", path, "--json").records
         assert record["count"] == len(record["implications"]) == int(row["canonical_basis"])
+        context = read_context(path)
+        for rule in record["implications"][:: 1 + record["count"] // 50]:
+            assert {*rule["premise"], *rule["conclusion"]} == set(context.closure(rule["premise"]))
+            assert rule["support"] == len(context.extent(rule["premise"]))
 
 
 def test_chess_leads_to_a_support_threshold(cli, shared):

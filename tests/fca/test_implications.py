@@ -51,6 +51,25 @@ def test_a_basis_of_several_words_closes_as_the_context_does():
             assert basis.closure(names) == context.closure(names)
 
 
+@pytest.mark.parametrize("attributes", [54, 59, 63, 64, 65, 127, 128])
+def test_every_bit_of_a_word_survives(attributes):
+    context = random_context(8, attributes, 0.3, seed=5)
+    basis = canonical_basis(context)
+    assert 0 in basis.supports
+    for rule in basis:
+        assert set(rule.premise + rule.conclusion) == set(context.closure(rule.premise))
+        assert len(rule.conclusion) > 0
+    assert (basis.conclusion_sizes == basis.conclusion_masks().sum(axis=1)).all()
+    assert {frozenset(c.intent) for c in build_lattice(context)} == oracles.intents(context)
+
+
+def test_the_basis_with_premises_of_every_size():
+    context = random_context(14, 12, 0.85, seed=6)
+    expected = oracles.basis(context)
+    assert max(map(len, expected)) > 8
+    assert as_closures(canonical_basis(context)) == expected
+
+
 def test_bases_of_none_and_of_exactly_one():
     assert list(canonical_basis(Context("xy", "ab", np.eye(2)))) == []
     basis = canonical_basis(Context.from_sets({"x": ["a", "b"], "y": ["b"], "z": []}))
