@@ -88,7 +88,7 @@ def test_evaluations_of_constraints_count(tmp_path):
 
 
 def test_one_index_can_be_named_and_a_name_may_hold_anything(tmp_path):
-    write(tmp_path, coco_files("Müller's (1,4)-ES = 算法") | below("other", coco_files()))
+    write(tmp_path, coco_files("Mu\u0308ller's (1,4)-ES = 算法") | below("other", coco_files()))
     assert read_performance(tmp_path / INFO).algorithms == ("Müller's (1,4)-ES = 算法",)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from fca.advisor.performance.table import MAX_DIMENSION, Function
 from solver.runtime.errors import InputError
@@ -140,7 +141,7 @@ def _listing(header: dict[str, str], data: str, file: str, place: str) -> Listin
     sense = header.get("maximization", "").lower()[:1]
     maximised = sense in "t1" if sense else header.get("suite", "").lower() == "pbo" or None
     function = _function(header, count("funcId"), bool(maximised))
-    return Listing(place, data, header["algid"], function, dimension, maximised)
+    return Listing(place, data, normalize("NFC", header["algid"]), function, dimension, maximised)
 
 
 def _function(header: dict[str, str], number: int, maximised: bool) -> Function:
