@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,22 +11,14 @@ import click
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import (
     PATH,
-    RUNS,
-    SEED,
     Files,
     chosen_categories,
-    combined,
-    hill_climbing_option,
     reading_options,
     scheme_options,
 )
-from solver.commands.selection import run_filter, tag_option
+from solver.commands.sources import Source, source_options
 from solver.commands.tables import print_table
-from solver.runtime.errors import InputError
-from solver.runtime.progress import Progress
-from solver.search.settings import Settings
 from solver.store.biases import BiasRow
-from solver.store.solving import LEARNING_RUNS, LEARNING_SETTINGS
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,31 +26,6 @@ if TYPE_CHECKING:
 
 _SHOWN_CATEGORIES = 40
 _SHOWN_SPLITS = 8
-
-source_options = combined(
-    click.argument("paths", metavar="[FILE]...", nargs=-1, type=PATH),
-    reading_options,
-    click.option(
-        "--runs", type=RUNS, default=LEARNING_RUNS, show_default=True, help="Runs of each file."
-    ),
-    click.option("--seed", type=SEED, default=0, help="The seed of each file's first run."),
-    click.option(
-        "--time-limit",
-        type=float,
-        default=LEARNING_SETTINGS.time_limit,
-        show_default=True,
-        help="CPU seconds for each run.",
-    ),
-    click.option("--population", type=int, help="Run the paper's hBOA at this size."),
-    hill_climbing_option,
-    click.option("--from-runs", metavar="IDS", help="Stored runs, such as 3,10-20, or all."),
-    tag_option,
-    click.option("--family", help="Only stored runs of this family."),
-    click.option("--size", type=click.IntRange(1, 2**31), help="Only stored runs of this size."),
-    click.option("--include-biased", is_flag=True, help="Learn from biased runs too."),
-    db_option,
-    json_option,
-)
 
 
 @click.group("bias")
@@ -70,7 +38,13 @@ def command() -> None:
 @scheme_options
 @source_options
 def learn(
-    name: str, categories: str | None, per_variable: bool, db: Path | None, **options: Any
+    name: str,
+    categories: str | None,
+    per_variable: bool,
+    include_biased: bool,
+    db: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Learn a bias by solving files and folders, or from stored runs."""
     from solver.store.learning import learn_from_runs
@@ -78,34 +52,26 @@ def learn(
     scheme = _scheme(chosen_categories(categories, options["distances"]), per_variable)
     with Workspace(db) as workspace:
         workspace.biases.check_name(name)
-        source = _Source(workspace, scheme, **options)
-        source.finish(
-            run_job(
-                lambda progress: learn_from_runs(
-                    *(workspace, name, source.run_ids(progress), scheme, progress),
-                    include_biased=options["include_biased"],
-                )
-            )
-        )
+        source = Source(workspace, scheme, **options)
+        ids = run_job(source.run_ids)
+        job = partial(learn_from_runs, workspace, name, ids, scheme, include_biased=include_biased)
+        _print(run_job(job), as_json)
+    source.files.finish()
 
 
 @command.command()
 @click.argument("name")
 @source_options
-def extend(name: str, db: Path | None, **options: Any) -> None:
+def extend(name: str, include_biased: bool, db: Path | None, as_json: bool, **options: Any) -> None:
     """Add the experience of more files or stored runs to a bias."""
     from solver.store.learning import extend_bias
 
     with Workspace(db) as workspace:
-        source = _Source(workspace, workspace.biases.get(name).scheme, **options)
-        source.finish(
-            run_job(
-                lambda progress: extend_bias(
-                    *(workspace, name, source.run_ids(progress), progress),
-                    include_biased=options["include_biased"],
-                )
-            )
-        )
+        source = Source(workspace, workspace.biases.get(name).scheme, **options)
+        ids = run_job(source.run_ids)
+        job = partial(extend_bias, workspace, name, ids, include_biased=include_biased)
+        _print(run_job(job), as_json)
+    source.files.finish()
 
 
 @command.command()
@@ -268,40 +234,6 @@ def import_file(path: Path, name: str | None, db: Path | None, as_json: bool) ->
 
     with Workspace(db) as workspace:
         _print(import_bias(workspace, path, name), as_json)
-
-
-class _Source:
-    """The runs that `source_options` name: stored ones, and new ones of the files."""
-
-    def __init__(self, workspace: Workspace, scheme: "Scheme", **options: Any) -> None:
-        self._workspace, self._options = workspace, options
-        chosen = {key: options[key] for key in ("tag", "family", "size")}
-        is_chosen = options["from_runs"] or any(chosen.values())
-        if not options["paths"] and not is_chosen:
-            raise InputError("name files or folders to solve, or stored runs with --from-runs")
-        own = ("seed", "time_limit", "population", "hill_climbing")
-        self._settings = Settings(**{key: options[key] for key in own})
-        self._files = Files(options["format"], options["maximize"], options["distances"])
-        self._problems = []
-        for path, problem in (
-            self._files.read(options["paths"]) if options["paths"] else {}
-        ).items():
-            if refusal := scheme.refusal(problem):
-                raise InputError(f"this bias cannot be learned: {refusal}", path)
-            self._problems.append(problem)
-        ids = [options["from_runs"] or "all"]
-        self._stored = workspace.runs.ids(run_filter(workspace, ids, **chosen)) if is_chosen else []
-
-    def run_ids(self, progress: Progress) -> list[int]:
-        from solver.store.learning import solve_for_experience
-
-        runs = self._options["runs"]
-        made = solve_for_experience(self._workspace, self._problems, self._settings, runs, progress)
-        return self._stored + made
-
-    def finish(self, row: BiasRow) -> None:
-        _print(row, self._options["as_json"])
-        self._files.finish()
 
 
 def _scheme(categories: Any, per_variable: bool) -> "Scheme":

@@ -8,6 +8,7 @@ import click
 from solver.commands.options import PATH, Files, chosen_categories, reading_options
 from solver.commands.studies import conduct, plan_options, running_options
 from solver.experiments.plan import Plan, stored_studies
+from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
 
@@ -38,6 +39,8 @@ def command(
     No instance informs its own bias. Repeating the command resumes it.
     """
     categories = chosen_categories(categories, distances)
+    if categories == "matrix" and not distances:
+        raise InputError("--categories matrix needs --distances")
     files = Files(format, maximize, distances)
     problems = files.read(paths).values()
     training = files.read(learn_from).values() if learn_from else ()

@@ -47,8 +47,10 @@ class Several(click.ParamType):
         words = [word.strip() for word in value.split(",") if word.strip()]
         try:
             values = tuple(dict.fromkeys(self._each(word) for word in words))
-        except ValueError as error:
+        except InputError as error:
             self.fail(str(error), param, ctx)
+        except ValueError:
+            self.fail(f"{value!r} is not a list of numbers, such as 3,5,7", param, ctx)
         return values or self.fail("the list is empty", param, ctx)
 
 

@@ -111,6 +111,12 @@ class Plan(Procedure):
             raise InputError("an experiment needs instances, a κ and at least 2 folds")
         if any(kappa is not None and not 0 < kappa < math.inf for kappa in self.kappas):
             raise InputError("each κ must be a finite number above 0")
+        for study in self.studies:
+            own = study.instances + study.training
+            if (self.per_variable or self.categories == "pair") and len({i.size for i in own}) > 1:
+                raise InputError(f"{study.label}: statistics per variable or pair need one size")
+            if self.categories == "matrix" and any(one.stored is None for one in own):
+                raise InputError("generated instances have no distance matrix")
 
     @property
     def procedure(self) -> Procedure:
@@ -182,8 +188,10 @@ def generated_studies(
             if training_size is not None and training_size != size:
                 label += f" from {FAMILIES[family].label.format(training_size)}"
                 training = instances(family, training_size)
-            # Generating one refuses a bad size before anything is stored.
-            variables = generate_instance(tested[0], prove=False).size
+            # Generating one of each refuses a bad size before anything is stored.
+            *_, variables = (
+                generate_instance(one, prove=False).size for one in training[:1] + tested[:1]
+            )
             studies.append(Study(label, family, variables, tested, training))
     return tuple(studies)
 
@@ -216,7 +224,9 @@ def stored_studies(
 
     def store(problem: Problem) -> Instance:
         key = content_key(problem)
-        return Instance(key, problem.name or key, workspace.instances.add(problem))
+        return Instance(
+            key, problem.name or key, workspace.instances.add(problem), size=int(problem.size)
+        )
 
     tested = {(one := store(problem)).key: (one, problem) for problem in problems}
     offered = {one.key: one for one in map(store, training)}

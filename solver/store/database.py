@@ -137,6 +137,8 @@ class Database:
             yield
         except zlib.error as error:
             raise WorkspaceError(_DAMAGED, self.path) from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object!r} is not valid text") from error
         except sqlite3.Error as error:
             cause = _CAUSES.get(primary_code(error), f"cannot be used: {error}")
             raise WorkspaceError(cause, self.path) from error

@@ -38,6 +38,8 @@ def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) ->
         history = [(float(when), str(what)) for when, what in content["history"]]
         if not all(0 <= when < _LAST_TIME for when, _ in history):
             raise ValueError("its history has an impossible date")
+        if not "".join([*bias.families, *(what for _, what in history)]).isprintable():
+            raise ValueError("it holds text that cannot be shown")
     except InputError as error:
         raise InputError(error.cause, path) from error
     except json.JSONDecodeError as error:
@@ -46,5 +48,5 @@ def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) ->
         raise InputError(f"is a damaged bias: {error} is missing", path) from error
     except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"is a damaged bias: {error}", path) from error
-    origin = f"Imported from {Path(path).name}"
+    origin = f"Imported from {Path(path).name!r}"
     return workspace.biases.add(name or str(bias.name), bias, origin, earlier=history)

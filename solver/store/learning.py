@@ -211,6 +211,6 @@ def _ids(rows: Iterable[RunRow]) -> list[int]:
 
 
 def _source(rows: Sequence[RunRow]) -> str:
-    names = list({row.instance_id: row.instance or "unnamed" for row in rows}.values())
+    names = list({row.instance_id: repr(row.instance) for row in rows}.values())
     others = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
     return f"{len(rows):,} run{'s' * (len(rows) > 1)} on {', '.join(names[:3])}{others}"

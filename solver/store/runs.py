@@ -4,7 +4,7 @@ import json
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -49,41 +49,30 @@ class Runs:
         """Yield a new run's id for `finish`. A crash interrupts it; a refusal leaves no trace."""
         tags = [_checked(tag) for tag in tags]
         instance, version = problem_to_bytes(problem), bias and bias_to_bytes(bias)
-        with self._database.writing(flush=False) as connection:
-            row = {
-                "created": time.time(),
-                "status": "running",
-                "instance_id": store_once(connection, "instances", instance),
-                "instance": problem.name.encode(errors="replace").decode(),
-                "family": problem.family,
-                "size": int(problem.size),
-                "sense": problem.sense,
-                "algorithm": settings.algorithm,
-                "seed": int(settings.seed),
-                "bias_version": version and store_once(connection, "bias_versions", version),
-                "bias": bias and bias.name,
-                "max_distance": settings.max_distance,
-                "fixed_population": settings.population and int(settings.population),
-                "hill_climbing": bool(settings.hill_climbing),
-            }
-            run_id = insert(connection, "runs", row)
-            details = {"run_id": run_id, "settings": to_json(asdict(settings))}
-            insert(connection, "run_details", details)
-            sql = "insert or ignore into tags values (?, ?)"
-            connection.executemany(sql, [(run_id, tag) for tag in tags])
-            # Taken before the commit, so that nobody sees the run without its lock.
-            lock = RunLock(self._database.path, run_id)
-            lock.acquire()
-        try:
-            yield run_id
-        except BaseException as error:
-            refused = isinstance(error, InputError) and not isinstance(error, WorkspaceError)
-            sql = "delete from runs" if refused else "update runs set status = 'interrupted'"
-            with suppress(WorkspaceError):
-                self._database.change(f"{sql} where id = ? and status = 'running'", [run_id])
-            raise
-        finally:
-            lock.release()
+        with ExitStack() as held:
+            with self._database.writing(flush=False) as connection:
+                row = _opening(problem, settings) | {
+                    "instance_id": store_once(connection, "instances", instance),
+                    "bias_version": version and store_once(connection, "bias_versions", version),
+                    "bias": bias and bias.name,
+                }
+                run_id = insert(connection, "runs", row)
+                details = {"run_id": run_id, "settings": to_json(asdict(settings))}
+                insert(connection, "run_details", details)
+                sql = "insert or ignore into tags values (?, ?)"
+                connection.executemany(sql, [(run_id, tag) for tag in tags])
+                # Taken before the commit, so that nobody sees the run without its lock.
+                lock = RunLock(self._database.path, run_id)
+                held.callback(lock.release)
+                lock.acquire()
+            try:
+                yield run_id
+            except BaseException as error:
+                refused = isinstance(error, InputError) and not isinstance(error, WorkspaceError)
+                sql = "delete from runs" if refused else "update runs set status = 'interrupted'"
+                with suppress(WorkspaceError):
+                    self._database.change(f"{sql} where id = ? and status = 'running'", [run_id])
+                raise
 
     def finish(self, run_id: int, result: Result) -> None:
         outcome = {name: np.asarray(getattr(result, name)).item() for name in _OUTCOME} | {
@@ -237,6 +226,24 @@ class Runs:
         for row in self._database.rows(sql, [int(run_id)]):
             return row
         raise InputError(f"has no run {run_id}", self._database.path)
+
+
+def _opening(problem: AnyProblem, settings: Settings) -> dict[str, Any]:
+    """What is known of a run as it starts."""
+    return {
+        "created": time.time(),
+        "status": "running",
+        # A file's name may hold bytes that are not text.
+        "instance": problem.name.encode(errors="replace").decode(),
+        "family": problem.family,
+        "size": int(problem.size),
+        "sense": problem.sense,
+        "algorithm": settings.algorithm,
+        "seed": int(settings.seed),
+        "max_distance": settings.max_distance,
+        "fixed_population": settings.population and int(settings.population),
+        "hill_climbing": bool(settings.hill_climbing),
+    }
 
 
 def _query(columns: str, which: RunFilter, order: str, descending: bool) -> tuple[str, list[Any]]:

@@ -84,6 +84,15 @@ def test_copies_count_once_and_never_train_for_themselves(workspace):
         stored_studies(workspace, [nk(0)], training=[copy])
 
 
+def test_a_plan_that_cannot_work_is_refused_before_any_run(workspace):
+    with pytest.raises(InputError, match="need one size"):
+        Plan(studies=stored_studies(workspace, [nk(0, 30), nk(0, 40)]), per_variable=True)
+    with pytest.raises(InputError, match="no distance matrix"):
+        Plan(studies=generated_studies({"nk": [30]}, 2), categories="matrix")
+    with pytest.raises(InputError, match="k must be below"):
+        generated_studies({"nk": [30]}, 2, training_size=2)
+
+
 def test_timed_runs_use_seeds_that_chose_nothing_and_both_sides_share_them(
     workspace, plan, monkeypatch
 ):

@@ -121,7 +121,7 @@ def test_export_and_import(workspace, ids, tmp_path):
     export_bias(workspace, "name", path)
     imported = import_bias(workspace, path, "copy")
     assert content(workspace, "copy") == content(workspace, "name")
-    assert imported.history[-1][1] == "Imported from bias.json"
+    assert imported.history[-1][1] == "Imported from 'bias.json'"
     assert compare_biases(*map(workspace.biases.get, ["name", "copy"])).typical_bits == 0
     with pytest.raises(InputError, match="is the workspace"):
         export_bias(workspace, "name", workspace.path)

@@ -12,6 +12,7 @@ import pytest
 
 from solver.experiments.catalogue import experiment_names, load_plan, load_report
 from solver.experiments.experiment import run_experiment
+from solver.runtime.errors import InputError
 from solver.store import database
 from solver.store.database import Database, WorkspaceError
 from solver.store.run_filter import RunFilter
@@ -110,6 +111,11 @@ def test_a_result_that_cannot_be_stored_is_still_printed(cli, tmp_path, workspac
     outcome = cli("solve", nk_files(tmp_path, 2), "--json", status=2)
     assert [(record["reached"], record["run"]) for record in outcome.records] == [(True, None)]
     assert workspace.runs.row(1).status == "interrupted"
+
+
+def test_a_name_that_is_not_text_is_explained(workspace):
+    with pytest.raises(InputError, match="is not valid text"):
+        workspace.biases.get("\udcff")
 
 
 def test_a_folder_that_cannot_be_made_is_explained(stored):
