@@ -16,13 +16,13 @@ from solver.runtime.progress import Progress
 from solver.search.settings import ALGORITHMS
 from solver.store.workspace import Workspace
 
-# None of these sizes is in the shipped knowledge.
+# None of these generator settings is in the shipped knowledge.
 SIZES = {
     "spinglass": ("side", 10, 20),
     "nk": ("size", 100, 200),
-    "nk-random": ("size", 30, 60),
-    "trap": ("size", 50, 100),
-    "maxsat": ("size", 50, 100),
+    "nk-random": ("size", 50, 100),
+    "trap": ("size", 100, 200),
+    "maxsat": ("size", 100, 200),
     "vertexcover": ("size", 100, 300),
 }
 
@@ -46,7 +46,7 @@ def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> Non
                 times = {a: time_to_best(problem, a, None, limit, progress) for a in ALGORITHMS}
                 choice = choose(problem, workspace)
                 chosen[choice.algorithm] += 1
-                auto = choice.cpu_seconds + times[choice.algorithm]
+                auto = time_to_best(problem, lambda p: choose(p, workspace), None, limit, progress)
                 races.append(times | {"auto": auto, "choosing": choice.cpu_seconds})
             print_row(f"{kind} {size}", races, ", ".join(f"{n} {a}" for a, n in chosen.items()))
             everything += races

@@ -44,7 +44,7 @@ def teach(monkeypatch):
 
 def test_features_of_known_shapes():
     torus = features(generate("spinglass", side=8, prove=False))
-    assert list(torus.values()) == [64, 2, 4, 8, 14, 2, 0]
+    assert list(torus.values()) == [64, 2, 4, 8, 2 * 8, 2, 0]
     traps = features(generate("trap", size=40, k=5))
     assert (traps["diameter"], traps["treewidth_estimate"], traps["degree"]) == (1, 4, 1)
     clauses = features(Problem(size=4, clauses=Clauses.of([([1, 2, 3], None), ([1, -2, 3], 1)])))
@@ -77,8 +77,8 @@ def test_every_instance_meets_exactly_one_rule():
 
 
 def test_the_shipped_rules_know_annealing_wins_on_spin_glasses_but_not_on_traps(workspace):
-    spin = choose(generate("spinglass", side=20, seed=77, prove=False), workspace)
-    assert spin.algorithm == "anneal" and "then anneal is the fastest" in spin.reason
+    spin = choose(generate("spinglass", side=7, dimensions=3, prove=False), workspace)
+    assert spin.algorithm == "anneal" and "then anneal takes at most" in spin.reason
     assert choose(generate("trap", size=200, k=8, seed=77), workspace).algorithm != "anneal"
 
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,9 +20,9 @@ from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Condition, Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
-from solver.portfolio.proofs import proof
+from solver.portfolio.proofs import is_in_reach
 from solver.problems.problem import AnyProblem, Problem
-from solver.runtime.errors import InputError
+from solver.runtime.clock import work_time
 from solver.search.settings import ALGORITHMS
 from solver.store.fitting import Offer, offer_biases
 from solver.store.run_filter import RunRow
@@ -58,7 +57,7 @@ def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
     """Its `cpu_seconds` is all the work on the instance; loading and learning rules is start-up."""
     rulebook = load_rulebook(workspace)
     is_familiar = any(problem.family in row.families for row in workspace.biases.find())
-    started = time.thread_time()
+    started = work_time()
     if isinstance(problem, Problem):
         values = instance_features(problem)
         algorithm, offer, reason = _decide(problem, values, rulebook, workspace, is_familiar)
@@ -71,7 +70,7 @@ def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
     elif is_familiar:
         reason += " No stored bias is expected to pay here."
     name = offer.row.name if offer else None
-    return Choice(algorithm, name, reason, time.thread_time() - started)
+    return Choice(algorithm, name, reason, work_time() - started)
 
 
 def _decide(
@@ -102,14 +101,6 @@ def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> Offer | None:
     """Only one learned on the instance's family: any other may slow the run."""
     offer = offer_biases(workspace, problem)[0]
     return offer if problem.family and offer.same_family and not offer.refusal else None
-
-
-def is_in_reach(problem: Problem) -> bool:
-    try:
-        proof(problem)
-    except InputError:
-        return False
-    return True
 
 
 def load_rulebook(workspace: Workspace) -> Rulebook:

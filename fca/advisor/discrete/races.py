@@ -1,13 +1,12 @@
 """Races on generated instances: the knowledge that ships for `auto`."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from statistics import geometric_mean
 from typing import Any
 
-from fca.advisor.discrete.choice import is_in_reach
 from fca.advisor.discrete.records import BIASED, CONTENDERS, MISS_FACTOR, save_records
 from fca.advisor.discrete.shape import instance_features
 from solver.experience.bias import Bias, Experience, learn_bias
@@ -20,6 +19,7 @@ from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.search.run import solve
 from solver.search.settings import ALGORITHMS, Settings
+from solver.store.solving import Choice
 from solver.store.workspace import Workspace
 
 TIME_LIMIT = 0.5
@@ -64,7 +64,11 @@ def with_best_known(problem: Problem, limit: float, progress: Progress) -> Probl
 
 
 def time_to_best(
-    problem: Problem, algorithm: str, bias: Bias | None, limit: float, progress: Progress
+    problem: Problem,
+    algorithm: str | Callable[[Problem], Choice],
+    bias: Bias | None,
+    limit: float,
+    progress: Progress,
 ) -> float:
     """CPU seconds to `problem.optimum`; a miss or a refusal counts as ten times the limit.
 
@@ -72,15 +76,17 @@ def time_to_best(
     """
     times: list[float] = []
     while len(times) < MOST_RUNS and sum(times) < limit / 5:
-        settings = Settings(algorithm=algorithm, seed=len(times), time_limit=limit)
+        # A copy, so that no run gains by what an earlier one worked out.
+        fresh = replace(problem)
+        choice = Choice(algorithm, None, "") if isinstance(algorithm, str) else algorithm(fresh)
+        settings = Settings(algorithm=choice.algorithm, seed=len(times), time_limit=limit)
         try:
-            # A copy, so that no run gains by what an earlier one worked out.
-            result = solve(replace(problem), settings, bias, progress)
+            result = solve(fresh, settings, bias, progress)
         except InputError:
             return MISS_FACTOR * limit
         progress.check()
-        in_time = result.reached and result.cpu_seconds <= limit
-        times.append(result.cpu_seconds if in_time else MISS_FACTOR * limit)
+        seconds = choice.cpu_seconds + result.cpu_seconds
+        times.append(seconds if result.reached and seconds <= limit else MISS_FACTOR * limit)
     return geometric_mean(times)
 
 
@@ -101,10 +107,6 @@ def _race(kind: str, parameters: dict[str, Any], progress: Progress) -> list[lis
         times[BIASED] = times["hboa"]
         if bias and not bias.refusal(problem):
             times[BIASED] = time_to_best(problem, "hboa", bias, TIME_LIMIT, progress)
-        # Choosing exact also costs the check that it applies.
-        started = time.thread_time()
-        is_in_reach(problem)
-        times["exact"] += time.thread_time() - started
         seconds = (float(f"{times[contender]:.3g}") for contender in CONTENDERS)
         records.append([problem.name, *instance_features(problem), *seconds])
     return records

@@ -62,6 +62,9 @@ def rules(
     if out and out.exists():
         raise InputError("exists already; choose another name", out)
     knowledge = source.knowledge()
+    if paper and not set(pairs.PAPER_KINDS) <= set(knowledge.table.algorithms):
+        names = ", ".join(pairs.PAPER_KINDS)
+        raise InputError(f"--paper needs the published results of {names}; give --performance")
     context = pairs.paper_context(knowledge.table) if paper else pairs.pair_context(knowledge)
     if paper:
         click.echo("The performance classes were fitted to the paper's implications.", err=True)
