@@ -84,6 +84,22 @@ hill_climbing_option = click.option(
 )
 
 
+def goal_options(time_limit: float | None) -> Decorator:
+    return combined(
+        click.option("--kappa", type=float, help="A bias's strength (default: its own choice)."),
+        click.option(
+            "--target", type=float, help="Stop at this value (default: the stated optimum)."
+        ),
+        click.option(
+            "--time-limit",
+            type=float,
+            default=time_limit,
+            show_default=True,
+            help="CPU seconds for each search.",
+        ),
+    )
+
+
 def chosen_categories(categories: str | None, distances: Path | None) -> Any:
     if distances and categories not in (None, "matrix"):
         raise InputError(f"--distances goes with --categories matrix, not {categories}")

@@ -11,6 +11,7 @@ from solver.commands.options import (
     SEED,
     Files,
     Several,
+    goal_options,
     reading_options,
     workers_option,
 )
@@ -36,15 +37,7 @@ def _algorithm(word: str) -> str:
     help="Any of hboa, anneal, ils and exact.",
 )
 @click.option("--bias", "biases", metavar="NAME", multiple=True, help="Add hBOA with this bias.")
-@click.option("--kappa", type=float, help="The biases' strength (default: their own choice).")
-@click.option("--target", type=float, help="The value to reach (default: the stated optimum).")
-@click.option(
-    "--time-limit",
-    type=float,
-    default=RACE_SETTINGS.time_limit,
-    show_default=True,
-    help="CPU seconds for each run.",
-)
+@goal_options(RACE_SETTINGS.time_limit)
 @click.option(
     "--runs", type=RUNS, default=RACE_RUNS, show_default=True, help="Runs of each on each file."
 )

@@ -9,7 +9,15 @@ from typing import Any
 import click
 
 from solver.commands.console import db_option, json_option, print_json, run_job
-from solver.commands.options import PATH, RUNS, SEED, Files, hill_climbing_option, reading_options
+from solver.commands.options import (
+    PATH,
+    RUNS,
+    SEED,
+    Files,
+    goal_options,
+    hill_climbing_option,
+    reading_options,
+)
 from solver.commands.results import result_fields, result_words
 from solver.experiments.pools import core_count
 from solver.experiments.tables import make_folder
@@ -42,16 +50,8 @@ from solver.store.workspace import Workspace
 @click.option("--population", type=int, help="Run the paper's hBOA once, at this size.")
 @hill_climbing_option
 @click.option("--bias", metavar="NAME", help="Apply a stored bias.")
-@click.option("--kappa", type=float, help="The bias's strength (default: its own choice).")
 @click.option("--max-distance", type=float, help="The hard bias: no longer dependency than this.")
-@click.option("--target", type=float, help="Stop at this value (default: the stated optimum).")
-@click.option(
-    "--time-limit",
-    type=float,
-    default=DEFAULT_TIME_LIMIT,
-    show_default=True,
-    help="CPU seconds for each search.",
-)
+@goal_options(DEFAULT_TIME_LIMIT)
 @click.option("--runs", type=RUNS, default=1, help="Runs of each file; their seeds count up.")
 @click.option("--seed", type=SEED, help="The first run's seed (default: a random one).")
 @click.option("--parallel", is_flag=True, help="Search on every core, and keep the best.")

@@ -21,7 +21,6 @@ from solver.search.optimiser import Optimiser
 from solver.search.result import Point, Result
 from solver.search.run import solve
 from solver.search.settings import Settings
-from solver.store.lessons import solve_with_models
 
 # Fresh runs at a bisected population sometimes fail; this many times `runs` may be tried.
 _FRESH_ATTEMPTS = 3
@@ -96,11 +95,6 @@ def learn_instance(
         facts["population"], results = found
     else:
         results = [bench.run(f"learning {run}", None, None, None) for run in range(procedure.runs)]
-        if not any(result.splits for result in results):
-            easy = [result.settings for result in results if result.reached]
-            results = list(
-                filter(None, (solve_with_models(problem, own, progress) for own in easy))
-            )
     experiences = [
         Experience(
             problem, result.splits, None if result.settings.population else result.population

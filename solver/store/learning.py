@@ -1,19 +1,17 @@
 """Jobs that build biases from stored runs: learn, extend, merge and rebuild."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
 from solver.experience.bias import Bias, Experience, Scheme, learn_bias
 from solver.experiments.jobs import run_jobs
 from solver.experiments.pools import Pool, core_count
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.settings import Settings
 from solver.store.biases import BiasRow
-from solver.store.lessons import solve_with_models
 from solver.store.run_filter import RunFilter, RunRow
 from solver.store.solving import LEARNING_RUNS, LEARNING_SETTINGS, repeated, solve_and_record
 from solver.store.workspace import Workspace
@@ -66,7 +64,7 @@ def learn_from_runs(
     include_biased: bool = False,
 ) -> BiasRow:
     workspace.biases.check_name(name)
-    rows = _teaching(workspace, run_ids, include_biased, progress)
+    rows = _teaching(workspace.runs.rows(run_ids), include_biased)
     bias = _learn(workspace, rows, scheme, progress)
     return workspace.biases.add(name, bias, f"Learned from {_source(rows)}", _ids(rows))
 
@@ -82,7 +80,7 @@ def extend_bias(
     """Add runs to a bias; those that it already holds are not counted again."""
     row = workspace.biases.row(name)
     bias = workspace.biases.load(row)
-    offered = _teaching(workspace, run_ids, include_biased, progress)
+    offered = _teaching(workspace.runs.rows(run_ids), include_biased)
     rows = _unseen(offered, _kept_runs(workspace, row))
     if not rows:
         raise InputError(f"the bias {name!r} already holds all of these runs")
@@ -131,44 +129,22 @@ def rebuild_bias(
     return workspace.biases.add(name, bias, f"Rebuilt from the runs of {source!r}", _ids(rows))
 
 
-def _teaching(
-    workspace: Workspace, run_ids: Iterable[int], include_biased: bool, progress: Progress | None
-) -> list[RunRow]:
+def _teaching(rows: Sequence[RunRow], include_biased: bool) -> list[RunRow]:
     """The runs whose models are worth learning from."""
-    rows = workspace.runs.rows(run_ids)
     modelled = [row for row in rows if row.algorithm == "hboa" and row.status == "finished"]
     plain = [row for row in modelled if include_biased or not row.biased]
     successful = [row for row in plain if row.reached or row.target is None]
     usable = [row for row in successful if row.models]
-    taught = {row.instance_id for row in usable}
-    easy = [row for row in successful if row.reached and row.instance_id not in taught]
-    usable += _solved_again(workspace, _unseen(easy, []), progress or Progress())
     for kept, cause in (
         (rows, "no runs were chosen"),
         (modelled, "none of the runs is a finished run of hBOA"),
         (plain, "the runs were themselves biased, which distorts their models"),
         (successful, "no run reached its target; give them more time, or use smaller instances"),
-        (usable, "the runs ended before hBOA built a model; use larger instances"),
+        (usable, "the runs ended before hBOA built a model; use a smaller population"),
     ):
         if not kept:
             raise InputError(f"there is nothing to learn from: {cause}")
     return _unseen(usable, [])
-
-
-def _solved_again(workspace: Workspace, rows: Sequence[RunRow], progress: Progress) -> list[RunRow]:
-    """New runs with models, in place of runs that succeeded before they built any."""
-    runs, run_ids = workspace.runs, []
-    for done, row in enumerate(rows):
-        progress.report("Solving easy instances again, for their models", done, len(rows))
-        problem = runs.problem(row.id)
-        if isinstance(problem, BlackBox):
-            continue
-        settings = replace(runs.settings(row.id), max_distance=None)
-        if result := solve_with_models(problem, settings, progress):
-            with runs.recording(problem, result.settings, None) as run_id:
-                runs.finish(run_id, result)
-            run_ids.append(run_id)
-    return runs.rows(run_ids)
 
 
 def _unseen(rows: Iterable[RunRow], seen: Iterable[RunRow]) -> list[RunRow]:

@@ -4,6 +4,7 @@ import math
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem
@@ -52,7 +53,9 @@ def solve_in_parallel(
             team.cancel()
     results = [future.result() for future in futures]
     best = max(results, key=partial(merit, problem))
-    totals = {cost: sum(getattr(result, cost) for result in results) for cost in _COSTS}
+    totals: dict[str, Any] = {
+        cost: sum(getattr(result, cost) for result in results) for cost in _COSTS
+    }
     trace = best.trace.copy()
     for cost in ("cpu_seconds", "evaluations"):
         # The others were spending too, all along the way.

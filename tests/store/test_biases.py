@@ -72,16 +72,9 @@ def test_biased_and_failed_runs_teach_nothing_by_default(workspace, ids):
             learn_from_runs(workspace, "none", [run_id])
 
 
-@pytest.mark.parametrize("side", [5, 7])
-def test_instances_solved_before_any_model_still_teach(workspace, side):
-    problems = [generate("spinglass", seed, side=side) for seed in range(3)]
-    easy = [
-        solve_and_record(workspace, problem, Settings(population=5000)).id for problem in problems
-    ]
-    assert not any(row.models for row in workspace.runs.rows(easy))
-    row = learn_from_runs(workspace, "easy", easy)
-    assert row.models >= row.runs > 0
-    assert rebuild_bias(workspace, "again", "easy", Scheme()).models == row.models
+def test_instances_that_the_first_population_solves_still_teach(workspace):
+    row = learn_from_problems(workspace, "easy", [generate("spinglass", s, side=5) for s in (0, 1)])
+    assert row.models >= row.runs == 6
 
 
 def test_a_replay_survives_whatever_becomes_of_its_bias(workspace, ids):
