@@ -7,19 +7,23 @@ import numpy as np
 from solver.portfolio.base import SingleSearch
 from solver.portfolio.black_box import BlackBoxChain
 from solver.portfolio.chains import Chain
+from solver.portfolio.crossover import cross, new_scratch
 from solver.portfolio.landscape_chain import LandscapeChain
 from solver.portfolio.quadratic_chains import QuadraticChains, suits_lanes
-from solver.problems.landscape import landscape_of
-from solver.problems.problem import BlackBox
+from solver.problems.distances import interaction_graph
+from solver.problems.landscape import Landscape, landscape_of, new_position
+from solver.problems.problem import BlackBox, Problem
 from solver.search.optimiser import Task
 
 # The first temperature as a share of the typical barrier, and the last of the low ones.
 _HOT = 0.2
 _COLD = 0.1
 _FIRST_SWEEPS = 32
-# On a large instance another try adds little to a slower one, so the length grows faster.
-_GROWTH, _LARGE_GROWTH, _LARGE = 1.5, 2.0, 1000
+# Many short anneals pay where they can be merged, unless the instance is large.
+_SLOW_GROWTH, _FAST_GROWTH, _LARGE = 1.2, 1.8, 1000
 _QUENCH_SWEEPS = 3
+_SWEEPS_A_MERGE = 64
+_MERGED_DEGREE = 16
 
 
 def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, float]:
@@ -31,14 +35,24 @@ def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, fl
     return _HOT * float(typical), _COLD * float(barriers[len(barriers) // 10])
 
 
-def _chain(task: Task) -> Chain:
-    problem, seed = task.problem, task.settings.seed
-    if isinstance(problem, BlackBox):
-        return BlackBoxChain(task)
-    land = landscape_of(problem)
-    if suits_lanes(land):
-        return QuadraticChains(land, seed)
-    return LandscapeChain(land, problem.scale.penalty, seed, task.goal)
+class _Merger:
+    """Joins the ends of anneals by partition crossover, since each gets other parts right."""
+
+    def __init__(self, problem: Problem, land: Landscape) -> None:
+        self._land, self._position = land, new_position(land)
+        self._scratch = new_scratch(interaction_graph(problem))
+        # In a denser graph, the differences between two solutions are all of one piece.
+        self.is_useful = len(self._scratch.neighbours) <= _MERGED_DEGREE * problem.size
+        pulls = np.bincount(land.coupled, land.coupling_weights, problem.size)
+        only_pairs = not (len(land.values) or len(land.clause_costs))
+        self._is_symmetric = only_pairs and np.abs(2 * land.linear + pulls).max() <= land.tolerance
+
+    def merged(self, best: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, float]:
+        self._position.solution[:] = best
+        # A spin glass gives a solution and its opposite the same value, and they part differently.
+        for other in np.vstack([others, others ^ 1]) if self._is_symmetric else others:
+            fitness = cross(self._land, self._position, self._scratch, other)
+        return self._position.solution, fitness
 
 
 class Annealing(SingleSearch):
@@ -46,25 +60,44 @@ class Annealing(SingleSearch):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._chain = _chain(task)
+        problem, seed = task.problem, task.settings.seed
+        self._chain: Chain
+        if isinstance(problem, BlackBox):
+            self._chain = BlackBoxChain(task)
+        else:
+            self._land = landscape_of(problem)
+            self._chain = (
+                QuadraticChains(self._land, seed)
+                if suits_lanes(self._land)
+                else LandscapeChain(self._land, problem.scale.penalty, seed, task.goal)
+            )
         self.population = self._chain.width
-        self._steps = self._schedule()
+        self._steps = self._anneals()
 
     def step(self) -> None:
-        chain = self._chain
-        self.evaluations += chain.sweep(next(self._steps))
-        self.mean_fitness = chain.mean_fitness
-        self.offer(chain.best_solution, chain.best_fitness)
+        next(self._steps)
 
-    def _schedule(self) -> Iterator[np.ndarray]:
-        """The temperatures of each step's sweeps."""
-        chain = self._chain
-        hot, cold = temperature_range(chain.barriers(), self.task.problem.scale.rounding)
-        at_once = chain.sweeps_a_step
+    def _anneals(self) -> Iterator[None]:
+        chain, problem = self._chain, self.task.problem
+        hot, cold = temperature_range(chain.barriers(), problem.scale.rounding)
         sweeps = _FIRST_SWEEPS
+        yield from self._anneal(hot, cold, sweeps)
+        merger = _Merger(problem, self._land) if isinstance(problem, Problem) else None
+        merger = merger if merger and merger.is_useful else None
+        growth = _SLOW_GROWTH if merger and problem.size <= _LARGE else _FAST_GROWTH
         while True:
-            chain.restart(hot)
-            for start in range(0, sweeps + _QUENCH_SWEEPS, at_once):
-                elapsed = np.arange(start, min(start + at_once, sweeps + _QUENCH_SWEEPS)) / sweeps
-                yield np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0.0)
-            sweeps = int(sweeps * (_LARGE_GROWTH if self.task.problem.size > _LARGE else _GROWTH))
+            sweeps = int(sweeps * growth)
+            yield from self._anneal(hot, cold, sweeps)
+            if merger:
+                ends = chain.solutions()[: 1 + sweeps // _SWEEPS_A_MERGE]
+                self.offer(*merger.merged(self.best_solution, ends))
+
+    def _anneal(self, hot: float, cold: float, sweeps: int) -> Iterator[None]:
+        chain, end = self._chain, sweeps + _QUENCH_SWEEPS
+        chain.restart(hot)
+        for start in range(0, end, chain.sweeps_a_step):
+            elapsed = np.arange(start, min(start + chain.sweeps_a_step, end)) / sweeps
+            self.evaluations += chain.sweep(np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0))
+            self.mean_fitness = chain.mean_fitness
+            self.offer(chain.best_solution, chain.best_fitness)
+            yield

@@ -1,11 +1,11 @@
 """Annealing and iterated local search on a user's function, which has no incremental gains."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
 
 from solver.portfolio.chains import NOISE
+from solver.runtime.clock import work_time
 from solver.search.optimiser import Task
 
 
@@ -23,6 +23,9 @@ class BlackBoxChain:
         self.best_solution = np.zeros(task.problem.size, np.uint8)
         self.restart(0.0)
 
+    def solutions(self) -> np.ndarray:
+        return self._solution[None]
+
     def barriers(self) -> np.ndarray:
         self._uncounted = self.sweep(np.zeros(3))
         return -self._gains[np.isfinite(self._gains)]
@@ -36,7 +39,7 @@ class BlackBoxChain:
         task, size = self._task, len(self._gains)
         thresholds = np.outer(temperatures, self._random.choice(NOISE, size)).ravel()
         for index, threshold in enumerate(thresholds.tolist()):
-            late = task.progress.cancelled or time.thread_time() > task.deadline
+            late = task.progress.cancelled or work_time() > task.deadline
             if self.best_fitness >= task.goal or (late and self.best_fitness > -np.inf):
                 break
             self._offer(index % size, threshold)

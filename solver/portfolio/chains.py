@@ -27,6 +27,9 @@ class Chain(Protocol):
     best_fitness: float
     mean_fitness: float
 
+    def solutions(self) -> np.ndarray:
+        """The current solutions (width, variables), best first."""
+
     def barriers(self) -> np.ndarray:
         """What each flip would lose at a local optimum, with hard clauses left out."""
 

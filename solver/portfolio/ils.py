@@ -6,9 +6,10 @@ import numpy as np
 
 from solver.portfolio.base import SingleSearch
 from solver.portfolio.black_box import BlackBoxChain
+from solver.portfolio.crossover import cross, new_scratch
 from solver.portfolio.hard_clauses import relax, with_hard_cost
-from solver.portfolio.walks import Scratch, cross, descend, improve
-from solver.problems.distances import Graph, interaction_graph
+from solver.portfolio.walks import descend, improve
+from solver.problems.distances import interaction_graph
 from solver.problems.landscape import Landscape, landscape_of, new_position
 from solver.problems.problem import Problem
 from solver.runtime.random import random_state
@@ -22,11 +23,6 @@ _DESCENT_PASSES = 4
 # A search starts anew at this multiple of the age at which it last improved.
 _PATIENCE = 3
 _KEPT_HARD_COST = 0.9
-
-
-def _scratch(graph: Graph) -> Scratch:
-    kinds = (np.int32, np.int64, np.uint8, np.int32, np.uint8)
-    return Scratch(graph.starts, graph.neighbours, *(np.zeros(graph.size, kind) for kind in kinds))
 
 
 def _least_hard_cost(land: Landscape) -> float:
@@ -56,7 +52,7 @@ class IteratedLocalSearch(SingleSearch):
     def _search(self, problem: Problem) -> Iterator[None]:
         seed, scale = self.task.settings.seed, problem.scale
         random, state = np.random.default_rng(seed), random_state(seed)
-        land, scratch = landscape_of(problem), _scratch(interaction_graph(problem))
+        land, scratch = landscape_of(problem), new_scratch(interaction_graph(problem))
         least = min(_least_hard_cost(land), scale.penalty)
         working = with_hard_cost(land, least)
         incumbent, walker = new_position(land), new_position(land)

@@ -37,6 +37,9 @@ class LandscapeChain:
         self.best_fitness = -np.inf
         self.restart(0.0)
 
+    def solutions(self) -> np.ndarray:
+        return self._position.solution[None]
+
     def barriers(self) -> np.ndarray:
         self._sweep(self._land, np.zeros(4))
         return -self._position.gains

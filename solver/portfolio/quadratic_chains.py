@@ -52,6 +52,9 @@ class QuadraticChains:
         self.best_fitness = -np.inf
         self.restart(0.0)
 
+    def solutions(self) -> np.ndarray:
+        return (self._directions.T[np.argsort(-self._fitness)] < 0).astype(np.uint8, order="C")
+
     def barriers(self) -> np.ndarray:
         self.sweep(np.zeros(4))
         return -self._unit * (self._fields[:, 0] * self._directions[:, 0]).astype(np.float64)

@@ -4,31 +4,15 @@ The walker and the incumbent hold the same solution between walks. The walker se
 for hard clauses, and the incumbent their true penalty.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
+from solver.portfolio.crossover import Scratch, cross_region, move_to, placed
 from solver.portfolio.hard_clauses import is_violated, raise_cost
-from solver.problems.landscape import Landscape, Position, flip, place
+from solver.problems.landscape import Landscape, Position, flip
 from solver.runtime.kernel import inline, inner, kernel
 from solver.runtime.random import random_below, shuffle
 
 _LARGEST_KICK = 0.8
-
-
-class Scratch(NamedTuple):
-    """The interaction graph in compressed rows, and working arrays (variables)."""
-
-    starts: np.ndarray
-    neighbours: np.ndarray
-    # The variables that the walk may flip, and beside each the first move at which it may.
-    region: np.ndarray
-    free_at: np.ndarray
-    # The solution to cross the incumbent with; true only within the region.
-    found: np.ndarray
-    group: np.ndarray
-    # All 0 between uses.
-    marked: np.ndarray
 
 
 @kernel
@@ -44,41 +28,28 @@ def improve(
     state: np.ndarray,
 ) -> tuple[int, int, float]:
     """Walk one region of each size; return the walks, their moves and the incumbent's fitness."""
-    fitness, moves = _placed(land, incumbent), 0
-    _placed(working, walker)
+    fitness, moves = placed(land, incumbent), 0
+    placed(working, walker)
     for walk, size in enumerate(sizes):
         count = _grow_region(scratch, size, state)
         moves += _tabu_walk(working, walker, scratch, count, state)
-        _move_to(working, walker, scratch.found, scratch.region, count)
+        move_to(working, walker, scratch.found, scratch.region, count)
         _raise_costs(working, walker, scratch.region, count, penalty)
-        fitness += _cross(land, incumbent, scratch, count)
-        _move_to(working, walker, incumbent.solution, scratch.region, count)
+        fitness += cross_region(land, incumbent, scratch, count)
+        move_to(working, walker, incumbent.solution, scratch.region, count)
         if fitness >= goal:
             return walk + 1, moves, fitness
     return len(sizes), moves, fitness
 
 
 @kernel
-def cross(land: Landscape, position: Position, scratch: Scratch, other: np.ndarray) -> float:
-    """Take the parts in which another solution is no worse; return the new fitness."""
-    for variable in range(len(other)):
-        scratch.region[variable], scratch.found[variable] = variable, other[variable]
-    return _placed(land, position) + _cross(land, position, scratch, len(other))
-
-
-@kernel
 def descend(land: Landscape, position: Position, passes: int) -> None:
     """Take every flip that gains: a far cheaper way down from a random start than tabu moves."""
-    _placed(land, position)
+    placed(land, position)
     for _ in range(passes):
         for variable in range(len(position.solution)):
             if position.gains[variable] > 0:
                 flip(land, position, variable)
-
-
-@inner
-def _placed(land: Landscape, position: Position) -> float:
-    return place(land, position)
 
 
 @inner
@@ -156,17 +127,6 @@ def _save(walker: Position, scratch: Scratch, count: int) -> None:
 
 
 @inner
-def _move_to(
-    land: Landscape, position: Position, solution: np.ndarray, variables: np.ndarray, count: int
-) -> float:
-    gain = 0.0
-    for variable in variables[:count]:
-        if position.solution[variable] != solution[variable]:
-            gain += flip(land, position, variable)
-    return gain
-
-
-@inner
 def _raise_costs(
     land: Landscape, walker: Position, region: np.ndarray, count: int, penalty: float
 ) -> None:
@@ -174,41 +134,3 @@ def _raise_costs(
         for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
             if is_violated(land, walker, land.occurrence_clauses[entry]):
                 raise_cost(land, walker, land.occurrence_clauses[entry], penalty)
-
-
-@inner
-def _cross(land: Landscape, incumbent: Position, scratch: Scratch, count: int) -> float:
-    """Partition crossover with `scratch.found`; returns the incumbent's gain.
-
-    The variables that differ fall into groups that share no subfunction, so each group can be
-    taken or left by itself.
-    """
-    found, group, total = scratch.found, scratch.group, 0.0
-    for variable in scratch.region[:count]:
-        scratch.marked[variable] = found[variable] != incumbent.solution[variable]
-    for variable in scratch.region[:count]:
-        if scratch.marked[variable]:
-            members = _gather_group(scratch, variable)
-            gain = _move_to(land, incumbent, found, group, members)
-            if gain < -land.tolerance:
-                for member in group[:members]:
-                    found[member] ^= 1
-                gain += _move_to(land, incumbent, found, group, members)
-            total += gain
-    return total
-
-
-@inline
-def _gather_group(scratch: Scratch, first: int) -> int:
-    """Unmark the marked variables connected to one, list them in `group`, and count them."""
-    group, marked = scratch.group, scratch.marked
-    group[0], marked[first] = first, 0
-    count, visited = 1, 0
-    while visited < count:
-        for entry in range(scratch.starts[group[visited]], scratch.starts[group[visited] + 1]):
-            other = scratch.neighbours[entry]
-            if marked[other]:
-                marked[other], group[count] = 0, other
-                count += 1
-        visited += 1
-    return count

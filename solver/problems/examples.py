@@ -10,7 +10,7 @@ RECIPES: list[tuple[str, int, int, dict[str, Any]]] = [
     ("spinglass", 1, 6, {"side": 20}),
     ("nk", 1, 1, {"size": 100, "k": 5}),
     ("trap", 1, 1, {"size": 100, "k": 5}),
-    ("maxsat", 1, 1, {"size": 30, "ratio": 6, "max_weight": 10}),
+    ("maxsat", 1, 1, {"size": 22, "ratio": 8, "max_weight": 10}),
     ("vertexcover", 1, 1, {"size": 100}),
 ]
 

@@ -61,7 +61,7 @@ _MAX_CUT_NAME = re.compile(
     r"g\d{1,2}|(g05|pm1[sd]|p?w0[159])_\d+\.\d|(t[23]g\d+|ising\d\.\d-\d+)_\d{4}|.*max[-_ ]?cut.*"
 )
 _NOT_AN_INSTANCE = re.compile(
-    r"\..*|(readme|licen[cs]e|sources|optima)([-_.].*)?|thumbs\.db|desktop\.ini"
+    r"\..*|(readme|licen[cs]e|sources)(\.txt)?|optima\.csv|thumbs\.db|desktop\.ini"
     r"|.*\.(md|rst|pdf|png|svg|jpe?g|py|pyc|sh|sol|log|db|db-wal|db-shm)|.*~"
 )
 

@@ -68,9 +68,9 @@ def from_json(text: str) -> Problem:
     version = data.get("version", VERSION)
     if version != VERSION:
         raise InputError(f"has format version {version!r:.20}; upgrade hBOA Studio to read it")
-    if type(data.get("variables")) is not int:
+    if not _is_number(data.get("variables")) or data["variables"] % 1:
         raise InputError('needs "variables", the number of variables')
-    size = checked_size(data["variables"], '"variables"')
+    size = checked_size(int(data["variables"]), '"variables"')
     sense = _SENSES.get(str(data.get("sense")).strip().lower())
     if sense is None:
         raise InputError('needs "sense", either "max" or "min"')

@@ -27,7 +27,7 @@ def read_nk(text: Text, wraps: bool | None = None) -> Problem:
     optimum = stated
     if stated is not None:
         maxima = {each: chain_maximum(values, size, k, step, each) for each in readings}
-        readings = [each for each in readings if _agrees(maxima[each], stated)]
+        readings = _agreeing(maxima, stated, 1e-9) or _agreeing(maxima, stated, 1e-5)
         if not readings:
             found = " or ".join(
                 f"{value:.10g} {'with' if each else 'without'} wrap-around"
@@ -47,8 +47,13 @@ def read_nk(text: Text, wraps: bool | None = None) -> Problem:
     return Problem(size=size, sense="max", family="nk", tables=tables, optimum=optimum)
 
 
-def _agrees(maximum: float | None, stated: float) -> bool:
-    return maximum is None or math.isclose(maximum, stated, rel_tol=1e-5)
+def _agreeing(maxima: dict[bool, float | None], stated: float, precision: float) -> list[bool]:
+    """The readings that the stated maximum does not rule out."""
+    return [
+        wraps
+        for wraps, maximum in maxima.items()
+        if maximum is None or math.isclose(maximum, stated, rel_tol=precision)
+    ]
 
 
 def _parts(rows: Rows, size: int, k: int, step: int) -> tuple[np.ndarray, float | None, np.ndarray]:

@@ -104,11 +104,11 @@ class Text:
             Line(number, self._spaced(line).split(maxsplit=64), end) for number, line, end in sample
         ]
         if not self.head:
-            raise InputError("holds no numbers, so it is not an instance")
+            raise InputError("holds no numbers")
 
     def end_at_percent_line(self) -> None:
         """SATLIB ends a formula with a lone %, and junk follows."""
-        for mark in re.finditer(r"%[ \t]*(?:\n|\Z)(?=\s*0?\s*\Z)", self._text):
+        for mark in re.finditer(r"%[ \t]*(?:\n|\Z)(?=\s*+0?\s*+\Z)", self._text):
             if not self._text[self._text.rfind("\n", 0, mark.start()) + 1 : mark.start()].strip():
                 self._text = self._text[: mark.start()]
 
@@ -123,21 +123,19 @@ class Text:
             below = next((other for other in self.head if other.number > line), None)
             if below and len(below.words) > 1 and all(map(_is_name, below.words)):
                 start, line = below.end, below.number
-        values, widths, count = [np.zeros(0)], [np.zeros(0, np.int32)], 0
-        first_line = line
+        values, widths, lines = [np.zeros(0)], [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+        room = MAX_NUMBERS
         for chunk in self._chunks(start):
-            numbers, chunk_widths = self._parsed(chunk, line, marks or {})
-            count += len(numbers)
-            if count > MAX_NUMBERS:
-                raise InputError(
-                    f"holds more than the limit of {MAX_NUMBERS:,} numbers", None, line
-                )
+            numbers, chunk_widths = self._parsed(chunk, line, marks or {}, room)
+            used = np.flatnonzero(chunk_widths)
             values.append(numbers)
-            widths.append(chunk_widths)
+            widths.append(chunk_widths[used])
+            lines.append(used + line)
             line += len(chunk_widths)
-        all_widths = np.concatenate(widths)
-        used = np.flatnonzero(all_widths)
-        return Rows(np.concatenate(values), starts_of(all_widths[used]), used + first_line)
+            room -= len(numbers)
+        return Rows(
+            np.concatenate(values), starts_of(np.concatenate(widths)), np.concatenate(lines)
+        )
 
     def _chunks(self, start: int) -> Iterator[str]:
         """Pieces of whole lines."""
@@ -168,7 +166,7 @@ class Text:
         return text.replace(";", " ").replace('"', " ").replace("|", " ")
 
     def _parsed(
-        self, chunk: str, line: int, marks: dict[str, float]
+        self, chunk: str, line: int, marks: dict[str, float], room: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The numbers in a chunk that begins at `line`, and how many each of its lines has."""
         if any(sign in chunk for sign in "c%#/"):
@@ -181,7 +179,10 @@ class Text:
         chunk = self._spaced(chunk)
         octets = np.frombuffer(bytearray(f"\n{chunk}\n", "ascii", "replace"), np.uint8)
         blank = octets <= ord(" ")
-        words = np.flatnonzero(blank[:-1] > blank[1:]) + 1
+        before_word = blank[:-1] > blank[1:]
+        if np.count_nonzero(before_word) > room:
+            raise InputError(f"holds more than the limit of {MAX_NUMBERS:,} numbers", place=line)
+        words = np.flatnonzero(before_word) + 1
         row_starts = np.searchsorted(words, np.flatnonzero(octets == ord("\n")))
         widths = np.diff(row_starts).astype(np.int32)
         firsts = row_starts[:-1][widths > 0]
