@@ -1,5 +1,6 @@
 """Every modal question. Call them as `dialogs.name(...)`, so that tests can answer."""
 
+import re
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
@@ -45,7 +46,7 @@ def save_file(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) 
     # The dialog adds the suffix itself, so that it asks before replacing that very file.
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-    dialog.selectFile(name.replace("/", "-").replace(".", "-"))
+    dialog.selectFile(re.sub(r"[^\w ()+-]", "-", name))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return path

@@ -1,6 +1,7 @@
 """Opens the window, or says what this machine lacks."""
 
 import ctypes
+import importlib
 import os
 import re
 import signal
@@ -23,18 +24,26 @@ NO_DISPLAY = (
 )
 # Qt takes the GIL back at every callback, and by default would wait 5 ms each time for a job.
 SWITCH_INTERVAL = 0.0002
+PRELOAD_AFTER_MS = 150
 
 
 def launch(db: Path | None) -> int:
     """Show the window until it is closed, and return the exit status."""
     application = start_application()
+    from PySide6.QtCore import QTimer
+
     from gui.window import MainWindow
+    from gui.workers import wait_for_jobs
 
     window = MainWindow(db)
     sys.excepthook = lambda _kind, error, _trace: window.studio.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    return application.exec()
+    # Loaded while the first screen is being read, it makes the next page open at once.
+    QTimer.singleShot(PRELOAD_AFTER_MS, lambda: importlib.import_module("gui.plots.plot"))
+    status = application.exec()
+    wait_for_jobs()
+    return status
 
 
 def start_application() -> "QApplication":

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
+from gui.panels.editing import Editor
 from gui.panels.loading import Loader
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button, text_field
@@ -21,6 +22,7 @@ from solver.problems.examples import example_files
 from solver.problems.problem import Problem
 from solver.problems.readers import read_distances, save_problem
 from solver.runtime.errors import InputError
+from solver.store.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class InstanceList(QWidget):
         self._studio = studio
         self._entries: dict[str, Entry] = {}
         self._worker = studio.worker(self)
+        self._editor = Editor(studio, self)
         self.loader = Loader(studio, self, self.add)
         self.table = Table(COLUMNS, key=lambda entry: entry.key)
         # Instances in a folder differ at the end of their names.
@@ -128,10 +131,7 @@ class InstanceList(QWidget):
             for problem in problems:
                 targets[_free_path(folder, problem.name, targets)] = problem
         if targets:
-            self._worker.start(
-                lambda _: [save_problem(problem, path) for path, problem in targets.items()],
-                lambda saved: self._studio.notify(f"Saved {counted(len(saved), 'instance')}."),
-            )
+            self._editor.run(partial(_save_all, targets))
 
     def _attach_distances(self) -> None:
         entries = self._chosen()
@@ -144,6 +144,13 @@ class InstanceList(QWidget):
             self._studio.warn("Only a QUBO can be either minimised or maximised.")
         elif entries:
             self.add({entry.key: _reversed(entry.problem) for entry in entries})
+
+
+def _save_all(targets: dict[Path, Problem], workspace: Workspace, _progress: object) -> str:
+    for path, problem in targets.items():
+        workspace.check_destination(path)
+        save_problem(problem, path)
+    return f"Saved {counted(len(targets), 'instance')}."
 
 
 def _reversed(problem: Problem) -> Problem:

@@ -72,9 +72,9 @@ class Loader(QObject):
                 so_far.errors += batch.errors
             return so_far
 
-        self.worker.start(job, self._settle, message="Reading")
+        self.worker.start(job, partial(self._settle, self._unread), message="Reading")
 
-    def _settle(self, batch: Batch) -> None:
+    def _settle(self, requested: list[Path], batch: Batch) -> None:
         """Ask once about each kind of ambiguous file; then hand over, and list the bad files."""
         doubts: dict[tuple[str, ...], list[AmbiguousFormat]] = {}
         for error in batch.errors:
@@ -87,6 +87,7 @@ class Loader(QObject):
             if reading := self._ask_format(paths, errors[0].candidates):
                 groups.append((paths, reading))
         if groups:
+            self._unread = requested
             self._read(batch, groups)
             return
         self._report(batch.errors, len(batch.problems))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QTimer
 
 # The most of one core that the GUI thread may spend between redraws, painting included.
-SHARE = 0.05
+SHARE = 0.04
 SHORTEST_WAIT = 0.1
 LONGEST_WAIT = 1.0
 

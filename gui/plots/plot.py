@@ -132,9 +132,6 @@ class Plot(Figure):
         self._line.hide()
         self.item.addItem(self._line)
 
-    def place_legend(self, *, top: bool, left: bool) -> None:
-        """The legend now stands above the plot."""
-
     def set_logarithmic(self, x: bool = False, y: bool = False) -> None:
         if (x, y) != self._logarithmic:
             self._logarithmic = (x, y)

@@ -3,17 +3,24 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
 
 from gui.widgets.text import tip
 from solver.runtime.errors import InputError
 
+Control = TypeVar("Control", bound=QWidget)
+
+
+def explained(widget: Control, tooltip: str) -> Control:
+    widget.setToolTip(tip(tooltip))
+    return widget
+
 
 def button(text: str, tooltip: str, act: Callable[[], object], role: str = "") -> QPushButton:
     """`role` is primary, for the one obvious next step, or quiet."""
-    widget = QPushButton(text, toolTip=tip(tooltip))
+    widget = explained(QPushButton(text), tooltip)
     widget.setProperty("role", role)
     widget.clicked.connect(lambda: act())
     return widget
@@ -22,7 +29,7 @@ def button(text: str, tooltip: str, act: Callable[[], object], role: str = "") -
 def menu_button(
     text: str, tooltip: str, entries: Mapping[str, Callable[[], object]], role: str = ""
 ) -> QPushButton:
-    widget = QPushButton(text, toolTip=tip(tooltip))
+    widget = explained(QPushButton(text), tooltip)
     widget.setProperty("role", role)
     widget.setProperty("menu", True)
     menu = QMenu(widget)
@@ -33,17 +40,17 @@ def menu_button(
 
 
 def check_box(text: str, tooltip: str, checked: bool = False) -> QCheckBox:
-    widget = QCheckBox(text, toolTip=tip(tooltip))
+    widget = explained(QCheckBox(text), tooltip)
     widget.setChecked(checked)
     return widget
 
 
 def text_field(placeholder: str, tooltip: str, text: str = "") -> QLineEdit:
-    return QLineEdit(text, placeholderText=placeholder, toolTip=tip(tooltip))
+    return explained(QLineEdit(text, placeholderText=placeholder), tooltip)
 
 
 def whole_number(value: int, least: int, most: int, tooltip: str) -> QSpinBox:
-    widget = QSpinBox(minimum=least, maximum=most, toolTip=tip(tooltip))
+    widget = explained(QSpinBox(minimum=least, maximum=most), tooltip)
     widget.setValue(value)
     return widget
 
@@ -68,7 +75,8 @@ class Choice(QComboBox):
     """A drop-down list of wordings, each standing for a Python value."""
 
     def __init__(self, options: Mapping[str, Any], tooltip: str) -> None:
-        super().__init__(toolTip=tip(tooltip))
+        super().__init__()
+        self.setToolTip(tip(tooltip))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(min(max(map(len, options), default=8), 12))
         self._values: list[Any] = []

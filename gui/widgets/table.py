@@ -153,7 +153,8 @@ class Table(QTableView):
             self.selection_changed.emit()
 
     def selected(self) -> list[Any]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.size()))
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return [self.rows[place] for place in sorted(places)]
 

@@ -132,6 +132,7 @@ class User:
         )
         QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(where), *rest))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(where), *rest))
+        QApplication.processEvents()
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QObject, Qt, QThread
 
+from fca.advisor.discrete import choose
 from gui.panels.solve import queue, recorder
 from gui.panels.solve.graph_layout import draw_graph
 from solver.problems.generators import generate
@@ -37,7 +38,7 @@ def endless(user, tmp_path):
 def start(user, page):
     user.click(page.run.solve_button)
     user.wait(
-        lambda: page.run.queue.newest and (page.run.queue.newest.figure("generation") or 0) > 2
+        lambda: page.run.queue.newest and (page.run.queue.newest.figure("evaluations") or 0) > 0
     )
     return page.run.queue.newest
 
@@ -83,6 +84,16 @@ def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, w
     assert page.run.plot.series[0].y[-1] == pytest.approx(runs[-1].result.best)
     with Workspace(workspace_path) as workspace:
         assert [row.status for row in workspace.runs.find()] == ["finished"] * 3
+
+
+def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):
+    user.click_row(page.instances.table, 0)
+    user.click("Auto")
+    user.settle()
+    advice, setup = choose(page.instances.selected()[0], studio.workspace()), page.run.setup
+    assert (setup.algorithm.value, setup.hint.text()) == (advice.algorithm, advice.reason)
+    user.choose(setup.algorithm, "Local" if advice.algorithm != "ils" else "Exact")
+    assert not setup.hint.isVisible()
 
 
 def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(user, endless):
@@ -231,12 +242,12 @@ def test_the_picture_keeps_neighbours_close(side):
 
 
 def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
-    panel, runs = endless.run, []
+    panel, runs = endless.run, weakref.WeakSet()
 
     def start_and_stop(times):
         for _ in range(times):
             user.click(panel.solve_button)
-            runs.append(weakref.ref(panel.queue.newest))
+            runs.add(panel.queue.newest)
             user.click(panel.stop_button)
             while panel.queue.busy:
                 user.qtbot.wait(1)
@@ -244,12 +255,14 @@ def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
         user.settle()
         flush_deletions()
         gc.collect()
-        objects = gc.get_objects()
+        # SQLite clears its weak references to cursors only now and then.
+        objects = [one for one in gc.get_objects() if type(one) is not weakref.ref]
         threads = sum(type(one) is not type and issubclass(type(one), QThread) for one in objects)
         return len(objects), threads, len(user.window.findChildren(QObject))
 
-    objects, threads, children = start_and_stop(20)
+    objects, threads, children = start_and_stop(50)
     after = start_and_stop(500)
-    assert after[0] - objects < 500 + 250  # this test's own weak references are 500
+    # pyqtgraph keeps a few bounded caches; a leak would be at least one object a run.
+    assert after[0] - objects < 250
     assert after[1] <= threads and after[2] <= children
-    assert not any(run() for run in runs)
+    assert not runs

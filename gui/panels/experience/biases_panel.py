@@ -12,7 +12,7 @@ from gui.panels.experience.bias_actions import BiasActions
 from gui.panels.scheme import scheme_words
 from gui.plots.heat_map import HeatMap
 from gui.studio import Studio
-from gui.widgets.controls import button, menu_button
+from gui.widgets.controls import button, explained, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
@@ -47,7 +47,7 @@ class BiasesPanel(QWidget):
         self.do = BiasActions(studio, self, self._new_name)
         self.table = Table(COLUMNS, key=lambda bias: bias.id)
         self.heat_map = HeatMap(studio, CHANCE, "Distance d", "Split k")
-        self.story = QPlainTextEdit(readOnly=True, toolTip="Where this bias came from")
+        self.story = explained(QPlainTextEdit(readOnly=True), "Where this bias came from")
         sources: dict[str, Callable[[], object]] = {
             "From the runs above…": lambda: self.do.learn_from_runs(list(chosen_runs())),
             "From a folder of instances…": self.do.learn_from_folder,

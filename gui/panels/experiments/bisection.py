@@ -56,13 +56,13 @@ class BisectionPanel(QWidget):
         if not problems:
             raise InputError("Select instances on the left first.")
         kappa = Settings(kappa=number_in(self.kappa, "strength κ")).kappa if name else None
-        options = self.machines.options() | {"runs": self.runs.value(), "kappa": kappa}
+        runs, where = self.runs.value(), self.machines.options()
 
         def job(progress: Progress) -> Table:
             from solver.experiments.experiment import bisect_problems
 
             bias = self._studio.workspace().biases.get(name) if name else None
-            return bisect_problems(problems, bias, progress, **options)
+            return bisect_problems(problems, bias, progress, kappa=kappa, runs=runs, **where)
 
         self.worker.start(job, self._show)
 

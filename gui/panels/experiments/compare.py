@@ -55,9 +55,10 @@ class ComparisonPlot(Plot):
         series: list[Series] = []
         for place, (method, box) in enumerate(boxes.items()):
             series += _box_strokes(place, box, colours[method_name(method)])
-        for name, curve in {} if figure == "box" else _curves(table).items():
+        curves = {} if figure == "box" else _curves(table)
+        for name, curve in curves.items():
             if figure == "ecdf":
-                end = max(float(cells[1]) for cells in table[1:])  # type: ignore[arg-type]
+                end = max(other.x[-1] for other in curves.values())
                 curve = Curve(np.r_[curve.x[0], curve.x, end], np.r_[0, curve.y, curve.y[-1]])
             series.append(
                 Series(name, *curve, colours[name], "steps" if figure == "ecdf" else "line")
@@ -137,7 +138,7 @@ class ComparePanel(QWidget):
             boxes = comparison.boxes(cost) if figure == "box" else {}
             return comparison.figure_table(figure, cost), boxes
 
-        self._painter.start(work_out, lambda numbers: show(*numbers))
+        self._painter.start(work_out, lambda numbers: show(numbers[0], numbers[1]))
 
 
 def _curves(table: Table) -> dict[str, Curve]:
@@ -148,7 +149,8 @@ def _curves(table: Table) -> dict[str, Curve]:
 
 
 def _box_strokes(place: int, box: Box, colour: int) -> list[Series]:
-    left, right, lower, upper = place - HALF_BOX, place + HALF_BOX, *box[1:4:2]
+    left, right = place - HALF_BOX, place + HALF_BOX
+    lower, upper = box.lower_quartile, box.upper_quartile
     strokes = [
         [(left, lower), (right, lower), (right, upper), (left, upper), (left, lower)],
         [(left, box.median), (right, box.median)],

@@ -72,7 +72,7 @@ class ModelPanel(QWidget):
         self.tabs.addTab(self.matrix, "Dependency matrix")
         self.tabs.addTab(self.tree, "Decision tree")
         self.caption = ElidedLabel(role="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=0)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setToolTip("Go through the generations; at the right end it follows the run")
         self.slider.valueChanged.connect(self._draw)
         self.play_button = button("Play", "Go through the generations in turn", self.play, "quiet")

@@ -70,11 +70,11 @@ class SolvePage(Page):
         if self._inspect_example:
             self.run.setup.algorithm.select("hboa")
             self.run.solve()
-            self.run.queue.state_changed.connect(self._play_example)
+            self.run.focused.connect(self._play_example)
 
     def _play_example(self) -> None:
         if not self.run.queue.busy:
-            self.run.queue.state_changed.disconnect(self._play_example)
+            self.run.focused.disconnect(self._play_example)
             self.model.play()
 
     def _select(self) -> None:

@@ -19,6 +19,7 @@ from solver.runtime.progress import Cancelled, Report
 from solver.search.result import TRACE, Result
 from solver.search.settings import Settings
 from solver.store.biases import BiasRow
+from solver.store.database import WorkspaceError
 from solver.store.solving import Unsaved, replay, solve_and_record
 
 # Older runs give up their models, which a replay brings back.
@@ -41,12 +42,20 @@ class Run:
 
     @property
     def method(self) -> str:
-        limit = self.settings.max_distance
-        return (
-            ALGORITHM_NAMES[self.settings.algorithm]
-            + (f" + {self.bias_name}" if self.bias_name else "")
-            + (f" ≤ {limit:g}" if limit else "")
-        )
+        settings = self.settings
+        parts = [
+            ALGORITHM_NAMES[settings.algorithm],
+            self.bias_name and f" + {self.bias_name}",
+            settings.kappa and f", κ = {settings.kappa:g}",
+            settings.max_distance and f", distance ≤ {settings.max_distance:g}",
+            settings.population and f", population {settings.population}",
+        ]
+        return "".join(part for part in parts if isinstance(part, str))
+
+    @property
+    def is_plain_hboa(self) -> bool:
+        biased = self.bias_name or self.settings.max_distance
+        return self.settings.algorithm == "hboa" and not biased
 
     def trace(self) -> np.ndarray:
         if self.result:
@@ -205,6 +214,8 @@ class RunQueue(QObject):
         if isinstance(error, InputError) and not error.file:
             error.file = run.problem.name
         self._studio.show_error(error)
+        if isinstance(error, WorkspaceError):
+            self.stop()  # Every other run would fail the same way.
         if isinstance(error, Unsaved):
             self._finish(run, (None, error.result))
         else:

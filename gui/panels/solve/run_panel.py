@@ -1,6 +1,7 @@
 """Starting and watching runs, and what to do with them afterwards."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from statistics import geometric_mean
 
@@ -80,7 +81,7 @@ class RunPanel(QWidget):
         )
         self._lay_out()
         self.queue.changed.connect(self._pacer.touch)
-        self.queue.state_changed.connect(self._pacer.flush)
+        self.queue.state_changed.connect(self._follow_state)
         self._learner.busy_changed.connect(self._pacer.flush)
         self.table.selection_changed.connect(self._pacer.flush)
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
@@ -164,7 +165,7 @@ class RunPanel(QWidget):
         runs, focus = self.table.selected(), self._focus()
         if len(runs) < 2 and focus:
             runs = [run for run in self.queue.runs if run.problem.family == focus.problem.family]
-        return [run for run in runs if run.result and run.method == "hBOA"]
+        return [run for run in runs if run.result and run.is_plain_hboa]
 
     def _compare(self) -> None:
         runs = self.table.selected()
@@ -181,6 +182,13 @@ class RunPanel(QWidget):
     def _focus(self) -> Run | None:
         selected = self.table.selected()
         return selected[-1] if selected else self.queue.newest
+
+    def _follow_state(self) -> None:
+        if self.queue.busy:
+            self._enable()
+            self._pacer.touch()
+        else:
+            self._pacer.flush()
 
     def _redraw(self) -> None:
         self.table.blockSignals(True)
@@ -245,7 +253,12 @@ class RunPanel(QWidget):
 def _pairs(runs: Sequence[Run]) -> list[tuple[Run, Run]]:
     """Each finished run with the bias used last, after its unbiased twin."""
     finished = [run for run in runs if run.result]
-    plain = {(run.problem, run.settings.seed): run for run in finished if run.method == "hBOA"}
-    biased = [run for run in finished if run.bias and (run.problem, run.settings.seed) in plain]
-    last = [run for run in biased if run.method == biased[-1].method]
-    return [(plain[run.problem, run.settings.seed], run) for run in last]
+    plain = {(run.problem, run.settings): run for run in finished if run.is_plain_hboa}
+    biased = [run for run in finished if run.bias]
+    method = biased[-1].method if biased else None
+    twins = [
+        (plain.get((run.problem, replace(run.settings, kappa=None, max_distance=None))), run)
+        for run in biased
+        if run.method == method
+    ]
+    return [(twin, run) for twin, run in twins if twin]

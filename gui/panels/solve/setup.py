@@ -1,98 +1,36 @@
-"""The choices before a run: algorithm, bias, and the settings that few need."""
+"""The choices before a run: algorithm and bias, with the reasons for them."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from fca.advisor.discrete import choose
 from gui.panels.methods import ALGORITHM_NAMES
+from gui.panels.solve.details import Details
 from gui.panels.solve.queue import Run
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, check_box, number_in, text_field, whole_number
-from gui.widgets.layout import STRETCH, column, form, holder, row
+from gui.widgets.controls import Choice, button, check_box
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
 from solver.experiments.pools import core_count
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
-from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
+from solver.runtime.progress import Progress
+from solver.store.solving import Choice as Advice
 from solver.store.solving import repeated
 
 if TYPE_CHECKING:
     from solver.store.fitting import Offer
 
-MOST_REPEATS = 1000
 MOST_QUEUED = 20_000
 ALGORITHM_HELP = (
     "hBOA learns which variables depend on which, and can use a bias. Annealing and iterated "
     "local search build no model, and are often quicker on spin glasses and max-cut. Exact proves "
     "the optimum, or says at once that the instance is out of its reach."
 )
-
-
-class Details(QWidget):
-    """The fields of `Settings`."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.time_limit = text_field(
-            "none", "Stop after this many CPU seconds", f"{DEFAULT_TIME_LIMIT:g}"
-        )
-        self.target = text_field("the optimum", "Stop at this value, in the instance's own units")
-        self.repeats = whole_number(1, 1, MOST_REPEATS, "Runs of each instance; seeds count up")
-        self.seed = text_field("random", "The same seed repeats the same run")
-        self.population = whole_number(
-            1,
-            1,
-            MAX_POPULATION,
-            "A number runs the paper's hBOA once at that size, with no restart",
-        )
-        self.population.setSpecialValueText("automatic")
-        self.kappa = text_field("automatic", "κ: how much the bias counts against the data")
-        self.max_distance = text_field(
-            "none", "The hard bias: no dependency between variables further apart than this"
-        )
-        self.hill_climbing = check_box("Hill climbing", "Improve each solution bit by bit", True)
-        self.all_cores = check_box("All cores", "Search on every core at once, and keep the best")
-        general = {
-            "Time limit (s)": self.time_limit,
-            "Target": self.target,
-            "Runs each": self.repeats,
-            "Seed": self.seed,
-        }
-        special = {
-            "Population": self.population,
-            "Strength κ": self.kappa,
-            "Max. distance": self.max_distance,
-        }
-        switches = row(self.hill_climbing, self.all_cores, STRETCH)
-        self.setLayout(row((form(general), 1), (column(form(special), switches), 1), spacing=16))
-
-    def enable_for(self, algorithm: str, biased: bool) -> None:
-        for field in (self.population, self.max_distance, self.hill_climbing):
-            field.setEnabled(algorithm == "hboa")
-        self.kappa.setEnabled(biased)
-
-    def settings(self, algorithm: str, biased: bool) -> Settings:
-        seed = self.seed.text().strip()
-        if seed and not (seed.isdecimal() and len(seed) < 20):
-            raise InputError(f"The seed must be a whole number of up to 19 digits, not “{seed}”.")
-        settings = Settings(
-            algorithm=algorithm,
-            seed=int(seed) if seed else secrets.randbelow(10**9),
-            target=number_in(self.target, "target"),
-            time_limit=number_in(self.time_limit, "time limit"),
-        )
-        if algorithm != "hboa":
-            return settings
-        return replace(
-            settings,
-            population=self.population.value() if self.population.value() > 1 else None,
-            hill_climbing=self.hill_climbing.isChecked(),
-            kappa=number_in(self.kappa, "strength κ") if biased else None,
-            max_distance=number_in(self.max_distance, "maximum distance"),
-        )
 
 
 class Setup(QWidget):
@@ -113,24 +51,34 @@ class Setup(QWidget):
         self.details.hide()
         self.more = button("Settings", "Show or hide further settings", self._fold)
         self.more.setCheckable(True)
-        # Says why: which bias is offered or refused, and for what reason.
+        self.auto_button = button(
+            "Auto", "Let the advisor choose the algorithm and bias, and say why", self._ask_advisor
+        )
+        self.advisor = studio.worker(self)
+        self._advice: Advice | None = None
+        # Says why: the advisor's reason, or which bias is offered or refused.
         self.hint = label(role="muted", wrap=True)
         self.use_button = button("Use it", "Apply this bias", self._use_best_offer, "quiet")
         self.compare = check_box(
             "Also without it", "Make each run twice, with the same seed, to compare them", True
         )
-        self._advice = holder(row((self.hint, 1), self.use_button, self.compare))
-        self.choices = row(
-            (form({"Algorithm": self.algorithm}), 2), (form({"Bias": self.bias}), 2), self.more
+        self._hints = holder(row((self.hint, 1), self.use_button, self.compare))
+        choices = row(
+            (form({"Algorithm": self.algorithm}), 2),
+            (form({"Bias": self.bias}), 2),
+            self.auto_button,
+            self.more,
         )
-        self.setLayout(column(self.choices, self._advice, self.details))
+        self.setLayout(column(choices, JobStrip(self.advisor), self._hints, self.details))
         self.algorithm.currentIndexChanged.connect(self._explain)
         self.bias.currentIndexChanged.connect(self._explain)
         studio.workspace_changed.connect(self._find_offers)
         self._explain()
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
-        self._problems = problems
+        self._problems, self._advice = problems, None
+        self.advisor.cancel()
+        self.auto_button.setEnabled(bool(problems))
         self._find_offers()
 
     def use_bias(self, name: str) -> None:
@@ -162,6 +110,25 @@ class Setup(QWidget):
 
     def _chosen_offer(self) -> "Offer | None":
         return self._offers.get(self.bias.value) if self.algorithm.value == "hboa" else None
+
+    def _ask_advisor(self) -> None:
+        def ask(progress: Progress) -> Advice:
+            from gui.compiling import watching_compiler
+
+            with watching_compiler(progress):
+                advice = choose(problem, self._studio.workspace())
+            return replace(advice, reason=about + advice.reason)
+
+        if self._problems:
+            problem = self._problems[0]
+            about = f"For {problem.name}, the first selected. " * (len(self._problems) > 1)
+            self.advisor.start(ask, self._follow, message="Choosing")
+
+    def _follow(self, advice: Advice) -> None:
+        self._advice = advice
+        self.algorithm.select(advice.algorithm)
+        self.bias.select(advice.bias)
+        self._explain()
 
     def _fold(self) -> None:
         self.details.setVisible(self.more.isChecked())
@@ -199,13 +166,18 @@ class Setup(QWidget):
         chosen, best = self._chosen_offer(), self._best_offer()
         self.bias.setEnabled(self.algorithm.value == "hboa")
         self.details.enable_for(self.algorithm.value, chosen is not None)
-        if chosen and chosen.refusal:
+        advice, setting = self._advice, (self.algorithm.value, chosen and chosen.row.name)
+        if advice and (advice.algorithm, advice.bias) == setting:
+            self.hint.setText(advice.reason)
+        elif chosen and chosen.refusal:
             self.hint.setText(f"This bias cannot apply: {chosen.refusal}.")
         elif chosen:
             self.hint.setText(chosen.reason[:1].upper() + chosen.reason[1:])
         elif best:
             self.hint.setText(f"The bias “{best.row.name}” fits this instance.")
+        else:
+            self.hint.clear()
         set_role(self.hint, "bad" if chosen and chosen.refusal else "muted")
-        self.use_button.setVisible(not chosen)
+        self.use_button.setVisible(bool(best and not chosen))
         self.compare.setVisible(chosen is not None and not chosen.refusal)
-        self._advice.setVisible(bool(chosen or best))
+        self._hints.setVisible(bool(self.hint.text()))
