@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -80,6 +81,19 @@ def support_count(text: str, context: Context) -> int:
         if text.strip().isdecimal():
             return int(text)
     raise InputError(f'--min-support takes a number of objects or a share such as 5%, not "{text}"')
+
+
+@contextmanager
+def offering_support(file: Path) -> Iterator[None]:
+    """Name the file in any error, and the option that makes too large a lattice fit."""
+    from fca.lattice.lattice import LatticeTooLarge
+
+    try:
+        with naming(file):
+            yield
+    except LatticeTooLarge as error:
+        error.cause = f"{error.excess}; try --min-support {error.suggested_support}"
+        raise
 
 
 def _read(path: Path, format: str | None, dual: bool, **how: Any) -> Context:

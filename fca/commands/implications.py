@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 import click
 import numpy as np
 
-from fca.commands.contexts import reads_context, support_count, support_option
+from fca.commands.contexts import offering_support, reads_context, support_count, support_option
 from fca.context.context import Context
-from fca.context.table import naming
 from solver.commands.console import json_option, run_job
 from solver.runtime.progress import Progress
 
@@ -64,7 +63,7 @@ def command(
         lattice = build_lattice(context, support, progress=progress)
         return basis, luxenburger_rules(lattice, min_confidence)
 
-    with naming(file):
+    with offering_support(file):
         basis, partial = run_job(job)
     # A basis can name tens of millions of attributes, so it is written piece by piece.
     sys.stdout.writelines(_json(file, basis, partial) if as_json else _text(basis, partial))

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fca.commands.contexts import reads_context, support_count, support_option
+from fca.commands.contexts import offering_support, reads_context, support_count, support_option
 from fca.context.context import Context
-from fca.context.table import naming
 from solver.commands.console import json_option, print_json, run_job
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def command(
     from fca.lattice.lattice import build_lattice
     from fca.lattice.stability import stability
 
-    with naming(file):
+    with offering_support(file):
         lattice = run_job(lambda progress: build_lattice(context, support, progress=progress))
         shares = run_job(lambda progress: stability(lattice, progress)) if with_stability else None
     summary = {

@@ -64,7 +64,8 @@ class Names:
         if items and all(isinstance(item, bool | np.bool_) for item in items):
             return self.mask(np.array(items))
         mask = np.zeros(len(self._names), bool)
-        mask[[self._find(item) if isinstance(item, str) else item for item in items]] = True
+        indices = [self._find(item) if isinstance(item, str) else item for item in items]
+        mask[np.array(indices, np.intp)] = True
         return mask
 
     def of(self, selection: Selection) -> tuple[str, ...]:

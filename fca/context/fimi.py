@@ -56,7 +56,7 @@ def format_fimi(context: Context) -> str:
     items = np.array(context.attributes, object)
     if not all(_ITEM.fullmatch(item) and str(int(item)) == item for item in items):
         items = np.array([str(number + 1) for number in range(len(items))], object)
-    if bare := context.object_names(~context.incidence.any(axis=1)):
+    if bare := context.object_names(context.incidence.sum(axis=1) == 0):
         raise InputError(f'FIMI cannot hold "{bare[0]}", which has no attribute')
     if not context.objects:
         raise InputError("FIMI cannot hold a context with no objects")

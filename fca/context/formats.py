@@ -105,7 +105,7 @@ def _format_cross_table(context: Context) -> str:
 def _format_pairs(context: Context) -> str:
     if "" in context.objects + context.attributes:
         raise InputError("a list of pairs cannot hold a blank name")
-    unused = context.attribute_names(~context.incidence.any(axis=0))
+    unused = context.attribute_names(context.incidence.sum(axis=0) == 0)
     pairs = [("object", "attribute")]
     for name, row in zip(context.objects, context.incidence, strict=True):
         pairs += [(name, attribute) for attribute in context.attribute_names(row) or [""]]

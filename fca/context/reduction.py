@@ -32,7 +32,7 @@ def reduce(context: Context) -> Context:
     """Clarify, and drop every row and column that is an intersection of others."""
     clarified = clarify(context)
     down, up = arrows(clarified)
-    return clarified.sub(down.any(axis=1), up.any(axis=0))
+    return clarified.sub(np.flatnonzero(down.any(axis=1)), np.flatnonzero(up.any(axis=0)))
 
 
 def arrows(context: Context) -> Arrows:

@@ -150,7 +150,7 @@ class Knowledge:
         trials = self._has[rows]
         trials[np.arange(len(rows)), items >> 6] |= bits
         barred = (self._close(trials) & self._lacks[rows]).any(axis=1)
-        barred &= ~(self._has & self._lacks).any(axis=1)[rows]
+        barred &= ~(self._has[rows] & self._lacks[rows]).any(axis=1)
         np.bitwise_or.at(self._lacks, (rows[barred], items[barred] >> 6), bits[barred])
 
     def _explain(self, row: int) -> Clash:

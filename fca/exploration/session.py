@@ -56,6 +56,7 @@ class Exploration:
         self._encode = functools.cache(functools.partial(encode, self._start))
         self._steps: list[Step] = []
         self._done = 0
+        self._asked: list[Question | None] = []  # Empty until the question is worked out.
         # The premise asked about after so many steps: nothing before it is ever open again.
         self._positions: dict[int, np.ndarray] = {}
         steps: list[Step] = [Answer("background", rule) for rule in background]
@@ -293,7 +294,7 @@ class Exploration:
         if self.path:
             self._write(self.path, steps, done)
         self._steps, self._done, self._knowledge = steps, done, knowledge
-        self._asked: list[Question | None] = []
+        self._asked = []
 
     def _write(self, path: AnyPath, steps: list[Step], done: int) -> None:
         save_text(path, json.dumps(self._record(steps, done)) + "\n")

@@ -35,7 +35,7 @@ def test_chess_leads_to_a_support_threshold(cli, shared):
     path = shared / "contexts" / "chess.dat"
     message = cli("lattice", path, status=2).stderr
     assert "chess.dat" in message
-    assert "minimum support of 1915 objects" in message
+    assert "try --min-support 1915" in message
     assert cli("lattice", path, "--min-support", "90%", "--json").records[0]["concepts"] == 499
 
 

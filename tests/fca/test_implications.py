@@ -64,7 +64,9 @@ def test_every_bit_of_a_word_survives(attributes):
 
 
 def test_the_basis_with_premises_of_every_size():
-    context = random_context(14, 12, 0.85, seed=6)
+    # Of a cube's objects, the first few lack an extra attribute, which takes that many to imply.
+    extra = np.arange(10)[:, None] >= [3, 6, 9]
+    context = Context(range(10), range(13), np.hstack([~np.eye(10, dtype=bool), extra]))
     expected = oracles.basis(context)
     assert max(map(len, expected)) > 8
     assert as_closures(canonical_basis(context)) == expected
