@@ -1,11 +1,11 @@
 """Annealing and iterated local search on a user's function, which has no incremental gains."""
 
+import time
 from collections.abc import Iterator
 
 import numpy as np
 
 from solver.portfolio.chains import NOISE
-from solver.runtime.clock import work_time
 from solver.search.optimiser import Task
 
 
@@ -19,6 +19,7 @@ class BlackBoxChain:
         self._random = np.random.default_rng(task.settings.seed)
         self._gains = np.zeros(task.problem.size)
         self._uncounted = 0
+        self._deadline = time.monotonic() + (task.settings.time_limit or np.inf)
         self.best_fitness = -np.inf
         self.best_solution = np.zeros(task.problem.size, np.uint8)
         self.restart(0.0)
@@ -39,7 +40,7 @@ class BlackBoxChain:
         task, size = self._task, len(self._gains)
         thresholds = np.outer(temperatures, self._random.choice(NOISE, size)).ravel()
         for index, threshold in enumerate(thresholds.tolist()):
-            late = task.progress.cancelled or work_time() > task.deadline
+            late = task.progress.should_stop() or time.monotonic() > self._deadline
             if self.best_fitness >= task.goal or (late and self.best_fitness > -np.inf):
                 break
             self._offer(index % size, threshold)

@@ -5,13 +5,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from solver.portfolio.branch_and_cut import FEW_EDGES, BranchAndCut, fits_lp, is_grid_like
 from solver.portfolio.elimination import Plan, eliminate, plan_elimination
 from solver.portfolio.forms import Cut, as_cut, highest_order
 from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
-# Below this, elimination ends before the LP's kernels would have loaded.
+# Below this, elimination takes milliseconds, which the LP cannot promise.
 _QUICK_CELLS = 2**22
 # What `is_in_reach` worked out, for the next proof of that problem.
 _prepared: WeakKeyDictionary[Problem, Plan | Cut | None] = WeakKeyDictionary()
@@ -40,8 +41,6 @@ def proof(problem: AnyProblem) -> Iterator[np.ndarray | None]:
         )
     if isinstance(method, Plan):
         return eliminate(problem, method)
-    from solver.portfolio.branch_and_cut import BranchAndCut
-
     return BranchAndCut(method).solutions()
 
 
@@ -49,8 +48,6 @@ def _method(problem: Problem) -> Plan | Cut | None:
     """A plan for elimination, or a cut for the LP."""
     plan = plan_elimination(problem)
     if (plan is None or plan.cells > _QUICK_CELLS) and highest_order(problem) <= 2:
-        from solver.portfolio.branch_and_cut import FEW_EDGES, fits_lp, is_grid_like
-
         cut = as_cut(problem, problem.scale.penalty)
         if fits_lp(cut) and (is_grid_like(cut) or (plan is None and len(cut.edges) <= FEW_EDGES)):
             return cut

@@ -7,8 +7,8 @@ FOLDER = Path(__file__).parents[2] / "resources" / "examples"
 
 # Each is a generator's kind, the first seed, how many, and its parameters.
 RECIPES: list[tuple[str, int, int, dict[str, Any]]] = [
-    ("spinglass", 1, 6, {"side": 20}),
-    ("nk", 1, 1, {"size": 100, "k": 5}),
+    ("spinglass", 1, 4, {"side": 36, "couplings": "gaussian"}),
+    ("nk", 1, 1, {"size": 500, "k": 5}),
     ("trap", 1, 1, {"size": 100, "k": 5}),
     ("maxsat", 1, 1, {"size": 22, "ratio": 8, "max_weight": 10}),
     ("vertexcover", 1, 1, {"size": 100}),

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from solver.portfolio.elimination import plan_elimination
 from solver.problems import random_instances
 from solver.problems.limits import MAX_TABLE_VARIABLES, MAX_VARIABLES
 from solver.problems.problem import Problem
@@ -136,7 +137,7 @@ GENERATORS = {
 }
 
 # The largest spin glasses whose proof usually takes seconds, by dimensions and couplings.
-_PROVED_SIDES = {(2, "pm"): 28, (2, "gaussian"): 30, (3, "pm"): 5, (3, "gaussian"): 5}
+_PROVED_SIDES = {(2, "pm"): 30, (2, "gaussian"): 40, (3, "pm"): 5, (3, "gaussian"): 5}
 _PROVED_CELLS = 2**27
 
 
@@ -169,9 +170,6 @@ def generate(
 
 
 def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> float | None:
-    from solver.portfolio.elimination import plan_elimination
-    from solver.portfolio.proofs import proved_optimum
-
     if problem.family == "spinglass":
         in_reach = values["side"] <= _PROVED_SIDES[values["dimensions"], values["couplings"]]
     else:
@@ -179,6 +177,9 @@ def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> fl
         in_reach = plan is not None and plan.cells <= _PROVED_CELLS
     if not in_reach:
         return None
+    # It imports numba, which the other generators do without.
+    from solver.portfolio.proofs import proved_optimum
+
     return round(proved_optimum(problem, progress), random_instances.DECIMALS)
 
 
