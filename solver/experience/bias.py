@@ -79,6 +79,13 @@ class Bias:
         labels = ["no path" if math.isinf(label) else f"{label:g}" for label in tally.categories]
         return labels, chances[:-1, : max(1, np.count_nonzero(tally.at_least.sum(axis=0)))].T
 
+    @cached_property
+    def surprise(self) -> float:
+        """The mean of −log2 P_k(d) over the splits that it was learned from."""
+        tally, chances = self._pooled
+        splits = tally.at_least.sum()
+        return float(-(tally.at_least * np.log2(chances[:-1])).sum() / splits) if splits else 1.0
+
     def chances(self, trees: np.ndarray, categories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For splits of these trees and categories: each one's row in P[row, k - 1], and P."""
         owners = trees if self.scheme.per_variable else np.full_like(trees, POOLED)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.problems.distances import (
-    Graph,
     distances_between,
     interaction_graph,
     weighted_distances,
@@ -44,25 +43,17 @@ class Scheme:
             return "it needs the subsets of variables that interact"
         return None
 
-    def categorise(
-        self,
-        problem: AnyProblem,
-        trees: np.ndarray,
-        parents: np.ndarray,
-        graph: Graph | None = None,
-    ) -> np.ndarray:
+    def categorise(self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """The category of each (tree, parent) pair; infinite where there is no path."""
         if self.categories == "pair":
             return parents.astype(float)
-        distances = self.distances(problem, trees, parents, graph)
+        distances = self.distances(problem, trees, parents)
         return distances if self.categories == "distance" else _two_digits(distances)
 
-    def distances(
-        self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray, graph: Graph | None
-    ) -> np.ndarray:
+    def distances(self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray) -> np.ndarray:
         if self.categories == "matrix":
             return np.asarray(problem.distances)[trees, parents].astype(float)
-        graph = graph or interaction_graph(problem)
+        graph = interaction_graph(problem)
         if self.categories == "weighted":
             return weighted_distances(graph, trees, parents)
         edges = distances_between(graph, trees, parents)

@@ -31,7 +31,7 @@ class Climber(ABC):
 
 
 def climber_for(task: Task, graph: Graph | None) -> Climber:
-    """Sweeps need the interaction graph; without it, or where they cannot apply, steepest ascent."""
+    """Sweeps, given the interaction graph and where they apply; otherwise steepest ascent."""
     if isinstance(task.problem, Problem):
         return _AdditiveClimber(task, task.problem, graph)
     return _BlackBoxClimber(task)

@@ -49,11 +49,10 @@ class _Hboa(Optimiser):
     ) -> Prior:
         problem, settings, bias = self.task.problem, self.task.settings, self.task.bias
         if settings.max_distance:
-            candidates = candidates.within(settings.max_distance, problem, self._graph, bias)
+            candidates = candidates.within(settings.max_distance, problem, bias)
         if not (bias and settings.kappa):
             return plain_prior(candidates, size, caution)
-        _, trees, variables = candidates
-        categories = bias.scheme.categorise(problem, trees, variables, self._graph)
+        categories = candidates.categories(bias.scheme, problem)
         return biased_prior(candidates, categories, bias, settings.kappa, hopeless)
 
     def _take_stock(self, population: Population) -> None:

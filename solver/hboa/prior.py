@@ -7,8 +7,8 @@ import numpy as np
 
 from solver.experience.bias import Bias, Scheme
 from solver.hboa.scoring import Prior
-from solver.problems.distances import Graph, nearest_variables
-from solver.problems.landscape import by_variable, row_numbers
+from solver.problems.distances import Graph, nearest_pairs
+from solver.problems.landscape import by_variable
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 
@@ -19,6 +19,8 @@ class Candidates(NamedTuple):
     size: int
     trees: np.ndarray
     variables: np.ndarray
+    # Their distances in the graph, where finding them gave those away.
+    edges: np.ndarray | None = None
 
     @classmethod
     def all_pairs(cls, size: int) -> "Candidates":
@@ -27,8 +29,7 @@ class Candidates(NamedTuple):
 
     @classmethod
     def nearest(cls, graph: Graph, count: int) -> "Candidates":
-        starts, variables = nearest_variables(graph, count)
-        return cls(graph.size, row_numbers(starts), variables)
+        return cls(graph.size, *nearest_pairs(graph, count))
 
     @property
     def starts(self) -> np.ndarray:
@@ -37,15 +38,18 @@ class Candidates(NamedTuple):
     def only(self, chosen: np.ndarray) -> "Candidates":
         return Candidates(self.size, self.trees[chosen], self.variables[chosen])
 
-    def within(
-        self, distance: float, problem: AnyProblem, graph: Graph, bias: Bias | None
-    ) -> "Candidates":
+    def categories(self, scheme: Scheme, problem: AnyProblem) -> np.ndarray:
+        if scheme.categories == "distance" and self.edges is not None:
+            return self.edges
+        return scheme.categorise(problem, self.trees, self.variables)
+
+    def within(self, distance: float, problem: AnyProblem, bias: Bias | None) -> "Candidates":
         """The hard bias, measured in a soft bias's own distance if it has one."""
         has_distance = bias and bias.scheme.categories != "pair"
         scheme = bias.scheme if bias and has_distance else Scheme.natural_for(problem)
         if refusal := scheme.refusal(problem):
             raise InputError(f"a maximum distance cannot apply: {refusal}", problem.name)
-        return self.only(scheme.distances(problem, self.trees, self.variables, graph) <= distance)
+        return self.only(scheme.distances(problem, self.trees, self.variables) <= distance)
 
 
 def plain_prior(candidates: Candidates, population: int, caution: float = 1.0) -> Prior:

@@ -9,6 +9,8 @@ SMALLEST_POPULATION = 64
 _LARGEST_POPULATION = 2**17
 _MOST_BITS = 2**29
 _GROWTH_WITH_SIZE = 1.25
+_SPLIT_BITS, _SPLIT_BITS_PAPER = 1.0, 13.0
+_LARGEST_KAPPA = 10
 
 
 def largest_population(variables: int) -> int:
@@ -46,9 +48,14 @@ def replacement_window(population: int, variables: int) -> int:
 
 def hopeless_odds(population: int) -> float:
     """It falls as populations grow, so that a bias never rules a dependency out for good."""
-    return min(0.5, (40 / population) ** 2)
+    return (20 / population) ** 2
 
 
 def default_kappa(bias: Bias, is_paper: bool) -> float:
-    """κ at which the likeliest first split..."""
-    return 4.0 if is_paper else 1.5
+    """The κ at which the bias's own past splits would cost a set number of bits on average.
+
+    The paper's trees may test any variable, and need firm restraint from fitting noise. A
+    self-sizing run offers its trees only near variables, and does better with a light hand.
+    """
+    bits = _SPLIT_BITS_PAPER if is_paper else _SPLIT_BITS
+    return round(min(bits / max(bias.surprise, 0.5), _LARGEST_KAPPA), 1) or 0.1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.problems.landscape import by_variable, row_numbers
-from solver.problems.problem import AnyProblem, starts_of
+from solver.problems.problem import AnyProblem
 from solver.runtime.kernel import inline, kernel
 
 # A subfunction this wide would add tens of thousands of edges, so its edges are never listed.
@@ -92,10 +92,9 @@ def weighted_distances(graph: Graph, first: np.ndarray, second: np.ndarray) -> n
     return lengths
 
 
-def nearest_variables(graph: Graph, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The (starts, variables) of each variable's `count` nearest, where it reaches that many."""
-    nearest = _nearest(graph.incidence, min(count, graph.size - 1))
-    return starts_of((nearest >= 0).sum(axis=1)), nearest[nearest >= 0]
+def nearest_pairs(graph: Graph, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each variable, each of up to `count` that are nearest to it, and their distance."""
+    return _nearest(graph.incidence, min(count, graph.size - 1))
 
 
 class _Search(NamedTuple):
@@ -165,19 +164,22 @@ def _path_lengths(incidence: Incidence, first: np.ndarray, second: np.ndarray) -
 
 
 @kernel
-def _nearest(incidence: Incidence, count: int) -> np.ndarray:
-    """(variables, count), filled up with -1."""
+def _nearest(incidence: Incidence, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     search = _new_search(incidence)
-    nearest = np.empty((len(search.queue), count), np.int32)
-    for source in range(len(nearest)):
+    size = len(search.queue)
+    first, second = np.empty(size * count, np.int32), np.empty(size * count, np.int32)
+    lengths = np.empty(size * count, np.int32)
+    pairs = 0
+    for source in range(size):
         _begin(search, source)
         head, queued = 0, 1
         while head < queued <= count:
             queued = _expand(incidence, search, head, queued, count + 1)
             head += 1
-        for rank in range(count):
-            nearest[source, rank] = search.queue[rank + 1] if rank + 1 < queued else -1
-    return nearest
+        for other in search.queue[1:queued]:
+            first[pairs], second[pairs], lengths[pairs] = source, other, search.depths[other]
+            pairs += 1
+    return first[:pairs], second[:pairs], lengths[:pairs]
 
 
 @kernel

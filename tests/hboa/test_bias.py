@@ -91,7 +91,7 @@ def test_a_bias_moves_splits_to_where_they_were_seen(experiences):
         return np.average(distances == 1, weights=splits.counts)
 
     problem = replace(generate("spinglass", side=12, seed=5), optimum=None)
-    assert share_of_neighbours(learn_bias(experiences)) > share_of_neighbours(None) + 0.2
+    assert share_of_neighbours(learn_bias(experiences, Scheme())) > share_of_neighbours(None) + 0.2
 
 
 @pytest.mark.parametrize("population", [None, 200])
