@@ -93,9 +93,9 @@ def estimates() -> None:
                 guess
                 for function in dict.fromkeys(functions)
                 for held in [functions == function]
-                for guess in Estimator(feature, functions[~held], measures[~held]).guess(
-                    measures[held]
-                )
+                for guess in Estimator(
+                    feature, functions[~held], measures[~held], names is columns
+                ).guess(measures[held])
             ]
             right = np.array([guess.likeliest for guess in guesses]) == truth
             sure = np.array([guess.level is not None for guess in guesses])

@@ -32,6 +32,9 @@ TREES, CANDIDATE_SPLITS = 60, 12
 # A level is given only at a confidence where this share of held-out estimates was right.
 WANTED_ACCURACY = 0.75
 CONFIDENCES = (0.6, 0.7, 0.8, 0.9, 0.95)
+# For any other feature, confident votes on held-out functions were mostly wrong.
+TOLD_BY_SAMPLES = ("separability", "homogeneity", "global_local_contrast")
+TOLD_BY_PROBES = ("multimodality", "global_structure")
 
 
 class Guess(NamedTuple):
@@ -140,8 +143,11 @@ def _guesses(measures: Measures) -> list[Guess]:
 class Estimator:
     """Guesses one feature from measures, given those of functions whose features are known."""
 
-    def __init__(self, feature: Feature, functions: np.ndarray, measures: np.ndarray) -> None:
+    def __init__(
+        self, feature: Feature, functions: np.ndarray, measures: np.ndarray, probed: bool
+    ) -> None:
         self._feature = feature
+        self._can_tell = feature.name in TOLD_BY_SAMPLES + TOLD_BY_PROBES * probed
         levels = BBOB_FEATURES.only([feature.name]).matrix(functions)
         steps = np.abs(levels - np.arange(len(feature.levels)))
         self._is_level = steps == 0
@@ -158,7 +164,7 @@ class Estimator:
         guesses = []
         for votes in self._trees.case_weights(measures) @ self._is_level:
             level, confidence = self._feature.levels[votes.argmax()], float(votes.max())
-            sure = confidence >= self._least_confidence[votes.argmax()]
+            sure = self._can_tell and confidence >= self._least_confidence[votes.argmax()]
             guesses.append(Guess(self._feature.name, level if sure else None, confidence, level))
         return guesses
 
@@ -178,7 +184,8 @@ def _least_confidence(votes: np.ndarray, right: np.ndarray, functions: np.ndarra
 def _estimators(names: tuple[str, ...]) -> list[Estimator]:
     functions, columns = known_landscapes()
     measures = np.column_stack([columns[name] for name in names])
-    return [Estimator(feature, functions, measures) for feature in BBOB_FEATURES.features]
+    probed = "interaction" in names
+    return [Estimator(feature, functions, measures, probed) for feature in BBOB_FEATURES.features]
 
 
 def known_landscapes() -> tuple[np.ndarray, dict[str, np.ndarray]]:
