@@ -254,13 +254,14 @@ def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
             user.click(panel.clear_button)
         user.settle()
         flush_deletions()
+        children = len(user.window.findChildren(QObject))
         gc.collect()
         # SQLite clears its weak references to cursors only now and then.
         objects = [one for one in gc.get_objects() if type(one) is not weakref.ref]
         threads = sum(type(one) is not type and issubclass(type(one), QThread) for one in objects)
-        return len(objects), threads, len(user.window.findChildren(QObject))
+        return len(objects), threads, children
 
-    objects, threads, children = start_and_stop(50)
+    objects, threads, children = start_and_stop(20)
     after = start_and_stop(500)
     # pyqtgraph keeps a few bounded caches; a leak would be at least one object a run.
     assert after[0] - objects < 250
