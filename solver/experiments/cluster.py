@@ -1,5 +1,6 @@
 """The pool that runs jobs on Dask distributed."""
 
+import logging
 import threading
 from concurrent.futures import Future
 from typing import Any
@@ -46,7 +47,11 @@ class ClusterPool(Pool):
         return outcome
 
     def close(self) -> None:
-        self._client.close()
+        from distributed.utils import silence_logging_cmgr
+
+        # After losing its scheduler, the client would log a traceback over our message.
+        with silence_logging_cmgr(logging.CRITICAL):
+            self._client.close()
         super().close()
 
 
