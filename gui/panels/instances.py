@@ -33,7 +33,7 @@ class Entry:
 
 COLUMNS = (
     Column("Instance", lambda entry: entry.problem.name, "Hold Ctrl or Shift to select several"),
-    Column("Size", lambda entry: entry.problem.size, "Binary variables", numeric=True, width=52),
+    Column("Size", lambda entry: entry.problem.size, "Binary variables", numeric=True, width=60),
 )
 
 

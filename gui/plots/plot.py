@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.plots.axis import Axis
-from gui.plots.export import SceneExporter
+from gui.plots.export import PNG_SCALE, SceneExporter
 from gui.plots.legend import Key, Legend
 from gui.studio import Studio
 from gui.theme import themes
@@ -36,6 +36,7 @@ class Figure(QWidget):
     ) -> None:
         super().__init__()
         self._studio = studio
+        self._export_density = 0
         self.title = ElidedLabel(title, "heading")
         self.view = pg.PlotWidget(enableMenu=False, axisItems={side: Axis(side) for side in SIDES})
         self.view.setMinimumSize(160, 110)
@@ -60,18 +61,30 @@ class Figure(QWidget):
         """Put names at these places of the bottom or left axis; None brings back numbers."""
         self.item.getAxis(side).name_ticks(None if ticks is None else dict(ticks))
 
+    @property
+    def density(self) -> float:
+        """Pens are measured in the device's pixels: this many make one of the layout's."""
+        return self._export_density or self.devicePixelRatioF()
+
     def rows(self) -> Iterable[Iterable[object]]:
         """The numbers shown, under a header."""
         raise NotImplementedError
 
     def redraw(self) -> None:
-        """Draw again, in the colours of a new theme."""
+        """Draw again, for a new theme or density."""
 
     def export(self, path: Path) -> None:
         if path.suffix.lower() == ".csv":
             save_csv(path, self.rows())
-        else:
+            return
+        self._export_density = 1 if path.suffix.lower() == ".svg" else PNG_SCALE
+        self.redraw()
+        try:
+            self.view.scene().prepareForPaint()
             SceneExporter(self.view).save(path)
+        finally:
+            self._export_density = 0
+            self.redraw()
 
     def _ask_export(self, suffix: str) -> None:
         kinds = {suffix: EXPORTS[suffix]}
@@ -128,7 +141,7 @@ class Plot(Figure):
         self.item.layout.removeItem(self.item.titleLabel)
         self.item.layout.setRowMaximumHeight(0, self.view.maximumHeight())
         self.item.layout.addItem(self._legend, 0, 1)
-        self._line = pg.InfiniteLine(angle=0, label=" ", labelOpts={"position": 0.1})
+        self._line = pg.InfiniteLine(angle=0)
         self._line.hide()
         self.item.addItem(self._line)
 
@@ -178,15 +191,16 @@ class Plot(Figure):
                 yield [one.name, *(None if np.isnan(number) else number for number in numbers)]
 
     def _create(self, series: Series) -> list[Any]:
-        _, colour, pen, symbol = _key(series)
+        _, colour, pen, symbol = _key(series, self.density)
         if series.style == "bars":
             items = [pg.BarGraphItem(x=[], height=[], width=0.8, brush=colour, pen=pg.mkPen(None))]
         else:
             marks = {"symbol": symbol, "symbolSize": 8, "symbolBrush": colour, "symbolPen": None}
-            smooth = series.style != "steps"
+            # Wide antialiased lines take hundreds of times longer to draw, unless they are short.
+            smooth = series.style == "marked" or (series.style != "steps" and self.density == 1)
             items = [pg.PlotDataItem(pen=pen, antialias=smooth, connect="finite", **marks)]
         if series.low is not None:
-            items.append(pg.ErrorBarItem(pen=colour))
+            items.append(pg.ErrorBarItem(pen=pg.mkPen(colour, width=self.density)))
         for item in items:
             self.item.addItem(item)
         return items
@@ -213,24 +227,24 @@ class Plot(Figure):
 
     def _draw_legend(self) -> None:
         named = {one.name: one for one in self.series if one.name}
-        keys = [_key(one) for one in named.values()]
-        self._legend.set_keys(keys[:MOST_LEGEND_ENTRIES] if len(keys) > 1 else [])
+        keys = [_key(one, self.density) for one in named.values()]
+        keys = keys[:MOST_LEGEND_ENTRIES]
+        if self._level:
+            keys.append(Key(self._level[0], themes.current.muted, self._line.pen, None))
+        self._legend.set_keys(keys if len(keys) > 1 or self._level else [])
 
     def _draw_level(self) -> None:
         self._line.setVisible(self._level is not None)
         if self._level:
-            name, value = self._level
-            self._line.setPen(themes.current.muted, style=Qt.PenStyle.DashLine)
-            self._line.label.setColor(themes.current.muted)
-            self._line.label.setFormat(name.replace("{", "{{").replace("}", "}}"))
-            self._line.setValue(self._scaled([value], 1)[0])
+            self._line.setPen(themes.current.muted, width=self.density, style=Qt.PenStyle.DotLine)
+            self._line.setValue(self._scaled([self._level[1]], 1)[0])
+        self._draw_legend()
 
 
-def _key(series: Series) -> Key:
+def _key(series: Series, density: float) -> Key:
     theme = themes.current
     colour = theme.muted if series.colour is None else theme.colour(series.colour)
-    # Wide antialiased lines take hundreds of times longer to draw, so only short ones are wide.
-    pen = pg.mkPen(colour, width=2 if series.style in ("marked", "steps") else 1)
+    pen = pg.mkPen(colour, width=density * (2 if series.style in ("marked", "steps") else 1))
     if series.style == "dashed":
         pen.setStyle(Qt.PenStyle.DashLine)
     shape = SYMBOLS[(series.colour or 0) % len(SYMBOLS)]

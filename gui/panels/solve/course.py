@@ -18,7 +18,7 @@ AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations
 class CoursePlot(Plot):
     def __init__(self, studio: Studio) -> None:
         axis = Choice(AXES, "What to plot the values against")
-        super().__init__(studio, "", tools=[axis])
+        super().__init__(studio, "", axis.currentText(), "Value", [axis])
         self.axis = axis
         self._runs: Sequence[Run] = ()
         self._finished: dict[tuple[Run, int, str, bool], list[Series]] = {}
@@ -43,6 +43,8 @@ class CoursePlot(Plot):
                 self._finished[key] = lines
         self.set_series(series)
         if not self._runs:
+            self.title.setText("Waiting for the first generation")
+            self.mark_level("optimum", None)
             return
         problem = self._runs[-1].problem
         names = {run.problem.name for run in self._runs}

@@ -8,6 +8,7 @@ from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 
 PIVOTS = 30
+GAP_BETWEEN_PARTS = 8
 MOST_EDGES = 3000
 # Refinement looks at every pair of variables.
 MOST_REFINED = 500
@@ -29,7 +30,7 @@ def draw_graph(problem: AnyProblem, progress: Progress) -> Drawing:
     pivots = np.arange(size) if refined else np.sort(random.choice(size, PIVOTS, replace=False))
     pairs = np.repeat(pivots, size), np.tile(np.arange(size), len(pivots))
     distances = distances_between(graph, *pairs).reshape(-1, size).astype(np.float32)
-    distances[distances == size] = distances[distances < size].max() + 1
+    distances[distances == size] = distances[distances < size].max() + GAP_BETWEEN_PARTS
     places = _project(distances[random.permutation(len(pivots))[:PIVOTS]])
     # Variables that no distance tells apart would stay on top of each other.
     places += random.normal(0, 0.01, places.shape)

@@ -42,7 +42,7 @@ class DependencyMatrix(HeatMap):
         counts = np.zeros((len(firsts), len(firsts)), np.int32)
         np.add.at(counts, (trees // block, tests // block), 1)
         names = [str(first) for first in firsts]
-        self.set_values(counts, names, names, (0, 2))
+        self.set_values(counts, names, names, (0, max(2, block)))
         step = max(10 ** len(str(model.size // 15)) // 2, 1)
         for side in ("left", "bottom"):
             self.name_ticks(

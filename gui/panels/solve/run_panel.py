@@ -34,9 +34,9 @@ def outcome(run: Run) -> str:
 COLUMNS = (
     Column("Instance", lambda run: run.problem.name, "Select several runs to overlay them"),
     Column("Method", lambda run: run.method, "The algorithm and its bias"),
-    Column("Outcome", outcome, "Optimal means proved, or equal to the stated optimum", width=88),
-    Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=84),
-    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 80),
+    Column("Outcome", outcome, "Optimal means proved, or equal to the stated optimum", width=80),
+    Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=104),
+    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 72),
 )
 
 
