@@ -3,7 +3,7 @@
     pip install dwave-samplers
     python benchmarks/annealing.py [--data FOLDER] [--seeds N] [--reads 1,10]
 
-None of these instances was used to tune the schedule. Times are CPU seconds; ours include all
+The schedule's constants were tuned on other instances. Times are CPU seconds; ours include all
 preparation, and the peer's leave out the building of its model.
 """
 
@@ -130,7 +130,9 @@ def half_the_time(data: Path, seeds: range, reads: int) -> list[list[object]]:
         peer = statistics.mean(float(fitness.max()) for fitness, _ in runs)
         ours = statistics.mean(float(fitness_within(problem, seconds / 2, seed)) for seed in seeds)
         verdict = "equal" if math.isclose(ours, peer) else "better" if ours > peer else "worse"
-        values = (f"{problem.sign * fitness:.1f}" for fitness in (peer, ours))
+        values = (
+            f"{problem.sign * fitness:.1f}".replace("inf", "none") for fitness in (peer, ours)
+        )
         rows.append(
             [problem.name, f"{problem.optimum:.0f}", f"{1e3 * seconds:.1f}", *values, verdict]
         )

@@ -1,6 +1,7 @@
 """Simulated annealing that sets its own schedule."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,14 @@ def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, fl
         return _HOT, _COLD
     typical = barriers[-1] * np.sqrt(np.square(barriers / barriers[-1]).mean())
     return _HOT * float(typical), _COLD * float(barriers[len(barriers) // 10])
+
+
+def _cooling(hot: float, cold: float, sweeps: int, at_once: int) -> Iterator[np.ndarray]:
+    """One anneal's temperatures, a step's worth at a time, ending in a quench."""
+    end = sweeps + _QUENCH_SWEEPS
+    for start in range(0, end, at_once):
+        elapsed = np.arange(start, min(start + at_once, end)) / sweeps
+        yield np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0)
 
 
 class _Merger:
@@ -72,32 +81,32 @@ class Annealing(SingleSearch):
                 else LandscapeChain(self._land, problem.scale.penalty, seed, task.goal)
             )
         self.population = self._chain.width
-        self._steps = self._anneals()
 
-    def step(self) -> None:
-        next(self._steps)
-
-    def _anneals(self) -> Iterator[None]:
+    def steps(self) -> Iterator[None]:
         chain, problem = self._chain, self.task.problem
+        self._sweep(np.zeros(_QUENCH_SWEEPS + 1))
+        yield
         hot, cold = temperature_range(chain.barriers(), problem.scale.rounding)
         sweeps = _FIRST_SWEEPS
-        yield from self._anneal(hot, cold, sweeps)
-        merger = _Merger(problem, self._land) if isinstance(problem, Problem) else None
-        merger = merger if merger and merger.is_useful else None
-        growth = _SLOW_GROWTH if merger and problem.size <= _LARGE else _FAST_GROWTH
         while True:
-            sweeps = int(sweeps * growth)
-            yield from self._anneal(hot, cold, sweeps)
-            if merger:
+            chain.restart(hot)
+            for temperatures in _cooling(hot, cold, sweeps, chain.sweeps_a_step):
+                self._sweep(temperatures)
+                yield
+            if self._merger:
                 ends = chain.solutions()[: 1 + sweeps // _SWEEPS_A_MERGE]
-                self.offer(*merger.merged(self.best_solution, ends))
+                self.offer(*self._merger.merged(self.best_solution, ends))
+            slowly = self._merger and problem.size <= _LARGE
+            sweeps = int(sweeps * (_SLOW_GROWTH if slowly else _FAST_GROWTH))
 
-    def _anneal(self, hot: float, cold: float, sweeps: int) -> Iterator[None]:
-        chain, end = self._chain, sweeps + _QUENCH_SWEEPS
-        chain.restart(hot)
-        for start in range(0, end, chain.sweeps_a_step):
-            elapsed = np.arange(start, min(start + chain.sweeps_a_step, end)) / sweeps
-            self.evaluations += chain.sweep(np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0))
-            self.mean_fitness = chain.mean_fitness
-            self.offer(chain.best_solution, chain.best_fitness)
-            yield
+    @cached_property
+    def _merger(self) -> _Merger | None:
+        problem = self.task.problem
+        merger = _Merger(problem, self._land) if isinstance(problem, Problem) else None
+        return merger if merger and merger.is_useful else None
+
+    def _sweep(self, temperatures: np.ndarray) -> None:
+        chain = self._chain
+        self.evaluations += chain.sweep(temperatures)
+        self.mean_fitness = chain.mean_fitness
+        self.offer(chain.best_solution, chain.best_fitness)

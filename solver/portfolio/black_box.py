@@ -18,7 +18,6 @@ class BlackBoxChain:
         self._task = task
         self._random = np.random.default_rng(task.settings.seed)
         self._gains = np.zeros(task.problem.size)
-        self._uncounted = 0
         self._deadline = time.monotonic() + (task.settings.time_limit or np.inf)
         self.best_fitness = -np.inf
         self.best_solution = np.zeros(task.problem.size, np.uint8)
@@ -28,7 +27,6 @@ class BlackBoxChain:
         return self._solution[None]
 
     def barriers(self) -> np.ndarray:
-        self._uncounted = self.sweep(np.zeros(3))
         return -self._gains[np.isfinite(self._gains)]
 
     def restart(self, hot: float) -> None:
@@ -42,11 +40,9 @@ class BlackBoxChain:
         for index, threshold in enumerate(thresholds.tolist()):
             late = task.progress.should_stop() or time.monotonic() > self._deadline
             if self.best_fitness >= task.goal or (late and self.best_fitness > -np.inf):
-                break
+                return index
             self._offer(index % size, threshold)
-            self._uncounted += 1
-        evaluations, self._uncounted = self._uncounted, 0
-        return evaluations
+        return len(thresholds)
 
     def _offer(self, variable: int, threshold: float) -> None:
         problem = self._task.problem

@@ -31,7 +31,7 @@ class Chain(Protocol):
         """The current solutions (width, variables), best first."""
 
     def barriers(self) -> np.ndarray:
-        """What each flip would lose at a local optimum, with hard clauses left out."""
+        """After a quench, what each flip would lose, with hard clauses left out."""
 
     def restart(self, hot: float) -> None:
         """Begin again from random solutions."""

@@ -1,5 +1,7 @@
 """The exact methods as an optimiser."""
 
+from collections.abc import Iterator
+
 from solver.portfolio.base import SingleSearch
 from solver.portfolio.proofs import proof
 from solver.runtime.errors import InputError
@@ -11,19 +13,17 @@ class Exact(SingleSearch):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._steps = proof(task.problem)
+        self._proof = proof(task.problem)
+
+    def steps(self) -> Iterator[None]:
+        problem = self.task.problem
         # A run that is stopped early still has an answer.
         self.offer(self.best_solution)
-
-    def step(self) -> None:
-        try:
-            solution = next(self._steps)
-        except StopIteration:
-            problem = self.task.problem
-            if problem.violations(self.best_solution):
-                raise InputError("no solution satisfies all hard clauses", problem.name) from None
-            self.finished = self.proved = True
-            return
-        if solution is not None:
-            self.evaluations += 1
-            self.offer(solution)
+        for solution in self._proof:
+            if solution is not None:
+                self.evaluations += 1
+                self.offer(solution)
+            yield
+        if problem.violations(self.best_solution):
+            raise InputError("no solution satisfies all hard clauses", problem.name)
+        self.finished = self.proved = True

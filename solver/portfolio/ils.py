@@ -13,7 +13,6 @@ from solver.problems.distances import interaction_graph
 from solver.problems.landscape import Landscape, landscape_of, new_position
 from solver.problems.problem import Problem
 from solver.runtime.random import random_state
-from solver.search.optimiser import Task
 
 _REGION_SIZES = np.array([16, 32, 64, 128, 256, 512])
 # Where variables have this many neighbours, a flip costs as much as scanning a larger region.
@@ -32,34 +31,29 @@ def _least_hard_cost(land: Landscape) -> float:
     return 2 * float(sizes[sizes > 0].mean()) if sizes.any() else 1.0
 
 
+def _region_sizes(size: int, neighbours: int) -> np.ndarray:
+    sizes = _DENSE_REGION_SIZES if neighbours >= _DENSE_DEGREE * size else _REGION_SIZES
+    return np.unique(sizes.clip(max=size))
+
+
 class IteratedLocalSearch(SingleSearch):
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        problem = task.problem
-        self._steps = self._search(problem) if isinstance(problem, Problem) else self._probe()
-
-    def step(self) -> None:
-        next(self._steps)
-
-    def _probe(self) -> Iterator[None]:
-        chain = BlackBoxChain(self.task)
-        for evaluations in chain.kicks_and_climbs():
-            self.evaluations += evaluations
-            self.mean_fitness = chain.mean_fitness
-            self.offer(chain.best_solution, chain.best_fitness)
-            yield
-
-    def _search(self, problem: Problem) -> Iterator[None]:
+    def steps(self) -> Iterator[None]:
+        problem = self.task.problem
+        if not isinstance(problem, Problem):
+            chain = BlackBoxChain(self.task)
+            for evaluations in chain.kicks_and_climbs():
+                self.evaluations += evaluations
+                self.mean_fitness = chain.mean_fitness
+                self.offer(chain.best_solution, chain.best_fitness)
+                yield
+            return
         seed, scale = self.task.settings.seed, problem.scale
         random, state = np.random.default_rng(seed), random_state(seed)
         land, scratch = landscape_of(problem), new_scratch(interaction_graph(problem))
         least = min(_least_hard_cost(land), scale.penalty)
         working = with_hard_cost(land, least)
         incumbent, walker = new_position(land), new_position(land)
-        dense = len(scratch.neighbours) >= _DENSE_DEGREE * problem.size
-        choices = np.unique(
-            (_DENSE_REGION_SIZES if dense else _REGION_SIZES).clip(max=problem.size)
-        )
+        choices = _region_sizes(problem.size, len(scratch.neighbours))
         walks_a_step = 1 + int(max(_VARIABLES_A_STEP, problem.size / 8) / choices.mean())
         searchers = land, incumbent, working, walker, scratch
         while True:

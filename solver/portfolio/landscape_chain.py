@@ -41,7 +41,9 @@ class LandscapeChain:
         return self._position.solution[None]
 
     def barriers(self) -> np.ndarray:
-        self._sweep(self._land, np.zeros(4))
+        if len(self._hard):
+            # Until the first anneal, their working costs are 0.
+            self._sweep(self._land, np.zeros(4))
         return -self._position.gains
 
     def restart(self, hot: float) -> None:

@@ -56,7 +56,6 @@ class QuadraticChains:
         return (self._directions.T[np.argsort(-self._fitness)] < 0).astype(np.uint8, order="C")
 
     def barriers(self) -> np.ndarray:
-        self.sweep(np.zeros(4))
         return -self._unit * (self._fields[:, 0] * self._directions[:, 0]).astype(np.float64)
 
     def restart(self, hot: float) -> None:

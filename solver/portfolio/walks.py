@@ -116,7 +116,7 @@ def _best_move(
         index = np.uint64(start + step if start + step < count else start + step - count)
         gain = walker.gains[np.uint32(scratch.region[index])]
         if gain > most and (scratch.free_at[index] <= move or gain > record):
-            chosen, most = np.int64(index), gain
+            chosen, most = int(np.int64(index)), gain
     return chosen
 
 

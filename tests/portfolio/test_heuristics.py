@@ -1,4 +1,5 @@
 import math
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -141,3 +142,13 @@ def test_a_users_function_is_solved_and_every_call_counted(optimiser_type):
         optimiser.step()
     assert hidden.evaluate(optimiser.best_solution) == hidden.optimum
     assert optimiser.evaluations == len(calls)
+
+
+@pytest.mark.parametrize("optimiser_type", [Annealing, IteratedLocalSearch])
+def test_a_dropped_run_is_freed_without_the_garbage_collector(optimiser_type):
+    optimiser = optimiser_type(Task(generate("trap"), Settings(), None, Progress(), math.inf))
+    for _ in range(3):
+        optimiser.step()
+    alive = weakref.ref(optimiser)
+    del optimiser
+    assert alive() is None

@@ -21,7 +21,7 @@ _SENSES: dict[str, Sense] = {
 
 def to_json(problem: Problem) -> str:
     """The instance, with one subfunction or clause a line."""
-    fields = {"version": VERSION, "variables": problem.size, "sense": problem.sense}
+    fields: dict[str, Any] = {"version": VERSION, "variables": problem.size, "sense": problem.sense}
     optional = {
         "family": problem.family or None,
         "optimum": problem.optimum,
