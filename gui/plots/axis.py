@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 Ticks = list[tuple[float, list[float]]]
-PIXELS_PER_LOG_TICK = 45
+PIXELS_PER_LOG_TICK = 60
 
 
 class Axis(pg.AxisItem):

@@ -217,7 +217,11 @@ class Plot(Figure):
         if len(items) > 1 and series.low is not None and series.high is not None:
             below, above = y - self._scaled(series.low, 1), self._scaled(series.high, 1) - y
             known = np.isfinite(below + above)
-            items[1].setData(x=x[known], y=y[known], bottom=below[known], top=above[known])
+            # Caps keep an interval visible when another lies on top of it.
+            cap = np.ptp(x) / 50 if len(x) else 0
+            items[1].setData(
+                beam=cap, x=x[known], y=y[known], bottom=below[known], top=above[known]
+            )
 
     def _scaled(self, numbers: Numbers, axis: int) -> np.ndarray:
         values = np.asarray(numbers, float)

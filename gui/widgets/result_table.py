@@ -4,15 +4,15 @@ import math
 from functools import partial
 from operator import itemgetter
 
-from PySide6.QtWidgets import QHeaderView
-
 from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.table import Column, Table
 from solver.experiments.tables import cell_words
 from solver.runtime.files import save_csv
 
-WIDEST_COLUMN = 280
+WIDEST_COLUMN = 420
+PADDING = 22
+ROWS_MEASURED = 100
 
 
 class ResultTable(Table):
@@ -20,7 +20,6 @@ class ResultTable(Table):
         super().__init__([])
         self._studio = studio
         self._header: list[object] = []
-        self.horizontalHeader().setResizeContentsPrecision(20)
         self.setHorizontalScrollMode(Table.ScrollMode.ScrollPerPixel)
 
     def set_table(self, table: list[list[object]]) -> None:
@@ -29,10 +28,10 @@ class ResultTable(Table):
             self._header = header
             self.set_columns([_column(title, place, rows) for place, title in enumerate(header)])
         self.set_rows(rows)
-        bar = self.horizontalHeader()
-        bar.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        for place in range(len(header)):
-            bar.resizeSection(place, min(bar.sectionSize(place), WIDEST_COLUMN))
+        measure = self.fontMetrics().horizontalAdvance
+        for place, title in enumerate(header):
+            texts = [str(title), *(_words(row[place]) for row in rows[:ROWS_MEASURED])]
+            self.setColumnWidth(place, min(max(map(measure, texts)) + PADDING, WIDEST_COLUMN))
 
     def ask_export(self, name: str) -> None:
         if path := dialogs.save_file(self, "Export the table", name, {".csv": "CSV table"}):

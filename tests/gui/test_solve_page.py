@@ -59,7 +59,10 @@ def test_inspect_a_model_runs_an_example_and_shows_its_networks(user, tmp_path, 
     user.settle()
     assert not page.model.state.empty
     side = math.isqrt(run.problem.size)
-    model = run.recorder.snapshots()[-1].model
+    user.qtbot.keyClick(page.model.slider, Qt.Key.Key_Home)
+    user.settle()
+    point, model = run.recorder.snapshots()[0]
+    assert page.model.caption.text().startswith(f"Generation {point.generation},")
     splits = Counter(zip(*(part.tolist() for part in model.splits()), strict=True))
 
     # The example is a torus, on which distances are known without a search.
@@ -77,10 +80,6 @@ def test_inspect_a_model_runs_an_example_and_shows_its_networks(user, tmp_path, 
     user.click("Largest")
     root = page.model.tree.outline.topLevelItem(0)
     assert root.child(1).text(0) == f"x{model.tests[page.model.tree.variable.value()]} = 1"
-    user.qtbot.keyClick(page.model.slider, Qt.Key.Key_Home)
-    user.settle()
-    first = run.recorder.snapshots()[0].point.generation
-    assert page.model.caption.text().startswith(f"Generation {first},")
 
 
 @pytest.mark.parametrize("algorithm", ["hBOA", "Annealing", "Local search", "Exact"])

@@ -154,8 +154,8 @@ def _box_strokes(place: int, box: Box, colour: int) -> list[Series]:
     strokes = [
         [(left, lower), (right, lower), (right, upper), (left, upper), (left, lower)],
         [(left, box.median), (right, box.median)],
-        [(place, box.low), (place, lower)],
-        [(place, upper), (place, box.high)],
+        [(place, min(box.low, lower)), (place, lower)],
+        [(place, upper), (place, max(box.high, upper))],
     ]
     x, y = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T
     outliers = Series("", np.full(len(box.outliers), place), box.outliers, colour, "points")

@@ -23,6 +23,9 @@ from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.search.settings import Settings
 
+# More instances than this are numbered, in the order of the table.
+MOST_NAMED = 4
+
 
 class RacePanel(QWidget):
     def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
@@ -123,7 +126,8 @@ class RacePanel(QWidget):
         self.plot.set_series(
             [Series(name, numbers, own, colours[name], "points") for name, own in times.items()]
         )
-        self.plot.name_ticks("bottom", [(number, str(number)) for number in numbers])
+        names = [heat.instance for heat in heats] if len(heats) <= MOST_NAMED else map(str, numbers)
+        self.plot.name_ticks("bottom", zip(numbers, names, strict=True))
         self.state.set_empty(False)
 
     def _compare(self) -> None:
