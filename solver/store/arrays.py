@@ -1,7 +1,6 @@
 """Named arrays as bytes: a line of JSON, then the raw values. It reads far faster than .npz."""
 
 import json
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -19,9 +18,9 @@ def arrays_to_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
 def arrays_from_bytes(content: bytes) -> dict[str, np.ndarray]:
     offset = content.index(b"\n") + 1
     arrays = {}
-    for name, shape, dtype, stored_dtype in json.loads(content[:offset]):
-        stored = np.frombuffer(content, stored_dtype, math.prod(shape), offset)
-        arrays[name] = stored.astype(dtype).reshape(shape)
+    for name, shape, dtype, stored_dtype in json.loads(content[:offset].decode()):
+        stored = np.ndarray(shape, stored_dtype, content, offset)
+        arrays[name] = stored.astype(dtype)
         offset += stored.nbytes
     return arrays
 

@@ -98,8 +98,10 @@ class Database:
 
     def unpacked(self, blob: bytes) -> bytes:
         """Every blob is compressed, and so carries a checksum."""
-        with self._explained():
+        try:
             return zlib.decompress(blob)
+        except zlib.error as error:
+            raise WorkspaceError(_DAMAGED, self.path) from error
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -135,8 +137,6 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except zlib.error as error:
-            raise WorkspaceError(_DAMAGED, self.path) from error
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object!r} is not valid text") from error
         except sqlite3.Error as error:

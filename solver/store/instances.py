@@ -24,7 +24,11 @@ def store_once(connection: sqlite3.Connection, table: str, content: bytes) -> in
     known = connection.execute(f"select id from {table} where digest = ?", [digest]).fetchone()
     if known:
         return int(known[0])
-    return insert(connection, table, {"digest": digest, "content": zlib.compress(content, 1)})
+    blob = zlib.compress(content, 1)
+    if len(blob) > len(content) // 2:
+        # Random tables barely shrink, and inflating them is much of the cost of building a bias.
+        blob = zlib.compress(content, 0)
+    return insert(connection, table, {"digest": digest, "content": blob})
 
 
 class Instances:

@@ -168,13 +168,12 @@ def _learn(
     def experiences() -> Iterator[Experience]:
         ordered = sorted(rows, key=attrgetter("instance_id", "id"))
         problem, loaded = None, None
-        for done, row in enumerate(ordered):
-            watcher.check()
-            watcher.report("Counting splits", done, len(rows))
+        counted = zip(ordered, workspace.runs.each_splits(_ids(ordered)), strict=True)
+        for done, (row, splits) in enumerate(counted):
             if problem is None or loaded != row.instance_id:
+                watcher.report("Counting splits", done, len(rows))
                 loaded = row.instance_id
                 problem = workspace.instances.get(loaded, row.instance)
-            splits = workspace.runs.splits(row.id)
             assert splits
             sized_itself = row.reached and not row.fixed_population and not row.biased
             yield Experience(problem, splits, row.population if sized_itself else None)

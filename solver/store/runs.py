@@ -3,7 +3,7 @@
 import json
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 ALL_RUNS = RunFilter()
 # CPU seconds; waiting for the disk would outlast a shorter run.
 _WORTH_A_FLUSH = 0.1
+_FETCHED_TOGETHER = 64
 _OUTCOME = (
     *("best", "reached", "optimal", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
@@ -177,8 +178,19 @@ class Runs:
         return Settings(**json.loads(self._details(run_id, "settings")[0]))
 
     def splits(self, run_id: int) -> SplitCounts | None:
-        (blob,) = self._details(run_id, "splits")
-        return blob and SplitCounts(**arrays_from_bytes(self._database.unpacked(blob)))
+        return next(self.each_splits([run_id]))
+
+    def each_splits(self, ids: Sequence[int]) -> Iterator[SplitCounts | None]:
+        """The splits of many runs in turn, fetched a few at a time."""
+        sql = f"select run_id, splits from run_details where run_id {IN_LIST}"
+        for start in range(0, len(ids), _FETCHED_TOGETHER):
+            some = ids[start : start + _FETCHED_TOGETHER]
+            blobs = dict(self._database.rows(sql, [id_list(some)]))
+            for run_id in some:
+                if run_id not in blobs:
+                    raise InputError(f"has no run {run_id}", self._database.path)
+                blob = blobs[run_id]
+                yield blob and SplitCounts(**arrays_from_bytes(self._database.unpacked(blob)))
 
     def problem(self, run_id: int) -> AnyProblem:
         row = self.row(run_id)
