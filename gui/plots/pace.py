@@ -5,10 +5,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
-# The most of one core that the GUI thread may spend between redraws, painting included.
+# The GUI thread's share of the process's CPU time between redraws, painting included.
 SHARE = 0.04
 SHORTEST_WAIT = 0.1
 LONGEST_WAIT = 1.0
+
+
+def _clocks() -> tuple[float, float, float]:
+    return time.monotonic(), time.thread_time(), time.process_time()
 
 
 class Pacer(QObject):
@@ -19,7 +23,7 @@ class Pacer(QObject):
         self._redraw = redraw
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._tick)
-        self._drawn_at = self._used_then = 0.0
+        self._then = (0.0, 0.0, 0.0)
 
     def touch(self) -> None:
         if not self._timer.isActive():
@@ -28,13 +32,15 @@ class Pacer(QObject):
     def flush(self) -> None:
         """Redraw now."""
         self._timer.stop()
-        self._drawn_at, self._used_then = time.monotonic(), time.thread_time()
+        self._then = _clocks()
         self._redraw()
 
     def _wait(self) -> float:
-        interval = (time.thread_time() - self._used_then) / SHARE
-        interval = min(max(interval, SHORTEST_WAIT), LONGEST_WAIT)
-        return max(self._drawn_at + interval - time.monotonic(), 0)
+        wall, drawing, in_all = (
+            now - then for now, then in zip(_clocks(), self._then, strict=True)
+        )
+        owed = drawing / SHARE - in_all
+        return max(min(owed, LONGEST_WAIT - wall), SHORTEST_WAIT - wall, 0)
 
     def _tick(self) -> None:
         # Painting comes after a redraw, so its cost may have become known only by now.
