@@ -6,6 +6,7 @@ import click
 
 from solver.commands.console import print_json
 from solver.experiments.tables import cell_words
+from solver.store.names import is_one_line
 
 
 def print_table(rows: Sequence[Sequence[object]], as_json: bool = False) -> None:
@@ -23,4 +24,4 @@ def print_table(rows: Sequence[Sequence[object]], as_json: bool = False) -> None
 
 
 def _one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text).replace("|", "\\|")
+    return "".join(letter if is_one_line(letter) else " " for letter in text).replace("|", "\\|")

@@ -11,6 +11,7 @@ from solver.runtime.errors import InputError
 from solver.store.database import Database, insert
 from solver.store.documents import to_json
 from solver.store.instances import store_once
+from solver.store.names import checked_name
 
 if TYPE_CHECKING:
     from solver.experience.bias import Bias
@@ -154,9 +155,7 @@ class Biases:
 
 
 def _free_name(connection: sqlite3.Connection, name: str) -> str:
-    name = name.strip()
-    if not name or not name.isprintable():
-        raise InputError("a bias's name must be one line of text, and not empty")
+    name = checked_name(name, "a bias's name")
     if connection.execute(
         "select 1 from biases where name = ? and deleted is null", [name]
     ).fetchall():

@@ -8,6 +8,7 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, plain_name, read_text, save_text
 from solver.store.biases import BiasRow
 from solver.store.documents import to_json
+from solver.store.names import is_one_line
 from solver.store.workspace import Workspace
 
 FORMAT = "hboa-studio bias"
@@ -38,7 +39,7 @@ def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) ->
         history = [(float(when), str(what)) for when, what in content["history"]]
         if not all(0 <= when < _LAST_TIME for when, _ in history):
             raise ValueError("its history has an impossible date")
-        if not "".join([*bias.families, *(what for _, what in history)]).isprintable():
+        if not is_one_line("".join([bias.name, *bias.families, *(what for _, what in history)])):
             raise ValueError("it holds text that cannot be shown")
     except InputError as error:
         raise InputError(error.cause, path) from error
@@ -49,4 +50,6 @@ def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) ->
     except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"is a damaged bias: {error}", path) from error
     origin = f"Imported from {Path(path).name!r}"
-    return workspace.biases.add(name or str(bias.name), bias, origin, earlier=history)
+    return workspace.biases.add(
+        name or bias.name.strip() or Path(path).stem, bias, origin, earlier=history
+    )

@@ -21,6 +21,7 @@ from solver.store.database import IN_LIST, Database, WorkspaceError, id_list, in
 from solver.store.documents import to_json
 from solver.store.instances import Instances, problem_to_bytes, store_once
 from solver.store.liveness import RunLock
+from solver.store.names import checked_name
 from solver.store.run_filter import RunFilter, RunRow
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Runs:
         self, problem: AnyProblem, settings: Settings, bias: "Bias | None", tags: Iterable[str] = ()
     ) -> Iterator[int]:
         """Yield a new run's id for `finish`. A crash interrupts it; a refusal leaves no trace."""
-        tags = [_checked(tag) for tag in tags]
+        tags = [checked_name(tag, "a tag") for tag in tags]
         instance, version = problem_to_bytes(problem), bias and bias_to_bytes(bias)
         with ExitStack() as held:
             with self._database.writing(flush=False) as connection:
@@ -209,7 +210,7 @@ class Runs:
 
     def tag(self, ids: Iterable[int], tag: str) -> None:
         sql = f"insert or ignore into tags select id, ? from runs where id {IN_LIST}"
-        self._database.change(sql, [_checked(tag), id_list(ids)])
+        self._database.change(sql, [checked_name(tag, "a tag"), id_list(ids)])
 
     def untag(self, ids: Iterable[int], tag: str) -> None:
         sql = f"delete from tags where tag = ? and run_id {IN_LIST}"
@@ -281,9 +282,3 @@ def _trace(course: dict[str, np.ndarray]) -> np.ndarray:
 
 def _packed(arrays: dict[str, np.ndarray]) -> bytes:
     return zlib.compress(arrays_to_bytes(arrays), 1)
-
-
-def _checked(tag: str) -> str:
-    if not tag.strip() or not tag.isprintable():
-        raise InputError("a tag must be one line of text, and not empty")
-    return tag.strip()

@@ -101,6 +101,13 @@ def test_a_delete_is_undone_and_a_name_is_never_overwritten(workspace, ids):
     assert [(row.name, row.runs) for row in biases.find()] == [("earlier", 1), ("name", 4)]
 
 
+def test_a_name_may_be_in_any_script_but_on_one_line(workspace, ids):
+    name = "می\u200cخواهم\u00a0👩\u200d🔬"
+    assert learn_from_runs(workspace, name, ids).name == name
+    with pytest.raises(InputError, match="one line"):
+        workspace.biases.rename(name, "two\nlines")
+
+
 def test_two_extensions_at_once_do_not_lose_one(workspace, ids):
     stale = learn_from_runs(workspace, "name", ids[:1])
     extend_bias(workspace, "name", ids)
