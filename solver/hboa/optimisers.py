@@ -79,6 +79,9 @@ class PaperHboa(_Hboa):
 
     def __init__(self, task: Task, population: int) -> None:
         super().__init__(task, is_gray_box=False)
+        if population * task.problem.size > sizing.MOST_BITS:
+            most = sizing.MOST_BITS // task.problem.size
+            raise InputError(f"the population can be at most {most:,} here", task.problem.name)
         self.population = population
 
     def step(self) -> None:

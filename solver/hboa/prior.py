@@ -8,9 +8,9 @@ import numpy as np
 from solver.experience.bias import Bias, Scheme
 from solver.hboa.scoring import Prior
 from solver.problems.distances import Graph, nearest_pairs
-from solver.problems.landscape import by_variable
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
+from solver.runtime.kernel import kernel
 
 
 class Candidates(NamedTuple):
@@ -71,13 +71,38 @@ def biased_prior(
     kinds, chances = bias.chances(candidates.trees, categories)
     costs = -kappa * np.log2(chances)
     least_costs = costs.min(axis=1)
-    is_hopeful = chances[:, 0] >= hopeless * chances[:, 0].max(initial=0)
-    kept = np.flatnonzero(is_hopeful[kinds])
-    # Two stable passes sort by tree, and within a tree by cost.
     ranks = least_costs.argsort().argsort()
-    kept = kept[by_variable(ranks[kinds[kept]], len(ranks))[1]]
-    starts, order = by_variable(candidates.trees[kept], candidates.size)
-    kept = kept[order]
-    return Prior(
-        starts, candidates.variables[kept], kinds[kept].astype(np.int32), costs, least_costs
+    ranks[chances[:, 0] < hopeless * chances[:, 0].max(initial=0)] = -1
+    starts, variables, kinds = _by_rank(candidates.starts, candidates.variables, kinds, ranks)
+    return Prior(starts, variables, kinds, costs, least_costs)
+
+
+@kernel
+def _by_rank(
+    starts: np.ndarray, variables: np.ndarray, kinds: np.ndarray, ranks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sort each tree's candidates by their kind's rank, leaving out those of rank -1."""
+    # Chain the candidates of each rank, then deal them out to their trees rank by rank.
+    first_of_rank, following = np.full(len(ranks), -1, np.int32), np.empty(len(kinds), np.int32)
+    trees, new_starts = np.empty(len(kinds), np.int32), np.zeros(len(starts), np.int64)
+    for tree in range(len(starts) - 1):
+        new_starts[tree + 1] = new_starts[tree]
+        for candidate in range(starts[tree + 1] - 1, starts[tree] - 1, -1):
+            rank = ranks[kinds[candidate]]
+            if rank >= 0:
+                following[candidate], first_of_rank[rank] = first_of_rank[rank], candidate
+                trees[candidate] = tree
+                new_starts[tree + 1] += 1
+    new_variables, new_kinds = (
+        np.empty(new_starts[-1], np.int32),
+        np.empty(new_starts[-1], np.int32),
     )
+    places = new_starts.copy()
+    for rank in range(len(ranks)):
+        candidate = first_of_rank[rank]
+        while candidate >= 0:
+            place = places[trees[candidate]]
+            new_variables[place], new_kinds[place] = variables[candidate], kinds[candidate]
+            places[trees[candidate]] += 1
+            candidate = following[candidate]
+    return new_starts, new_variables, new_kinds

@@ -2,39 +2,34 @@
 
 import math
 
+import numpy as np
+
 from solver.experience.bias import Bias
 
 # One word of solutions: a smaller population would be no quicker.
 SMALLEST_POPULATION = 64
 _LARGEST_POPULATION = 2**17
-_MOST_BITS = 2**29
-_GROWTH_WITH_SIZE = 1.25
+MOST_BITS = 2**29
+_GROWTH_WITH_SIZE = 1.5
 _SPLIT_BITS, _SPLIT_BITS_PAPER = 1.0, 13.0
 _LARGEST_KAPPA = 10
 
 
 def largest_population(variables: int) -> int:
-    return min(_LARGEST_POPULATION, _MOST_BITS // variables)
+    return min(_LARGEST_POPULATION, MOST_BITS // variables)
 
 
 def predicted_population(bias: Bias, variables: int) -> int:
-    """Scale up what the bias's runs needed; those that needed no more than the least say little."""
-    runs = sum(bias.populations.values())
-    logs = sum(
-        count * math.log(_scaled(population, variables / size))
-        for (size, population), count in bias.populations.items()
+    """Scale up what the bias's runs needed beyond the smallest size, where easy runs stay."""
+    if not bias.populations:
+        return SMALLEST_POPULATION
+    size, population = np.exp(
+        np.average(np.log(list(bias.populations)), axis=0, weights=list(bias.populations.values()))
     )
-    words = round(math.exp(logs / runs) / SMALLEST_POPULATION) if runs else 1
-    return min(max(words, 1) * SMALLEST_POPULATION, largest_population(variables))
-
-
-def _scaled(population: int, ratio: float) -> float:
-    growth: float = ratio**_GROWTH_WITH_SIZE
-    return (
-        population * growth
-        if population > SMALLEST_POPULATION
-        else population * min(growth, ratio**0.5)
-    )
+    excess = max(0.0, population - SMALLEST_POPULATION) * (variables / size) ** _GROWTH_WITH_SIZE
+    # Half of it, since starting too large costs more than one doubling.
+    words = 1 + round(float(excess) / 2 / SMALLEST_POPULATION)
+    return min(words * SMALLEST_POPULATION, largest_population(variables))
 
 
 def candidate_count(population: int) -> int:
@@ -43,7 +38,7 @@ def candidate_count(population: int) -> int:
 
 
 def replacement_window(population: int, variables: int) -> int:
-    return max(5, min(variables, population // 64))
+    return max(5, min(variables, population // 256))
 
 
 def hopeless_odds(population: int) -> float:

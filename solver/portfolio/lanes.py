@@ -6,7 +6,7 @@ import numba
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from solver.runtime.vectors import Vector, _operation
+from solver.runtime.vectors import Vector, operation
 
 
 @intrinsic
@@ -14,7 +14,7 @@ def times(_typing: Any, vector: Any, _other: Any) -> Any:
     def emit(_context: Any, builder: Any, left: Any, right: Any) -> Any:
         return builder.fmul(left, right)
 
-    return _operation(vector, (vector, vector), emit)
+    return operation(vector, (vector, vector), emit)
 
 
 @intrinsic
@@ -23,7 +23,7 @@ def plus_product(_typing: Any, vector: Any, _first: Any, _second: Any) -> Any:
         fused = ["contract"]
         return builder.fadd(total, builder.fmul(first, second, flags=fused), flags=fused)
 
-    return _operation(vector, (vector, vector, vector), emit)
+    return operation(vector, (vector, vector, vector), emit)
 
 
 @intrinsic
@@ -34,7 +34,7 @@ def where_greater(_typing: Any, vector: Any, _other: Any, _value: Any) -> Any:
         zeros = ir.Constant(value.type, None)
         return builder.select(builder.fcmp_ordered(">", left, right), value, zeros)
 
-    return _operation(vector, (vector, vector, vector), emit)
+    return operation(vector, (vector, vector, vector), emit)
 
 
 @intrinsic
@@ -43,7 +43,7 @@ def any_greater(_typing: Any, vector: Any, _other: Any) -> Any:
         mask = builder.bitcast(builder.fcmp_ordered(">", left, right), ir.IntType(vector.count))
         return builder.icmp_unsigned("!=", mask, mask.type(0))
 
-    return _operation(numba.boolean, (vector, vector), emit)
+    return operation(numba.boolean, (vector, vector), emit)
 
 
 @intrinsic
@@ -55,4 +55,4 @@ def bits_of(_typing: Any, directions: Any) -> Any:
         negative = builder.fcmp_ordered("<", lanes, ir.Constant(lanes.type, None))
         return builder.uitofp(negative, context.get_value_type(doubles))
 
-    return _operation(doubles, (directions,), emit)
+    return operation(doubles, (directions,), emit)

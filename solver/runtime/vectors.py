@@ -31,7 +31,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(lane, vector.count))
 
 
-def _operation(result: Any, operands: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
+def operation(result: Any, operands: tuple[Any, ...], emit: Callable[..., Any]) -> Any:
     """What an intrinsic returns; `emit` takes the context, the builder and each operand."""
     return result(*operands), lambda context, builder, _, values: emit(context, builder, *values)
 
@@ -70,7 +70,7 @@ def load(_typing: Any, array: Any, _start: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, value: Any, start: Any, _count: Any) -> Any:
         return builder.load(_address(context, builder, array, value, start, vector), align=1)
 
-    return _operation(vector, (array, numba.intp, count), emit)
+    return operation(vector, (array, numba.intp, count), emit)
 
 
 @intrinsic
@@ -78,7 +78,7 @@ def store(_typing: Any, array: Any, _start: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, value: Any, start: Any, lanes: Any) -> None:
         builder.store(lanes, _address(context, builder, array, value, start, vector), align=1)
 
-    return _operation(numba.void, (array, numba.intp, vector), emit)
+    return operation(numba.void, (array, numba.intp, vector), emit)
 
 
 @intrinsic(prefer_literal=True)
@@ -86,7 +86,7 @@ def repeat(_typing: Any, value: Any, count: Any) -> Any:
     def emit(_context: Any, builder: Any, lane: Any, _count: Any) -> Any:
         return _repeated(builder, lane, count.literal_value)
 
-    return _operation(Vector(value, count.literal_value), (value, count), emit)
+    return operation(Vector(value, count.literal_value), (value, count), emit)
 
 
 @intrinsic
@@ -99,7 +99,7 @@ def add_where(_typing: Any, vector: Any, _word: Any, amount: Any) -> Any:
         chosen = builder.bitcast(word, ir.VectorType(ir.IntType(1), LANES))
         return builder.select(chosen, _sum(builder, vector, lanes, added), lanes)
 
-    return _operation(vector, (vector, numba.uint64, amount), emit)
+    return operation(vector, (vector, numba.uint64, amount), emit)
 
 
 @intrinsic
@@ -109,7 +109,7 @@ def exceeds(_typing: Any, vector: Any, _other: Any) -> Any:
     def emit(_context: Any, builder: Any, left: Any, right: Any) -> Any:
         return builder.bitcast(builder.icmp_signed(">", left, right), ir.IntType(LANES))
 
-    return _operation(numba.uint64, (vector, vector), emit)
+    return operation(numba.uint64, (vector, vector), emit)
 
 
 @intrinsic
@@ -123,7 +123,7 @@ def look_up(_typing: Any, table: Any, indices: Any) -> Any:
             found = builder.insert_element(found, entry, lane)
         return found
 
-    return _operation(Vector(table.dtype, indices.count), (table, indices), emit)
+    return operation(Vector(table.dtype, indices.count), (table, indices), emit)
 
 
 @intrinsic
@@ -131,7 +131,7 @@ def popcounts(_typing: Any, words: Any) -> Any:
     def emit(_context: Any, builder: Any, lanes: Any) -> Any:
         return _call(builder, "ctpop", lanes.type, lanes)
 
-    return _operation(words, (words,), emit)
+    return operation(words, (words,), emit)
 
 
 @intrinsic
@@ -139,7 +139,7 @@ def total(_typing: Any, words: Any) -> Any:
     def emit(_context: Any, builder: Any, lanes: Any) -> Any:
         return _call(builder, "vector.reduce.add", lanes.type.element, lanes)
 
-    return _operation(numba.uint64, (words,), emit)
+    return operation(numba.uint64, (words,), emit)
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
@@ -150,7 +150,7 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
         def emit(_context: Any, builder: Any, left: Any, right: Any) -> Any:
             return getattr(builder, instruction)(left, right)
 
-        return _operation(vector, (vector, vector), emit)
+        return operation(vector, (vector, vector), emit)
 
     @overload(symbol, jit_options={"forceinline": True})
     def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares the signatures

@@ -22,8 +22,6 @@ class Task:
     progress: Progress
     # The fitness at which to stop, rounding allowed for; infinite without a target.
     goal: float
-    # The `work_time()` at which the time limit ends, for steps that cannot be short.
-    deadline: float = math.inf
 
 
 class Optimiser(ABC):

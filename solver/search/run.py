@@ -47,7 +47,7 @@ def solve(
     time_limit = settings.time_limit or math.inf
     started, deadline = work_time(), limit_clock() + time_limit
     goal = _goal(problem, settings.target)
-    optimiser = optimiser_for(Task(problem, settings, bias, progress, goal, started + time_limit))
+    optimiser = optimiser_for(Task(problem, settings, bias, progress, goal))
     trace = Trace(problem)
     ending: Ending | None = None
     while not ending:

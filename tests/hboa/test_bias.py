@@ -126,3 +126,12 @@ def test_statistics_per_variable_are_refused_at_another_size(experiences):
 def test_a_damaged_bias_is_refused(experiences, damage):
     with pytest.raises(InputError):
         Bias.from_dict(learn_bias(experiences).to_dict() | damage)
+
+
+def test_a_bias_predicts_a_larger_population_for_a_larger_problem(experiences):
+    def first_population(needed, side):
+        bias = learn_bias([each._replace(population=needed) for each in experiences], Scheme())
+        problem = generate("spinglass", side=side, prove=False)
+        return solve(problem, Settings(generations=0), bias).population
+
+    assert first_population(64, 16) == 64 < first_population(256, 8) < first_population(256, 16)

@@ -157,3 +157,9 @@ def test_small_public_instances_reach_their_listed_optimum(shared, pattern):
         result = solve(problem, Settings(target=optima[path.name]))
         assert result.reached, path.name
         assert result.best == pytest.approx(optima[path.name]), path.name
+
+
+@pytest.mark.parametrize(("size", "population"), [(50_001, None), (5_001, 10), (5_000, 200_000)])
+def test_what_would_not_fit_in_memory_is_refused(size, population):
+    with pytest.raises(InputError, match="at most"):
+        solve(Problem(size=size), Settings(population=population))
