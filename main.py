@@ -48,8 +48,12 @@ def _chooser(problem: Any, workspace: Any) -> Any:
 
 
 def _renderer() -> Any:
-    from gui.panels.lattice.rendering import render
+    from gui.launch import missing_library
 
+    try:
+        from gui.panels.lattice.rendering import render
+    except ImportError as error:
+        raise InputError(missing_library(error)) from error
     return render
 
 

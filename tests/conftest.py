@@ -6,11 +6,34 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+from gui.launch import missing_library
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+try:
+    import PySide6.QtWidgets  # noqa: F401
+
+    WITHOUT_QT = None
+except ImportError as error:
+    if os.environ.get("CI"):
+        raise
+    WITHOUT_QT = f"The window's tests are left out: {missing_library(error)}"
+    collect_ignore = ["gui"]
+
+
+def pytest_addoption(pluginmanager):
+    if WITHOUT_QT:
+        pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if WITHOUT_QT:
+        terminalreporter.write_line(WITHOUT_QT, yellow=True)
 
 
 @pytest.fixture(scope="session")
