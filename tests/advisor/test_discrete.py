@@ -100,6 +100,13 @@ def test_a_bias_is_chosen_only_for_its_family(teach, workspace):
     assert choose(replace(nk, family="other"), workspace).algorithm == "anneal"
 
 
+def test_a_bias_that_slows_hboa_is_left_unused(teach, workspace):
+    teach("hboa", "anneal")
+    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
+    chosen = choose(generate("nk", size=40, seed=1), workspace)
+    assert (chosen.algorithm, chosen.bias) == ("hboa", None) and "No stored bias" in chosen.reason
+
+
 def test_stored_runs_extend_the_rules(teach, workspace):
     teach("anneal", "exact")
     problem = generate("trap", size=120, k=10)

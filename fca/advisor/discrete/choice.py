@@ -32,9 +32,10 @@ from solver.store.workspace import Workspace
 NEWEST_RUNS = 2000
 CANDIDATE_SPLITS = 1000
 # A split must save this much log10 time, summed over its instances.
-LEAST_GAIN = 0.75
-# In log10 time: a smaller difference is no reason to leave a fitting bias unused.
-NOISE = 0.05
+LEAST_GAIN = 0.2
+# Times within this factor count as level. A bias is given that benefit of the doubt, since it
+# costs a fraction of a millisecond and pays on longer runs than the shipped races hold.
+LEVEL = 1.5
 _FACTS = f"The instance has {in_words([each.label + ' {:,}' for each in FEATURES])}."
 
 
@@ -81,7 +82,9 @@ def _decide(
     if is_familiar:
         branch = _branch(rules.biased, values)
         wins = branch.leaders[0][0] == BIASED
-        harmless = algorithm == "hboa" and branch.losses[BIASED] <= branch.losses["hboa"] + NOISE
+        harmless = (
+            algorithm == "hboa" and 10 ** (branch.losses[BIASED] - branch.losses["hboa"]) <= LEVEL
+        )
         if (wins or harmless) and (offer := _fitting_bias(problem, workspace)):
             return "hboa", offer, branch.leaders[0][1] if wins else reason
     if algorithm == "exact" and not is_in_reach(problem):
@@ -160,8 +163,8 @@ def _leaf(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -
     order = losses.argsort()
     for place, contender in enumerate(order[:2]):
         name, rivals = cases.algorithms[contender], cases.filled[:, order[place:]]
-        close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(1.5)
+        close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(LEVEL)
         among = "fastest of the others" if place else "fastest"
-        conclusion = f"{name} takes at most 1.5 times as long as the {among}"
+        conclusion = f"{name} takes at most {LEVEL} times as long as the {among}"
         leaders.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
     return Branch(conditions, dict(zip(cases.algorithms, losses.tolist(), strict=True)), leaders)

@@ -39,7 +39,7 @@ GENERATED: list[tuple[str, dict[str, Any]]] = [
     *(("nk-random", {"size": size, "k": k}) for size in (36, 120) for k in (1, 5)),
     *(("trap", {"size": size}) for size in (20, 40, 80, 160, 500)),
     *(("trap", {"size": size, "k": k}) for size in (48, 240) for k in (3, 8)),
-    *(("maxsat", {"size": size}) for size in (25, 70, 150, 500)),
+    *(("maxsat", {"size": size}) for size in (25, 70, 90, 120, 150, 180, 260, 500)),
     *(("maxsat", {"size": size, "max_weight": 100, "ratio": 8}) for size in (40, 200)),
     *(("maxsat", {"size": size, "k": 2, "ratio": 12}) for size in (60, 400)),
     *(("vertexcover", {"size": size}) for size in (30, 80, 160, 400, 1500)),
