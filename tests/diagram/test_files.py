@@ -115,6 +115,7 @@ def test_the_command_draws_what_it_is_asked(cli, tmp_path):
 
 
 def test_the_command_writes_pdf_and_png_without_a_display(tmp_path, monkeypatch):
+    pytest.importorskip("PySide6.QtGui", exc_type=ImportError)
     for name in ("DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     write_context(random_context(0, 4, 4), tmp_path / "in.cxt")
