@@ -121,8 +121,10 @@ class ComparePanel(QWidget):
         self._loader.start(load, self._show, message="Reading runs")
 
     def _show(self, loaded: tuple[list[int], Comparison, Table]) -> None:
-        self._ids, self.comparison, (header, *rows) = loaded
-        self.table.set_table([header, *([method_name(str(name)), *rest] for name, *rest in rows)])
+        self._ids, self.comparison, table = loaded
+        self.table.set_table(
+            table[:1] + [[method_name(str(one[0])), *one[1:]] for one in table[1:]]
+        )
         self.export_button.setEnabled(True)
         self.state.set_empty(False)
         self._draw()
@@ -151,12 +153,12 @@ def _curves(table: Table) -> dict[str, Curve]:
 def _box_strokes(place: int, box: Box, colour: int) -> list[Series]:
     left, right = place - HALF_BOX, place + HALF_BOX
     lower, upper = box.lower_quartile, box.upper_quartile
-    strokes = [
+    strokes: list[list[tuple[float, float]]] = [
         [(left, lower), (right, lower), (right, upper), (left, upper), (left, lower)],
         [(left, box.median), (right, box.median)],
         [(place, min(box.low, lower)), (place, lower)],
         [(place, upper), (place, max(box.high, upper))],
     ]
-    x, y = np.array([point for stroke in strokes for point in (*stroke, (np.nan, np.nan))]).T
+    x, y = np.concatenate([np.vstack([stroke, (np.nan, np.nan)]) for stroke in strokes]).T
     outliers = Series("", np.full(len(box.outliers), place), box.outliers, colour, "points")
     return [Series("", x, y, colour), outliers]
