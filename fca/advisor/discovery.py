@@ -1,5 +1,6 @@
 """Discovering features: exploration of the dual context, and signs that one is missing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations, count, groupby
 from typing import Any, NamedTuple
@@ -90,12 +91,31 @@ class Discovery:
     def functions(self) -> FeatureTable:
         return self.start.joined(self.new_features)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "start": self.start.to_dict(),
-            "exploration": self.exploration.to_dict(),
-            "saved": sorted(self.saved_names),
-        }
+    def saver(self) -> Callable[[Workspace], None]:
+        """What saves the session as it is now, even once further answers have changed it.
+
+        Its features are saved with it, and one whose answer was undone goes away.
+        """
+        new = self.new_features
+        names = {feature.name for feature in new.features}
+        session = {"start": self.start.to_dict(), "exploration": self.exploration.to_dict()}
+
+        def save(workspace: Workspace) -> None:
+            others = saved_features(workspace)
+            for name in self.saved_names:
+                others = others.without(name)
+            features = others.joined(new)
+            if len(features.features) < len(others.features) + len(new.features):
+                raise InputError("a feature of that name is saved already; undo, and rename it")
+            # In this order, a crash leaves no saved feature that the session cannot take back.
+            self.saved_names |= names
+            write_document(workspace, "discovery", session | {"saved": sorted(self.saved_names)})
+            write_document(workspace, "features", features.to_dict())
+            if self.saved_names != names:
+                self.saved_names = set(names)
+                write_document(workspace, "discovery", session | {"saved": sorted(names)})
+
+        return save
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Discovery":
@@ -106,16 +126,7 @@ class Discovery:
 
 
 def save_discovery(workspace: Workspace, discovery: Discovery) -> None:
-    """Save the session and its features; one whose answer was undone goes away."""
-    others, new = saved_features(workspace), discovery.new_features
-    for name in discovery.saved_names:
-        others = others.without(name)
-    features = others.joined(new)
-    if len(features.features) < len(others.features) + len(new.features):
-        raise InputError("a feature of that name is saved already; undo, and choose another name")
-    discovery.saved_names |= {feature.name for feature in new.features}
-    write_document(workspace, "discovery", discovery.to_dict())
-    write_document(workspace, "features", features.to_dict())
+    discovery.saver()(workspace)
 
 
 def resume_discovery(workspace: Workspace, functions: FeatureTable) -> Discovery:

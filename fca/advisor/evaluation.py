@@ -29,7 +29,8 @@ class Pick(NamedTuple):
 class Evaluation:
     """`gap_closed` is 0 for the single best and 1 for the best choice in every case.
 
-    `interval` is its 95% bootstrap interval over functions. The losses are means.
+    `interval` is its 95% bootstrap interval over functions. The losses are means. Where the
+    single best was not run, the next best stands in; `departures` are the choices that differ.
     """
 
     gap_closed: float
@@ -38,6 +39,7 @@ class Evaluation:
     loss: float
     single_best_loss: float
     virtual_best_loss: float
+    departures: int
     choices: list[Pick]
 
     def __str__(self) -> str:
@@ -84,7 +86,8 @@ class Exam:
         """Score a choice for each case against the single best of all cases, in hindsight."""
         cases, rows = self.cases, np.arange(len(chosen))
         means = replace(cases, losses=self.losses).filled.mean(axis=0)
-        single = self.losses[rows, np.where(cases.was_run, means, np.inf).argmin(axis=1)]
+        usual = np.where(cases.was_run, means, np.inf).argmin(axis=1)
+        single = self.losses[rows, usual]
         advised, virtual = self.charged[rows, chosen], np.nanmin(self.losses, axis=1)
         gains, gaps = (np.bincount(cases.group_numbers, single - x) for x in (advised, virtual))
         random = np.random.default_rng(0)
@@ -97,6 +100,7 @@ class Exam:
             float(advised.mean()),
             float(single.mean()),
             float(virtual.mean()),
+            int((chosen != usual).sum()),
             [
                 Pick(*place, cases.algorithms[at])
                 for place, at in zip(self.places, chosen, strict=True)

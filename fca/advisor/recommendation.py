@@ -91,6 +91,8 @@ def _doubt(selector: Selector, stated: bool, overruled: bool) -> str:
 def _summary(cases: Cases, best: int, fallback: int, kinds: list[Entry], doubt: str) -> str:
     name, usual = cases.algorithms[best], cases.algorithms[fallback]
     overall = f"the single best algorithm over all {cases.noun}"
+    if fallback != cases.single_best:
+        overall += " among those run on such cases"
     if doubt:
         return f"The evidence is thin: {doubt}. Use {name}, {overall}."
     names = [each.name for each in kinds]
@@ -106,7 +108,7 @@ def _beyond_range(cases: Cases, query: np.ndarray) -> str:
         for feature, value, scale in zip(cases.features, query, cases.scales, strict=True)
         if not feature.levels and len(scale) and (value < scale[0] or value > scale[-1])
     ]
-    return f" No result covers this {in_words(outside, 'or')}." if outside else ""
+    return f" No comparison covers this {in_words(outside, 'or')}." if outside else ""
 
 
 def _comparison(

@@ -42,6 +42,9 @@ class Selector:
 
 
 def learn(cases: Cases, seed: int = 0) -> Selector:
+    # Where one algorithm ran alone it would be the winner, however badly it did.
+    contested = cases.was_run.sum(axis=1) > 1
+    cases = cases.take(contested) if contested.any() else cases
     random = np.random.default_rng(seed)
     count = int(np.clip(MAX_SAMPLED_CASES // len(cases.groups), 20, TREES))
     samples = sample_groups(cases.group_numbers, count, random)

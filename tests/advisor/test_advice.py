@@ -59,7 +59,7 @@ def test_thin_evidence_gives_the_single_best(planted):
 
 
 def test_a_dimension_beyond_the_results_is_pointed_out(planted):
-    assert "No result covers this dimension" in recommend(planted, {}, 100).summary
+    assert "No comparison covers this dimension" in recommend(planted, {}, 100).summary
 
 
 @pytest.mark.parametrize("stated", [{"bumpy": "very"}, {"lumpy": "yes"}, {"noise": "loud"}])
@@ -82,6 +82,21 @@ def test_not_run_is_neither_a_failure_nor_a_success():
     assert [entry.name for entry in ranking] == ["Good", "Bad", "Once"]
     assert math.isnan(ranking[2].loss) and not ranking[2].rules
     assert "Once" not in [pick.algorithm for pick in evaluate(knowledge).choices[1:]]
+
+
+def test_an_algorithm_does_not_win_a_case_by_running_alone(planted):
+    alone = table_of({("Alone", f, d): math.inf for f in range(1, 13) for d in (5, 40)})
+    extended = replace(planted, table=merge([planted.table, alone]))
+    advice = recommend(extended, {"bumpy": "no"}, 40)
+    assert advice.best == "Climber" and "No comparison covers this dimension" in advice.summary
+    # Climber is chosen for six functions in two dimensions; in 40 there is nothing to choose.
+    assert evaluate(replace(extended, functions=planted.functions.only(["bumpy"]))).departures == 12
+
+
+def test_a_stand_in_is_not_called_the_single_best_of_all(planted):
+    costs = {(a, f, 40): c for a, c in (("Climber", 1e5), ("Random", 2e5)) for f in range(1, 13)}
+    advice = recommend(replace(planted, table=merge([planted.table, table_of(costs)])), {}, 40)
+    assert advice.ranking[-1].name == "Swarm" and "among those run on such cases" in advice.summary
 
 
 def test_results_on_undescribed_functions_change_nothing(planted):

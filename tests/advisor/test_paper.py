@@ -12,8 +12,8 @@ from fca.advisor.discovery import (
     resume_discovery,
     save_discovery,
 )
-from fca.advisor.features import FeatureTable
-from fca.advisor.knowledge import load_knowledge
+from fca.advisor.features import YES_NO, Feature, FeatureTable
+from fca.advisor.knowledge import load_knowledge, save_feature, saved_features
 from fca.advisor.pairs import pair_rules, paper_context, paper_features, rule_text
 from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
@@ -70,6 +70,19 @@ def test_the_rastrigin_and_weierstrass_question(workspace):
     resumed.exploration.undo()
     save_discovery(workspace, resumed)
     assert load_knowledge(workspace).functions == BBOB_FEATURES
+
+
+def test_the_name_of_an_undone_feature_is_free_again(workspace):
+    discovery = Discovery(paper_features())
+    discovery.exploration.reject("funnel", [discovery.item("f3")])
+    save_the_answer = discovery.saver()
+    discovery.exploration.undo()
+    save_the_answer(workspace)
+    assert saved_features(workspace).column("funnel")["3"] == "yes"
+    save_discovery(workspace, discovery)
+    save_feature(workspace, Feature("funnel", YES_NO), {"1": "yes"})
+    save_discovery(workspace, resume_discovery(workspace, BBOB_FEATURES))
+    assert saved_features(workspace).column("funnel") == {"1": "yes"}
 
 
 def test_a_discovered_feature_never_replaces_a_built_in_one(workspace):

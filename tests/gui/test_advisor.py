@@ -1,4 +1,6 @@
 import csv
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -6,9 +8,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLabel, QLineEdit, QSpinBox
 
 from fca.advisor.knowledge import built_in_table
+from fca.advisor.performance.library import Library
 from fca.advisor.performance.sheet import read_table
 from gui import dialogs
 from gui.panels.advisor.page import TABS
+from solver.store.workspace import Workspace
 from tests.performance.writers import (
     DAT,
     INFO,
@@ -136,7 +140,8 @@ def _attributes_in_lattice(user):
     user.click("Open in Lattice")
     user.settle()
     assert user.window.pages["lattice"].isVisible()
-    return opened[0].attributes
+    assert user.window.pages["lattice"].bench.diagram is not None
+    return opened[0].context.attributes
 
 
 def test_the_first_start_advises_and_follows_what_is_stated(user):
@@ -294,8 +299,8 @@ def test_a_rule_opens_as_a_small_lattice(user):
     user.window.studio.page_requested.connect(lambda page, thing: opened.append(thing))
     user.click("Draw this rule")
     user.settle()
-    assert set(opened[0].attributes) == {*rule.premise, *rule.conclusion}
-    assert len(rule.supporters(opened[0])) == rule.support
+    assert set(opened[0].context.attributes) == {*rule.premise, *rule.conclusion}
+    assert len(rule.supporters(opened[0].context)) == rule.support
 
 
 def test_evaluation_of_the_ticked_algorithms_and_of_a_scenario(user, small, tmp_path):
@@ -356,6 +361,30 @@ def test_a_damaged_workspace_still_advises(user, workspace_path):
     advice = visit(user, "advice")
     assert workspace_path.name in user.take_warning()
     assert advice.ranking.rows
+
+
+def test_a_locked_workspace_holds_up_saves_but_not_the_window(user, workspace_path):
+    algorithms = visit(user, "results").algorithms
+    with closing(sqlite3.connect(workspace_path, isolation_level=None)) as other:
+        other.execute("begin immediate")
+        for place in (0, 1):
+            algorithms.list.item(place).setCheckState(Qt.CheckState.Unchecked)
+    user.window.close()
+    with Workspace(workspace_path) as workspace:
+        assert Library(workspace).left_out == set(built_in_table().algorithms[:2])
+
+
+def test_a_change_that_cannot_be_saved_is_reported_and_taken_back(
+    user, workspace_path, monkeypatch
+):
+    monkeypatch.setattr("solver.store.database.LOCK_WAIT_SECONDS", 0.01)
+    first = visit(user, "results").algorithms.list.item(0)
+    with closing(sqlite3.connect(workspace_path, isolation_level=None)) as other:
+        other.execute("begin immediate")
+        first.setCheckState(Qt.CheckState.Unchecked)
+        user.settle()
+    assert "not saved" in user.take_warning()
+    assert first.checkState() == Qt.CheckState.Checked
 
 
 def test_every_tab_fits_and_every_control_has_a_tooltip(user, small):

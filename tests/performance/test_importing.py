@@ -1,6 +1,7 @@
 import gzip
 import random
 import tarfile
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -99,7 +100,7 @@ def test_a_maximised_function_is_not_bbobs_and_counts_from_the_best_found(
     tmp_path, files, function
 ):
     imported = import_results(write(tmp_path, files))
-    assert imported.table().functions == (function,)
+    assert imported.table().functions == (f"{function} (relative to best run)",)
     assert erts(imported.table()) == ERTS
     assert "optimum is not logged" in imported.notes[0].cause
 
@@ -182,6 +183,26 @@ def test_a_huge_member_is_refused_from_its_header_alone(tmp_path):
     write(tmp_path, {"x.tgz": gzip.compress(member.tobuf())})
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         read_performance(tmp_path / "x.tgz")
+
+
+def test_an_archive_packed_far_tighter_than_logs_is_refused_early(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "UNCHECKED_BYTES", 10**6)
+    write(tmp_path, {"x.tgz": tarred({f"{n}.dat": "0" * 10**6 for n in range(3)})})
+    with pytest.raises(InputError, match="200 times its size"):
+        read_performance(tmp_path / "x.tgz")
+
+
+def test_a_large_tar_is_not_held_in_memory_until_it_is_known_to_fit(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "UNCHECKED_BYTES", 10**5)
+    padding = {f"{n}.tdat": random.Random(n).randbytes(50_000).hex() for n in range(40)}
+    write(tmp_path, {"x.tgz": tarred(padding | coco_files())})
+    assert erts(read_performance(tmp_path / "x.tgz")) == ERTS
+    monkeypatch.setattr(sources, "MAX_UNPACKED_BYTES", 3_900_000)
+    tracemalloc.start()
+    failures = import_results(tmp_path / "x.tgz").failures
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "unpacks to more" in str(failures[0]) and peak < 10**6
 
 
 def test_nested_archives_share_one_allowance(tmp_path, monkeypatch):
@@ -312,7 +333,7 @@ def test_the_other_public_results(shared, published):
     assert erts(new, "BFGS-scipy-2019") == pytest.approx(expected | {1e3: 1}, rel=1e-5)
     ioh = read_performance(folder / "ioh")
     assert set(ioh.algorithms) == {"HillClimber", "RandomSearch", "RLS", "self_GA"}
-    assert ioh.functions[:3] == (1, 2, "PBO f1")
+    assert ioh.functions[:3] == (1, 2, "PBO f1 (relative to best run)")
     scenario = read_scenario(folder / "aslib/SAT11-HAND")
     assert (scenario.runtimes.shape, set(scenario.folds)) == ((15, 296), set(range(1, 11)))
     assert scenario.solved.any(axis=0).sum() == 219

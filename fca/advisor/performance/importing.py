@@ -188,7 +188,7 @@ class _Reader:
             first = next(skipped, Note(source.label(indexes[0]), "", "lists no runs"))
             raise InputError(first.cause, first.file, first.place)
         for function in dict.fromkeys(run.function for run in runs if not run.optimum_known):
-            cause = "the optimum is not logged; targets count from the best value of any run"
+            cause = "the optimum is not logged, so its ERTs are relative to the best run imported"
             notes.append(Note(source.location, function_label(function), cause, False))
         name = Path(source.location).resolve().name
         together = [Results("", runs=self.results.runs), Results(name, runs=runs)]

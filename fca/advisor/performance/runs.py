@@ -9,6 +9,10 @@ import numpy as np
 from fca.advisor.performance.scores import TARGETS
 from fca.advisor.performance.table import Case, Function, PerformanceTable
 
+# Ends the name of a function whose optimum is not known. As part of the name it reaches every
+# table, plot and export, and keeps such ERTs apart from true ones on the same function.
+RELATIVE = " (relative to best run)"
+
 
 class Run(NamedTuple):
     """After `evaluations[i]` evaluations, the best value was `errors[i]` above the optimum.
@@ -33,7 +37,8 @@ def tabulate(runs: Iterable[Run], targets: Iterable[float] = TARGETS) -> Perform
     groups: dict[tuple[str, Case], list[Run]] = defaultdict(list)
     best_found: dict[Case, float] = {}
     for run in runs:
-        case = Case(run.function, run.dimension)
+        function = run.function if run.optimum_known else f"{run.function}{RELATIVE}"
+        case = Case(function, run.dimension)
         groups[run.algorithm, case].append(run)
         if not run.optimum_known:
             best_found[case] = run.errors.min(initial=best_found.get(case, np.inf))

@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, cast
@@ -22,6 +22,10 @@ from solver.runtime.progress import Progress
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBER_BYTES = 2**28
+# Logs pack about 8 to 1. An archive that passes this ratio and the size below is refused.
+MAX_PACKING_RATIO = 200
+# A tar states no total, so only this much is held in memory until its end shows that it fits.
+UNCHECKED_BYTES = 2**26
 MAX_FILES = 200_000
 MAX_NESTING = 3
 
@@ -38,20 +42,25 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipf
 
 @dataclass
 class Allowance:
-    """What an archive, with the archives inside it, may still unpack."""
+    """Holds an archive of `packed` bytes, with the archives inside it, to the limits."""
 
-    size: int = field(default_factory=lambda: MAX_UNPACKED_BYTES)
-    files: int = field(default_factory=lambda: MAX_FILES)
+    packed: int
+    unpacked: int = 0
+    files: int = 0
 
     def spend(self, size: int, archive: str) -> None:
-        self.size -= size
-        self.files -= 1
-        if self.size < 0 or size > MAX_MEMBER_BYTES:
-            limits = f"{MAX_UNPACKED_BYTES >> 20:,} MiB, or {MAX_MEMBER_BYTES >> 20} MiB a file"
-            cause = f"unpacks to more than the limit of {limits}; unpack it and import the folder"
-            raise InputError(cause, archive)
-        if self.files < 0:
+        self.unpacked += size
+        self.files += 1
+        if self.files > MAX_FILES:
             raise InputError(f"holds more than the limit of {MAX_FILES:,} files", archive)
+        if self.unpacked > MAX_UNPACKED_BYTES or size > MAX_MEMBER_BYTES:
+            limit = f"{MAX_UNPACKED_BYTES >> 20:,} MiB, or {MAX_MEMBER_BYTES >> 20} MiB a file"
+        elif self.unpacked > max(UNCHECKED_BYTES, MAX_PACKING_RATIO * self.packed):
+            limit = f"{MAX_PACKING_RATIO} times its size"
+        else:
+            return
+        cause = f"unpacks to more than the limit of {limit}; unpack it and import the folder"
+        raise InputError(cause, archive)
 
 
 @dataclass
@@ -113,7 +122,8 @@ def open_folder(folder: Path, progress: Progress) -> Source:
 def open_archive(path: Path, progress: Progress) -> Source:
     try:
         with path.open("rb") as stream:
-            return _unpacked(stream, Source(str(path), {}, Allowance(), 1), progress)
+            allowance = Allowance(path.stat().st_size)
+            return _unpacked(stream, Source(str(path), {}, allowance, 1), progress)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error
 
@@ -126,7 +136,11 @@ def _unpacked(stream: IO[bytes], source: Source, progress: Progress) -> Source:
     if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         raise InputError("is a web page, not an archive; download it again", source.location)
     members = _zip_members if start.startswith(b"PK") else _tar_members
-    spend = partial(cast(Allowance, source.allowance).spend, archive=source.location)
+
+    def spend(size: int) -> None:
+        progress.check()
+        cast(Allowance, source.allowance).spend(size, source.location)
+
     try:
         for name, content in members(stream, spend):
             progress.check()
@@ -159,13 +173,23 @@ def _tar_members(stream: IO[bytes], spend: Callable[[int], None]) -> Iterator[tu
         stream.seek(0)
         plain = _CappedReads(stack.enter_context(decompress(stream)) if decompress else stream)
         archive = stack.enter_context(tarfile.open(fileobj=cast(IO[bytes], plain), mode="r:"))
+
+        def read(member: tarfile.TarInfo) -> tuple[str, bytes]:
+            return member.name, cast(IO[bytes], archive.extractfile(member)).read()
+
+        wanted, postponed = 0, []
         for member in archive:
             spend(max(member.size, 0) + member.offset_data - member.offset)
             if member.isfile() and _is_wanted(member.name):
-                yield member.name, cast(IO[bytes], archive.extractfile(member)).read()
+                wanted += max(member.size, 0)
+                if wanted <= UNCHECKED_BYTES:
+                    yield read(member)
+                else:
+                    postponed.append(member)
         # A checksum is tested only at the end of the stream.
         while padding := plain.read(2**20):
             spend(len(padding))
+        yield from map(read, postponed)
 
 
 class _CappedReads:

@@ -37,7 +37,7 @@ class Source:
         for failure in imported.failures:
             raise failure
         for note in imported.notes:
-            click.echo(f"{'Skipped' if note.skipped else 'Note'}: {note}", err=True)
+            click.echo(f"{note.verdict}: {note}", err=True)
         if imported.scenarios:
             if len(imported.parts) > 1 or len(imported.scenarios) > 1:
                 raise InputError("give an ASlib scenario by itself")
@@ -66,7 +66,8 @@ class Source:
             return replace(knowledge, table=table)
         functions = read_features(self.features)
         if functions.values.keys().isdisjoint(map(str, table.functions)):
-            raise InputError("names none of the functions in the results", self.features)
+            cause = f'names none of the functions in the results, such as "{table.functions[0]}"'
+            raise InputError(cause, self.features)
         return replace(knowledge, table=table, functions=functions)
 
 

@@ -1,5 +1,9 @@
 """The advice tab: features on the left; the recommendation, its rules and a run on the right."""
 
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from fca.advisor.optimisers.catalogue import OPTIMISERS, runnable
@@ -8,14 +12,17 @@ from fca.advisor.recommendation import Advice, Entry, recommend
 from fca.advisor.rules import Rule
 from gui.panels.advisor.function import FunctionPanel
 from gui.panels.advisor.model import Model, Snapshot, Tab
-from gui.panels.advisor.trial import TrialPanel
 from gui.widgets.controls import button, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
 from gui.widgets.table import Column, Table
 from gui.widgets.text import ElidedLabel, counted, label, tip
 
+if TYPE_CHECKING:
+    from gui.panels.advisor.trial import TrialPanel
+
 COUNTEREXAMPLES_SHOWN = 3
+NOT_COMPARED = "It is listed last because it was seldom or never compared on cases like yours."
 
 
 class AdviceTab(Tab):
@@ -25,7 +32,7 @@ class AdviceTab(Tab):
         self._optimiser = ""
         self._places: dict[str, int] = {}
         self.function = FunctionPanel(self.studio)
-        self.trial = TrialPanel(self.studio)
+        self._trial_place = column()
         self.best = ElidedLabel(role="figure")
         self.summary = label(wrap=True)
         self.budget = whole_number(0, 0, 2_000_000_000, "The most evaluations that a run may spend")
@@ -58,7 +65,7 @@ class AdviceTab(Tab):
         )
         self.state = EmptyState(holder(recommendation), "Reading the benchmark results…", "")
         self.trial_state = EmptyState(
-            self.trial,
+            holder(self._trial_place),
             "Try it on your function",
             "Press Run to minimise your Python function with the selected algorithm. Run "
             "several to compare them.",
@@ -69,6 +76,14 @@ class AdviceTab(Tab):
         self.function.features_changed.connect(self.refresh)
         self.function.function_changed.connect(self._forget_runs)
         self.ranking.selection_changed.connect(self._show_selected)
+
+    @cached_property
+    def trial(self) -> "TrialPanel":
+        """Built for the first run, since loading the plots would slow the first visit."""
+        from gui.panels.advisor.trial import TrialPanel
+
+        self._trial_place.addWidget(panel := TrialPanel(self.studio))
+        return panel
 
     def show_knowledge(self, snapshot: Snapshot) -> None:
         knowledge = snapshot.knowledge
@@ -97,7 +112,9 @@ class AdviceTab(Tab):
             parts += [_rule_view(rule) for kind in kinds for rule in kind.rules]
         parts.append(ElidedLabel(f"Rules for {entry.name}", "heading"))
         parts += map(_rule_view, entry.rules)
-        if not entry.rules:
+        if math.isnan(entry.loss):
+            parts.append(label(NOT_COMPARED, "muted", wrap=True))
+        elif not entry.rules:
             parts.append(label("No rule covers these features.", "muted", wrap=True))
         content = holder(column(*parts, STRETCH))
         content.setObjectName("scrolled")
@@ -121,7 +138,8 @@ class AdviceTab(Tab):
             self.trial.run(make, self._optimiser, self.budget.value() or None)
 
     def _forget_runs(self) -> None:
-        self.trial.clear()
+        if not self.trial_state.empty:
+            self.trial.clear()
         self.trial_state.set_empty(True)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from fca.advisor.discovery import Discovery, resume_discovery, save_discovery
+from fca.advisor.discovery import Discovery, resume_discovery
 from fca.advisor.features import FeatureTable
 from fca.advisor.pairs import paper_features
 from fca.exploration.answers import Question
@@ -29,6 +29,7 @@ class DiscoveryTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.discovery: Discovery | None = None
+        self._found = FeatureTable((), {})
         self._question: Question | None = None
         self.wizard = Wizard(self.studio)
         self.state = EmptyState(self.wizard, "Preparing the first question…", "")
@@ -65,7 +66,7 @@ class DiscoveryTab(Tab):
             self.fill(self.state, job, self._begin)
 
     def _begin(self, discovery: Discovery) -> None:
-        self.discovery = discovery
+        self.discovery, self._found = discovery, discovery.new_features
         self.gaps.own.in_session = set(discovery.saved_names)
         self.wizard.set_session(discovery.exploration)
 
@@ -75,14 +76,17 @@ class DiscoveryTab(Tab):
         if not self.model.snapshot or (answered and not dialogs.confirm(self, question, "Forget")):
             return
         start = functions or self.model.snapshot.knowledge.functions
-        self.fill(self.state, lambda _: Discovery(start), self._begin)
+        self.fill(self.state, lambda _: Discovery(start), self._begin_anew)
+
+    def _begin_anew(self, discovery: Discovery) -> None:
+        self._begin(discovery)
+        self._save()
 
     def _save(self) -> None:
         if discovery := self.discovery:
-            before = self.gaps.own.in_session
-            self.gaps.own.in_session = {each.name for each in discovery.new_features.features}
-            edit = partial(save_discovery, discovery=discovery)
-            self.model.save(edit, reload=before != self.gaps.own.in_session)
+            before, self._found = self._found, discovery.new_features
+            self.gaps.own.in_session = {each.name for each in self._found.features}
+            self.model.save(discovery.saver(), reload=before != self._found)
 
     def _take_question(self, question: Question | None) -> None:
         self._question = question
@@ -93,7 +97,7 @@ class DiscoveryTab(Tab):
         if self._question and self.discovery:
             sides = (self._question.premise, self._question.conclusion)
             premise, conclusion = ([*map(self.discovery.function, side)] for side in sides)
-            self.caption.setText("The question is about the framed functions")
+            self.caption.setText("Do the framed functions have every feature of the others?")
             self.landscapes.show_functions(premise, conclusion)
         else:
             self.caption.setText("No question is left")

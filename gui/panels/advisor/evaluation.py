@@ -1,6 +1,5 @@
 """The evaluation tab: how good the advice is on functions that it has not seen."""
 
-from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -18,7 +17,7 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, card, column, holder, row
 from gui.widgets.table import Column, Table
-from gui.widgets.text import label, tip
+from gui.widgets.text import counted, label, tip
 from solver.runtime.progress import Progress
 
 METHOD = (
@@ -59,6 +58,7 @@ class EvaluationTab(Tab):
         self.setLayout(column(card(column(header, JobStrip(self.worker), (self.state, 1)))))
         self.subject.currentIndexChanged.connect(self.refresh)
         self.worker.busy_changed.connect(again.setHidden)
+        self.worker.busy_changed.connect(self._explain_absence)
 
     def show_knowledge(self, snapshot: Snapshot) -> None:
         scenarios = {f"ASlib: {each.name}": each for each in snapshot.imported.scenarios}
@@ -67,9 +67,11 @@ class EvaluationTab(Tab):
         axes = ("Instances, easiest first", "PAR10, seconds")
         self.plot.name_axes(*(axes if scenario else ("Held-out function", "Mean log10 pERT")))
         self.plot.set_logarithmic(y=scenario is not None)
-        self.state.explain("Not evaluated yet", "")
         job = partial(_evaluate, scenario or snapshot.knowledge)
         self.fill(self.state, job, self._show, "Evaluating")
+
+    def _explain_absence(self, busy: bool) -> None:
+        self.state.explain("Evaluating…" if busy else "Stopped", "")
 
     def _show(self, outcome: tuple[Evaluation, list[Series], list[str]]) -> None:
         evaluation, series, names = outcome
@@ -119,12 +121,11 @@ def _figure(value: QLabel, caption: str, tooltip: str) -> QLayout:
 
 
 def _verdict(evaluation: Evaluation) -> str:
-    picks = Counter(pick.algorithm for pick in evaluation.choices)
     usual, (low, high) = evaluation.single_best, evaluation.interval
-    if picks[usual] == picks.total():
-        return f"The advice never departs from {usual}: no rule promised a clear gain."
-    departs = f"The advice departs from {usual} in {picks.total() - picks[usual]:,} of "
-    departs += f"{picks.total():,} cases"
+    if not evaluation.departures:
+        return f"The advice never passes over {usual}: no rule promised a clear gain."
+    cases = counted(len(evaluation.choices), "case")
+    departs = f"The advice departs from the single best in {evaluation.departures:,} of {cases}"
     if low > 0:
         return f"{departs}, and does better than it."
     if high < 0:

@@ -1,5 +1,7 @@
 """The knowledge that all tabs of the page show, and the base of those tabs."""
 
+import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +20,11 @@ from gui.studio import Studio
 from gui.widgets.empty import EmptyState
 from gui.workers import Channel
 from solver.runtime.errors import InputError
+from solver.store.database import WorkspaceError
 from solver.store.workspace import Workspace
+
+Edit = Callable[[Workspace], object]
+Callback = Callable[[], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,23 +59,60 @@ class Model(QObject):
         super().__init__(parent)
         self.studio = studio
         self.snapshot: Snapshot | None = None
-        self._worker = studio.worker(self)
+        self._loader, self._saver = studio.worker(self), studio.worker(self)
+        self._is_stale = False
+        # Edits wait in one queue, so that they are made in order whichever job makes them.
+        self._edits: deque[tuple[Edit, Callback | None]] = deque()
+        self._sequels: deque[Callback] = deque()
+        self._failures: deque[InputError] = deque()
+        self._saving = threading.Lock()
 
     def reload(self) -> None:
-        db = self.studio.db
-        self._worker.start(lambda _: _load(db), self._take, failed=self._fall_back)
+        # What is read before the waiting edits are made would take them off the screen.
+        self._is_stale = self._saver.busy
+        if not self._is_stale:
+            db = self.studio.db
+            self._loader.start(lambda _: _load(db), self._take, failed=self._fall_back)
 
-    def save(self, edit: Callable[[Workspace], object], reload: bool = True) -> bool:
-        """Make a small change at once, so that quitting cannot lose it, and show its effect."""
+    def save(self, edit: Edit, reload: bool = True, then: Callback | None = None) -> None:
+        """Make a small change, in a job since the workspace may be locked, and show its effect."""
+        self._edits.append((edit, then))
+        self._is_stale |= reload or self._loader.busy
+        self._loader.cancel()
+        self._saver.start(lambda _: self._make_edits(), lambda _: self._follow_edits())
 
-        def write() -> None:
-            with Workspace(self.studio.db) as workspace:
-                edit(workspace)
+    def finish_saving(self) -> bool:
+        """Wait for the edits under way; False if one failed, which the user is then told."""
+        self._make_edits()
+        return self._report_failures()
 
-        saved = self.studio.attempt(write)
-        if reload:
+    def _make_edits(self) -> None:
+        with self._saving:
+            while self._edits:
+                edit, then = self._edits.popleft()
+                try:
+                    with Workspace(self.studio.db) as workspace:
+                        edit(workspace)
+                except InputError as error:
+                    self._failures.append(error)
+                    if isinstance(error, WorkspaceError):
+                        # Each of the others would wait as long, and fail alike.
+                        self._edits.clear()
+                else:
+                    self._sequels.extend([then] if then else [])
+
+    def _follow_edits(self) -> None:
+        self._report_failures()
+        while self._sequels:
+            self._sequels.popleft()()
+        if self._is_stale:
             self.reload()
-        return saved
+
+    def _report_failures(self) -> bool:
+        all_saved = not self._failures
+        while self._failures:
+            self.studio.warn(f"Your change was not saved: {self._failures.popleft()}")
+        return all_saved
 
     def _take(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot

@@ -52,6 +52,9 @@ class AdvisorPage(Page):
         if scripts := [path for path in paths if path not in results]:
             self._choose_function(scripts[0])
 
+    def may_close(self) -> bool:
+        return self.model.finish_saving()
+
     def _build(self, place: int) -> None:
         if (key := list(TABS)[place]) not in self._built:
             module = importlib.import_module(f"{__package__}.{key}")

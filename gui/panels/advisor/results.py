@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 from fca.advisor.knowledge import Knowledge, built_in_table
 from fca.advisor.optimisers.benchmark import BUDGET
 from fca.advisor.performance.library import Library
+from fca.advisor.performance.runs import RELATIVE
 from fca.advisor.performance.scores import Scores, score
 from fca.advisor.performance.sheet import save_scores, save_table
 from fca.advisor.performance.table import PerformanceTable, compact, ert_text, function_label
@@ -98,6 +99,11 @@ class ResultsTab(Tab):
             remarks.append(f"No result has the target {unmeasured}, so pERT leaves it out.")
         if undecided := np.count_nonzero(shown.table.was_run & ~shown.scores.was_run):
             remarks.append(f"{undecided:,} results lack a row for a target and count as not run.")
+        if any(str(function).endswith(RELATIVE) for function in shown.table.functions):
+            remarks.append(
+                f"Functions marked{RELATIVE} have no known optimum: their targets count from the "
+                "best value imported, so their ERTs are not true ones."
+            )
         built_in = set(built_in_table().algorithms)
         if {name in built_in for name in shown.table.algorithms} == {True, False}:
             remarks.append(
@@ -153,7 +159,7 @@ def _columns(shown: Shown) -> list[Column]:
             "Function",
             lambda at: at[1],
             text=lambda case: function_label(table.cases[case].function),
-            width=70,
+            width=70 if all(isinstance(each, int) for each in table.functions) else 210,
         ),
         figure("D", lambda at: table.cases[at[1]].dimension, "Dimension", str, 32),
         figure(

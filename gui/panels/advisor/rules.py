@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QHeaderView
 
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.pairs import confident_rules, pair_basis, pair_context, rule_text
-from fca.context.context import Context
+from fca.diagram.document import Document
+from fca.diagram.options import View
 from fca.implications.rules import Rule
+from fca.lattice.lattice import support_for
 from gui import dialogs
 from gui.panels.advisor.model import Model, Snapshot, Tab
 from gui.widgets.controls import Choice, button, text_field, whole_number
@@ -23,6 +25,8 @@ from solver.runtime.files import save_csv
 CONFIDENT, BASIS = "Confident rules", "Canonical basis"
 # Rules over all dimensions are many and long, so the tab starts with one.
 FIRST_DIMENSION = 10
+# The lattice of pairs opens at its best supported concepts; the labels of more would not fit.
+DRAWN_CONCEPTS = 30
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,10 @@ class RulesTab(Tab):
         self.sentence = label(wrap=True)
         self.status = label(role="muted", wrap=True)
         self.lattice_button = button(
-            "Open in Lattice", "Draw the concept lattice of these pairs", self._open, "primary"
+            "Open in Lattice",
+            "Draw the best supported concepts of these pairs",
+            self._open,
+            "primary",
         )
         self.rule_button = button(
             "Draw this rule",
@@ -92,6 +99,7 @@ class RulesTab(Tab):
         content = column(
             row(*settings, self.save_button, self.lattice_button),
             JobStrip(self.worker),
+            JobStrip(self._opener),
             (self.state, 1),
             row((column(self.sentence, self.status, spacing=2), 1), self.rule_button),
         )
@@ -156,16 +164,20 @@ class RulesTab(Tab):
         if self.model.snapshot:
             knowledge, dimensions = self.model.snapshot.knowledge, self._dimensions
             show = partial(self.studio.open, "lattice")
-            self._opener.start(lambda _: _context(knowledge, dimensions, rule), show)
+            self._opener.start(partial(_document, knowledge, dimensions, rule), show)
 
     def _save(self) -> None:
         if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
             self.studio.attempt(partial(save_csv, path, self.table.cells()), f"Saved {path.name}")
 
 
-def _context(knowledge: Knowledge, dimensions: list[int] | None, rule: Rule | None) -> Context:
+def _document(
+    knowledge: Knowledge, dimensions: list[int] | None, rule: Rule | None, progress: Channel
+) -> Document:
     context = pair_context(knowledge, dimensions)
-    return context.sub(attributes=rule.premise + rule.conclusion) if rule else context
+    if rule:
+        context = context.sub(attributes=rule.premise + rule.conclusion)
+    return Document(context, View(min_support=support_for(context, DRAWN_CONCEPTS, progress)))
 
 
 def _derive(

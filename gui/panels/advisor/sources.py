@@ -155,10 +155,11 @@ class SourcesPanel(QWidget):
         dialogs.show_text(self, "Skipped and inconsistent runs", "\n".join(lines))
 
     def _remove(self) -> None:
-        part = self.selected
-        if part and self._model.save(lambda workspace: Library(workspace).remove(part.name)):
+        if part := self.selected:
+            self.remove_button.setEnabled(False)
             restore = partial(self._model.save, lambda space: Library(space).add_results(part))
-            self._studio.notify(f"Removed {part.name}.", ("Undo", restore))
+            tell = partial(self._studio.notify, f"Removed {part.name}.", ("Undo", restore))
+            self._model.save(lambda space: Library(space).remove(part.name), then=tell)
 
 
 def _import(db: Path | None, paths: list[Path], progress: Progress) -> tuple[Imported, list[str]]:
