@@ -11,15 +11,10 @@ from typing import Any
 
 import click
 
+from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import READ_FORMATS, detect_format, read_context
-from fca.context.reading import (
-    KINDS,
-    AmbiguousTable,
-    column_names,
-    guess_reading,
-    table_context,
-)
+from fca.context.reading import KINDS, column_names, guess_reading, table_context
 from fca.context.scaling import SCALES, Scale
 from fca.context.table import naming, read_table
 from solver.runtime.errors import InputError
@@ -37,6 +32,18 @@ _OPTIONS = (
     ),
     click.option("--header/--no-header", default=None, help="Whether the first row is headings."),
     click.option("--names/--no-names", default=None, help="Whether the first column is names."),
+    click.option(
+        "--blank-rows/--no-blank-rows",
+        default=None,
+        help="Whether a blank row is an object, in a file that names none.",
+    ),
+    click.option(
+        "--context",
+        "number",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Which context of a ConExp file to take, from 1.",
+    ),
     click.option("--separator", help='The character between cells, or "tab".'),
     click.option(
         "--scale",
@@ -47,10 +54,15 @@ _OPTIONS = (
     ),
     click.option("--dual", is_flag=True, help="Swap objects and attributes."),
 )
+_KEYS = (
+    "format", "read_as", "header", "names", "blank_rows", "number", "separator", "scales", "dual",
+)  # fmt: skip
 _SETTLED_BY = {
     "kind": "--read-as or --separator",
     "header": "--header or --no-header",
     "names": "--names or --no-names",
+    "blank_rows": "--blank-rows or --no-blank-rows",
+    "number": "--context N",
 }
 
 support_option = click.option(
@@ -66,8 +78,7 @@ def reads_context(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_reader(**options: Any) -> None:
-        keys = ("format", "read_as", "header", "names", "separator", "scales", "dual")
-        chosen = {key: options.pop(key) for key in keys}
+        chosen = {key: options.pop(key) for key in _KEYS}
         command(read=functools.partial(_read, **chosen), **options)
 
     return functools.reduce(lambda inner, option: option(inner), _OPTIONS[::-1], with_reader)
@@ -96,19 +107,35 @@ def offering_support(file: Path) -> Iterator[None]:
         raise
 
 
-def _read(path: Path, format: str | None, dual: bool, **how: Any) -> Context:
+def _read(
+    path: Path,
+    format: str | None,
+    dual: bool,
+    blank_rows: bool | None,
+    number: int | None,
+    **how: Any,
+) -> Context:
     told_how = any(choice not in (None, ()) for choice in how.values())
     format = format or detect_format(path)
     if told_how and format in ("cxt", "cex"):
         raise InputError("is not a table, so the options for tables do not apply", path)
+    if number is not None and format != "cex":
+        raise InputError("is not a ConExp file, so --context does not apply", path)
     with naming(path):
-        is_table = told_how or format == "table"
-        context = _read_table(path, **how) if is_table else read_context(path, format)
+        try:
+            if told_how or format == "table":
+                context = _read_table(path, blank_rows, **how)
+            else:
+                context = read_context(path, format, blank_rows=blank_rows, number=number)
+        except Ambiguous as doubt:
+            doubt.cause += f" (settle it with {_SETTLED_BY[doubt.open_choice]})"
+            raise
         return context.dual() if dual else context
 
 
 def _read_table(
     path: Path,
+    blank_rows: bool | None,
     read_as: str | None,
     header: bool | None,
     names: bool | None,
@@ -118,16 +145,12 @@ def _read_table(
     table = read_table(path, "\t" if separator in ("tab", "\\t") else separator)
     if scales and read_as not in (None, "many-valued"):
         raise InputError("--scale applies only to a many-valued table")
-    try:
-        reading = guess_reading(table, "many-valued" if scales else read_as, header, names)
-    except AmbiguousTable as doubt:
-        doubt.cause += f" (settle it with {_SETTLED_BY[doubt.open_choice]})"
-        raise
+    reading = guess_reading(table, "many-valued" if scales else read_as, header, names)
     chosen = dict(map(_column_scale, scales))
     if "*" in chosen:
         chosen = dict.fromkeys(column_names(table, reading), chosen.pop("*")) | chosen
     reading = replace(reading, scales=chosen)
-    context = table_context(table, reading)
+    context = table_context(table, reading, blank_rows)
     click.echo(f"Read as: {reading.describe()}.", err=True)
     return context
 

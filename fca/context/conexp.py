@@ -1,15 +1,18 @@
 """ConExp's XML format (.cex)."""
 
 import re
+from dataclasses import dataclass
 from html import escape
 from xml.parsers import expat
 
 import numpy as np
 
+from fca.context.choices import ambiguous
 from fca.context.context import Context, check_size
 from solver.runtime.errors import InputError
 
 _MAX_DEPTH = 100
+_MOST_OFFERED = 15
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CHILDREN = {
     "attributes": {"attribute"},
@@ -18,9 +21,9 @@ _CHILDREN = {
 }
 
 
-def parse_conexp(content: bytes) -> Context:
-    """The document's first context; its diagrams are not read."""
-    reader = _Reader()
+def parse_conexp(content: bytes, number: int | None = None) -> Context:
+    """One context, counted from 1 if the document holds several; its diagrams are not read."""
+    reader = _Reader(number or 1)
     trimmed = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     reader.skipped_lines = content.count(b"\n", 0, len(content) - len(trimmed))
     try:
@@ -29,11 +32,27 @@ def parse_conexp(content: bytes) -> Context:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise reader.error(f"is not well-formed XML: {str(error).split(': line')[0]}") from error
+    if number is None and len(reader.outlines) > 1:
+        offered = enumerate(reader.outlines[:_MOST_OFFERED], 1)
+        options = {f"Context {place}: {outline}": place for place, outline in offered}
+        cause = f"holds {len(reader.outlines)} contexts"
+        raise ambiguous(cause, reader.outlines[1].line, "number", options)
     return reader.context()
 
 
+@dataclass
+class _Outline:
+    line: int
+    objects: int = 0
+    attributes: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.objects:,} objects and {self.attributes:,} attributes"
+
+
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, number: int) -> None:
+        self._number = number
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = lambda _tag: self._open.pop()
@@ -41,7 +60,7 @@ class _Reader:
         self.parser.StartDoctypeDeclHandler = self._refuse_doctype
         self.skipped_lines = 0
         self._open: list[str] = []
-        self._contexts = 0
+        self.outlines: list[_Outline] = []
         self._names: dict[str, list[list[str]]] = {"object": [], "attribute": []}
         self._columns: dict[str, int] = {}
         self._crosses: list[tuple[int, str, int]] = []
@@ -54,8 +73,10 @@ class _Reader:
         return InputError(cause, place=self._line)
 
     def context(self) -> Context:
-        if not self._contexts:
+        if not self.outlines:
             raise InputError("holds no ConExp context", place=1)
+        if not 0 < self._number <= len(self.outlines):
+            raise InputError(f"has no context {self._number}; its last is {len(self.outlines)}")
         objects, attributes = (
             ["".join(parts).strip() for parts in names] for names in self._names.values()
         )
@@ -65,14 +86,13 @@ class _Reader:
                 cause = f'"{objects[row]}" has the undeclared attribute "{identifier}"'
                 raise InputError(cause, place=line)
             incidence[row, self._columns[identifier]] = True
-        name = f"the first of {self._contexts} contexts" if self._contexts > 1 else ""
-        return Context(objects, attributes, incidence, name)
+        return Context(objects, attributes, incidence)
 
     def _refuse_doctype(self, *_declaration: object) -> None:
         raise self.error("is a web page or declares a DOCTYPE, which no ConExp file does")
 
-    def _in_first_context(self) -> bool:
-        return self._contexts == 1 and "context" in self._open
+    def _in_chosen_context(self) -> bool:
+        return len(self.outlines) == self._number and "context" in self._open
 
     def _start(self, written: str, given: dict[str, str]) -> None:
         tag = written.lower()
@@ -81,8 +101,12 @@ class _Reader:
         self._open.append(tag)
         if len(self._open) > _MAX_DEPTH:
             raise self.error("is nested too deeply")
-        self._contexts += tag == "context"
-        if not self._in_first_context():
+        if tag == "context":
+            self.outlines.append(_Outline(self._line))
+        elif "context" in self._open:
+            self.outlines[-1].objects += tag == "object"
+            self.outlines[-1].attributes += tag == "attribute"
+        if not self._in_chosen_context():
             return
         if tag == "context" and values.get("type", "binary").lower() != "binary":
             raise self.error(f'holds a context of type "{values["type"]}", not "Binary"')
@@ -103,7 +127,7 @@ class _Reader:
             self._crosses.append((row, values.get("attributeidentifier", ""), self._line))
 
     def _text(self, text: str) -> None:
-        if self._open[-1] == "name" and self._in_first_context() and self._open[-2] in self._names:
+        if self._open[-1] == "name" and self._in_chosen_context() and self._open[-2] in self._names:
             self._names[self._open[-2]][-1].append(text)
 
 

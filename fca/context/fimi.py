@@ -5,12 +5,16 @@ from array import array
 
 import numpy as np
 
+from fca.context.choices import blank_row_doubt
 from fca.context.context import MAX_ATTRIBUTES, Context, check_size
 from solver.runtime.errors import InputError
 
 _ITEM = re.compile(r"[0-9]{1,18}")
 _ITEMS = re.compile(r"(?:\s*+[0-9]{1,18}+(?![0-9]))*+\s*")
 _CONTENT = re.compile(r"^[ \t]*+([^#%\s].*)", re.MULTILINE)
+_LINE = re.compile(r"^(?!\Z)[ \t]*+(?![#%])(.*)", re.MULTILINE)
+# Blank lines at either end or around a comment are only layout.
+_GAP = re.compile(r"^[ \t]*+[0-9].*+\n[ \t]*+\n(?=\s*+[0-9])", re.MULTILINE)
 
 
 def looks_like_fimi(text: str) -> bool:
@@ -18,10 +22,13 @@ def looks_like_fimi(text: str) -> bool:
     return bool(first and _ITEMS.fullmatch(first[1]))
 
 
-def parse_fimi(text: str) -> Context:
+def parse_fimi(text: str, blank_rows: bool | None = None) -> Context:
+    """`blank_rows`: whether a blank line is an object, which only the user knows."""
+    if blank_rows is None and (gap := _GAP.search(text)):
+        raise blank_row_doubt(text.count("\n", 0, gap.end()))
     columns: dict[int, int] = {}
     crosses, sizes = array("i"), array("i")
-    for match in _CONTENT.finditer(text):
+    for match in (_LINE if blank_rows else _CONTENT).finditer(text):
         try:
             items = _items(match[1])
         except InputError as error:

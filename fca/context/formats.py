@@ -43,9 +43,18 @@ def detect_format(path: AnyPath) -> str:
 
 
 def read_context(
-    path: AnyPath, format: str | None = None, reading: Reading | None = None
+    path: AnyPath,
+    format: str | None = None,
+    reading: Reading | None = None,
+    *,
+    blank_rows: bool | None = None,
+    number: int | None = None,
 ) -> Context:
-    """`reading` says how to read a table; without it the table's content must settle that."""
+    """Raises `Ambiguous` where the content leaves open what an argument would settle.
+
+    `reading` says how to read a table, `blank_rows` whether a blank row without a name is an
+    object, and `number` which context of a ConExp document to take, from 1.
+    """
     content = read_bytes(path)
     format = format or ("table" if reading else _detect(content, path))
     with naming(path):
@@ -54,12 +63,12 @@ def read_context(
         if not content.strip():
             raise InputError("is empty")
         if format == "cex":
-            return parse_conexp(content)
+            return parse_conexp(content, number)
         text = decode(content, path)
         if format == "table":
             table = parse_table(text, path)
-            return table_context(table, reading or guess_reading(table))
-        return parse_burmeister(text) if format == "cxt" else parse_fimi(text)
+            return table_context(table, reading or guess_reading(table), blank_rows)
+        return parse_burmeister(text) if format == "cxt" else parse_fimi(text, blank_rows)
 
 
 def write_context(context: Context, path: AnyPath, format: str | None = None) -> None:

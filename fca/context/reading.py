@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
+from fca.context.choices import Ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
 from fca.context.scaling import MISSING, Column, Scale
 from fca.context.table import Table, cross_value, naming, number_readings
@@ -40,14 +42,13 @@ class Reading:
         return ", ".join(parts)
 
 
-class AmbiguousTable(InputError):
+class AmbiguousTable(Ambiguous):
     """The content allows several readings, of which `suggestion` is the likeliest.
 
     `open_choice` is the field of the reading to settle: "kind", "header" or "names".
     """
 
     suggestion: Reading
-    open_choice: str
 
 
 def guess_reading(
@@ -72,7 +73,10 @@ class _Guesser:
         self.rows = table.rows
         self.top = table.rows[0]
         # The values under the first row, which may be a header.
-        self.columns = [Counter(column[1:]) for column in zip(*table.rows, strict=True)]
+        self.columns = [
+            Counter(map(itemgetter(index), islice(table.rows, 1, None)))
+            for index in range(table.width)
+        ]
         self.names_announced = self.top[0].lower() in _NAME_HEADINGS
         self.doubts: list[tuple[str, str, int]] = []
 
@@ -190,9 +194,31 @@ def column_names(table: Table, reading: Reading) -> tuple[str, ...]:
     )
 
 
-def table_context(table: Table, reading: Reading) -> Context:
+def possible_objects(table: Table, reading: Reading) -> list[int]:
+    """The lines of blank rows, if rows have no names and other cells are blank too."""
+    if reading.names or reading.kind == "pairs":
+        return []
+    lines = [line for line in table.blank_lines if not reading.header or line > table.lines[0]]
+    if lines and (table.width == 1 or any("" in row for row in table.rows[reading.header :])):
+        return lines
+    return []
+
+
+def table_context(table: Table, reading: Reading, blank_rows: bool | None = None) -> Context:
+    """`blank_rows` says whether the `possible_objects` are objects."""
     with naming(table.file):
+        if blank_rows is not False and (lines := possible_objects(table, reading)):
+            if blank_rows is None:
+                raise blank_row_doubt(lines[0])
+            table = _with_blank_rows(table, lines)
         return _pairs(table, reading) if reading.kind == "pairs" else _scaled(table, reading)
+
+
+def _with_blank_rows(table: Table, lines: list[int]) -> Table:
+    check_size(len(lines), table.width)
+    rows = dict(zip(table.lines, table.rows, strict=True))
+    lines, blank = sorted([*table.lines, *lines]), [""] * table.width
+    return replace(table, rows=[rows.get(line, blank) for line in lines], lines=lines)
 
 
 def _scaled(table: Table, reading: Reading) -> Context:

@@ -1,6 +1,7 @@
 """Delimited text as people save it: the one reader behind every CSV file and the clipboard."""
 
 import csv
+import gc
 import io
 import math
 import re
@@ -35,13 +36,17 @@ _Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Table:
-    """Stripped cells in rows of equal width; `lines[i]` is where `rows[i]` starts in the file."""
+    """Stripped cells in rows of equal width; `lines[i]` is where `rows[i]` starts in the file.
+
+    `blank_lines` are those of the rows left out because they have separators and nothing else.
+    """
 
     rows: list[list[str]]
     lines: list[int]
     separator: str = ","
     file: AnyPath | None = None
     title: str = ""
+    blank_lines: tuple[int, ...] = ()
 
     @property
     def width(self) -> int:
@@ -135,6 +140,19 @@ def read_table(path: AnyPath, separator: str | None = None) -> Table:
     return parse_table(read_text(path), path, separator)
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """The collector would look through a million rows again and again, and find no cycle."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
     """Find the separator; drop blank rows and columns, comments, titles and totals."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
@@ -152,17 +170,24 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
     if text.count("\n") > MAX_TABLE_LINES:
         raise InputError(f"has more lines than the limit of {MAX_TABLE_LINES:,}", file)
     text = unicodedata.normalize("NFC", text)
-    rows = [row for row in _split(text, separator, file) if any(row[1])]
+    every_row = list(_split(text, separator, file))
+    rows = [row for row in every_row if any(row[1])]
     width = _usual_width(rows)
     rows = [row for row in rows if not _is_comment(row[1], width)]
     if not rows:
         raise InputError("is empty", file)
     titles = _count_titles(rows, width)
     title = next(filter(None, rows[0][1])) if titles else ""
+    after_titles = rows[titles - 1][0] if titles else 0
+    blank_lines = tuple(
+        line
+        for line, cells in every_row
+        if not any(cells) and line > after_titles and (len(cells) or 1) >= width
+    )
     rows = rows[titles:]
     cells = _without_blank_edges(_aligned(rows, width, file))
     end = len(cells) - _ends_in_totals(cells)
-    return Table(cells[:end], [line for line, _ in rows[:end]], separator, file, title)
+    return Table(cells[:end], [line for line, _ in rows[:end]], separator, file, title, blank_lines)
 
 
 def parse_pasted(text: str) -> list[list[str]]:

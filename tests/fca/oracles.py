@@ -5,7 +5,9 @@ from itertools import combinations
 import numpy as np
 from hypothesis import strategies as st
 
+from fca.context.conexp import format_conexp
 from fca.context.context import Context
+from fca.exploration.answers import Example
 
 
 def random_context(objects, attributes, density, seed):
@@ -58,3 +60,16 @@ def basis(context, background=()):
 
 def as_closures(rules):
     return {frozenset(r.premise): frozenset(r.premise + r.conclusion) for r in rules}
+
+
+def expert_of(hidden):
+    def answer(question):
+        refuting = question.rule.counterexamples(hidden)
+        return Example(refuting[0], hidden.intent(refuting[:1])) if refuting else True
+
+    return answer
+
+
+def two_conexp_contexts(first, second):
+    start = format_conexp(first).partition("</Contexts>")[0]
+    return start + format_conexp(second).partition("<Contexts>")[2]

@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import resources
+from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, read_context, write_context
 from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_context
 from fca.context.scaling import Scale
 from fca.context.table import parse_pasted, parse_table
 from solver.runtime.errors import InputError
-from tests.fca.oracles import contexts
+from tests.fca.oracles import contexts, two_conexp_contexts
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"
 POND = Context(["frog", "reed bed", "Élan"], ["in water", "水"], [[1, 1], [1, 0], [0, 0]])
@@ -124,8 +125,38 @@ def test_blank_and_repeated_names(read, tmp_path):
         assert read_context(tmp_path / f"blank.{suffix}") == context
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("a.dat", "1 2\n1\n \n2\n", 3),
+        ("a.csv", "a,b\nX,X\nX,\n,\n\n,X\n", 4),
+        ("a.csv", "Title\n;\na;b\nX;X\nX;\n;\n;X\n", 6),
+    ],
+)
+def test_a_blank_row_that_may_be_an_object_is_never_dropped_unasked(read, name, text, line):
+    how = {"reading": Reading(names=False)} if name == "a.csv" else {}
+    with pytest.raises(Ambiguous, match=f"{name}, line {line}: this blank row"):
+        read(text, name, **how)
+    assert read(text, name, blank_rows=True, **how).cross_rows() == ["XX", "X.", "..", ".X"]
+    assert read(text, name, blank_rows=False, **how).cross_rows() == ["XX", "X.", ".X"]
+
+
+def test_a_blank_row_among_zeros_and_ones_is_a_gap(read):
+    assert read("a,b,c\n1,0,1\n,,\n0,1,1\n0,0,1\n1,1,0\n").shape == (4, 3)
+
+
+def test_one_of_several_conexp_contexts_must_be_chosen(read):
+    text = two_conexp_contexts(POND, POND.dual())
+    with pytest.raises(Ambiguous, match="holds 2 contexts") as doubt:
+        read(text, "a.cex")
+    assert doubt.value.options["Context 2: 2 objects and 3 attributes"] == 2
+    assert [read(text, "a.cex", number=number) for number in (1, 2)] == [POND, POND.dual()]
+    with pytest.raises(InputError, match="has no context 3"):
+        read(text, "a.cex", number=3)
+
+
 def test_fimi(read, tmp_path):
-    context = read("# baskets\n10 2 \r\n\r\n2\t7\n", "a.dat")
+    context = read("# baskets\n\n10 2 \r\n2\t7\n\n", "a.dat")
     assert context == Context("12", ["2", "7", "10"], [[1, 0, 1], [1, 1, 0]])
     write_context(context, tmp_path / "b.dat")
     assert read_context(tmp_path / "b.dat") == context

@@ -1,5 +1,6 @@
 """The body of the import dialog: how a table is read, with a preview of the result."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,6 +14,7 @@ from fca.context.reading import (
     Reading,
     column_names,
     guess_reading,
+    possible_objects,
     table_context,
 )
 from fca.context.scaling import SCALES, Scale
@@ -44,6 +46,7 @@ class Proposal:
     reading: Reading
     values: dict[str, list[str]]
     doubt: str = ""
+    has_blank_rows: bool = False
 
 
 def propose(
@@ -65,7 +68,11 @@ def propose(
         for index, name in enumerate(column_names(table, reading), reading.names)
     }
     scales = {name: Scale("intervals") for name, seen in values.items() if _is_measurement(seen)}
-    return Proposal(text, table, replace(reading, scales=scales), values, doubt)
+    if blank_lines := possible_objects(table, reading):
+        doubt = (
+            doubt or f"Please check whether blank rows, as on line {blank_lines[0]}, are objects."
+        )
+    return Proposal(text, table, replace(reading, scales=scales), values, doubt, bool(blank_lines))
 
 
 def _is_measurement(values: list[str]) -> bool:
@@ -88,6 +95,8 @@ class ImportForm(QWidget):
         self.separator = Choice(_SEPARATORS, "What stands between the cells")
         self.header = check_box("First row is a header", "It names the columns")
         self.names = check_box("First column has names", "Otherwise the objects are numbered")
+        self.blank_rows = check_box("Blank rows are objects", "Otherwise they are left out")
+        self.blank_rows.setChecked(True)
         self.columns = tables.Table(self._column_list(), key=str)
         self.scale = Choice(
             {f"{kind}: {meaning}": kind for kind, meaning in SCALES.items()},
@@ -108,7 +117,7 @@ class ImportForm(QWidget):
         source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         tabs.addTab(source, "The file")
         choices = (form({"Read as": self.kind}), form({"Separator": self.separator}))
-        top = row(*choices, self.header, self.names, STRETCH, spacing=14)
+        top = row(*choices, self.header, self.names, self.blank_rows, STRETCH, spacing=14)
         self.setLayout(
             column(top, (row((self._scaling, 4), (tabs, 5), spacing=14), 1), self.message)
         )
@@ -117,6 +126,7 @@ class ImportForm(QWidget):
         self.kind.currentIndexChanged.connect(lambda: self._propose(kind=self.kind.value))
         for box in (self.header, self.names):
             box.toggled.connect(self._propose_margins)
+        self.blank_rows.toggled.connect(self._update_preview)
         self.columns.selection_changed.connect(self._show_scale)
         self.scale.currentIndexChanged.connect(self._set_scale)
         self.values.textEdited.connect(self._set_scale)
@@ -128,6 +138,12 @@ class ImportForm(QWidget):
     def reading(self) -> Reading:
         scales = {name: self.scales[name] for name in self.proposal.values if name in self.scales}
         return replace(self.proposal.reading, scales=scales)
+
+    def context_job(self) -> Callable[[], Context]:
+        """Reads the table as the form now says, on any thread."""
+        return partial(
+            table_context, self.proposal.table, self.reading, self.blank_rows.isChecked()
+        )
 
     def _column_list(self) -> list[tables.Column]:
         def sample(name: str) -> str:
@@ -165,6 +181,7 @@ class ImportForm(QWidget):
             self.header.setChecked(reading.header)
             self.names.setChecked(reading.names)
         self.names.setEnabled(reading.kind != "pairs")
+        self.blank_rows.setVisible(proposal.has_blank_rows)
         self._scaling.setVisible(reading.kind == "many-valued")
         self.columns.set_rows(proposal.values)
         self.columns.select(self.columns.selected() or self.columns.rows[:1])
@@ -196,8 +213,7 @@ class ImportForm(QWidget):
         self._update_preview()
 
     def _update_preview(self) -> None:
-        table, reading = self.proposal.table, self.reading
-        job = partial(table_context, table, reading)
+        job = self.context_job()
         self._previewer.start(lambda _: job(), self._show_preview, failed=self._refuse)
 
     def _show_preview(self, context: Context) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 import resources
+from fca.context.choices import Ambiguous
 from fca.context.formats import READ_SUFFIXES, detect_format, read_context
-from fca.context.reading import table_context
 from fca.diagram.document import SUFFIX, Document, is_document
 from gui import dialogs
 from gui.panels.lattice.import_form import ImportForm, Proposal, propose
@@ -42,7 +43,7 @@ class Opener(QObject):
         if path := dialogs.open_file(self._parent, "Open a context", kinds):
             self.open(path)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, **settled: Any) -> None:
         title = plain_name(path).stem
 
         def job(_: object) -> Opened | Proposal:
@@ -50,9 +51,18 @@ class Opener(QObject):
                 return Opened(Document.load(path), title, path if path.suffix == SUFFIX else None)
             if detect_format(path) == "table":
                 return propose(read_text(path), str(path))
-            return Opened(Document(read_context(path)), title)
+            return Opened(Document(read_context(path, **settled)), title)
 
-        self.worker.start(job, partial(self._go_on, title), message=f"Reading {path.name}")
+        def failed(error: BaseException) -> None:
+            if not isinstance(error, Ambiguous):
+                self._studio.show_error(error)
+                return
+            question = f"{path.name}, line {error.place}: {error.cause}. How should it be read?"
+            if (choice := dialogs.choose(self._parent, question, error.options)) is not None:
+                self.open(path, **{error.open_choice: choice})
+
+        message = f"Reading {path.name}"
+        self.worker.start(job, partial(self._go_on, title), failed=failed, message=message)
 
     def open_text(self, text: str) -> None:
         self.worker.start(lambda _: propose(text, None), partial(self._go_on, "pasted table"))
@@ -63,10 +73,10 @@ class Opener(QObject):
             return
         form = ImportForm(self._studio, found)
         if dialogs.ask_form(self._parent, f"How should {title} be read?", form, "Import"):
-            table, reading = form.proposal.table, form.reading
-            is_new = table.file is None or reading.scales != found.reading.scales
+            job = form.context_job()
+            is_new = found.table.file is None or form.reading.scales != found.reading.scales
             self.worker.start(
-                lambda _: Opened(Document(table_context(table, reading)), title, None, is_new),
+                lambda _: Opened(Document(job()), title, None, is_new),
                 self._take,
             )
         form.deleteLater()
