@@ -13,7 +13,8 @@ from fca.advisor.performance.table import PerformanceTable
 from fca.advisor.rules import sentence
 from fca.context.context import Context, check_size
 from fca.implications.basis import canonical_basis
-from fca.implications.rules import Rule, Rules
+from fca.implications.packed import Rules
+from fca.implications.rules import Rule
 from fca.lattice.lattice import Lattice, LatticeTooLarge, build_lattice, support_for
 from solver.runtime.progress import Progress
 
@@ -29,6 +30,8 @@ PAPER_KINDS = {
 MOST_THRESHOLDS = 8
 MOST_PREMISES = 20_000
 BASIS_CONCEPTS = 1_000_000
+# A concept's cost grows with the pairs, so their product is limited too.
+BASIS_WORK = 2_000_000_000
 
 Columns = dict[str, np.ndarray]
 
@@ -79,8 +82,9 @@ def pair_rules(
 
 def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rules, int]:
     """The canonical basis, or else its best supported part; and that part's least support."""
+    most = min(BASIS_CONCEPTS, BASIS_WORK // max(context.shape[0], 1))
     try:
-        return canonical_basis(context, progress=progress, max_concepts=BASIS_CONCEPTS), 0
+        return canonical_basis(context, progress=progress, max_concepts=most), 0
     except LatticeTooLarge as error:
         least = error.suggested_support
         return canonical_basis(context, min_support=least, progress=progress), least

@@ -17,7 +17,7 @@ from solver.commands.console import json_option, run_job
 from solver.runtime.progress import Progress
 
 if TYPE_CHECKING:
-    from fca.implications.rules import Rules
+    from fca.implications.packed import Rules
 
 _BLOCK = 1024
 

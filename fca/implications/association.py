@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fca.implications.rules import Rules
+from fca.implications.packed import Rules
 from fca.lattice.lattice import Lattice
 from solver.runtime.errors import InputError
 

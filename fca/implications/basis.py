@@ -7,7 +7,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from fca.context.context import Context
-from fca.implications.rules import Rule, Rules
+from fca.implications.lower_bound import basis_surely_exceeds
+from fca.implications.packed import Rules
+from fca.implications.rules import Rule
 from fca.implications.search import Search
 from fca.lattice import census
 from fca.lattice.extents import similar_together
@@ -42,15 +44,22 @@ def canonical_basis(
     started = time.thread_time()
     # With frequent attributes first, a rare one fails early and stays failed.
     order = np.argsort(-context.incidence.sum(axis=0, dtype=np.int32), kind="stable")
-    search = _prepare(context, list(background), order, min_support)
+    background = list(background)
+    search = _prepare(context, background, order, min_support)
     most = min(MAX_IMPLICATIONS, MAX_BYTES // (context.shape[1] // 2 + 32))
     count = census.Census(context.incidence, min_support, max_concepts)
+    # The bound is for the whole basis, and is worth its time only once that has grown large.
+    bound_due = np.inf if background or min_support > 0 else most // 10
     while not search.finished:
         progress.report(f"Found {search.count:,} implications")
         search.advance(progress)
-        if search.intents > max_concepts or search.count > most or count.finds_too_many(progress):
+        too_many = search.count > most
+        if search.count > bound_due:
+            bound_due = np.inf
+            too_many |= basis_surely_exceeds(context.incidence, most, progress)
+        if too_many or search.intents > max_concepts or count.finds_too_many(progress):
             excess = f"the lattice has more than {max_concepts:,} concepts"
-            if search.count > most:
+            if too_many:
                 excess = f"the basis has more than {most:,} implications"
             support = support_for(context, min(max_concepts, SUGGESTED_CONCEPTS), progress)
             raise LatticeTooLarge(excess, max_concepts, max(support, min_support + 1))

@@ -16,7 +16,9 @@ from solver.runtime.random import random_below, random_state
 _PATIENCE_SECONDS = 0.25
 _DEPTHS = 64
 _WORDS_A_ROUND = 4_000_000
-_WORDS_A_CONCEPT = 1000
+_WORDS_A_CONCEPT = 400
+# Where one concept is new, its siblings are likely to be: a find earns more tries.
+_ATTRIBUTES_A_RETRY = 16
 _MARK_BITS = 27
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -36,7 +38,7 @@ class Census:
 
 
 def surely_exceeds(incidence: np.ndarray, min_support: int, limit: int, progress: Progress) -> bool:
-    """Walk until more than `limit` concepts are seen, or new ones become rare."""
+    """Walk until more than `limit` concepts are seen, or the rest would take too long."""
     if 0 in incidence.shape:
         return False
     columns = pack_columns(incidence[similar_together(incidence)])
@@ -48,7 +50,7 @@ def surely_exceeds(incidence: np.ndarray, min_support: int, limit: int, progress
         progress.check()
         new = _walk(columns, extents, least, _WORDS_A_ROUND, state, marks)
         seen += new
-        if new * _WORDS_A_CONCEPT < _WORDS_A_ROUND:
+        if (limit + 1 - seen) * _WORDS_A_ROUND > new * (limit + 1) * _WORDS_A_CONCEPT:
             break
     return seen > limit
 
@@ -74,12 +76,16 @@ def _walk(
         for depth in range(_DEPTHS):
             # The top is soon known by heart, so deeper concepts get more tries.
             onward = -1
-            for _ in range(2 + 4 * depth):
+            tries = 2 + 4 * depth
+            while tries:
+                tries -= 1
                 attribute = random_below(state, len(columns))
                 words -= extents.lengths[depth] + 8
                 if min_support <= narrow(extents, depth, columns, attribute) < support:
-                    new += _mark(extents, depth + 1, marks)
                     onward = attribute
+                    if _mark(extents, depth + 1, marks):
+                        new += 1
+                        tries = max(tries, len(columns) // _ATTRIBUTES_A_RETRY)
             if onward < 0:
                 break
             support = narrow(extents, depth, columns, onward)

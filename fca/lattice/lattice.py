@@ -27,7 +27,7 @@ class LatticeTooLarge(InputError):
     """The work would pass a limit; with `suggested_support` as minimum support it does not."""
 
     def __init__(self, excess: str, limit: int, suggested_support: int) -> None:
-        super().__init__(f"{excess}; try a minimum support of {suggested_support} objects")
+        super().__init__(f"{excess}; try a minimum support of {suggested_support}")
         self.excess = excess
         self.limit = limit
         self.suggested_support = suggested_support

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fca.context.context import Context
 from fca.implications.association import luxenburger_rules
 from fca.implications.basis import canonical_basis
+from fca.implications.lower_bound import basis_surely_exceeds
 from fca.implications.rules import Rule, read_rules
 from fca.lattice.lattice import LatticeTooLarge, build_lattice
 from solver.runtime.errors import InputError
@@ -35,6 +36,17 @@ def test_the_basis_relative_to_background(context, chance):
     premises = chance.choices(oracles.subsets(context.attributes)[:20], k=4)
     known = [Rule(p, [m for m in sorted(close(p)) if chance.random() < 0.6]) for p in premises]
     assert as_closures(canonical_basis(context, known)) == oracles.basis(context, known)
+
+
+@given(contexts(12, 7))
+@example(random_context(70, 70, 0.1, seed=0))
+def test_the_lower_bound_counts_the_small_minimal_premises(context):
+    top = set(context.closure([]))
+    premises = {frozenset(rule.premise) - top for rule in canonical_basis(context)} - {frozenset()}
+    small = [premise for premise in premises if len(premise) <= 3]
+    count = sum(len(premises.intersection(oracles.subsets(premise))) == 1 for premise in small)
+    assert not basis_surely_exceeds(context.incidence, count, Progress())
+    assert not count or basis_surely_exceeds(context.incidence, count - 1, Progress())
 
 
 @given(contexts(), st.integers(1, 10))

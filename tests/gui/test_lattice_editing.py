@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from fca.diagram.document import Document
 from fca.implications.rules import Rule
 from gui.panels.lattice.edits import pasted
 from tests.diagram.contexts import places
+from tests.fca.oracles import two_conexp_contexts
 from tests.gui.lattices import INSTRUMENTS, LEFT, PLAIN, click_cell, drag, open_lattice, place_of
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -182,3 +185,30 @@ def test_a_bad_file_is_named_and_leaves_the_open_one_alone(user, page, tmp_path)
         open_lattice(user, tmp_path / name)
         assert name in user.take_warning()
         assert page.bench.context == BIRDS
+
+
+def test_the_window_asks_about_blank_rows_and_further_contexts(user, page, answers, tmp_path):
+    def leave_blank_rows_out(form):
+        user.wait(form.message.text)
+        assert "4 objects" in form.message.text() and "line 4" in form.message.text()
+        form.blank_rows.click()
+        return True
+
+    for name, text, answer, objects in [
+        ("a.dat", "1 2\n\n1\n", "are objects", 3),
+        ("a.cex", two_conexp_contexts(BIRDS, BIRDS.dual()), "Context 2", 2),
+        ("a.csv", "a,b,c\nX,X,\nX,,X\n,,\nX,X,X\n", leave_blank_rows_out, 3),
+    ]:
+        (tmp_path / name).write_text(text)
+        answers.append(answer)
+        page.open_files([tmp_path / name])
+        user.settle()
+        assert len(page.bench.context.objects) == objects
+
+
+def test_the_pages_leave_the_slow_import_of_numba_to_their_jobs():
+    pages = "gui.panels.lattice.page, gui.panels.exploration.page"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys, {pages}; assert 'numba' not in sys.modules"],
+        check=True,
+    )

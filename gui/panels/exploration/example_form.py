@@ -1,18 +1,23 @@
 """The form for a counterexample, which says at once why it would be turned down."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from fca.exploration.answers import Example, Question
-from fca.exploration.session import Exploration
 from gui.panels.exploration.standing import nouns
 from gui.widgets.controls import button, text_field
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.table import Column, Table
 from gui.widgets.text import label, set_role
+
+if TYPE_CHECKING:
+    from fca.exploration.session import Exploration
 
 # The columns after the item's name and its note.
 _STATES = {"has": "Yes", "lacks": "No", "unknown": "?"}

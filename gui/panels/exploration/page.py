@@ -1,17 +1,19 @@
 """The Explore page: start or resume an exploration, with its lattice beside the questions."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from fca.context.context import Context
 from fca.exploration.answers import Question
-from fca.exploration.session import Exploration
 from gui import dialogs
 from gui.page import Page
 from gui.panels.exploration.setup_form import Setup, SetupForm
@@ -27,6 +29,9 @@ from gui.widgets.layout import STRETCH, card, column, holder, row
 from gui.widgets.table import Column, Table
 from gui.widgets.text import ElidedLabel, label, tip
 from solver.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from fca.exploration.session import Exploration
 
 SUFFIX = ".exploration"
 _LONGEST_FILE_NAME = 60
@@ -88,20 +93,18 @@ class ExplorationPage(Page):
             return
         setup = form.setup()
 
-        def job(_: object) -> Exploration:
-            path = _unused_path(setup.title)
-            return Exploration(setup.start(), setup.over, setup.rules(), setup.wording(), path)
-
         def failed(error: BaseException) -> None:
             if isinstance(error, InputError):
                 self.start(setup, str(error))
             else:
                 self.studio.show_error(error)
 
-        self._starter.start(job, self._begin, failed=failed, message="Starting")
+        self._starter.start(
+            lambda _: _started(setup), self._begin, failed=failed, message="Starting"
+        )
 
     def resume(self, path: Path) -> None:
-        self._starter.start(lambda _: Exploration.load(path), self._begin, message="Resuming")
+        self._starter.start(lambda _: _resumed(path), self._begin, message="Resuming")
 
     def _beginning(self) -> QWidget:
         self.saved = Table(
@@ -208,6 +211,19 @@ class ExplorationPage(Page):
         if attributes is not None and self.wizard.session.over == "objects":
             attributes = self.wizard.standing.context.intent(attributes)
         self.lattice.highlight(attributes)
+
+
+def _started(setup: Setup) -> Exploration:
+    from fca.exploration.session import Exploration
+
+    path = _unused_path(setup.title)
+    return Exploration(setup.start(), setup.over, setup.rules(), setup.wording(), path)
+
+
+def _resumed(path: Path) -> Exploration:
+    from fca.exploration.session import Exploration
+
+    return Exploration.load(path)
 
 
 def _last_changed(path: Path) -> str:

@@ -1,15 +1,20 @@
 """Where an exploration stands, read in the worker so that the window never waits for it."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fca.context.context import Context
 from fca.exploration.answers import Question
-from fca.exploration.session import Exploration
 from fca.implications.rules import Rule
 from solver.runtime.progress import Cancelled, Progress
+
+if TYPE_CHECKING:
+    from fca.exploration.session import Exploration
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Standing:
     witnesses: tuple[str, ...]
 
     @classmethod
-    def of(cls, session: Exploration, progress: Progress) -> "Standing":
+    def of(cls, session: Exploration, progress: Progress) -> Standing:
         question, stopped = None, True
         with suppress(Cancelled):
             question, stopped = session.next_question(progress), False

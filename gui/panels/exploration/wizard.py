@@ -1,12 +1,14 @@
 """The wizard: one question at a time, and the record of the answers."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QWidget
 
 from fca.exploration.answers import Example
-from fca.exploration.session import Exploration
 from fca.exploration.wording import listed
 from fca.implications.rules import Rule
 from gui import dialogs
@@ -19,6 +21,9 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row, scrolling
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from fca.exploration.session import Exploration
 
 _WITNESSES_NAMED = 4
 _QUESTION_HEIGHT = 112
@@ -80,17 +85,17 @@ class Wizard(QWidget):
 
     def accept(self) -> None:
         if self._is_asking():
-            self._do(Exploration.accept)
+            self._do(lambda session: session.accept())
 
     def skip(self) -> None:
         if self._is_asking():
-            self._do(Exploration.skip)
+            self._do(lambda session: session.skip())
 
     def undo(self) -> None:
-        self._do(Exploration.undo)
+        self._do(lambda session: session.undo())
 
     def redo(self) -> None:
-        self._do(Exploration.redo)
+        self._do(lambda session: session.redo())
 
     def refute(self) -> None:
         if self._is_asking() and self.session and self.standing and self.standing.question:

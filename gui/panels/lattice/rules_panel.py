@@ -1,7 +1,7 @@
 """The table of implications and association rules."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from fca.context.context import Context
 from fca.diagram.part import shown_context
-from fca.implications.rules import Rules
 from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
@@ -20,10 +19,12 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, Table
 from gui.widgets.text import ElidedLabel, counted
-from solver.runtime.bits import pack_rows
 from solver.runtime.errors import InputError
 from solver.runtime.files import save_csv
 from solver.runtime.progress import Cancelled, Progress
+
+if TYPE_CHECKING:
+    from fca.implications.packed import Rules
 
 _MOST_ROWS = 100_000
 _KINDS = {
@@ -50,7 +51,7 @@ class RulesPanel(QWidget):
         super().__init__()
         self._studio, self._bench = studio, bench
         self._worker, self._exporter = studio.worker(self), studio.worker(self)
-        self.rules = Rules.of(Context.empty(), [])
+        self._found: Rules | None = None
         self._asked: tuple[object, ...] = ()
         self.kind = Choice(
             _KINDS,
@@ -70,16 +71,17 @@ class RulesPanel(QWidget):
         self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
         self.state = EmptyState(self.table, "", "")
         self.summary = ElidedLabel(role="muted")
-        export = button(
+        self._export = button(
             "Save as CSV…", "Save every rule that passes the filters", self._save, "quiet"
         )
+        self._export.setEnabled(False)
         self.setLayout(
             column(
                 row((self.kind, 1), self.confidence, spacing=6),
                 row((self.filter, 1), self.support, spacing=6),
                 (self.state, 1),
                 JobStrip(self._worker),
-                row((self.summary, 1), export),
+                row((self.summary, 1), self._export),
                 spacing=6,
             )
         )
@@ -88,6 +90,12 @@ class RulesPanel(QWidget):
         self.filter.textChanged.connect(self._fill)
         self.support.valueChanged.connect(self._fill)
         self.table.selection_changed.connect(self._announce)
+
+    @property
+    def rules(self) -> "Rules":
+        """What the table's rows are indices of."""
+        assert self._found is not None
+        return self._found
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -137,18 +145,22 @@ class RulesPanel(QWidget):
         job = partial(_find_rules, context, support, kinds, confidence)
         self._worker.start(job, self._take, failed=self._fail, message="Finding the rules")
 
-    def _take(self, rules: Rules | None) -> None:
+    def _take(self, rules: "Rules | None") -> None:
         if rules is None:
             self._fail(
                 InputError("you stopped the search; it starts again when you next open this tab")
             )
             return
-        self.table.set_rows([])
-        self.rules = rules
+        self._replace(rules)
         self._fill()
 
+    def _replace(self, rules: "Rules | None") -> None:
+        self.table.set_rows([])
+        self._found = rules
+        self._export.setEnabled(rules is not None)
+
     def _fail(self, error: BaseException) -> None:
-        self._take(Rules.of(Context.empty(), []))
+        self._replace(None)
         self._asked = ()
         cause = str(error)
         advice = f"{cause[:1].upper()}{cause[1:]}. The threshold is on the View tab."
@@ -158,6 +170,8 @@ class RulesPanel(QWidget):
             self._studio.show_error(error)
 
     def _passing(self) -> np.ndarray:
+        from solver.runtime.bits import pack_rows
+
         rules = self.rules
         kept = rules.supports >= self.support.value()
         names = [name.casefold() for name in rules.context.attributes]
@@ -167,6 +181,8 @@ class RulesPanel(QWidget):
         return np.flatnonzero(kept)
 
     def _fill(self) -> None:
+        if self._found is None:
+            return
         rows, total = self._passing(), len(self.rules)
         self.table.set_rows(rows[:_MOST_ROWS].tolist())
         shown = len(self.table.rows)
@@ -183,7 +199,8 @@ class RulesPanel(QWidget):
 
     def _announce(self) -> None:
         rows = self.table.selected()
-        self.rule_selected.emit(self.rules.context, self.rules[rows[0]] if rows else None)
+        if self._found is not None:
+            self.rule_selected.emit(self.rules.context, self.rules[rows[0]] if rows else None)
 
     def _save(self) -> None:
         name = f"{self._bench.title} rules"
@@ -207,9 +224,10 @@ class RulesPanel(QWidget):
 
 def _find_rules(
     context: Context, support: int, kinds: tuple[bool, bool], confidence: float, progress: Progress
-) -> Rules | None:
+) -> "Rules | None":
     from fca.implications.association import luxenburger_rules
     from fca.implications.basis import canonical_basis
+    from fca.implications.packed import Rules
     from fca.lattice.lattice import build_lattice
 
     found = []
