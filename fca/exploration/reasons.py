@@ -33,16 +33,17 @@ class Speaker:
             sentence, essential = "question_without_premise", premise
         elif not support and (premise | ending).all() and ending.sum() > 2:
             sentence = "question_without_example"
+        fields = self.wording.fields
         text = self.say(
-            sentence, premise=listed(names(essential)), conclusion=listed(names(ending))
+            sentence, **fields("premise", names(essential)), **fields("conclusion", names(ending))
         )
         return Question(names(premise), names(ending), support, text)
 
     def rule(self, rule: Rule) -> str:
         return self.say(
             "rule" if rule.premise else "rule_without_premise",
-            premise=listed(rule.premise),
-            conclusion=listed(rule.conclusion, most=_MOST_NAMES),
+            **self.wording.fields("premise", rule.premise),
+            **self.wording.fields("conclusion", rule.conclusion, most=_MOST_NAMES),
         )
 
     def answer(self, answer: Answer) -> str:
@@ -52,7 +53,8 @@ class Speaker:
 
     def clash(self, clash: Clash) -> str:
         items = self.start.attribute_names(clash.items)
-        fields = {"name": listed([clash.name]), "items": listed(items, most=_MOST_NAMES)}
+        fields = self.wording.fields("items", items, most=_MOST_NAMES)
+        fields["name"] = listed([clash.name])
         if clash.rule is None:
             has, lacks = self.say("has", **fields), self.say("lacks", **fields)
             return f"Both cannot be so: {has}, and {lacks}."
@@ -64,9 +66,9 @@ class Speaker:
         row = knowledge.names.index(name)
         missing = self.start.attribute_mask(rule.premise) & ~knowledge.has[row]
         if missing.any():
-            items = listed(self.start.attribute_names(missing))
-            return self.say("misses_premise", name=listed([name]), items=items)
+            items = self.wording.fields("items", self.start.attribute_names(missing))
+            return self.say("misses_premise", name=listed([name]), **items)
         if not knowledge.lacks[row, self.start.attribute_mask(rule.conclusion)].any():
-            items = listed(rule.conclusion, "or", _MOST_NAMES)
-            return self.say("meets_conclusion", name=listed([name]), items=items)
+            items = self.wording.fields("items", rule.conclusion, "or", _MOST_NAMES)
+            return self.say("meets_conclusion", name=listed([name]), **items)
         return None

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from fca.context.context import Context, is_name_list
@@ -9,7 +10,7 @@ from fca.exploration.answers import Answer, Example, Step, Withdrawal
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text
+from solver.runtime.files import AnyPath, read_text, save_text
 
 FORMAT = "hboa-studio exploration"
 VERSION = 1
@@ -59,13 +60,28 @@ class Saved:
         raise InputError("is a damaged exploration")
 
 
-def read_json(path: AnyPath) -> Any:
-    text = read_text(path)
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None)
-        raise InputError("is not a saved exploration, or is cut short", path, line) from error
+class SessionFile:
+    """Never writes over answers that another window has saved since it last looked."""
+
+    def __init__(self, path: AnyPath) -> None:
+        self.path = Path(path).absolute()
+        self._seen: str | None = None
+
+    def read(self) -> Any:
+        self._seen = read_text(self.path)
+        try:
+            return json.loads(self._seen)
+        except (ValueError, RecursionError) as error:
+            cause, line = "is not a saved exploration, or is cut short", getattr(error, "lineno", 1)
+            raise InputError(cause, self.path, line) from error
+
+    def write(self, record: dict[str, Any]) -> None:
+        if self._seen is not None and self.path.exists() and read_text(self.path) != self._seen:
+            cause = "was changed in another window; close it here and resume it to go on from there"
+            raise InputError(cause, self.path)
+        text = json.dumps(record) + "\n"
+        save_text(self.path, text)
+        self._seen = text
 
 
 def _is_wording(words: dict[str, Any]) -> bool:

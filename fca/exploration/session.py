@@ -1,7 +1,6 @@
 """An attribute exploration (Ganter), with background knowledge and partial counterexamples."""
 
 import functools
-import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -21,11 +20,11 @@ from fca.exploration.answers import (
 )
 from fca.exploration.knowledge import Knowledge, encode
 from fca.exploration.reasons import Speaker
-from fca.exploration.saved import Saved, read_json
+from fca.exploration.saved import Saved, SessionFile
 from fca.exploration.wording import Wording, listed
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, save_text
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 
 Expert = Callable[[Question], bool | Example | None]
@@ -50,7 +49,7 @@ class Exploration:
             raise InputError(f'an exploration is over "attributes" or "objects", not "{over}"')
         self.over = over
         self.wording = wording or Wording()
-        self.path: Path | None = None
+        self._file: SessionFile | None = None
         self._start = self._turned(Context.of(context))
         self._speaker = Speaker(self._start, self.wording, over)
         self._encode = functools.cache(functools.partial(encode, self._start))
@@ -67,6 +66,10 @@ class Exploration:
             if Path(path).exists():
                 raise InputError("exists already; resume it, or choose another name", path)
             self.save(path)
+
+    @property
+    def path(self) -> Path | None:
+        return self._file.path if self._file else None
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -207,15 +210,17 @@ class Exploration:
 
     def save(self, path: AnyPath) -> None:
         """Save now, and after every later change."""
-        self._write(path, self._steps, self._done)
-        self.path = Path(path).absolute()
+        file = SessionFile(path)
+        file.write(self.to_dict())
+        self._file = file
 
     @classmethod
     def load(cls, path: AnyPath) -> "Exploration":
         """Resume a saved session, which goes on saving to the same file."""
+        file = SessionFile(path)
         with naming(path):
-            session = cls.from_dict(read_json(path))
-        session.path = Path(path).absolute()
+            session = cls.from_dict(file.read())
+        session._file = file
         return session
 
     def to_dict(self) -> dict[str, Any]:
@@ -291,13 +296,10 @@ class Exploration:
 
     def _move(self, steps: list[Step], done: int, knowledge: Knowledge | None = None) -> None:
         knowledge = knowledge or self._know(steps[:done])
-        if self.path:
-            self._write(self.path, steps, done)
+        if self._file:
+            self._file.write(self._record(steps, done))
         self._steps, self._done, self._knowledge = steps, done, knowledge
         self._asked = []
-
-    def _write(self, path: AnyPath, steps: list[Step], done: int) -> None:
-        save_text(path, json.dumps(self._record(steps, done)) + "\n")
 
     def _record(self, steps: list[Step], done: int) -> dict[str, Any]:
         start = self._turned(self._start)

@@ -6,41 +6,42 @@ from dataclasses import dataclass
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
-# For each sentence: when attributes are explored, and when objects are.
+# For each sentence: when attributes are explored, and when objects are. A name may be a noun, an
+# adjective or a verb, so it follows "the attribute": that is what {the_premise} adds to {premise}.
 _SENTENCES = {
     "question": (
-        "Does every {object} that has {premise} also have {conclusion}?",
+        "Does every {object} with {the_premise} also have {the_conclusion}?",
         "Does every {attribute} that holds for {premise} also hold for {conclusion}?",
     ),
     "question_without_premise": (
-        "Does every {object} have {conclusion}?",
+        "Does every {object} have {the_conclusion}?",
         "Does every {attribute} hold for {conclusion}?",
     ),
     "question_without_example": (
-        "Is it true that no {object} has {premise}, short of having every {attribute}?",
+        "Is it true that no {object} has {the_premise}, short of having every {attribute}?",
         "Is it true that no {attribute} holds for {premise}, short of holding for every {object}?",
     ),
     "rule": (
-        "every {object} that has {premise} also has {conclusion}",
+        "every {object} with {the_premise} also has {the_conclusion}",
         "every {attribute} that holds for {premise} also holds for {conclusion}",
     ),
     "rule_without_premise": (
-        "every {object} has {conclusion}",
+        "every {object} has {the_conclusion}",
         "every {attribute} holds for {conclusion}",
     ),
-    "has": ("{name} has {items}", "{name} holds for {items}"),
-    "lacks": ("{name} lacks {items}", "{name} does not hold for {items}"),
+    "has": ("{name} has {the_items}", "{name} holds for {items}"),
+    "lacks": ("{name} lacks {the_items}", "{name} does not hold for {items}"),
     "needs_name": ("Give the new {object} a name.", "Give the new {attribute} a name."),
     "name_taken": (
         "One of the {objects} is already called {name}.",
         "One of the {attributes} is already called {name}.",
     ),
     "misses_premise": (
-        "To refute the question, {name} must have {items}.",
+        "To refute the question, {name} must have {the_items}.",
         "To refute the question, {name} must hold for {items}.",
     ),
     "meets_conclusion": (
-        "To refute the question, {name} must lack {items}.",
+        "To refute the question, {name} must lack {the_items}.",
         "To refute the question, {name} must fail for {items}.",
     ),
 }
@@ -68,6 +69,14 @@ class Wording:
         words = vars(self) | fields
         # Not str.format: a template may come from a saved file.
         return _FIELD.sub(lambda field: words.get(field[1], field[0]), template)
+
+    def fields(
+        self, key: str, names: Sequence[str], word: str = "and", most: int | None = None
+    ) -> dict[str, str]:
+        """A list of names for `say`, bare as `key` and with their noun as `the_key`."""
+        noun = self.attributes if len(names) > 1 and word == "and" else self.attribute
+        text = listed(names, word, most)
+        return {key: text, f"the_{key}": f"the {noun} {text}"}
 
 
 def listed(names: Sequence[str], word: str = "and", most: int | None = None) -> str:

@@ -8,6 +8,7 @@ from fca.context.formats import read_context
 from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
 from tests.conftest import SHARED
+from tests.fca.oracles import random_context, two_conexp_contexts
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"
 EXPECTED = SHARED / "contexts" / "expected.csv"
@@ -92,6 +93,18 @@ def test_an_open_reading_names_the_option_that_settles_it(cli, tmp_path):
     )
 
 
+def test_blank_rows_and_further_contexts_are_asked_about(cli, tmp_path):
+    baskets, both = tmp_path / "baskets.dat", tmp_path / "both.cex"
+    baskets.write_text("1 2\n\n1\n")
+    assert "line 2" in (message := cli("lattice", baskets, status=2).stderr)
+    assert "--blank-rows or --no-blank-rows" in message
+    assert cli("lattice", baskets, "--blank-rows", "--json").records[0]["concepts"] == 3
+    assert cli("lattice", baskets, "--no-blank-rows", "--json").records[0]["concepts"] == 2
+    both.write_text(two_conexp_contexts(random_context(2, 3, 0.5, 0), random_context(4, 5, 0.5, 0)))
+    assert "--context N" in cli("lattice", both, status=2).stderr
+    assert cli("lattice", both, "--context", 2, "--json").records[0]["objects"] == 4
+
+
 def test_explore_quit_and_resume(cli, tmp_path):
     session, out = tmp_path / "numbers.json", tmp_path / "numbers.cxt"
     typed = "n\ntwo\neven, prime\n\nn\none\nodd\n\nq\n"
@@ -99,7 +112,7 @@ def test_explore_quit_and_resume(cli, tmp_path):
     cli("explore", session, "--items", "a", status=2)
     typed = "n\nnine\neven, prime\n\nn\nfour\n\n\ny\nn\nthree\nodd\n\nu\nr\n"
     result = cli("explore", session, "--out", out, "--json", input=typed)
-    assert "To refute the question, “nine” must lack “prime”." in result.stderr
+    assert "To refute the question, “nine” must lack the attribute “prime”." in result.stderr
     (record,) = result.records
     assert record["finished"]
     assert record["implications"] == [

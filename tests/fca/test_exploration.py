@@ -14,15 +14,7 @@ from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
 from tests.fca import oracles
-from tests.fca.oracles import as_closures, contexts, follow, random_context
-
-
-def expert_of(hidden):
-    def answer(question):
-        refuting = question.rule.counterexamples(hidden)
-        return Example(refuting[0], hidden.intent(refuting[:1])) if refuting else True
-
-    return answer
+from tests.fca.oracles import as_closures, contexts, expert_of, follow, random_context
 
 
 def assert_same_logic(rules, hidden):
@@ -115,9 +107,15 @@ def test_any_mix_of_undo_redo_withdrawal_and_resuming_ends_right(hidden, seed):
 
 
 def test_questions_and_objections_are_plain(birds):
-    assert birds.question.text == "Does every object that has “flies” also have “bird” and “swims”?"
-    assert birds.objection("cat", ["furry"]) == "To refute the question, “cat” must have “flies”."
-    assert "must lack “bird” or “swims”" in birds.objection("goose", ["flies", "bird", "swims"])
+    assert birds.question.text == (
+        "Does every object with the attribute “flies” also have the attributes “bird” and “swims”?"
+    )
+    assert birds.objection("cat", ["furry"]) == (
+        "To refute the question, “cat” must have the attribute “flies”."
+    )
+    assert "must lack the attribute “bird” or “swims”" in birds.objection(
+        "goose", ["flies", "bird", "swims"]
+    )
     assert "must lack" in birds.objection("goose", ["flies"], lacks=["furry"])
     assert "Both cannot be so" in birds.objection("owl", ["flies"], ["flies", "swims"])
     assert "already called “duck”" in birds.objection("duck", ["flies"])
@@ -125,8 +123,12 @@ def test_questions_and_objections_are_plain(birds):
     assert birds.objection("bat", ["flies", "furry"]) is None
     birds.accept(["bird"])
     assert birds.forced(["flies"]) == ("bird",)
-    assert birds.question.text == "Does every object that has “bird” also have “flies” and “swims”?"
-    with pytest.raises(InputError, match="“bat” lacks “bird”, which contradicts the accepted rule"):
+    assert birds.question.text == (
+        "Does every object with the attribute “bird” also have the attributes “flies” and “swims”?"
+    )
+    with pytest.raises(
+        InputError, match="“bat” lacks the attribute “bird”, which contradicts the accepted"
+    ):
         birds.reject("bat", ["flies", "furry"])
     assert len(birds.answers) == 1
 
@@ -136,7 +138,7 @@ def test_unknown_cells_are_filled_in_as_rules_arrive(birds):
     assert birds.unknown[-1].tolist() == [False, True, False, True]
     birds.accept()
     assert birds.examples == [Example("owl", ["flies", "bird"], ["swims"])]
-    with pytest.raises(InputError, match="“owl” lacks “swims”"):
+    with pytest.raises(InputError, match="“owl” lacks the attribute “swims”"):
         birds.add_background(Rule("bird", "swims"))
 
 
