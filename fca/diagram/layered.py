@@ -16,7 +16,7 @@ from solver.runtime.random import random_below, random_state, random_unit
 _CELL_SIZES = {10: COLUMN / 2, 60: COLUMN / 3}
 _EMPTY = -1
 _WORK = 2_200_000_000
-_MOVES_PER_NODE = 1500
+_MOVES_PER_NODE = 800
 _TOUCH_COST = 6.0
 
 

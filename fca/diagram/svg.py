@@ -1,7 +1,7 @@
 """Figures as SVG, with text that stays text."""
 
 from collections.abc import Iterator
-from xml.sax.saxutils import escape
+from html import escape
 
 from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
 from fca.diagram.text import FONTS
