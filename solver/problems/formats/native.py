@@ -1,7 +1,9 @@
 """The product's own JSON format."""
 
+import gc
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, pairwise
 from typing import Any
 
@@ -14,11 +16,25 @@ from solver.problems.problem import Clauses, Problem, Sense, Tables, starts_of
 from solver.runtime.errors import InputError
 
 VERSION = 1
+_TERM_FIELDS = {"variables", "table", "wanted", "weight", "hard"}
 _SENSES: dict[str, Sense] = {
     sense + ending: sense for sense in ("max", "min") for ending in ("", "imize", "imise")
 }
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Records hold no cycles, and searching them for some would take longer than the parsing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
 def to_json(problem: Problem) -> str:
     """The instance, with one subfunction or clause a line."""
     fields: dict[str, Any] = {"version": VERSION, "variables": problem.size, "sense": problem.sense}
@@ -63,6 +79,7 @@ def _split(flat: np.ndarray, starts: np.ndarray) -> Iterator[list[Any]]:
     return (items[start:end] for start, end in pairwise(starts.tolist()))
 
 
+@_without_collections()
 def from_json(text: str) -> Problem:
     data = _parsed(text)
     version = data.get("version", VERSION)
@@ -110,7 +127,9 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = {key.lower(): value for key, value in pairs}
+    record = dict(pairs)
+    if not record.keys() <= _TERM_FIELDS:
+        record = {key.lower(): value for key, value in pairs}
     if len(record) < len(pairs):
         keys = [key.lower() for key, _ in pairs]
         raise InputError("is given twice in one object", place=repr(_repeated(keys)))
