@@ -23,6 +23,7 @@ from solver.experiments.pools import core_count
 from solver.experiments.tables import make_folder
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.search.result import Result
 from solver.search.settings import ALGORITHMS, DEFAULT_TIME_LIMIT, Settings
@@ -30,6 +31,7 @@ from solver.store.database import WorkspaceError
 from solver.store.solving import (
     Chooser,
     Unsaved,
+    aimed_at,
     repeated,
     save_solution,
     solve_and_record,
@@ -104,11 +106,16 @@ def command(
                 except WorkspaceError:
                     raise
                 except InputError as error:
-                    files.fail(InputError(error.cause, error.file or path, error.place))
+                    files.fail(InputError(error.cause, _culprit(error, problem, path), error.place))
                 progress.check()
 
         run_job(job)
     files.finish()
+
+
+def _culprit(error: InputError, problem: Problem, path: Path) -> AnyPath:
+    """A solver knows the instance only by its name, which several files may share."""
+    return error.file if error.file and error.file != problem.name else path
 
 
 def _check_choices(algorithm: str, settings: Settings, bias: str | None) -> None:
@@ -161,7 +168,7 @@ class _Batch:
 
         settings, name, reason, choosing = self.settings, self.bias, None, 0.0
         if self.chooser:
-            choice = self.chooser(problem, self.workspace)
+            choice = self.chooser(aimed_at(problem, settings.target), self.workspace)
             settings = replace(settings, algorithm=choice.algorithm)
             name, reason, choosing = choice.bias, choice.reason, choice.cpu_seconds
             click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)

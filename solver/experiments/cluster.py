@@ -20,10 +20,13 @@ class ClusterPool(Pool):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import resolve_address
         except ImportError as error:
             raise InputError("a cluster needs Dask: pip install 'hboa-studio[cluster]'") from error
         super().__init__(JOBS_UNDER_WAY)
         try:
+            # A client made from a malformed address prints a traceback when it is collected.
+            resolve_address(address)
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"no Dask scheduler answers at {address}: {error}") from error

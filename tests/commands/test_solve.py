@@ -63,6 +63,12 @@ def test_bad_options_get_a_message_and_store_nothing(cli, file, workspace, optio
     assert not workspace.runs.count()
 
 
+def test_a_solver_s_refusal_names_the_file(cli, tmp_path):
+    save_problem(Problem(size=5001), tmp_path / "wide.json")
+    message = cli("solve", tmp_path / "wide.json", "--population", 10, status=2).stderr
+    assert f"{tmp_path / 'wide.json'}: hBOA" in message
+
+
 def test_solutions_are_saved_but_never_over_an_input(cli, file, tmp_path, workspace_path):
     (record,) = cli("solve", file, "--out", tmp_path / "best.txt", "--json").records
     assert (tmp_path / "best.txt").read_text() == record["solution"] + "\n"

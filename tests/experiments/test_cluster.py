@@ -74,6 +74,7 @@ def test_an_experiment_survives_a_killed_worker_with_identical_results(cluster, 
     assert without_timings(remote.results) == without_timings(local.results)
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_an_address_that_is_no_scheduler_is_explained():
     with pytest.raises(InputError, match="no Dask scheduler answers at nonsense://127"):
         open_pool(scheduler="nonsense://127.0.0.1")
