@@ -54,6 +54,8 @@ class Bias:
         populations = dict(self.populations)
         for key, runs in other.populations.items():
             populations[key] = populations.get(key, 0) + runs
+        if max(self.trees + other.trees, self.runs + other.runs, *populations.values()) >= 2**63:
+            raise InputError("these biases hold counts too large to add up")
         return replace(
             self,
             tally=self.tally.merged(other.tally),

@@ -28,6 +28,8 @@ class Scheme:
     def __post_init__(self) -> None:
         if self.categories not in CATEGORIES:
             raise InputError(f"no categories {self.categories!r}; choose {', '.join(CATEGORIES)}")
+        if self.per_variable not in (True, False):
+            raise InputError("per_variable must be true or false")
         if self.categories == "pair":
             object.__setattr__(self, "per_variable", True)
 

@@ -1,7 +1,6 @@
 """Climbing and evaluating a population, for each kind of objective."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +15,14 @@ from solver.problems.distances import Graph
 from solver.problems.landscape import landscape_of, new_position
 from solver.problems.problem import Problem
 from solver.runtime.bits import pack_rows, unpack_rows
+from solver.runtime.progress import Cancelled
+from solver.runtime.vectors import LANES
 from solver.search.optimiser import Task
+
+# A population climbs in parts of a few milliseconds, with a look at the clock between them.
+_SWEPT_WORDS_AT_ONCE = 2**13
+_GAINS_AT_ONCE = 2**24
+_MOST_STEEP_CLIMBS = 256
 
 
 class Climber(ABC):
@@ -41,19 +47,32 @@ class _AdditiveClimber(Climber):
     def __init__(self, task: Task, problem: Problem, graph: Graph | None) -> None:
         super().__init__(task)
         self._landscape = land = landscape_of(problem)
-        self._climb: Callable[[np.ndarray, int, np.ndarray], int] | None
+        self._climb: Callable[[np.ndarray, int, int], int] | None
         if not task.settings.hill_climbing:
             self._climb = None
         elif graph and (fields := fields_of(land)):
             self._climb = partial(climb_by_sweeps, land, fields, swings_of(graph))
+            self._at_once = LANES * (1 + _SWEPT_WORDS_AT_ONCE // problem.size)
         else:
             self._climb = partial(climb_steepest, land, new_position(land))
+            # Each of about n steps looks at n gains.
+            self._at_once = min(1 + _GAINS_AT_ONCE // problem.size**2, _MOST_STEEP_CLIMBS)
 
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
-        if self._climb:
-            self.steps += self._climb(columns, count, self._task.progress.cancel_flag)
+        # The first population is kept however far it climbed, since a run needs a result.
+        if not self._climb_all(columns, count) and self.evaluations:
+            raise Cancelled
         self.evaluations += count
         return evaluate(self._landscape, columns, count)
+
+    def _climb_all(self, columns: np.ndarray, count: int) -> bool:
+        """False if it was cut short."""
+        if self._climb:
+            for first in range(0, count, self._at_once):
+                if first and self._task.should_stop():
+                    return False
+                self.steps += self._climb(columns, first, min(first + self._at_once, count))
+        return True
 
 
 class _BlackBoxClimber(Climber):
@@ -62,8 +81,6 @@ class _BlackBoxClimber(Climber):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._best = -math.inf
-        # By the wall clock, since the function may wait for another process.
-        self._deadline = time.monotonic() + (task.settings.time_limit or math.inf)
 
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
         size = self._task.problem.size
@@ -101,5 +118,4 @@ class _BlackBoxClimber(Climber):
         return fitness
 
     def _is_over(self) -> bool:
-        out_of_time = self._task.progress.should_stop() or time.monotonic() >= self._deadline
-        return self._best >= self._task.goal or (out_of_time and self.evaluations > 0)
+        return self._best >= self._task.goal or (self.evaluations > 0 and self._task.should_stop())

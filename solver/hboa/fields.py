@@ -66,7 +66,9 @@ def fields_of(land: Landscape) -> Fields | None:
     scale = _LARGEST_FIELD / 2.0 ** max(math.frexp(reach.max())[1], -900)
     errors = _fill(land, fields, np.where(land.clause_hard, hard_cost, land.clause_costs), scale)
     fields.margins[:] = np.ceil(errors * scale)
-    is_blurred = 8 * fields.margins.astype(float) > soft_reach * scale
+    # Couplings of either sign mostly cancel, while the margin grows with each of them.
+    typical = soft_reach / np.sqrt(np.diff(land.coupling_starts).clip(min=1))
+    is_blurred = 8 * fields.margins.astype(float) > typical * scale
     return None if is_blurred.mean() > 0.1 else fields
 
 

@@ -1,5 +1,6 @@
 """Growing the decision trees greedily: always the best split of all, never a cycle."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,14 @@ from solver.hboa.matrices import first_bits
 from solver.hboa.network import Network
 from solver.hboa.scoring import Prior, Sample, count_with, leaf_score, log_factorials, mark_leaf
 from solver.runtime.bits import ONE, ZERO, popcount
-from solver.runtime.kernel import inline, is_raised, kernel
+from solver.runtime.kernel import inline, kernel
+
+# How a spell of growth ends.
+_GROWN, _PAUSED, _OUT_OF_ROOM = range(3)
+# A spell reads about this many words, which takes some tens of milliseconds.
+_WORDS_A_SPELL = 2**27
+# Scoring a candidate costs as much as reading this many more.
+_WORDS_A_SCORE = 32
 
 
 class Offers(NamedTuple):
@@ -46,6 +54,10 @@ class Learner:
         self.sample = Sample(
             columns, everyone, first_bits(count), first_bits(count), log_factorials(count)
         )
+        size = len(prior.starts) - 1
+        scoring = len(prior.variables) // size * (len(everyone) + _WORDS_A_SCORE)
+        # Keeping the network acyclic takes about two words a variable for each leaf.
+        self._leaves_a_spell = 1 + _WORDS_A_SPELL // (scoring + 2 * size)
         self._reserve(16)
 
     def _reserve(self, nodes_per_tree: int) -> None:
@@ -73,19 +85,27 @@ class Learner:
             np.empty(nodes, np.int32),
         )
 
-    def learn(self, cancel_flag: np.ndarray) -> bool:
-        """Learn `network` from the columns as they are now; False if cancelled."""
-        while not _grow(
-            self.network,
-            self.sample,
-            self._prior,
-            self._offers,
-            self._ranking,
-            self._ancestry,
-            cancel_flag,
-        ):
-            self._reserve(2 * self._nodes_per_tree)
-        return not cancel_flag[0]
+    def learn(self, should_stop: Callable[[], bool]) -> bool:
+        """Learn `network` from the columns as they are now; False if it was cut short."""
+        done = np.zeros(2, np.int64)
+        while True:
+            ending = _grow(
+                self.network,
+                self.sample,
+                self._prior,
+                self._offers,
+                self._ranking,
+                self._ancestry,
+                done,
+                self._leaves_a_spell,
+            )
+            if ending == _GROWN:
+                return True
+            if should_stop():
+                return False
+            if ending == _OUT_OF_ROOM:
+                self._reserve(2 * self._nodes_per_tree)
+                done[:] = 0
 
 
 @kernel
@@ -96,34 +116,37 @@ def _grow(
     offers: Offers,
     ranking: Ranking,
     ancestry: Ancestry,
-    cancel_flag: np.ndarray,
-) -> bool:
-    """False if the arrays ran out of room."""
-    size = len(network.order)
-    _plant(network, sample, ranking, ancestry)
-    scored = planted = 0
-    while not is_raised(cancel_flag):
+    done: np.ndarray,
+    leaves: int,
+) -> int:
+    """Go on until `leaves` more are scored. `done` holds the leaves scored and trees planted."""
+    size, scored, planted = len(network.order), done[0], done[1]
+    if not planted:
+        _plant(network, sample, ranking, ancestry)
+    pause_at = scored + leaves
+    while scored < pause_at:
         # Each tree is first ranked as a root, and again whenever it holds the best offer.
         tree = planted if planted < size else ranking.winners[1]
         if planted < size:
             planted += 1
         elif ranking.gains[tree] <= 0:
-            break
+            _order(network, ancestry)
+            return _GROWN
         elif not _depends(ancestry, prior.variables[ranking.candidates[tree]], tree):
             if network.node_count[0] + 2 > len(network.tests):
-                return False
+                return _OUT_OF_ROOM
             leaf, candidate = ranking.leaves[tree], ranking.candidates[tree]
             _split(network, sample, leaf, prior.variables[candidate])
             offers.kinds_used[leaf] = prior.kinds[candidate]
             _connect(ancestry, network, leaf)
         while scored < (planted if scored < size else network.node_count[0]):
             if offers.starts[scored] + size > len(offers.gains):
-                return False
+                return _OUT_OF_ROOM
             _score(offers, network, sample, prior, scored)
             scored += 1
         _rank(ranking, offers, network, prior, ancestry, tree)
-    _order(network, ancestry)
-    return True
+    done[0], done[1] = scored, planted
+    return _PAUSED
 
 
 @inline

@@ -1,5 +1,7 @@
 """hBOA as the paper runs it, and as it runs with no settings."""
 
+import numpy as np
+
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
 from solver.hboa.climbers import climber_for
@@ -37,7 +39,8 @@ class _Hboa(Optimiser):
         limit = MAX_VARIABLES if is_gray_box else MAX_VARIABLES_ALL_PAIRS
         if task.problem.size > limit:
             how = "" if is_gray_box else " at a fixed population or on a Python function"
-            raise InputError(f"hBOA{how} takes at most {limit:,} variables", task.problem.name)
+            cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"
+            raise InputError(cause, task.problem.name)
         self._random = random_state(task.settings.seed)
         self._graph = interaction_graph(task.problem)
         self._climber = climber_for(task, self._graph if is_gray_box else None)
@@ -58,7 +61,9 @@ class _Hboa(Optimiser):
     def _take_stock(self, population: Population) -> None:
         self.population = population.size
         self.evaluations, self.hc_steps = self._climber.evaluations, self._climber.steps
-        self.mean_fitness = float(population.fitness.sum()) / population.size
+        # A user's function may give both infinities.
+        with np.errstate(invalid="ignore", over="ignore"):
+            self.mean_fitness = float(population.fitness.sum()) / population.size
         leader = int(population.fitness.argmax())
         if population.fitness[leader] > self.best_fitness:
             self.best_fitness = float(population.fitness[leader])
@@ -87,7 +92,7 @@ class PaperHboa(_Hboa):
     def step(self) -> None:
         size, variables = self.population, self.task.problem.size
         if self._current:
-            self._current.advance(self.task.progress.cancel_flag)
+            self._current.advance(self.task.should_stop)
         else:
             prior = self._prior(Candidates.all_pairs(variables), size)
             window = max(1, min(variables, size // 20))
@@ -106,17 +111,17 @@ class SelfSizingHboa(_Hboa):
         self._attempts_best, self._improved_at = 0.0, 0
 
     def step(self) -> None:
-        cancel_flag = self.task.progress.cancel_flag
+        should_stop = self.task.should_stop
         if self._current and not self._has_stalled:
             relearn = self._is_function or self._current.generations % _RELEARN_EVERY == 0
-            self._judge(self._current, self._current.advance(cancel_flag, relearn))
+            self._judge(self._current, self._current.advance(should_stop, relearn))
         else:
             self._current = self._new_population(self._next_size())
             self._attempts_best, self._improved_at = self._current.fitness.max(), 0
             self._has_stalled = False
             if self._attempts_best >= self.task.goal:
                 # Climbing alone solved it, yet the run should leave a model to see and learn from.
-                self._current.learn(cancel_flag)
+                self._current.learn(should_stop)
         self._take_stock(self._current)
 
     def _judge(self, population: Population, replaced: int) -> None:

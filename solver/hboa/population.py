@@ -1,5 +1,6 @@
 """One population of a fixed size, and the generation that changes it."""
 
+from collections.abc import Callable
 from copy import deepcopy
 
 import numpy as np
@@ -12,6 +13,7 @@ from solver.hboa.network import refit, sample
 from solver.hboa.scoring import Prior
 from solver.hboa.tournaments import replace, select
 from solver.runtime.bits import unpack_rows
+from solver.runtime.progress import Cancelled
 
 
 class Population:
@@ -27,6 +29,7 @@ class Population:
         self._rows, self._offspring = (bit_matrix(size, len(self._variables)) for _ in range(2))
         self._selected, self._sampled = (bit_matrix(len(self._variables), size) for _ in range(2))
         self._learner = Learner(prior, self._selected, size)
+        self._has_network = False
         self.generations = 0
         # The (trees, parents) of the splits of every network learned.
         self.splits: list[tuple[np.ndarray, np.ndarray]] = []
@@ -35,19 +38,21 @@ class Population:
         self.fitness = climber.improve(self._sampled, size)
         transpose(self._sampled, self._variables, self._rows)
 
-    def learn(self, cancel_flag: np.ndarray, structure: bool = True) -> bool:
-        """Select, then learn a network or only renew its counts; False if cancelled."""
+    def learn(self, should_stop: Callable[[], bool], structure: bool = True) -> bool:
+        """Select, then learn a network or only renew its counts; False if it was cut short."""
         transpose(self._rows, select(self.fitness, self._random), self._selected)
         if not structure:
             refit(self._learner.network, self._selected, self._learner.sample.everyone)
-        elif self._learner.learn(cancel_flag):
+            return True
+        self._has_network = self._learner.learn(should_stop)
+        if self._has_network:
             self.splits.append(self._learner.network.view().splits())
-        return not cancel_flag[0]
+        return self._has_network
 
-    def advance(self, cancel_flag: np.ndarray, relearn: bool = True) -> int:
+    def advance(self, should_stop: Callable[[], bool], relearn: bool = True) -> int:
         """One generation; returns how many offspring got in."""
-        if not self.learn(cancel_flag, relearn):
-            return 0
+        if not self.learn(should_stop, relearn):
+            raise Cancelled
         sample(self._learner.network, self._sampled, self.size, self._random)
         fitness = self._climber.improve(self._sampled, self.size)
         transpose(self._sampled, self._variables, self._offspring)
@@ -64,4 +69,4 @@ class Population:
         return bool(self.fitness[0] == self.fitness[-1] and (rows == rows[0]).all())
 
     def model(self) -> Model | None:
-        return deepcopy(self._learner.network.view()) if self.splits else None
+        return deepcopy(self._learner.network.view()) if self._has_network else None

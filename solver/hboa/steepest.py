@@ -4,7 +4,7 @@ import numpy as np
 
 from solver.problems.landscape import Landscape, Position, flip, place
 from solver.runtime.bits import ONE
-from solver.runtime.kernel import inline, is_raised, kernel
+from solver.runtime.kernel import inline, kernel
 
 # Enough low bits to name any variable that hBOA can hold.
 _VARIABLE_BITS = 2**16 - 1
@@ -15,15 +15,13 @@ def climb_steepest(
     landscape: Landscape,
     position: Position,
     columns: np.ndarray,
-    count: int,
-    cancel_flag: np.ndarray,
+    first: int,
+    end: int,
 ) -> int:
-    """Climb `count` solutions in place, and return the number of flips."""
+    """Climb solutions `first` up to `end` in place, and return the number of flips."""
     gain_bits = position.gains.view(np.int64)
     steps = 0
-    for solution in range(count):
-        if is_raised(cancel_flag):
-            break
+    for solution in range(first, end):
         word, lane = solution >> 6, np.uint64(solution & 63)
         for variable in range(len(gain_bits)):
             position.solution[variable] = columns[variable, word] >> lane & ONE

@@ -13,7 +13,7 @@ from solver.hboa.fields import Fields, sure_gain
 from solver.problems.distances import Graph
 from solver.problems.landscape import Landscape
 from solver.runtime.bits import popcount
-from solver.runtime.kernel import inline, is_raised, kernel
+from solver.runtime.kernel import inline, kernel
 from solver.runtime.vectors import LANES, add_where, exceeds, repeat
 
 _SWEEPS = 5
@@ -41,16 +41,14 @@ def climb_by_sweeps(
     fields: Fields,
     swings: Swings,
     columns: np.ndarray,
-    count: int,
-    cancel_flag: np.ndarray,
+    first: int,
+    end: int,
 ) -> int:
-    """Climb `count` solutions in place, and return the number of flips."""
+    """Climb solutions `first`, a multiple of 64, up to `end` in place; return the flips."""
     size = len(land.linear)
     bits, before = np.zeros(size + 1, np.uint64), np.empty(size, np.uint64)
     steps = 0
-    for block in range((count + LANES - 1) // LANES):
-        if is_raised(cancel_flag):
-            break
+    for block in range(first // LANES, (end + LANES - 1) // LANES):
         for variable in range(size):
             bits[variable] = columns[variable, block]
         for sweep in range(_SWEEPS):

@@ -1,6 +1,5 @@
 """Annealing and iterated local search on a user's function, which has no incremental gains."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -18,7 +17,7 @@ class BlackBoxChain:
         self._task = task
         self._random = np.random.default_rng(task.settings.seed)
         self._gains = np.zeros(task.problem.size)
-        self._deadline = time.monotonic() + (task.settings.time_limit or np.inf)
+        self._has_begun = False
         self.best_fitness = -np.inf
         self.best_solution = np.zeros(task.problem.size, np.uint8)
         self.restart(0.0)
@@ -35,19 +34,23 @@ class BlackBoxChain:
         self.mean_fitness = -np.inf
 
     def sweep(self, temperatures: np.ndarray) -> int:
-        task, size = self._task, len(self._gains)
+        size = len(self._gains)
         thresholds = np.outer(temperatures, self._random.choice(NOISE, size)).ravel()
         for index, threshold in enumerate(thresholds.tolist()):
-            late = task.progress.should_stop() or time.monotonic() > self._deadline
-            if self.best_fitness >= task.goal or (late and self.best_fitness > -np.inf):
+            if self._is_over():
                 return index
             self._offer(index % size, threshold)
         return len(thresholds)
+
+    def _is_over(self) -> bool:
+        task = self._task
+        return self.best_fitness >= task.goal or (self._has_begun and task.should_stop())
 
     def _offer(self, variable: int, threshold: float) -> None:
         problem = self._task.problem
         self._solution[variable] ^= 1
         fitness = problem.sign * problem.evaluate(self._solution)
+        self._has_begun = True
         self._gains[variable] = fitness - self.mean_fitness
         if fitness > self.best_fitness:
             self.best_fitness, self.best_solution = fitness, self._solution.copy()

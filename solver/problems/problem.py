@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from solver.problems.limits import MAX_MAGNITUDE
 from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]
@@ -19,6 +20,12 @@ def starts_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
+
+
+def _usable(values: np.ndarray, what: str) -> np.ndarray:
+    if not (np.abs(values) <= MAX_MAGNITUDE).all():
+        raise InputError(f"{what} must be finite, and at most {MAX_MAGNITUDE:g} in size")
+    return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +42,17 @@ class Tables:
     @classmethod
     def of(cls, tables: Iterable[tuple[Sequence[int], Sequence[float]]] = ()) -> "Tables":
         pairs = list(tables)
+        for number, (variables, values) in enumerate(pairs, 1):
+            if not 0 < len(set(variables)) == len(variables):
+                raise InputError(f"table {number} needs at least one variable, and none twice")
+            if len(values) != 1 << len(variables):
+                wanted = f"2^{len(variables)} values"
+                raise InputError(f"table {number} needs {wanted}, but has {len(values):,}")
+        entries = np.fromiter(chain.from_iterable(values for _, values in pairs), np.float64)
         return cls(
             starts_of([len(variables) for variables, _ in pairs]),
             np.fromiter(chain.from_iterable(variables for variables, _ in pairs), np.int32),
-            np.fromiter(chain.from_iterable(values for _, values in pairs), np.float64),
+            _usable(entries, "a table's values"),
         )
 
     def __len__(self) -> int:
@@ -75,14 +89,23 @@ class Clauses:
 
     @classmethod
     def of(cls, clauses: Iterable[tuple[Sequence[int], float | None]] = ()) -> "Clauses":
-        """From (literals, weight): literals are signed and count from 1; None means hard."""
-        pairs = list(clauses)
+        """From (literals, weight): literals are signed and count from 1; None means hard.
+
+        Repeated literals are dropped, and so is a clause that always holds.
+        """
+        pairs = []
+        for number, (given, weight) in enumerate(clauses, 1):
+            distinct = dict.fromkeys(given)
+            if not distinct or 0 in distinct:
+                raise InputError(f"clause {number} needs literals, which are signed and never 0")
+            if not any(-literal in distinct for literal in distinct):
+                pairs.append((distinct, weight))
         literals = np.fromiter(chain.from_iterable(literals for literals, _ in pairs), np.int32)
         return cls(
             starts_of([len(literals) for literals, _ in pairs]),
             np.abs(literals) - 1,
             (literals > 0).astype(np.uint8),
-            np.array([weight or 0.0 for _, weight in pairs], np.float64),
+            _usable(np.array([weight or 0.0 for _, weight in pairs], np.float64), "weights"),
             np.array([weight is None for _, weight in pairs], np.bool_),
         )
 
@@ -144,6 +167,17 @@ class Problem(_Objective):
     clauses: Clauses = field(default_factory=Clauses.of)
     constant: float = 0.0
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not math.isfinite(self.constant):
+            raise InputError("the constant must be finite")
+        # Kernels do not check their indices.
+        variables = self.tables.variables
+        if not 0 <= variables.min(initial=0) <= variables.max(initial=0) < self.size:
+            raise InputError(f"a table names a variable outside 0 to {self.size - 1:,}")
+        if self.clauses.variables.max(initial=0) >= self.size:
+            raise InputError(f"a clause names a variable outside 1 to {self.size:,}")
+
     @cached_property
     def scale(self) -> Scale:
         values, starts = self.sign * self.tables.values, self.tables.value_starts[:-1]
@@ -175,7 +209,7 @@ class Problem(_Objective):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BlackBox(_Objective):
-    """A user's function of a uint8 array of `size` bits.
+    """A user's function of an integer array of `size` bits.
 
     `subsets` names the groups of variables that interact; like `distances`, it lets a bias apply.
     """
@@ -194,7 +228,8 @@ class BlackBox(_Objective):
         return Scale(-math.inf, math.inf, 0.0)
 
     def evaluate(self, solution: np.ndarray) -> float:
-        value = float(self.function(solution.copy()))
+        # Signed and wide, since `2 * bits - 1` or `-bits.sum()` would wrap around in uint8.
+        value = float(self.function(solution.astype(np.int64)))
         if math.isnan(value):
             raise InputError(f"the objective gave NaN for {''.join(map(str, solution))}")
         return value

@@ -1,32 +1,44 @@
 """The CPU time of a job's own work."""
 
+import gc
 import threading
 import time
 
 from numba.core import event
 
+_FULL_COLLECTION = 2
 
-class _Compiling(event.Listener, threading.local):
-    """Per thread, the CPU time spent compiling or loading kernels."""
+
+class _Overhead(event.Listener, threading.local):
+    """Per thread, the CPU time spent compiling or loading kernels, and in full collections.
+
+    A full garbage collection looks through all that start-up has loaded. It outlasts most runs,
+    and falls on one of them by chance.
+    """
 
     seconds = 0.0
     _depth = 0
 
-    def on_start(self, _event: event.Event) -> None:
+    def on_start(self, _event: event.Event | None = None) -> None:
         if not self._depth:
             self._started = time.thread_time()
         self._depth += 1
 
-    def on_end(self, _event: event.Event) -> None:
+    def on_end(self, _event: event.Event | None = None) -> None:
         self._depth -= 1
         if not self._depth:
             self.seconds += time.thread_time() - self._started
 
+    def on_collection(self, phase: str, facts: dict[str, int]) -> None:
+        if facts["generation"] == _FULL_COLLECTION:
+            (self.on_start if phase == "start" else self.on_end)()
 
-_compiling = _Compiling()
-event.register("numba:compiler_lock", _compiling)
+
+_overhead = _Overhead()
+event.register("numba:compiler_lock", _overhead)
+gc.callbacks.append(_overhead.on_collection)
 
 
 def work_time() -> float:
-    """This thread's CPU seconds, less those spent compiling or loading kernels."""
-    return time.thread_time() - _compiling.seconds
+    """This thread's CPU seconds, less the overhead of compilation and start-up."""
+    return time.thread_time() - _overhead.seconds

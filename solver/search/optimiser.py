@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from solver.experience.splits import SplitCounts
 from solver.hboa.model import Model
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
+from solver.search.deadline import Deadline
 from solver.search.settings import Settings
 
 
@@ -22,6 +23,14 @@ class Task:
     progress: Progress
     # The fitness at which to stop, rounding allowed for; infinite without a target.
     goal: float
+    deadline: Deadline = field(default_factory=Deadline)
+
+    def should_stop(self) -> bool:
+        """Wait out a pause, then say whether the run was cancelled or its time is up."""
+        if self.progress.paused:
+            with self.deadline.held():
+                self.progress.should_stop()
+        return self.progress.cancelled or self.deadline.has_passed()
 
 
 class Optimiser(ABC):
@@ -45,7 +54,11 @@ class Optimiser(ABC):
 
     @abstractmethod
     def step(self) -> None:
-        """Do one generation, or a like amount of work; it may end early at the goal."""
+        """Do one generation, or a like amount of work; it may end early at the goal.
+
+        Once the task should stop, any step but the first may raise `Cancelled`, with its best
+        solution and counts unchanged. The run then ends where a replay of its whole steps does.
+        """
 
     def model(self) -> Model | None:
         """The network that the last step learned."""

@@ -1,7 +1,6 @@
 """The loop that runs any optimiser to its end."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,7 +11,8 @@ from solver.hboa.sizing import default_kappa
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.clock import work_time
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Progress
+from solver.runtime.progress import Cancelled, Progress
+from solver.search.deadline import Deadline
 from solver.search.optimiser import Optimiser, Task
 from solver.search.registry import optimiser_for, prepare, warm_up
 from solver.search.result import Ending, Point, Result
@@ -42,24 +42,28 @@ def solve(
     progress = progress or Progress()
     prepare(problem, settings, bias)
 
-    # A user's function may do its work in other processes, so it is limited by the wall clock.
-    limit_clock = time.monotonic if isinstance(problem, BlackBox) else work_time
-    time_limit = settings.time_limit or math.inf
-    started, deadline = work_time(), limit_clock() + time_limit
+    started, deadline = work_time(), Deadline(problem, settings.time_limit)
     goal = _goal(problem, settings.target)
-    optimiser = optimiser_for(Task(problem, settings, bias, progress, goal))
+    optimiser = optimiser_for(Task(problem, settings, bias, progress, goal, deadline))
     trace = Trace(problem)
     ending: Ending | None = None
     while not ending:
-        optimiser.step()
+        try:
+            optimiser.step()
+        except Cancelled:
+            # Only a user's function can leave a first step, and then there is no result.
+            if trace.last.generation < 0:
+                raise
+            ending = "time limit" if deadline.has_passed() else "stopped"
+            break
         stepped = work_time()
         point = trace.add(optimiser, stepped - started)
         if watch:
-            watch(point, optimiser)
-            watching = work_time() - stepped
-            started, deadline = started + watching, deadline + watching
+            with deadline.held():
+                watch(point, optimiser)
+            started += work_time() - stepped
         progress.report(problem.name or "Solving", point.cpu_seconds, settings.time_limit)
-        ending = _ending(optimiser, point, limit_clock() >= deadline)
+        ending = _ending(optimiser, point)
     return _result(optimiser, trace, ending, started)
 
 
@@ -88,20 +92,21 @@ def _goal(problem: AnyProblem, target: float | None) -> float:
     return max(floor - rounding, min(wanted, ceiling - rounding))
 
 
-def _ending(optimiser: Optimiser, point: Point, is_late: bool) -> Ending | None:
+def _ending(optimiser: Optimiser, point: Point) -> Ending | None:
     task = optimiser.task
     _, ceiling, rounding = task.problem.scale
     if optimiser.proved or optimiser.best_fitness >= ceiling - rounding:
         return "proved"
     if optimiser.best_fitness >= task.goal:
         return "target"
-    if task.progress.should_stop():
+    should_stop = task.should_stop()
+    if task.progress.cancelled:
         return "stopped"
     if optimiser.finished:
         return "converged"
     if task.settings.generations is not None and point.generation >= task.settings.generations:
         return "generations"
-    return "time limit" if is_late else None
+    return "time limit" if should_stop else None
 
 
 def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) -> Result:

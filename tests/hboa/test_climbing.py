@@ -13,7 +13,7 @@ from solver.problems.problem import Problem, Tables
 from solver.runtime.bits import unpack_rows
 from solver.runtime.kernel import kernel
 from tests.hboa.samples import fitness, flipped, mixed
-from tests.hboa.test_model import NEVER, packed, seeds
+from tests.hboa.test_model import packed, seeds
 
 
 @kernel
@@ -58,7 +58,7 @@ def test_a_population_is_evaluated_like_its_members(seed):
 def test_steepest_ascent_takes_the_best_flip_each_time(seed):
     problem, solutions = mixed(seed, hard=False), random_solutions(seed, 3, 10)
     landscape, columns = landscape_of(problem), packed(solutions.T)
-    steps = climb_steepest(landscape, new_position(landscape), columns, 3, NEVER)
+    steps = climb_steepest(landscape, new_position(landscape), columns, 0, 3)
     for solution, climbed in zip(solutions, solutions_in(columns, 3, 10), strict=True):
         while True:
             best = max((flipped(solution, v) for v in range(10)), key=lambda s: fitness(problem, s))
@@ -76,7 +76,7 @@ def test_sweeps_never_go_downhill_and_end_on_a_top(seed, whole):
     climber = landscape, fields_of(landscape), swings_of(interaction_graph(problem))
     for _ in range(6):
         before = evaluate(landscape, columns, 70)
-        climb_by_sweeps(*climber, columns, 70, NEVER)
+        climb_by_sweeps(*climber, columns, 0, 70)
         assert (evaluate(landscape, columns, 70) >= before - 1e-9).all()
     for solution in solutions_in(columns, 2, 12):
         best = max(fitness(problem, flipped(solution, variable)) for variable in range(12))

@@ -19,7 +19,6 @@ from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.random import random_state
 from tests.hboa import plain
 
-NEVER = np.zeros(1, np.uint8)
 seeds = st.integers(0, 10**6)
 
 
@@ -43,7 +42,7 @@ def learned(data, prior=None):
     learner = Learner(
         prior or plain_prior(Candidates.all_pairs(size), count), packed(data.T), count
     )
-    assert learner.learn(NEVER)
+    assert learner.learn(lambda: False)
     return learner
 
 

@@ -1,0 +1,28 @@
+"""When a run's time is up."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from solver.problems.problem import AnyProblem, BlackBox
+from solver.runtime.clock import work_time
+
+
+class Deadline:
+    """Counts from when it is made. Ask it only on the run's own thread, whose CPU time it reads."""
+
+    def __init__(self, problem: AnyProblem | None = None, seconds: float | None = None) -> None:
+        # A user's function may do its work in other processes, so it is limited by the wall clock.
+        self._clock = time.monotonic if isinstance(problem, BlackBox) else work_time
+        self._end = self._clock() + (seconds or math.inf)
+
+    def has_passed(self) -> bool:
+        return self._clock() >= self._end
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Time spent inside does not count, as when the run is paused."""
+        since = self._clock()
+        yield
+        self._end += self._clock() - since
