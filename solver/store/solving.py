@@ -37,6 +37,12 @@ class Choice:
 Chooser = Callable[[AnyProblem, Workspace], Choice]
 
 
+def aimed_at(problem: AnyProblem, target: float | None) -> AnyProblem:
+    """For a chooser, which learns from the optimum whether runs have a value to stop at."""
+    is_unstated = problem.optimum is None and target is not None
+    return replace(problem, optimum=target) if is_unstated else problem
+
+
 class Recorded(NamedTuple):
     id: int
     result: Result

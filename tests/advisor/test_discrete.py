@@ -32,9 +32,9 @@ def features(problem):
 def teach(monkeypatch):
     """Replaces the shipped races by ones in which the contenders always finish in this order."""
 
-    def with_order(*order):
-        times = [2.0 ** order.index(name) if name in order else 99 for name in CONTENDERS]
-        records = (("taught", 1, 1, 1, 1, 1, 1, 0, *times),)
+    def with_order(*order, first=1.0, step=2.0):
+        times = [first * step ** order.index(name) if name in order else 99 for name in CONTENDERS]
+        records = (("taught", 40, 1, 1, 1, 1, 1, 0, *times),)
         monkeypatch.setattr(choice, "shipped_records", lambda: records)
         choice._rulebook.cache_clear()
 
@@ -84,7 +84,7 @@ def test_the_shipped_rules_know_annealing_wins_on_spin_glasses_but_not_on_traps(
 
 def test_exact_is_never_chosen_where_it_would_refuse(teach, workspace):
     teach("exact", "ils")
-    assert choose(generate("nk", size=30, prove=False), workspace).algorithm == "exact"
+    assert choose(generate("nk", size=30), workspace).algorithm == "exact"
     tangled = choose(generate("maxsat", size=200, prove=False), workspace)
     assert tangled.algorithm == "ils" and "out of reach" in tangled.reason
     assert choose(BlackBox(size=9, function=np.sum), workspace).algorithm == "hboa"
@@ -105,6 +105,31 @@ def test_a_bias_that_slows_hboa_is_left_unused(teach, workspace):
     learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
     chosen = choose(generate("nk", size=40, seed=1), workspace)
     assert (chosen.algorithm, chosen.bias) == ("hboa", None) and "No stored bias" in chosen.reason
+
+
+@pytest.mark.parametrize(("seconds", "bias"), [(0.002, None), (0.05, "rings")])
+def test_a_bias_is_used_only_on_runs_long_enough_to_repay_it(teach, workspace, seconds, bias):
+    teach("hboa", BIASED, first=seconds, step=1.1)
+    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
+    assert choose(generate("nk", size=40, seed=1), workspace).bias == bias
+
+
+def test_without_a_target_a_quick_proof_is_preferred(teach, workspace):
+    teach("anneal", "exact")
+    small, large = (generate("spinglass", side=side, prove=False) for side in (10, 40))
+    assert choose(small, workspace).algorithm == "exact"
+    assert choose(replace(small, optimum=-140), workspace).algorithm == "anneal"
+    assert choose(large, workspace).algorithm == "anneal"
+
+
+def test_a_given_target_counts_as_one(teach, cli, tmp_path):
+    teach("anneal", "exact")
+    (path := tmp_path / "or.cnf").write_text("p cnf 2 2\n1 2 0\n-1 0\n")
+    chosen = [
+        cli("solve", path, "--algorithm", "auto", "--json", *target).records[0]["algorithm"]
+        for target in ([], ["--target", 0])
+    ]
+    assert chosen == ["exact", "anneal"]
 
 
 def test_stored_runs_extend_the_rules(teach, workspace):

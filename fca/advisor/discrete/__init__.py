@@ -6,7 +6,7 @@ from solver.store.workspace import Workspace
 
 
 def choose(problem: AnyProblem, workspace: Workspace) -> Choice:
-    """What `solve --algorithm auto` uses, and why."""
+    """What `solve --algorithm auto` uses, and why. The problem's optimum is taken as the target."""
     # Imported here, so that handing this function over does not load numba.
     from fca.advisor.discrete.choice import make_choice
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,9 +34,13 @@ NEWEST_RUNS = 2000
 CANDIDATE_SPLITS = 1000
 # A split must save this much log10 time, summed over its instances.
 LEAST_GAIN = 0.2
-# Times within this factor count as level. A bias is given that benefit of the doubt, since it
-# costs a fraction of a millisecond and pays on longer runs than the shipped races hold.
+# Times within this factor count as level.
 LEVEL = 1.5
+# A bias costs a fraction of a millisecond, which only runs of this many seconds win back.
+LONG_RUN = 0.02
+# Up to these sizes, degrees and treewidth estimates, a proof takes well under a second.
+QUICK_PROOFS = ((1000, 10, 40), (math.inf, math.inf, 16))
+_TO_PROVE = "With no target a search would use all its time; exact stops once it has a proof."
 _FACTS = f"The instance has {in_words([each.label + ' {:,}' for each in FEATURES])}."
 
 
@@ -48,10 +53,11 @@ class Branch(NamedTuple):
 
 
 class Rulebook(NamedTuple):
-    """For when no stored bias fits an instance, and for when one does."""
+    """For when no stored bias fits an instance, and for when one does; and the races behind it."""
 
     plain: list[Branch]
     biased: list[Branch]
+    races: Cases
 
 
 def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
@@ -77,20 +83,35 @@ def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
 def _decide(
     problem: Problem, values: list[float], rules: Rulebook, workspace: Workspace, is_familiar: bool
 ) -> tuple[str, Offer | None, str]:
+    if problem.optimum is None and _is_quick_to_prove(values) and is_in_reach(problem):
+        return "exact", None, _TO_PROVE
     leaders = _branch(rules.plain, values).leaders
     algorithm, reason = leaders[0]
     if is_familiar:
         branch = _branch(rules.biased, values)
         wins = branch.leaders[0][0] == BIASED
-        harmless = (
-            algorithm == "hboa" and 10 ** (branch.losses[BIASED] - branch.losses["hboa"]) <= LEVEL
-        )
-        if (wins or harmless) and (offer := _fitting_bias(problem, workspace)):
+        harmless = 10 ** (branch.losses[BIASED] - branch.losses["hboa"]) <= LEVEL
+        is_long = problem.optimum is None or _hboa_seconds(rules.races, values) >= LONG_RUN
+        if (wins or (algorithm == "hboa" and harmless and is_long)) and (
+            offer := _fitting_bias(problem, workspace)
+        ):
             return "hboa", offer, branch.leaders[0][1] if wins else reason
     if algorithm == "exact" and not is_in_reach(problem):
         algorithm, reason = leaders[1]
         reason = f"It is out of reach of exact, which the rules put first. {reason}"
     return algorithm, None, reason
+
+
+def _is_quick_to_prove(values: list[float]) -> bool:
+    size, _, degree, _, width, *_ = values
+    return any(all(map(operator.le, (size, degree, width), most)) for most in QUICK_PROOFS)
+
+
+def _hboa_seconds(races: Cases, values: list[float]) -> float:
+    """Its time on the most similar instance raced, and more in proportion for a larger one."""
+    nearest = np.abs(np.log1p(races.positions) - np.log1p(values)).sum(axis=1).argmin()
+    seconds = 10 ** races.filled[nearest, races.algorithms.index("hboa")]
+    return float(seconds * max(1, values[0] / races.positions[nearest, 0]))
 
 
 def _branch(branches: list[Branch], values: list[float]) -> Branch:
@@ -120,9 +141,8 @@ def _stored(workspace: Workspace, runs: tuple[RunRow, ...]) -> tuple[Record, ...
 def _rulebook(stored: tuple[Record, ...]) -> Rulebook:
     instance_features(Problem(size=1))  # Loads the kernels.
     records = shipped_records() + stored
-    return Rulebook(
-        *(learn_branches(race_cases(records, each)) for each in (ALGORITHMS, CONTENDERS))
-    )
+    plain, biased = (race_cases(records, each) for each in (ALGORITHMS, CONTENDERS))
+    return Rulebook(learn_branches(plain), learn_branches(biased), biased)
 
 
 def learn_branches(cases: Cases) -> list[Branch]:
