@@ -1,6 +1,8 @@
 """The advisor beside a random forest on held-out functions; its speed; its feature estimates.
 
-python benchmarks/advisor.py [--data FOLDER] [--portfolios N] [--seed N]    (needs scikit-learn)
+python benchmarks/advisor.py [--data FOLDER] [--portfolios N] [--largest N] [--seed N]
+
+It needs scikit-learn.
 """
 
 import argparse
@@ -45,7 +47,9 @@ def compare(name: str, knowledge: Knowledge | Scenario) -> tuple[float, float]:
     return both[0].gap_closed, both[1].gap_closed
 
 
-def selection(table: PerformanceTable, data: Path, portfolios: int, seed: int) -> None:
+def selection(
+    table: PerformanceTable, data: Path, portfolios: int, largest: int, seed: int
+) -> None:
     table = table.select(dimensions=(2, 3, 5, 10, 20))
     complete = np.array(table.algorithms)[Knowledge(table).scores.was_run.all(axis=1)].tolist()
     with (data / "algorithms.csv").open() as stream:
@@ -57,7 +61,7 @@ def selection(table: PerformanceTable, data: Path, portfolios: int, seed: int) -
     compare("built-in", Knowledge(built_in_table()))
     compare("ASlib SAT11-HAND", read_scenario(data / "aslib" / "SAT11-HAND"))
     random, gaps = np.random.default_rng(seed), []
-    for size in np.geomspace(4, 64, portfolios).round().astype(int):
+    for size in np.geomspace(4, largest, portfolios).round().astype(int):
         drawn = random.choice(complete, size, replace=False).tolist()
         gaps.append(compare(f"{size} at random", Knowledge(table.select(drawn))))
     if gaps:
@@ -108,8 +112,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--portfolios", type=int, default=5, help="how many to draw at random")
+    parser.add_argument("--largest", type=int, default=64, help="the most algorithms in one")
     parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     published = speed(arguments.data / "ert.csv")
-    selection(published, arguments.data, arguments.portfolios, arguments.seed)
+    selection(published, arguments.data, arguments.portfolios, arguments.largest, arguments.seed)
     estimates()

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,6 +36,11 @@ CONFIDENCES = (0.6, 0.7, 0.8, 0.9, 0.95)
 # For any other feature, confident votes on held-out functions were mostly wrong.
 TOLD_BY_SAMPLES = ("separability", "homogeneity", "global_local_contrast")
 TOLD_BY_PROBES = ("multimodality", "global_structure")
+# A model's error is measured down to -12. Any more than rounding could hide shallow minima.
+EXACT_FIT = -11.9999
+# log10 of the condition numbers at which scaling turns low, medium and high.
+SCALINGS = (0.5, 2, 3)
+ABSENT_IN_A_BOWL = ("multimodality", "global_structure", "basin_sizes", "global_local_contrast")
 
 
 class Guess(NamedTuple):
@@ -137,7 +143,25 @@ def _guesses(measures: Measures) -> list[Guess]:
     if not names:
         return [Guess(feature.name, None, 0.0) for feature in BBOB_FEATURES.features]
     query = np.array([[measures[name] for name in names]]).round(2)
-    return [estimator.guess(query)[0] for estimator in _estimators(names)]
+    guesses = (estimator.guess(query)[0] for estimator in _estimators(names))
+    certain = {name: Guess(name, level, 1.0, level) for name, level in _deduced(measures).items()}
+    return [certain.get(guess.feature, guess) for guess in guesses]
+
+
+def _deduced(measures: Measures) -> dict[str, str]:
+    """What needs no vote, because a quadratic model fits the sample exactly."""
+    if measures["separable_error"] <= EXACT_FIT:
+        separability, scaling = "high", measures["axis_scaling"]
+    elif measures.get("quadratic_error", 0) <= EXACT_FIT:
+        separability, scaling = "none", measures["quadratic_scaling"]
+    else:
+        return {}
+    levels = BBOB_FEATURES.feature("variable_scaling").levels
+    known = {"separability": separability, "variable_scaling": levels[bisect(SCALINGS, scaling)]}
+    # Both measures are 0 where the probes saw only a bowl, which has one minimum.
+    if measures.get("concavity", 1) < 1e-6 and measures["far_concavity"] == 0:
+        known |= dict.fromkeys(ABSENT_IN_A_BOWL, "none")
+    return known
 
 
 class Estimator:

@@ -1,10 +1,9 @@
 """Function features in a CSV file: a row a function, a column a feature."""
 
-import re
-
 from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.features import UNKNOWN_WORDS, Feature, FeatureTable, Value, plain_word
 from fca.advisor.knowledge import DIMENSION
+from fca.advisor.performance.table import parse_function
 from fca.context.table import Table, number_readings, read_table
 from solver.runtime.files import AnyPath
 
@@ -12,7 +11,6 @@ MAX_FEATURES = 1000
 MAX_LEVELS = 1000
 # Words with an evident order; any others follow these, alphabetically.
 _ORDER = ("none", "no", "very low", "weak", "low", "small", "medium", "large", "high", "strong")
-_NUMBERED = re.compile(r"f?0*(\d{1,9})(?:[.,]0+)?", re.IGNORECASE | re.ASCII)
 
 
 def read_features(path: AnyPath) -> FeatureTable:
@@ -26,8 +24,7 @@ def read_features(path: AnyPath) -> FeatureTable:
         raise table.error(f"needs from 1 to {MAX_FEATURES:,} features, and a row a function", 0)
     values: dict[str, dict[str, Value]] = {}
     for row, cells in enumerate(table.rows[1:], 1):
-        numbered = _NUMBERED.fullmatch(cells[key])
-        function = numbered[1] if numbered else cells[key]
+        function = str(parse_function(cells[key]))
         if not function or function in values:
             raise table.error("each row needs a function of its own", row)
         values[function] = {}

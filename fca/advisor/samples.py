@@ -42,6 +42,8 @@ def read_samples(path: AnyPath) -> tuple[np.ndarray, np.ndarray]:
         np.inf if table.rows[row][value].casefold() in UNKNOWN_WORDS else table.number(row, value)
         for row in rows
     ]
+    if not np.isfinite(values).any():
+        raise table.error(f"column {value + 1}, which should hold the values, has no finite number")
     varies = np.ptp(points, axis=0) > 0
     if not varies.any():
         raise table.error("every sample is at the same point")

@@ -48,6 +48,36 @@ def test_estimates_of_functions_outside_bbob():
     assert estimate_features(rescaled).values == bumpy.values
 
 
+@pytest.mark.parametrize(
+    ("function", "scaling", "multimodality"),
+    [
+        (lambda x: x @ x, "none", "none"),
+        (np.sum, "none", "none"),
+        (tilted_bowl, "low", "none"),
+        (lambda x: 100.0 ** np.arange(4) @ (x - 1) ** 2, "high", "none"),
+        (lambda x: -x @ x, "none", None),
+        (lambda x: 1e6 * x[0] ** 2 + rastrigin(x[1:]), None, None),
+    ],
+)
+def test_the_features_of_an_exact_quadratic_are_deduced(function, scaling, multimodality):
+    guesses = estimate_features(Objective.within(function, 4)).guesses
+    certain = {guess.feature: guess.level for guess in guesses if guess.confidence == 1}
+    assert (certain.get("variable_scaling"), certain.get("multimodality")) == (
+        scaling,
+        multimodality,
+    )
+
+
+def test_functions_may_be_numbered_as_numpy_writes_them(tmp_path):
+    table = read_features(saved(tmp_path, "function,noise\n1.200e+01,1\nF03,2\n２,3\n2.5,4\n"))
+    assert list(table.values) == ["12", "3", "2", "2.5"]
+
+
+def test_samples_without_any_value_are_refused(tmp_path):
+    with pytest.raises(InputError, match="column 2, which should hold the values"):
+        read_samples(saved(tmp_path, "x1,value\n1,\n2,\n"))
+
+
 @pytest.mark.parametrize("budget", [None, 60, 700])
 @pytest.mark.parametrize("dimension", [1, 3])
 def test_evaluations_are_counted_and_within_budget(budget, dimension):

@@ -194,6 +194,15 @@ def test_dropping_a_script_does_not_run_it(user, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_an_estimate_keeps_what_the_user_stated(user):
+    function = visit(user, "advice").function
+    user.choose(function.boxes["variable_scaling"], "medium")
+    user.pick("Choose", "An example")
+    user.click("Estimate features")
+    user.settle()
+    assert function.features["variable_scaling"] == "medium" and len(function.features) > 1
+
+
 def test_features_from_samples(user, answers, tmp_path):
     points = np.random.default_rng(0).uniform(-5, 5, (300, 3))
     samples = np.column_stack([points, (points**2).sum(axis=1)])

@@ -1,6 +1,5 @@
 """Tables of ERTs as CSV: one row an algorithm, function, dimension and target."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,13 @@ import numpy as np
 
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.scores import Scores
-from fca.advisor.performance.table import MAX_DIMENSION, UNKNOWN, Case, Function, PerformanceTable
+from fca.advisor.performance.table import (
+    MAX_DIMENSION,
+    UNKNOWN,
+    Case,
+    PerformanceTable,
+    parse_function,
+)
 from fca.context.table import MAX_TABLE_CELLS, Table, parse_table
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text, save_csv
@@ -24,7 +29,6 @@ _OTHER_HEADINGS = {
     "target": ("precision", "tolerance"),
     "ERT": ("aRT", "expected running time"),
 }
-_NUMBERED = re.compile(r"f?\s*([0-9]{1,9})(?:[.,]0+)?", re.IGNORECASE)
 
 
 class NotResults(InputError):
@@ -61,7 +65,7 @@ def parse_sheet(text: str, file: AnyPath, notes: list[Note]) -> PerformanceTable
 
     algorithms, algorithm_codes = _distinct(rows.algorithms)
     spelled, function_codes = _distinct(rows.functions)
-    functions = [*map(_function, spelled)]
+    functions = [*map(parse_function, spelled)]
     for names, codes, kind in (
         (algorithms, algorithm_codes, "algorithm"),
         (spelled, function_codes, "function"),
@@ -182,8 +186,3 @@ def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
     return [first[key] for key in keys.values()], np.fromiter(
         map(codes.__getitem__, cells), np.int64
     )
-
-
-def _function(cell: str) -> Function:
-    numbered = _NUMBERED.fullmatch(cell)
-    return int(numbered[1]) if numbered else cell

@@ -1,9 +1,11 @@
 """Expected running times (ERT) of algorithms on functions, by dimension and target."""
 
+import math
 import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,6 +17,7 @@ Function = int | str
 UNKNOWN = -1
 MAX_CELLS = 20_000_000
 MAX_DIMENSION = 10_000_000
+_NUMBERED = re.compile(r"f?\s*([0-9]{1,9}(?:[.,][0-9]+)?(?:e\+0[0-8])?)", re.IGNORECASE)
 
 
 class Case(NamedTuple):
@@ -41,6 +44,13 @@ class Cell(NamedTuple):
 
 def ert_text(ert: float) -> str:
     return "failed" if ert == np.inf else f"{ert:,.{int(ert < 100)}f}"
+
+
+def parse_function(cell: str) -> Function:
+    """BBOB's number however it is written, as in 3, f03, 3,0 or 3.0e+00; else the name."""
+    numbered = _NUMBERED.fullmatch(normalize("NFKC", cell))
+    number = float(numbered[1].replace(",", ".")) if numbered else math.nan
+    return int(number) if number.is_integer() else cell
 
 
 def function_label(function: Function) -> str:

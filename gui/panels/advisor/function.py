@@ -160,7 +160,8 @@ class FunctionPanel(QWidget):
     def _show_estimate(self, unit: str, estimate: Estimate) -> None:
         self.blockSignals(True)
         self.dimension.setValue(estimate.dimension)
-        for guess in (guess for guess in estimate.guesses if guess.feature in self.boxes):
+        stated = {name for name in self.features if not self._sureness[name].text()}
+        for guess in (g for g in estimate.guesses if g.feature in self.boxes.keys() - stated):
             self.boxes[guess.feature].select(guess.level)
             leaning = f"{guess.likeliest}?" if guess.likeliest else ""
             self._sureness[guess.feature].setText(
@@ -170,7 +171,8 @@ class FunctionPanel(QWidget):
         unsure = " What it could not tell is left unknown." * any(
             guess.level is None for guess in estimate.guesses
         )
-        self.status.setText(f"Estimated from {counted(estimate.evaluations, unit)}.{unsure}")
+        kept = " What you stated is kept." * bool(stated)
+        self.status.setText(f"Estimated from {counted(estimate.evaluations, unit)}.{unsure}{kept}")
         self.features_changed.emit()
 
     def _clear_button(self) -> QWidget:
