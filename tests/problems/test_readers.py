@@ -384,3 +384,15 @@ def test_each_stored_ground_state_has_its_stated_energy(shared):
     for path in (shared / "instances" / "spinglass_p3").glob("*.txt"):
         stated, bits = path.read_text().split()[:2]
         assert read_problem(path).evaluate(np.array(list(bits), np.uint8)) == int(stated)
+
+
+def test_a_hard_clause_in_json_never_passes_for_a_soft_one(tmp_path):
+    def read(hard):
+        clause = f'{{"variables": [0], "wanted": [1], "weight": 5, "hard": {hard}}}'
+        path = tmp_path / "a.json"
+        path.write_text(f'{{"variables": 1, "sense": "min", "clauses": [{clause}]}}')
+        return read_problem(path).clauses.hard.tolist()
+
+    assert [read(hard) for hard in ("true", 1, "false", 0)] == [[True], [True], [False], [False]]
+    with pytest.raises(InputError, match='clause 1: "hard" must be true or false'):
+        read('"true"')

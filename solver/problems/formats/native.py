@@ -83,8 +83,10 @@ def _split(flat: np.ndarray, starts: np.ndarray) -> Iterator[list[Any]]:
 def from_json(text: str) -> Problem:
     data = _parsed(text)
     version = data.get("version", VERSION)
+    if not _is_number(version):
+        raise InputError("must be a number, without quotes", place='"version"')
     if version != VERSION:
-        raise InputError(f"has format version {version!r:.20}; upgrade hBOA Studio to read it")
+        raise InputError(f"has format version {version:g}; upgrade hBOA Studio to read it")
     if not _is_number(data.get("variables")) or data["variables"] % 1:
         raise InputError('needs "variables", the number of variables')
     size = checked_size(int(data["variables"]), '"variables"')
@@ -216,7 +218,9 @@ def _clauses(records: _Records, size: int) -> tuple[Clauses, float]:
     wanted_lengths, wanted = records.numbers("wanted")
     records.refuse(wanted_lengths != lengths, '"wanted" must have one value for each variable')
     records.refuse((wanted != 0) & (wanted != 1), '"wanted" must hold 0 or 1', lengths)
-    hard = np.array([item.get("hard") is True for item in records.items], np.bool_)
+    flags = [item.get("hard") for item in records.items]
+    records.refuse([flag not in (None, 0, 1) for flag in flags], '"hard" must be true or false')
+    hard = np.array([bool(flag) for flag in flags], np.bool_)
     weights = np.where(hard, np.inf, _array([item.get("weight") for item in records.items]))
     records.refuse(np.isnan(weights), 'needs a finite "weight", or "hard": true')
     records.refuse(hard & (lengths == 0), "is hard and empty, which leaves no valid solution")
