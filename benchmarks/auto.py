@@ -57,7 +57,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=8, help="instances of each kind and size")
     parser.add_argument("--time-limit", type=float, default=0.5)
-    parser.add_argument("--seed", type=int, default=3000)
+    parser.add_argument("--seed", type=int, default=4000)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder, "empty.db")) as empty:
         main(arguments.count, arguments.time_limit, arguments.seed, empty)
