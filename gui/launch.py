@@ -1,7 +1,6 @@
 """Opens the window, or says what this machine lacks."""
 
 import ctypes
-import importlib
 import os
 import re
 import signal
@@ -32,6 +31,7 @@ def launch(db: Path | None) -> int:
     application = start_application()
     from PySide6.QtCore import QTimer
 
+    from gui.pages import preload
     from gui.window import MainWindow
     from gui.workers import wait_for_jobs
 
@@ -39,8 +39,7 @@ def launch(db: Path | None) -> int:
     sys.excepthook = lambda _kind, error, _trace: window.studio.show_error(error)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    # Loaded while the first screen is being read, it makes the next page open at once.
-    QTimer.singleShot(PRELOAD_AFTER_MS, lambda: importlib.import_module("gui.plots.plot"))
+    QTimer.singleShot(PRELOAD_AFTER_MS, lambda: window.studio.worker(window).start(preload))
     status = application.exec()
     wait_for_jobs()
     return status

@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import threading
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,12 +11,14 @@ from itertools import islice
 from pathlib import Path
 
 from gui.page import Page
-from gui.studio import Studio
 from solver.runtime.files import plain_name
+from solver.runtime.progress import Progress
 
 FILES_SAMPLED_IN_A_FOLDER = 200
 # Benchmark results are known by these, among data files with ordinary names.
 _INDEX_OF_RESULTS = re.compile(r".*\.(info|arff)|iohprofiler_.*\.json")
+# Two threads that import one package by different routes can see it half made.
+_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,11 @@ class PageEntry:
     # The files that it opens, in lower case.
     suffixes: tuple[str, ...] = ()
 
-    def build(self, studio: Studio) -> Page:
+    def load(self) -> type[Page]:
         module, name = self.source.split(":")
-        page: Page = getattr(importlib.import_module(module), name)(studio)
-        return page
+        with _importing:
+            kind: type[Page] = getattr(importlib.import_module(module), name)
+        return kind
 
 
 PAGES = (
@@ -77,6 +81,15 @@ PAGES = (
         (".info", ".tgz", ".tar", ".zip", ".arff", ".csv", ".py"),
     ),
 )
+
+
+def preload(progress: Progress) -> None:
+    """A job for while the first screen is read: a page's first visit then only has to build it."""
+    for entry in PAGES:
+        progress.check()
+        entry.load()
+    progress.check()
+    importlib.import_module("gui.compiling")
 
 
 def pages_for(paths: list[Path], current: str) -> list[PageEntry]:

@@ -109,7 +109,7 @@ class MainWindow(QMainWindow):
         self.studio.close()
 
     def _build(self, key: str) -> Page:
-        page = self.pages[key] = ENTRIES[key].build(self.studio)
+        page = self.pages[key] = ENTRIES[key].load()(self.studio)
         self._first_layouts[key] = page.saveState()
         page.restoreState(self._saved(f"layout/{key}"))
         return page

@@ -82,6 +82,10 @@ class InstanceList(QWidget):
     def selected(self) -> list[Problem]:
         return [entry.problem for entry in self.table.selected()]
 
+    def problems(self) -> list[tuple[str, Problem]]:
+        """Every open instance, after its key, whatever the filter hides."""
+        return [(key, entry.problem) for key, entry in self._entries.items()]
+
     def open_examples(self) -> None:
         self.loader.read(example_files())
 

@@ -157,9 +157,13 @@ class GeneratorForm(QWidget):
         return {name: one.value if isinstance(one, Choice) else one.value() for name, one in fields}
 
 
+def _wording(choice: str) -> str:
+    return "±J (pm)" if choice == "pm" else choice.capitalize()
+
+
 def _field(parameter: Parameter) -> QWidget:
     if isinstance(parameter.default, str):
-        choice = Choice({str(name): name for name in parameter.choices}, parameter.help)
+        choice = Choice({_wording(name): name for name in parameter.choices}, parameter.help)
         choice.select(parameter.default)
         return choice
     if isinstance(parameter.default, int):

@@ -1,5 +1,6 @@
 """The names and colours of algorithms, which are the same on every page."""
 
+import re
 from collections.abc import Iterable
 from itertools import cycle
 
@@ -15,6 +16,12 @@ def method_name(method: str) -> str:
     """The workspace's "hboa + name" as the window says it."""
     algorithm, space, rest = method.partition(" ")
     return ALGORITHM_NAMES.get(algorithm, algorithm) + space + rest
+
+
+def with_names(sentences: str) -> str:
+    """Text that calls algorithms as the command line does, but for what it quotes."""
+    keys = rf"“.*?”|\b(?:{'|'.join(ALGORITHM_NAMES)})\b"
+    return re.sub(keys, lambda found: ALGORITHM_NAMES.get(found[0], found[0]), sentences)
 
 
 def method_colours(names: Iterable[str]) -> dict[str, int]:

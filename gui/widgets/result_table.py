@@ -11,7 +11,7 @@ from solver.experiments.tables import cell_words
 from solver.runtime.files import save_csv
 
 WIDEST_COLUMN = 420
-PADDING = 22
+PADDING = 17
 ROWS_MEASURED = 100
 
 

@@ -1,7 +1,9 @@
 import pytest
 
+from gui.panels.experiments.quick_test import QuickTest
 from solver.experiments.catalogue import experiment_names, load_report
 from solver.problems.generators import generate
+from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
 from tests.gui.solving import open_instances, read_csv, write_instances
 
@@ -65,6 +67,53 @@ def test_an_experiment_cut_short_by_closing_resumes_next_time(open_window):
     user.settle()
     assert test.view.report.finished and before.items() < test.view.report.results.items()
     assert test.view.report.plan.studies[0].label == "NK 40 from NK 30"
+
+
+def test_the_scheduler_field_sends_the_jobs_to_a_cluster(user, page, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    test = page.bias_test
+    set_up(user, test)
+    user.type(test.machines.scheduler, "nonsense://127.0.0.1")
+    assert not test.machines.cores.isEnabled()
+    user.click("Start")
+    user.settle()
+    assert "no Dask scheduler answers" in user.take_warning()
+    with distributed.LocalCluster(
+        n_workers=1,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=tmp_path,
+        silence_logs="critical",
+    ) as cluster:
+        user.type(test.machines.scheduler, cluster.scheduler_address)
+        user.click("Resume")
+        user.settle()
+        assert test.view.report.finished
+        assert cluster.workers[0].state.executed_count >= test.view.report.jobs
+
+
+@pytest.mark.parametrize(
+    ("family", "sizes", "source", "design", "selected"),
+    [
+        ("spinglass", [16, 100, 144, 196, 400], "selected", "transfer", {100, 196}),
+        ("spinglass", [100, 400], "selected", "sizes", {100}),
+        ("nk", [500], "nk", "transfer", set()),
+        ("maxcut", [800], "selected", "together", {800}),
+    ],
+)
+def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, design, selected):
+    problems = {
+        f"{size}-{copy}": Problem(size=size, family=family) for size in sizes for copy in range(5)
+    }
+    page = user.window.show_page("experiments", QuickTest(problems))
+    user.settle()
+    form = page.bias_test.form
+    assert (form.source.value, form.design.value) == (source, design) and form.note.text()
+    assert {one.size for one in page.instances.selected()} == selected
 
 
 def test_instances_that_fail_are_listed(user, tmp_path):

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import time
 
@@ -14,19 +16,23 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QRadioButton,
+    QSlider,
+    QTabWidget,
 )
 
 from gui import dialogs
 from gui.compiling import watching_compiler
 from gui.dialogs import ask_form, choose
-from gui.pages import pages_for
+from gui.pages import PAGES, pages_for
+from gui.panels.experience.bias_actions import RecipeForm
+from gui.panels.loading import GeneratorForm
 from gui.theme import DARK, LIGHT
 from gui.widgets.controls import number_in
 from gui.widgets.table import Column, Table
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 
-SOLVING_PAGES = ("home", "solve", "experience", "experiments")
+CONTROLS = (QComboBox, QAbstractSpinBox, QCheckBox, QPushButton, QLineEdit, QSlider)
 
 
 def test_the_first_screen_builds_no_other_page_and_leads_to_solving(user, window):
@@ -35,14 +41,41 @@ def test_the_first_screen_builds_no_other_page_and_leads_to_solving(user, window
     assert window.current == "solve" and window.rail["solve"].isChecked()
 
 
-def test_pages_fit_a_small_screen_and_every_setting_has_a_tooltip(user, window):
-    for key in SOLVING_PAGES:
-        page = user.visit(key)
-        assert window.minimumSizeHint().width() <= 1280, key
-        assert window.minimumSizeHint().height() <= 680, key
-        for kind in (QComboBox, QAbstractSpinBox, QCheckBox, QPushButton, QLineEdit):
-            for field in page.findChildren(kind):
-                assert field.toolTip() or isinstance(field.parent(), QAbstractSpinBox), field
+def unexplained(panel):
+    """The controls without a tooltip, but for those that are part of another control."""
+    return [
+        (type(field).__name__, field.property("text"))
+        for kind in CONTROLS
+        for field in panel.findChildren(kind)
+        if not (field.toolTip() or isinstance(field.parent(), CONTROLS))
+    ]
+
+
+@pytest.mark.parametrize("key", [entry.key for entry in PAGES])
+def test_a_page_fits_a_small_screen_and_every_control_has_a_tooltip(user, window, key):
+    page = user.visit(key)
+    for tabs in page.findChildren(QTabWidget):
+        for place in range(tabs.count()):
+            tabs.setCurrentIndex(place)
+    user.settle()
+    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
+    assert unexplained(page) == []
+
+
+def test_every_control_in_a_dialog_has_a_tooltip():
+    assert unexplained(GeneratorForm()) == unexplained(RecipeForm("name", True)) == []
+
+
+def test_preloading_makes_no_qt_object_off_the_gui_thread():
+    script = """if True:
+        import gc, gui.window, gui.pages
+        from PySide6.QtCore import QObject
+        count = lambda: sum(issubclass(type(one), QObject) for one in gc.get_objects())
+        before = count()
+        gui.pages.preload(gui.pages.Progress())
+        assert count() == before
+    """
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_layout_and_colours_come_back_next_time(open_window):

@@ -9,15 +9,19 @@ import pytest
 from PySide6.QtCore import QObject, Qt, QThread
 
 from fca.advisor.discrete import choose
-from gui.panels.solve import model_panel, queue, recorder
+from gui.panels.methods import with_names
+from gui.panels.solve import model_panel, queue, recorder, setup
 from gui.panels.solve.graph_layout import draw_graph
+from gui.panels.solve.verdict import judge
 from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.result import Point
+from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.runs import Runs
+from solver.store.solving import Choice
 from solver.store.workspace import Workspace
 from tests.gui.conftest import flush_deletions
 from tests.gui.solving import finish, open_instances, read_csv, solve, write_instances
@@ -96,10 +100,48 @@ def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):
     user.click_row(page.instances.table, 0)
     user.click("Auto")
     user.settle()
-    advice, setup = choose(page.instances.selected()[0], studio.workspace()), page.run.setup
-    assert (setup.algorithm.value, setup.hint.text()) == (advice.algorithm, advice.reason)
-    user.choose(setup.algorithm, "Local" if advice.algorithm != "ils" else "Exact")
-    assert not setup.hint.isVisible()
+    advice, shown = choose(page.instances.selected()[0], studio.workspace()), page.run.setup
+    assert shown.algorithm.value == advice.algorithm
+    assert shown.hint.text() == with_names(advice.reason)
+    user.choose(shown.algorithm, "Local" if advice.algorithm != "ils" else "Exact")
+    assert not shown.hint.isVisible()
+
+
+def test_reasons_name_algorithms_as_the_window_does():
+    reason = "ils beats hboa, and “hboa 2” fails exactly here."
+    assert with_names(reason) == "Local search beats hBOA, and “hboa 2” fails exactly here."
+
+
+def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeypatch):
+    wanted = dict(zip(page.instances.selected(), ("ils", "hboa", "ils"), strict=True))
+    monkeypatch.setattr(setup, "choose", lambda problem, _: Choice(wanted[problem], None, "Why."))
+    user.click("Auto")
+    user.settle()
+    assert page.run.setup.hint.text().startswith("Local search for 2, hBOA for 1.")
+    assert {run.problem: run.settings.algorithm for run in solve(user, page)} == wanted
+    user.click_row(page.instances.table, 1)
+    assert [run.settings.algorithm for run in page.run.setup.runs()] == ["hboa"]
+
+
+@pytest.mark.parametrize(
+    ("plain", "biased", "words", "role"),
+    [
+        ([2, 4, 6], [1, 2, 3], "2.00× faster over 3 pairs", "good"),
+        ([1, 2, 3], [2, 4, 6], "2.00× slower over 3 pairs", "bad"),
+        ([1, 2, 3], [2, 1, 3.5], "within noise", ""),
+        ([0.001, 0.002], [0.002, 0.004], "Runs of 1.5 ms are too short", ""),
+        ([2], [1], "too few", ""),
+        # Without a target, these are the values of a problem that is minimised.
+        ([-5, -5, -5, -5], [-6, -7, -5, -4], "better in 2 and worse in 1", ""),
+    ],
+)
+def test_the_verdict_claims_no_more_than_the_runs_show(plain, biased, words, role):
+    def run(number):
+        result = SimpleNamespace(reached=number > 0, cpu_seconds=number, best=number)
+        return queue.Run(SimpleNamespace(sign=-1), Settings(), "old", result=result)
+
+    finding = judge([(run(one), run(other)) for one, other in zip(plain, biased, strict=True)])
+    assert words in finding.text and finding.role == role
 
 
 def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(user, endless):
@@ -210,7 +252,9 @@ def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page,
     save_problem(generate("nk", size=30), tmp_path / "other.json")
     open_instances(user, tmp_path / "other.json")
     assert "cannot apply: its statistics are per variable" in page.run.setup.hint.text()
-    with pytest.raises(InputError, match="per variable"):
+    page.instances.table.selectAll()
+    user.settle()
+    with pytest.raises(InputError, match=r"per variable.*\(other\)"):
         page.run.setup.runs()
 
 

@@ -4,11 +4,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from gui.panels.experiments import quick_test
 from tests.gui.solving import finish, open_instances, solve
 
 
-def test_learn_on_public_spin_glasses_show_the_effect_on_larger_ones_and_export(
-    user, shared, answers, tmp_path
+def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
+    user, shared, answers, tmp_path, monkeypatch
 ):
     page = open_instances(user, shared / "instances" / "spinglass_p3")
     user.type(page.instances.filter, "pm_100_1")
@@ -22,20 +23,25 @@ def test_learn_on_public_spin_glasses_show_the_effect_on_larger_ones_and_export(
     large = solve(user, page)[len(small) :]
     assert [run.method for run in large[:2]] == ["hBOA", "hBOA + spinglass"]
     assert all(run.result.optimal for run in large)
-    stored = user.window.studio.workspace().runs.rows(run.stored_id for run in large)
-    seconds = np.log([row.cpu_seconds for row in stored])
-    gain = np.mean(seconds[::2] - seconds[1::2])
-    change = f"{np.exp(abs(gain)):.2f}× {'faster' if gain >= 0 else 'slower'}"
-    assert f"{change}, over {len(large) // 2} pairs" in page.run.verdict.text()
+    assert "over 11 pairs" in page.run.verdict.message.text()
 
-    user.click("Compare")
+    # A smaller helping of what the user is offered.
+    monkeypatch.setattr(quick_test, "MOST_SPINS", 144)
+    monkeypatch.setattr(quick_test, "MOST_OF_A_SIZE", 8)
+    user.click("Test as in the paper")
+    test = user.window.pages["experiments"].bias_test
+    user.type(test.form.kappas, 3)
+    user.type(test.machines.cores, 1)
+    user.click("Start")
     user.settle()
-    plot = user.window.pages["experiments"].compare.plot
+    (outcome,) = test.view.report.outcomes
+    assert outcome.compared == 8 and outcome.study.training[0].size < outcome.study.variables
+    assert outcome.speedups["population"].low > 1 and outcome.speedups["hc_steps"].value > 1
+
+    user.choose(test.view.view, "All four")
     answers.append(tmp_path / "gain.svg")
-    user.pick(plot.export_button, "SVG")
-    assert "hBOA + spinglass" in "".join(
-        ElementTree.parse(tmp_path / "gain.svg").getroot().itertext()
-    )
+    user.pick(test.view.speedups.export_button, "SVG")
+    assert "population" in "".join(ElementTree.parse(tmp_path / "gain.svg").getroot().itertext())
 
 
 def test_stop_a_weighted_maxsat_run_and_save_its_solution(user, answers, tmp_path):

@@ -120,12 +120,15 @@ class BiasTest(QWidget):
         where: dict[str, Any],
         channel: Channel,
     ) -> str:
+        from gui.compiling import compile_algorithms
         from solver.experiments.experiment import run_experiment
 
         workspace = self._studio.workspace()
         plan = planner(workspace)
         name = register(workspace, plan, name)
         channel.send((name, experiment_names(workspace)))
+        # Otherwise every worker would compile the same kernels, with no sign of it.
+        compile_algorithms(["hboa"], channel)
         run_experiment(
             workspace,
             plan,

@@ -59,8 +59,10 @@ class BisectionPanel(QWidget):
         runs, where = self.runs.value(), self.machines.options()
 
         def job(progress: Progress) -> Table:
+            from gui.compiling import compile_algorithms
             from solver.experiments.experiment import bisect_problems
 
+            compile_algorithms(["hboa"], progress)
             bias = self._studio.workspace().biases.get(name) if name else None
             return bisect_problems(problems, bias, progress, kappa=kappa, runs=runs, **where)
 

@@ -8,14 +8,15 @@ from gui.page import LEFT, Page
 from gui.panels.experiments.bias_test import BiasTest
 from gui.panels.experiments.bisection import BisectionPanel
 from gui.panels.experiments.compare import ComparePanel
-from gui.panels.experiments.plan_form import SELECTED
+from gui.panels.experiments.plan_form import SELECTED, USUAL_SIZES
+from gui.panels.experiments.quick_test import QuickTest
 from gui.panels.experiments.race import RacePanel
 from gui.panels.instances import InstanceList
 from gui.studio import Studio
 
 
 class ExperimentsPage(Page):
-    """Receives a list of stored runs' ids to compare, or a dict of instances to list."""
+    """Receives stored runs' ids to compare, a dict of instances to list, or a `QuickTest`."""
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
@@ -41,11 +42,26 @@ class ExperimentsPage(Page):
         if isinstance(thing, list):
             self.tabs.setCurrentWidget(self.compare)
             self.compare.compare(thing)
+        elif isinstance(thing, QuickTest):
+            self._set_up(thing)
         elif isinstance(thing, dict):
             self.instances.add(thing)
             if self.tabs.currentWidget() is self.compare:
                 self.tabs.setCurrentWidget(self.bias_test)
 
+    def _set_up(self, test: QuickTest) -> None:
+        self.tabs.setCurrentWidget(self.bias_test)
+        self.bias_test.experiment.select(None)
+        if own := test.affordable():
+            self.instances.add(own)
+            self.bias_test.form.suggest_selected([problem.size for problem in own.values()])
+        elif test.family in USUAL_SIZES:
+            self.bias_test.form.suggest_generated(test.family)
+        else:
+            self.instances.add(test.problems)
+            self.bias_test.form.suggest_patience()
+
     def _use_selection(self) -> None:
+        self.bias_test.form.note.clear()
         if self.instances.selected():
             self.bias_test.form.source.select(SELECTED)

@@ -27,10 +27,10 @@ SOURCES = {
 }
 USUAL_SIZES = {
     "nk": "50 100",
-    "spinglass": "10 12",
-    "spinglass3d": "5",
-    "maxsat": "100",
-    "vertexcover": "100",
+    "spinglass": "10 14",
+    "spinglass3d": "4 5",
+    "maxsat": "50 100",
+    "vertexcover": "50 100",
 }
 DESIGNS = {
     "Cross-validate each size": "sizes",
@@ -38,11 +38,16 @@ DESIGNS = {
     "Learn small, test on larger": "transfer",
 }
 PROTOCOLS = {"Bisection, as in the paper": "paper", "Automatic, as in Solve": "default"}
+# With the usual sizes, these take about a minute.
+USUAL_COUNT = 15
+USUAL_RUNS = 5
+USUAL_KAPPAS = "3 5 7"
 INTRODUCTION = (
     "Does a bias help on your problems, and at which strength κ? Each instance is solved with and "
     "without a bias learned on other instances. Results are kept as they arrive, so you can stop "
     "and resume at any time."
 )
+_SOON = "It takes about a minute."
 
 
 class PlanForm(QWidget):
@@ -50,7 +55,9 @@ class PlanForm(QWidget):
         super().__init__()
         self.source = Choice(SOURCES, "Your own instances, or random ones of a family")
         self.sizes = text_field("", "Variables, or a spin glass's side; separate several by spaces")
-        self.count = whole_number(20, 2, 100_000, "Instances of each size; the paper used 1,000")
+        self.count = whole_number(
+            USUAL_COUNT, 2, 100_000, "Instances of each size; the paper used 1,000"
+        )
         self.design = Choice(
             DESIGNS,
             "Cross-validation learns each instance's bias from the other folds. A transfer learns "
@@ -59,14 +66,18 @@ class PlanForm(QWidget):
         self.folds = whole_number(10, 2, 1000, "Parts that the instances are split into")
         self.name = text_field("automatic", "The name under which the results are kept")
         self.kappas = text_field(
-            "auto", "Strengths to try, separated by spaces; “auto” lets the bias choose", "1 3 5 7"
+            "auto",
+            "Strengths to try, separated by spaces; “auto” lets the bias choose",
+            USUAL_KAPPAS,
         )
         self.protocol = Choice(
             PROTOCOLS,
             "Bisection gives each side the smallest population that succeeds in every run. "
             "Automatic is quicker, and measures what you would gain on the Solve page.",
         )
-        self.runs = whole_number(10, 1, 1000, "Runs of each instance on each side")
+        self.runs = whole_number(
+            USUAL_RUNS, 1, 1000, "Runs of each instance on each side; the paper used 10"
+        )
         self.scheme = scheme_choice()
         self.seed = whole_number(0, 0, 2**31 - 1, "The same seed gives the same results")
         self.hill_climbing = check_box("Hill climbing", "Improve each solution bit by bit", True)
@@ -88,10 +99,41 @@ class PlanForm(QWidget):
         }
         fields = row((form(instances), 1), (form(procedure), 1), spacing=28)
         words = label(INTRODUCTION, "muted", wrap=True)
-        self.setLayout(column(words, fields, row(start, STRETCH), STRETCH, margin=6, spacing=18))
+        # Explains a suggested plan, until the user chooses other instances.
+        self.note = label(wrap=True)
+        go = row(start, (self.note, 1), spacing=16)
+        self.setLayout(column(words, fields, go, STRETCH, margin=6, spacing=18))
         self.source.currentIndexChanged.connect(self._change_source)
         self.design.currentIndexChanged.connect(self._enable)
         self.source.select("nk")
+
+    def suggest_selected(self, sizes: Sequence[int]) -> None:
+        small, large = min(sizes), max(sizes)
+        if small < large:
+            plan = f"This learns on your instances of {small} variables, and tests on those of"
+            self._suggest(SELECTED, "transfer", f"{plan} {large}. {_SOON}")
+        else:
+            plan = f"This cross-validates your instances of {large} variables."
+            self._suggest(SELECTED, "sizes", f"{plan} {_SOON}")
+
+    def suggest_generated(self, family: str) -> None:
+        why = "Your instances are too large or too few for a quick test, so these are generated."
+        self._suggest(family, "transfer", f"{why} {_SOON}")
+
+    def suggest_patience(self) -> None:
+        warning = "Bisection can take minutes or hours for each instance of this size."
+        self._suggest(SELECTED, "together", warning)
+
+    def _suggest(self, source: str, design: str, note: str) -> None:
+        self.source.select(source)
+        self._change_source()
+        self.design.select(design)
+        self.protocol.select("paper")
+        self.count.setValue(USUAL_COUNT)
+        self.runs.setValue(USUAL_RUNS)
+        self.kappas.setText(USUAL_KAPPAS)
+        self.name.clear()
+        self.note.setText(note)
 
     def planner(self, selected: Sequence[Problem]) -> Callable[[Workspace], Plan]:
         """Read the fields now, and return the part that may be slow, for a job to call."""
@@ -141,6 +183,7 @@ class PlanForm(QWidget):
         return min(sizes)
 
     def _change_source(self) -> None:
+        self.note.clear()
         self.sizes.setText(USUAL_SIZES.get(self.source.value, ""))
         self._enable()
 

@@ -119,7 +119,9 @@ def _verdict(report: Report) -> str:
         return state + ("No instance could be compared." if report.finished else "no speedups yet.")
     best = max(known, key=lambda one: one.speedups["cpu_seconds"].value)
     compared = counted(best.compared, "instance")
+    gain = best.speedups["cpu_seconds"]
+    doubt = "" if gain.low > 1 or gain.high < 1 else " That is within noise."
     return (
-        f"{state}The best CPU-time speedup is {best.speedups['cpu_seconds']}, at "
-        f"κ = {kappa_words(best.kappa)} on {best.study.label} ({compared})."
+        f"{state}The best CPU-time speedup is {gain}, at "
+        f"κ = {kappa_words(best.kappa)} on {best.study.label} ({compared}).{doubt}"
     )

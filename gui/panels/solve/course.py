@@ -22,6 +22,7 @@ class CoursePlot(Plot):
         self.axis = axis
         self._runs: Sequence[Run] = ()
         self._finished: dict[tuple[Run, int, str, bool], list[Series]] = {}
+        self._is_one_moment = False
         axis.currentIndexChanged.connect(self._plot)
 
     def show_runs(self, runs: Sequence[Run]) -> None:
@@ -42,6 +43,7 @@ class CoursePlot(Plot):
             if run.result:
                 self._finished[key] = lines
         self.set_series(series)
+        self._frame(series)
         if not self._runs:
             self.title.setText("Waiting for the first generation")
             self.mark_level("optimum", None)
@@ -52,6 +54,15 @@ class CoursePlot(Plot):
         self.name_axes(self.axis.currentText(), f"Value ({problem.sense}imised)")
         optima = {run.problem.optimum for run in self._runs}
         self.mark_level("optimum", problem.optimum if len(optima) == 1 else None)
+
+    def _frame(self, series: Sequence[Series]) -> None:
+        """Around a run of one generation, pyqtgraph would show negative times."""
+        ends = {float(one.x[end]) for one in series if len(one.x) for end in (0, -1)}
+        was_one_moment, self._is_one_moment = self._is_one_moment, len(ends) == 1
+        if self._is_one_moment:
+            self.item.setXRange(0, 2 * ends.pop() or 1)
+        elif was_one_moment:
+            self.item.enableAutoRange()
 
     def _lines(self, run: Run, colour: int, axis: str, with_mean: bool) -> list[Series]:
         trace = run.trace()

@@ -1,6 +1,6 @@
 """One instance: its facts, and a picture of which variables interact."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import pyqtgraph as pg
@@ -73,7 +73,10 @@ class InstanceView(QWidget):
         )
         self.setLayout(column(self.state))
 
-    def show_problem(self, problem: AnyProblem | None) -> None:
+    def show_first(self, problems: Sequence[AnyProblem]) -> None:
+        problem = problems[0] if problems else None
+        several = f"First of {len(problems):,} selected"
+        self.graph.title.setText(several if len(problems) > 1 else "Interactions")
         if problem is self._problem:
             return
         self._problem = problem

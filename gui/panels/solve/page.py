@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 from gui.page import LEFT, RIGHT, Page
+from gui.panels.experiments.quick_test import QuickTest
 from gui.panels.instances import InstanceList
 from gui.panels.solve.instance_view import InstanceView
 from gui.panels.solve.model_panel import ModelPanel
@@ -43,6 +44,7 @@ class SolvePage(Page):
         self.instances.selection_changed.connect(self._select)
         self.instances.table.row_activated.connect(self.run.solve)
         self.run.focused.connect(self.model.show_run)
+        self.run.test_requested.connect(self._test_family)
         self.model.replay_requested.connect(self._replay)
         self._fetcher = studio.worker(self)
         self._inspect_example = False
@@ -80,7 +82,7 @@ class SolvePage(Page):
     def _select(self) -> None:
         problems = self.instances.selected()
         self.run.set_problems(problems)
-        self.instance.show_problem(problems[0] if problems else None)
+        self.instance.show_first(problems)
 
     def _fetch(self, row: RunRow, _progress: object) -> Run:
         runs = self.studio.workspace().runs
@@ -89,6 +91,10 @@ class SolvePage(Page):
     def _replay(self, run: Run) -> None:
         if run not in self.run.queue.runs or run.state == "done":
             self.run.start([run])
+
+    def _test_family(self, problem: Problem) -> None:
+        kin = {key: one for key, one in self.instances.problems() if one.family == problem.family}
+        self.studio.open("experiments", QuickTest(kin or {problem.name: problem}))
 
     def _experiment(self) -> None:
         entries = self.instances.table.selected()

@@ -84,7 +84,7 @@ class RunQueue(QObject):
         self._with_models: deque[Run] = deque()
         self._worker = studio.worker(self)
         self._worker.reported.connect(self._note)
-        # A kernel that few runs need is compiled by the first of them; this then says so.
+        # Kernels that the first run did not need are compiled by one that does; this says so.
         self.compiling = ""
         self.compiler = studio.worker(self)
         self._ready: set[str] = set()
@@ -135,12 +135,12 @@ class RunQueue(QObject):
         self.paused &= self.busy
         self.state_changed.emit()
 
-    def prepare(self, algorithm: str) -> None:
+    def prepare(self, problem: AnyProblem, algorithm: str) -> None:
         """Compile apart from the run, so that Stop answers at once and loses no compilation."""
         if algorithm not in self._ready and not self.compiler.busy:
             self._preparing = algorithm
             self.compiler.start(
-                partial(_warm_up, algorithm),
+                partial(_warm_up, problem, algorithm),
                 self._prepared,
                 failed=self._not_prepared,
                 message="Loading the solver",
@@ -158,7 +158,7 @@ class RunQueue(QObject):
         if self._worker.busy or self.paused or not self._waiting:
             return
         if self._waiting[0].settings.algorithm not in self._ready:
-            self.prepare(self._waiting[0].settings.algorithm)
+            self.prepare(self._waiting[0].problem, self._waiting[0].settings.algorithm)
             return
         run = self.newest = self._waiting.popleft()
         run.state = "running"
@@ -232,8 +232,9 @@ class RunQueue(QObject):
             self._studio.workspace_changed.emit()
 
 
-def _warm_up(algorithm: str, progress: Channel) -> None:
+def _warm_up(problem: AnyProblem, algorithm: str, progress: Channel) -> None:
+    from gui.compiling import watching_compiler
+    from solver.search.registry import prepare
 
-    from gui.compiling import compile_algorithms
-
-    compile_algorithms([algorithm], progress)
+    with watching_compiler(progress):
+        prepare(problem, Settings(algorithm=algorithm), None)

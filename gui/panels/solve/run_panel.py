@@ -1,9 +1,7 @@
 """Starting and watching runs, and what to do with them afterwards."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
-from statistics import geometric_mean
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -13,6 +11,7 @@ from gui.panels.methods import outcome_words
 from gui.panels.solve.course import CoursePlot
 from gui.panels.solve.queue import Run, RunQueue
 from gui.panels.solve.setup import Setup
+from gui.panels.solve.verdict import Verdict, twins
 from gui.plots.pace import Pacer
 from gui.studio import Studio
 from gui.widgets.controls import button
@@ -20,9 +19,10 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, Table, cell_text, is_missing
-from gui.widgets.text import ElidedLabel, counted, duration, free_name, set_role
+from gui.widgets.text import ElidedLabel, counted, duration, free_name
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
+from solver.search.settings import ALGORITHMS
 from solver.store.biases import BiasRow
 from solver.store.solving import save_solution
 
@@ -43,6 +43,8 @@ COLUMNS = (
 class RunPanel(QWidget):
     # The run whose model to show, or None; sent at every redraw.
     focused = Signal(object)
+    # The user wants a bias tested on the family of this problem.
+    test_requested = Signal(object)
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
@@ -51,12 +53,11 @@ class RunPanel(QWidget):
         self.queue = RunQueue(studio, self)
         self._learner = studio.worker(self)
         self._pacer = Pacer(self, self._redraw)
-        self.setup = Setup(studio)
         self.plot = CoursePlot(studio)
         self.table = Table(COLUMNS)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.status = ElidedLabel()
-        self.verdict = ElidedLabel(role="good")
+        self.verdict = Verdict(studio, self._request_test)
         self.solve_button = button(
             "", "Run on the selected instances (Ctrl+R)", self.solve, "primary"
         )
@@ -79,6 +80,8 @@ class RunPanel(QWidget):
         self.clear_button = button(
             "Clear", "Empty this list; the runs stay stored", self.clear, "quiet"
         )
+        controls = row(self.solve_button, self.pause_button, self.stop_button, (self.status, 1))
+        self.setup = Setup(studio, controls)
         self._lay_out()
         self.queue.changed.connect(self._pacer.touch)
         self.queue.state_changed.connect(self._follow_state)
@@ -86,7 +89,6 @@ class RunPanel(QWidget):
         self.table.selection_changed.connect(self._pacer.flush)
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
         self._pacer.flush()
-        self._prepare()
 
     def _lay_out(self) -> None:
         actions = row(
@@ -102,16 +104,16 @@ class RunPanel(QWidget):
             "Ready to solve",
             "Select one or more instances and press Solve. hBOA needs no settings.",
         )
-        controls = row(self.solve_button, self.pause_button, self.stop_button, (self.status, 1))
         compiling = JobStrip(self.queue.compiler)
         compiling.stop_button.hide()
         strips = (compiling, JobStrip(self._learner))
-        self.setLayout(column(self.setup, controls, *strips, (self.state, 1)))
+        self.setLayout(column(self.setup, *strips, (self.state, 1)))
         self.table.on_delete_key(self._remove)
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
         self._problems = problems
         self.setup.set_problems(problems)
+        self._prepare()
         self._enable()
 
     def solve(self) -> None:
@@ -156,8 +158,7 @@ class RunPanel(QWidget):
         self._studio.workspace_changed.emit()
         self.setup.use_bias(bias.name)
         self._studio.notify(
-            f"Learned “{bias.name}” from {counted(bias.models, 'model')} of "
-            f"{counted(bias.runs, 'run')}. Now select another instance and press Solve.",
+            f"Learned “{bias.name}” from {counted(bias.runs, 'run')}. Now solve other instances.",
             ("Show it", partial(self._studio.open, "experience", bias)),
         )
 
@@ -170,14 +171,19 @@ class RunPanel(QWidget):
     def _compare(self) -> None:
         runs = self.table.selected()
         if len(runs) < 2:
-            runs = [run for pair in _pairs(self.queue.runs) for run in pair] or self.queue.runs
+            runs = [run for pair in twins(self.queue.runs) for run in pair] or self.queue.runs
         self._studio.open("experiments", [run.stored_id for run in runs if run.stored_id])
+
+    def _request_test(self) -> None:
+        for _, biased in twins(self.queue.runs)[-1:]:
+            self.test_requested.emit(biased.problem)
 
     def _remove(self) -> None:
         self.queue.remove(self.table.selected())
 
     def _prepare(self) -> None:
-        self.queue.prepare(self.setup.algorithm.value)
+        if self._problems and self.setup.algorithm.value in ALGORITHMS:
+            self.queue.prepare(self._problems[0], self.setup.algorithm.value)
 
     def _focus(self) -> Run | None:
         selected = self.table.selected()
@@ -202,7 +208,7 @@ class RunPanel(QWidget):
         self.state.set_empty(not self.queue.runs)
         self.plot.show_runs([run for run in selected if run.result or run.recorder])
         self.status.setText(self._status(focus))
-        self._show_verdict()
+        self.verdict.show_runs(self.queue.runs)
         self._enable()
         self.focused.emit(focus)
 
@@ -230,35 +236,3 @@ class RunPanel(QWidget):
         best, evaluations = run.figure("best"), int(run.figure("evaluations") or 0)
         found = "Nothing valid" if is_missing(best) else f"Best {cell_text(best)}"
         return f"{found} after {counted(evaluations, 'evaluation')}{waiting}"
-
-    def _show_verdict(self) -> None:
-        pairs = _pairs(self.queue.runs)
-        results = [(plain.result, biased.result) for plain, biased in pairs]
-        ratios = [
-            plain.cpu_seconds / biased.cpu_seconds
-            for plain, biased in results
-            if plain and biased and plain.reached and biased.reached and biased.cpu_seconds
-        ]
-        self.verdict.setVisible(bool(ratios))
-        if ratios:
-            speedup = geometric_mean(ratios)
-            change = f"{speedup:.2f}× faster" if speedup >= 1 else f"{1 / speedup:.2f}× slower"
-            over = counted(len(ratios), "pair") + " of runs"
-            if len(ratios) < len(pairs):
-                over += f"; in {len(pairs) - len(ratios):,} more, one missed its target"
-            self.verdict.setText(f"With “{pairs[-1][1].bias_name}”: {change}, over {over}")
-            set_role(self.verdict, "good" if speedup >= 1 else "bad")
-
-
-def _pairs(runs: Sequence[Run]) -> list[tuple[Run, Run]]:
-    """Each finished run with the bias used last, after its unbiased twin."""
-    finished = [run for run in runs if run.result]
-    plain = {(run.problem, run.settings): run for run in finished if run.is_plain_hboa}
-    biased = [run for run in finished if run.bias]
-    method = biased[-1].method if biased else None
-    twins = [
-        (plain.get((run.problem, replace(run.settings, kappa=None, max_distance=None))), run)
-        for run in biased
-        if run.method == method
-    ]
-    return [(twin, run) for twin, run in twins if twin]

@@ -1,17 +1,19 @@
 """The choices before a run: algorithm and bias, with the reasons for them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import ALGORITHM_NAMES
+from gui.panels.methods import ALGORITHM_NAMES, method_name, with_names
 from gui.panels.solve.details import Details
 from gui.panels.solve.queue import Run
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, check_box
+from gui.widgets.controls import Choice, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
@@ -20,12 +22,15 @@ from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.store.solving import Choice as Advice
-from solver.store.solving import repeated
+from solver.store.solving import aimed_at, repeated
 
 if TYPE_CHECKING:
     from solver.store.fitting import Offer
 
 MOST_QUEUED = 20_000
+ALGORITHMS = {name: key for key, name in ALGORITHM_NAMES.items()}
+# Listed only while the advisor's choices differ between the selected instances.
+EACH_ITS_OWN = "auto"
 ALGORITHM_HELP = (
     "hBOA learns which variables depend on which, and can use a bias. Annealing and iterated "
     "local search build no model, and are often quicker on spin glasses and max-cut. Exact proves "
@@ -34,16 +39,15 @@ ALGORITHM_HELP = (
 
 
 class Setup(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, controls: QLayout) -> None:
+        """`controls` go above whatever comes and goes, so that they never move."""
         super().__init__()
         self._studio = studio
         self._worker = studio.worker(self)
         self._problems: Sequence[AnyProblem] = ()
         self._offers: dict[str, Offer] = {}
         self._wanted: str | None = None
-        self.algorithm = Choice(
-            {name: key for key, name in ALGORITHM_NAMES.items()}, ALGORITHM_HELP
-        )
+        self.algorithm = Choice(ALGORITHMS, ALGORITHM_HELP)
         self.bias = Choice(
             {"No bias": None}, "Experience from earlier runs, to guide hBOA's models"
         )
@@ -52,10 +56,12 @@ class Setup(QWidget):
         self.more = button("Settings", "Show or hide further settings", self._fold)
         self.more.setCheckable(True)
         self.auto_button = button(
-            "Auto", "Let the advisor choose the algorithm and bias, and say why", self._ask_advisor
+            "Auto",
+            "Let the advisor choose the algorithm and bias, and say why",
+            partial(studio.attempt, self._ask_advisor),
         )
         self.advisor = studio.worker(self)
-        self._advice: Advice | None = None
+        self._advice: dict[AnyProblem, Advice] = {}
         # Says why: the advisor's reason, or which bias is offered or refused.
         self.hint = label(role="muted", wrap=True)
         self.use_button = button("Use it", "Apply this bias", self._use_best_offer, "quiet")
@@ -69,16 +75,18 @@ class Setup(QWidget):
             self.auto_button,
             self.more,
         )
-        self.setLayout(column(choices, JobStrip(self.advisor), self._hints, self.details))
+        self.setLayout(column(choices, controls, JobStrip(self.advisor), self._hints, self.details))
         self.algorithm.currentIndexChanged.connect(self._explain)
         self.bias.currentIndexChanged.connect(self._explain)
         studio.workspace_changed.connect(self._find_offers)
         self._explain()
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
-        self._problems, self._advice = problems, None
+        self._problems, self._advice = problems, {}
+        self.algorithm.set_options(ALGORITHMS)
         self.advisor.cancel()
         self.auto_button.setEnabled(bool(problems))
+        self._explain()
         self._find_offers()
 
     def use_bias(self, name: str) -> None:
@@ -89,20 +97,31 @@ class Setup(QWidget):
 
     def runs(self) -> list[Run]:
         """What the user has asked for; raises `InputError` for a field that makes no sense."""
+        if len(self._problems) * self.details.repeats.value() > MOST_QUEUED:
+            raise InputError(f"At most {MOST_QUEUED:,} runs can be queued at once.")
+        if self.algorithm.value == EACH_ITS_OWN:
+            return [
+                run
+                for problem, one in self._advice.items()
+                for run in self._runs_on([problem], one.algorithm, self._offers.get(one.bias or ""))
+            ]
         offer = self._chosen_offer()
         if offer and offer.refusal:
             raise InputError(f"The bias “{offer.row.name}” cannot apply: {offer.refusal}.")
-        settings = self.details.settings(self.algorithm.value, offer is not None)
-        if len(self._problems) * self.details.repeats.value() > MOST_QUEUED:
-            raise InputError(f"At most {MOST_QUEUED:,} runs can be queued at once.")
+        return self._runs_on(self._problems, self.algorithm.value, offer)
+
+    def _runs_on(
+        self, problems: Sequence[AnyProblem], algorithm: str, offer: "Offer | None"
+    ) -> list[Run]:
+        settings = self.details.settings(algorithm, offer is not None)
         searches = core_count() if self.details.all_cores.isChecked() else 1
         runs = []
-        for problem in self._problems:
+        for problem in problems:
             for own in repeated(settings, self.details.repeats.value()):
                 if offer is None:
                     runs.append(Run(problem, own, searches=searches))
                     continue
-                if self.compare.isChecked():
+                if self.compare.isChecked() and self.algorithm.value != EACH_ITS_OWN:
                     plain = replace(own, kappa=None, max_distance=None)
                     runs.append(Run(problem, plain, searches=searches))
                 runs.append(Run(problem, own, offer.row.name, offer.row, searches))
@@ -112,35 +131,41 @@ class Setup(QWidget):
         return self._offers.get(self.bias.value) if self.algorithm.value == "hboa" else None
 
     def _ask_advisor(self) -> None:
-        def ask(progress: Progress) -> Advice:
+        problems, target = self._problems, number_in(self.details.target, "target")
+
+        def ask(progress: Progress) -> dict[AnyProblem, Advice]:
             from gui.compiling import watching_compiler
 
+            advice: dict[AnyProblem, Advice] = {}
             with watching_compiler(progress):
-                advice = choose(problem, self._studio.workspace())
-            return replace(advice, reason=about + advice.reason)
+                for problem in problems:
+                    progress.check()
+                    progress.report("Choosing", len(advice), len(problems))
+                    advice[problem] = choose(aimed_at(problem, target), self._studio.workspace())
+            return advice
 
-        if self._problems:
-            problem = self._problems[0]
-            about = f"For {problem.name}, the first selected. " * (len(self._problems) > 1)
-            self.advisor.start(ask, self._follow, message="Choosing")
+        self.advisor.start(ask, self._follow, message="Choosing")
 
-    def _follow(self, advice: Advice) -> None:
+    def _follow(self, advice: dict[AnyProblem, Advice]) -> None:
         self._advice = advice
-        self.algorithm.select(advice.algorithm)
-        self.bias.select(advice.bias)
+        algorithm, bias = self._advised()
+        extra = {"Each its own": EACH_ITS_OWN} if algorithm == EACH_ITS_OWN else {}
+        self.algorithm.set_options(ALGORITHMS | extra)
+        self.algorithm.select(algorithm)
+        self.bias.select(bias)
         self._explain()
+
+    def _advised(self) -> tuple[str, str | None]:
+        """What the two lists show when they follow the advice."""
+        choices = {(one.algorithm, one.bias) for one in self._advice.values()}
+        return choices.pop() if len(choices) == 1 else (EACH_ITS_OWN, None)
 
     def _fold(self) -> None:
         self.details.setVisible(self.more.isChecked())
 
     def _find_offers(self) -> None:
-        def find(_progress: object) -> "list[Offer]":
-            from solver.store.fitting import offer_biases
-
-            return offer_biases(self._studio.workspace(), problem)
-
         if self._problems:
-            problem = self._problems[0]
+            find = partial(_offers_for_all, self._studio, self._problems)
             self._worker.start(find, self._show_offers)
 
     def _show_offers(self, offers: "list[Offer]") -> None:
@@ -166,18 +191,52 @@ class Setup(QWidget):
         chosen, best = self._chosen_offer(), self._best_offer()
         self.bias.setEnabled(self.algorithm.value == "hboa")
         self.details.enable_for(self.algorithm.value, chosen is not None)
-        advice, setting = self._advice, (self.algorithm.value, chosen and chosen.row.name)
-        if advice and (advice.algorithm, advice.bias) == setting:
-            self.hint.setText(advice.reason)
+        if self._advice and self._advised() == (self.algorithm.value, chosen and chosen.row.name):
+            self.hint.setText(_reasons(self._advice))
         elif chosen and chosen.refusal:
             self.hint.setText(f"This bias cannot apply: {chosen.refusal}.")
         elif chosen:
             self.hint.setText(chosen.reason[:1].upper() + chosen.reason[1:])
         elif best:
-            self.hint.setText(f"The bias “{best.row.name}” fits this instance.")
+            them = "these instances" if len(self._problems) > 1 else "this instance"
+            self.hint.setText(f"The bias “{best.row.name}” fits {them}.")
         else:
             self.hint.clear()
         set_role(self.hint, "bad" if chosen and chosen.refusal else "muted")
         self.use_button.setVisible(bool(best and not chosen))
         self.compare.setVisible(chosen is not None and not chosen.refusal)
         self._hints.setVisible(bool(self.hint.text()))
+
+
+def _offers_for_all(
+    studio: Studio, problems: Sequence[AnyProblem], progress: Progress
+) -> "list[Offer]":
+    """Each bias as it stands with the instance that it suits least."""
+    from solver.store.fitting import offer_biases
+
+    def misfit(offer: "Offer") -> tuple[bool, bool]:
+        return bool(offer.refusal), not offer.same_family
+
+    kinds = {(one.family, one.size, one.distances is None): one for one in problems}
+    worst: dict[str, Offer] = {}
+    for problem in kinds.values():
+        progress.check()
+        for offer in offer_biases(studio.workspace(), problem):
+            if offer.refusal and len(kinds) > 1:
+                offer = offer._replace(refusal=f"{offer.refusal} ({problem.name})")
+            worst[offer.row.name] = max(worst.get(offer.row.name, offer), offer, key=misfit)
+    return sorted(worst.values(), key=misfit)
+
+
+def _reasons(advice: dict[AnyProblem, Advice]) -> str:
+    problem, first = next(iter(advice.items()))
+    if len(advice) == 1:
+        return with_names(first.reason)
+    methods = Counter(
+        method_name(one.algorithm) + (f" + {one.bias}" if one.bias else "")
+        for one in advice.values()
+    )
+    if len(methods) == 1:
+        return f"The same for all {len(advice):,}. For {problem.name}: {with_names(first.reason)}"
+    shares = ", ".join(f"{method} for {count:,}" for method, count in methods.most_common())
+    return f"{shares}. Select one instance and press Auto for the reason."

@@ -1,0 +1,101 @@
+"""Regenerates the manual's screenshots by driving the real window on the bundled examples.
+
+python docs/screenshots.py [solve] [lattice] [advise]
+
+It needs no display, and leaves your workspace and window settings alone.
+"""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QFont, QImage
+
+import resources
+from gui.launch import start_application
+from gui.theme import LIGHT, themes
+from gui.window import MainWindow
+from gui.workers import any_job_running
+
+IMAGES = Path(__file__).parent / "images"
+# Longer than the window waits before it starts a job or redraws.
+QUIET_MS = 500
+
+
+def settle() -> None:
+    """Run the event loop until no job has been at work for a while."""
+    loop = QEventLoop()
+    quiet = 0
+    while quiet < 2:
+        QTimer.singleShot(QUIET_MS, loop.quit)
+        loop.exec()
+        quiet = 0 if any_job_running() else quiet + 1
+
+
+def solve(window: MainWindow) -> None:
+    """Learn from two spin glasses, then solve the other two with and without the bias."""
+    page = window.show_page("solve")
+    settle()
+    table, run = page.instances.table, page.run
+    glasses = [entry for entry in table.rows if entry.problem.family == "spinglass"]
+    run.setup.details.seed.setText("1")
+    table.select(glasses[:2])
+    run.solve()
+    settle()
+    run.learn()
+    settle()
+    run.clear()
+    table.select(glasses[2:])
+    settle()
+    run.solve()
+    settle()
+    table.select(glasses[-1:])
+
+
+def lattice(window: MainWindow) -> None:
+    window.open_files([Path(resources.__file__).parent / "contexts" / "quadrilaterals.cxt"])
+
+
+def advise(window: MainWindow) -> None:
+    page = window.show_page("advise")
+    settle()
+    boxes = page.show_tab("advice").function.boxes
+    stated = {"multimodality": "none", "separability": "none", "variable_scaling": "high"}
+    for feature, level in stated.items():
+        boxes[feature].setCurrentText(level)
+
+
+SCENES: dict[str, Callable[[MainWindow], None]] = {
+    scene.__name__: scene for scene in (solve, lattice, advise)
+}
+
+
+def photograph(name: str, folder: Path) -> None:
+    window = MainWindow(folder / f"{name}.db")
+    window.studio.warned.connect(lambda text, _details: sys.exit(f"{name}: {text}"))
+    themes.apply(LIGHT)
+    window.resize(1280, 720)
+    window.show()
+    SCENES[name](window)
+    settle()
+    window.toast.hide()
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    IMAGES.mkdir(exist_ok=True)
+    image.save(str(IMAGES / f"{name}.png"), quality=0)
+    window.close()
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = scratch
+        application = start_application()
+        # Coloured fringes suit only one kind of screen, and compress badly.
+        font = application.font()
+        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        application.setFont(font)
+        for wanted in sys.argv[1:] or SCENES:
+            photograph(wanted, Path(scratch))
