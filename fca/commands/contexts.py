@@ -1,6 +1,8 @@
 """What the commands that read a context share: the options that say how, and the support."""
 
+import atexit
 import functools
+import gc
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,9 +16,10 @@ import click
 from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import READ_FORMATS, detect_format, read_context
-from fca.context.reading import KINDS, column_names, guess_reading, table_context
+from fca.context.reading import KINDS, column_names, guess_reading, table_context, with_names_first
 from fca.context.scaling import SCALES, Scale
 from fca.context.table import naming, read_table
+from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 
 _OPTIONS = (
@@ -79,7 +82,10 @@ def reads_context(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_reader(**options: Any) -> None:
         chosen = {key: options.pop(key) for key in _KEYS}
-        command(read=functools.partial(_read, **chosen), **options)
+        # Looking through numba's objects, as they load and at exit, would double a short run.
+        atexit.register(gc.freeze)
+        with collector_paused():
+            command(read=functools.partial(_read, **chosen), **options)
 
     return functools.reduce(lambda inner, option: option(inner), _OPTIONS[::-1], with_reader)
 
@@ -142,7 +148,7 @@ def _read_table(
     separator: str | None,
     scales: tuple[str, ...],
 ) -> Context:
-    table = read_table(path, "\t" if separator in ("tab", "\\t") else separator)
+    table = with_names_first(read_table(path, "\t" if separator in ("tab", "\\t") else separator))
     if scales and read_as not in (None, "many-valued"):
         raise InputError("--scale applies only to a many-valued table")
     reading = guess_reading(table, "many-valued" if scales else read_as, header, names)

@@ -11,8 +11,9 @@ from fca.context.burmeister import format_burmeister, parse_burmeister
 from fca.context.conexp import format_conexp, parse_conexp
 from fca.context.context import Context
 from fca.context.fimi import format_fimi, looks_like_fimi, parse_fimi
-from fca.context.reading import Reading, guess_reading, table_context
+from fca.context.reading import Reading, guess_reading, spellings, table_context, with_names_first
 from fca.context.table import naming, parse_table
+from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import (
     AnyPath,
@@ -42,6 +43,7 @@ def detect_format(path: AnyPath) -> str:
     return _detect(read_bytes(path), path)
 
 
+@collector_paused()
 def read_context(
     path: AnyPath,
     format: str | None = None,
@@ -66,7 +68,7 @@ def read_context(
             return parse_conexp(content, number)
         text = decode(content, path)
         if format == "table":
-            table = parse_table(text, path)
+            table = with_names_first(parse_table(text, path))
             return table_context(table, reading or guess_reading(table), blank_rows)
         return parse_burmeister(text) if format == "cxt" else parse_fimi(text, blank_rows)
 
@@ -114,6 +116,12 @@ def _format_cross_table(context: Context) -> str:
 def _format_pairs(context: Context) -> str:
     if "" in context.objects + context.attributes:
         raise InputError("a list of pairs cannot hold a blank name")
+    for names in (context.objects, context.attributes):
+        distinct, indices = spellings(names)
+        if twin := next((name for name in names if distinct[indices[name]] != name), None):
+            raise InputError(
+                f'a list of pairs cannot tell "{twin}" from "{distinct[indices[twin]]}"'
+            )
     unused = context.attribute_names(context.incidence.sum(axis=0) == 0)
     pairs = [("object", "attribute")]
     for name, row in zip(context.objects, context.incidence, strict=True):

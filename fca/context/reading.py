@@ -1,7 +1,7 @@
 """How a table is read as a context, guessed only as far as its content settles it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from operator import itemgetter
@@ -10,7 +10,7 @@ import numpy as np
 
 from fca.context.choices import Ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
-from fca.context.scaling import MISSING, Column, Scale
+from fca.context.scaling import MISSING, Column, Scale, word_key
 from fca.context.table import Table, cross_value, naming, number_readings
 from solver.runtime.errors import InputError
 
@@ -68,6 +68,21 @@ def guess_reading(
     return reading
 
 
+def with_names_first(table: Table) -> Table:
+    """A later column headed "name" or "object" moves to the front, if the first holds no names."""
+    top = [cell.lower() for cell in table.rows[0]]
+    place = table.find_column("name", "object")
+    if not place or top[0] in _NAME_HEADINGS:
+        return table
+    first, names = ({row[column] for row in table.rows} for column in (0, place))
+    is_pairs = len(top) == 2 and top[0] in _ATTRIBUTE_HEADINGS
+    if not (is_pairs or len(first) < len(names) == len(table.rows)):
+        return table
+    return replace(
+        table, rows=[[row[place], *row[:place], *row[place + 1 :]] for row in table.rows]
+    )
+
+
 class _Guesser:
     def __init__(self, table: Table) -> None:
         self.rows = table.rows
@@ -84,6 +99,9 @@ class _Guesser:
         two_columns = len(self.top) == 2
         if two_columns and self.top[1].lower() in _ATTRIBUTE_HEADINGS:
             return "pairs"
+        if self._is_pairs_with_notes():
+            cause = "this looks like a list of pairs, which cannot have further columns"
+            self.doubts.append(("kind", cause, 0))
         if len(self.top) == 1 and not self.names_announced and names is None:
             self.doubts.append(("kind", "there is only one column; is the separator unusual?", 0))
         first_is_data = names is False or (
@@ -134,6 +152,10 @@ class _Guesser:
         if recurring or over_numbers or kind == "pairs":
             self.doubts.append(("header", "the first row may be a header or data", 0))
         return not over_numbers
+
+    def _is_pairs_with_notes(self) -> bool:
+        repeats = len(self.columns[0]) < self.columns[0].total()
+        return len(self.top) > 2 and self.top[1].lower() == "attribute" and repeats
 
     def _header_over_crosses(self) -> bool:
         named = _share_of_crosses(self.columns[0]) < 1
@@ -242,17 +264,27 @@ def _scaled(table: Table, reading: Reading) -> Context:
     return Context(objects, attributes, np.hstack(parts), table.title)
 
 
+def spellings(cells: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+    """The different names as first spelled, and for every spelling its name's index."""
+    names: dict[str, tuple[int, str]] = {}
+    indices = {
+        cell: names.setdefault(word_key(cell), (len(names), cell))[0]
+        for cell in dict.fromkeys(cells)
+        if cell
+    }
+    return [name for _, name in names.values()], indices
+
+
 def _pairs(table: Table, reading: Reading) -> Context:
     """A pair with one side blank only declares the other."""
     if table.width != 2:
         raise table.error(f"a list of pairs has two columns, not {table.width}", 0)
     body = table.rows[reading.header :]
-    objects, attributes = (
-        {name: index for index, name in enumerate(dict.fromkeys(r[side] for r in body if r[side]))}
-        for side in (0, 1)
+    (objects, rows), (attributes, columns) = (
+        spellings(map(itemgetter(side), body)) for side in (0, 1)
     )
     check_size(len(objects), len(attributes))
-    places = chain.from_iterable((objects[g], attributes[m]) for g, m in body if g and m)
+    places = chain.from_iterable((rows[g], columns[m]) for g, m in body if g and m)
     incidence = np.zeros((len(objects), len(attributes)), bool)
     incidence[*np.fromiter(places, int).reshape(-1, 2).T] = True
     return Context(objects, attributes, incidence, table.title)

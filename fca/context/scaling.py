@@ -95,7 +95,7 @@ class Column:
 
     def _nominal(self, values: list[str]) -> Scaled:
         spellings: dict[str, str] = {}
-        labels = [spellings.setdefault(_word_key(value), value or EMPTY) for value in values]
+        labels = [spellings.setdefault(word_key(value), value or EMPTY) for value in values]
         kinds = sorted(set(labels), key=lambda label: (_natural(label), label))
         # One number may be spelled in several ways; a long code may not fit a float.
         if all(len(value) <= _EXACT_DIGITS for value in values) and _are_numbers(values):
@@ -171,9 +171,9 @@ class Column:
 
     def _ranks(self, values: list[str], order: Sequence[str]) -> np.ndarray:
         ranks = dict.fromkeys(MISSING, np.nan)
-        ranks |= {_word_key(word).casefold(): rank for rank, word in enumerate(order)}
+        ranks |= {word_key(word).casefold(): rank for rank, word in enumerate(order)}
         ranks |= {word: rank for rank, word in enumerate(order)}
-        keys = [value if value in ranks else _word_key(value).casefold() for value in values]
+        keys = [value if value in ranks else word_key(value).casefold() for value in values]
         for value, key in zip(values, keys, strict=True):
             if key not in ranks:
                 raise self.error(value, f"is not among {', '.join(order)}")
@@ -197,7 +197,7 @@ class Column:
             raise self.table.error(cause) from error
 
 
-def _word_key(value: str) -> str:
+def word_key(value: str) -> str:
     """The same for "Steel", "STEEL" and "steel.", but not for codes such as "Aa" and "AA"."""
     text = plain_text(value)
     word = text.removesuffix(".")

@@ -1,7 +1,6 @@
 """Delimited text as people save it: the one reader behind every CSV file and the clipboard."""
 
 import csv
-import gc
 import io
 import math
 import re
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
+from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, cell_text, read_text
 
@@ -23,8 +23,9 @@ SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**20
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
-_CROSSES = dict.fromkeys(["x", "×", "✓", "✔", "1", "true", "yes", "y", "wahr", "vrai"], True)
-_CROSSES |= dict.fromkeys(["", ".", "-", "0", "false", "no", "n", "falsch", "faux"], False)
+_YES = ("x", "×", "✓", "✔", "1", "true", "yes", "y", "wahr", "ja", "vrai", "oui")
+_NO = ("", ".", "-", "0", "false", "no", "n", "falsch", "nein", "faux", "non")
+_CROSSES = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt"}
 # Full-width letters and digits, and the typographic minus.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
@@ -140,19 +141,7 @@ def read_table(path: AnyPath, separator: str | None = None) -> Table:
     return parse_table(read_text(path), path, separator)
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """The collector would look through a million rows again and again, and find no cycle."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_garbage_collection()
+@collector_paused()
 def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
     """Find the separator; drop blank rows and columns, comments, titles and totals."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
@@ -170,19 +159,20 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
     if text.count("\n") > MAX_TABLE_LINES:
         raise InputError(f"has more lines than the limit of {MAX_TABLE_LINES:,}", file)
     text = unicodedata.normalize("NFC", text)
-    every_row = list(_split(text, separator, file))
-    rows = [row for row in every_row if any(row[1])]
+    rows: list[_Row] = []
+    blanks: list[_Row] = []
+    for row in _split(text, separator, file):
+        (rows if any(row[1]) else blanks).append(row)
     width = _usual_width(rows)
-    rows = [row for row in rows if not _is_comment(row[1], width)]
+    if "#" in text:
+        rows = [row for row in rows if not _is_comment(row[1], width)]
     if not rows:
         raise InputError("is empty", file)
     titles = _count_titles(rows, width)
     title = next(filter(None, rows[0][1])) if titles else ""
     after_titles = rows[titles - 1][0] if titles else 0
     blank_lines = tuple(
-        line
-        for line, cells in every_row
-        if not any(cells) and line > after_titles and (len(cells) or 1) >= width
+        line for line, cells in blanks if line > after_titles and (len(cells) or 1) >= width
     )
     rows = rows[titles:]
     cells = _without_blank_edges(_aligned(rows, width, file))
@@ -298,6 +288,8 @@ def _aligned(rows: list[_Row], width: int, file: AnyPath | None) -> list[list[st
     if not first[-1]:
         width = min(width, max(_filled_width(cells) for _, cells in rows))
     for line, cells in rows:
+        if len(cells) == width:
+            continue
         if len(cells) < width or any(cells[width:]):
             cause = f"has {len(cells)} cells where line {rows[0][0]} has {width}"
             raise InputError(f"the row {cause}", file, line)

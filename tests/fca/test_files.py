@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import resources
@@ -11,7 +11,7 @@ from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, read_context, write_context
 from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_context
-from fca.context.scaling import Scale
+from fca.context.scaling import Scale, word_key
 from fca.context.table import parse_pasted, parse_table
 from solver.runtime.errors import InputError
 from tests.fca.oracles import contexts, two_conexp_contexts
@@ -60,6 +60,9 @@ def scaled(cells, scale):
         '"in water","水"\n"frog",TRUE,TRUE\n"reed bed" ,TRUE,FALSE\n"Élan",FALSE,FALSE\n',
         "animal;in water;水\nfrog;1,0;yes\nreed bed;1;No\nÉlan;0,0;0\n",
         "Object,Attribute\nfrog,in water\nfrog,水\nreed bed,in water\nÉlan,\n",
+        "Object,Attribute\nfrog,in water\nFrog,水\nreed bed,In Water\nÉlan,\n",
+        "attribute,object\nin water,frog\n水,frog\nin water,reed bed\n,Élan\n",
+        "in water,水,Name\nja,ja,frog\nja,nein,reed bed\nnein,nein,Élan\n",
     ],
 )
 def test_files_as_people_save_them(read, text):
@@ -102,11 +105,17 @@ def test_faulty_files_name_the_place_and_cause(read, name, text, message):
 names = st.text('ab1X#;,|"<&=-é \t', min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
+def test_pairs_are_not_saved_with_names_that_would_merge(tmp_path):
+    with pytest.raises(InputError, match='cannot tell "polish" from "Polish"'):
+        write_context(Context.empty(["Polish", "polish"]), tmp_path / "a.csv", "pairs")
+
+
 @pytest.mark.parametrize("format", ["cxt", "cex", "csv", "pairs"])
 @given(contexts(4, 4), st.lists(names, min_size=8, max_size=8))
 def test_a_saved_context_reopens(tmp_path_factory, format, cells, words):
     objects, attributes = cells.shape
     context = Context(words[:objects], words[4 : 4 + attributes], cells.incidence)
+    assume(format != "pairs" or len(set(map(word_key, words))) == len(set(words)))
     path = tmp_path_factory.getbasetemp() / f"saved{WRITE_FORMATS[format][1]}"
     write_context(context, path, format)
     reopened = read_context(path)
@@ -189,6 +198,7 @@ def test_content_settles_the_reading(text, reading):
         ("person,skill\nann,c\nann,go\n", "header"),
         ("age,colour,size\n31,red,big\n45,blue,small\n", "names"),
         ("a b c\nd e f\n", "kind"),
+        ("object,attribute,note\ng,a,seen\ng,b,rare\nh,a,seen\n", "kind"),
         (",a,b,c,note\ng,X,,X,seen once\nh,,X,X,rare\n", "kind"),
         ("name,hue,mass\n,,kg\ng,red,1.5\nh,red,2\ni,blue,3\n", "header"),
         ("NaN,a\n1,a\n1,b\n", "header"),
