@@ -133,6 +133,17 @@ def test_a_drag_follows_the_pointer_and_stops_at_the_order(user):
     assert places(canvas.diagram) == places(first) and page.bench.history.is_saved
 
 
+def test_an_edge_dragged_through_a_node_is_pointed_out(user):
+    page = open_lattice(user)
+    canvas, summary = page.canvas, page.stage.view.summary
+    assert "runs through" not in summary.text()
+    node = canvas.diagram.part.order.children(0)[0]
+    other = canvas.diagram.part.order.children(0)[1]
+    step = place_of(canvas, other) - place_of(canvas, node)
+    drag(user, canvas, place_of(canvas, node), step.x(), step.y())
+    assert "runs through a node" in summary.text()
+
+
 def test_zoom_pan_and_search(user):
     page = open_lattice(user)
     canvas = page.canvas

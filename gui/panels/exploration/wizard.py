@@ -126,6 +126,7 @@ class Wizard(QWidget):
         if not (self._is_asking() and self.standing and self.standing.question):
             return
         choices = QListWidget()
+        choices.setSpacing(2)
         choices.addItems(self.standing.question.conclusion)
         items = [choices.item(place) for place in range(choices.count())]
         for item in items:
@@ -204,6 +205,8 @@ def _ending(standing: Standing) -> str:
 def _evidence(standing: Standing, example: str) -> str:
     if standing.question and standing.witnesses:
         return f"It holds in every known case: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
+    if standing.question and not standing.question.premise:
+        return f"No {example} is known yet."
     if standing.question:
         return f"No {example} known so far is such a case."
     if standing.stopped:

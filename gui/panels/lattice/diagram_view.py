@@ -29,6 +29,7 @@ class DiagramView(QWidget):
         self._studio, self._exporter = studio, studio.worker(self)
         self.name = "lattice"
         self.canvas = Canvas()
+        self.canvas.rearranged.connect(self._summarise)
         self.search = text_field("Find a name", "Marks its nodes; Enter goes to the next one")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._mark_found)
@@ -97,7 +98,17 @@ class DiagramView(QWidget):
             text += f"; each has at least {counted(part.lattice.min_support, 'object')}"
         elif len(part) > _CROWDED:
             text += "; an iceberg or fewer attributes would be easier to read"
+        if _has_edge_through_node(self.canvas.diagram):
+            text += "; an edge runs through a node that it does not join"
         if self.search.text().strip():
             text = f"{counted(len(self.canvas.marks.found), 'match', 'matches')}. {text}"
         self.summary.setText(text)
         self.summary.setToolTip(tip(_GESTURES))
+
+
+def _has_edge_through_node(diagram: Diagram) -> bool:
+    """A reader would take it for two edges, and so misread the order."""
+    from fca.diagram.measures import touches
+
+    is_checked = diagram.by_hand and len(diagram.part) <= _CROWDED
+    return is_checked and touches(diagram.part.order, diagram.positions) > 0

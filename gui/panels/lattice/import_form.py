@@ -16,8 +16,9 @@ from fca.context.reading import (
     guess_reading,
     possible_objects,
     table_context,
+    with_names_first,
 )
-from fca.context.scaling import SCALES, Scale
+from fca.context.scaling import EMPTY, SCALES, Scale
 from fca.context.table import Table, number_readings, parse_table
 from gui.panels.lattice.cross_table import CrossTable
 from gui.studio import Studio
@@ -32,7 +33,7 @@ _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space":
 _TAKE_NO_VALUES = ("nominal", "cross", "ignore")
 # A column of more different numbers than this starts as intervals.
 _MOST_NOMINAL_NUMBERS = 8
-_SIZE = QSize(1040, 520)
+_SIZE = QSize(1000, 480)
 _VALUES_SHOWN = 12
 _CHARACTERS_SHOWN = 20_000
 
@@ -57,7 +58,7 @@ def propose(
     header: bool | None = None,
     names: bool | None = None,
 ) -> Proposal:
-    table, doubt = parse_table(text, file, separator), ""
+    table, doubt = with_names_first(parse_table(text, file, separator)), ""
     try:
         reading = guess_reading(table, kind, header, names)
     except AmbiguousTable as ambiguity:
@@ -103,7 +104,9 @@ class ImportForm(QWidget):
             "How the selected columns become attributes",
         )
         self.values = text_field(
-            "", "Thresholds or boundaries, or words from lowest to highest; with commas between"
+            "",
+            "Thresholds or boundaries, or words from lowest to highest, with commas between. "
+            "For decimal commas use semicolons: 1,5; 2,5",
         )
         self.preview = CrossTable()
         self.result = EmptyState(self.preview, "", "")
@@ -117,10 +120,11 @@ class ImportForm(QWidget):
         source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         tabs.addTab(source, "The file")
         choices = (form({"Read as": self.kind}), form({"Separator": self.separator}))
-        top = row(*choices, self.header, self.names, self.blank_rows, STRETCH, spacing=14)
-        self.setLayout(
-            column(top, (row((self._scaling, 4), (tabs, 5), spacing=14), 1), self.message)
-        )
+        top = row(*choices, self.header, self.names, STRETCH, spacing=14)
+        middle = row((self._scaling, 4), (tabs, 5), spacing=14)
+        self.setLayout(column(top, (middle, 1), row((self.message, 1), self.blank_rows)))
+        # Qt would squeeze a mere size hint into two thirds of the screen.
+        self.setMinimumSize(_SIZE)
         self._show(proposal)
         self.separator.currentIndexChanged.connect(self._propose)
         self.kind.currentIndexChanged.connect(lambda: self._propose(kind=self.kind.value))
@@ -130,9 +134,6 @@ class ImportForm(QWidget):
         self.columns.selection_changed.connect(self._show_scale)
         self.scale.currentIndexChanged.connect(self._set_scale)
         self.values.textEdited.connect(self._set_scale)
-
-    def sizeHint(self) -> QSize:
-        return _SIZE
 
     @property
     def reading(self) -> Reading:
@@ -148,7 +149,8 @@ class ImportForm(QWidget):
     def _column_list(self) -> list[tables.Column]:
         def sample(name: str) -> str:
             values = self.proposal.values.get(name, [])
-            return f"{len(values):,}: {', '.join(values[:_VALUES_SHOWN])}"
+            first = " · ".join(value or EMPTY for value in values[:_VALUES_SHOWN])
+            return f"({len(values):,}) {first}"
 
         return [
             tables.Column("Column", str, "Select one or several, then choose below", width=115),

@@ -72,7 +72,7 @@ class Opener(QObject):
             self._take(found)
             return
         form = ImportForm(self._studio, found)
-        if dialogs.ask_form(self._parent, f"How should {title} be read?", form, "Import"):
+        if dialogs.ask_form(self._parent, f"How should “{title}” be read?", form, "Import"):
             job = form.context_job()
             is_new = found.table.file is None or form.reading.scales != found.reading.scales
             self.worker.start(

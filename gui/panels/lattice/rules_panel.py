@@ -163,7 +163,7 @@ class RulesPanel(QWidget):
         self._replace(None)
         self._asked = ()
         cause = str(error)
-        advice = f"{cause[:1].upper()}{cause[1:]}. The threshold is on the View tab."
+        advice = f"{cause[:1].upper()}{cause[1:]}. “Least objects” on the View tab leaves fewer."
         self.state.explain("The rules could not be listed", advice)
         self.summary.setText("")
         if not isinstance(error, InputError):

@@ -40,6 +40,7 @@ class ViewPanel(QWidget):
         )
         self.attributes = QListWidget()
         self.attributes.setUniformItemSizes(True)
+        self.attributes.setSpacing(2)
         self.attributes.setToolTip(tip("Untick attributes to leave them out of diagram and rules"))
         choosers = [
             button("All", "Show the listed attributes", lambda: self._tick_listed(True), "quiet"),
