@@ -18,11 +18,10 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
-from unittest.mock import patch
+from typing import Any
 
 from solver.commands.tables import print_table
 from solver.experience.bias import Bias, Experience, learn_bias
@@ -60,12 +59,12 @@ def bias_from(problems: Sequence[Problem]) -> Bias:
 
 
 def mean_times(
-    problems: Sequence[Problem], seeds: int, bias: Bias | None = None, kappa: float | None = None
+    problems: Sequence[Problem], seeds: int, bias: Bias | None = None, **choices: Any
 ) -> list[float]:
     """Each instance's mean CPU seconds; infinite if a run missed the optimum."""
 
     def seconds(problem: Problem, seed: int) -> float:
-        result = solve(replace(problem), Settings(seed=seed, kappa=kappa), bias)
+        result = solve(replace(problem), Settings(seed=seed, **choices), bias)
         return result.cpu_seconds if result.reached else math.inf
 
     return [statistics.fmean(seconds(each, seed) for seed in range(seeds)) for each in problems]
@@ -118,12 +117,8 @@ def parts_of_a_bias(seeds: int) -> Iterator[list[str]]:
             (prior, None, True),
             (whole, None, True),
         ):
-            with (
-                nullcontext() if prunes else patch("solver.hboa.sizing.hopeless_odds", lambda _: 0)
-            ):
-                speedups.append(
-                    base / statistics.geometric_mean(mean_times(problems, seeds, bias, kappa))
-                )
+            times = mean_times(problems, seeds, bias, kappa=kappa, pruning=prunes)
+            speedups.append(base / statistics.geometric_mean(times))
         yield [name, source, f"{1000 * base:.3g} ms", *(f"{each:.2f}" for each in speedups)]
 
 

@@ -82,6 +82,11 @@ scheme_options = combined(
 hill_climbing_option = click.option(
     "--hill-climbing/--no-hill-climbing", default=True, help="Improve each solution of hBOA."
 )
+pruning_option = click.option(
+    "--pruning/--no-pruning",
+    default=True,
+    help="Let a bias skip hopeless splits; without, it is the paper's prior alone.",
+)
 
 
 def goal_options(time_limit: float | None) -> Decorator:

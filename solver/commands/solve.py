@@ -16,6 +16,7 @@ from solver.commands.options import (
     Files,
     goal_options,
     hill_climbing_option,
+    pruning_option,
     reading_options,
 )
 from solver.commands.results import result_fields, result_words
@@ -52,6 +53,7 @@ from solver.store.workspace import Workspace
 @click.option("--population", type=int, help="Run the paper's hBOA once, at this size.")
 @hill_climbing_option
 @click.option("--bias", metavar="NAME", help="Apply a stored bias.")
+@pruning_option
 @click.option("--max-distance", type=float, help="The hard bias: no longer dependency than this.")
 @goal_options(DEFAULT_TIME_LIMIT)
 @click.option("--runs", type=RUNS, default=1, help="Runs of each file; their seeds count up.")

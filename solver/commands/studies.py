@@ -15,6 +15,7 @@ from solver.commands.options import (
     Several,
     combined,
     hill_climbing_option,
+    pruning_option,
     scheduler_option,
     scheme_options,
     workers_option,
@@ -41,6 +42,7 @@ bisection_options = combined(
     _count("--runs", RUNS, "Runs that must all succeed, and runs that are timed."),
     _count("--seed", SEED, "Decides every run and fold."),
     hill_climbing_option,
+    pruning_option,
     _count("--max-population", click.INT, "Bisection fails beyond this."),
     _count("--target-steps", click.IntRange(1), "Each solver's steps in search of a target."),
 )

@@ -79,6 +79,7 @@ class Procedure:
     categories: Any = "distance"
     per_variable: bool = False
     hill_climbing: bool = True
+    pruning: bool = True
     # Limits count work and never time, so that results are the same on any machine.
     max_population: int = 2**15
     max_evaluations: int = 2_000_000

@@ -47,6 +47,7 @@ class Bench:
             population=population,
             hill_climbing=self.procedure.hill_climbing,
             kappa=kappa,
+            pruning=self.procedure.pruning,
         )
         budget = None if population else self.procedure.max_evaluations
         return _solve_within(self.problem, settings, bias, self.progress, budget)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.hboa.evaluation import unsupported
+from solver.problems.distances import WIDE
 from solver.problems.landscape import Landscape, row_numbers
 from solver.problems.problem import starts_of
 from solver.runtime.bits import ALL_ONES, ZERO
@@ -40,10 +41,13 @@ class Fields(NamedTuple):
 
 
 def fields_of(land: Landscape) -> Fields | None:
-    """None if the tables are too large, or the weights too unequal, for 16 bits."""
+    """None if the terms are too large, or their weights too unequal for 16 bits."""
     orders = np.diff(land.table_starts)[land.member_tables]
     terms = np.diff(land.coupling_starts + land.member_starts + land.occurrence_starts)
     if orders.max(initial=0) > _MOST_TABLE_VARIABLES or terms.max() > _MOST_TERMS:
+        return None
+    # Each variable of a clause reads all the others.
+    if np.diff(land.clause_starts).max(initial=0) > WIDE:
         return None
     size = len(land.linear)
     piece_starts = starts_of(1 << np.maximum(orders - 1 - _PIECE_BITS, 0))

@@ -201,14 +201,14 @@ def _score(offers: Offers, network: Network, sample: Sample, prior: Prior, leaf:
     if perfect > 0:
         mark_leaf(sample, network, leaf)
         for candidate in range(prior.starts[tree], prior.starts[tree + 1]):
-            cost = prior.least_costs[np.uint32(prior.kinds[np.uint64(candidate)])]
-            if cost >= perfect:
+            kind = np.uint32(prior.kinds[np.uint64(candidate)])
+            if prior.bars[kind] >= perfect:
                 break
             ones_with, with_it = count_with(sample, prior.variables[np.uint64(candidate)])
             without = leaf_score(sample, ones - ones_with, count - with_it)
             gain = leaf_score(sample, ones_with, with_it) + without - unsplit
             offers.candidates[np.uint64(listed)], offers.gains[np.uint64(listed)] = candidate, gain
-            listed += gain > cost
+            listed += gain > prior.least_costs[kind]
     offers.starts[leaf + 1] = listed
 
 

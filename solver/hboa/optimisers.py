@@ -47,16 +47,14 @@ class _Hboa(Optimiser):
         self._current: Population | None = None
         self._last_to_learn: Population | None = None
 
-    def _prior(
-        self, candidates: Candidates, size: int, caution: float = 1.0, hopeless: float = 0.0
-    ) -> Prior:
+    def _prior(self, candidates: Candidates, size: int, caution: float = 1.0) -> Prior:
         problem, settings, bias = self.task.problem, self.task.settings, self.task.bias
         if settings.max_distance:
             candidates = candidates.within(settings.max_distance, problem, bias)
         if not (bias and settings.kappa):
             return plain_prior(candidates, size, caution)
         categories = candidates.categories(bias.scheme, problem)
-        return biased_prior(candidates, categories, bias, settings.kappa, hopeless)
+        return biased_prior(candidates, categories, bias, settings.kappa, settings.pruning)
 
     def _take_stock(self, population: Population) -> None:
         self.population = population.size
@@ -145,6 +143,6 @@ class SelfSizingHboa(_Hboa):
             candidates = Candidates.all_pairs(variables)
         else:
             candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
-        prior = self._prior(candidates, size, _CAUTION, sizing.hopeless_odds(size))
+        prior = self._prior(candidates, size, _CAUTION)
         window = sizing.replacement_window(size, variables)
         return Population(size, prior, window, self._climber, self._random)

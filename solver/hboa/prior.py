@@ -12,6 +12,10 @@ from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.kernel import kernel
 
+# Hopeless candidates are scored only in leaves with this many bits to gain. Larger populations
+# have ever more such leaves, so that no dependency is ruled out for good.
+_HOPELESS_BAR = 1000.0
+
 
 class Candidates(NamedTuple):
     """The tree of `trees[c]` may test `variables[c]`. They are in order of tree."""
@@ -54,50 +58,48 @@ class Candidates(NamedTuple):
 
 def plain_prior(candidates: Candidates, population: int, caution: float = 1.0) -> Prior:
     """Equation 3: every split costs half of log2 of the population size, times `caution`."""
-    cost = caution * 0.5 * math.log2(population)
+    cost = np.array([caution * 0.5 * math.log2(population)])
     kinds = np.zeros_like(candidates.variables)
-    return Prior(
-        candidates.starts, candidates.variables, kinds, np.array([[cost]]), np.array([cost])
-    )
+    return Prior(candidates.starts, candidates.variables, kinds, cost.reshape(1, 1), cost, cost)
 
 
 def biased_prior(
-    candidates: Candidates, categories: np.ndarray, bias: Bias, kappa: float, hopeless: float = 0.0
+    candidates: Candidates, categories: np.ndarray, bias: Bias, kappa: float, pruning: bool = False
 ) -> Prior:
-    """Equation 6: a split costs −κ log2 P_k(d).
-
-    Categories whose first split is under `hopeless` times as likely as the likeliest are left out.
-    """
+    """Equation 6: a split costs −κ log2 P_k(d)."""
     kinds, chances = bias.chances(candidates.trees, categories)
     costs = -kappa * np.log2(chances)
-    least_costs = costs.min(axis=1)
-    ranks = least_costs.argsort().argsort()
-    ranks[chances[:, 0] < hopeless * chances[:, 0].max(initial=0)] = -1
-    starts, variables, kinds = _by_rank(candidates.starts, candidates.variables, kinds, ranks)
-    return Prior(starts, variables, kinds, costs, least_costs)
+    bars = least_costs = costs.min(axis=1)
+    if pruning:
+        bars = least_costs + _HOPELESS_BAR * _is_hopeless(chances, kinds, candidates.size)
+    variables, kinds = _by_rank(
+        candidates.starts, candidates.variables, kinds, bars.argsort().argsort()
+    )
+    return Prior(candidates.starts, variables, kinds, costs, least_costs, bars)
+
+
+def _is_hopeless(chances: np.ndarray, kinds: np.ndarray, size: int) -> np.ndarray:
+    """The kinds whose pairs past models split on less often than on the average pair."""
+    splits = chances.cumprod(axis=1).sum(axis=1)
+    pairs = np.bincount(kinds, minlength=len(splits))
+    return splits * size * (size - 1) < splits.sum() * pairs
 
 
 @kernel
 def _by_rank(
     starts: np.ndarray, variables: np.ndarray, kinds: np.ndarray, ranks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Sort each tree's candidates by their kind's rank, leaving out those of rank -1."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sort each tree's variables and kinds by the kinds' ranks, by counting."""
+    new_variables, new_kinds = np.empty_like(variables), np.empty_like(variables)
     # Chain the candidates of each rank, then deal them out to their trees rank by rank.
-    first_of_rank, following = np.full(len(ranks), -1, np.int32), np.empty(len(kinds), np.int32)
-    trees, new_starts = np.empty(len(kinds), np.int32), np.zeros(len(starts), np.int64)
+    first_of_rank, following = np.full(len(ranks), -1, np.int32), np.empty_like(variables)
+    trees = np.empty_like(variables)
     for tree in range(len(starts) - 1):
-        new_starts[tree + 1] = new_starts[tree]
         for candidate in range(starts[tree + 1] - 1, starts[tree] - 1, -1):
             rank = ranks[kinds[candidate]]
-            if rank >= 0:
-                following[candidate], first_of_rank[rank] = first_of_rank[rank], candidate
-                trees[candidate] = tree
-                new_starts[tree + 1] += 1
-    new_variables, new_kinds = (
-        np.empty(new_starts[-1], np.int32),
-        np.empty(new_starts[-1], np.int32),
-    )
-    places = new_starts.copy()
+            following[candidate], first_of_rank[rank] = first_of_rank[rank], candidate
+            trees[candidate] = tree
+    places = starts.copy()
     for rank in range(len(ranks)):
         candidate = first_of_rank[rank]
         while candidate >= 0:
@@ -105,4 +107,4 @@ def _by_rank(
             new_variables[place], new_kinds[place] = variables[candidate], kinds[candidate]
             places[trees[candidate]] += 1
             candidate = following[candidate]
-    return new_starts, new_variables, new_kinds
+    return new_variables, new_kinds

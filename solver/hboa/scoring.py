@@ -14,7 +14,7 @@ from solver.runtime.vectors import load, popcounts, repeat, store, total
 class Prior(NamedTuple):
     """The splits that each tree may make, and what they cost.
 
-    Tree j may test `variables[starts[j]:starts[j + 1]]`, listed by rising `least_costs`. Its
+    Tree j may test `variables[starts[j]:starts[j + 1]]`, listed by rising `bars`. Its
     k-th split on candidates of one kind costs `costs[kind, k - 1]`, or the last of that row.
     """
 
@@ -23,6 +23,7 @@ class Prior(NamedTuple):
     kinds: np.ndarray
     costs: np.ndarray
     least_costs: np.ndarray  # (kinds)
+    bars: np.ndarray  # (kinds) scored only in leaves where a perfect split would gain more
 
 
 class Sample(NamedTuple):

@@ -41,11 +41,6 @@ def replacement_window(population: int, variables: int) -> int:
     return max(5, min(variables, population // 256))
 
 
-def hopeless_odds(population: int) -> float:
-    """It falls as populations grow, so that a bias never rules a dependency out for good."""
-    return (20 / population) ** 2
-
-
 def default_kappa(bias: Bias, is_paper: bool) -> float:
     """The κ at which the bias's own past splits would cost a set number of bits on average.
 

@@ -28,6 +28,8 @@ class Settings:
     hill_climbing: bool = True
     # The strength of the bias; None lets the bias choose.
     kappa: float | None = None
+    # A bias spares the model builder hopeless candidates; without it, it is the paper's alone.
+    pruning: bool = True
     # The hard bias: no dependency between variables further apart than this.
     max_distance: float | None = None
 

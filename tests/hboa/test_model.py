@@ -144,3 +144,19 @@ def test_an_offspring_replaces_its_nearest_only_if_strictly_better():
     )
     assert count == (margins > 0).sum()
     assert (rows == packed(expected)).all()
+
+
+@pytest.mark.parametrize(("count", "is_found"), [(500, False), (2000, True)])
+def test_a_pruned_dependency_is_found_once_the_population_is_large(count, is_found):
+    size = 8
+    chain = Problem(size=size, tables=Tables.of(([i, i + 1], [0, 1, 1, 0]) for i in range(7)))
+    neighbours = np.arange(7), np.arange(1, 8)
+    bias = learn_bias([Experience(chain, SplitCounts.of_models([neighbours] * 50, size))])
+    data = np.random.default_rng(0).integers(0, 2, (count, size))
+    data[:, 7] = data[:, 0]
+    candidates = Candidates.all_pairs(size)
+    categories = candidates.categories(bias.scheme, chain)
+    for pruning, expected in ((False, True), (True, is_found)):
+        prior = biased_prior(candidates, categories, bias, 3, pruning)
+        splits = zip(*learned(data, prior).network.view().splits(), strict=True)
+        assert ({0, 7} in map(set, splits)) == expected
