@@ -28,7 +28,7 @@ _LEAST_DROP = ROW / 2
 
 def additive(order: Order) -> np.ndarray:
     """Positions (nodes, 2), the same for the same order."""
-    target = layered(order, effort=0.3)
+    target = layered(order, moves_per_node=450, effort=0.3)
     if not len(order.edges):
         return target
     members = representation(order)

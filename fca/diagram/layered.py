@@ -16,7 +16,6 @@ from solver.runtime.random import random_below, random_state, random_unit
 _CELL_SIZES = {10: COLUMN / 2, 60: COLUMN / 3}
 _EMPTY = -1
 _WORK = 2_200_000_000
-_MOVES_PER_NODE = 800
 _TOUCH_COST = 6.0
 
 
@@ -37,8 +36,8 @@ class _Grid(NamedTuple):
     length_cost: float
 
 
-def layered(order: Order, effort: float = 1.0) -> np.ndarray:
-    """Positions (nodes, 2), the same for the same order."""
+def layered(order: Order, moves_per_node: int = 800, effort: float = 1.0) -> np.ndarray:
+    """Positions (nodes, 2), the same for the same order. `effort` caps a large one's work."""
     if not len(order.edges):
         return np.column_stack([np.arange(order.size) * COLUMN, np.zeros(order.size)])
     layer = _layers(order)
@@ -55,7 +54,7 @@ def layered(order: Order, effort: float = 1.0) -> np.ndarray:
         pieces_in_gap = np.diff(grid.gap_starts)
         work_per_move = 8 * float(pieces_in_gap @ (pieces_in_gap + 100)) / order.size
         work = _WORK * max(1, order.size / 1500) / restarts
-        moves = effort * min(_MOVES_PER_NODE * order.size, work / work_per_move)
+        moves = min(moves_per_node * order.size, effort * work / work_per_move)
         heat = max(1.5, len(order.edges) / 150) * min(1, moves / order.size / 300)
         cost = _anneal(grid, int(moves), float(heat), random_state(restart))
         if cost < best_cost:
