@@ -1,5 +1,7 @@
 """hBOA Studio: the window when run with no command, otherwise the command line."""
 
+import atexit
+import gc
 import importlib
 import sys
 from pathlib import Path
@@ -68,6 +70,8 @@ def _renderer() -> Any:
 @click.pass_context
 def main(context: click.Context, db: Path | None) -> None:
     """Solve optimisation problems and learn from the runs. With no command, open the window."""
+    # A last search of numba's objects for garbage would outlast a short command.
+    atexit.register(gc.freeze)
     # Imports run one way, so commands are handed what they need from the layers above them.
     context.obj = _chooser
     context.meta["renderer"] = _renderer

@@ -1,8 +1,6 @@
 """What the commands that read a context share: the options that say how, and the support."""
 
-import atexit
 import functools
-import gc
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -82,8 +80,7 @@ def reads_context(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_reader(**options: Any) -> None:
         chosen = {key: options.pop(key) for key in _KEYS}
-        # Looking through numba's objects, as they load and at exit, would double a short run.
-        atexit.register(gc.freeze)
+        # Looking through numba's objects as they load would double a short run.
         with collector_paused():
             command(read=functools.partial(_read, **chosen), **options)
 

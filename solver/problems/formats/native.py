@@ -1,9 +1,7 @@
 """The product's own JSON format."""
 
-import gc
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain, pairwise
 from typing import Any
 
@@ -13,6 +11,7 @@ from solver.problems.families import normal_clauses
 from solver.problems.formats.matrix import checked_distances
 from solver.problems.limits import MAX_JSON_BYTES, MAX_MAGNITUDE, MAX_TABLE_VARIABLES, checked_size
 from solver.problems.problem import Clauses, Problem, Sense, Tables, starts_of
+from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 
 VERSION = 1
@@ -22,19 +21,7 @@ _SENSES: dict[str, Sense] = {
 }
 
 
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """Records hold no cycles, and searching them for some would take longer than the parsing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collections()
+@collector_paused()
 def to_json(problem: Problem) -> str:
     """The instance, with one subfunction or clause a line."""
     fields: dict[str, Any] = {"version": VERSION, "variables": problem.size, "sense": problem.sense}
@@ -79,7 +66,7 @@ def _split(flat: np.ndarray, starts: np.ndarray) -> Iterator[list[Any]]:
     return (items[start:end] for start, end in pairwise(starts.tolist()))
 
 
-@_without_collections()
+@collector_paused()
 def from_json(text: str) -> Problem:
     data = _parsed(text)
     version = data.get("version", VERSION)
