@@ -61,6 +61,13 @@ class Probe:
 
         return self.wait(lambda: not any_job_running())
 
+    def preload(self) -> float:
+        """What the program does behind its first screen; returns the longest pause."""
+        from gui.pages import preload
+
+        self.window.studio.worker(self.window).start(preload)
+        return self.settle()
+
     def solve_page(self) -> Any:
         page = self.window.show_page("solve")
         self.window.repaint()
@@ -81,16 +88,25 @@ class Probe:
 
 
 def start_up(probe: Probe) -> dict[str, float]:
-    shown = time.time()
-    probe.solve_page()
-    return {"shown": shown, "solve page": time.time() - shown}
+    from gui.pages import PAGES
+
+    found = {"shown": time.time(), "preloading": probe.preload()}
+    for entry in PAGES[1:]:
+        started = time.perf_counter()
+        probe.window.show_page(entry.key)
+        probe.window.repaint()
+        found[entry.title] = time.perf_counter() - started
+        probe.settle()
+    return found
 
 
 def first_run(probe: Probe) -> dict[str, float]:
-    """From opening the Solve page to the end of a run on the first example."""
+    """From the first screen to the end of a run on the first example."""
     started = time.perf_counter()
+    pause = probe.preload()
     page = probe.solve_page()
-    pause = probe.wait(page.instances.selected)
+    pause = max(pause, probe.wait(page.instances.selected))
+    page.run.setup.details.seed.setText("1")
     pause = max(pause, probe.run(page, page.run.setup.runs()), probe.settle())
     return {"pause": pause, "seconds": time.perf_counter() - started}
 
@@ -215,11 +231,11 @@ def report() -> None:
     show("First run of a later session", f"{warm['seconds']:.1f} s")
     show("Longest pause meanwhile", milliseconds(warm["pause"]))
     starts = [measure("start_up") for _ in range(REPEATS)]
-    for key, what in {"shown": "Window on screen", "solve page": "Solve page built"}.items():
-        show(
-            f"{what}, median of {REPEATS}",
-            milliseconds(statistics.median(one[key] for one in starts)),
-        )
+    medians = {key: statistics.median(one[key] for one in starts) for key in starts[0]}
+    show(f"Window on screen, median of {REPEATS}", milliseconds(medians.pop("shown")))
+    show("Longest pause while pages load behind it", milliseconds(medians.pop("preloading")))
+    for title, seconds in medians.items():
+        show(f"First visit to {title}", milliseconds(seconds))
     for what, seconds in measure("pauses").items():
         show(f"Longest pause during {what}", milliseconds(seconds))
     cost = measure("watching")

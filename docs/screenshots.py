@@ -11,8 +11,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtGui import QFont, QImage
+from PySide6.QtGui import QImage
 
 import resources
 from gui.launch import start_application
@@ -62,15 +63,26 @@ def lattice(window: MainWindow) -> None:
 def advise(window: MainWindow) -> None:
     page = window.show_page("advise")
     settle()
-    boxes = page.show_tab("advice").function.boxes
-    stated = {"multimodality": "none", "separability": "none", "variable_scaling": "high"}
-    for feature, level in stated.items():
-        boxes[feature].setCurrentText(level)
+    tab = page.show_tab("advice")
+    sources = tab.function.choose_button.menu().actions()
+    next(action for action in sources if "example" in action.text()).trigger()
+    settle()
+    tab.function.estimate_button.click()
+    settle()
+    tab.run_button.click()
 
 
 SCENES: dict[str, Callable[[MainWindow], None]] = {
     scene.__name__: scene for scene in (solve, lattice, advise)
 }
+
+
+def with_palette(image: QImage) -> QImage:
+    """In its 256 commonest colours, it looks the same and takes a third of the space."""
+    image = image.convertToFormat(QImage.Format.Format_ARGB32)
+    colours, counts = np.unique(np.frombuffer(image.constBits(), np.uint32), return_counts=True)
+    palette = colours[np.argsort(-counts)[:256]].tolist()
+    return image.convertToFormat(QImage.Format.Format_Indexed8, palette)
 
 
 def photograph(name: str, folder: Path) -> None:
@@ -82,7 +94,7 @@ def photograph(name: str, folder: Path) -> None:
     SCENES[name](window)
     settle()
     window.toast.hide()
-    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    image = with_palette(window.grab().toImage())
     IMAGES.mkdir(exist_ok=True)
     image.save(str(IMAGES / f"{name}.png"), quality=0)
     window.close()
@@ -93,9 +105,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = scratch
         application = start_application()
-        # Coloured fringes suit only one kind of screen, and compress badly.
-        font = application.font()
-        font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-        application.setFont(font)
         for wanted in sys.argv[1:] or SCENES:
             photograph(wanted, Path(scratch))

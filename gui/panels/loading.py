@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QDoubleSpinBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QStackedWidget, QWidget
 
 from gui import dialogs
 from gui.studio import Studio
@@ -21,6 +21,7 @@ from solver.runtime.errors import InputError
 
 MOST_GENERATED = 10_000
 LARGEST_FIELD = 2**31 - 1
+CAPTION_WIDTH = 124
 # A format, and whether to maximise.
 Reading = tuple[str | None, bool]
 
@@ -148,6 +149,9 @@ class GeneratorForm(QWidget):
         self.kind.currentIndexChanged.connect(pages.setCurrentIndex)
         common = form({"Kind": self.kind, "Instances": self.count, "First seed": self.seed})
         self.setLayout(column(common, pages, spacing=14))
+        # The forms above and below line up.
+        for caption in self.findChildren(QLabel):
+            caption.setMinimumWidth(CAPTION_WIDTH)
 
     def seeds(self) -> range:
         return range(self.seed.value(), self.seed.value() + self.count.value())

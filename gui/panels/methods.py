@@ -8,6 +8,10 @@ from solver.search.result import Result
 from solver.store.run_filter import RunRow
 
 ALGORITHM_NAMES = {"hboa": "hBOA", "anneal": "Annealing", "ils": "Local search", "exact": "Exact"}
+PRUNING_HELP = (
+    "Let a bias skip the splits that it finds hopeless, which saves time. "
+    "Without it, a bias is the paper's prior alone."
+)
 _OWN_COLOURS = {"hBOA": 0, "Annealing": 2, "Local search": 3, "Exact": 6}
 _BIASED_COLOURS = (1, 5, 4)
 

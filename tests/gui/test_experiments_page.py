@@ -25,10 +25,11 @@ def set_up(user, test):
 def test_an_experiment_fills_in_both_figures_and_exports(user, page, studio, answers, tmp_path):
     test = page.bias_test
     set_up(user, test)
+    user.click(test.form.pruning)
     user.click("Start")
     user.settle()
     report = load_report(studio.workspace(), "trial")
-    assert report.finished and report.plan.kappas == (2.5, None)
+    assert report.finished and report.plan.kappas == (2.5, None) and not report.plan.pruning
     user.choose(test.view.view, "Evaluations")
     (curve,) = test.view.speedups.series
     assert list(curve.y) == [one.speedups["evaluations"].value for one in report.outcomes]

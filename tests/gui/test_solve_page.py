@@ -249,6 +249,10 @@ def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page,
     user.settle()
     user.click("Use it")
     assert page.run.setup.bias.value == "strict"
+    user.click("Pruning")
+    plain, biased = solve(user, page, seed=2)[-2:]
+    assert plain.result.settings.pruning and not biased.result.settings.pruning
+    assert "over 1 pair" in page.run.verdict.message.text()
     save_problem(generate("nk", size=30), tmp_path / "other.json")
     open_instances(user, tmp_path / "other.json")
     assert "cannot apply: its statistics are per variable" in page.run.setup.hint.text()

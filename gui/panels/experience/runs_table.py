@@ -44,13 +44,13 @@ class RunsTable(Table):
             shown("created", "Started", _when, width=134),
             shown("instance", "Instance"),
             shown("size", "Size", numeric=True, width=56),
-            shown("bias", "Method", lambda row: method_name(row.method), width=170),
+            shown("bias", "Method", lambda row: method_name(row.method), width=200),
             shown("ending", "Outcome", _outcome, width=92),
             shown("best", "Best", numeric=True, width=108),
             shown("cpu_seconds", "CPU time", text=duration, numeric=True, width=80),
             shown("evaluations", "Evaluations", numeric=True, width=96),
             shown("models", "Models", tooltip="What a bias can learn from", numeric=True, width=66),
-            shown("tags", "Tags", lambda row: ", ".join(row.tags), width=100),
+            shown("tags", "Tags", lambda row: ", ".join(row.tags), width=80),
         ]
         super().__init__(columns, key=int)
         self._studio, self._fields = studio, fields

@@ -7,9 +7,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from gui.panels.methods import PRUNING_HELP
 from gui.panels.scheme import scheme_choice
 from gui.widgets.controls import Choice, check_box, text_field, whole_number
-from gui.widgets.layout import STRETCH, column, form, row
+from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
 from solver.experiments.plan import Plan, Study, generated_studies, stored_studies
 from solver.problems.problem import Problem
@@ -81,6 +82,7 @@ class PlanForm(QWidget):
         self.scheme = scheme_choice()
         self.seed = whole_number(0, 0, 2**31 - 1, "The same seed gives the same results")
         self.hill_climbing = check_box("Hill climbing", "Improve each solution bit by bit", True)
+        self.pruning = check_box("Pruning", PRUNING_HELP, True)
         instances = {
             "Instances": self.source,
             "Sizes": self.sizes,
@@ -95,7 +97,7 @@ class PlanForm(QWidget):
             "Runs each": self.runs,
             "Count splits by": self.scheme,
             "Seed": self.seed,
-            "": self.hill_climbing,
+            "": holder(row(self.hill_climbing, self.pruning, STRETCH, spacing=16)),
         }
         fields = row((form(instances), 1), (form(procedure), 1), spacing=28)
         words = label(INTRODUCTION, "muted", wrap=True)
@@ -148,6 +150,7 @@ class PlanForm(QWidget):
             "categories": categories,
             "per_variable": per_variable,
             "hill_climbing": self.hill_climbing.isChecked(),
+            "pruning": self.pruning.isChecked(),
         }
         studies = self._stored(selected) if self.source.value == SELECTED else self._generated()
         return lambda workspace: Plan(studies=studies(workspace), **choices)

@@ -128,6 +128,8 @@ class RacePanel(QWidget):
         )
         names = [heat.instance for heat in heats] if len(heats) <= MOST_NAMED else map(str, numbers)
         self.plot.name_ticks("bottom", zip(numbers, names, strict=True))
+        # Room for the first and last names, which are left out if they overhang.
+        self.plot.item.setXRange(0.5, len(heats) + 0.5, padding=0)
         self.state.set_empty(False)
 
     def _compare(self) -> None:

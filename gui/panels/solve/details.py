@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from gui.panels.methods import PRUNING_HELP
 from gui.widgets.controls import check_box, number_in, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, row
 from solver.runtime.errors import InputError
@@ -36,6 +37,7 @@ class Details(QWidget):
             "none", "The hard bias: no dependency between variables further apart than this"
         )
         self.hill_climbing = check_box("Hill climbing", "Improve each solution bit by bit", True)
+        self.pruning = check_box("Pruning", PRUNING_HELP, True)
         self.all_cores = check_box("All cores", "Search on every core at once, and keep the best")
         general = {
             "Time limit (s)": self.time_limit,
@@ -48,13 +50,14 @@ class Details(QWidget):
             "Strength κ": self.kappa,
             "Max. distance": self.max_distance,
         }
-        switches = row(self.hill_climbing, self.all_cores, STRETCH)
+        switches = row(self.hill_climbing, self.pruning, self.all_cores, STRETCH)
         self.setLayout(row((form(general), 1), (column(form(special), switches), 1), spacing=16))
 
-    def enable_for(self, algorithm: str, biased: bool) -> None:
+    def enable_for(self, hboa: bool, biased: bool) -> None:
         for field in (self.population, self.max_distance, self.hill_climbing):
-            field.setEnabled(algorithm == "hboa")
+            field.setEnabled(hboa)
         self.kappa.setEnabled(biased)
+        self.pruning.setEnabled(biased)
 
     def settings(self, algorithm: str, biased: bool) -> Settings:
         seed = self.seed.text().strip()
@@ -73,5 +76,6 @@ class Details(QWidget):
             population=self.population.value() if self.population.value() > 1 else None,
             hill_climbing=self.hill_climbing.isChecked(),
             kappa=number_in(self.kappa, "strength κ") if biased else None,
+            pruning=self.pruning.isChecked() or not biased,
             max_distance=number_in(self.max_distance, "maximum distance"),
         )

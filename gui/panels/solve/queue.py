@@ -48,6 +48,7 @@ class Run:
             self.bias_name and f" + {self.bias_name}",
             settings.kappa and f", κ = {settings.kappa:g}",
             settings.max_distance and f", distance ≤ {settings.max_distance:g}",
+            not settings.pruning and ", no pruning",
             settings.population and f", population {settings.population}",
         ]
         return "".join(part for part in parts if isinstance(part, str))
@@ -65,6 +66,11 @@ class Run:
     def figure(self, name: str) -> float | None:
         """The best, cpu_seconds or evaluations: so far, or at the end."""
         return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
+
+
+def unbiased(settings: Settings) -> Settings:
+    """The settings of a biased run's twin."""
+    return replace(settings, kappa=None, max_distance=None, pruning=True)
 
 
 class RunQueue(QObject):

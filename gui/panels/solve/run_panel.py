@@ -133,6 +133,7 @@ class RunPanel(QWidget):
     def save_solution(self) -> None:
         run = self._focus()
         if not (run and run.result):
+            self._studio.notify("There is a solution to save once a run has ended, or is stopped.")
             return
         name, kinds = run.problem.name, {".sol": "Solution"}
         if path := dialogs.save_file(self, "Save the solution", name, kinds):
@@ -140,6 +141,7 @@ class RunPanel(QWidget):
 
     def learn(self) -> None:
         if not self.learn_button.isEnabled():
+            self._studio.notify("A bias is learned from finished hBOA runs that had none.")
             return
         runs = self._teachers()
         ids = [run.stored_id for run in runs if run.stored_id is not None]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from fca.advisor.discrete import choose
 from gui.panels.methods import ALGORITHM_NAMES, method_name, with_names
 from gui.panels.solve.details import Details
-from gui.panels.solve.queue import Run
+from gui.panels.solve.queue import Run, unbiased
 from gui.studio import Studio
 from gui.widgets.controls import Choice, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
@@ -122,8 +121,7 @@ class Setup(QWidget):
                     runs.append(Run(problem, own, searches=searches))
                     continue
                 if self.compare.isChecked() and self.algorithm.value != EACH_ITS_OWN:
-                    plain = replace(own, kappa=None, max_distance=None)
-                    runs.append(Run(problem, plain, searches=searches))
+                    runs.append(Run(problem, unbiased(own), searches=searches))
                 runs.append(Run(problem, own, offer.row.name, offer.row, searches))
         return runs
 
@@ -190,7 +188,7 @@ class Setup(QWidget):
     def _explain(self) -> None:
         chosen, best = self._chosen_offer(), self._best_offer()
         self.bias.setEnabled(self.algorithm.value == "hboa")
-        self.details.enable_for(self.algorithm.value, chosen is not None)
+        self.details.enable_for(self.algorithm.value in ("hboa", EACH_ITS_OWN), chosen is not None)
         if self._advice and self._advised() == (self.algorithm.value, chosen and chosen.row.name):
             self.hint.setText(_reasons(self._advice))
         elif chosen and chosen.refusal:

@@ -3,12 +3,11 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.queue import Run
+from gui.panels.solve.queue import Run, unbiased
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.layout import row
@@ -35,7 +34,7 @@ def twins(runs: Sequence[Run]) -> list[Pair]:
     biased = [run for run in finished if run.bias]
     method = biased[-1].method if biased else None
     pairs = [
-        (plain.get((run.problem, replace(run.settings, kappa=None, max_distance=None))), run)
+        (plain.get((run.problem, unbiased(run.settings))), run)
         for run in biased
         if run.method == method
     ]
