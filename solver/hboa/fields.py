@@ -16,7 +16,7 @@ from solver.runtime.bits import ALL_ONES, ZERO
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.vectors import LANES, add_where, load, look_up, repeat
 
-# One shuffle instruction looks up this many entries: the settings of five variables.
+# A few shuffle instructions look up this many entries: the settings of five variables.
 _PIECE_BITS = 5
 _PIECE = 2**_PIECE_BITS
 _LARGEST_FIELD = 2**14

@@ -112,16 +112,28 @@ def exceeds(_typing: Any, vector: Any, _other: Any) -> Any:
     return operation(numba.uint64, (vector, vector), emit)
 
 
+def _permuted(builder: Any, entries: Any, positions: Any) -> Any:
+    """LLVM has no shuffle by variable positions, but recognises this spelling of one."""
+    found = ir.Constant(ir.VectorType(entries.type.element, positions.type.count), ir.Undefined)
+    for lane in map(_INDEX, range(positions.type.count)):
+        entry = builder.extract_element(entries, builder.extract_element(positions, lane))
+        found = builder.insert_element(found, entry, lane)
+    return found
+
+
 @intrinsic
 def look_up(_typing: Any, table: Any, indices: Any) -> Any:
-    """`table[index]` in every lane: a few shuffles where the processor has them."""
+    """`table[index]` in every lane, by halves: AVX2 can shuffle only 32 bytes at once."""
+    half = table.count // 2
 
     def emit(_context: Any, builder: Any, entries: Any, positions: Any) -> Any:
-        found = ir.Constant(ir.VectorType(entries.type.element, indices.count), ir.Undefined)
-        for lane in map(_INDEX, range(indices.count)):
-            entry = builder.extract_element(entries, builder.extract_element(positions, lane))
-            found = builder.insert_element(found, entry, lane)
-        return found
+        def in_half(first: int) -> Any:
+            lanes = ir.Constant(ir.VectorType(_INDEX, half), list(range(first, first + half)))
+            return _permuted(builder, builder.shuffle_vector(entries, entries, lanes), within)
+
+        last = ir.Constant(positions.type, [half - 1] * indices.count)
+        within = builder.and_(positions, last)
+        return builder.select(builder.icmp_signed(">", positions, last), in_half(half), in_half(0))
 
     return operation(Vector(table.dtype, indices.count), (table, indices), emit)
 
