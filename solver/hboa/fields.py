@@ -136,11 +136,11 @@ def sure_gain(land: Landscape, fields: Fields, bits: np.ndarray, variable: int) 
         member = np.uint32(fields.piece_members[np.uint64(piece)])
         # The lowest bits choose an entry within a piece, and the rest choose the piece.
         index, lanes = repeat(np.int16(0), LANES), ALL_ONES
-        for bit in range(_PIECE_BITS):
-            index = add_where(index, bits[fields.others[member, bit]], 1 << bit)
         for bit in range(_PIECE_BITS, fields.others.shape[1]):
             is_set = piece - fields.piece_starts[member] >> bit - _PIECE_BITS & 1
             lanes &= bits[fields.others[member, bit]] ^ (ZERO if is_set else ALL_ONES)
+        for bit in range(_PIECE_BITS):
+            index = add_where(index, bits[fields.others[member, bit]], 1 << bit)
         field = add_where(field, lanes, look_up(load(fields.pieces, piece * _PIECE, _PIECE), index))
     gain_from_1 = repeat(np.int16(-fields.margins[variable]), LANES) - field
     return add_where(gain_from_1, ~bits[variable], field + field)

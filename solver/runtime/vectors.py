@@ -89,13 +89,31 @@ def repeat(_typing: Any, value: Any, count: Any) -> Any:
     return operation(Vector(value, count.literal_value), (value, count), emit)
 
 
+def _kept_where(builder: Any, lanes: Any, word: Any, width: int) -> Any:
+    """Zero the lanes whose bit is clear, on a processor without mask registers.
+
+    There, LLVM takes a condition on 64 lanes apart one by one. So each lane moves its own bit to
+    the bottom instead, and the negative of that is its mask.
+    """
+    parts = builder.bitcast(word, ir.VectorType(ir.IntType(width), LANES // width))
+    owners = ir.Constant(ir.VectorType(_INDEX, LANES), [lane // width for lane in range(LANES)])
+    spread = builder.shuffle_vector(parts, parts, owners)
+    to_top = ir.Constant(spread.type, [width - 1 - lane % width for lane in range(LANES)])
+    masks = builder.ashr(builder.shl(spread, to_top), ir.Constant(spread.type, [width - 1] * LANES))
+    return builder.bitcast(builder.and_(builder.bitcast(lanes, spread.type), masks), lanes.type)
+
+
 @intrinsic
 def add_where(_typing: Any, vector: Any, _word: Any, amount: Any) -> Any:
     """Add a number, or a vector, in the lanes whose bit is set in a word."""
     amount = vector if isinstance(amount, Vector) else vector.dtype
 
-    def emit(_context: Any, builder: Any, lanes: Any, word: Any, added: Any) -> Any:
+    def emit(context: Any, builder: Any, lanes: Any, word: Any, added: Any) -> Any:
         added = added if amount == vector else _repeated(builder, added, LANES)
+        _triple, _processor, features = context.codegen().magic_tuple()
+        if "+avx512bw" not in features:
+            kept = _kept_where(builder, added, word, vector.dtype.bitwidth)
+            return _sum(builder, vector, lanes, kept)
         chosen = builder.bitcast(word, ir.VectorType(ir.IntType(1), LANES))
         return builder.select(chosen, _sum(builder, vector, lanes, added), lanes)
 
@@ -107,7 +125,9 @@ def exceeds(_typing: Any, vector: Any, _other: Any) -> Any:
     """The word of lanes in which one vector of signed integers is greater than another."""
 
     def emit(_context: Any, builder: Any, left: Any, right: Any) -> Any:
-        return builder.bitcast(builder.icmp_signed(">", left, right), ir.IntType(LANES))
+        word = builder.bitcast(builder.icmp_signed(">", left, right), ir.IntType(LANES))
+        # Empty assembly keeps it a word: LLVM would turn later bit operations back into lanes.
+        return builder.asm(ir.FunctionType(word.type, [word.type]), "", "=r,0", [word], False)
 
     return operation(numba.uint64, (vector, vector), emit)
 
