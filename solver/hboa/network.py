@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.hboa.matrices import VECTOR
 from solver.hboa.model import Model
-from solver.runtime.bits import ALL_ONES, popcount
+from solver.runtime.bits import ALL_ONES, ZERO
 from solver.runtime.kernel import kernel
 from solver.runtime.random import fill_random
-from solver.runtime.vectors import LANES, add_where, exceeds, load, repeat
+from solver.runtime.vectors import LANES, add_where, exceeds, load, popcounts, repeat, store, total
 
 # Chances are compared with random 16-bit numbers, of which the sign is dropped.
 _CERTAIN = 2**15
@@ -45,23 +46,23 @@ class Network(NamedTuple):
 @kernel
 def refit(network: Network, columns: np.ndarray, everyone: np.ndarray) -> None:
     """Keep the trees, and count anew who reaches each node. `columns` is (variables, words)."""
-    words = columns.shape[1]
-    reaching = np.empty((network.node_count[0], words), np.uint64)
-    for node in range(network.node_count[0]):
-        tree, above = network.trees[node], network.above[node]
-        if above < 0:
-            for word in range(words):
-                reaching[node, word] = everyone[word]
-        else:
-            tested = network.tests[above]
-            unwanted = ALL_ONES if node == network.children[above] else np.uint64(0)
-            for word in range(words):
-                reaching[node, word] = reaching[above, word] & (columns[tested, word] ^ unwanted)
-        ones = total = 0
-        for word in range(words):
-            total += popcount(reaching[node, word])
-            ones += popcount(reaching[node, word] & columns[tree, word])
-        network.ones[node], network.totals[node] = ones, total
+    nodes, words = network.node_count[0], columns.shape[1]
+    # A vector of solutions at a time, so that memory does not grow with the population.
+    reaching = np.empty(nodes * VECTOR, np.uint64)
+    for node in range(nodes):
+        network.ones[node] = network.totals[node] = 0
+    for word in range(0, words, VECTOR):
+        for node in range(nodes):
+            above = network.above[node]
+            inside = load(everyone, word, VECTOR)
+            if above >= 0:
+                tested = load(columns, network.tests[above] * words + word, VECTOR)
+                unwanted = repeat(ALL_ONES if node == network.children[above] else ZERO, VECTOR)
+                inside = load(reaching, above * VECTOR, VECTOR) & (tested ^ unwanted)
+            store(reaching, node * VECTOR, inside)
+            own = load(columns, network.trees[node] * words + word, VECTOR)
+            network.totals[node] += np.int32(total(popcounts(inside)))
+            network.ones[node] += np.int32(total(popcounts(inside & own)))
 
 
 @kernel

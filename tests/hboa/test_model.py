@@ -110,7 +110,7 @@ def test_samples_follow_the_model():
 
 
 def test_refitting_counts_new_data_in_the_old_trees():
-    learner, data = learned(correlated(0, 300, 7)), correlated(1, 300, 7)
+    learner, data = learned(correlated(0, 700, 7)), correlated(1, 700, 7)
     refit(learner.network, packed(data.T), learner.sample.everyone)
     model = learner.network.view()
     ones, totals = np.zeros((2, len(model.tests)), int)
