@@ -5,6 +5,7 @@
     python benchmarks/hboa.py scale
 
 A peer's command gets an instance in our JSON format and prints its CPU seconds to the optimum.
+If it needs a population, it starts from the one given and doubles it after each stall.
 None of these instances was used for tuning.
 """
 
@@ -33,8 +34,8 @@ from solver.search.settings import Settings
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "instances"
 COUNT = 10
-# A peer that needs a population doubles it from each of these; the better start counts.
-PEER_POPULATIONS = (50, 200)
+# A peer that takes longer is stopped, and counted as if it had just finished.
+PEER_SECONDS = 10
 PAPER_KAPPA = {"nk": 7.0, "spinglass": 3.0}
 
 
@@ -70,32 +71,37 @@ def mean_times(
     return [statistics.fmean(seconds(each, seed) for seed in range(seeds)) for each in problems]
 
 
-def peer_median(command: str, problems: Sequence[Problem]) -> float:
-    def seconds(problem: Problem, population: int) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            save_problem(problem, file := Path(folder) / "instance.json")
-            words = [
-                w.format(file=file, seed=1, population=population) for w in shlex.split(command)
-            ]
-            return float(subprocess.check_output(words))
-
-    starts = PEER_POPULATIONS if "{population}" in command else PEER_POPULATIONS[:1]
-    return min(statistics.median(seconds(each, start) for each in problems) for start in starts)
+def peer_seconds(command: str, problem: Problem, population: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        save_problem(problem, file := Path(folder) / "instance.json")
+        words = [w.format(file=file, seed=1, population=population) for w in shlex.split(command)]
+        try:
+            return float(subprocess.check_output(words, timeout=PEER_SECONDS))
+        except subprocess.TimeoutExpired:
+            return PEER_SECONDS
 
 
 def beside_peers(peers: Sequence[tuple[str, str]], seeds: int) -> Iterator[list[str]]:
     yield ["instances", "hBOA", "biased", *(name for name, _ in peers), "lead", "lead, biased"]
-    for name, problems, smaller in (
-        ("NK 100", landscapes(100), landscapes(50, 2000)),
-        ("NK 200", landscapes(200), landscapes(100, 2000)),
-        ("±J 10×10", glasses(10), [generate("spinglass", side=8, seed=n) for n in range(COUNT)]),
-        ("±J 20×20", glasses(20), glasses(14)),
+    for name, population, problems, smaller in (
+        ("NK 100", 200, landscapes(100), landscapes(50, 2000)),
+        ("NK 200", 400, landscapes(200), landscapes(100, 2000)),
+        (
+            "±J 10×10",
+            50,
+            glasses(10),
+            [generate("spinglass", side=8, seed=n) for n in range(COUNT)],
+        ),
+        ("±J 20×20", 200, glasses(20), glasses(14)),
     ):
         biases = None, bias_from(smaller)
         ours = [statistics.median(mean_times(problems, seeds, bias)) for bias in biases]
-        theirs = [peer_median(command, problems) for _, command in peers]
+        theirs = [
+            statistics.median(peer_seconds(command, each, population) for each in problems)
+            for _, command in peers
+        ]
         leads = [f"{min(theirs) / seconds:.0f}×" if theirs else "" for seconds in ours]
-        yield [name, *(f"{1000 * seconds:.3g} ms" for seconds in ours + theirs), *leads]
+        yield [name, *(f"{1000 * seconds:,.1f} ms" for seconds in ours + theirs), *leads]
 
 
 def parts_of_a_bias(seeds: int) -> Iterator[list[str]]:
@@ -143,6 +149,7 @@ def at_scale() -> Iterator[list[str]]:
     for name, problem, settings in (
         *((f"NK {n:,}", generate("nk", size=n, k=5, seed=0), usual) for n in (500, 1000, 2000)),
         ("±J 20×20", glasses(20)[0], usual),
+        ("±J 20×20, no target", replace(glasses(20)[0], optimum=None), usual),
         *((f"±J {n}×{n}", generate("spinglass", side=n, seed=0), usual) for n in (30, 40)),
         *(
             (f"Gset {name}", listed(f"maxcut/{name}.txt"), usual)
