@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import lzma
 import os
 import secrets
@@ -52,6 +53,21 @@ def decode(content: bytes, path: AnyPath) -> str:
 
 def read_text(path: AnyPath) -> str:
     return decode(read_bytes(path), path)
+
+
+@contextmanager
+def reading_json(path: AnyPath, fault: str) -> Iterator[None]:
+    """Report whatever goes wrong in parsing JSON and picking it apart as that file's fault."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, error.file or path, error.place) from error
+    except json.JSONDecodeError as error:
+        raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno) from error
+    except KeyError as error:
+        raise InputError(f"{fault}: {error} is missing", path) from error
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+        raise InputError(f"{fault}: {error}", path) from error
 
 
 @contextmanager

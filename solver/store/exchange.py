@@ -5,7 +5,7 @@ from pathlib import Path
 
 from solver.experience.bias import Bias
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, plain_name, read_text, save_text
+from solver.runtime.files import AnyPath, plain_name, read_text, reading_json, save_text
 from solver.store.biases import BiasRow
 from solver.store.documents import to_json
 from solver.store.names import is_one_line
@@ -29,7 +29,7 @@ def export_bias(workspace: Workspace, name: str, path: AnyPath) -> None:
 def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) -> BiasRow:
     """Add an exported bias, under its own name unless another is given."""
     text = read_text(path)
-    try:
+    with reading_json(path, "is a damaged bias"):
         content = json.loads(text)
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError("is not an exported bias")
@@ -41,14 +41,6 @@ def import_bias(workspace: Workspace, path: AnyPath, name: str | None = None) ->
             raise ValueError("its history has an impossible date")
         if not is_one_line("".join([bias.name, *bias.families, *(what for _, what in history)])):
             raise ValueError("it holds text that cannot be shown")
-    except InputError as error:
-        raise InputError(error.cause, path) from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not valid JSON: {error.msg}", path, error.lineno) from error
-    except KeyError as error:
-        raise InputError(f"is a damaged bias: {error} is missing", path) from error
-    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"is a damaged bias: {error}", path) from error
     origin = f"Imported from {Path(path).name!r}"
     return workspace.biases.add(
         name or bias.name.strip() or Path(path).stem, bias, origin, earlier=history

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from fca.advisor.performance.table import MAX_DIMENSION, Function
 from solver.runtime.errors import InputError
-from solver.runtime.files import decode
+from solver.runtime.files import decode, reading_json
 
 MAX_INFO_BYTES = 2**22
 # Settings that matter come first; what follows is free text.
@@ -74,7 +74,7 @@ def read_info(content: bytes, file: str) -> list[Listing]:
 
 
 def read_json(text: str, file: str) -> list[Listing]:
-    try:
+    with reading_json(file, "is not an IOHprofiler index"):
         index = json.loads(text)
         header = {
             "suite": index.get("suite", ""),
@@ -87,14 +87,6 @@ def read_json(text: str, file: str) -> list[Listing]:
             _scenario_listing(header, scenario, file, f"scenario {number}")
             for number, scenario in enumerate(index["scenarios"], 1)
         ]
-    except InputError:
-        raise
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not valid JSON: {error.msg}", file, error.lineno) from error
-    except KeyError as error:
-        raise InputError(f"is not an IOHprofiler index: {error} is missing", file) from error
-    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-        raise InputError(f"is not an IOHprofiler index: {error}", file) from error
 
 
 def _scenario_listing(header: dict[str, Any], scenario: Any, file: str, place: str) -> Listing:
