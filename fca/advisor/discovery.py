@@ -48,10 +48,6 @@ def feature_context(functions: FeatureTable) -> Context:
     return Context.from_sets(sets)
 
 
-def dual_context(functions: FeatureTable) -> Context:
-    return feature_context(functions).dual()
-
-
 class Discovery:
     """An exploration whose items are functions, and whose counterexamples are new features."""
 
