@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,13 @@ class Commands(click.Group):
                 command: click.Command = importlib.import_module(f"{package}.{cmd_name}").command
                 return command
         return None
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Redirected output on Windows would otherwise be in a code page without κ or →.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

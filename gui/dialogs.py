@@ -1,7 +1,7 @@
 """Every modal question. Call them as `dialogs.name(...)`, so that tests can answer."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +19,9 @@ from PySide6.QtWidgets import (
 
 from gui.widgets.layout import column
 from gui.widgets.text import label
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
+from solver.runtime.saving import check_output
 
 Choice = TypeVar("Choice")
 Buttons = QDialogButtonBox.StandardButton
@@ -38,8 +41,13 @@ def open_folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
-def save_file(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` maps suffixes to names, as in {".svg": "SVG drawing"}; `name` needs no suffix."""
+def save_file(
+    parent: QWidget, title: str, name: str, kinds: Mapping[str, str], inputs: Iterable[AnyPath] = ()
+) -> Path | None:
+    """`kinds` maps suffixes to names, as in {".svg": "SVG drawing"}; `name` needs no suffix.
+
+    It asks again for a workspace, or for one of the `inputs` that the output is made from.
+    """
     suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
     dialog = QFileDialog(parent, title, "", ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -47,7 +55,13 @@ def save_file(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) 
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
     dialog.selectFile(re.sub(r"[^\w ()+-]", "-", name))
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    path, inputs = None, list(inputs)
+    while path is None and dialog.exec():
+        try:
+            check_output(dialog.selectedFiles()[0], inputs, force=True)
+            path = Path(dialog.selectedFiles()[0])
+        except InputError as error:
+            _run(parent, str(error), column(), QDialogButtonBox(Buttons.Close))
     dialog.deleteLater()
     return path
 

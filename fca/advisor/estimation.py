@@ -25,8 +25,9 @@ from fca.advisor.trees import grow_trees, sample_groups
 from fca.context.table import read_table
 from resources import FOLDER
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, save_csv
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.runtime.saving import save_csv
 
 LANDSCAPES_FILE = FOLDER / "knowledge" / "landscapes.csv"
 TREES, CANDIDATE_SPLITS = 60, 12

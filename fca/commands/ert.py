@@ -21,7 +21,7 @@ from fca.advisor.performance.table import Cell, PerformanceTable, compact, ert_t
 from solver.commands.console import db_option, json_option, run_job
 from solver.commands.tables import print_table
 from solver.runtime.errors import InputError
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
 
 

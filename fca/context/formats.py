@@ -15,14 +15,8 @@ from fca.context.reading import Reading, guess_reading, spellings, table_context
 from fca.context.table import naming, parse_table
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
-from solver.runtime.files import (
-    AnyPath,
-    decode,
-    plain_name,
-    read_bytes,
-    save_text,
-    spreadsheet_cell,
-)
+from solver.runtime.files import AnyPath, decode, plain_name, read_bytes
+from solver.runtime.saving import save_text, spreadsheet_cell
 
 READ_FORMATS = ("cxt", "cex", "fimi", "table")
 READ_SUFFIXES = (".cxt", ".ctx", ".cex", ".csv", ".tsv", ".txt", ".data", ".dat")

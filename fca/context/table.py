@@ -13,7 +13,8 @@ from itertools import islice
 
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, cell_text, read_text
+from solver.runtime.files import AnyPath, read_text
+from solver.runtime.saving import cell_text
 
 MAX_TABLE_CELLS = 50_000_000
 MAX_TABLE_LINES = 5_000_000

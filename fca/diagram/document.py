@@ -13,8 +13,9 @@ from fca.diagram.diagram import Diagram, draw
 from fca.diagram.options import Style, View
 from fca.diagram.part import MAX_DRAWN
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, plain_name, read_text, save_text
+from solver.runtime.files import AnyPath, plain_name, read_text
 from solver.runtime.progress import Progress
+from solver.runtime.saving import save_text
 
 SUFFIX = ".lattice"
 FORMAT = "hboa-studio lattice"

@@ -7,7 +7,8 @@ from fca.diagram.figure import Figure
 from fca.diagram.svg import to_svg
 from fca.diagram.tikz import to_tikz
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, save_text, saving
+from solver.runtime.files import AnyPath
+from solver.runtime.saving import save_text, saving
 
 FORMATS = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ"}
 WRITERS = {".svg": to_svg, ".tex": to_tikz, ".tikz": to_tikz}

@@ -10,7 +10,8 @@ from fca.exploration.answers import Answer, Example, Step, Withdrawal
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text, save_text
+from solver.runtime.files import AnyPath, read_text
+from solver.runtime.saving import save_text
 
 FORMAT = "hboa-studio exploration"
 VERSION = 1

@@ -1,7 +1,6 @@
 """The canonical (Duquenne–Guigues) basis: the fewest implications from which all others follow."""
 
 import functools
-import time
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,6 +15,7 @@ from fca.lattice.extents import similar_together
 from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
 from fca.lattice.search import MAX_BYTES
 from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
+from solver.runtime.cpu import thread_seconds
 from solver.runtime.errors import InputError
 from solver.runtime.kernel import kernel
 from solver.runtime.progress import Progress
@@ -41,7 +41,7 @@ def canonical_basis(
     """
     context, progress = Context.of(context), progress or Progress()
     warm_up()
-    started = time.thread_time()
+    started = thread_seconds()
     # With frequent attributes first, a rare one fails early and stays failed.
     order = np.argsort(-context.incidence.sum(axis=0, dtype=np.int32), kind="stable")
     background = list(background)
@@ -67,7 +67,7 @@ def canonical_basis(
     sizes = np.bitwise_count(premises).sum(axis=1, dtype=np.int32)
     ranking = np.lexsort((sizes, -supports))
     premises, closures = (_renumbered(sets, ranking, order) for sets in (premises, closures))
-    seconds = time.thread_time() - started
+    seconds = thread_seconds() - started
     return Rules(context, premises, closures, supports[ranking], np.ones(len(ranking)), seconds)
 
 

@@ -4,11 +4,10 @@ Random walks down from the top mark a hash of each extent that they meet. Differ
 different concepts, so the count is a lower bound: it never refuses a lattice that fits.
 """
 
-import time
-
 import numpy as np
 
 from fca.lattice.extents import Extents, all_objects, narrow, pack_columns, similar_together
+from solver.runtime.cpu import thread_seconds
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.progress import Progress
 from solver.runtime.random import random_below, random_state
@@ -28,10 +27,10 @@ class Census:
 
     def __init__(self, incidence: np.ndarray, min_support: int, limit: int) -> None:
         self._question = incidence, min_support, limit
-        self._due = time.thread_time() + _PATIENCE_SECONDS
+        self._due = thread_seconds() + _PATIENCE_SECONDS
 
     def finds_too_many(self, progress: Progress) -> bool:
-        if time.thread_time() < self._due:
+        if thread_seconds() < self._due:
             return False
         self._due = np.inf
         return surely_exceeds(*self._question, progress)

@@ -1,7 +1,6 @@
 """The concept lattice of a context, or its iceberg: the concepts with enough objects."""
 
 import functools
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +15,7 @@ from fca.lattice.derivation import derive
 from fca.lattice.extents import pack_columns
 from fca.lattice.search import MAX_BYTES, find_covers, find_steps
 from solver.runtime.bits import pack_rows, unpack_rows
+from solver.runtime.cpu import thread_seconds
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -171,7 +171,7 @@ def build_lattice(
     """
     context, progress = Context.of(context), progress or Progress()
     warm_up()
-    started = time.thread_time()
+    started = thread_seconds()
     objects, attributes = context.shape
     # A concept stores up to one step for each attribute, so a wide context is searched sideways.
     search = _search_dual if attributes > 2 * objects > 0 and min_support <= 0 else _search
@@ -180,7 +180,7 @@ def build_lattice(
         excess = f"the lattice has more than {max_concepts:,} concepts or needs over 1 GiB"
         support = support_for(context, min(max_concepts, SUGGESTED_CONCEPTS), progress)
         raise LatticeTooLarge(excess, max_concepts, support)
-    return Lattice(context, *found, max(min_support, 0), time.thread_time() - started)
+    return Lattice(context, *found, max(min_support, 0), thread_seconds() - started)
 
 
 def support_for(context: Context, concepts: int, progress: Progress | None = None) -> int:

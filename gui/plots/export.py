@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from gui.theme import themes
-from solver.runtime.files import saving
+from solver.runtime.saving import saving
 
 PNG_SCALE = 3
 

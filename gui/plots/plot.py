@@ -21,7 +21,7 @@ from gui.theme import themes
 from gui.widgets.controls import menu_button
 from gui.widgets.layout import column, row
 from gui.widgets.text import ElidedLabel
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 
 EXPORTS = {".png": "PNG image", ".svg": "SVG drawing", ".csv": "CSV table"}
 SIDES = ("bottom", "left")

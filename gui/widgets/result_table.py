@@ -8,7 +8,7 @@ from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.table import Column, Table
 from solver.experiments.tables import cell_words
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 
 WIDEST_COLUMN = 420
 PADDING = 17

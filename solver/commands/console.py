@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +12,21 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress, Report
+from solver.runtime.saving import check_output
 
 Outcome = TypeVar("Outcome")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _option, given: context.meta.update(force=given),
+    help="Replace an output file that exists.",
+)
 
 
 def _default_workspace() -> Path | None:
@@ -31,6 +41,16 @@ db_option = click.option(
     default=_default_workspace,
     help="The workspace file (default: HBOA_STUDIO_DB, else your data folder).",
 )
+
+
+def check_outputs(outputs: Iterable[AnyPath | None], inputs: Iterable[AnyPath | None] = ()) -> None:
+    """Apply the rule for outputs, with the command's own `--force` and `--db`."""
+    context = click.get_current_context()
+    sources = [source for source in (*inputs, context.params.get("db")) if source]
+    for output in filter(None, outputs):
+        check_output(output, sources, context.meta.get("force", False))
+        if not Path(output).resolve().parent.is_dir():
+            raise InputError("cannot be saved: its folder does not exist", output)
 
 
 def print_json(record: dict[str, Any]) -> None:

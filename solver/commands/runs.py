@@ -16,7 +16,7 @@ from solver.experiments.comparison import COSTS, Comparison
 from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import Table, exact
 from solver.runtime.errors import InputError
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay, save_solution
 from solver.store.workspace import Workspace

@@ -21,11 +21,11 @@ from solver.commands.options import (
 )
 from solver.commands.results import result_fields, result_words
 from solver.experiments.pools import core_count
-from solver.experiments.tables import make_folder
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.runtime.saving import make_folder
 from solver.search.result import Result
 from solver.search.settings import ALGORITHMS, DEFAULT_TIME_LIMIT, Settings
 from solver.store.database import WorkspaceError

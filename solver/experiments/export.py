@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, save_csv, saving
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.runtime.saving import save_csv, saving
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from solver.experiments.plan import Instance, Plan, Study
 from solver.experiments.statistics import MEASURES, Speedup, speedup
-from solver.experiments.tables import Table, exact, make_folder
-from solver.runtime.files import AnyPath, save_csv
+from solver.experiments.tables import Table, exact
+from solver.runtime.files import AnyPath
+from solver.runtime.saving import make_folder, save_csv
 
 _COSTS = (*MEASURES, "cpu_with_failures")
 

@@ -1,11 +1,7 @@
 """Results as rows under a header: what commands print, the window shows and CSV files hold."""
 
 import math
-from pathlib import Path
 from typing import Any
-
-from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath
 
 Table = list[list[Any]]
 
@@ -28,10 +24,3 @@ def cell_words(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
     return str(value)
-
-
-def make_folder(path: AnyPath) -> None:
-    try:
-        Path(path).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be made a folder: {error.strerror}", path) from error

@@ -16,8 +16,9 @@ from solver.problems.formats.names import FORMATS, AmbiguousFormat
 from solver.problems.formats.text import Text, is_number
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, plain_name, read_text, save_text
+from solver.runtime.files import AnyPath, plain_name, read_text
 from solver.runtime.progress import Progress
+from solver.runtime.saving import save_text
 
 __all__ = [
     "FORMATS",

@@ -2,9 +2,10 @@
 
 import gc
 import threading
-import time
 
 from numba.core import event
+
+from solver.runtime.cpu import thread_seconds
 
 _FULL_COLLECTION = 2
 
@@ -21,13 +22,13 @@ class _Overhead(event.Listener, threading.local):
 
     def on_start(self, _event: event.Event | None = None) -> None:
         if not self._depth:
-            self._started = time.thread_time()
+            self._started = thread_seconds()
         self._depth += 1
 
     def on_end(self, _event: event.Event | None = None) -> None:
         self._depth -= 1
         if not self._depth:
-            self.seconds += time.thread_time() - self._started
+            self.seconds += thread_seconds() - self._started
 
     def on_collection(self, phase: str, facts: dict[str, int]) -> None:
         if facts["generation"] == _FULL_COLLECTION:
@@ -41,4 +42,4 @@ gc.callbacks.append(_overhead.on_collection)
 
 def work_time() -> float:
     """This thread's CPU seconds, less the overhead of compilation and start-up."""
-    return time.thread_time() - _overhead.seconds
+    return thread_seconds() - _overhead.seconds

@@ -1,16 +1,13 @@
-"""Reading users' files, and saving without ever leaving half a file."""
+"""Reading users' files."""
 
 import bz2
-import csv
 import gzip
 import io
 import json
 import lzma
 import os
-import secrets
-import shutil
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +18,6 @@ AnyPath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 512 * 2**20
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def plain_name(path: AnyPath) -> Path:
@@ -36,7 +32,7 @@ def read_bytes(path: AnyPath) -> bytes:
         with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
             content: bytes = stream.read(MAX_FILE_BYTES + 1)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"cannot be read: {_reason(error)}", path) from error
+        raise InputError(f"cannot be read: {system_reason(error)}", path) from error
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", path)
     return content
@@ -70,48 +66,5 @@ def reading_json(path: AnyPath, fault: str) -> Iterator[None]:
         raise InputError(f"{fault}: {error}", path) from error
 
 
-@contextmanager
-def saving(path: AnyPath) -> Iterator[Path]:
-    """Yield a scratch path to write to, which replaces `path` only once it is complete."""
-    target = Path(path).resolve()
-    scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
-    try:
-        scratch.touch(exist_ok=False)
-        try:
-            yield scratch
-            with scratch.open("rb+") as stream:
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be saved: {_reason(error)}", path) from error
-
-
-def save_text(path: AnyPath, text: str) -> None:
-    with saving(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
-
-
-def save_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:
-    """Save a table in which no text can act as a spreadsheet formula."""
-    with saving(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows(map(spreadsheet_cell, row) for row in rows)
-
-
-def spreadsheet_cell(value: object) -> object:
-    """Text that a spreadsheet would run gets a leading apostrophe; `cell_text` undoes it."""
-    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS):
-        return "'" + value
-    return value
-
-
-def cell_text(cell: str) -> str:
-    guarded = cell.startswith("'") and cell.lstrip("'").startswith(_FORMULA_STARTS)
-    return cell[1:] if guarded else cell
-
-
-def _reason(error: Exception) -> str:
+def system_reason(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from solver.experience.bias import Bias
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, plain_name, read_text, reading_json, save_text
+from solver.runtime.files import AnyPath, plain_name, read_text, reading_json
+from solver.runtime.saving import save_text
 from solver.store.biases import BiasRow
 from solver.store.documents import to_json
 from solver.store.names import is_one_line

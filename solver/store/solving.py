@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, save_text
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.runtime.saving import save_text
 from solver.search.result import Result
 from solver.search.settings import MAX_SEED, Settings
 from solver.store.database import WorkspaceError

@@ -1,6 +1,5 @@
 """Races on generated instances: the knowledge that ships for `auto`."""
 
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from solver.experiments.jobs import run_jobs
 from solver.experiments.pools import open_pool
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
+from solver.runtime.cpu import thread_seconds
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
@@ -114,12 +114,12 @@ def _race(kind: str, parameters: dict[str, Any], progress: Progress) -> list[lis
 
 def _bias(teachers: Iterable[Problem], progress: Progress) -> Bias | None:
     """From as many as the time limit allows; None if hBOA learns no model that meets a target."""
-    deadline, experiences = time.thread_time() + TIME_LIMIT, []
+    deadline, experiences = thread_seconds() + TIME_LIMIT, []
     for teacher in teachers:
         result = solve(teacher, Settings(time_limit=TIME_LIMIT), progress=progress)
         if result.splits is not None:
             experiences.append(Experience(teacher, result.splits, result.population))
-        if time.thread_time() > deadline:
+        if thread_seconds() > deadline:
             break
     try:
         return learn_bias(experiences)

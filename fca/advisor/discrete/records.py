@@ -14,7 +14,8 @@ from fca.advisor.discrete.shape import FEATURES, instance_features
 from fca.context.table import read_table
 from resources import FOLDER
 from solver.problems.problem import Problem
-from solver.runtime.files import AnyPath, save_csv
+from solver.runtime.files import AnyPath
+from solver.runtime.saving import save_csv
 from solver.search.settings import ALGORITHMS
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace

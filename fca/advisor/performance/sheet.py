@@ -18,7 +18,8 @@ from fca.advisor.performance.table import (
 )
 from fca.context.table import MAX_TABLE_CELLS, Table, parse_table
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text, save_csv
+from solver.runtime.files import AnyPath, read_text
+from solver.runtime.saving import save_csv
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")

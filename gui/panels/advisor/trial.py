@@ -18,7 +18,7 @@ from gui.widgets.controls import button
 from gui.widgets.layout import column
 from gui.widgets.text import ElidedLabel, counted
 from gui.workers import Channel
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 
 SECONDS_BETWEEN_FRAMES = 0.05
 RUNS_SHOWN = 7

@@ -14,7 +14,7 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, Table
-from solver.runtime.files import save_csv
+from solver.runtime.saving import save_csv
 
 _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
 

@@ -21,7 +21,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button, check_box, menu_button
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.text import ElidedLabel, counted, tip
-from solver.runtime.files import spreadsheet_cell
+from solver.runtime.saving import spreadsheet_cell
 
 _KEYS = {"x": True, "1": True, ".": False, "0": False}
 _HELP = (

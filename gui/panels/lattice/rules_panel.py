@@ -20,8 +20,8 @@ from gui.widgets.layout import column, row
 from gui.widgets.table import Column, Table
 from gui.widgets.text import ElidedLabel, counted
 from solver.runtime.errors import InputError
-from solver.runtime.files import save_csv
 from solver.runtime.progress import Cancelled, Progress
+from solver.runtime.saving import save_csv
 
 if TYPE_CHECKING:
     from fca.implications.packed import Rules

@@ -1,0 +1,15 @@
+from .experience.bias import Experience as Experience
+from .experience.bias import learn_bias as learn_bias
+from .problems.generators import generate as generate
+from .problems.problem import BlackBox as BlackBox
+from .problems.problem import Clauses as Clauses
+from .problems.problem import Problem as Problem
+from .problems.problem import Tables as Tables
+from .problems.readers import read_problem as read_problem
+from .problems.readers import save_problem as save_problem
+from .runtime.errors import InputError as InputError
+from .runtime.progress import Progress as Progress
+from .search.result import Result as Result
+from .search.run import solve as solve
+from .search.settings import Settings as Settings
+from .store.workspace import Workspace as Workspace
