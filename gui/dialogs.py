@@ -23,7 +23,7 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import check_output
 
-Choice = TypeVar("Choice")
+Option = TypeVar("Option")
 Buttons = QDialogButtonBox.StandardButton
 
 
@@ -72,7 +72,7 @@ def ask_text(parent: QWidget, question: str, text: str = "") -> str | None:
     return field.text().strip() if ask_form(parent, question, field) else None
 
 
-def choose(parent: QWidget, question: str, options: Mapping[str, Choice]) -> Choice | None:
+def choose(parent: QWidget, question: str, options: Mapping[str, Option]) -> Option | None:
     """The value of the option whose wording the user picks."""
     buttons = [QRadioButton(wording.replace("&", "&&")) for wording in options]
     buttons[0].setChecked(True)

@@ -15,7 +15,7 @@ from solver.runtime.errors import InputError
 if TYPE_CHECKING:
     from solver.store.workspace import Workspace
 
-Offer = tuple[str, Callable[[], object]]
+ToastButton = tuple[str, Callable[[], object]]
 
 
 class Studio(QObject):
@@ -57,7 +57,7 @@ class Studio(QObject):
         """Go to a page, and hand `thing` to its `receive`."""
         self.page_requested.emit(page, thing)
 
-    def notify(self, text: str, offer: Offer | None = None) -> None:
+    def notify(self, text: str, offer: ToastButton | None = None) -> None:
         """Show a passing message, with a button such as ("Undo", restore) if one is offered."""
         self.noticed.emit(text, offer)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from gui.studio import Offer, Studio
+from gui.studio import Studio, ToastButton
 from solver.runtime.progress import Cancelled, Progress
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Editor(QObject):
         super().__init__(parent)
         self._studio = studio
         self.worker = studio.worker(self)
-        self._waiting: deque[tuple[Edit, Offer | None]] = deque()
+        self._waiting: deque[tuple[Edit, ToastButton | None]] = deque()
 
     def run(self, edit: Edit, undo: Edit | None = None) -> None:
         self._waiting.append((edit, ("Undo", partial(self.run, undo)) if undo else None))
@@ -41,7 +41,7 @@ class Editor(QObject):
         except Exception as error:
             return error
 
-    def _finish(self, offer: Offer | None, outcome: str | Exception) -> None:
+    def _finish(self, offer: ToastButton | None, outcome: str | Exception) -> None:
         if isinstance(outcome, str):
             self._studio.notify(outcome, offer)
         elif not isinstance(outcome, Cancelled):

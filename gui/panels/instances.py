@@ -16,7 +16,7 @@ from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted
 from solver.problems.examples import example_files
 from solver.problems.problem import Problem
@@ -47,7 +47,7 @@ class InstanceList(QWidget):
         self._worker = studio.worker(self)
         self._editor = Editor(studio, self)
         self.loader = Loader(studio, self, self.add)
-        self.table = Table(COLUMNS, key=lambda entry: entry.key)
+        self.table = RecordTable(COLUMNS, key=lambda entry: entry.key)
         # Instances in a folder differ at the end of their names.
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.selection_changed.connect(self.selection_changed)

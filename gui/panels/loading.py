@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QStackedWidget, QWidget
 
 from gui import dialogs
 from gui.studio import Studio
-from gui.widgets.controls import Choice, whole_number
+from gui.widgets.controls import Dropdown, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder
 from gui.widgets.text import counted, label, tip
 from gui.workers import Channel
@@ -132,7 +132,7 @@ def _generate(kind: str, seeds: range, values: dict[str, Any], progress: Channel
 class GeneratorForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.kind = Choice(
+        self.kind = Dropdown(
             {one.title: kind for kind, one in GENERATORS.items()}, "What to generate"
         )
         self.count = whole_number(10, 1, MOST_GENERATED, "How many instances to generate")
@@ -158,7 +158,9 @@ class GeneratorForm(QWidget):
 
     def parameters(self) -> dict[str, Any]:
         fields = self.fields[self.kind.value].items()
-        return {name: one.value if isinstance(one, Choice) else one.value() for name, one in fields}
+        return {
+            name: one.value if isinstance(one, Dropdown) else one.value() for name, one in fields
+        }
 
 
 def _wording(choice: str) -> str:
@@ -167,7 +169,7 @@ def _wording(choice: str) -> str:
 
 def _field(parameter: Parameter) -> QWidget:
     if isinstance(parameter.default, str):
-        choice = Choice({_wording(name): name for name in parameter.choices}, parameter.help)
+        choice = Dropdown({_wording(name): name for name in parameter.choices}, parameter.help)
         choice.select(parameter.default)
         return choice
     if isinstance(parameter.default, int):

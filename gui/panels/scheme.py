@@ -1,6 +1,6 @@
 """The choice of how a bias groups its splits."""
 
-from gui.widgets.controls import Choice
+from gui.widgets.controls import Dropdown
 
 # Each is the categories of a `Scheme`, and whether its statistics are per variable.
 SCHEMES = {
@@ -19,8 +19,8 @@ HELP = (
 )
 
 
-def scheme_choice() -> Choice:
-    return Choice(SCHEMES, HELP)
+def scheme_choice() -> Dropdown:
+    return Dropdown(SCHEMES, HELP)
 
 
 def scheme_words(categories: str, per_variable: bool) -> str:

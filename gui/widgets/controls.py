@@ -71,7 +71,7 @@ def number_in(field: QLineEdit, name: str) -> float | None:
     return number
 
 
-class Choice(QComboBox):
+class Dropdown(QComboBox):
     """A drop-down list of wordings, each standing for a Python value."""
 
     def __init__(self, options: Mapping[str, Any], tooltip: str) -> None:

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from gui import dialogs
 from gui.studio import Studio
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from solver.experiments.tables import cell_words
 from solver.runtime.saving import save_csv
 
@@ -15,12 +15,12 @@ PADDING = 17
 ROWS_MEASURED = 100
 
 
-class ResultTable(Table):
+class ResultTable(RecordTable):
     def __init__(self, studio: Studio) -> None:
         super().__init__([])
         self._studio = studio
         self._header: list[object] = []
-        self.setHorizontalScrollMode(Table.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(RecordTable.ScrollMode.ScrollPerPixel)
 
     def set_table(self, table: list[list[object]]) -> None:
         header, *rows = table

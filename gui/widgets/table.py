@@ -89,7 +89,7 @@ class TableModel(QAbstractTableModel):
         return column.title if role == DISPLAY else tip(column.tooltip)
 
 
-class Table(QTableView):
+class RecordTable(QTableView):
     """Whole rows are selected, and stay so when the table is sorted or refilled."""
 
     selection_changed = Signal()

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gui import dialogs
-from gui.studio import Offer
+from gui.studio import ToastButton
 from gui.widgets.controls import button
 from gui.widgets.layout import row
 from gui.widgets.text import label, set_role
@@ -26,13 +26,13 @@ class Toast(QFrame):
         self.dismiss_button = button("Dismiss", "Hide this message", self.hide, "quiet")
         self.setLayout(row((self.message, 1), self.offer_button, self.dismiss_button, margin=10))
         self._window = window
-        self._offer: Offer | None = None
+        self._offer: ToastButton | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
         window.installEventFilter(self)
         self.hide()
 
-    def notify(self, text: str, offer: Offer | None) -> None:
+    def notify(self, text: str, offer: ToastButton | None) -> None:
         self._show(text, offer, "toast")
         self._timer.start(OFFER_MS if offer else NOTICE_MS)
 
@@ -48,7 +48,7 @@ class Toast(QFrame):
             self._place()
         return False
 
-    def _show(self, text: str, offer: Offer | None, role: str) -> None:
+    def _show(self, text: str, offer: ToastButton | None, role: str) -> None:
         self._offer = offer
         self.message.setText(text)
         self.offer_button.setText(offer[0] if offer else "")

@@ -28,7 +28,7 @@ from gui.panels.experience.bias_actions import RecipeForm
 from gui.panels.loading import GeneratorForm
 from gui.theme import DARK, LIGHT
 from gui.widgets.controls import number_in
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 
@@ -213,7 +213,7 @@ def test_the_real_dialog_returns_the_option_that_was_clicked(user, window, qtbot
 
 
 def test_a_table_sorts_by_value_with_gaps_last_and_keeps_its_selection(user, qtbot):
-    table = Table([Column("Value", lambda row: row[0], numeric=True)])
+    table = RecordTable([Column("Value", lambda row: row[0], numeric=True)])
     qtbot.addWidget(table)
     table.show()
     table.set_rows([(10,), (None,), (9,), (float("nan"),), (100,)])

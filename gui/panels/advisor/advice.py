@@ -15,7 +15,7 @@ from gui.panels.advisor.model import Model, Snapshot, Tab
 from gui.widgets.controls import button, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label, tip
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class AdviceTab(Tab):
         self.budget.setSuffix(" evaluations")
         self.budget.setFixedWidth(175)
         self.run_button = button("Run", "", self._run, "primary")
-        self.ranking = Table(
+        self.ranking = RecordTable(
             [
                 Column("#", lambda entry: self._places[entry.name], width=42),
                 Column("Algorithm", lambda entry: entry.name, "Select one to see its rules"),

@@ -12,11 +12,11 @@ from fca.advisor.performance.scenario import Scenario
 from fca.advisor.performance.table import function_label
 from gui.panels.advisor.model import Model, Snapshot, Tab
 from gui.plots.plot import Plot, Series
-from gui.widgets.controls import Choice, button
+from gui.widgets.controls import Dropdown, button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, card, column, holder, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label, tip
 from solver.runtime.progress import Progress
 
@@ -30,12 +30,12 @@ class EvaluationTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.evaluation: Evaluation | None = None
-        self.subject = Choice({"The ticked algorithms": None}, "The results to evaluate on")
+        self.subject = Dropdown({"The ticked algorithms": None}, "The results to evaluate on")
         self.subject.setMinimumContentsLength(20)
         self.gap, self.interval, self.single = (label(role="figure") for _ in range(3))
         self.verdict = label(wrap=True)
         self.plot = Plot(self.studio, "Loss: lower is better")
-        self.choices = Table(
+        self.choices = RecordTable(
             [
                 Column("Held out", lambda pick: function_title(str(pick.function))),
                 Column("D", lambda pick: pick.dimension, "Dimension", width=44),

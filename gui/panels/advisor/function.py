@@ -14,7 +14,7 @@ from fca.advisor.objective import MAX_DIMENSION, Objective, load_function
 from fca.advisor.performance.scores import parse_numbers
 from gui import dialogs
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, menu_button, text_field, whole_number
+from gui.widgets.controls import Dropdown, button, menu_button, text_field, whole_number
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, form, holder, row, scrolling
 from gui.widgets.text import ElidedLabel, counted, label, tip
@@ -65,7 +65,7 @@ class FunctionPanel(QWidget):
         self.budget.setSingleStep(100)
         self.budget.setFixedWidth(140)
         self.status = label(INVITATION, "muted", wrap=True)
-        self.boxes: dict[str, Choice] = {}
+        self.boxes: dict[str, Dropdown] = {}
         self._features: Sequence[Feature] = ()
         self._sureness: dict[str, QLabel] = {}
         self._form = QWidget()
@@ -96,7 +96,7 @@ class FunctionPanel(QWidget):
         self.boxes, self._sureness, fields = {}, {}, {}
         for feature in features:
             options = {"unknown": None} | {level: level for level in feature.levels}
-            box = self.boxes[feature.name] = Choice(options, feature.description or feature.label)
+            box = self.boxes[feature.name] = Dropdown(options, feature.description or feature.label)
             box.setMinimumContentsLength(5)
             box.select(stated.get(feature.name))
             sureness = self._sureness[feature.name] = label(role="muted")

@@ -15,7 +15,7 @@ from gui.widgets.controls import button, check_box, text_field
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, holder, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 
 CHECK_BOX_COLUMNS = 3
@@ -30,7 +30,7 @@ class ConflictsPanel(Tab):
         def side(function: str, winner: str) -> str:
             return f"{function_title(function)}: {winner}"
 
-        self.table = Table(
+        self.table = RecordTable(
             [
                 Column("Function and its winner", lambda c: side(c.first, c.first_winner)),
                 Column("Twin and its winner", lambda c: side(c.second, c.second_winner)),
@@ -106,7 +106,7 @@ class OwnFeaturesPanel(Tab):
         # The features of the session under way, which only the wizard may take back.
         self.in_session: set[str] = set()
         self._holders: dict[str, list[str]] = {}
-        self.table = Table(
+        self.table = RecordTable(
             [
                 Column("Feature", str, "It is offered on the Advice tab and used by the rules"),
                 Column("Functions with it", self._count, numeric=True, width=140),

@@ -12,7 +12,7 @@ from fca.advisor.performance.table import PerformanceTable, compact, ert_text, f
 from gui.plots.plot import Figure
 from gui.studio import Studio
 from gui.theme import themes
-from gui.widgets.controls import Choice
+from gui.widgets.controls import Dropdown
 from gui.widgets.text import tip
 
 # Readable by the colour-blind, and with no grey in it.
@@ -24,7 +24,7 @@ LONGEST_NAME = 24
 
 class PerformanceMap(Figure):
     def __init__(self, studio: Studio) -> None:
-        self.measure = Choice({PERT: PERT, CLASS: CLASS}, "What the colours stand for")
+        self.measure = Dropdown({PERT: PERT, CLASS: CLASS}, "What the colours stand for")
         self.measure.setMinimumContentsLength(10)
         super().__init__(studio, "Bright is better; grey was not run", tools=[self.measure])
         self.values = np.zeros((0, 0))

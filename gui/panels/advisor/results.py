@@ -21,10 +21,10 @@ from gui.panels.advisor.model import Model, Snapshot, Tab
 from gui.panels.advisor.performance_map import PerformanceMap
 from gui.panels.advisor.scoring import ask_for_scoring
 from gui.panels.advisor.sources import SourcesPanel
-from gui.widgets.controls import Choice, button, menu_button
+from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 
 
@@ -43,11 +43,11 @@ class ResultsTab(Tab):
         self.shown: Shown | None = None
         self.sources = SourcesPanel(model)
         self.algorithms = AlgorithmsPanel(model, self._algorithms_of_source)
-        self.view = Choice({"Heat map": 0, "Table": 1}, "How the results are shown")
-        self.dimension = Choice({"All dimensions": None}, "The number of variables")
+        self.view = Dropdown({"Heat map": 0, "Table": 1}, "How the results are shown")
+        self.dimension = Dropdown({"All dimensions": None}, "The number of variables")
         self.dimension.setMinimumContentsLength(11)
         self.map = PerformanceMap(self.studio)
-        self.table = Table([])
+        self.table = RecordTable([])
         self.views = QStackedWidget()
         self.views.addWidget(self.map)
         self.views.addWidget(self.table)
@@ -90,7 +90,7 @@ class ResultsTab(Tab):
         # The targets are columns, so the table is made anew.
         self.views.removeWidget(self.table)
         self.table.deleteLater()
-        self.table = Table(_columns(shown))
+        self.table = RecordTable(_columns(shown))
         self.table.set_rows(shown.rows)
         self.views.addWidget(self.table)
         self.views.setCurrentIndex(self.view.value)

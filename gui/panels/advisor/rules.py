@@ -13,11 +13,11 @@ from fca.implications.rules import Rule
 from fca.lattice.lattice import support_for
 from gui import dialogs
 from gui.panels.advisor.model import Model, Snapshot, Tab
-from gui.widgets.controls import Choice, button, text_field, whole_number
+from gui.widgets.controls import Dropdown, button, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import card, column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label
 from gui.workers import Channel
 from solver.runtime.saving import save_csv
@@ -41,13 +41,13 @@ class RulesTab(Tab):
         super().__init__(model)
         self.found: Derived | None = None
         self._opener = self.studio.worker(self)
-        self.kind = Choice(
+        self.kind = Dropdown(
             {CONFIDENT: CONFIDENT, BASIS: BASIS},
             "Confident rules predict performance and may have exceptions. The canonical basis "
             "is the fewest exact implications from which all others follow.",
         )
         self.kind.setMinimumContentsLength(12)
-        self.dimension = Choice({f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}, "The results to use")
+        self.dimension = Dropdown({f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}, "The results to use")
         self.dimension.setMinimumContentsLength(11)
         self.support = whole_number(5, 1, 100_000, "The fewest pairs that must bear a rule out")
         self.support.setPrefix("Support ≥ ")
@@ -55,7 +55,7 @@ class RulesTab(Tab):
         self.confidence.setPrefix("Confidence ≥ ")
         self.confidence.setSuffix("%")
         self.search = text_field("Find", "Show only the rules that contain all of these words")
-        self.table = Table(
+        self.table = RecordTable(
             [
                 Column("If", lambda rule: ", ".join(rule.premise) or "(always)", "The premise"),
                 Column("Then", lambda rule: ", ".join(rule.conclusion), "The conclusion"),

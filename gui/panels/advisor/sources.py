@@ -14,7 +14,7 @@ from gui.panels.advisor.model import Model, Snapshot
 from gui.widgets.controls import button, menu_button
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
@@ -34,7 +34,7 @@ class SourcesPanel(QWidget):
         self._waiting: list[Path] = []
         self._built_in: Results | None = None
         self._just_added = ""
-        self.table = Table(
+        self.table = RecordTable(
             [
                 Column("Name", lambda part: part.name, "The built-in results, and those you added"),
                 Column(

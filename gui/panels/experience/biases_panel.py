@@ -16,7 +16,7 @@ from gui.widgets.controls import button, explained, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, free_name, label
 from solver.runtime.errors import InputError
 from solver.store.biases import BiasRow
@@ -45,7 +45,7 @@ class BiasesPanel(QWidget):
         self._deleted: list[BiasRow] = []
         self._wanted: int | None = None
         self.do = BiasActions(studio, self, self._new_name)
-        self.table = Table(COLUMNS, key=lambda bias: bias.id)
+        self.table = RecordTable(COLUMNS, key=lambda bias: bias.id)
         self.heat_map = HeatMap(studio, CHANCE, "Distance d", "Split k")
         self.story = explained(QPlainTextEdit(readOnly=True), "Where this bias came from")
         sources: dict[str, Callable[[], object]] = {

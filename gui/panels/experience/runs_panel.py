@@ -11,7 +11,7 @@ from gui.panels.editing import Editor
 from gui.panels.experience.runs_table import RunsTable
 from gui.panels.run_export import run_exports
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, menu_button, text_field
+from gui.widgets.controls import Dropdown, button, menu_button, text_field
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
@@ -43,7 +43,7 @@ class RunsPanel(QWidget):
             "Filter by instance, family, algorithm, bias or tag", "Each word must be in the run"
         )
         self.filter.setClearButtonEnabled(True)
-        self.view = Choice(VIEWS, "Which runs to list")
+        self.view = Dropdown(VIEWS, "Which runs to list")
         self.view.setMinimumContentsLength(16)
         self.count = ElidedLabel(role="muted")
         self.replay_button = button("Replay", "Repeat the run on the Solve page", self._replay)

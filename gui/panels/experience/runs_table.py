@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 
 from gui.panels.methods import method_name, outcome_words
 from gui.studio import Studio
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import duration
 from solver.store.run_filter import RunFilter, RunRow
 
@@ -25,7 +25,7 @@ def _outcome(row: RunRow) -> str:
     return outcome_words(row) if row.status == "finished" else row.status
 
 
-class RunsTable(Table):
+class RunsTable(RecordTable):
     """Its rows are ids. The workspace sorts them, when `order_changed` asks for it."""
 
     order_changed = Signal()

@@ -1,11 +1,11 @@
 """A list of the stored biases that keeps up with the workspace."""
 
 from gui.studio import Studio
-from gui.widgets.controls import Choice
+from gui.widgets.controls import Dropdown
 from solver.store.biases import BiasRow
 
 
-class BiasChoice(Choice):
+class BiasChoice(Dropdown):
     """Its value is a bias's name, or None."""
 
     def __init__(self, studio: Studio, tooltip: str) -> None:

@@ -12,7 +12,7 @@ from gui.panels.experiments.machines import Machines
 from gui.panels.experiments.plan_form import PlanForm
 from gui.panels.experiments.report_view import Digest, ReportView
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, menu_button
+from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, row
 from gui.workers import Channel
@@ -38,7 +38,7 @@ class BiasTest(QWidget):
         self.form = PlanForm(self.start_button)
         self.view = ReportView(studio)
         self.machines = Machines()
-        self.experiment = Choice({NEW: None}, "Set up an experiment, or look at a stored one")
+        self.experiment = Dropdown({NEW: None}, "Set up an experiment, or look at a stored one")
         self.experiment.setMinimumContentsLength(26)
         self.new_button = button("New", "Set up another", partial(self.experiment.select, None))
         self.resume_button = button("Resume", "Do what is left of it", self._resume, "primary")

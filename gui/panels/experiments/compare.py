@@ -11,7 +11,7 @@ from gui.panels.methods import method_colours, method_name
 from gui.panels.run_export import run_exports
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, menu_button, text_field
+from gui.widgets.controls import Dropdown, button, menu_button, text_field
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, holder, row
@@ -83,8 +83,8 @@ class ComparePanel(QWidget):
             "Stored runs whose instance, family, algorithm, bias or tag has these words",
             "Leave it empty for every stored run",
         )
-        self.figure = Choice(FIGURES, FIGURE_HELP)
-        self.cost = Choice(COSTS, "What a run's cost is counted in")
+        self.figure = Dropdown(FIGURES, FIGURE_HELP)
+        self.cost = Dropdown(COSTS, "What a run's cost is counted in")
         self.plot = ComparisonPlot(studio, "", tools=[self.figure, self.cost])
         self.table = ResultTable(studio)
         exports = run_exports(self, self._editor, lambda: self._ids)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gui.panels.methods import PRUNING_HELP
 from gui.panels.scheme import scheme_choice
-from gui.widgets.controls import Choice, check_box, text_field, whole_number
+from gui.widgets.controls import Dropdown, check_box, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
 from solver.experiments.plan import Plan, Study, generated_studies, stored_studies
@@ -54,12 +54,12 @@ _SOON = "It takes about a minute."
 class PlanForm(QWidget):
     def __init__(self, start: QWidget) -> None:
         super().__init__()
-        self.source = Choice(SOURCES, "Your own instances, or random ones of a family")
+        self.source = Dropdown(SOURCES, "Your own instances, or random ones of a family")
         self.sizes = text_field("", "Variables, or a spin glass's side; separate several by spaces")
         self.count = whole_number(
             USUAL_COUNT, 2, 100_000, "Instances of each size; the paper used 1,000"
         )
-        self.design = Choice(
+        self.design = Dropdown(
             DESIGNS,
             "Cross-validation learns each instance's bias from the other folds. A transfer learns "
             "on the smallest size, and tests on each of the others.",
@@ -71,7 +71,7 @@ class PlanForm(QWidget):
             "Strengths to try, separated by spaces; “auto” lets the bias choose",
             USUAL_KAPPAS,
         )
-        self.protocol = Choice(
+        self.protocol = Dropdown(
             PROTOCOLS,
             "Bisection gives each side the smallest population that succeeds in every run. "
             "Automatic is quicker, and measures what you would gain on the Solve page.",

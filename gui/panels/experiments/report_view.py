@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
-from gui.widgets.controls import Choice
+from gui.widgets.controls import Dropdown
 from gui.widgets.layout import column, holder, row
 from gui.widgets.result_table import ResultTable
 from gui.widgets.text import counted, label
@@ -43,7 +43,7 @@ class ReportView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.report: Report | None = None
-        self.view = Choice(VIEWS, "Which speedups to plot; the bars are 95% intervals")
+        self.view = Dropdown(VIEWS, "Which speedups to plot; the bars are 95% intervals")
         self.view.setMinimumContentsLength(16)
         self.splits = Plot(studio, "Splits by distance", "Distance", "Share of splits")
         self.speedups = Plot(studio, "Speedup", "κ", "Unbiased ÷ biased", [self.view])

@@ -13,7 +13,7 @@ from fca.exploration.answers import Example, Question
 from gui.panels.exploration.standing import nouns
 from gui.widgets.controls import button, text_field
 from gui.widgets.layout import STRETCH, column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label, set_role
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _FIRST_STATE_COLUMN = 2
 _KEYS = {"y": "has", "x": "has", "n": "lacks", "?": "unknown"}
 
 
-class _Choices(Table):
+class _Choices(RecordTable):
     keyed = Signal(str)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

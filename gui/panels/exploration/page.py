@@ -26,7 +26,7 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, card, column, holder, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, label, tip
 from solver.runtime.errors import InputError
 
@@ -107,7 +107,7 @@ class ExplorationPage(Page):
         self._starter.start(lambda _: _resumed(path), self._begin, message="Resuming")
 
     def _beginning(self) -> QWidget:
-        self.saved = Table(
+        self.saved = RecordTable(
             [
                 Column("Exploration", lambda entry: entry[0].stem),
                 Column("Last answered", lambda entry: entry[1], width=160),

@@ -13,7 +13,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, holder, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from solver.runtime.saving import save_csv
 
 _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
@@ -25,7 +25,7 @@ class Record(QTabWidget):
     ) -> None:
         super().__init__()
         self._studio = studio
-        self.answers = Table(
+        self.answers = RecordTable(
             [
                 Column("#", lambda answer: answer[0] + 1, numeric=True, width=38),
                 Column("Answer", lambda answer: _KINDS[answer[1]], width=64),
@@ -34,7 +34,7 @@ class Record(QTabWidget):
             key=lambda answer: answer,
             single=True,
         )
-        self.rules = Table(
+        self.rules = RecordTable(
             [
                 Column("If", lambda rule: ", ".join(rule[0].premise) or "(always)"),
                 Column("Then", lambda rule: ", ".join(rule[0].conclusion)),

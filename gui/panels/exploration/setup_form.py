@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from fca.context.context import Context
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
-from gui.widgets.controls import Choice, text_field
+from gui.widgets.controls import Dropdown, text_field
 from gui.widgets.layout import form
 from gui.widgets.text import counted, label, tip
 from solver.runtime.errors import InputError
@@ -57,7 +57,7 @@ class SetupForm(QWidget):
         super().__init__()
         self._context = setup.context
         self.title = text_field("Quadrilaterals", "The name under which it is saved", setup.title)
-        self.over = Choice(
+        self.over = Dropdown(
             {
                 "Attributes: counterexamples are new objects": "attributes",
                 "Objects: counterexamples are new attributes": "objects",

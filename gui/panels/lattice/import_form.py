@@ -23,7 +23,7 @@ from fca.context.table import Table, number_readings, parse_table
 from gui.panels.lattice.cross_table import CrossTable
 from gui.studio import Studio
 from gui.widgets import table as tables
-from gui.widgets.controls import Choice, check_box, text_field
+from gui.widgets.controls import Dropdown, check_box, text_field
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import counted, label, set_role
@@ -87,19 +87,19 @@ class ImportForm(QWidget):
         self.proposal = proposal
         self.scales = dict(proposal.reading.scales)
         self._parser, self._previewer = studio.worker(self), studio.worker(self)
-        self.kind = Choice(
+        self.kind = Dropdown(
             {wording: kind for kind, wording in KINDS.items()},
             "A cross table has X, 1 or True in its cells; a list of pairs has an object and an "
             "attribute on each line; a many-valued table has any values, which are scaled.",
         )
         self.kind.setMinimumContentsLength(16)
-        self.separator = Choice(_SEPARATORS, "What stands between the cells")
+        self.separator = Dropdown(_SEPARATORS, "What stands between the cells")
         self.header = check_box("First row is a header", "It names the columns")
         self.names = check_box("First column has names", "Otherwise the objects are numbered")
         self.blank_rows = check_box("Blank rows are objects", "Otherwise they are left out")
         self.blank_rows.setChecked(True)
-        self.columns = tables.Table(self._column_list(), key=str)
-        self.scale = Choice(
+        self.columns = tables.RecordTable(self._column_list(), key=str)
+        self.scale = Dropdown(
             {f"{kind}: {meaning}": kind for kind, meaning in SCALES.items()},
             "How the selected columns become attributes",
         )

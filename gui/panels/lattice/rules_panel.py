@@ -13,11 +13,11 @@ from fca.diagram.part import shown_context
 from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, text_field, whole_number
+from gui.widgets.controls import Dropdown, button, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
-from gui.widgets.table import Column, Table
+from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
@@ -53,7 +53,7 @@ class RulesPanel(QWidget):
         self._worker, self._exporter = studio.worker(self), studio.worker(self)
         self._found: Rules | None = None
         self._asked: tuple[object, ...] = ()
-        self.kind = Choice(
+        self.kind = Dropdown(
             _KINDS,
             "Implications (the canonical basis) hold for every object. Association rules "
             "(Luxenburger's) hold for most.",
@@ -66,7 +66,7 @@ class RulesPanel(QWidget):
         self.support.setSuffix(" objects")
         self.filter = text_field("Filter by attribute", "Parts of names, with commas between them")
         self.filter.setClearButtonEnabled(True)
-        self.table = Table(self._columns(), key=int, single=True)
+        self.table = RecordTable(self._columns(), key=int, single=True)
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
         self.state = EmptyState(self.table, "", "")

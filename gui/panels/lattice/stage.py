@@ -13,7 +13,7 @@ from gui.panels.lattice.diagram_view import DiagramView
 from gui.panels.lattice.drawing import TooLarge
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, menu_button
+from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column
@@ -30,7 +30,7 @@ class Stage(QWidget):
         super().__init__()
         self._studio, self._bench = studio, bench
         self._offered = 0
-        self.layout_choice = Choice(
+        self.layout_choice = Dropdown(
             {wording: layout for layout, wording in LAYOUTS.items()},
             "Layered has few crossings. Additive has parallel edges, which show the structure.",
         )

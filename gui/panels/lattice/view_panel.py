@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSlider, QWidget
 
 from fca.diagram.options import LOWER_LABELS, TEXT_PERCENTS
 from gui.panels.lattice.workbench import Workbench
-from gui.widgets.controls import Choice, button, check_box, text_field, whole_number
+from gui.widgets.controls import Dropdown, button, check_box, text_field, whole_number
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, tip
 
@@ -23,7 +23,7 @@ class ViewPanel(QWidget):
         self.slider.setToolTip(tip(_ICEBERG))
         self.support = whole_number(0, 0, 0, _ICEBERG)
         self.share = label(role="muted")
-        self.below = Choice(
+        self.below = Dropdown(
             {wording: kind for kind, wording in LOWER_LABELS.items()},
             "What stands under the nodes. Automatic gives names, and counts in an iceberg. "
             "Stability is the chance that a concept survives when objects are dropped at random.",

@@ -8,7 +8,7 @@ from gui.panels.methods import method_colours
 from gui.panels.solve.queue import Run
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
-from gui.widgets.controls import Choice
+from gui.widgets.controls import Dropdown
 
 MOST_RUNS = 16
 MOST_MEANS = 2
@@ -17,7 +17,7 @@ AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations
 
 class CoursePlot(Plot):
     def __init__(self, studio: Studio) -> None:
-        axis = Choice(AXES, "What to plot the values against")
+        axis = Dropdown(AXES, "What to plot the values against")
         super().__init__(studio, "", axis.currentText(), "Value", [axis])
         self.axis = axis
         self._runs: Sequence[Run] = ()

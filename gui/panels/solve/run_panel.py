@@ -18,7 +18,7 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
-from gui.widgets.table import Column, Table, cell_text, is_missing
+from gui.widgets.table import Column, RecordTable, cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, duration, free_name
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
@@ -54,7 +54,7 @@ class RunPanel(QWidget):
         self._learner = studio.worker(self)
         self._pacer = Pacer(self, self._redraw)
         self.plot = CoursePlot(studio)
-        self.table = Table(COLUMNS)
+        self.table = RecordTable(COLUMNS)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.status = ElidedLabel()
         self.verdict = Verdict(studio, self._request_test)

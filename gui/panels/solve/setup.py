@@ -12,7 +12,7 @@ from gui.panels.methods import ALGORITHM_NAMES, method_name, with_names
 from gui.panels.solve.details import Details
 from gui.panels.solve.queue import Run, unbiased
 from gui.studio import Studio
-from gui.widgets.controls import Choice, button, check_box, number_in
+from gui.widgets.controls import Dropdown, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
@@ -46,8 +46,8 @@ class Setup(QWidget):
         self._problems: Sequence[AnyProblem] = ()
         self._offers: dict[str, Offer] = {}
         self._wanted: str | None = None
-        self.algorithm = Choice(ALGORITHMS, ALGORITHM_HELP)
-        self.bias = Choice(
+        self.algorithm = Dropdown(ALGORITHMS, ALGORITHM_HELP)
+        self.bias = Dropdown(
             {"No bias": None}, "Experience from earlier runs, to guide hBOA's models"
         )
         self.details = Details()
