@@ -20,9 +20,9 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 
 from solver.commands.tables import print_table
-from solver.portfolio.forms import as_cut
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
+from solver.problems.proofs.forms import as_cut
 from solver.problems.readers import read_problem
 from solver.runtime.errors import InputError
 from solver.search.run import solve

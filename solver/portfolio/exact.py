@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from solver.portfolio.base import SingleSearch
-from solver.portfolio.proofs import proof
+from solver.problems.proofs.methods import proof
 from solver.runtime.errors import InputError
 from solver.search.optimiser import Task
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from solver.portfolio.elimination import plan_elimination
 from solver.problems import random_instances
 from solver.problems.limits import MAX_TABLE_VARIABLES, MAX_VARIABLES
 from solver.problems.problem import Problem
+from solver.problems.proofs.elimination import plan_elimination
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
@@ -178,7 +178,7 @@ def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> fl
     if not in_reach:
         return None
     # It imports numba, which the other generators do without.
-    from solver.portfolio.proofs import proved_optimum
+    from solver.problems.proofs.methods import proved_optimum
 
     return round(proved_optimum(problem, progress), random_instances.DECIMALS)
 

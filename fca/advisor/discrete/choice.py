@@ -21,8 +21,8 @@ from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Condition, Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
-from solver.portfolio.proofs import is_in_reach
 from solver.problems.problem import AnyProblem, Problem
+from solver.problems.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
 from solver.search.settings import ALGORITHMS
 from solver.store.fitting import Offer, offer_biases

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.portfolio.forms import as_tables, highest_order
 from solver.problems.problem import Problem
+from solver.problems.proofs.forms import as_tables, highest_order
 
 # The largest table has 2**24 values (128 MiB), and all of them together take some seconds.
 MAX_SCOPE = 24

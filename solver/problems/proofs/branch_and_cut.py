@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterator
 import highspy
 import numpy as np
 
-from solver.portfolio.forms import Cut
-from solver.portfolio.odd_cycles import climb, rounded_cut, violated_cycles
 from solver.problems.problem import starts_of
+from solver.problems.proofs.forms import Cut
+from solver.problems.proofs.odd_cycles import climb, rounded_cut, violated_cycles
 from solver.runtime.errors import InputError
 
 MAX_EDGES = 6_000

@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solver.portfolio.branch_and_cut import FEW_EDGES, BranchAndCut, fits_lp, is_grid_like
-from solver.portfolio.elimination import Plan, eliminate, plan_elimination
-from solver.portfolio.forms import Cut, as_cut, highest_order
 from solver.problems.problem import AnyProblem, Problem
+from solver.problems.proofs.branch_and_cut import FEW_EDGES, BranchAndCut, fits_lp, is_grid_like
+from solver.problems.proofs.elimination import Plan, eliminate, plan_elimination
+from solver.problems.proofs.forms import Cut, as_cut, highest_order
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 

@@ -1,0 +1,1 @@
+"""Exact methods for tables: variable elimination, and branch and cut."""
