@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.optimisers import classic, evolution, swarm
-from fca.advisor.optimisers.search import Search
+from fca.advisor.optimisers.evaluator import Evaluator
 
-Strategy = Callable[[Search, np.random.Generator], None]
+Strategy = Callable[[Evaluator, np.random.Generator], None]
 
 
-class Optimiser(NamedTuple):
+class ContinuousMethod(NamedTuple):
     run: Strategy
     description: str
     kinds: tuple[str, ...]
@@ -20,55 +20,55 @@ class Optimiser(NamedTuple):
 
 
 OPTIMISERS = {
-    "CMA-ES": Optimiser(
+    "CMA-ES": ContinuousMethod(
         evolution.cma_es,
         "Active CMA-ES that doubles its population at each restart",
         ("population-based", "covariance-adapting"),
         ("BIPOP-CMA-ES", "BIPOPaCMA", "IPOP-CMA-ES", "IPOP-ACTCMA-ES", "CMA-ES-pycma"),
     ),
-    "(1+1)-CMA-ES": Optimiser(
+    "(1+1)-CMA-ES": ContinuousMethod(
         evolution.one_plus_one,
         "A hill climber that learns the shape of the valley, with restarts",
         ("local", "covariance-adapting"),
         ("CMA-ESPLUSSEL",),
     ),
-    "ring-PSO": Optimiser(
+    "ring-PSO": ContinuousMethod(
         swarm.particle_swarm,
         "A particle swarm in which each particle follows its two neighbours",
         ("population-based", "coordinate-wise"),
         ("PSO", "PSO_Bounds"),
     ),
-    "ring-PSO-BFGS": Optimiser(
+    "ring-PSO-BFGS": ContinuousMethod(
         swarm.swarm_with_bfgs,
         "A particle swarm whose best points are polished by BFGS",
         ("population-based", "hybrid", "gradient-based"),
         ("PSO-BFGS",),
     ),
-    "SciPy-BFGS": Optimiser(
+    "SciPy-BFGS": ContinuousMethod(
         classic.bfgs,
         "Quasi-Newton descent on finite differences, with restarts",
         ("local", "deterministic", "gradient-based"),
         ("BFGS", "BFGS-scipy", "BFGS-scipy-2019", "fminunc"),
     ),
-    "SciPy-Nelder-Mead": Optimiser(
+    "SciPy-Nelder-Mead": ContinuousMethod(
         classic.nelder_mead,
         "The adaptive downhill simplex, with restarts",
         ("local", "deterministic"),
         ("simplex", "NELDER", "NELDERDOERR", "Nelder-Mead-scipy", "Nelder-Mead-scipy-2019"),
     ),
-    "SciPy-Powell": Optimiser(
+    "SciPy-Powell": ContinuousMethod(
         classic.powell,
         "Line searches along the axes, then along conjugate directions, with restarts",
         ("local", "deterministic", "coordinate-wise"),
         ("Powell-scipy", "Powell-scipy-2019"),
     ),
-    "SciPy-DE": Optimiser(
+    "SciPy-DE": ContinuousMethod(
         classic.differential_evolution,
         "Differential evolution (best/1/bin), with restarts",
         ("population-based",),
         ("DE", "DE-scipy-2019"),
     ),
-    "SciPy-DIRECT": Optimiser(
+    "SciPy-DIRECT": ContinuousMethod(
         classic.direct,
         "Divides the box into ever smaller rectangles",
         ("deterministic", "space-partitioning"),

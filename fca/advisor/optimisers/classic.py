@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fca.advisor.optimisers.search import Search
+from fca.advisor.optimisers.evaluator import Evaluator
 
 # DIRECT reserves memory for every evaluation that it is allowed.
 DIRECT_MAX_COORDINATES = 2 * 10**7
@@ -16,54 +16,54 @@ def _scipy() -> Any:
     return optimize
 
 
-def descend(search: Search, start: np.ndarray) -> tuple[np.ndarray, float]:
+def descend(evaluator: Evaluator, start: np.ndarray) -> tuple[np.ndarray, float]:
     """One run of BFGS on finite differences, in the form that respects bounds."""
 
     def value_and_slope(position: np.ndarray) -> tuple[float, np.ndarray]:
-        value = search(position)
+        value = evaluator(position)
         inwards = np.copysign(1e-8, -position)
-        return value, (search.each(position + np.diag(inwards)) - value) / inwards
+        return value, (evaluator.each(position + np.diag(inwards)) - value) / inwards
 
     result = _scipy().minimize(
         value_and_slope,
         start,
         jac=True,
         method="L-BFGS-B",
-        bounds=search.bounds,
+        bounds=evaluator.bounds,
         options={"gtol": 0, "ftol": 0, "maxcor": 30, "maxfun": 1000},
     )
     return result.x, float(result.fun)
 
 
-def bfgs(search: Search, random: np.random.Generator) -> None:
+def bfgs(evaluator: Evaluator, random: np.random.Generator) -> None:
     while True:
-        descend(search, search.start(random))
+        descend(evaluator, evaluator.start(random))
 
 
-def nelder_mead(search: Search, random: np.random.Generator) -> None:
-    n = search.dimension
+def nelder_mead(evaluator: Evaluator, random: np.random.Generator) -> None:
+    n = evaluator.dimension
     options = {"adaptive": n > 2, "xatol": 1e-9, "fatol": np.inf, "maxfev": 2000 * n}
     while True:
-        start = search.start(random)
+        start = evaluator.start(random)
         simplex = np.vstack([start, start - 2 * np.diag(np.sign(start))])
         _scipy().minimize(
-            search, start, method="Nelder-Mead", options=options | {"initial_simplex": simplex}
+            evaluator, start, method="Nelder-Mead", options=options | {"initial_simplex": simplex}
         )
 
 
-def powell(search: Search, random: np.random.Generator) -> None:
+def powell(evaluator: Evaluator, random: np.random.Generator) -> None:
     options = {"xtol": 1e-6, "ftol": 1e-13}
     while True:
-        _scipy().minimize(search, search.start(random), method="Powell", options=options)
+        _scipy().minimize(evaluator, evaluator.start(random), method="Powell", options=options)
 
 
-def differential_evolution(search: Search, random: np.random.Generator) -> None:
+def differential_evolution(evaluator: Evaluator, random: np.random.Generator) -> None:
     while True:
         _scipy().differential_evolution(
-            lambda columns: search.each(columns.T),
-            search.bounds,
-            popsize=max(5, 20 // search.dimension),
-            maxiter=search.budget,
+            lambda columns: evaluator.each(columns.T),
+            evaluator.bounds,
+            popsize=max(5, 20 // evaluator.dimension),
+            maxiter=evaluator.budget,
             tol=1e-13,
             polish=False,
             updating="deferred",
@@ -72,9 +72,15 @@ def differential_evolution(search: Search, random: np.random.Generator) -> None:
         )
 
 
-def direct(search: Search, random: np.random.Generator) -> None:
+def direct(evaluator: Evaluator, random: np.random.Generator) -> None:
     """It draws no random numbers, so a restart would only repeat it."""
-    limit = min(search.budget, DIRECT_MAX_COORDINATES // search.dimension)
+    limit = min(evaluator.budget, DIRECT_MAX_COORDINATES // evaluator.dimension)
     _scipy().direct(
-        search, search.bounds, eps=1e-12, maxfun=limit, maxiter=limit, vol_tol=0, len_tol=1e-13
+        evaluator,
+        evaluator.bounds,
+        eps=1e-12,
+        maxfun=limit,
+        maxiter=limit,
+        vol_tol=0,
+        len_tol=1e-13,
     )

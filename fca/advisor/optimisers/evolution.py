@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from fca.advisor.optimisers.search import Search, inside, is_flat
+from fca.advisor.optimisers.evaluator import Evaluator, inside, is_flat
 
 FIRST_STEP = 2.0
 SMALLEST_STEP = 1e-12
@@ -13,16 +13,16 @@ LARGEST_AXIS_RATIO = 1e7
 LARGEST_POPULATION = 4096
 
 
-def cma_es(search: Search, random: np.random.Generator) -> None:
+def cma_es(evaluator: Evaluator, random: np.random.Generator) -> None:
     """Active CMA-ES (Hansen's tutorial, 2016) that doubles its population at each restart."""
-    population = 4 + int(3 * math.log(search.dimension))
+    population = 4 + int(3 * math.log(evaluator.dimension))
     while True:
-        strategy = _Strategy(search.start(random), population)
-        bests: deque[float] = deque(maxlen=10 + 30 * search.dimension // population)
-        patience = 120 + 30 * search.dimension**1.5 / population
+        strategy = _Strategy(evaluator.start(random), population)
+        bests: deque[float] = deque(maxlen=10 + 30 * evaluator.dimension // population)
+        patience = 120 + 30 * evaluator.dimension**1.5 / population
         record, idle = math.inf, 0
         while strategy.is_sound() and idle < patience:
-            best = strategy.advance(search, random)
+            best = strategy.advance(evaluator, random)
             record, idle = (best, 0) if best < record else (record, idle + 1)
             bests.append(best)
             if len(bests) == bests.maxlen and is_flat(list(bests)):
@@ -65,12 +65,12 @@ class _Strategy:
             SMALLEST_STEP < self.step * longest < 1e4 and longest < LARGEST_AXIS_RATIO * shortest
         )
 
-    def advance(self, search: Search, random: np.random.Generator) -> float:
+    def advance(self, evaluator: Evaluator, random: np.random.Generator) -> float:
         """One generation; returns its best value."""
         normals = random.standard_normal((len(self.weights), len(self.mean)))
         moves = (normals * self.scales) @ self.axes.T
         positions = self.mean + self.step * moves
-        values = search.each(positions)
+        values = evaluator.each(positions)
         order = self._penalised(values, positions).argsort()
         self._learn(normals[order], moves[order])
         return float(values.min())
@@ -109,22 +109,22 @@ class _Strategy:
         return (1 - rate) * path + math.sqrt(rate * (2 - rate) * self.mass) * move
 
 
-def one_plus_one(search: Search, random: np.random.Generator) -> None:
+def one_plus_one(evaluator: Evaluator, random: np.random.Generator) -> None:
     """(1+1)-CMA-ES with Cholesky updates (Suttorp, Hansen and Igel, 2009)."""
     while True:
-        _climb(search, random)
+        _climb(evaluator, random)
 
 
-def _climb(search: Search, random: np.random.Generator) -> None:
-    n = search.dimension
+def _climb(evaluator: Evaluator, random: np.random.Generator) -> None:
+    n = evaluator.dimension
     wanted_success, damping, path_rate, rate = 2 / 11, 1 + n / 2, 2 / (n + 2), 2 / (n * n + 6)
-    position, step, success = search.start(random), FIRST_STEP, wanted_success
+    position, step, success = evaluator.start(random), FIRST_STEP, wanted_success
     factor, inverse, path = np.eye(n), np.eye(n), np.zeros(n)
-    value, idle = search(position), 0
+    value, idle = evaluator(position), 0
     while idle < 50 + 30 * n and SMALLEST_STEP < step < 1e8:
         move = factor @ random.standard_normal(n)
         candidate = inside(position + step * move)
-        tried = search(candidate)
+        tried = evaluator(candidate)
         success += ((tried <= value) - success) / 12
         idle = idle + 1 if tried >= value - 1e-13 * abs(value) else 0
         if tried < value:

@@ -8,8 +8,8 @@ import numpy as np
 from fca.advisor.bbob import bbob_objective
 from fca.advisor.objective import described, load_function, split_reference
 from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
+from fca.advisor.optimisers.evaluator import RADIUS, Evaluator
 from fca.advisor.optimisers.run import minimise
-from fca.advisor.optimisers.search import RADIUS, Search
 from fca.advisor.performance.runs import Run, tabulate
 from fca.advisor.performance.table import Cell
 from solver.runtime.errors import InputError
@@ -52,14 +52,14 @@ def find_strategy(optimiser: str) -> Strategy:
         )
     own = load_function(optimiser)
 
-    def restart_until_finished(search: Search, random: np.random.Generator) -> None:
+    def restart_until_finished(evaluator: Evaluator, random: np.random.Generator) -> None:
         while True:
-            spent, bound = search.evaluations, np.full(search.dimension, RADIUS)
+            spent, bound = evaluator.evaluations, np.full(evaluator.dimension, RADIUS)
             try:
-                own(search, -bound, bound, search.budget - spent, int(random.integers(2**31)))
+                own(evaluator, -bound, bound, evaluator.budget - spent, int(random.integers(2**31)))
             except Exception as error:
                 raise InputError(f"failed with {described(error)}", optimiser) from error
-            if search.evaluations == spent:
+            if evaluator.evaluations == spent:
                 raise InputError("returned without evaluating the function", optimiser)
 
     return restart_until_finished

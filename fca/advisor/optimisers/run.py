@@ -9,7 +9,7 @@ import numpy as np
 
 from fca.advisor.objective import Objective
 from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy, runnable
-from fca.advisor.optimisers.search import Finished, Search
+from fca.advisor.optimisers.evaluator import Evaluator, Finished
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -53,15 +53,15 @@ def minimise(
         raise InputError("the budget must be at least one evaluation")
     progress = progress or Progress()
     goal = -math.inf if target is None else target
-    search = Search(objective, budget, goal, progress, watch)
+    evaluator = Evaluator(objective, budget, goal, progress, watch)
     with suppress(Finished), np.errstate(all="ignore"):
-        strategy(search, np.random.default_rng(seed))
-    if search.fault:
-        raise search.fault
-    if not search.trace and not progress.cancelled:
-        raise InputError(f"the function gave no finite value in {search.evaluations:,} evaluations")
-    reached = search.best <= goal
-    found = search.best, search.point, search.evaluations, search.trace
+        strategy(evaluator, np.random.default_rng(seed))
+    if evaluator.fault:
+        raise evaluator.fault
+    if not evaluator.trace and not progress.cancelled:
+        raise InputError(f"the function gave no finite value in {evaluator.evaluations:,} calls")
+    reached = evaluator.best <= goal
+    found = evaluator.best, evaluator.point, evaluator.evaluations, evaluator.trace
     return Outcome(name, *found, reached, progress.cancelled)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fca.advisor.optimisers.classic import descend
-from fca.advisor.optimisers.search import RADIUS, Search, inside, is_flat
+from fca.advisor.optimisers.evaluator import RADIUS, Evaluator, inside, is_flat
 
 INERTIA = 0.7298
 PULL = 1.4962
@@ -13,13 +13,13 @@ FLIGHTS_BETWEEN_DESCENTS = 20
 
 
 class _Swarm:
-    def __init__(self, search: Search, random: np.random.Generator) -> None:
-        self.search, self.random = search, random
-        size = 10 + int(2 * math.sqrt(search.dimension))
-        self.positions, aims = random.uniform(-RADIUS, RADIUS, (2, size, search.dimension))
+    def __init__(self, evaluator: Evaluator, random: np.random.Generator) -> None:
+        self.evaluator, self.random = evaluator, random
+        size = 10 + int(2 * math.sqrt(evaluator.dimension))
+        self.positions, aims = random.uniform(-RADIUS, RADIUS, (2, size, evaluator.dimension))
         self.velocities = (aims - self.positions) / 2
         self.memories = self.positions.copy()
-        self.values = search.each(self.positions)
+        self.values = evaluator.each(self.positions)
         self.rings = (np.arange(size)[:, None] + np.arange(-1, 2)) % size
 
     def fly(self) -> None:
@@ -31,26 +31,26 @@ class _Swarm:
         moved = self.positions + self.velocities
         self.positions = inside(moved)
         self.velocities[moved != self.positions] = 0
-        values = self.search.each(self.positions)
+        values = self.evaluator.each(self.positions)
         better = values <= self.values
         self.memories[better], self.values[better] = self.positions[better], values[better]
 
 
-def particle_swarm(search: Search, random: np.random.Generator) -> None:
+def particle_swarm(evaluator: Evaluator, random: np.random.Generator) -> None:
     while True:
-        swarm = _Swarm(search, random)
+        swarm = _Swarm(evaluator, random)
         while not is_flat(swarm.values):
             swarm.fly()
 
 
-def swarm_with_bfgs(search: Search, random: np.random.Generator) -> None:
+def swarm_with_bfgs(evaluator: Evaluator, random: np.random.Generator) -> None:
     """Every so often BFGS descends from the best memory that it has not yet polished."""
     while True:
-        swarm = _Swarm(search, random)
+        swarm = _Swarm(evaluator, random)
         polished = np.full(len(swarm.values), np.inf)
         while not is_flat(swarm.values):
             particle = np.where(swarm.values < polished, swarm.values, np.inf).argmin()
-            position, value = descend(search, swarm.memories[particle])
+            position, value = descend(evaluator, swarm.memories[particle])
             if value < swarm.values[particle]:
                 swarm.memories[particle], swarm.values[particle] = position, value
             polished[particle] = swarm.values[particle]

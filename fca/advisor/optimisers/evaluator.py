@@ -19,7 +19,7 @@ class Finished(BaseException):
     """Ends a search from inside its function; no optimiser's `except Exception` can catch it."""
 
 
-class Search:
+class Evaluator:
     """Counts evaluations and keeps the best. The function is never called outside its bounds."""
 
     def __init__(
