@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.estimation import Estimator, known_landscapes
-from fca.advisor.evaluation import Evaluation, Exam, evaluate
+from fca.advisor.evaluation import CrossValidation, Evaluation, evaluate
 from fca.advisor.knowledge import Knowledge, built_in_table
 from fca.advisor.measures import sample_measures
 from fca.advisor.performance.importing import read_performance, read_scenario
@@ -31,13 +31,15 @@ CLASSIC = (
 
 def forest(knowledge: Knowledge | Scenario) -> Evaluation:
     """scikit-learn's multi-output regressor with 100 trees, on the same features and folds."""
-    exam = Exam.of(knowledge)
-    features, chosen = exam.cases.positions, np.zeros(len(exam.folds), int)
-    for fold in np.unique(exam.folds):
-        held = exam.folds == fold
-        model = RandomForestRegressor(100, random_state=0).fit(features[~held], exam.losses[~held])
+    validation = CrossValidation.of(knowledge)
+    features, chosen = validation.cases.positions, np.zeros(len(validation.folds), int)
+    for fold in np.unique(validation.folds):
+        held = validation.folds == fold
+        model = RandomForestRegressor(100, random_state=0).fit(
+            features[~held], validation.losses[~held]
+        )
         chosen[held] = model.predict(features[held]).argmin(axis=1)
-    return exam.mark(chosen)
+    return validation.score(chosen)
 
 
 def compare(name: str, knowledge: Knowledge | Scenario) -> tuple[float, float]:

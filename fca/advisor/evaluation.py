@@ -51,7 +51,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class Exam:
+class CrossValidation:
     """Cases, their folds, and the losses (cases, algorithms) by which any selector is scored.
 
     `charged` is `losses` for a selector, which unlike a single algorithm pays for features.
@@ -64,7 +64,7 @@ class Exam:
     charged: np.ndarray
 
     @classmethod
-    def of(cls, knowledge: Knowledge | Scenario) -> "Exam":
+    def of(cls, knowledge: Knowledge | Scenario) -> "CrossValidation":
         if isinstance(knowledge, Scenario):
             return cls._of_scenario(knowledge)
         cases, losses = knowledge.cases, knowledge.scores.loss[:, knowledge.scored].T
@@ -72,7 +72,7 @@ class Exam:
         return cls(cases, [*places], cases.group_numbers % MAX_FOLDS, losses, losses)
 
     @classmethod
-    def _of_scenario(cls, scenario: Scenario) -> "Exam":
+    def _of_scenario(cls, scenario: Scenario) -> "CrossValidation":
         cases = scenario_cases(scenario)
         folds = scenario.folds
         if not folds.any():
@@ -82,7 +82,7 @@ class Exam:
         places: list[tuple[Function, int | None]] = [(name, None) for name in scenario.instances]
         return cls(cases, places, folds, cases.losses, charged)
 
-    def mark(self, chosen: np.ndarray) -> Evaluation:
+    def score(self, chosen: np.ndarray) -> Evaluation:
         """Score a choice for each case against the single best of all cases, in hindsight."""
         cases, rows = self.cases, np.arange(len(chosen))
         means = replace(cases, losses=self.losses).filled.mean(axis=0)
@@ -115,16 +115,16 @@ def _share(gains: np.ndarray, gaps: np.ndarray) -> float:
 def evaluate(knowledge: Knowledge | Scenario, progress: Progress | None = None) -> Evaluation:
     """Hold out each function in turn, or each fold of a scenario, and learn from the rest."""
     progress = progress or Progress()
-    exam = Exam.of(knowledge)
-    cases, folds = exam.cases, np.unique(exam.folds)
+    validation = CrossValidation.of(knowledge)
+    cases, folds = validation.cases, np.unique(validation.folds)
     if len(folds) < 2:
         raise InputError(f"holding one out needs results on at least two {cases.noun}")
-    chosen = np.zeros(len(exam.folds), np.intp)
+    chosen = np.zeros(len(validation.folds), np.intp)
     for done, fold in enumerate(folds):
         progress.check()
         progress.report(f"Holding out {cases.noun}", done, len(folds))
-        held = exam.folds == fold
+        held = validation.folds == fold
         selector = learn(cases.take(~held))
         expected = selector.expected(selector.trees.case_weights(cases.positions[held]))
         chosen[held] = selector.choose(expected, cases.was_run[held])
-    return exam.mark(chosen)
+    return validation.score(chosen)

@@ -9,13 +9,13 @@ from fca.advisor.cases import Cases
 from fca.advisor.features import Values, in_words, positions
 from fca.advisor.knowledge import DIMENSION, Knowledge, scenario_cases
 from fca.advisor.performance.scenario import Scenario
-from fca.advisor.rules import Evidence, Rule
+from fca.advisor.rules import Premises, SelectionRule
 from fca.advisor.selector import Selector, learn
 from solver.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
-class Entry:
+class Ranked:
     """An algorithm or a kind; `loss` is its expected log10 pERT, or PAR10 in a scenario.
 
     An algorithm without results on cases like the query has NaN and no rules, and comes last.
@@ -23,7 +23,7 @@ class Entry:
 
     name: str
     loss: float
-    rules: list[Rule]
+    rules: list[SelectionRule]
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Advice:
     summary: str
     thin: bool
     single_best: str
-    kinds: list[Entry]
-    ranking: list[Entry]
+    kinds: list[Ranked]
+    ranking: list[Ranked]
 
     @property
     def best(self) -> str:
@@ -62,15 +62,15 @@ def _advise(selector: Selector, features: Values, kinds: Mapping[str, frozenset[
     best = int(selector.choose(expected[None])[0]) if stated else usual
     order = [best, *(each for each in expected.argsort(kind="stable").tolist() if each != best)]
     doubt = _doubt(selector, stated, expected[best] > np.nanmin(expected))
-    evidence = Evidence(cases, selector.trees, query)
+    premises = Premises(cases, selector.trees, query)
     ranking = []
     for place, algorithm in enumerate(order):
         rules = []
         if not np.isnan(expected[algorithm]):
-            rules += _comparison(cases, evidence, order, place, order.index(usual))
-            rules += _claims(cases, evidence, weights, algorithm)
-        ranking.append(Entry(cases.algorithms[algorithm], float(expected[algorithm]), rules))
-    implied = [] if doubt else _kinds(cases, evidence, weights, kinds, best)
+            rules += _comparison(cases, premises, order, place, order.index(usual))
+            rules += _claims(cases, premises, weights, algorithm)
+        ranking.append(Ranked(cases.algorithms[algorithm], float(expected[algorithm]), rules))
+    implied = [] if doubt else _kinds(cases, premises, weights, kinds, best)
     summary = _summary(
         cases, best, usual, implied if cases.algorithms[best] in kinds else [], doubt
     )
@@ -88,7 +88,7 @@ def _doubt(selector: Selector, stated: bool, overruled: bool) -> str:
     return "no rule promises a clear gain" if overruled else ""
 
 
-def _summary(cases: Cases, best: int, fallback: int, kinds: list[Entry], doubt: str) -> str:
+def _summary(cases: Cases, best: int, fallback: int, kinds: list[Ranked], doubt: str) -> str:
     name, usual = cases.algorithms[best], cases.algorithms[fallback]
     overall = f"the single best algorithm over all {cases.noun}"
     if fallback != cases.single_best:
@@ -112,8 +112,8 @@ def _beyond_range(cases: Cases, query: np.ndarray) -> str:
 
 
 def _comparison(
-    cases: Cases, evidence: Evidence, order: list[int], place: int, usual: int
-) -> list[Rule]:
+    cases: Cases, premises: Premises, order: list[int], place: int, usual: int
+) -> list[SelectionRule]:
     """Against the single best, at place `usual`, for those above it; else against the first."""
     if len(order) == 1:
         return []
@@ -123,28 +123,30 @@ def _comparison(
     own, rivals = cases.losses[:, algorithm], cases.losses[:, rival]
     verb, holds = ("beats", own < rivals) if wins else ("does not beat", own >= rivals)
     conclusion = f"{cases.algorithms[algorithm]} {verb} {cases.algorithms[rival]}"
-    rule = evidence.rule(conclusion, holds, ~np.isnan(own + rivals))
+    rule = premises.rule(conclusion, holds, ~np.isnan(own + rivals))
     return [rule] if rule and rule.confidence >= 0.5 else []
 
 
-def _claims(cases: Cases, evidence: Evidence, weights: np.ndarray, algorithm: int) -> list[Rule]:
+def _claims(
+    cases: Cases, premises: Premises, weights: np.ndarray, algorithm: int
+) -> list[SelectionRule]:
     """Each claim or its denial, whichever the cases most like the query bear out."""
     ran, rules = cases.was_run[:, algorithm], []
     for claim in cases.claims:
         holds = claim.holds[:, algorithm] & ran
         likely = weights @ holds >= weights @ ran / 2
         conclusion = f"{cases.algorithms[algorithm]} {claim.words if likely else claim.denial}"
-        rules.append(evidence.rule(conclusion, holds if likely else ~holds, ran))
+        rules.append(premises.rule(conclusion, holds if likely else ~holds, ran))
     return [rule for rule in rules if rule]
 
 
 def _kinds(
     cases: Cases,
-    evidence: Evidence,
+    premises: Premises,
     weights: np.ndarray,
     kinds: Mapping[str, frozenset[str]],
     best: int,
-) -> list[Entry]:
+) -> list[Ranked]:
     """The kinds that most of the winners of like cases are of, where the first choice agrees."""
     known = [at for at, name in enumerate(cases.algorithms) if name in kinds]
     losses = np.nan_to_num(cases.losses[:, known], nan=np.inf)
@@ -158,8 +160,8 @@ def _kinds(
         inside, outside = losses[:, members].min(axis=1), losses[:, ~members].min(axis=1)
         contested = np.isfinite(inside + outside)
         wins = contested & (inside < outside)
-        rule = evidence.rule(f"{subject} is {kind}", wins, contested)
+        rule = premises.rule(f"{subject} is {kind}", wins, contested)
         if rule and weights @ wins > weights @ contested / 2:
             loss = (weights @ cases.filled[:, known][:, members]).min()
-            entries.append(Entry(kind, float(loss), [rule]))
+            entries.append(Ranked(kind, float(loss), [rule]))
     return sorted(entries, key=lambda entry: -entry.rules[0].confidence)

@@ -24,7 +24,7 @@ def sentence(premise: tuple[str, ...], conclusion: str) -> str:
 
 
 @dataclass(frozen=True)
-class Rule:
+class SelectionRule:
     """Of the cases that meet the premise, `support` bear the conclusion out and the rest do not."""
 
     premise: tuple[str, ...]
@@ -63,14 +63,14 @@ class Premise:
                 del meets[condition]
         self.words = tuple(cases.features[at].between(low, high) for at, low, high in meets)
 
-    def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> Rule:
+    def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> SelectionRule:
         """`holds` and `known` are over cases; one where the outcome is not known is left out."""
         tested = self.extent & known
         against = tuple(self._cases.labels[tested & ~holds].tolist())
-        return Rule(self.words, conclusion, int((tested & holds).sum()), against)
+        return SelectionRule(self.words, conclusion, int((tested & holds).sum()), against)
 
 
-class Evidence:
+class Premises:
     """The premises that a query meets, from which each conclusion takes its best."""
 
     def __init__(self, cases: Cases, trees: Trees, query: np.ndarray) -> None:
@@ -81,7 +81,7 @@ class Evidence:
         self._lengths = np.array([len(premise.words) for premise in self._premises])
         self._groups = np.array([len(set(cases.groups[each.extent])) for each in self._premises])
 
-    def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> Rule | None:
+    def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> SelectionRule | None:
         """The most confident rule, allowing for how few groups of cases it rests on."""
         tested, support = self._extents @ known, self._extents @ (holds & known)
         if not support.any():

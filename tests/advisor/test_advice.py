@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fca.advisor.bbob import BBOB_FEATURES
-from fca.advisor.evaluation import Exam, evaluate
+from fca.advisor.evaluation import CrossValidation, evaluate
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.knowledge import (
     Knowledge,
@@ -124,7 +124,7 @@ def test_gap_closed_by_its_definition(planted):
     gained, missed = 6 * math.log10(1e3 / 10), math.log10(5e4 / 2e4)
     assert result.gap_closed == pytest.approx(gained / (gained + missed))
     assert result.interval[0] < result.gap_closed <= result.interval[1] <= 1
-    assert Exam.of(planted).mark(np.ones(24, int)).gap_closed == 0
+    assert CrossValidation.of(planted).score(np.ones(24, int)).gap_closed == 0
 
 
 def test_a_held_out_function_has_no_say_in_its_own_choice(planted):
@@ -160,7 +160,7 @@ def test_the_classic_portfolio(cli, shared):
 
 def test_an_aslib_scenario_is_scored_on_its_own_folds(shared):
     scenario = read_scenario(shared / "benchmarks" / "aslib" / "SAT11-HAND")
-    assert (Exam.of(scenario).folds == scenario.folds).all()
+    assert (CrossValidation.of(scenario).folds == scenario.folds).all()
     result = evaluate(scenario)
     assert result.gap_closed > 0.5 and "clasp" in result.single_best
     stated = dict(zip(scenario.feature_names, scenario.features[0], strict=True))

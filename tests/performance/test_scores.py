@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fca.advisor.performance.runs import Run, tabulate
+from fca.advisor.performance.runs import LoggedRun, tabulate
 from fca.advisor.performance.scores import (
     NOT_RUN,
     PAPER_CLASSES,
@@ -35,7 +35,9 @@ def table_of(function=1, targets=TARGETS, **erts):
 @given(st.lists(st.lists(st.integers(0, 12), min_size=1, max_size=15), min_size=1, max_size=5))
 def test_ert_equals_counting_evaluations_one_by_one(histories):
     runs = [
-        Run("a", 1, 2, np.arange(1, len(values) + 1), np.minimum.accumulate(values), len(values))
+        LoggedRun(
+            "a", 1, 2, np.arange(1, len(values) + 1), np.minimum.accumulate(values), len(values)
+        )
         for values in histories
     ]
     for cell in tabulate(runs, [0, 3, 7]).cells():

@@ -10,7 +10,7 @@ from fca.advisor.objective import described, load_function, split_reference
 from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
 from fca.advisor.optimisers.evaluator import RADIUS, Evaluator
 from fca.advisor.optimisers.run import minimise
-from fca.advisor.performance.runs import Run, tabulate
+from fca.advisor.performance.runs import LoggedRun, tabulate
 from fca.advisor.performance.table import Cell
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -32,7 +32,9 @@ def measure(
             outcome = minimise(objective, strategy, budget * dimension, DECADES[-1], seed, progress)
             progress.check()
             spent, errors = np.array(outcome.trace).T
-            finished.append(Run(name, function, dimension, spent, errors, outcome.evaluations))
+            finished.append(
+                LoggedRun(name, function, dimension, spent, errors, outcome.evaluations)
+            )
     return list(tabulate(finished, DECADES).cells())
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fca.advisor.performance.indexes import ListedRun, Listing, read_info, read_json
 from fca.advisor.performance.logs import Log, read_endings, read_logs
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import Run
+from fca.advisor.performance.runs import LoggedRun
 from fca.advisor.performance.sources import Source
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -31,7 +31,7 @@ def find_indexes(source: Source) -> list[str]:
 
 def read_runs(
     source: Source, indexes: Sequence[str], notes: list[Note], progress: Progress
-) -> list[Run]:
+) -> list[LoggedRun]:
     """The runs that the indexes list. What is wrong with any of them is added to `notes`."""
     listed: dict[str, Listing] = {}
     for index in indexes:
@@ -44,7 +44,7 @@ def read_runs(
                 # An experiment that was continued appends to its data file and lists it again.
                 listed[data].runs += listing.runs
 
-    runs: list[Run] = []
+    runs: list[LoggedRun] = []
     originals: dict[tuple[object, ...], str] = {}
     for done, (data, listing) in enumerate(listed.items()):
         progress.check()
@@ -81,7 +81,7 @@ class _DataFile:
     notes: list[Note]
     from_coco: bool = field(init=False)
 
-    def runs(self, text: str) -> Iterator[Run]:
+    def runs(self, text: str) -> Iterator[LoggedRun]:
         self.from_coco = text.lstrip().startswith(("%", "#"))
         logs = _aligned(read_logs(text, self.source.label(self.name)), len(self.listing.runs))
         endings = self._endings(len(logs))
@@ -140,7 +140,7 @@ class _DataFile:
 
     def _run(
         self, place: str, listed: ListedRun | None, log: Log, length: float, maximised: bool
-    ) -> Run:
+    ) -> LoggedRun:
         if log.gap:
             self._note(place, f"the value in line {log.gap} is NaN; it counts as no gain", False)
         values = np.array(log.values) * (-1 if maximised else 1)
@@ -152,7 +152,7 @@ class _DataFile:
         best = np.minimum.accumulate(np.where(np.isfinite(values), values, np.inf))
         improved = best < np.append(np.inf, best[:-1])
         listing = self.listing
-        return Run(
+        return LoggedRun(
             listing.algorithm,
             listing.function,
             listing.dimension,

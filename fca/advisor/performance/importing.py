@@ -11,7 +11,7 @@ import numpy as np
 from fca.advisor.performance.aslib import RUNS_FILE, parse_scenario
 from fca.advisor.performance.experiments import find_indexes, read_runs
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import Run, tabulate
+from fca.advisor.performance.runs import LoggedRun, tabulate
 from fca.advisor.performance.scenario import Scenario
 from fca.advisor.performance.scores import TARGETS
 from fca.advisor.performance.sheet import NotResults, parse_sheet
@@ -28,7 +28,7 @@ class Results:
 
     name: str
     origin: str = ""
-    runs: list[Run] = field(default_factory=list)
+    runs: list[LoggedRun] = field(default_factory=list)
     tables: list[PerformanceTable] = field(default_factory=list)
     scenarios: list[Scenario] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
@@ -196,13 +196,13 @@ class _Reader:
         self.results.notes += notes
 
 
-def _distinct_runs(parts: Sequence[Results]) -> list[Run]:
+def _distinct_runs(parts: Sequence[Results]) -> list[LoggedRun]:
     """The runs of all parts, where one algorithm's name never joins two experiments.
 
     Parts that ran different functions or instances are batches of one experiment. A part
     that repeats another's is a copy, or else gets the part's name added to the algorithm's.
     """
-    runs: list[Run] = []
+    runs: list[LoggedRun] = []
     earlier: dict[tuple[object, ...], set[bytes]] = {}
     for part in parts:
         fresh = [run for run in part.runs if _trace(run) not in earlier.get(_trial(run), ())]
@@ -215,9 +215,9 @@ def _distinct_runs(parts: Sequence[Results]) -> list[Run]:
     return runs
 
 
-def _trial(run: Run) -> tuple[object, ...]:
+def _trial(run: LoggedRun) -> tuple[object, ...]:
     return run.algorithm, run.function, run.dimension, run.instance
 
 
-def _trace(run: Run) -> bytes:
+def _trace(run: LoggedRun) -> bytes:
     return run.evaluations.tobytes() + run.errors.tobytes() + str(float(run.length)).encode()

@@ -11,7 +11,7 @@ import numpy as np
 
 from fca.advisor.performance.importing import Imported, Results
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import Run
+from fca.advisor.performance.runs import LoggedRun
 from fca.advisor.performance.scenario import Scenario
 from fca.advisor.performance.scores import Scoring
 from fca.advisor.performance.table import Case, PerformanceTable, merge
@@ -136,7 +136,7 @@ def _decoded(name: str, document: dict[str, Any]) -> Results:
     runs, start = [], 0
     for algorithm, function, dimension, rows, *rest in document["runs"]:
         evaluations, errors = (column[start : start + rows] for column in improvements.values())
-        runs.append(Run(algorithm, function, dimension, evaluations, errors, *rest))
+        runs.append(LoggedRun(algorithm, function, dimension, evaluations, errors, *rest))
         start += rows
     tables = [PerformanceTable(**_fields(record)) for record in document["tables"]]
     return Results(

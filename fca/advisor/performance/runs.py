@@ -14,7 +14,7 @@ from fca.advisor.performance.table import Case, Function, PerformanceTable
 RELATIVE = " (relative to best run)"
 
 
-class Run(NamedTuple):
+class LoggedRun(NamedTuple):
     """After `evaluations[i]` evaluations, the best value was `errors[i]` above the optimum.
 
     Evaluations rise and errors never do. `length` is all the evaluations that the run spent.
@@ -32,9 +32,9 @@ class Run(NamedTuple):
     optimum_known: bool = True
 
 
-def tabulate(runs: Iterable[Run], targets: Iterable[float] = TARGETS) -> PerformanceTable:
+def tabulate(runs: Iterable[LoggedRun], targets: Iterable[float] = TARGETS) -> PerformanceTable:
     """ERT = evaluations of all runs, each until it hit the target or ended, per success."""
-    groups: dict[tuple[str, Case], list[Run]] = defaultdict(list)
+    groups: dict[tuple[str, Case], list[LoggedRun]] = defaultdict(list)
     best_found: dict[Case, float] = {}
     for run in runs:
         function = run.function if run.optimum_known else f"{run.function}{RELATIVE}"

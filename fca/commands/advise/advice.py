@@ -88,7 +88,7 @@ def _pair(statement: str) -> tuple[str, str]:
     return plain_word(name).replace(" ", "_"), value
 
 
-def _record(entry: recommendation.Entry) -> dict[str, Any]:
+def _record(entry: recommendation.Ranked) -> dict[str, Any]:
     fields = ("text", "premise", "conclusion", "support", "confidence", "counterexamples")
     rules = [{field: getattr(rule, field) for field in fields} for rule in entry.rules]
     return {"name": entry.name, "loss": entry.loss, "rules": rules}

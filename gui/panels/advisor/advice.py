@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from fca.advisor.optimisers.catalogue import OPTIMISERS, runnable
 from fca.advisor.optimisers.run import EVALUATIONS_PER_VARIABLE
-from fca.advisor.recommendation import Advice, Entry, recommend
-from fca.advisor.rules import Rule
+from fca.advisor.recommendation import Advice, Ranked, recommend
+from fca.advisor.rules import SelectionRule
 from gui.panels.advisor.function import FunctionPanel
 from gui.panels.advisor.model import Model, Snapshot, Tab
 from gui.widgets.controls import button, whole_number
@@ -104,7 +104,7 @@ class AdviceTab(Tab):
     def _show_selected(self) -> None:
         if not self.advice or not (selected := self.ranking.selected()):
             return
-        entry: Entry = selected[0]
+        entry: Ranked = selected[0]
         kinds = self.advice.kinds if entry.name == self.advice.best else []
         parts: list[QWidget] = []
         if kinds:
@@ -121,7 +121,7 @@ class AdviceTab(Tab):
         self.reasons.setWidget(content)
         self._offer_run(entry.name, self.advice.ranking)
 
-    def _offer_run(self, algorithm: str, ranking: list[Entry]) -> None:
+    def _offer_run(self, algorithm: str, ranking: list[Ranked]) -> None:
         """Where only an algorithm's results are here, the best one with code stands in."""
         candidates = [algorithm, *(entry.name for entry in ranking), *OPTIMISERS]
         self._optimiser = ours = next(filter(None, map(runnable, candidates)))
@@ -143,7 +143,7 @@ class AdviceTab(Tab):
         self.trial_state.set_empty(True)
 
 
-def _rule_view(rule: Rule) -> QWidget:
+def _rule_view(rule: SelectionRule) -> QWidget:
     against = rule.counterexamples
     evidence = f"Support: {counted(rule.support, 'case')}. Confidence: {rule.confidence:.0%}. "
     if against:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QLabel, QLayout
 
 from fca.advisor.bbob import function_title
-from fca.advisor.evaluation import Evaluation, Exam, evaluate
+from fca.advisor.evaluation import CrossValidation, Evaluation, evaluate
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.scenario import Scenario
 from fca.advisor.performance.table import function_label
@@ -90,20 +90,20 @@ def _evaluate(
     knowledge: Knowledge | Scenario, progress: Progress
 ) -> tuple[Evaluation, list[Series], list[str]]:
     """With the losses to plot: a scenario's in rising order, or each named function's mean."""
-    evaluation, exam = evaluate(knowledge, progress), Exam.of(knowledge)
-    algorithms = exam.cases.algorithms
+    evaluation, validation = evaluate(knowledge, progress), CrossValidation.of(knowledge)
+    algorithms = validation.cases.algorithms
     chosen = np.array([algorithms.index(pick.algorithm) for pick in evaluation.choices])
-    single = exam.losses[:, algorithms.index(evaluation.single_best)]
+    single = validation.losses[:, algorithms.index(evaluation.single_best)]
     rows = np.flatnonzero(~np.isnan(single))
     lines = (
         ("Single best", single[rows], 1),
-        ("Perfect choice", np.nanmin(exam.losses[rows], axis=1), 2),
-        ("Advice", exam.charged[rows, chosen[rows]], 0),
+        ("Perfect choice", np.nanmin(validation.losses[rows], axis=1), 2),
+        ("Advice", validation.charged[rows, chosen[rows]], 0),
     )
     if isinstance(knowledge, Scenario):
         x = np.arange(len(rows)) + 1
         return evaluation, [Series(name, x, np.sort(y), colour) for name, y, colour in lines], []
-    functions = [exam.places[row][0] for row in rows]
+    functions = [validation.places[row][0] for row in rows]
     places = {function: at for at, function in enumerate(dict.fromkeys(functions))}
     groups, x = [places[function] for function in functions], np.arange(len(places)) + 1
     series = [

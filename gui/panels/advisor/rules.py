@@ -111,7 +111,7 @@ class RulesTab(Tab):
         self.kind.currentIndexChanged.connect(self.refresh)
         self.worker.busy_changed.connect(self._explain_absence)
         self.search.textChanged.connect(self._list)
-        self.table.selection_changed.connect(self._spell_out)
+        self.table.selection_changed.connect(self._show_in_full)
 
     @property
     def _dimensions(self) -> list[int] | None:
@@ -156,7 +156,7 @@ class RulesTab(Tab):
         total = counted(len(self.found.rules), self.found.noun)
         self.status.setText(f"{len(shown):,} of {total} {self.found.origin}")
 
-    def _spell_out(self) -> None:
+    def _show_in_full(self) -> None:
         self.sentence.setText("".join(map(rule_text, self.table.selected())))
         self.rule_button.setEnabled(bool(self.table.selected()))
 
