@@ -23,7 +23,7 @@ _CHILDREN = {
 
 def parse_conexp(content: bytes, number: int | None = None) -> Context:
     """One context, counted from 1 if the document holds several; its diagrams are not read."""
-    reader = _Reader(number or 1)
+    reader = _ConexpParser(number or 1)
     trimmed = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     reader.skipped_lines = content.count(b"\n", 0, len(content) - len(trimmed))
     try:
@@ -50,7 +50,7 @@ class _Outline:
         return f"{self.objects:,} objects and {self.attributes:,} attributes"
 
 
-class _Reader:
+class _ConexpParser:
     def __init__(self, number: int) -> None:
         self._number = number
         self.parser = expat.ParserCreate()

@@ -11,7 +11,13 @@ from fca.context.burmeister import format_burmeister, parse_burmeister
 from fca.context.conexp import format_conexp, parse_conexp
 from fca.context.context import Context
 from fca.context.fimi import format_fimi, looks_like_fimi, parse_fimi
-from fca.context.reading import Reading, guess_reading, spellings, table_context, with_names_first
+from fca.context.reading import (
+    Reading,
+    distinct_names,
+    guess_reading,
+    table_context,
+    with_names_first,
+)
 from fca.context.table import naming, parse_table
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
@@ -111,7 +117,7 @@ def _format_pairs(context: Context) -> str:
     if "" in context.objects + context.attributes:
         raise InputError("a list of pairs cannot hold a blank name")
     for names in (context.objects, context.attributes):
-        distinct, indices = spellings(names)
+        distinct, indices = distinct_names(names)
         if twin := next((name for name in names if distinct[indices[name]] != name), None):
             raise InputError(
                 f'a list of pairs cannot tell "{twin}" from "{distinct[indices[twin]]}"'

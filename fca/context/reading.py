@@ -264,8 +264,8 @@ def _scaled(table: Table, reading: Reading) -> Context:
     return Context(objects, attributes, np.hstack(parts), table.title)
 
 
-def spellings(cells: Iterable[str]) -> tuple[list[str], dict[str, int]]:
-    """The different names as first spelled, and for every spelling its name's index."""
+def distinct_names(cells: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+    """The different names as first written, and for each way of writing one its name's index."""
     names: dict[str, tuple[int, str]] = {}
     indices = {
         cell: names.setdefault(word_key(cell), (len(names), cell))[0]
@@ -281,7 +281,7 @@ def _pairs(table: Table, reading: Reading) -> Context:
         raise table.error(f"a list of pairs has two columns, not {table.width}", 0)
     body = table.rows[reading.header :]
     (objects, rows), (attributes, columns) = (
-        spellings(map(itemgetter(side), body)) for side in (0, 1)
+        distinct_names(map(itemgetter(side), body)) for side in (0, 1)
     )
     check_size(len(objects), len(attributes))
     places = chain.from_iterable((rows[g], columns[m]) for g, m in body if g and m)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.context.context import Context
-from fca.lattice.derivation import derive
-from fca.lattice.extents import pack_columns
+from fca.context.derivation import derive, pack_columns
 from solver.runtime.bits import pack_rows, unpack_rows
 
 _BLOCK_BITS = 2**26

@@ -1,8 +1,6 @@
 """The JSON form of a session: its start and every step, so that undo survives a restart."""
 
-import json
 from dataclasses import asdict, dataclass, fields
-from pathlib import Path
 from typing import Any
 
 from fca.context.context import Context, is_name_list
@@ -10,8 +8,6 @@ from fca.exploration.answers import Answer, Example, Step, Withdrawal
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text
-from solver.runtime.saving import save_text
 
 FORMAT = "hboa-studio exploration"
 VERSION = 1
@@ -59,30 +55,6 @@ class Saved:
                 steps = [_step(record, number) for number, record in enumerate(records, 1)]
                 return cls(Context.from_dict(context), over, Wording(**words), steps, floor, done)
         raise InputError("is a damaged exploration")
-
-
-class SessionFile:
-    """Never writes over answers that another window has saved since it last looked."""
-
-    def __init__(self, path: AnyPath) -> None:
-        self.path = Path(path).absolute()
-        self._seen: str | None = None
-
-    def read(self) -> Any:
-        self._seen = read_text(self.path)
-        try:
-            return json.loads(self._seen)
-        except (ValueError, RecursionError) as error:
-            cause, line = "is not a saved exploration, or is cut short", getattr(error, "lineno", 1)
-            raise InputError(cause, self.path, line) from error
-
-    def write(self, record: dict[str, Any]) -> None:
-        if self._seen is not None and self.path.exists() and read_text(self.path) != self._seen:
-            cause = "was changed in another window; close it here and resume it to go on from there"
-            raise InputError(cause, self.path)
-        text = json.dumps(record) + "\n"
-        save_text(self.path, text)
-        self._seen = text
 
 
 def _is_wording(words: dict[str, Any]) -> bool:

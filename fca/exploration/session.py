@@ -1,6 +1,7 @@
 """An attribute exploration (Ganter), with background knowledge and partial counterexamples."""
 
 import functools
+import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from fca.context.context import Context
-from fca.context.table import naming
 from fca.exploration.answers import (
     Answer,
     Example,
@@ -18,14 +18,15 @@ from fca.exploration.answers import (
     as_names,
     standing,
 )
-from fca.exploration.knowledge import Knowledge, encode
-from fca.exploration.reasons import Speaker
-from fca.exploration.saved import Saved, SessionFile
+from fca.exploration.partial_context import PartialContext, encode
+from fca.exploration.saved import Saved
+from fca.exploration.sentences import Sentences
 from fca.exploration.wording import Wording, listed
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath
+from solver.runtime.files import AnyPath, read_text, reading_json
 from solver.runtime.progress import Progress
+from solver.runtime.saving import DocumentFile
 
 Expert = Callable[[Question], bool | Example | None]
 
@@ -49,9 +50,9 @@ class Exploration:
             raise InputError(f'an exploration is over "attributes" or "objects", not "{over}"')
         self.over = over
         self.wording = wording or Wording()
-        self._file: SessionFile | None = None
+        self._file: DocumentFile | None = None
         self._start = self._turned(Context.of(context))
-        self._speaker = Speaker(self._start, self.wording, over)
+        self._sentences = Sentences(self._start, self.wording, over)
         self._encode = functools.cache(functools.partial(encode, self._start))
         self._steps: list[Step] = []
         self._done = 0
@@ -86,10 +87,10 @@ class Exploration:
 
     def next_question(self, progress: Progress | None = None) -> Question | None:
         if not self._asked:
-            found = self._knowledge.first_open(self._position(), progress or Progress())
+            found = self._known.first_open(self._position(), progress or Progress())
             if found:
                 self._positions[self._done] = found[0]
-            self._asked = [found and self._speaker.question(self._knowledge, *found)]
+            self._asked = [found and self._sentences.question(self._known, *found)]
         return self._asked[0]
 
     def accept(self, conclusion: Iterable[str] | None = None) -> None:
@@ -126,7 +127,7 @@ class Exploration:
     def forced(self, has: Iterable[str]) -> tuple[str, ...]:
         """What the accepted and background rules add to these items."""
         given = self._start.attribute_mask(as_names(has))
-        return self._start.attribute_names(self._knowledge.closure(given[None])[0] & ~given)
+        return self._start.attribute_names(self._known.closure(given[None])[0] & ~given)
 
     def run(self, expert: Expert, progress: Progress | None = None) -> None:
         """Let a function answer to the end: True, an `Example`, or None to leave it open."""
@@ -163,10 +164,10 @@ class Exploration:
 
     @property
     def answers(self) -> tuple[Answer, ...]:
-        return tuple(item.answer for item in self._knowledge.encoded)
+        return tuple(item.answer for item in self._known.encoded)
 
     def describe(self, answer: Answer) -> str:
-        return self._speaker.answer(answer)
+        return self._sentences.answer(answer)
 
     @property
     def implications(self) -> list[Rule]:
@@ -180,10 +181,10 @@ class Exploration:
     @property
     def open_questions(self) -> list[Rule]:
         """What was skipped, as far as later answers have not settled it."""
-        has, lacks, mask = self._knowledge.has, self._knowledge.lacks, self._start.attribute_mask
+        has, lacks, mask = self._known.has, self._known.lacks, self._start.attribute_mask
         rules = []
         for rule in self._rules("skip"):
-            premise = self._knowledge.closure(mask(rule.premise)[None])[0]
+            premise = self._known.closure(mask(rule.premise)[None])[0]
             settled = premise | lacks[has[:, premise].all(axis=1)].any(axis=0)
             if rest := self._start.attribute_names(mask(rule.conclusion) & ~settled):
                 rules.append(Rule(rule.premise, rest, rule.support))
@@ -192,34 +193,34 @@ class Exploration:
     @property
     def examples(self) -> list[Example]:
         """The counterexamples, with all that the rules add to them."""
-        knowledge, names = self._knowledge, self._start.attribute_names
-        rows = list(zip(knowledge.names, knowledge.has, knowledge.lacks, strict=True))
+        known, names = self._known, self._start.attribute_names
+        rows = list(zip(known.names, known.has, known.lacks, strict=True))
         return [Example(n, names(has), names(no)) for n, has, no in rows[self._start.shape[0] :]]
 
     @property
     def context(self) -> Context:
         """The starting context with the counterexamples and their certain crosses."""
-        knowledge = self._knowledge
-        return self._turned(Context(knowledge.names, self.items, knowledge.has, self._start.name))
+        known = self._known
+        return self._turned(Context(known.names, self.items, known.has, self._start.name))
 
     @property
     def unknown(self) -> np.ndarray:
         """The cells of `context` that are not known either way."""
-        cells = ~(self._knowledge.has | self._knowledge.lacks)
+        cells = ~(self._known.has | self._known.lacks)
         return cells.T if self.over == "objects" else cells
 
     def save(self, path: AnyPath) -> None:
         """Save now, and after every later change."""
-        file = SessionFile(path)
-        file.write(self.to_dict())
+        file = DocumentFile(path)
+        file.save(json.dumps(self.to_dict()) + "\n")
         self._file = file
 
     @classmethod
     def load(cls, path: AnyPath) -> "Exploration":
         """Resume a saved session, which goes on saving to the same file."""
-        file = SessionFile(path)
-        with naming(path):
-            session = cls.from_dict(file.read())
+        file = DocumentFile(path)
+        with reading_json(path, "is a damaged exploration"):
+            session = cls.from_dict(json.loads(read_text(path)))
         session._file = file
         return session
 
@@ -256,49 +257,49 @@ class Exploration:
 
     def _rejection(self, name: str, has: Iterable[str], lacks: Iterable[str] | None) -> Answer:
         example = Example(name, as_names(has), None if lacks is None else as_names(lacks))
-        knowledge = self._knowledge
+        known = self._known
         if not example.name:
-            raise InputError(self._speaker.say("needs_name"))
-        if example.name in knowledge.names:
-            row = knowledge.names.index(example.name)
-            if (knowledge.has[row] | knowledge.lacks[row]).all():
-                raise InputError(self._speaker.say("name_taken", name=listed([example.name])))
+            raise InputError(self._sentences.say("needs_name"))
+        if example.name in known.names:
+            row = known.names.index(example.name)
+            if (known.has[row] | known.lacks[row]).all():
+                raise InputError(self._sentences.say("name_taken", name=listed([example.name])))
         return Answer("reject", self._pending(), example)
 
     def _rules(self, kind: str) -> list[Rule]:
         rules = [answer.rule for answer in self.answers if answer.kind == kind]
-        supports = self._knowledge.supports(kind)
+        supports = self._known.supports(kind)
         return [Rule(r.premise, r.conclusion, n) for r, n in zip(rules, supports, strict=True)]
 
-    def _know(self, steps: list[Step]) -> Knowledge:
-        return Knowledge(self._start, [self._encode(answer) for answer in standing(steps)])
+    def _know(self, steps: list[Step]) -> PartialContext:
+        return PartialContext(self._start, [self._encode(answer) for answer in standing(steps)])
 
-    def _check(self, knowledge: Knowledge, newest_only: bool = False) -> None:
-        if clash := knowledge.clash(newest_only):
-            raise InputError(self._speaker.clash(clash))
+    def _check(self, known: PartialContext, newest_only: bool = False) -> None:
+        if contradiction := known.contradiction(newest_only):
+            raise InputError(self._sentences.contradiction(contradiction))
 
-    def _with(self, answer: Answer) -> Knowledge:
+    def _with(self, answer: Answer) -> PartialContext:
         """The knowledge after this answer, if nothing speaks against it."""
-        knowledge = Knowledge(self._start, [*self._knowledge.encoded, self._encode(answer)])
-        self._check(knowledge, newest_only=True)
+        known = PartialContext(self._start, [*self._known.encoded, self._encode(answer)])
+        self._check(known, newest_only=True)
         if answer.example and (
-            failure := self._speaker.failure_to_refute(knowledge, answer.example.name, answer.rule)
+            failure := self._sentences.failure_to_refute(known, answer.example.name, answer.rule)
         ):
             raise InputError(failure)
-        return knowledge
+        return known
 
     def _add(self, answer: Answer) -> None:
         self._append(answer, self._with(answer))
 
-    def _append(self, step: Step, knowledge: Knowledge | None = None) -> None:
-        self._move([*self._steps[: self._done], step], self._done + 1, knowledge)
+    def _append(self, step: Step, known: PartialContext | None = None) -> None:
+        self._move([*self._steps[: self._done], step], self._done + 1, known)
         self._positions = {done: at for done, at in self._positions.items() if done < self._done}
 
-    def _move(self, steps: list[Step], done: int, knowledge: Knowledge | None = None) -> None:
-        knowledge = knowledge or self._know(steps[:done])
+    def _move(self, steps: list[Step], done: int, known: PartialContext | None = None) -> None:
+        known = known or self._know(steps[:done])
         if self._file:
-            self._file.write(self._record(steps, done))
-        self._steps, self._done, self._knowledge = steps, done, knowledge
+            self._file.save(json.dumps(self._record(steps, done)) + "\n")
+        self._steps, self._done, self._known = steps, done, known
         self._asked = []
 
     def _record(self, steps: list[Step], done: int) -> dict[str, Any]:

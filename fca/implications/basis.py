@@ -9,8 +9,8 @@ from fca.context.context import Context
 from fca.implications.lower_bound import basis_surely_exceeds
 from fca.implications.packed import Rules
 from fca.implications.rules import Rule
-from fca.implications.search import Search
-from fca.lattice import census
+from fca.implications.search import PseudoIntentSearch
+from fca.lattice import lower_bound
 from fca.lattice.extents import similar_together
 from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
 from fca.lattice.search import MAX_BYTES
@@ -47,7 +47,7 @@ def canonical_basis(
     background = list(background)
     search = _prepare(context, background, order, min_support)
     most = min(MAX_IMPLICATIONS, MAX_BYTES // (context.shape[1] // 2 + 32))
-    count = census.Census(context.incidence, min_support, max_concepts)
+    count = lower_bound.ConceptCountBound(context.incidence, min_support, max_concepts)
     # The bound is for the whole basis, and is worth its time only once that has grown large.
     bound_due = np.inf if background or min_support > 0 else most // 10
     while not search.finished:
@@ -57,7 +57,7 @@ def canonical_basis(
         if search.count > bound_due:
             bound_due = np.inf
             too_many |= basis_surely_exceeds(context.incidence, most, progress)
-        if too_many or search.intents > max_concepts or count.finds_too_many(progress):
+        if too_many or search.intents > max_concepts or count.exceeds_limit(progress):
             excess = f"the lattice has more than {max_concepts:,} concepts"
             if too_many:
                 excess = f"the basis has more than {most:,} implications"
@@ -80,14 +80,16 @@ def check_background(context: Context, rules: Iterable[Rule]) -> None:
 @functools.cache
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
-    census.warm_up()
+    lower_bound.warm_up()
     order = np.arange(1)
     search = _prepare(Context.empty(["attribute"]), [], order, 0)
     search.advance(Progress())
     _renumbered(search.implications()[0], order, order)
 
 
-def _prepare(context: Context, rules: list[Rule], order: np.ndarray, min_support: int) -> Search:
+def _prepare(
+    context: Context, rules: list[Rule], order: np.ndarray, min_support: int
+) -> PseudoIntentSearch:
     check_background(context, rules)
     known = Rules.of(context, rules)
     premises = known.premise_masks()[:, order]
@@ -95,7 +97,7 @@ def _prepare(context: Context, rules: list[Rule], order: np.ndarray, min_support
     root = context.attribute_mask(known.closure(()))[order]
     incidence = context.incidence.take(order, axis=1)
     incidence = incidence[similar_together(incidence)]
-    return Search(incidence, incidence, (premises, closures), root, min_support)
+    return PseudoIntentSearch(incidence, incidence, (premises, closures), root, min_support)
 
 
 def _renumbered(sets: np.ndarray, rows: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ def close(sets: np.ndarray, premises: np.ndarray, closures: np.ndarray) -> np.nd
 
 @kernel
 def _close(sets: np.ndarray, premises: np.ndarray, closures: np.ndarray) -> None:
+    """Forward chaining to a fixed point."""
     for index in range(len(sets)):
         gained = True
         while gained:

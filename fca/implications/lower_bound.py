@@ -6,7 +6,8 @@ of the basis. Counting those of up to three attributes needs no other implicatio
 
 import numpy as np
 
-from fca.lattice.extents import has_bit, pack_columns, set_bit
+from fca.context.derivation import pack_columns
+from fca.lattice.extents import has_bit, set_bit
 from solver.runtime.bits import ONE, lowest_bit, pack_rows, popcount
 from solver.runtime.kernel import inner, kernel
 from solver.runtime.progress import Progress

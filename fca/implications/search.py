@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fca.context.derivation import pack_columns
 from fca.lattice.extents import (
     Extents,
     all_have,
@@ -22,7 +23,6 @@ from fca.lattice.extents import (
     enlarged,
     has_bit,
     narrow,
-    pack_columns,
     set_bit,
 )
 from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows, popcount
@@ -35,7 +35,7 @@ _GRADES = 8
 _BATCH = 50_000
 
 
-class Evidence(NamedTuple):
+class _Crosses(NamedTuple):
     """A context in which a cell may be unknown: possible, but not certain."""
 
     certain: np.ndarray  # uint64 (attributes, object words)
@@ -44,7 +44,7 @@ class Evidence(NamedTuple):
     everything: np.ndarray  # uint64 (1, words): all attributes
 
 
-class Found(NamedTuple):
+class _Implications(NamedTuple):
     premises: np.ndarray  # uint64 (implications, words)
     closures: np.ndarray  # uint64 (implications, words): premise and conclusion
     supports: np.ndarray  # int32 (implications,)
@@ -52,7 +52,7 @@ class Found(NamedTuple):
     first_watcher: np.ndarray  # int32 (attributes * _GRADES,); background rules have grade 0
 
 
-class _Path(NamedTuple):
+class _IntentStack(NamedTuple):
     """The intents on the way to the current one, each with the attributes it may add."""
 
     sets: np.ndarray  # uint64 (depths, words)
@@ -63,8 +63,8 @@ class _Path(NamedTuple):
     pending: np.ndarray  # uint64 (1, words): added attributes whose watchers are still to see
 
 
-class Search:
-    """Finds, in lectic order, what holds in the evidence but does not follow from `known`.
+class PseudoIntentSearch:
+    """Finds, in lectic order, what holds in the context but does not follow from `known`.
 
     All arguments are boolean, with attributes in search order. `known` is premises and closures,
     and `root` what they conclude from nothing. Sets lectically before `start` may be skipped.
@@ -81,7 +81,7 @@ class Search:
     ) -> None:
         objects, attributes = certain.shape
         columns = pack_columns(certain)
-        self._evidence = Evidence(
+        self._crosses = _Crosses(
             columns,
             columns if possible is certain else pack_columns(possible),
             pack_rows(possible),
@@ -111,9 +111,9 @@ class Search:
         if self._count == len(self._found.supports):
             room = 3 * self._count + min(implications, 1024)
             lists = (enlarged(array, room) for array in self._found[:4])
-            self._found = Found._make([*lists, self._found.first_watcher])
+            self._found = _Implications._make([*lists, self._found.first_watcher])
         self._depth, self._count, intents = _search(
-            self._evidence,
+            self._crosses,
             self._extents,
             self._path,
             self._found,
@@ -132,7 +132,7 @@ class Search:
         return self._found.premises[new], self._found.closures[new], self._found.supports[new]
 
 
-def _root(root: np.ndarray, depths: int) -> _Path:
+def _root(root: np.ndarray, depths: int) -> _IntentStack:
     """Depth 0 is a stand-in whose one step, by no attribute, leads to the smallest set."""
     packed = pack_rows(root[None])
     cursor, end = np.zeros((2, depths), np.int64)
@@ -140,10 +140,10 @@ def _root(root: np.ndarray, depths: int) -> _Path:
     attributes[0] = np.arange(len(root) - 1, -2, -1)
     witnesses[0] = NONE
     cursor[0], end[0] = len(root), len(root) + 1
-    return _Path(enlarged(packed, depths), cursor, end, attributes, witnesses, packed.copy())
+    return _IntentStack(enlarged(packed, depths), cursor, end, attributes, witnesses, packed.copy())
 
 
-def _watching(premises: np.ndarray, closures: np.ndarray, root: np.ndarray) -> Found:
+def _watching(premises: np.ndarray, closures: np.ndarray, root: np.ndarray) -> _Implications:
     waiting = (premises & ~root).any(axis=1)
     premises, closures = premises[waiting], closures[waiting]
     following = np.full(len(premises), NONE, np.int32)
@@ -156,15 +156,15 @@ def _watching(premises: np.ndarray, closures: np.ndarray, root: np.ndarray) -> F
         heads = order[np.r_[True, ~same]]
         first[watched[heads]] = heads
     supports = np.zeros(len(premises), np.int32)
-    return Found(pack_rows(premises), pack_rows(closures), supports, following, first)
+    return _Implications(pack_rows(premises), pack_rows(closures), supports, following, first)
 
 
 @kernel
 def _search(
-    evidence: Evidence,
+    crosses: _Crosses,
     extents: Extents,
-    path: _Path,
-    found: Found,
+    path: _IntentStack,
+    found: _Implications,
     start: np.ndarray,
     min_support: int,
     depth: int,
@@ -172,7 +172,9 @@ def _search(
     stop: int,
     cancel_flag: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Returns the depth (-1 at the end), the count of implications, and the intents met."""
+    """LinCbO with watched literals. Returns the depth (-1 at the end), and the counts of
+    implications and of the intents met.
+    """
     intents = 0
     while depth >= 0 and count < stop and intents < _BATCH and not is_raised(cancel_flag):
         slot = path.cursor[depth]
@@ -185,9 +187,9 @@ def _search(
             continue
         if attribute > _next_towards(start, path.sets, depth):
             continue
-        support = _extend(evidence, extents, path, depth, attribute)
+        support = _extend(crosses, extents, path, depth, attribute)
         witness = _RARE if support < min_support else _follow(path, depth + 1, found, attribute)
-        if witness == NONE and _close(evidence, extents, path.sets, depth + 1, found, count):
+        if witness == NONE and _close(crosses, extents, path.sets, depth + 1, found, count):
             witness = _add_implication(path, depth + 1, found, count, attribute, support)
             count += 1
         path.witnesses[depth, slot] = witness
@@ -218,7 +220,9 @@ def _next_towards(start: np.ndarray, sets: np.ndarray, depth: int) -> int:
 
 
 @inline
-def _extend(evidence: Evidence, extents: Extents, path: _Path, depth: int, attribute: int) -> int:
+def _extend(
+    crosses: _Crosses, extents: Extents, path: _IntentStack, depth: int, attribute: int
+) -> int:
     """Put the set with one more attribute at `depth + 1`, and return its support."""
     copy_set(path.sets, depth + 1, path.sets, depth)
     for word in range(path.sets.shape[1]):
@@ -228,14 +232,16 @@ def _extend(evidence: Evidence, extents: Extents, path: _Path, depth: int, attri
         for index in range(extents.lengths[0]):
             extents.places[1, index] = index
         extents.lengths[1] = extents.lengths[0]
-        return len(evidence.possible_rows)
+        return len(crosses.possible_rows)
     set_bit(path.sets, depth + 1, attribute)
     set_bit(path.pending, 0, attribute)
-    return narrow(extents, depth, evidence.certain, attribute)
+    return narrow(extents, depth, crosses.certain, attribute)
 
 
 @inline
-def _conclude(path: _Path, depth: int, found: Found, rule: int, attribute: int) -> int:
+def _conclude(
+    path: _IntentStack, depth: int, found: _Implications, rule: int, attribute: int
+) -> int:
     """Add a conclusion, unless it brings something before `attribute`: then return that."""
     witness = _first_outside(found.closures, rule, path.sets, depth)
     if witness < attribute:
@@ -256,7 +262,7 @@ def _size(sets: np.ndarray, depth: int) -> int:
 
 
 @inline
-def _follow(path: _Path, depth: int, found: Found, attribute: int) -> int:
+def _follow(path: _IntentStack, depth: int, found: _Implications, attribute: int) -> int:
     """Close the set under the implications, or return an attribute that it must not gain."""
     awake = min(max(_size(path.sets, depth - 1), 1), _GRADES)
     while True:
@@ -284,7 +290,7 @@ def _take_first(pending: np.ndarray) -> int:
 
 @inline
 def _wake_watchers(
-    path: _Path, depth: int, found: Found, added: int, grade: int, attribute: int
+    path: _IntentStack, depth: int, found: _Implications, added: int, grade: int, attribute: int
 ) -> int:
     """Each implication that watched `added` moves on to another attribute, or applies."""
     previous, rule = NONE, found.first_watcher[added * _GRADES + grade]
@@ -307,19 +313,24 @@ def _wake_watchers(
 
 
 @inline
-def _watch(found: Found, rule: int, attribute: int, grade: int) -> None:
+def _watch(found: _Implications, rule: int, attribute: int, grade: int) -> None:
     found.next_watcher[rule] = found.first_watcher[attribute * _GRADES + grade]
     found.first_watcher[attribute * _GRADES + grade] = rule
 
 
 @inline
 def _close(
-    evidence: Evidence, extents: Extents, sets: np.ndarray, depth: int, found: Found, rule: int
+    crosses: _Crosses,
+    extents: Extents,
+    sets: np.ndarray,
+    depth: int,
+    found: _Implications,
+    rule: int,
 ) -> bool:
-    """Write the set's closure in the evidence as that of `rule`; say whether it is larger."""
+    """Write the set's closure in the context as that of `rule`; say whether it is larger."""
     last = extents.lengths[depth] - 1
     if last < 0:
-        copy_set(found.closures, rule, evidence.everything, 0)
+        copy_set(found.closures, rule, crosses.everything, 0)
         return _first_outside(found.closures, rule, sets, depth) != NONE
     # Two of the objects rule out most attributes before any column is read.
     one = 64 * np.int64(extents.places[depth, 0]) + lowest_bit(extents.words[depth, 0])
@@ -327,11 +338,11 @@ def _close(
     larger = False
     for word in range(sets.shape[1]):
         closure = sets[depth, word]
-        open_ = evidence.possible_rows[one, word] & evidence.possible_rows[other, word] & ~closure
+        open_ = crosses.possible_rows[one, word] & crosses.possible_rows[other, word] & ~closure
         while open_:
             bit = lowest_bit(open_)
             open_ &= open_ - ONE
-            if all_have(extents, depth, evidence.possible, 64 * word + bit):
+            if all_have(extents, depth, crosses.possible, 64 * word + bit):
                 closure |= ONE << np.uint64(bit)
                 larger = True
         found.closures[rule, word] = closure
@@ -340,7 +351,7 @@ def _close(
 
 @inline
 def _add_implication(
-    path: _Path, depth: int, found: Found, rule: int, attribute: int, support: int
+    path: _IntentStack, depth: int, found: _Implications, rule: int, attribute: int, support: int
 ) -> int:
     """Keep the set as a premise, and go on to its closure as `_follow` would."""
     copy_set(found.premises, rule, path.sets, depth)
@@ -352,7 +363,7 @@ def _add_implication(
 
 
 @inline
-def _inherit_attributes(path: _Path, depth: int, slot: int) -> None:
+def _inherit_attributes(path: _IntentStack, depth: int, slot: int) -> None:
     """The new intent may add the later attributes, less those that failed for good."""
     added = path.attributes[depth, slot]
     end = 0

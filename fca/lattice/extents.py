@@ -35,10 +35,6 @@ def similar_together(incidence: np.ndarray) -> np.ndarray:
     return np.argsort(octets.view(f"S{octets.shape[1]}")[:, 0])
 
 
-def pack_columns(incidence: np.ndarray) -> np.ndarray:
-    return pack_rows(np.ascontiguousarray(incidence.T))
-
-
 def enlarged(array: np.ndarray, length: int) -> np.ndarray:
     """A longer copy, whose new part is not yet written to and so takes no memory."""
     larger = np.empty((length, *array.shape[1:]), array.dtype)

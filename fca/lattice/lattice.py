@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fca.context.context import Context, Selection
-from fca.lattice import census
+from fca.context.derivation import derive, pack_columns
+from fca.lattice import lower_bound
 from fca.lattice.concept import Concept
-from fca.lattice.derivation import derive
-from fca.lattice.extents import pack_columns
 from fca.lattice.search import MAX_BYTES, find_covers, find_steps
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.cpu import thread_seconds
@@ -203,7 +202,7 @@ def support_for(context: Context, concepts: int, progress: Progress | None = Non
 @functools.cache
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
-    census.warm_up()
+    lower_bound.warm_up()
     _search_dual(np.eye(2, dtype=bool), 0, MAX_CONCEPTS, Progress())
 
 

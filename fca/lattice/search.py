@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.lattice.census import Census
+from fca.context.derivation import pack_columns
 from fca.lattice.extents import (
     Extents,
     all_objects,
@@ -20,10 +20,10 @@ from fca.lattice.extents import (
     enlarged,
     has_bit,
     narrow,
-    pack_columns,
     set_bit,
     similar_together,
 )
+from fca.lattice.lower_bound import ConceptCountBound
 from solver.runtime.bits import ONE, ZERO, pack_rows, popcount
 from solver.runtime.kernel import inline, is_raised, kernel
 from solver.runtime.progress import Progress
@@ -70,14 +70,14 @@ def find_steps(
     extents = all_objects(objects, depths)
     path = _top(counts, order, objects, min_support, depths)
     steps = _room_for_steps(path.intents.shape[1], order)
-    census = Census(incidence, min_support, limit)
+    bound = ConceptCountBound(incidence, min_support, limit)
     depth = found = 0
     while depth >= 0:
         progress.check()
         progress.report(f"Found {found:,} concepts")
         used = int(steps.starts[found])
         size = found * (16 * steps.intents.shape[1] + 12) + 4 * used
-        if found >= limit or size > MAX_BYTES or census.finds_too_many(progress):
+        if found >= limit or size > MAX_BYTES or bound.exceeds_limit(progress):
             return None
         steps = _with_room(steps, found, used + attributes)
         stop = min(limit, found + _BATCH, len(steps.supports))
@@ -140,7 +140,7 @@ def _search(
     stop: int,
     cancel_flag: np.ndarray,
 ) -> tuple[int, int]:
-    """Go on until `stop` concepts are found or room runs out; the depth is -1 at the end."""
+    """Close-by-One, until `stop` concepts are found or room runs out; depth -1 is the end."""
     while depth >= 0 and not is_raised(cancel_flag):
         if path.cursor[depth] < path.end[depth]:
             target = _look_up_earlier_steps(path, depth, steps)
@@ -256,7 +256,7 @@ def _list_covers(
     tally: np.ndarray,
     covers: np.ndarray,
 ) -> int:
-    """A target is a lower neighbour when every attribute that it adds leads to it."""
+    """Lindig's test: a target is a lower neighbour if every attribute it adds leads to it."""
     last = len(sizes) - 1
     count = 0
     for concept in range(last, -1, -1):

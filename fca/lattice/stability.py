@@ -54,7 +54,9 @@ def _subtract_steps(
     earlier: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Take out the subsets whose first additional attribute is the one at `position`."""
+    """One pass of the fast Möbius transform: take out the subsets whose first additional
+    attribute is the one at `position`.
+    """
     for concept in range(len(shares)):
         if has_bit(exits, concept, position):
             target = targets[slots[concept]]

@@ -53,7 +53,7 @@ def test_two_windows_never_overwrite_each_others_answers(tmp_path):
     path = tmp_path / "shared.exploration"
     first, second = Exploration(HIDDEN, path=path), Exploration.load(path)
     first.accept()
-    with pytest.raises(InputError, match="changed in another window"):
+    with pytest.raises(InputError, match="changed elsewhere"):
         second.skip()
     assert not second.answers
     first.accept()

@@ -11,9 +11,9 @@ from fca.context.formats import read_context
 from fca.context.reduction import arrows, clarify, reduce
 from fca.lattice import search
 from fca.lattice.bridge import to_concepts
-from fca.lattice.census import surely_exceeds
 from fca.lattice.concept import concept_of, lower_neighbours, upper_neighbours
 from fca.lattice.lattice import LatticeTooLarge, build_lattice, support_for
+from fca.lattice.lower_bound import surely_exceeds
 from fca.lattice.stability import stability
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress

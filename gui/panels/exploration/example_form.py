@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from fca.exploration.answers import Example, Question
-from gui.panels.exploration.standing import nouns
+from gui.panels.exploration.state import nouns
 from gui.widgets.controls import button, text_field
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.table import Column, RecordTable

@@ -16,7 +16,7 @@ from fca.context.context import Context
 from fca.exploration.answers import Question
 from gui import dialogs
 from gui.page import Page
-from gui.panels.exploration.setup_form import Setup, SetupForm
+from gui.panels.exploration.setup_form import ExplorationSetup, SetupForm
 from gui.panels.exploration.wizard import Wizard
 from gui.panels.lattice.filing import newest_first, user_folder
 from gui.panels.lattice.live import LiveLattice
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".exploration"
 _LONGEST_FILE_NAME = 60
-_EXAMPLE = Setup(
+_EXAMPLE = ExplorationSetup(
     None,
     "Triangles",
     items="two equal sides\nthree equal sides\na right angle\nan obtuse angle\nan angle of 60°",
@@ -65,7 +65,7 @@ class ExplorationPage(Page):
         self._stack.addWidget(self._session_panel)
         strips = JobStrip(self._starter), JobStrip(self._opener.worker)
         self.setCentralWidget(holder(column((self._stack, 1), *strips)))
-        self.add_action("New exploration…", lambda: self.start(Setup(None)), "Ctrl+N")
+        self.add_action("New exploration…", lambda: self.start(ExplorationSetup(None)), "Ctrl+N")
         self.add_action("Resume from a file…", self._choose_file)
         self._session_actions = [
             self.add_action("Yes", self.wizard.accept, "Alt+Y"),
@@ -78,7 +78,7 @@ class ExplorationPage(Page):
 
     def receive(self, thing: object) -> None:
         if isinstance(thing, Context):
-            self.start(Setup(thing, thing.name))
+            self.start(ExplorationSetup(thing, thing.name))
 
     def open_files(self, paths: list[Path]) -> None:
         if paths[0].suffix.lower() in (SUFFIX, ".json"):
@@ -86,7 +86,7 @@ class ExplorationPage(Page):
         else:
             self._opener.open(paths[0])
 
-    def start(self, setup: Setup, problem: str = "") -> None:
+    def start(self, setup: ExplorationSetup, problem: str = "") -> None:
         """Ask how to begin; what is turned down comes back with the reason, as it was typed."""
         form = SetupForm(setup)
         if not dialogs.ask_form(self, problem or "A new exploration", form, "Start"):
@@ -128,7 +128,10 @@ class ExplorationPage(Page):
         )
         beginnings = row(
             button(
-                "New exploration…", "From names alone", lambda: self.start(Setup(None)), "primary"
+                "New exploration…",
+                "From names alone",
+                lambda: self.start(ExplorationSetup(None)),
+                "primary",
             ),
             button("From a context…", "Begin with the examples in a file", self._opener.choose),
             button(
@@ -183,7 +186,7 @@ class ExplorationPage(Page):
             self.resume(path)
 
     def _start_from(self, opened: Opened) -> None:
-        self.start(Setup(opened.document.context, opened.title))
+        self.start(ExplorationSetup(opened.document.context, opened.title))
 
     def _begin(self, session: Exploration) -> None:
         self.lattice.clear()
@@ -213,7 +216,7 @@ class ExplorationPage(Page):
         self.lattice.highlight(attributes)
 
 
-def _started(setup: Setup) -> Exploration:
+def _started(setup: ExplorationSetup) -> Exploration:
     from fca.exploration.session import Exploration
 
     path = _unused_path(setup.title)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from fca.implications.rules import Rule
 from gui import dialogs
-from gui.panels.exploration.standing import Standing
+from gui.panels.exploration.state import ExplorationState
 from gui.panels.lattice.cross_table import UNKNOWN, CrossTable
 from gui.studio import Studio
 from gui.widgets.controls import button
@@ -19,7 +19,7 @@ from solver.runtime.saving import save_csv
 _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
 
 
-class Record(QTabWidget):
+class AnswerTabs(QTabWidget):
     def __init__(
         self, studio: Studio, withdraw: Callable[[int], object], add_rule: Callable[[], object]
     ) -> None:
@@ -68,7 +68,7 @@ class Record(QTabWidget):
             layout.setContentsMargins(0, 6, 0, 0)
             self.addTab(holder(layout), title)
 
-    def show_standing(self, standing: Standing) -> None:
+    def show_standing(self, standing: ExplorationState) -> None:
         numbered = [(index, *answer) for index, answer in enumerate(standing.answers)]
         self.answers.set_rows(reversed(numbered))
         self._answers.set_empty(not numbered)

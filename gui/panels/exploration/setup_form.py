@@ -14,7 +14,7 @@ from solver.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
-class Setup:
+class ExplorationSetup:
     """As typed. With no `context`, the exploration starts from the `items` alone."""
 
     context: Context | None
@@ -53,7 +53,7 @@ class Setup:
 
 
 class SetupForm(QWidget):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ExplorationSetup) -> None:
         super().__init__()
         self._context = setup.context
         self.title = text_field("Quadrilaterals", "The name under which it is saved", setup.title)
@@ -87,8 +87,8 @@ class SetupForm(QWidget):
         )
         self.over.setMinimumContentsLength(36)
 
-    def setup(self) -> Setup:
-        return Setup(
+    def setup(self) -> ExplorationSetup:
+        return ExplorationSetup(
             self._context,
             self.title.text().strip(),
             self.over.value,

@@ -13,8 +13,8 @@ from fca.exploration.wording import listed
 from fca.implications.rules import Rule
 from gui import dialogs
 from gui.panels.exploration.example_form import ExampleForm
-from gui.panels.exploration.record import Record
-from gui.panels.exploration.standing import Standing, nouns
+from gui.panels.exploration.record import AnswerTabs
+from gui.panels.exploration.state import ExplorationState, nouns
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.job_strip import JobStrip
@@ -41,7 +41,7 @@ class Wizard(QWidget):
         super().__init__()
         self._studio, self.worker = studio, studio.worker(self)
         self.session: Exploration | None = None
-        self.standing: Standing | None = None
+        self.standing: ExplorationState | None = None
         self.summary = ElidedLabel(role="muted")
         self.question = label(role="figure", wrap=True)
         self.question.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -60,7 +60,7 @@ class Wizard(QWidget):
         self.form.submitted.connect(self._reject)
         self.form.abandoned.connect(self._close_form)
         self.worker.busy_changed.connect(self.form.setDisabled)
-        self.record = Record(studio, self._withdraw, self._add_rule)
+        self.record = AnswerTabs(studio, self._withdraw, self._add_rule)
         self._overview = holder(column(self._replies, self._go_on, (self.record, 1)))
         self._lower = QStackedWidget()
         for panel in (self._overview, self.form):
@@ -146,9 +146,9 @@ class Wizard(QWidget):
         if (session := self.session) is None or self.worker.busy:
             return
 
-        def job(progress: Progress) -> Standing:
+        def job(progress: Progress) -> ExplorationState:
             change(session)
-            return Standing.of(session, progress)
+            return ExplorationState.of(session, progress)
 
         self.worker.start(job, self._show, message="Looking for the next question")
 
@@ -156,7 +156,7 @@ class Wizard(QWidget):
         self.form.end()
         self._lower.setCurrentWidget(self._overview)
 
-    def _show(self, standing: Standing) -> None:
+    def _show(self, standing: ExplorationState) -> None:
         assert self.session
         before, self.standing = self.standing, standing
         question = standing.question
@@ -190,7 +190,7 @@ def _side_by_side(asking: QWidget, side: QWidget) -> QSplitter:
     return splitter
 
 
-def _summary(standing: Standing) -> str:
+def _summary(standing: ExplorationState) -> str:
     parts = [f"{standing.count('accept'):,} accepted"]
     parts.append(counted(standing.count("reject"), "counterexample"))
     if standing.open_questions:
@@ -198,11 +198,11 @@ def _summary(standing: Standing) -> str:
     return ", ".join(parts)
 
 
-def _ending(standing: Standing) -> str:
+def _ending(standing: ExplorationState) -> str:
     return "Stopped. Your answers are kept." if standing.stopped else "No questions are left."
 
 
-def _evidence(standing: Standing, example: str) -> str:
+def _evidence(standing: ExplorationState, example: str) -> str:
     if standing.question and standing.witnesses:
         return f"It holds in every known case: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
     if standing.question and not standing.question.premise:

@@ -19,7 +19,7 @@ _OVERVIEW_PIXELS = 1400
 
 
 @dataclass(frozen=True)
-class _Picture:
+class _Raster:
     image: QImage
     area: QRectF
     figure: Figure
@@ -30,8 +30,8 @@ class Backdrop(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._sharp: _Picture | None = None
-        self._overview: _Picture | None = None
+        self._sharp: _Raster | None = None
+        self._overview: _Raster | None = None
         self._wanted: tuple[Figure, QRectF, QSizeF] | None = None
         self._steps: Generator[None] | None = None
         self._is_slow = False
@@ -84,7 +84,7 @@ class Backdrop(QObject):
             self._timer.start(0)
 
 
-def _painted(figure: Figure, area: QRectF, pixels: QSizeF) -> Generator[None, None, _Picture]:
+def _painted(figure: Figure, area: QRectF, pixels: QSizeF) -> Generator[None, None, _Raster]:
     size = pixels.toSize().expandedTo(QSizeF(1, 1).toSize())
     image = QImage(size, QImage.Format.Format_RGB32)
     image.fill(QColor(figure.background))
@@ -92,4 +92,4 @@ def _painted(figure: Figure, area: QRectF, pixels: QSizeF) -> Generator[None, No
         painter.scale(pixels.width() / area.width(), pixels.width() / area.width())
         painter.translate(-area.topLeft())
         yield from paint_in_steps(painter, figure, area)
-    return _Picture(image, area, figure)
+    return _Raster(image, area, figure)

@@ -21,7 +21,7 @@ _HINTS = (
 )
 
 
-class Details(QTextBrowser):
+class ConceptDetails(QTextBrowser):
     neighbour_chosen = Signal(int)
 
     def __init__(self) -> None:

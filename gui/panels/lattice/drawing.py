@@ -20,7 +20,7 @@ class TooLarge:
     support: int
 
 
-class Drawing(QObject):
+class DiagramWorker(QObject):
     """A layout cannot be interrupted, so requests wait for it rather than pile up in threads."""
 
     # A Diagram, a TooLarge, or None if the user stopped it; or else an exception.

@@ -30,7 +30,7 @@ _HELP = (
 )
 
 
-class _Grid(CrossTable):
+class _CrossGrid(CrossTable):
     """Turns keys into requests."""
 
     # True, False, or None to toggle.
@@ -61,7 +61,7 @@ class _Grid(CrossTable):
         return np.flatnonzero(self.selected_cells().any(axis=1 - axis)).tolist()
 
 
-class Editor(QWidget):
+class ContextEditor(QWidget):
     # Pasted text that is no cross table, and needs the import dialog.
     table_pasted = Signal(str)
 
@@ -69,7 +69,7 @@ class Editor(QWidget):
         super().__init__()
         self._studio, self._bench = studio, bench
         self._reducer, self._arrow_finder = studio.worker(self), studio.worker(self)
-        self.table = _Grid()
+        self.table = _CrossGrid()
         self.table.marked.connect(self._mark)
         self.table.doubleClicked.connect(lambda: self._mark(None))
         self.table.copied.connect(self.copy)

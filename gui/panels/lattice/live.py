@@ -10,7 +10,7 @@ from fca.diagram.diagram import Diagram
 from fca.diagram.document import Document
 from fca.diagram.options import View
 from gui.panels.lattice.diagram_view import DiagramView
-from gui.panels.lattice.drawing import Drawing, TooLarge
+from gui.panels.lattice.drawing import DiagramWorker, TooLarge
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
@@ -26,7 +26,7 @@ class LiveLattice(QWidget):
         self._studio = studio
         self._document = Document(Context.empty())
         self._highlighted: Sequence[str] | None = None
-        self._drawing = Drawing(studio, self)
+        self._drawing = DiagramWorker(studio, self)
         self._drawing.finished.connect(self._show)
         self.open_button = button(
             "Open in Lattice",

@@ -13,8 +13,8 @@ from fca.diagram.document import Document
 from fca.diagram.figure import Marks
 from fca.implications.rules import Rule
 from gui.page import Page
-from gui.panels.lattice.details import Details
-from gui.panels.lattice.editor import Editor
+from gui.panels.lattice.details import ConceptDetails
+from gui.panels.lattice.editor import ContextEditor
 from gui.panels.lattice.filing import Filing
 from gui.panels.lattice.opening import EXAMPLES, Opened, Opener
 from gui.panels.lattice.rules_panel import RulesPanel
@@ -37,10 +37,10 @@ class LatticePage(Page):
         self.bench = bench = Workbench(studio, self)
         self.opener = Opener(studio, self, self._take)
         self.filing = Filing(studio, bench, self)
-        self.editor = Editor(studio, bench)
+        self.editor = ContextEditor(studio, bench)
         self.rules = RulesPanel(studio, bench)
         self.view_panel = ViewPanel(bench)
-        self.details = Details()
+        self.details = ConceptDetails()
         self.stage = Stage(studio, bench)
         self.canvas = self.stage.canvas
         self.tabs = QTabWidget()

@@ -34,7 +34,7 @@ _KINDS = {
 }
 
 
-class _Side(NamedTuple):
+class _RuleSide(NamedTuple):
     """Sorts by the number of attributes; the names are looked up only for rows in sight."""
 
     size: int
@@ -104,13 +104,13 @@ class RulesPanel(QWidget):
         return [
             Column(
                 "If",
-                lambda row: _Side(self.rules.premise_sizes[row], row),
+                lambda row: _RuleSide(self.rules.premise_sizes[row], row),
                 "The premise; sorts by its length",
                 lambda side: ", ".join(self.rules[side.row].premise) or "(always)",
             ),
             Column(
                 "Then",
-                lambda row: _Side(self.rules.conclusion_sizes[row], row),
+                lambda row: _RuleSide(self.rules.conclusion_sizes[row], row),
                 "The conclusion; sorts by its length",
                 lambda side: ", ".join(self.rules[side.row].conclusion),
             ),

@@ -11,14 +11,14 @@ from fca.context.context import Context
 from fca.diagram.diagram import Diagram
 from fca.diagram.document import Document
 from fca.diagram.options import View
-from gui.panels.lattice.drawing import Drawing
+from gui.panels.lattice.drawing import DiagramWorker
 from gui.panels.lattice.history import History
 from gui.studio import Studio
 
 
 class Workbench(QObject):
     changed = Signal()
-    # What `Drawing.finished` gives, and whether it is a new picture, not the last one edited.
+    # What `DiagramWorker.finished` gives, and whether it is a new picture, not an edited one.
     drawn = Signal(object, bool)
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
@@ -30,7 +30,7 @@ class Workbench(QObject):
         # None while the document's diagram is not ready.
         self.diagram: Diagram | None = None
         self._drawn_view: View | None = None
-        self.drawing = Drawing(studio, self)
+        self.drawing = DiagramWorker(studio, self)
         self.drawing.finished.connect(self._take)
 
     @property

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.context.context import Context
+from fca.context.derivation import derive, pack_columns
 from fca.exploration.answers import Answer
 from fca.implications.closure import close
-from fca.implications.search import Search
-from fca.lattice.derivation import derive
-from fca.lattice.extents import pack_columns
+from fca.implications.search import PseudoIntentSearch
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.progress import Progress
 
@@ -33,7 +32,7 @@ def encode(start: Context, answer: Answer) -> Encoded:
 
 
 @dataclass(frozen=True)
-class Clash:
+class Contradiction:
     """An example that has `items` and lacks them too, as stated or by way of `rule`."""
 
     name: str
@@ -41,7 +40,7 @@ class Clash:
     rule: Answer | None
 
 
-class Knowledge:
+class PartialContext:
     """Rules and examples, where each example also has and lacks whatever the rules force."""
 
     def __init__(self, start: Context, encoded: Sequence[Encoded]) -> None:
@@ -86,7 +85,7 @@ class Knowledge:
         extents = derive(premises, pack_columns(self.has), len(self.names))
         return np.bitwise_count(extents).sum(axis=1).tolist()
 
-    def clash(self, newest_only: bool = False) -> Clash | None:
+    def contradiction(self, newest_only: bool = False) -> Contradiction | None:
         """The first contradiction. `newest_only`: there was none before the last answer."""
         suspects = np.arange(len(self.names))
         if newest_only and (example := self.encoded[-1].answer.example):
@@ -113,7 +112,7 @@ class Knowledge:
         )
         root = self.closure(np.zeros((1, self._size), bool))[0, ::-1]
         start = None if start is None else start[::-1]
-        search = Search(certain, ~absent, (premises, closures), root, start=start)
+        search = PseudoIntentSearch(certain, ~absent, (premises, closures), root, start=start)
         while not (search.finished or search.count):
             progress.report("Looking for the next question")
             search.advance(progress, implications=1)
@@ -153,7 +152,7 @@ class Knowledge:
         barred &= ~(self._has[rows] & self._lacks[rows]).any(axis=1)
         np.bitwise_or.at(self._lacks, (rows[barred], items[barred] >> 6), bits[barred])
 
-    def _explain(self, row: int) -> Clash:
+    def _explain(self, row: int) -> Contradiction:
         """Apply the rules to what was stated until one of them concludes what is lacked."""
         has, lacks, culprit = self._stated[row].copy(), self._lacks[row], None
         while not (has & lacks).any():
@@ -162,4 +161,4 @@ class Knowledge:
             rule = int(np.argmax(breaking if breaking.any() else adding))
             has |= self._closures[rule]
             culprit = self._rules[rule].answer
-        return Clash(self.names[row], unpack_rows(has & lacks, self._size), culprit)
+        return Contradiction(self.names[row], unpack_rows(has & lacks, self._size), culprit)

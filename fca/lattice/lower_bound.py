@@ -1,12 +1,13 @@
 """A quick proof that a lattice is too large, so that it is refused before memory goes into it.
 
-Random walks down from the top mark a hash of each extent that they meet. Different marks are
-different concepts, so the count is a lower bound: it never refuses a lattice that fits.
+Random walks down from the top set one bit for the hash of each extent that they meet, as in linear
+counting. Different bits are different concepts, so the count never refuses a lattice that fits.
 """
 
 import numpy as np
 
-from fca.lattice.extents import Extents, all_objects, narrow, pack_columns, similar_together
+from fca.context.derivation import pack_columns
+from fca.lattice.extents import Extents, all_objects, narrow, similar_together
 from solver.runtime.cpu import thread_seconds
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.progress import Progress
@@ -22,14 +23,14 @@ _MARK_BITS = 27
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Census:
+class ConceptCountBound:
     """Stands by while a search runs, and counts once if the search turns out to be long."""
 
     def __init__(self, incidence: np.ndarray, min_support: int, limit: int) -> None:
         self._question = incidence, min_support, limit
         self._due = thread_seconds() + _PATIENCE_SECONDS
 
-    def finds_too_many(self, progress: Progress) -> bool:
+    def exceeds_limit(self, progress: Progress) -> bool:
         if thread_seconds() < self._due:
             return False
         self._due = np.inf
@@ -68,7 +69,7 @@ def _walk(
     state: np.ndarray,
     marks: np.ndarray,
 ) -> int:
-    """Walk for about so many word operations, and return the number of new marks."""
+    """Random descents for about so many word operations; returns the number of new marks."""
     new = 0
     while words > 0:
         support = 64 * columns.shape[1] + 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from fca.context.context import Context
 from fca.exploration.answers import Answer, Question
-from fca.exploration.knowledge import Clash, Knowledge
+from fca.exploration.partial_context import Contradiction, PartialContext
 from fca.exploration.wording import Wording, listed
 from fca.implications.rules import Rule
 
@@ -15,7 +15,7 @@ _VERDICTS = {"accept": "Accepted", "skip": "Left open", "background": "Known bef
 
 
 @dataclass(frozen=True)
-class Speaker:
+class Sentences:
     """`start` has the explored items as its attributes."""
 
     start: Context
@@ -25,11 +25,11 @@ class Speaker:
     def say(self, sentence: str, **fields: str) -> str:
         return self.wording.say(sentence, self.over, **fields)
 
-    def question(self, knowledge: Knowledge, premise: np.ndarray, ending: np.ndarray) -> Question:
-        support = int(knowledge.has[:, premise].all(axis=1).sum())
+    def question(self, known: PartialContext, premise: np.ndarray, ending: np.ndarray) -> Question:
+        support = int(known.has[:, premise].all(axis=1).sum())
         names = self.start.attribute_names
         sentence = "question"
-        if not premise.any() or not (essential := knowledge.essential(premise)).any():
+        if not premise.any() or not (essential := known.essential(premise)).any():
             sentence, essential = "question_without_premise", premise
         elif not support and (premise | ending).all() and ending.sum() > 2:
             sentence = "question_without_example"
@@ -51,24 +51,24 @@ class Speaker:
             return f"Refuted by {listed([answer.example.name])}: {self.rule(answer.rule)}."
         return f"{_VERDICTS[answer.kind]}: {self.rule(answer.rule)}."
 
-    def clash(self, clash: Clash) -> str:
-        items = self.start.attribute_names(clash.items)
+    def contradiction(self, contradiction: Contradiction) -> str:
+        items = self.start.attribute_names(contradiction.items)
         fields = self.wording.fields("items", items, most=_MOST_NAMES)
-        fields["name"] = listed([clash.name])
-        if clash.rule is None:
+        fields["name"] = listed([contradiction.name])
+        if contradiction.rule is None:
             has, lacks = self.say("has", **fields), self.say("lacks", **fields)
             return f"Both cannot be so: {has}, and {lacks}."
-        source = "the accepted" if clash.rule.kind == "accept" else "the background"
-        rule = self.rule(Rule(clash.rule.rule.premise, items))
+        source = "the accepted" if contradiction.rule.kind == "accept" else "the background"
+        rule = self.rule(Rule(contradiction.rule.rule.premise, items))
         return f"{self.say('lacks', **fields)}, which contradicts {source} rule that {rule}."
 
-    def failure_to_refute(self, knowledge: Knowledge, name: str, rule: Rule) -> str | None:
-        row = knowledge.names.index(name)
-        missing = self.start.attribute_mask(rule.premise) & ~knowledge.has[row]
+    def failure_to_refute(self, known: PartialContext, name: str, rule: Rule) -> str | None:
+        row = known.names.index(name)
+        missing = self.start.attribute_mask(rule.premise) & ~known.has[row]
         if missing.any():
             items = self.wording.fields("items", self.start.attribute_names(missing))
             return self.say("misses_premise", name=listed([name]), **items)
-        if not knowledge.lacks[row, self.start.attribute_mask(rule.conclusion)].any():
+        if not known.lacks[row, self.start.attribute_mask(rule.conclusion)].any():
             items = self.wording.fields("items", rule.conclusion, "or", _MOST_NAMES)
             return self.say("meets_conclusion", name=listed([name]), **items)
         return None

@@ -6,6 +6,11 @@ from solver.runtime.bits import ONE, lowest_bit, pack_rows
 from solver.runtime.kernel import kernel
 
 
+def pack_columns(incidence: np.ndarray) -> np.ndarray:
+    """Each attribute's extent as a bitset."""
+    return pack_rows(np.ascontiguousarray(incidence.T))
+
+
 def derive(sets: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
     """For each set, the intersection of its members' rows, which are `width` bits long."""
     shared = np.repeat(pack_rows(np.ones((1, width), bool)), len(sets), axis=0)
@@ -15,6 +20,7 @@ def derive(sets: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
 
 @kernel
 def _intersect(sets: np.ndarray, rows: np.ndarray, shared: np.ndarray) -> None:
+    """The prime operator, as an AND of bitsets over each set's members."""
     for index in range(len(sets)):
         for word in range(sets.shape[1]):
             members = sets[index, word]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ExplorationState:
     """`stopped`: the user ended the search for the next question."""
 
     question: Question | None
@@ -32,7 +32,7 @@ class Standing:
     witnesses: tuple[str, ...]
 
     @classmethod
-    def of(cls, session: Exploration, progress: Progress) -> Standing:
+    def of(cls, session: Exploration, progress: Progress) -> ExplorationState:
         question, stopped = None, True
         with suppress(Cancelled):
             question, stopped = session.next_question(progress), False
