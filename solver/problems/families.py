@@ -5,7 +5,10 @@
 
 import numpy as np
 
+from solver.problems.pairs import PairTables
 from solver.problems.problem import Clauses, Problem, Sense, Tables, starts_of
+
+_COMPACT_FROM = 200_000
 
 
 def uniform_tables(variables: np.ndarray, values: np.ndarray) -> Tables:
@@ -36,11 +39,10 @@ def _quadratic_tables(
     totals = np.bincount(edges[loops, 0], weights[loops], size) * any(loop)
     singles = np.flatnonzero(totals)
     pairs, weights = merged_edges(size, edges, weights)
-    return Tables(
-        starts_of(np.repeat([1, 2], [len(singles), len(pairs)])),
-        np.append(singles, pairs).astype(np.int32),
-        np.append(np.outer(totals[singles], loop), np.outer(weights, pair)) + 0.0,
-    )
+    variables = np.concatenate([singles, pairs.ravel()], dtype=np.int32)
+    weights = np.append(totals[singles], weights)
+    tables = PairTables(len(singles), variables, weights, np.array(loop + pair, np.float64))
+    return tables if len(tables) >= _COMPACT_FROM else tables.expanded()
 
 
 def spin_glass(size: int, edges: np.ndarray, couplings: np.ndarray) -> Problem:

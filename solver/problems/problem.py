@@ -1,31 +1,32 @@
 """What is optimised: a sum of lookup tables and clauses, or a user's own function."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from solver.problems.limits import MAX_MAGNITUDE
+from solver.problems.constraints import Constraints
+from solver.problems.exact import EXACT_BELOW, exact_sum, is_whole, joined_numbers, split_numbers
+from solver.problems.names import Names
+from solver.problems.rows import starts_of
 from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]
 
 
-def starts_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Where each of several rows begins in one flat array, then where the last one ends."""
-    starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
-    return starts
+class Quadratic(NamedTuple):
+    """constant + linear·x + Σ weights · x[first] · x[second]. The arrays may be shared."""
 
-
-def _usable(values: np.ndarray, what: str) -> np.ndarray:
-    if not (np.abs(values) <= MAX_MAGNITUDE).all():
-        raise InputError(f"{what} must be finite, and at most {MAX_MAGNITUDE:g} in size")
-    return values
+    constant: float
+    linear: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ class Tables:
     starts: np.ndarray  # int64 (tables + 1)
     variables: np.ndarray  # int32
     values: np.ndarray  # float64
+    # What floats leave over of whole values past 2^53, beside `values`; None if nothing.
+    remainders: np.ndarray | None = None
 
     @classmethod
     def of(cls, tables: Iterable[tuple[Sequence[int], Sequence[float]]] = ()) -> "Tables":
@@ -48,11 +51,11 @@ class Tables:
             if len(values) != 1 << len(variables):
                 wanted = f"2^{len(variables)} values"
                 raise InputError(f"table {number} needs {wanted}, but has {len(values):,}")
-        entries = np.fromiter(chain.from_iterable(values for _, values in pairs), np.float64)
+        entries = list(chain.from_iterable(values for _, values in pairs))
         return cls(
             starts_of([len(variables) for variables, _ in pairs]),
             np.fromiter(chain.from_iterable(variables for variables, _ in pairs), np.int32),
-            _usable(entries, "a table's values"),
+            *split_numbers(entries, "a table's values"),
         )
 
     def __len__(self) -> int:
@@ -66,11 +69,48 @@ class Tables:
     def value_starts(self) -> np.ndarray:
         return starts_of(1 << self.orders)
 
+    @property
+    def large(self) -> "Tables":
+        """The tables of three or more variables, which `quadratic` leaves out."""
+        orders = self.orders
+        kept = orders > 2
+        variables = self.variables[np.repeat(kept, orders)]
+        return Tables(starts_of(orders[kept]), variables, self.values[np.repeat(kept, 1 << orders)])
+
+    def quadratic(self, size: int) -> Quadratic:
+        """The tables of one or two variables as a polynomial, with a product for each pair."""
+        orders, value_starts = self.orders, self.value_starts
+
+        def of_order(order: int) -> tuple[np.ndarray, np.ndarray]:
+            chosen = np.flatnonzero(orders == order)
+            return (
+                self.variables[self.starts[chosen] + np.arange(order)[:, None]],
+                self.values[value_starts[chosen] + np.arange(1 << order)[:, None]],
+            )
+
+        (single,), (at_0, at_1) = of_order(1)
+        (first, second), (at_00, at_01, at_10, at_11) = of_order(2)
+        slopes = np.concatenate([at_1 - at_0, at_10 - at_00, at_01 - at_00])
+        linear = np.bincount(np.concatenate([single, first, second]), slopes, size).astype(float)
+        constant = float(at_0.sum() + at_00.sum())
+        return Quadratic(constant, linear, first, second, at_11 - at_10 - at_01 + at_00)
+
+    def blocks(self) -> Iterator["Tables"]:
+        """The tables in order, in parts whose `values` fit in memory."""
+        yield self
+
+    def exact_values(self) -> list[float]:
+        return joined_numbers(self.values, self.remainders)
+
     def look_up(self, solution: np.ndarray) -> np.ndarray:
         """Each table's value for a solution."""
+        return self.values[self.positions(solution)]
+
+    def positions(self, solution: np.ndarray) -> np.ndarray:
+        """Where in `values` each table is read for a solution."""
         shifts = np.repeat(self.starts[1:], self.orders) - 1 - np.arange(len(self.variables))
         bits = solution[self.variables].astype(np.int64) << shifts
-        return self.values[self.value_starts[:-1] + np.add.reduceat(bits, self.starts[:-1])]
+        return self.value_starts[:-1] + np.add.reduceat(bits, self.starts[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +126,8 @@ class Clauses:
     wanted: np.ndarray  # uint8, beside `variables`
     weights: np.ndarray  # float64 (clauses)
     hard: np.ndarray  # bool (clauses)
+    # What floats leave over of whole weights past 2^53, beside `weights`; None if nothing.
+    remainders: np.ndarray | None = None
 
     @classmethod
     def of(cls, clauses: Iterable[tuple[Sequence[int], float | None]] = ()) -> "Clauses":
@@ -101,16 +143,21 @@ class Clauses:
             if not any(-literal in distinct for literal in distinct):
                 pairs.append((distinct, weight))
         literals = np.fromiter(chain.from_iterable(literals for literals, _ in pairs), np.int32)
+        weights, remainders = split_numbers([weight or 0 for _, weight in pairs], "weights")
         return cls(
             starts_of([len(literals) for literals, _ in pairs]),
             np.abs(literals) - 1,
             (literals > 0).astype(np.uint8),
-            _usable(np.array([weight or 0.0 for _, weight in pairs], np.float64), "weights"),
+            weights,
             np.array([weight is None for _, weight in pairs], np.bool_),
+            remainders,
         )
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def exact_weights(self) -> list[float]:
+        return joined_numbers(self.weights, self.remainders)
 
     def broken(self, solution: np.ndarray) -> np.ndarray:
         return ~np.logical_or.reduceat(solution[self.variables] == self.wanted, self.starts[:-1])
@@ -122,7 +169,8 @@ class Scale(NamedTuple):
     # No valid solution is below the floor or above the ceiling.
     floor: float
     ceiling: float
-    # Differences up to this may be rounding error; 0 where all sums are exact.
+    # Float sums of the terms may be off by this much; 0 where they are exact. Real differences
+    # can be smaller, so it never justifies a proof: compare `Problem.exact_value`s.
     rounding: float
 
     @property
@@ -140,12 +188,15 @@ class _Objective:
     optimum: float | None = None
     # A user's own (size, size) distances between variables, in place of the graph's.
     distances: np.ndarray | None = None
+    # One for each variable. `range(1, size + 1)` numbers them from 1, and the default from 0.
+    names: Sequence[str] | range = ()
 
     def __post_init__(self) -> None:
         if self.size < 1:
             raise InputError("a problem needs at least one variable")
         if self.sense not in ("max", "min"):
             raise InputError(f"the sense must be 'max' or 'min', not {self.sense!r}")
+        object.__setattr__(self, "names", Names.of(self.names, self.size))
         if self.distances is None:
             return
         if np.shape(self.distances) != (self.size, self.size):
@@ -158,6 +209,20 @@ class _Objective:
         """What to multiply a value by, so that more is better."""
         return 1 if self.sense == "max" else -1
 
+    @property
+    def variable_names(self) -> Names:
+        """`names`, as what they always are once the problem is built."""
+        return cast(Names, self.names)
+
+    @property
+    def shown(self) -> int:
+        """How many variables are the user's own. Auxiliary ones follow them."""
+        return self.size
+
+    def by_name(self, solution: np.ndarray) -> dict[Hashable, int]:
+        """The user's variables and their values, under the names as they were given."""
+        return dict(zip(self.variable_names.labels, solution[: self.shown].tolist(), strict=False))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Problem(_Objective):
@@ -165,6 +230,11 @@ class Problem(_Objective):
 
     tables: Tables = field(default_factory=Tables.of)
     clauses: Clauses = field(default_factory=Clauses.of)
+    constraints: Constraints = field(default_factory=Constraints.of)
+    # The last variables are auxiliary, one for each clause here: 1 exactly if it is broken.
+    # Hard clauses in `clauses` enforce that, so a search can treat them like any other.
+    definitions: Clauses = field(default_factory=Clauses.of)
+    # An `int` keeps a whole number past 2^53 exact.
     constant: float = 0.0
 
     def __post_init__(self) -> None:
@@ -177,31 +247,68 @@ class Problem(_Objective):
             raise InputError(f"a table names a variable outside 0 to {self.size - 1:,}")
         if self.clauses.variables.max(initial=0) >= self.size:
             raise InputError(f"a clause names a variable outside 1 to {self.size:,}")
+        variables = self.constraints.variables
+        if not 0 <= variables.min(initial=0) <= variables.max(initial=0) < self.size:
+            raise InputError(f"a constraint names a variable outside 0 to {self.size - 1:,}")
+        if self.definitions.variables.max(initial=0) >= self.shown:
+            raise InputError("an auxiliary variable must be defined by the problem's own")
+
+    @property
+    def shown(self) -> int:
+        return self.size - len(self.definitions)
+
+    def completed(self, solution: np.ndarray) -> np.ndarray:
+        """The user's variables of a solution, followed by the auxiliary ones that they imply."""
+        return np.append(solution[: self.shown], self.definitions.broken(solution)).astype(np.uint8)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every weight is a whole number, and so every value."""
+        soft = np.append(self.clauses.weights[~self.clauses.hard], float(self.constant))
+        return is_whole(soft) and all(is_whole(block.values) for block in self.tables.blocks())
 
     @cached_property
     def scale(self) -> Scale:
-        values, starts = self.sign * self.tables.values, self.tables.value_starts[:-1]
-        soft = self.sign * self.clauses.weights[~self.clauses.hard]
-        lows = np.concatenate([np.minimum.reduceat(values, starts), soft.clip(max=0)])
-        highs = np.concatenate([np.maximum.reduceat(values, starts), soft.clip(min=0)])
-        magnitude = float(np.maximum(-lows, highs).sum()) + abs(self.constant)
-        terms = np.concatenate([values, soft, [self.constant]])
-        is_exact = magnitude < 2**53 and np.array_equal(terms, terms.round())
-        constant = self.sign * self.constant
-        rounding = 0.0 if is_exact else 1e-13 * magnitude
-        return Scale(float(constant + lows.sum()), float(constant + highs.sum()), rounding)
+        soft = self.clauses.weights[~self.clauses.hard]
+        low, high = self.constant + soft.clip(max=0).sum(), self.constant + soft.clip(min=0).sum()
+        magnitude = abs(self.constant) + float(np.abs(soft).sum())
+        for block in self.tables.blocks():
+            starts = block.value_starts[:-1]
+            lows = np.minimum.reduceat(block.values, starts)
+            highs = np.maximum.reduceat(block.values, starts)
+            low, high = low + lows.sum(), high + highs.sum()
+            magnitude += float(np.maximum(-lows, highs).sum())
+        # Written as a polynomial, a pair's table has terms of up to nine times its magnitude.
+        rounding = 0.0 if 9 * magnitude < EXACT_BELOW and self.is_whole else 1e-13 * magnitude
+        floor, ceiling = sorted((float(self.sign * low), float(self.sign * high)))
+        return Scale(floor, ceiling, rounding)
+
+    def exact_value(self, solution: np.ndarray) -> Fraction:
+        """A solution's value without any rounding."""
+        tables, clauses = self.tables, self.clauses
+        soft = clauses.broken(solution) & ~clauses.hard
+        return Fraction(self.constant) + exact_sum(
+            tables.look_up(solution),
+            clauses.weights[soft],
+            None if tables.remainders is None else tables.remainders[tables.positions(solution)],
+            None if clauses.remainders is None else clauses.remainders[soft],
+        )
 
     def evaluate(self, solution: np.ndarray) -> float:
-        soft = self.clauses.broken(solution) & ~self.clauses.hard
-        tabled = self.tables.look_up(solution).sum()
-        return float(self.constant + tabled + self.clauses.weights[soft].sum())
+        """A solution's value: an exact `int` if the weights are whole, else correctly rounded."""
+        if not self.scale.rounding:
+            soft = self.clauses.weights[self.clauses.broken(solution) & ~self.clauses.hard]
+            return int(self.constant + self.tables.look_up(solution).sum() + soft.sum())
+        value = self.exact_value(solution)
+        return int(value) if self.is_whole else float(value)
 
     def violations(self, solution: np.ndarray) -> int:
-        """How many hard clauses a solution breaks."""
-        return int((self.clauses.broken(solution) & self.clauses.hard).sum())
+        """How many hard clauses and constraints a solution breaks."""
+        rows = self.constraints.broken(solution).sum() if len(self.constraints) else 0
+        return int((self.clauses.broken(solution) & self.clauses.hard).sum() + rows)
 
     def scopes(self) -> tuple[np.ndarray, np.ndarray]:
-        """The (starts, variables) of every subfunction: tables, then clauses."""
+        """The (starts, variables) of every subfunction: tables, then clauses; no constraints."""
         tables, clauses = self.tables, self.clauses
         starts = np.concatenate([tables.starts, clauses.starts[1:] + tables.starts[-1]])
         return starts, np.concatenate([tables.variables, clauses.variables])
@@ -216,6 +323,8 @@ class BlackBox(_Objective):
 
     function: Callable[[np.ndarray], float]
     subsets: Sequence[Sequence[int]] = ()
+    # Whether two calls on one solution may give different values.
+    noisy: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -10,24 +10,39 @@ from typing import Any
 
 import numpy as np
 
+from solver.problems.constraints import Constraints
+from solver.problems.exact import plain_number
+from solver.problems.names import Names
+from solver.problems.pairs import PairTables
 from solver.problems.problem import AnyProblem, BlackBox, Clauses, Problem, Tables
 from solver.runtime.errors import InputError
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.database import Database, insert
 
-_PARTS = {"tables": Tables, "clauses": Clauses}
+_PARTS = {"tables": Tables, "clauses": Clauses, "constraints": Constraints, "definitions": Clauses}
+# Below this, pairs are stored as plain tables, so that either form has the same identity.
+_COMPACT_FROM = 2_000_000
+_NUMBERING = b"numbered from "
+# The files of these families count from 1, which version 1 of the workspace did not record.
+_NUMBERED_FROM_1 = ("maxcut", "maxsat", "qubo", "vertexcover")
 
 
-def store_once(connection: sqlite3.Connection, table: str, content: bytes) -> int:
-    """The id of this content in a table of (digest, content), added if it is new."""
+def store_once(
+    connection: sqlite3.Connection, table: str, content: bytes, preface: bytes = b""
+) -> int:
+    """The id of this content in a table of (digest, content), added if it is new.
+
+    A `preface` is stored before the content, but is no part of its identity.
+    """
     digest = hashlib.sha256(content).hexdigest()
     known = connection.execute(f"select id from {table} where digest = ?", [digest]).fetchone()
     if known:
         return int(known[0])
-    blob = zlib.compress(content, 1)
-    if len(blob) > len(content) // 2:
-        # Random tables barely shrink, and inflating them is much of the cost of building a bias.
-        blob = zlib.compress(content, 0)
+    # Random tables barely shrink, and inflating them is much of the cost of building a bias.
+    spots = range(0, len(content), max(2**12, len(content) // 64))
+    sample = b"".join(content[spot : spot + 2**12] for spot in spots)
+    packer = zlib.compressobj(int(len(zlib.compress(sample, 1)) <= len(sample) // 2))
+    blob = b"".join([packer.compress(preface), packer.compress(content), packer.flush()])
     return insert(connection, table, {"digest": digest, "content": blob})
 
 
@@ -38,8 +53,9 @@ class Instances:
     def add(self, problem: AnyProblem) -> int:
         """Store a problem; the same content under any name gets the same id."""
         content = problem_to_bytes(problem)
+        preface = b"%s%d\n" % (_NUMBERING, problem.variable_names.first_number)
         with self._database.writing() as connection:
-            return store_once(connection, "instances", content)
+            return store_once(connection, "instances", content, preface)
 
     def get(self, instance_id: int, name: str = "") -> AnyProblem:
         """Of a Python function only the structure comes back: enough to learn a bias from."""
@@ -50,32 +66,61 @@ class Instances:
 
 
 def problem_to_bytes(problem: AnyProblem) -> bytes:
+    """A problem's identity. Parts that it lacks leave no trace, so identities outlive versions."""
     facts: dict[str, Any] = {
         "size": int(problem.size),
         "sense": problem.sense,
         "family": problem.family,
-        "optimum": None if problem.optimum is None else float(problem.optimum),
+        "optimum": None if problem.optimum is None else plain_number(problem.optimum),
     }
     arrays = {} if problem.distances is None else {"distances": np.asarray(problem.distances)}
+    if problem.variable_names.given:
+        facts["names"] = list(problem.names)
     if isinstance(problem, BlackBox):
         arrays["starts"], arrays["variables"] = problem.scopes()
+        if problem.noisy:
+            facts["noisy"] = True
     else:
-        facts["constant"] = float(problem.constant)
-        for part, kind in _PARTS.items():
-            for field in fields(kind):
-                arrays[f"{part}.{field.name}"] = getattr(getattr(problem, part), field.name)
+        facts["constant"] = plain_number(problem.constant)
+        if isinstance(rows := problem.constraints.names, Names) and rows.given:
+            facts["constraint_names"] = list(rows)
+        for name in _PARTS:
+            part = getattr(problem, name)
+            if len(part) or name in ("tables", "clauses"):
+                arrays |= {f"{name}.{key}": array for key, array in _arrays_of(part).items()}
     return json.dumps(facts).encode() + b"\n" + arrays_to_bytes(arrays)
 
 
+def _arrays_of(part: Tables | Clauses | Constraints) -> dict[str, np.ndarray]:
+    if isinstance(part, PairTables) and len(part) >= _COMPACT_FROM:
+        keys = ["singles", "variables", "weights", "shape"]
+        return {key: np.asarray(getattr(part, key)) for key in keys}
+    values = {field.name: getattr(part, field.name) for field in fields(part)}
+    return {key: value for key, value in values.items() if isinstance(value, np.ndarray)}
+
+
 def _problem_from_bytes(content: bytes, name: str) -> AnyProblem:
-    line, _, rest = content.partition(b"\n")
-    arrays = arrays_from_bytes(rest)
+    first = None
+    if content.startswith(_NUMBERING):
+        preface, _, content = content.partition(b"\n")
+        first = int(preface.removeprefix(_NUMBERING))
+    line, _, content = content.partition(b"\n")
+    arrays = arrays_from_bytes(content)
     facts = json.loads(line) | {"name": name, "distances": arrays.get("distances")}
+    first = int(facts["family"] in _NUMBERED_FROM_1) if first is None else first
+    facts.setdefault("names", range(first, first + facts["size"]))
     if "constant" not in facts:
         subsets = [arrays["variables"][a:b].tolist() for a, b in pairwise(arrays["starts"])]
         return BlackBox(function=_missing_function, subsets=subsets, **facts)
     for part, kind in _PARTS.items():
-        facts[part] = kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
+        given: dict[str, Any] = {
+            key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(part)
+        }
+        if "singles" in given:
+            facts[part] = PairTables(int(given.pop("singles")), **given)
+        elif given:
+            names = {"names": facts.pop("constraint_names", ())} if kind is Constraints else {}
+            facts[part] = kind(**given, **names)
     return Problem(**facts)
 
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import math
 import pickle
 import random
 from dataclasses import replace
@@ -364,7 +365,7 @@ def test_damaged_files_are_refused_or_give_a_sound_problem(write, rounds=1000):
                 continue
             if read is read_problem:
                 accepted += 1
-                assert np.isfinite(problem.evaluate(np.ones(problem.size, np.uint8)))
+                assert math.isfinite(problem.evaluate(np.ones(problem.size, np.uint8)))
     assert 0 < accepted < rounds / 2
 
 
