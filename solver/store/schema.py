@@ -84,8 +84,35 @@ create table documents (
 )
 """
 
+_CALLS = """
+create table journals (
+    id integer primary key,
+    identity text not null,
+    created real not null,
+    facts text not null,
+    inputs text not null default '{}',
+    finished integer not null default 0
+);
+create index journals_by_identity on journals (identity);
+-- A point is packed bits, or float64 values where `bits` is 0.
+create table calls (
+    id integer primary key,
+    journal_id integer not null references journals on delete cascade,
+    bits integer not null,
+    point blob not null,
+    value real,
+    failure text,
+    seconds real not null
+);
+create index calls_by_journal on calls (journal_id);
+create table journal_runs (
+    run_id integer primary key references runs on delete cascade,
+    journal_id integer not null references journals on delete cascade
+)
+"""
+
 # The statements that lead to each version, from 1 up.
-MIGRATIONS = [_FIRST_TABLES]
+MIGRATIONS = [_FIRST_TABLES, _CALLS]
 
 
 def migrate(connection: sqlite3.Connection) -> None:

@@ -10,6 +10,7 @@ import platformdirs
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.store.biases import Biases
+from solver.store.calls import Calls
 from solver.store.database import Database, WorkspaceError
 from solver.store.documents import Documents
 from solver.store.instances import Instances
@@ -33,6 +34,7 @@ class Workspace:
         self.instances = Instances(self._database)
         self.runs = Runs(self._database)
         self.biases = Biases(self._database)
+        self.calls = Calls(self._database)
         # A file that cannot be written can still be browsed.
         with suppress(WorkspaceError):
             self.runs.mark_abandoned()
@@ -48,7 +50,13 @@ class Workspace:
     def empty_trash(self) -> None:
         """Remove deleted runs and biases for good, with whatever only they used."""
         with self._database.writing() as connection:
+            linked = connection.execute("select distinct journal_id from journal_runs").fetchall()
             connection.execute("delete from runs where deleted is not null and status != 'running'")
+            connection.executemany(
+                "delete from journals where id = ?"
+                " and id not in (select journal_id from journal_runs)",
+                linked,
+            )
             connection.execute("delete from biases where deleted is not null")
             connection.execute(
                 "delete from bias_versions where id not in (select version from biases"

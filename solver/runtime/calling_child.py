@@ -1,0 +1,160 @@
+"""The process in which a user's function runs: a request a line in, a reply a line out.
+
+It runs in the user's interpreter, which may be old and lack our packages, so it stands alone.
+"""
+
+from __future__ import annotations
+
+import sys
+
+if __name__ == "__main__":
+    # This script's neighbours are called `random` and `numbers`.
+    sys.path[:] = [entry for entry in sys.path if entry != __file__[: -len("/calling_child.py")]]
+
+import faulthandler
+import importlib.machinery
+import importlib.util
+import json
+import os
+import re
+import signal
+import site
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# Begins each reply. Other lines on that channel are faulthandler's account of a crash or a hang.
+MARK = "\x1ereply "
+_OUR_NAMES = ("solver", "fca", "gui", "resources", "main")
+_NOT_THEIRS = re.compile(r"(site|dist)-packages|__pycache__|[\\/]\.?[Cc]aches?[\\/]")
+
+
+def number_from(answer: Any) -> float:
+    """A function's answer as a float, which may be infinite."""
+    try:
+        value = float(answer.item() if hasattr(answer, "item") else answer)
+    except (TypeError, ValueError, RuntimeError):
+        value = None
+    if value is None or isinstance(answer, (str, bytes)):
+        raise TypeError(f"the function must return one number, not {answer!r:.60}")
+    if value != value:
+        raise ValueError("the function returned NaN")
+    return value
+
+
+def account_of(error: BaseException) -> str:
+    """The traceback without its first frame, which is ours."""
+    frames = error.__traceback__ and error.__traceback__.tb_next
+    if frames and frames.tb_frame.f_code is number_from.__code__:
+        frames = None
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+class _TheirsFirst:
+    """An import hook. Without it, a user's folder with no `__init__.py` loses to our package."""
+
+    @staticmethod
+    def find_spec(name: str, _path: Any = None, _target: Any = None) -> Any:
+        if name not in _OUR_NAMES:
+            return None
+        theirs = [entry for entry in sys.path if not Path(entry, "solver", "hboa").is_dir()]
+        return importlib.machinery.PathFinder.find_spec(name, sys.path[:1] + theirs)
+
+
+class _FilesUsed:
+    """An audit hook that notes the user's files which the function reads or writes."""
+
+    def __init__(self) -> None:
+        libraries = [Path(os.__file__).parent, site.getusersitepackages(), "/proc", "/sys", "/dev"]
+        self._ignored = tuple(f"{folder}{os.sep}" for folder in libraries)
+        self._seen: set[tuple[str, bool]] = set()
+        self._fresh: list[tuple[str, bool]] = []
+
+    def __call__(self, event: str, arguments: tuple) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            self._note(os.fsdecode(arguments[0]), bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        elif event == "sqlite3.connect":
+            self._note(os.fsdecode(arguments[0]), False)
+
+    def _note(self, path: str, is_written: bool) -> None:
+        with suppress(ValueError):
+            path = importlib.util.source_from_cache(path)
+        use = (str(Path(path).absolute()), is_written)
+        if use not in self._seen:
+            self._seen.add(use)
+            if not use[0].startswith(self._ignored) and not _NOT_THEIRS.search(use[0]):
+                self._fresh.append(use)
+
+    def news(self) -> list[tuple[str, bool]]:
+        fresh, self._fresh = self._fresh, []
+        return fresh
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """A process of its own waits for the pipe to close: a thread could not while C code spins."""
+    if os.fork():
+        os.close(lifeline)
+        return
+    os.closerange(0, 3)
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _load(file: Path, name: str) -> Callable[[Any], Any]:
+    sys.argv[:] = [str(file)]
+    sys.path.insert(0, str(file.parent))
+    sys.meta_path.insert(0, _TheirsFirst)
+    sys.dont_write_bytecode = True
+    module = type(sys)(f"_{file.stem}_" if file.stem in sys.modules else file.stem)
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    exec(compile(file.read_bytes(), str(file), "exec", dont_inherit=True), vars(module))
+    function: Any = getattr(module, name, None)
+    if not callable(function):
+        raise LookupError(f"it has no function {name!r}")
+    return function
+
+
+def _array_maker() -> Callable[[list, str], Any]:
+    with suppress(ImportError):
+        return importlib.import_module("numpy").array
+    return lambda values, _dtype: values
+
+
+def _serve(file: str, name: str) -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    faulthandler.enable(replies)
+    as_array, files = _array_maker(), _FilesUsed()
+    sys.addaudithook(files)
+
+    def reply(**facts: Any) -> None:
+        replies.write(f"\n{MARK}{json.dumps(dict(facts, files=files.news()))}\n".encode())
+        replies.flush()
+
+    try:
+        function = _load(Path(file), name)
+    except BaseException as error:
+        reply(failure=account_of(error.with_traceback(error.__traceback__.tb_next)))  # type: ignore[union-attr]
+        return
+    reply()
+    for line in requests:
+        values, dtype, limit = json.loads(line)
+        faulthandler.dump_traceback_later(limit, file=replies, exit=True)
+        started = time.perf_counter()
+        try:
+            facts: dict[str, Any] = {"value": number_from(function(as_array(values, dtype)))}
+        except BaseException as error:
+            facts = {"failure": account_of(error)}
+        faulthandler.cancel_dump_traceback_later()
+        reply(seconds=time.perf_counter() - started, **facts)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 3:
+        _die_with_parent(int(sys.argv[3]))
+    _serve(*sys.argv[1:3])
