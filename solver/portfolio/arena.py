@@ -1,0 +1,129 @@
+"""What the members of a run share: the problem, and one incumbent that outlives their restarts."""
+
+import math
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from solver.problems.problem import Problem
+from solver.search.optimiser import Task
+
+Prepared = TypeVar("Prepared")
+
+# A float sum stands in for the exact value where it is right to this share.
+_TRUSTED_PRECISION = 1e-10
+_NANOSECONDS_A_READ = 12
+
+
+class Incumbent(NamedTuple):
+    solution: np.ndarray
+    fitness: float
+    method: str
+
+
+class Arena:
+    """A member is a generator function of an arena. Each yield ends a short step.
+
+    It yields the step's work in nominal nanoseconds, worked out from counts and never from the
+    clock, so that a seed repeats a run. It returns when it has nothing more to give.
+    """
+
+    def __init__(self, task: Task) -> None:
+        assert isinstance(task.problem, Problem)
+        self.task, self.problem = task, task.problem
+        self.seed, self.goal = task.settings.seed, task.goal
+        self.best = Incumbent(np.zeros(self.problem.size, np.uint8), -math.inf, "")
+        # The member whose turn it is, which gets the credit for what is offered.
+        self.method = ""
+        self.proved = False
+        self.evaluations = self.hc_steps = 0
+        # What the member last said of its own solutions: how many, and their mean fitness.
+        self.population, self.mean_fitness = 1, math.nan
+        # The work of evaluating offers, which members do not count themselves.
+        self.work = 0
+        self.was_interrupted = False
+        self._prepared: dict[Callable[..., Any], Any] = {}
+        self._exact: tuple[np.ndarray, tuple[int, Fraction]] | None = None
+
+    @property
+    def best_solution(self) -> np.ndarray:
+        """Never changed in place: a better solution is another array."""
+        return self.best.solution
+
+    @property
+    def best_fitness(self) -> float:
+        return self.best.fitness
+
+    def should_stop(self) -> bool:
+        """A step that hears True is dropped, since a replay could not repeat it."""
+        self.was_interrupted |= self.task.should_stop()
+        return self.was_interrupted
+
+    def once(self, prepare: Callable[[Problem], Prepared]) -> Prepared:
+        """`prepare(problem)`, worked out for the first member that asks."""
+        if prepare not in self._prepared:
+            self._prepared[prepare] = prepare(self.problem)
+        prepared: Prepared = self._prepared[prepare]
+        return prepared
+
+    def count(self, evaluations: int, steps: int = 0) -> None:
+        self.evaluations += int(evaluations)
+        self.hc_steps += int(steps)
+
+    def offer(
+        self, solution: np.ndarray, fitness: float = math.inf, method: str | None = None
+    ) -> bool:
+        """Keep a solution if its exact value is the best. An estimate spares hopeless ones."""
+        rounding, best = self.problem.scale.rounding, self.best
+        if fitness < best.fitness - rounding or (not rounding and fitness == best.fitness):
+            return False
+        is_first = best.fitness == -math.inf
+        if not is_first and np.array_equal(solution, best.solution):
+            return False
+        solution = solution.astype(np.uint8)
+        standing = self._standing(solution)
+        if not is_first and standing <= self._best_standing():
+            return False
+        self._install(solution, standing, method)
+        return True
+
+    def offer_summed(self, solution: np.ndarray, fitness: float) -> bool:
+        """`offer`, for a fitness that was just summed afresh: a clear gain is taken on trust."""
+        floor, _, rounding = self.problem.scale
+        is_clear = max(self.best.fitness + rounding, floor) < fitness
+        is_near_goal = rounding and fitness >= self.goal - rounding
+        if not is_clear or is_near_goal or rounding > _TRUSTED_PRECISION * abs(fitness):
+            return self.offer(solution, fitness)
+        self.best = Incumbent(solution.astype(np.uint8), float(fitness), self.method)
+        return True
+
+    def prove(self, solution: np.ndarray | None = None, method: str | None = None) -> None:
+        """This solution, or else the incumbent, is optimal. The run ends with this step."""
+        if solution is not None:
+            self.offer(solution, method=method)
+        self.proved = True
+
+    def _standing(self, solution: np.ndarray) -> tuple[int, Fraction]:
+        """Greater for the better of two solutions, without rounding."""
+        problem = self.problem
+        parts = problem.tables, problem.clauses, problem.constraints
+        self.work += 30_000 + _NANOSECONDS_A_READ * sum(len(part.variables) for part in parts)
+        evaluate = problem.exact_value if problem.scale.rounding else problem.evaluate
+        return -problem.violations(solution), problem.sign * Fraction(evaluate(solution))
+
+    def _best_standing(self) -> tuple[int, Fraction]:
+        if not self._exact or self._exact[0] is not self.best.solution:
+            self._exact = self.best.solution, self._standing(self.best.solution)
+        return self._exact[1]
+
+    def _install(
+        self, solution: np.ndarray, standing: tuple[int, Fraction], method: str | None
+    ) -> None:
+        fitness = float(standing[1]) + standing[0] * self.problem.scale.penalty
+        self.best = Incumbent(solution, fitness, method or self.method)
+        self._exact = solution, standing
+
+
+Search = Callable[[Arena], Iterator[float]]
