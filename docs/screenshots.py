@@ -93,7 +93,7 @@ def photograph(name: str, folder: Path) -> None:
     window.show()
     SCENES[name](window)
     settle()
-    window.toast.hide()
+    window.messages.clear()
     image = with_palette(window.grab().toImage())
     IMAGES.mkdir(exist_ok=True)
     image.save(str(IMAGES / f"{name}.png"), quality=0)

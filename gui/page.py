@@ -24,7 +24,7 @@ class Page(QMainWindow):
         self.setWindowFlags(Qt.WindowType.Widget)
         # Docks get their first extents only if there is room for them by then.
         self.resize(1200, 700)
-        self.setContentsMargins(8, 6, 8, 8)
+        self.setContentsMargins(8, 6, 8, 4)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomLeftCorner, LEFT)
         self.setCorner(Qt.Corner.BottomRightCorner, RIGHT)
@@ -47,6 +47,7 @@ class Page(QMainWindow):
     def add_action(self, text: str, act: Callable[[], object], shortcut: str = "") -> QAction:
         """An entry in this page's menu; its shortcut works while the page is shown."""
         action = QAction(text, self, shortcut=QKeySequence(shortcut))
+        action.triggered.connect(self.studio.retried)
         action.triggered.connect(lambda: act())
         self.addAction(action)
         return action

@@ -2,26 +2,30 @@
 
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from gui.memory import RecentFiles
 from gui.workers import Worker
 from solver.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from solver.store.workspace import Workspace
 
-ToastButton = tuple[str, Callable[[], object]]
+MessageButton = tuple[str, Callable[[], object]]
 
 
 class Studio(QObject):
     # (text, offer or None) and (text, details)
     noticed = Signal(str, object)
     warned = Signal(str, str)
+    # The user tries again, so the page's warning is out of date.
+    retried = Signal()
     page_requested = Signal(str, object)
     # Emit after storing or deleting something that another page lists.
     workspace_changed = Signal()
@@ -33,6 +37,10 @@ class Studio(QObject):
         self._opening = threading.Lock()
         file = platformdirs.user_config_path("hboa-studio") / "window.ini"
         self.settings = QSettings(str(file), QSettings.Format.IniFormat, self)
+        self.recent = RecentFiles(self.settings, self)
+        # Every file that was opened in this session: give them to `dialogs.save_file`.
+        self.inputs: set[Path] = set()
+        self._failed_worker: int | None = None
 
     def workspace(self) -> "Workspace":
         """The one open workspace. Use it in jobs: another program may keep it waiting."""
@@ -50,19 +58,26 @@ class Studio(QObject):
     def worker(self, owner: QObject) -> Worker:
         """A worker whose errors the user sees, and whose job ends when the window closes."""
         worker = Worker(owner)
-        worker.failed.connect(self.show_error)
+        worker.failed.connect(partial(self._note_failure, id(worker)))
+        worker.busy_changed.connect(partial(self._note_start, id(worker)))
         return worker
+
+    def note_opened(self, page: str, paths: Iterable[Path]) -> None:
+        """List these files or folders as recent, and keep exports from replacing them."""
+        paths = [path.absolute() for path in paths]
+        self.inputs.update(paths)
+        self.recent.add(page, paths)
 
     def open(self, page: str, thing: object = None) -> None:
         """Go to a page, and hand `thing` to its `receive`."""
         self.page_requested.emit(page, thing)
 
-    def notify(self, text: str, offer: ToastButton | None = None) -> None:
+    def notify(self, text: str, offer: MessageButton | None = None) -> None:
         """Show a passing message, with a button such as ("Undo", restore) if one is offered."""
         self.noticed.emit(text, offer)
 
     def warn(self, text: str, details: str = "") -> None:
-        """Show a message that stays until it is dismissed."""
+        """Show a message that stays with the page, until the user tries again or dismisses it."""
         self.warned.emit(text, details)
 
     def show_error(self, error: BaseException) -> None:
@@ -74,6 +89,7 @@ class Studio(QObject):
 
     def attempt(self, action: Callable[[], object], success: str = "") -> bool:
         """Do something quick on the GUI thread, and tell the user how it went."""
+        self.retried.emit()
         try:
             action()
         except InputError as error:
@@ -82,3 +98,12 @@ class Studio(QObject):
         if success:
             self.notify(success)
         return True
+
+    def _note_failure(self, worker: int, error: BaseException) -> None:
+        self._failed_worker = worker
+        self.show_error(error)
+
+    def _note_start(self, worker: int, busy: bool) -> None:
+        if busy and worker == self._failed_worker:
+            self._failed_worker = None
+            self.retried.emit()

@@ -8,12 +8,13 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QDockWidget, QFrame, QMainWindow, QStackedWidget, QToolButton, QWidget
 
 from gui import dialogs
+from gui.memory import RecentFile
 from gui.page import Page
 from gui.pages import PAGES, pages_for
 from gui.studio import Studio
 from gui.theme import DARK, LIGHT, icon, themes
 from gui.widgets.layout import STRETCH, column, row
-from gui.widgets.toast import Toast
+from gui.widgets.message_bar import MessageBar
 from gui.workers import Worker, wait_for_jobs
 
 ENTRIES = {entry.key: entry for entry in PAGES}
@@ -41,15 +42,17 @@ class MainWindow(QMainWindow):
         rail.setProperty("role", "rail")
         rail.setFixedWidth(RAIL_WIDTH)
         rail.setLayout(column(*self.rail.values(), STRETCH, margin=5, spacing=3))
+        self.messages = MessageBar()
         centre = QWidget()
-        centre.setLayout(row(rail, self._stack, spacing=0))
+        centre.setLayout(row(rail, column((self._stack, 1), self.messages, spacing=0), spacing=0))
         self.setCentralWidget(centre)
-        self.toast = Toast(self)
         self._build_menus()
 
-        self.studio.noticed.connect(self.toast.notify)
-        self.studio.warned.connect(self.toast.warn)
+        self.studio.noticed.connect(self.messages.notify)
+        self.studio.warned.connect(self.messages.warn)
+        self.studio.retried.connect(self.messages.withdraw_warning)
         self.studio.page_requested.connect(self.show_page)
+        self.studio.recent.chosen.connect(self._open_recent)
         themes.changed.connect(self._draw_rail)
         self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
         self.restoreGeometry(self._saved("geometry"))
@@ -66,6 +69,7 @@ class MainWindow(QMainWindow):
             page.resize(self._stack.size())
             page.show()
             page.setFocus()
+        self.messages.follow(page, ENTRIES[key].purpose)
         self._draw_rail()
         self._fill_page_menus(page)
         if thing is not None:
@@ -81,7 +85,13 @@ class MainWindow(QMainWindow):
         if len(entries) > 1:
             key = dialogs.choose(self, f"What would you like to do with {paths[0].name}?", options)
         if key:
-            self.show_page(key).open_files(paths)
+            self.open_on(key, paths)
+
+    def open_on(self, key: str, paths: list[Path]) -> None:
+        page = self.show_page(key)
+        self.studio.retried.emit()
+        self.studio.note_opened(key, paths)
+        page.open_files(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -139,6 +149,8 @@ class MainWindow(QMainWindow):
         file = self.menuBar().addMenu("&File")
         file.addAction("&Open files…", QKeySequence("Ctrl+O"), self._choose_files)
         file.addAction("Open &folder…", QKeySequence("Ctrl+Shift+O"), self._choose_folder)
+        self.recent_menu = file.addMenu("Open &recent")
+        self.recent_menu.aboutToShow.connect(self._list_recent)
         file.addSeparator()
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         self._page_menu = self.menuBar().addMenu("")
@@ -165,6 +177,18 @@ class MainWindow(QMainWindow):
             menu.addActions(actions)
             menu.menuAction().setVisible(bool(actions))
         self._page_menu.setTitle(ENTRIES[self.current].title)
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        recent = self.studio.recent
+        for item in recent.items():
+            action = self.recent_menu.addAction(str(item.path).replace("&", "&&"))
+            action.triggered.connect(partial(self._open_recent, item))
+        self.recent_menu.addSeparator()
+        self.recent_menu.addAction("Clear this list", recent.clear).setEnabled(bool(recent.items()))
+
+    def _open_recent(self, item: RecentFile, _checked: bool = False) -> None:
+        self.open_on(item.page if item.page in ENTRIES else "solve", [item.path])
 
     def _choose_files(self) -> None:
         self.open_files(dialogs.open_files(self, "Open files"))

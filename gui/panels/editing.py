@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from gui.studio import Studio, ToastButton
+from gui.studio import MessageButton, Studio
 from solver.runtime.progress import Cancelled, Progress
 
 if TYPE_CHECKING:
@@ -22,9 +22,9 @@ class Editor(QObject):
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
-        self._studio = studio
+        self.studio = studio
         self.worker = studio.worker(self)
-        self._waiting: deque[tuple[Edit, ToastButton | None]] = deque()
+        self._waiting: deque[tuple[Edit, MessageButton | None]] = deque()
 
     def run(self, edit: Edit, undo: Edit | None = None) -> None:
         self._waiting.append((edit, ("Undo", partial(self.run, undo)) if undo else None))
@@ -37,14 +37,14 @@ class Editor(QObject):
 
     def _carry_out(self, edit: Edit, progress: Progress) -> str | Exception:
         try:
-            return edit(self._studio.workspace(), progress)
+            return edit(self.studio.workspace(), progress)
         except Exception as error:
             return error
 
-    def _finish(self, offer: ToastButton | None, outcome: str | Exception) -> None:
+    def _finish(self, offer: MessageButton | None, outcome: str | Exception) -> None:
         if isinstance(outcome, str):
-            self._studio.notify(outcome, offer)
+            self.studio.notify(outcome, offer)
         elif not isinstance(outcome, Cancelled):
-            self._studio.show_error(outcome)
-        self._studio.workspace_changed.emit()
+            self.studio.show_error(outcome)
+        self.studio.workspace_changed.emit()
         self._advance()

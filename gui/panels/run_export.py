@@ -20,7 +20,9 @@ def run_exports(
 
     def export(suffix: str, kind: str) -> None:
         chosen = list(ids())
-        path = dialogs.save_file(panel, "Export the runs", "runs", {suffix: kind})
+        path = dialogs.save_file(
+            panel, "Export the runs", "runs", {suffix: kind}, editor.studio.inputs
+        )
         if path is None:
             return
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from gui.plots.plot import Figure
+from gui.plots.figure import Figure
 from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.text import tip

@@ -1,10 +1,7 @@
-"""Plots of lines, points and bars, and the frame that all plots share."""
+"""Plots of lines, points and bars."""
 
-import html
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -12,97 +9,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from gui import dialogs
-from gui.plots.axis import Axis
-from gui.plots.export import PNG_SCALE, SceneExporter
+from gui.plots.figure import Figure
 from gui.plots.legend import Key, Legend
 from gui.studio import Studio
 from gui.theme import themes
-from gui.widgets.controls import menu_button
-from gui.widgets.layout import column, row
-from gui.widgets.text import ElidedLabel
-from solver.runtime.saving import save_csv
 
-EXPORTS = {".png": "PNG image", ".svg": "SVG drawing", ".csv": "CSV table"}
-SIDES = ("bottom", "left")
 Numbers = np.ndarray | Sequence[float]
-
-
-class Figure(QWidget):
-    """A titled pyqtgraph plot, `item`, with an Export button. Subclasses supply `rows`."""
-
-    def __init__(
-        self, studio: Studio, title: str, x: str = "", y: str = "", tools: Sequence[QWidget] = ()
-    ) -> None:
-        super().__init__()
-        self._studio = studio
-        self._export_density = 0
-        self.title = ElidedLabel(title, "heading")
-        self.view = pg.PlotWidget(enableMenu=False, axisItems={side: Axis(side) for side in SIDES})
-        self.view.setMinimumSize(160, 110)
-        self.item = self.view.getPlotItem()
-        self.item.layout.setContentsMargins(1, 8, 8, 1)
-        exports = {f"{kind}…": partial(self._ask_export, end) for end, kind in EXPORTS.items()}
-        self.export_button = menu_button(
-            "Export", "Save this plot or its numbers", exports, "quiet"
-        )
-        header = row((self.title, 1), *tools, self.export_button)
-        self.setLayout(column(header, (self.view, 1), spacing=2))
-        self.axis_names = (x, y)
-        self._colour_frame()
-        themes.changed.connect(self._recolour)
-
-    def name_axes(self, x: str, y: str) -> None:
-        if (x, y) != self.axis_names:
-            self.axis_names = (x, y)
-            self._colour_frame()
-
-    def name_ticks(self, side: str, ticks: Iterable[tuple[float, str]] | None) -> None:
-        """Put names at these places of the bottom or left axis; None brings back numbers."""
-        self.item.getAxis(side).name_ticks(None if ticks is None else dict(ticks))
-
-    @property
-    def density(self) -> float:
-        """Pens are measured in the device's pixels: this many make one of the layout's."""
-        return self._export_density or self.devicePixelRatioF()
-
-    def rows(self) -> Iterable[Iterable[object]]:
-        """The numbers shown, under a header."""
-        raise NotImplementedError
-
-    def redraw(self) -> None:
-        """Draw again, for a new theme or density."""
-
-    def export(self, path: Path) -> None:
-        if path.suffix.lower() == ".csv":
-            save_csv(path, self.rows())
-            return
-        self._export_density = 1 if path.suffix.lower() == ".svg" else PNG_SCALE
-        self.redraw()
-        try:
-            self.view.scene().prepareForPaint()
-            SceneExporter(self.view).save(path)
-        finally:
-            self._export_density = 0
-            self.redraw()
-
-    def _ask_export(self, suffix: str) -> None:
-        kinds = {suffix: EXPORTS[suffix]}
-        if path := dialogs.save_file(self, "Export the plot", self.title.text(), kinds):
-            self._studio.attempt(partial(self.export, path), f"Saved {path.name}")
-
-    def _recolour(self) -> None:
-        self._colour_frame()
-        self.redraw()
-
-    def _colour_frame(self) -> None:
-        theme = themes.current
-        self.view.setBackground(theme.surface)
-        for side, name in zip(SIDES, self.axis_names, strict=True):
-            axis = self.item.getAxis(side)
-            axis.setPen(theme.border)
-            axis.setTextPen(theme.muted)
-            axis.setLabel(html.escape(name), color=theme.muted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +36,8 @@ class Series:
 # With colour, these tell marked series apart.
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "x")
 MOST_LEGEND_ENTRIES = 10
+# Series with error bars stand this share of the x axis apart, so that no bar hides another.
+DODGE = 0.015
 
 
 class Plot(Figure):
@@ -169,9 +83,10 @@ class Plot(Figure):
             for item in items:
                 self.item.removeItem(item)
         self._drawn[kept:] = [self._create(one) for one in series[kept:]]
+        shifts, cap = self._dodge(series)
         for place, one in enumerate(series):
-            if place >= kept or one is not self.series[place]:
-                self._fill(self._drawn[place], one)
+            if place >= kept or one is not self.series[place] or place in shifts:
+                self._fill(self._drawn[place], one, shifts.get(place, 0), cap)
         self.series = list(series)
         if looks != self._looks:
             self._looks = looks
@@ -205,8 +120,20 @@ class Plot(Figure):
             self.item.addItem(item)
         return items
 
-    def _fill(self, items: list[Any], series: Series) -> None:
-        x, y = self._scaled(series.x, 0), self._scaled(series.y, 1)
+    def _dodge(self, series: Sequence[Series]) -> tuple[dict[int, float], float]:
+        """How far to move each series that has error bars, by its place; and the width of a cap."""
+        barred = [place for place, one in enumerate(series) if one.low is not None]
+        if not barred:
+            return {}, 0
+        x = np.unique(np.concatenate([self._scaled(series[place].x, 0) for place in barred]))
+        x = x[np.isfinite(x)]
+        span, gap = (np.ptp(x), np.diff(x).min()) if len(x) > 1 else (1, 1)
+        step = float(min(DODGE * span, gap / 2 / len(barred)))
+        middle = (len(barred) - 1) / 2
+        return {place: (rank - middle) * step for rank, place in enumerate(barred)}, 0.8 * step
+
+    def _fill(self, items: list[Any], series: Series, shift: float, cap: float) -> None:
+        x, y = self._scaled(series.x, 0) + shift, self._scaled(series.y, 1)
         if series.style == "bars":
             items[0].setOpts(x=x, height=y)
         elif series.style == "steps":
@@ -217,8 +144,6 @@ class Plot(Figure):
         if len(items) > 1 and series.low is not None and series.high is not None:
             below, above = y - self._scaled(series.low, 1), self._scaled(series.high, 1) - y
             known = np.isfinite(below + above)
-            # Caps keep an interval visible when another lies on top of it.
-            cap = np.ptp(x) / 50 if len(x) else 0
             items[1].setData(
                 beam=cap, x=x[known], y=y[known], bottom=below[known], top=above[known]
             )

@@ -10,17 +10,14 @@ from gui.widgets.table import Column, RecordTable
 from solver.experiments.tables import cell_words
 from solver.runtime.saving import save_csv
 
-WIDEST_COLUMN = 420
-PADDING = 17
-ROWS_MEASURED = 100
-
 
 class ResultTable(RecordTable):
+    least_text_width = 420
+
     def __init__(self, studio: Studio) -> None:
         super().__init__([])
         self._studio = studio
         self._header: list[object] = []
-        self.setHorizontalScrollMode(RecordTable.ScrollMode.ScrollPerPixel)
 
     def set_table(self, table: list[list[object]]) -> None:
         header, *rows = table
@@ -28,13 +25,10 @@ class ResultTable(RecordTable):
             self._header = header
             self.set_columns([_column(title, place, rows) for place, title in enumerate(header)])
         self.set_rows(rows)
-        measure = self.fontMetrics().horizontalAdvance
-        for place, title in enumerate(header):
-            texts = [str(title), *(_words(row[place]) for row in rows[:ROWS_MEASURED])]
-            self.setColumnWidth(place, min(max(map(measure, texts)) + PADDING, WIDEST_COLUMN))
 
     def ask_export(self, name: str) -> None:
-        if path := dialogs.save_file(self, "Export the table", name, {".csv": "CSV table"}):
+        kinds = {".csv": "CSV table"}
+        if path := dialogs.save_file(self, "Export the table", name, kinds, self._studio.inputs):
             self._studio.attempt(partial(save_csv, path, self.cells()), f"Saved {path.name}")
 
 
@@ -44,7 +38,7 @@ def _column(title: object, place: int, rows: list[list[object]]) -> Column:
     numeric = any(
         type(row[place]) is not bool and isinstance(row[place], int | float) for row in rows
     )
-    return Column(name, itemgetter(place), text=_words, numeric=numeric, width=WIDEST_COLUMN)
+    return Column(name, itemgetter(place), text=_words, numeric=numeric)
 
 
 def _words(value: object) -> str:

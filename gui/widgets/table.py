@@ -14,9 +14,10 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QTableView
 
+from gui.widgets.column_widths import Need, share_width
 from gui.widgets.text import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -28,6 +29,9 @@ DISPLAY, TOOLTIP, ALIGNMENT = (
 )
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+PADDING = 17
+# More than fit on a screen; the others are measured as they scroll into view.
+ROWS_MEASURED = 60
 
 
 def is_missing(value: Any) -> bool:
@@ -52,7 +56,7 @@ class Column:
     tooltip: str = ""
     text: Callable[[Any], str] = cell_text
     numeric: bool = False
-    # In pixels; columns without one share the rest.
+    # Its usual width in pixels; columns without one share the rest.
     width: int | None = None
 
     def show(self, item: Any) -> str:
@@ -94,6 +98,8 @@ class RecordTable(QTableView):
 
     selection_changed = Signal()
     row_activated = Signal(object)
+    # Where room is short, text is cut down to this many pixels; numbers are never cut.
+    least_text_width = 90
 
     def __init__(
         self, columns: Sequence[Column], key: Callable[[Any], Any] = id, *, single: bool = False
@@ -102,7 +108,10 @@ class RecordTable(QTableView):
         super().__init__()
         self.setProperty("role", "rows")
         self._key = key
-        self._refilling = False
+        self._refilling = self._fitting = False
+        # By column: the widest cell seen, and the width that the user has dragged it to.
+        self._widest: dict[int, int] = {}
+        self._dragged: dict[int, int] = {}
         self._model = TableModel(columns, self)
         self.setModel(self._model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -111,6 +120,7 @@ class RecordTable(QTableView):
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
@@ -122,6 +132,8 @@ class RecordTable(QTableView):
         # A header that shares the selection asks about every row whenever it is painted.
         header.setSelectionModel(QItemSelectionModel(self._model, self))
         self.set_columns(columns)
+        header.sectionResized.connect(self._note_drag)
+        self.verticalScrollBar().valueChanged.connect(self._measure)
         self.selectionModel().selectionChanged.connect(self._announce_selection)
         self.activated.connect(self._announce_activation)
 
@@ -134,11 +146,8 @@ class RecordTable(QTableView):
         self._model.beginResetModel()
         self._model.columns, self._model.rows = columns, []
         self._model.endResetModel()
-        for place, column in enumerate(columns):
-            if column.width is None:
-                self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
-            else:
-                self.horizontalHeader().resizeSection(place, column.width)
+        self._widest, self._dragged = {}, {}
+        self._measure()
 
     def set_rows(self, rows: Iterable[Any]) -> None:
         chosen, scrolled = self.selected(), self.verticalScrollBar().value()
@@ -149,6 +158,7 @@ class RecordTable(QTableView):
         self.select(chosen)
         self._refilling = False
         self.verticalScrollBar().setValue(scrolled)
+        self._measure()
         if len(self.selected()) != len(chosen):
             self.selection_changed.emit()
 
@@ -189,6 +199,40 @@ class RecordTable(QTableView):
         columns = self._model.columns
         values = [[column.value(item) for column in columns] for item in self.rows]
         return [[column.title for column in columns], *values]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _measure(self) -> None:
+        """Columns only widen while there are rows, so that a live table does not jitter."""
+        first = self.verticalScrollBar().value()
+        rows, width = self.rows[first : first + ROWS_MEASURED], self.fontMetrics().horizontalAdvance
+        for place, column in enumerate(self._model.columns):
+            widest = max(map(width, {column.title, *map(column.show, rows)})) + PADDING
+            self._widest[place] = max(widest, self._widest.get(place, 0) if rows else 0)
+        self._fit()
+
+    def _fit(self) -> None:
+        needs = {}
+        for place, column in enumerate(self._model.columns):
+            whole = self._widest.get(place, 0)
+            least = whole if column.numeric else min(whole, column.width or self.least_text_width)
+            if dragged := self._dragged.get(place):
+                needs[place] = Need(dragged, dragged, dragged)
+            elif not self.isColumnHidden(place):
+                needs[place] = Need(
+                    least, whole, column.width or (whole if column.numeric else None)
+                )
+        self._fitting = True
+        widths = share_width(list(needs.values()), self.viewport().width())
+        for place, width in zip(needs, widths, strict=True):
+            self.setColumnWidth(place, width)
+        self._fitting = False
+
+    def _note_drag(self, place: int, _old: int, width: int) -> None:
+        if not self._fitting and self.horizontalHeader().underMouse():
+            self._dragged[place] = width
 
     def _sorted(self, rows: list[Any]) -> list[Any]:
         header = self.horizontalHeader()

@@ -1,12 +1,14 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from PySide6.QtGui import QImage
 
 from gui.plots.heat_map import HeatMap
 from gui.plots.plot import Plot, Series
-from gui.theme import themes
+from gui.theme import DARK, themes
 from tests.gui.solving import read_csv
 
 ODD_NAME = "=<b>a&b</b>"
@@ -82,3 +84,32 @@ def test_axes_follow_the_data_and_keep_its_units(user, plot, qtbot, monkeypatch)
         plot.name_axes(expected, "value")
         drawn.clear()
         qtbot.waitUntil(lambda expected=expected: bool(plot.grab()) and expected in drawn)
+
+
+def test_a_pdf_has_the_chosen_size_and_the_screen_stays_as_it_was(user, plot, answers, tmp_path):
+    def one_column(form):
+        form.preset.select((85, 65))
+        return True
+
+    on_screen = plot.view.size()
+    answers.extend([one_column, tmp_path / "plot.pdf"])
+    user.pick(plot.export_button, "Size")
+    user.pick(plot.export_button, "PDF")
+    box = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", (tmp_path / "plot.pdf").read_bytes())
+    assert [float(side) * 25.4 / 72 for side in box.groups()] == pytest.approx([85, 65], abs=0.5)
+    assert plot.view.size() == on_screen
+
+
+def test_a_dark_window_exports_on_white(plot, tmp_path):
+    themes.apply(DARK)
+    plot.export(tmp_path / "plot.png")
+    assert QImage(str(tmp_path / "plot.png")).pixelColor(1, 1).name() == "#ffffff"
+    assert plot.view.grab().toImage().pixelColor(1, 1).name() == DARK.surface
+
+
+def test_error_bars_at_one_place_stand_apart_but_export_their_own_place(plot):
+    plot.set_series([Series(name, [3, 5], [2, 2], 0, "marked", [1, 1], [3, 3]) for name in "abc"])
+    bars = [item.opts for item in plot.item.items if isinstance(item, pg.ErrorBarItem)]
+    places = np.sort([bar["x"][0] for bar in bars])
+    assert np.diff(places).min() > bars[0]["beam"] > 0 and abs(places - 3).max() < 0.1
+    assert {row[1] for row in list(plot.rows())[1:]} == {3, 5}

@@ -179,12 +179,12 @@ def test_an_error_in_a_worker_is_shown_as_text_and_the_worker_goes_on(user, stud
     worker.start(fail)
     user.settle()
     assert "Traceback" in user.take_warning()
-    assert "<b>bold</b>" in window.toast.message.text()
-    assert window.toast.message.textFormat() == Qt.TextFormat.PlainText
+    assert "<b>bold</b>" in window.messages.message.text()
+    assert window.messages.message.textFormat() == Qt.TextFormat.PlainText
     user.click("Dismiss")
     worker.start(lambda _: 7, seen.append)
     user.settle()
-    assert seen == [7] and not window.toast.isVisible()
+    assert seen == [7] and not window.messages.shown
 
 
 def test_compilation_is_reported_and_can_be_interrupted():
@@ -232,3 +232,51 @@ def test_typed_numbers_mean_what_was_meant_or_are_refused():
     for text in ("1,000", "nan", "inf", "ten"):
         with pytest.raises(InputError, match="target"):
             number_in(QLineEdit(text), "target")
+
+
+def test_a_warning_covers_nothing_stays_with_its_page_and_goes_with_a_retry(user, window, tmp_path):
+    page = user.visit("solve")
+    user.click("Settings")
+    user.type(page.run.setup.details.time_limit, "soon")
+    user.click(page.run.solve_button)
+    assert user.take_warning() == window.messages.shown.text
+    QApplication.processEvents()
+    foot = page.mapTo(window, page.rect().bottomLeft()).y()
+    assert window.messages.mapTo(window, window.messages.rect().topLeft()).y() > foot
+    user.visit("experience")
+    assert not window.messages.shown
+    user.visit("solve")
+    assert "soon" in window.messages.shown.text
+    user.type(page.run.setup.details.time_limit, "0.01")
+    user.click(page.run.solve_button)
+    assert not window.messages.shown
+
+
+def test_a_jobs_warning_goes_when_it_is_started_again(user, studio, window):
+    worker = studio.worker(window)
+    worker.start(lambda _: 1 / 0)
+    user.settle()
+    assert "ZeroDivision" in user.take_warning() and window.messages.shown
+    worker.start(lambda _: 1)
+    user.settle()
+    assert not window.messages.shown
+
+
+@pytest.mark.parametrize("width", [260, 520])
+def test_no_cell_is_cut_while_there_is_room_and_no_number_ever(qtbot, width):
+    row = ("a", "the limit of generations was reached", -14.2345678192484)
+    table = RecordTable(
+        [
+            Column("Short", lambda row: row[0]),
+            Column("Long", lambda row: row[1], width=60),
+            Column("Number", lambda row: row[2], numeric=True, width=50),
+        ]
+    )
+    qtbot.addWidget(table)
+    table.resize(width, 100)
+    table.show()
+    table.set_rows([row])
+    whole = [table.columnWidth(place) >= table.sizeHintForColumn(place) for place in range(3)]
+    assert whole == [True, width > 300, True]
+    assert table.horizontalHeader().length() == table.viewport().width()
+    table.close()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from fca.advisor.bbob import function_title
 from fca.advisor.performance.scores import Scores
 from fca.advisor.performance.table import PerformanceTable, compact, ert_text, function_label
-from gui.plots.plot import Figure
+from gui.plots.figure import Figure
 from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.controls import Dropdown

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.solve.graph_layout import Drawing, draw_graph
-from gui.plots.plot import Figure
+from gui.plots.figure import Figure
 from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.empty import EmptyState
