@@ -22,12 +22,12 @@ from fca.advisor.measures import (
 from fca.advisor.objective import Objective
 from fca.advisor.samples import read_samples
 from fca.advisor.trees import grow_trees, sample_groups
-from fca.context.table import read_table
 from resources import FOLDER
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.runtime.saving import save_csv
+from solver.runtime.tables import read_table
 
 LANDSCAPES_FILE = FOLDER / "knowledge" / "landscapes.csv"
 TREES, CANDIDATE_SPLITS = 60, 12

@@ -4,8 +4,9 @@ from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.features import UNKNOWN_WORDS, Feature, FeatureTable, Value, plain_word
 from fca.advisor.knowledge import DIMENSION
 from fca.advisor.performance.table import parse_function
-from fca.context.table import Table, number_readings, read_table
 from solver.runtime.files import AnyPath
+from solver.runtime.numbers import number_readings
+from solver.runtime.tables import Table, read_table
 
 MAX_FEATURES = 1000
 MAX_LEVELS = 1000

@@ -4,8 +4,9 @@ import numpy as np
 
 from fca.advisor.features import UNKNOWN_WORDS
 from fca.advisor.objective import MAX_DIMENSION
-from fca.context.table import Table, number_readings, read_table
 from solver.runtime.files import AnyPath
+from solver.runtime.numbers import number_readings
+from solver.runtime.tables import Table, read_table
 
 _VALUE_NAMES = ("value", "f", "f(x)", "fx", "fitness", "objective", "loss", "cost")
 _COUNTER_NAMES = ("", "#", "id", "index", "row", "sample", "run", "evaluation", "iteration")

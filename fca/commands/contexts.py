@@ -16,9 +16,10 @@ from fca.context.context import Context
 from fca.context.formats import READ_FORMATS, detect_format, read_context
 from fca.context.reading import KINDS, column_names, guess_reading, table_context, with_names_first
 from fca.context.scaling import SCALES, Scale
-from fca.context.table import naming, read_table
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
+from solver.runtime.files import naming
+from solver.runtime.tables import read_table
 
 _OPTIONS = (
     click.option(

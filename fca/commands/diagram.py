@@ -9,7 +9,6 @@ import click
 
 from fca.commands.contexts import reads_context, support_count
 from fca.context.context import Context
-from fca.context.table import naming
 from fca.diagram.diagram import Diagram
 from fca.diagram.document import SUFFIX, Document, is_document
 from fca.diagram.export import FORMATS, WRITERS, save_figure
@@ -18,6 +17,7 @@ from fca.diagram.options import LAYOUTS, LOWER_LABELS, TEXT_PERCENTS
 from fca.implications.rules import parse_names
 from solver.commands.console import json_option, print_json, run_job
 from solver.runtime.errors import InputError
+from solver.runtime.files import naming
 
 
 @click.command("diagram")

@@ -11,9 +11,9 @@ import click
 from fca.commands.contexts import reads_context
 from fca.context.context import Context
 from fca.context.formats import write_context
-from fca.context.table import naming
 from solver.commands.console import json_option, print_json, run_job
 from solver.runtime.errors import InputError
+from solver.runtime.files import naming
 
 if TYPE_CHECKING:
     from fca.exploration.answers import Question

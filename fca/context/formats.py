@@ -18,11 +18,11 @@ from fca.context.reading import (
     table_context,
     with_names_first,
 )
-from fca.context.table import naming, parse_table
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, decode, plain_name, read_bytes
+from solver.runtime.files import AnyPath, decode, naming, plain_name, read_bytes
 from solver.runtime.saving import save_text, spreadsheet_cell
+from solver.runtime.tables import parse_table
 
 READ_FORMATS = ("cxt", "cex", "fimi", "table")
 READ_SUFFIXES = (".cxt", ".ctx", ".cex", ".csv", ".tsv", ".txt", ".data", ".dat")

@@ -11,8 +11,10 @@ import numpy as np
 from fca.context.choices import Ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
 from fca.context.scaling import MISSING, Column, Scale, word_key
-from fca.context.table import Table, cross_value, naming, number_readings
 from solver.runtime.errors import InputError
+from solver.runtime.files import naming
+from solver.runtime.numbers import cross_value, number_readings
+from solver.runtime.tables import Table
 
 KINDS = {"cross": "Cross table", "pairs": "List of pairs", "many-valued": "Many-valued table"}
 _NAME_HEADINGS = {"", "name", "names", "id", "title", "object", "objects", "label", "item", "#"}

@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from fca.context.context import check_size
-from fca.context.table import Table, cross_value, number_readings, plain_text
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import cross_value, number_readings, plain_text
+from solver.runtime.tables import Table
 
 SCALES = {
     "nominal": "one attribute for each value",

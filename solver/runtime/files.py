@@ -52,6 +52,16 @@ def read_text(path: AnyPath) -> str:
 
 
 @contextmanager
+def naming(file: AnyPath | None) -> Iterator[None]:
+    """Give the file's name to input errors that lack one."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise
+
+
+@contextmanager
 def reading_json(path: AnyPath, fault: str) -> Iterator[None]:
     """Report whatever goes wrong in parsing JSON and picking it apart as that file's fault."""
     try:

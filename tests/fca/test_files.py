@@ -12,8 +12,8 @@ from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, read_context, write_context
 from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_context
 from fca.context.scaling import Scale, word_key
-from fca.context.table import parse_pasted, parse_table
 from solver.runtime.errors import InputError
+from solver.runtime.tables import parse_pasted, parse_table
 from tests.fca.oracles import contexts, two_conexp_contexts
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"

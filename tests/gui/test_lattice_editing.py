@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication
 
 from fca.context.context import Context
 from fca.context.formats import read_context
-from fca.context.table import parse_pasted
 from fca.diagram.document import Document
 from fca.implications.rules import Rule
 from gui.panels.lattice.edits import pasted
+from solver.runtime.tables import parse_pasted
 from tests.diagram.contexts import places
 from tests.fca.oracles import two_conexp_contexts
 from tests.gui.lattices import INSTRUMENTS, LEFT, PLAIN, click_cell, drag, open_lattice, place_of

@@ -11,11 +11,11 @@ import numpy as np
 
 from fca.advisor.cases import Cases
 from fca.advisor.discrete.shape import FEATURES, instance_features
-from fca.context.table import read_table
 from resources import FOLDER
 from solver.problems.problem import Problem
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import save_csv
+from solver.runtime.tables import read_table
 from solver.search.settings import ALGORITHMS
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace

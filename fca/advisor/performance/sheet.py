@@ -16,10 +16,10 @@ from fca.advisor.performance.table import (
     PerformanceTable,
     parse_function,
 )
-from fca.context.table import MAX_TABLE_CELLS, Table, parse_table
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text
 from solver.runtime.saving import save_csv
+from solver.runtime.tables import MAX_TABLE_CELLS, Table, parse_table
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")

@@ -11,7 +11,6 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QWidget
 
 from fca.context.context import Context
-from fca.context.table import parse_pasted
 from gui import dialogs
 from gui.panels.lattice import edits
 from gui.panels.lattice.cross_table import BOTH_ARROWS, DOWN_ARROW, UP_ARROW, CrossTable
@@ -22,6 +21,7 @@ from gui.widgets.controls import button, check_box, menu_button
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.text import ElidedLabel, counted, tip
 from solver.runtime.saving import spreadsheet_cell
+from solver.runtime.tables import parse_pasted
 
 _KEYS = {"x": True, "1": True, ".": False, "0": False}
 _HELP = (

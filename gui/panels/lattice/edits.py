@@ -6,8 +6,8 @@ from itertools import count, islice
 import numpy as np
 
 from fca.context.context import Context, check_size, numbered
-from fca.context.table import cross_value
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import cross_value
 
 OBJECTS, ATTRIBUTES = 0, 1
 NOUNS = ("object", "attribute")

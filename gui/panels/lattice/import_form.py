@@ -19,7 +19,6 @@ from fca.context.reading import (
     with_names_first,
 )
 from fca.context.scaling import EMPTY, SCALES, Scale
-from fca.context.table import Table, number_readings, parse_table
 from gui.panels.lattice.cross_table import CrossTable
 from gui.studio import Studio
 from gui.widgets import table as tables
@@ -28,6 +27,8 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import counted, label, set_role
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import number_readings
+from solver.runtime.tables import Table, parse_table
 
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space": " "}
 _TAKE_NO_VALUES = ("nominal", "cross", "ignore")

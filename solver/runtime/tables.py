@@ -1,0 +1,234 @@
+"""Tables as people save them: the one reader behind every CSV file, workbook and pasted block."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from solver.runtime.collection import collector_paused
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, decode, naming, read_bytes
+from solver.runtime.numbers import (
+    AmbiguousNumber,
+    decimal_mark,
+    is_missing,
+    number_readings,
+)
+from solver.runtime.saving import cell_text
+from solver.runtime.table_layout import NumberedRow, find_table
+from solver.runtime.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
+
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+MAX_TABLE_CELLS = 50_000_000
+MAX_TABLE_LINES = 5_000_000
+
+# In order of preference: a comma also turns up in names and numbers, a tab hardly ever.
+SEPARATORS = ("\t", ";", ",", "|")
+_SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 2**20
+_SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Stripped cells in rows of equal width; `lines[i]` is where `rows[i]` starts in the file.
+
+    `blank_lines` are those of the rows left out because they have separators and nothing else.
+    """
+
+    rows: list[list[str]]
+    lines: list[int]
+    separator: str = ","
+    file: AnyPath | None = None
+    title: str = ""
+    blank_lines: tuple[int, ...] = ()
+    # The decimal mark, "." or ",", if the user has answered an `AmbiguousNumber`.
+    decimal: str | None = None
+    # A workbook's numbers were written by us, so their point is a decimal point.
+    is_workbook: bool = False
+    _marks: dict[int, str | None] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def error(self, cause: str, row: int | None = None) -> InputError:
+        return InputError(cause, self.file, None if row is None else self.lines[row])
+
+    def find_column(self, *names: str) -> int | None:
+        """The column headed by one of these names, whatever its case, spaces and dashes."""
+        header = [_heading_key(cell) for cell in self.rows[0]]
+        keys = (_heading_key(name) for name in names)
+        return next((header.index(key) for key in keys if key in header), None)
+
+    def cells(self, column: int, rows: Sequence[int] | None = None) -> list[str]:
+        """A column's cells in the given rows; by default all below the header."""
+        chosen = islice(self.rows, 1, None) if rows is None else map(self.rows.__getitem__, rows)
+        return [row[column] for row in chosen]
+
+    def number(self, row: int, column: int) -> float:
+        """A cell as a number, with a decimal point or comma; infinity is one and NaN is not."""
+        cell = self.rows[row][column]
+        if self._is_plain(column, cell):
+            with suppress(ValueError):
+                if not math.isnan(value := float(cell)):
+                    return value
+        readings = number_readings(cell)
+        if not readings:
+            raise self.error(f'"{cell}" in column {column + 1} is not a number', row)
+        if len(readings) == 1:
+            return next(iter(readings.values()))
+        mark = "." if self.is_workbook and "." in cell else self._decimal_mark(column)
+        if mark is None:
+            raise AmbiguousNumber(AmbiguousNumber.of(cell).cause, self.file, self.lines[row])
+        return readings[mark]
+
+    def numbers(self, column: int, rows: Sequence[int] | None = None) -> np.ndarray:
+        """`cells` as numbers, with NaN for a missing value such as a blank or NA."""
+        cells = self.cells(column, rows)
+        if self._is_plain(column, "".join(cells)):
+            with suppress(ValueError):
+                return np.fromiter(map(float, cells), float, len(cells))
+        values: dict[str, float] = {}
+        for row, cell in zip(
+            range(1, len(self.rows)) if rows is None else rows, cells, strict=True
+        ):
+            if cell not in values:
+                values[cell] = math.nan if is_missing(cell) else self.number(row, column)
+        return np.fromiter(map(values.__getitem__, cells), float, len(cells))
+
+    def _is_plain(self, column: int, text: str) -> bool:
+        """Whether Python's `float` agrees with the grammar, wherever it takes this text."""
+        if "_" in text or not text.isascii():
+            return False
+        return "." not in text or self.is_workbook or self._decimal_mark(column) == "."
+
+    def _decimal_mark(self, column: int) -> str | None:
+        if self.decimal is None and column not in self._marks:
+            cells = (row[column] for row in self.rows)
+            self._marks[column] = decimal_mark(cells, semicolons=self.separator == ";")
+        return self.decimal or self._marks[column]
+
+
+def read_table(path: AnyPath, separator: str | None = None, sheet: str | None = None) -> Table:
+    """Delimited text or a workbook. Raises `AmbiguousSheet` if several sheets have data."""
+    return load_table(read_bytes(path), path, separator, sheet)
+
+
+@collector_paused()
+def load_table(
+    content: bytes, file: AnyPath, separator: str | None = None, sheet: str | None = None
+) -> Table:
+    """`read_table` for a file whose content has been read."""
+    if not is_workbook(content):
+        return parse_table(decode(content, file), file, separator)
+    with naming(file):
+        cells = sheet_rows(content, sheet, MAX_TABLE_CELLS)
+        given = [(line, _composed(row)) for line, row in enumerate(cells, 1)]
+        rows, lines, title, blank_lines = find_table(_without_remarks(given), has_comments=True)
+    return Table(rows, lines, ",", file, title, blank_lines, is_workbook=True)
+
+
+@collector_paused()
+def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
+    """Find the separator; drop blank rows and columns, comments, titles and totals."""
+    if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
+        raise InputError("is a web page or XML, not a table", file, 1)
+    if "\0" in text:
+        raise InputError("is not UTF-8 text; save it as UTF-8", file, 1)
+    if hint := _SEPARATOR_HINT.match(text):
+        separator = separator or hint[1]
+        text = "\n" * hint[0].count("\n") + text[hint.end() :]
+    separator = separator or _find_separator(text[:_SAMPLE_CHARACTERS])
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f'the separator must be one character, not "{separator}"', file)
+    if text.count(separator) + text.count("\n") > MAX_TABLE_CELLS:
+        raise InputError(f"has more cells than the limit of {MAX_TABLE_CELLS:,}", file)
+    if text.count("\n") > MAX_TABLE_LINES:
+        raise InputError(f"has more lines than the limit of {MAX_TABLE_LINES:,}", file)
+    given = list(_split(unicodedata.normalize("NFC", text), separator, file))
+    with naming(file):
+        rows, lines, title, blank_lines = find_table(given, has_comments="#" in text)
+    return Table(rows, lines, separator, file, title, blank_lines)
+
+
+def parse_pasted(text: str) -> list[list[str]]:
+    """A block copied from a spreadsheet. Blank rows stay, since they are rows with no cross."""
+    if not text:
+        return []
+    separator = "\t" if "\t" in text else _find_separator(text[:_SAMPLE_CHARACTERS])
+    rows = [cells for _, cells in _split(text, separator, None)]
+    width = max(1, *map(len, rows))
+    if width * len(rows) > MAX_TABLE_CELLS:
+        raise InputError(f"the pasted text has more cells than the limit of {MAX_TABLE_CELLS:,}")
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _heading_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _split(text: str, separator: str, file: AnyPath | None) -> Iterator[NumberedRow]:
+    if not any(sign in text for sign in "\"'\r"):
+        rows = (line.split(separator) for line in text.removesuffix("\n").split("\n"))
+        padded = not text.isascii() or any(space in text for space in " \t" if space != separator)
+        if separator != " ":
+            yield from enumerate((list(map(str.strip, row)) for row in rows) if padded else rows, 1)
+            return
+    # Spaces after a closing quote would upset the strict reader, which finds unclosed quotes.
+    if '" ' in text and separator != " ":
+        mark = re.escape(separator)
+        quoted = rf'(?:^|(?<={mark})) *+("(?:[^"]++|"")*+") *+(?={mark}|$)'
+        text = re.sub(quoted, r"\1", text, flags=re.MULTILINE)
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    guarded = "'" in text
+    line = 1
+    try:
+        for row in reader:
+            cells = map(cell_text, row) if guarded else row
+            yield line, list(map(str.strip, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = "a cell is too long" if "limit" in str(error) else "a quote is not closed properly"
+        raise InputError(cause, file, line) from error
+
+
+def _find_separator(sample: str) -> str:
+    """The one that cuts most rows into the same number of cells."""
+
+    def regularity(separator: str) -> float:
+        widths: list[int] = []
+        try:
+            for _, cells in islice(_split(sample, separator, None), _SAMPLE_ROWS):
+                if any(cells) and not (len(cells) == 1 and cells[0].startswith("#")):
+                    widths.append(len(cells))
+        except InputError:
+            widths.append(1)
+        counts = Counter(width for width in widths if width > 1)
+        # Rows that differ in width still speak for a separator, if less loudly.
+        return (max(counts.values(), default=0) + counts.total()) / max(len(widths), 1)
+
+    best = max(SEPARATORS, key=regularity)
+    # A stray comma in a single column separates nothing.
+    return best if regularity(best) > 0.7 or "\t" in sample else "\t"
+
+
+def _composed(cells: list[str]) -> list[str]:
+    return [cell if cell.isascii() else unicodedata.normalize("NFC", cell) for cell in cells]
+
+
+def _without_remarks(rows: list[NumberedRow]) -> list[NumberedRow]:
+    """A sheet's rows all have one width, so a lone "# remark" must be told by its blank cells."""
+    return [
+        (line, cells[:1] if cells and cells[0].startswith("# ") and not any(cells[1:]) else cells)
+        for line, cells in rows
+    ]
