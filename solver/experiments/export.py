@@ -80,12 +80,14 @@ def _files(
         result = workspace.runs.result(row.id)
         trace = result.trace[np.isfinite(result.trace["best"])]
         improving = trace[np.diff(row.sign * trace["best"], prepend=-math.inf) > 0]
-        points = list(
-            zip(improving["evaluations"].tolist(), improving["best"].tolist(), strict=True)
-        )
+        counts = np.maximum(improving["evaluations"], 1).tolist()
+        points = list(dict(zip(counts, improving["best"].tolist(), strict=True)).items())
         best = {"evals": points[-1][0], "y": result.best, "x": result.solution.tolist()}
         if points[-1][0] < result.evaluations:
             points.append((result.evaluations, result.best))
+        if points[0][0] > 1:
+            # Readers start a run at evaluation 1. None is IOHprofiler's word for no value yet.
+            points.insert(0, (1, None))
         lines += ["evaluations raw_y", *(f"{spent} {value!r}" for spent, value in points)]
         runs.append({"instance": 1, "evals": result.evaluations, "best": best})
     index = {

@@ -74,7 +74,7 @@ def test_the_iohprofiler_export_holds_improvements_and_each_run_s_end(workspace,
         (100, 10),
     ]
     header = "evaluations raw_y\n"
-    assert data == f"{header}10 5.0\n20 3.0\n40 1.0\n{header}10 3.0\n100 3.0\n"
+    assert data == f"{header}1 None\n10 5.0\n20 3.0\n40 1.0\n{header}1 None\n10 3.0\n100 3.0\n"
 
 
 def test_a_race_ranks_by_time_and_shows_refusals(workspace):

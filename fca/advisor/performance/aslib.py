@@ -114,6 +114,9 @@ def _read_description(text: str, file: str) -> _Description:
             raise InputError("measures solution quality; only runtime is supported", file)
         cutoff = float(fields["algorithm_cutoff_time"])
         steps = list(dict.fromkeys(words(fields.get("default_steps"))))
+        # Steps that describe algorithms, not instances, are listed among the default ones too.
+        of_algorithms = fields.get("algorithm_feature_steps") or ()
+        steps = [step for step in steps if step not in of_algorithms]
         provided = [words(fields["feature_steps"][step]["provides"]) for step in steps]
         measure = words(fields.get("performance_measures", "runtime"))[0]
     except InputError:

@@ -1,13 +1,23 @@
 """Runs from COCO and IOHprofiler experiments: each index is checked against its data files."""
 
+import math
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
 
-from fca.advisor.performance.indexes import ListedRun, Listing, read_info, read_json
+from fca.advisor.performance.indexes import (
+    IOH_DATA,
+    ListedRun,
+    Listing,
+    listing_by_name,
+    read_info,
+    read_json,
+)
 from fca.advisor.performance.logs import Log, read_endings, read_logs
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.runs import LoggedRun
@@ -26,7 +36,19 @@ def find_indexes(source: Source) -> list[str]:
         if "iohprofiler" in posixpath.basename(name).lower()
         or b'"function_id"' in source.files[name]()[:2000]
     ]
-    return source.named(".info") + described
+    listed = source.named(".info") + described
+    # `ioh` writes a function's index last, or not at all. Its data file then stands for itself.
+    unlisted = [
+        name
+        for name in source.named(".dat")
+        if (named := IOH_DATA.search(name))
+        and not any(
+            source.beside(name, f"../IOHprofiler_f{named[1]}_{named[2]}{suffix}")
+            for suffix in (".json", ".info")
+        )
+        and source.files[name]().startswith(b"evaluations ")
+    ]
+    return listed + unlisted
 
 
 def read_runs(
@@ -40,7 +62,7 @@ def read_runs(
             if data is None:
                 cause = f"the data file {listing.data} is missing ({len(listing.runs)} runs)"
                 notes.append(Note(source.label(index), listing.place, cause))
-            elif listed.setdefault(data, listing) is not listing:
+            elif listed.setdefault(data, listing) is not listing and listing.runs:
                 # An experiment that was continued appends to its data file and lists it again.
                 listed[data].runs += listing.runs
 
@@ -65,12 +87,24 @@ def read_runs(
 
 def _listings(source: Source, index: str, notes: list[Note]) -> list[Listing]:
     try:
+        if index.lower().endswith(".dat"):
+            return [listing_by_name(index, _algorithm_beside(source, index), source.label(index))]
         if index.lower().endswith(".json"):
             return read_json(source.text(index), source.label(index))
         return read_info(source.files[index](), source.label(index))
     except InputError as error:
         notes.append(Note.of(error))
         return []
+
+
+def _algorithm_beside(source: Source, data: str) -> str:
+    """As the experiment's other indexes name it, or else the name of its folder."""
+    folder = posixpath.dirname(posixpath.dirname(data))
+    for index in source.named(".json"):
+        if posixpath.dirname(index) == folder:
+            with suppress(InputError, IndexError):
+                return read_json(source.text(index), index)[0].algorithm
+    return posixpath.basename(folder) or Path(source.location).resolve().stem
 
 
 @dataclass
@@ -87,7 +121,8 @@ class _DataFile:
         endings = self._endings(len(logs))
         maximised = self.listing.maximised
         if maximised is None and not self.from_coco and isinstance(self.listing.function, str):
-            maximised = any(log.values[-1] > log.values[0] for log in logs if log.values)
+            finite = ([*filter(math.isfinite, log.values)] for log in logs)
+            maximised = any(values[-1] > values[0] for values in finite if values)
         for number, (listed, log) in enumerate(zip_longest(self.listing.runs, logs), 1):
             place = f"run {number}" + (f" (instance {listed.instance})" if listed else "")
             ending = endings[number - 1] if number <= len(endings) else None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -14,7 +15,11 @@ MAX_INFO_BYTES = 2**22
 # Settings that matter come first; what follows is free text.
 _HEADER_CHARACTERS = 2000
 _SETTING = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:(['"])(.*?)\2\s*(?:,|$)|([^,]*))""")
-_LISTED_RUN = re.compile(r"(\d{1,9})\s*(?::\s*([\d.e+]+)\s*\|.*)?", re.IGNORECASE | re.ASCII)
+_LISTED_RUN = re.compile(r"(\d{1,9})\s*(?::\s*([\d.e+]*)\s*(\|.*)?)?", re.IGNORECASE | re.ASCII)
+# A logger that was killed leaves its line open, and the next one writes its header onto it.
+_GLUED_HEADER = re.compile(r"^([^=\n]*?[^=\s][ \t]*?)(?=(?:suite|funcId) = )", re.MULTILINE)
+_IOH_RUN = re.compile(r'\{"instance": (-?\d+), "evals": (\d+), "best"')
+IOH_DATA = re.compile(r"data_f([0-9]{1,9})_([^/]+)/(IOHprofiler_f\1_DIM([0-9]{1,9})\.dat)$")
 _COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*[%#][^\r\n]*")
 _BBOB_SUITES = ("", "bbob", "bbob-noisy", "bbob-largescale")
 # IOHprofiler often logs no suite, so that only the name tells BBOB's f1 from OneMax.
@@ -55,17 +60,18 @@ def read_info(content: bytes, file: str) -> list[Listing]:
     text = decode(_COMMENT.sub(b"", content.removeprefix(b"\xef\xbb\xbf")), file)
     listings: list[Listing] = []
     header: dict[str, str] = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line, is_open in _lines(text):
         if "=" in line and ".dat," not in line.lower():
             header = _settings(line)
             _check_header(header, file, number)
             continue
-        for part in filter(None, map(str.strip, line.split(","))):
+        parts = [*filter(None, map(str.strip, line.split(",")))]
+        for part in parts:
             if header and part.lower().endswith(".dat"):
                 listings.append(_listing(header, part, file, f"line {number}"))
             elif listings and (run := _listed_run(part)):
                 listings[-1].runs.append(run)
-            elif header:
+            elif header and not (is_open and part is parts[-1]):
                 cause = f'"{part[:40]}" is neither a data file nor a run such as 1:2000|3e-9'
                 raise InputError(cause, file, number)
     if not listings:
@@ -73,9 +79,19 @@ def read_info(content: bytes, file: str) -> list[Listing]:
     return listings
 
 
+def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each line's number and text, and whether its writer may have stopped halfway through it."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if glued := "=" in line and _GLUED_HEADER.match(line):
+            yield number, glued[1], True
+            line = line[glued.end() :]
+        yield number, line, number == len(lines)
+
+
 def read_json(text: str, file: str) -> list[Listing]:
     with reading_json(file, "is not an IOHprofiler index"):
-        index = json.loads(text)
+        index = _parse_index(text)
         header = {
             "suite": index.get("suite", ""),
             "funcid": index["function_id"],
@@ -87,6 +103,49 @@ def read_json(text: str, file: str) -> list[Listing]:
             _scenario_listing(header, scenario, file, f"scenario {number}")
             for number, scenario in enumerate(index["scenarios"], 1)
         ]
+
+
+def listing_by_name(data: str, algorithm: str, file: str) -> Listing:
+    """What the path of a data file that matches `IOH_DATA` says of it."""
+    function, name, own, dimension = IOH_DATA.findall(data)[0]
+    header = {"algid": algorithm, "funcid": function, "funcname": name, "dim": dimension}
+    return _listing(header, own, file, "")
+
+
+def _parse_index(text: str) -> Any:
+    """`ioh` writes names, attributes, inf and nan into its JSON as they are, a field a line."""
+    by_ioh = '\n\t"function_id"' in text
+    if not (by_ioh and "\\" in text):
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError:
+            if not _IOH_RUN.search(text):
+                raise
+
+    def field(name: str, value: str, within: str = text) -> str:
+        if not (found := re.search(f'"{name}": {value}', within, re.DOTALL)):
+            raise KeyError(name)
+        return found[1]
+
+    words = r'"(.*?)",\s*"\w+": '
+    return {
+        "suite": field("suite", words),
+        "function_id": field("function_id", r"(\d+)"),
+        "function_name": field("function_name", words),
+        "maximization": field("maximization", r"(\w+)"),
+        "algorithm": {"name": field("algorithm", r'\{"name": "(.*?)", "info": ')},
+        "scenarios": [
+            {
+                "dimension": scenario.partition(",")[0],
+                "path": field("path", words, scenario),
+                "runs": [
+                    {"instance": instance, "evals": spent}
+                    for instance, spent in _IOH_RUN.findall(scenario)
+                ],
+            }
+            for scenario in text.split('{"dimension": ')[1:]
+        ],
+    }
 
 
 def _scenario_listing(header: dict[str, Any], scenario: Any, file: str, place: str) -> Listing:
@@ -114,7 +173,7 @@ def _check_header(header: dict[str, str], file: str, line: int) -> None:
 def _listed_run(text: str) -> ListedRun | None:
     try:
         match = _LISTED_RUN.fullmatch(text)
-        return match and ListedRun(int(match[1]), float(match[2]) if match[2] else None)
+        return match and ListedRun(int(match[1]), float(match[2]) if match[3] else None)
     except ValueError:
         return None
 
@@ -132,7 +191,9 @@ def _listing(header: dict[str, str], data: str, file: str, place: str) -> Listin
         raise InputError(f"the dimension must be from 1 to {MAX_DIMENSION:,}", file, place)
     sense = header.get("maximization", "").lower()[:1]
     maximised = sense in "t1" if sense else header.get("suite", "").lower() == "pbo" or None
-    function = _function(header, count("funcId"), bool(maximised))
+    word = header.get("funcid", "")
+    is_word = any(map(str.isalpha, word))
+    function = word if is_word else _function(header, count("funcId"), bool(maximised))
     return Listing(place, data, normalize("NFC", header["algid"]), function, dimension, maximised)
 
 

@@ -9,7 +9,8 @@ from solver.runtime.errors import InputError
 
 MAX_LINES = 5_000_000
 _HEADER = re.compile(r'%|"?(function evaluation|evaluations)', re.IGNORECASE)
-_IOH_VALUES = ("best-so-far f(x)", "raw_y", "raw_y_best")
+_IOH_VALUES = ("best-so-far f(x)", "raw_y_best", "raw_y")
+_BEFORE_A_HEADER = re.compile(r"^[^%\n]+(?=% ?f)", re.MULTILINE)
 
 
 class _Columns(NamedTuple):
@@ -33,7 +34,7 @@ def read_logs(text: str, file: str) -> list[Log]:
     _check_length(text, file)
     logs: list[Log] = []
     columns = _Columns()
-    lines = text.split("\n")
+    lines = _without_open_rows(text).split("\n")
     for number, line in enumerate(lines, 1):
         line = line.lstrip()
         if not line or line[0] == "#":
@@ -55,7 +56,7 @@ def read_logs(text: str, file: str) -> list[Log]:
 def read_endings(text: str, file: str) -> list[Log]:
     """Only the last row of each run, which is all that is needed of a large .tdat file."""
     _check_length(text, file)
-    text = (re.sub(r"#.*", "", text) if "#" in text else text).lstrip()
+    text = _without_open_rows(re.sub(r"#.*", "", text) if "#" in text else text).lstrip()
     marker = "\n" + text[:1]
     starts = [0]
     while (start := text.find(marker, starts[-1] + 1)) >= 0:
@@ -66,6 +67,13 @@ def read_endings(text: str, file: str) -> list[Log]:
         # Two rows, so that a last one that is cut short shows.
         kept += [header, *rows.rstrip().rsplit("\n", 2)[-2:]]
     return read_logs("\n".join(kept) + "\n" * text.endswith("\n"), file)
+
+
+def _without_open_rows(text: str) -> str:
+    """A logger that was killed leaves half a row, and the next one writes its header onto it."""
+    if "%" not in text or text.count("%") == text.count("\n%") + text.startswith("%"):
+        return text
+    return _BEFORE_A_HEADER.sub("", text)
 
 
 def _check_length(text: str, file: str) -> None:
@@ -87,7 +95,9 @@ def _columns(header: str, file: str, line: int) -> _Columns:
 def _add_row(log: Log, line: str, number: int, columns: _Columns) -> None:
     cells = line.split(None, columns.value + 1)
     try:
-        spent, value = float(cells[0]), float(cells[columns.value])
+        spent, cell = float(cells[0]), cells[columns.value]
+        # `ioh` writes None for an infinite value, which is no gain in either sense.
+        value = math.inf if cell == "None" else float(cell)
         if columns.counts_constraints and (checks := float(cells[1])):
             spent += checks
             log.constrained = True
