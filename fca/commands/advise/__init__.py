@@ -2,14 +2,14 @@
 
 import click
 
-from fca.commands.advise import advice, evidence, features, measuring
+from fca.commands.advise import advice, evidence, features, function, measuring
 
 command = click.Group(
     "advise",
     [
         advice.recommend,
-        advice.estimate,
-        advice.run,
+        function.estimate,
+        function.run,
         evidence.rules,
         evidence.evaluate,
         features.features,

@@ -8,7 +8,7 @@ import click
 from fca.advisor.optimisers import benchmark as bbob
 from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.performance.sheet import save_table
-from fca.commands.advise.options import run_users_code
+from fca.commands.advise.function import run_users_code
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, RUNS, Several, scheduler_option, workers_option
 from solver.store.workspace import Workspace

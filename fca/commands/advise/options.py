@@ -1,9 +1,7 @@
-"""What the `advise` commands share: which knowledge to use, and the user's function."""
+"""What the `advise` commands share: which knowledge to use."""
 
 import functools
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,14 +10,12 @@ import click
 
 from fca.advisor.feature_sheet import read_features
 from fca.advisor.knowledge import Knowledge, load_knowledge
-from fca.advisor.objective import Objective, load_function
 from fca.advisor.performance.importing import import_results
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.scenario import Scenario
-from solver.commands.console import Outcome, db_option, run_job
-from solver.commands.options import PATH, Several, combined
+from solver.commands.console import db_option, run_job
+from solver.commands.options import PATH, Several
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
 
@@ -90,28 +86,3 @@ def reads_knowledge(command: Callable[..., None]) -> Callable[..., None]:
         command(source=source, **options)
 
     return wrapped
-
-
-box_options = combined(
-    click.option("--dimension", "-d", type=click.IntRange(1), help="The number of variables."),
-    click.option("--lower", default="-5", show_default=True, help="One bound, or one a variable."),
-    click.option("--upper", default="5", show_default=True, help="One bound, or one a variable."),
-)
-
-
-def load_objective(reference: str, dimension: int | None, lower: str, upper: str) -> Objective:
-    try:
-        bounds = [[float(word) for word in text.split(",")] for text in (lower, upper)]
-    except ValueError:
-        raise InputError("a bound is a number, or numbers separated by commas") from None
-    listed = max(map(len, bounds))
-    if dimension is None and listed == 1:
-        raise InputError("give the number of variables with --dimension")
-    with redirect_stdout(sys.stderr):
-        return Objective.within(load_function(reference), dimension or listed, *bounds)
-
-
-def run_users_code(job: Callable[[Progress], Outcome]) -> Outcome:
-    """Whatever it prints goes to standard error, since standard output is for results."""
-    with redirect_stdout(sys.stderr):
-        return run_job(job)
