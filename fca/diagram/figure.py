@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fca.diagram.diagram import TEXT_SIZE, Diagram
+from fca.diagram.diagram import Diagram
+from fca.diagram.layout import TEXT_SIZE
 from fca.diagram.order import RADIUS
 
 # Edges stay faintly visible behind a label.
