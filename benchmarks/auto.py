@@ -13,7 +13,7 @@ from fca.advisor.discrete import choose
 from fca.advisor.discrete.races import time_to_best, with_best_known
 from solver.problems.generators import generate
 from solver.runtime.progress import Progress
-from solver.search.settings import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS
 from solver.store.workspace import Workspace
 
 # None of these generator settings is in the shipped knowledge.

@@ -17,6 +17,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from solver.operations.solving import RunRequest
+
 REPEATS = 5
 STORED_RUNS = 100_000
 RUN_SECONDS = 4.0
@@ -122,10 +124,15 @@ def pauses(probe: Probe) -> dict[str, float]:
         "a 20×20 spin glass": {"kind": "spinglass", "side": 20},
         "NK with 2,000 variables": {"kind": "nk", "size": 2000, "k": 5},
     }.items():
-        run = Run(probe.open(page, **parameters), Settings(time_limit=RUN_SECONDS))
+        run = Run(
+            probe.open(page, **parameters), RunRequest(settings=Settings(time_limit=RUN_SECONDS))
+        )
         found[name] = probe.run(page, [run])
     problem = probe.open(page, kind="spinglass", side=20)
-    runs = [Run(problem, Settings(seed=seed, generations=20)) for seed in range(QUEUED_RUNS)]
+    runs = [
+        Run(problem, RunRequest(settings=Settings(seed=seed, generations=20)))
+        for seed in range(QUEUED_RUNS)
+    ]
     found[f"a queue of {QUEUED_RUNS} short runs"] = probe.run(page, runs)
     return found
 
@@ -140,7 +147,7 @@ def watching(probe: Probe) -> dict[str, float]:
     page = probe.solve_page()
     probe.settle()
     problem = probe.open(page, kind="spinglass", side=20)
-    generations = solve(problem, Settings(time_limit=RUN_SECONDS)).generations
+    generations = solve(problem, RunRequest(settings=Settings(time_limit=RUN_SECONDS))).generations
     settings = Settings(time_limit=None, generations=generations)
     workspace = probe.window.studio.workspace()
 
@@ -152,7 +159,9 @@ def watching(probe: Probe) -> dict[str, float]:
     ratios = []
     for _ in range(3):
         plain = cost(lambda: solve_and_record(workspace, problem, settings))
-        watched = cost(lambda: probe.run(page, [Run(problem, settings)], interval=25))
+        watched = cost(
+            lambda: probe.run(page, [Run(problem, RunRequest(settings=settings))], interval=25)
+        )
         page.run.clear()
         ratios.append([one / other for one, other in zip(watched, plain, strict=True)])
     wall, cpu = map(statistics.median, zip(*ratios, strict=True))

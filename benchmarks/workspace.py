@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solver.commands.tables import print_table
-from solver.experience.bias import Scheme
+from solver.experience.categories import Scheme
 from solver.problems.generators import generate
 from solver.store.learning import learn_from_runs
 from solver.store.run_filter import RunFilter

@@ -50,7 +50,7 @@ def watching_compiler(progress: Progress) -> Iterator[None]:
 
 
 def compile_algorithms(algorithms: Iterable[str], progress: Progress) -> None:
-    from solver.search.run import warm_up
+    from solver.search.warmup import warm_up
 
     with watching_compiler(progress):
         for algorithm in algorithms:

@@ -152,7 +152,6 @@ class InstanceList(QWidget):
 
 def _save_all(targets: dict[Path, Problem], workspace: Workspace, _progress: object) -> str:
     for path, problem in targets.items():
-        workspace.check_destination(path)
         save_problem(problem, path)
     return f"Saved {counted(len(targets), 'instance')}."
 

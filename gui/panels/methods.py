@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import cycle
 
+from solver.search.algorithms import ALGORITHMS
 from solver.search.result import Result
 from solver.store.run_filter import RunRow
 
-ALGORITHM_NAMES = {"hboa": "hBOA", "anneal": "Annealing", "ils": "Local search", "exact": "Exact"}
+ALGORITHM_NAMES = {one.name: one.title for one in ALGORITHMS.values()}
 PRUNING_HELP = (
     "Let a bias skip the splits that it finds hopeless, which saves time. "
     "Without it, a bias is the paper's prior alone."
@@ -18,8 +19,7 @@ _BIASED_COLOURS = (1, 5, 4)
 
 def method_name(method: str) -> str:
     """The workspace's "hboa + name" as the window says it."""
-    algorithm, space, rest = method.partition(" ")
-    return ALGORITHM_NAMES.get(algorithm, algorithm) + space + rest
+    return re.sub(r"^\w+", lambda found: ALGORITHM_NAMES.get(found[0], found[0]), method)
 
 
 def with_names(sentences: str) -> str:

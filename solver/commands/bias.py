@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import (
     PATH,
     Files,
@@ -18,11 +25,13 @@ from solver.commands.options import (
 )
 from solver.commands.sources import Source, source_options
 from solver.commands.tables import print_table
+from solver.experiments.tables import exact
+from solver.operations.series import series_costs
 from solver.store.biases import BiasRow
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
 
 _SHOWN_CATEGORIES = 40
 _SHOWN_SPLITS = 8
@@ -55,7 +64,7 @@ def learn(
         source = Source(workspace, scheme, **options)
         ids = run_job(source.run_ids)
         job = partial(learn_from_runs, workspace, name, ids, scheme, include_biased=include_biased)
-        _print(run_job(job), as_json)
+        _print_learned(run_job(job), as_json)
     source.files.finish()
 
 
@@ -67,10 +76,10 @@ def extend(name: str, include_biased: bool, db: Path | None, as_json: bool, **op
     from solver.store.learning import extend_bias
 
     with Workspace(db) as workspace:
-        source = Source(workspace, workspace.biases.get(name).scheme, **options)
+        source = Source(workspace, workspace.biases.get(name).splits.scheme, **options)
         ids = run_job(source.run_ids)
         job = partial(extend_bias, workspace, name, ids, include_biased=include_biased)
-        _print(run_job(job), as_json)
+        _print_learned(run_job(job), as_json)
     source.files.finish()
 
 
@@ -149,15 +158,21 @@ def show(name: str, db: Path | None, as_json: bool) -> None:
     """Show where a bias came from, and its chances P_k(d) of a k-th split."""
     with Workspace(db) as workspace:
         row = workspace.biases.row(name)
-        labels, chances = workspace.biases.load(row).table()
-        run_ids = workspace.biases.run_ids(row)
+        labels, chances = workspace.biases.load(row).splits.table()
+        run_ids, steps = workspace.biases.run_ids(row), series_costs(workspace, name)
+    costs = [[one.run.id, one.run.instance, exact(one.run.best), *one[1:]] for one in steps]
     if as_json:
-        print_json(_fields(row) | {"run_ids": run_ids, "labels": labels, "chances": chances})
+        shown = {"run_ids": run_ids, "labels": labels, "chances": chances, "costs": costs}
+        print_json(_fields(row) | shown)
         return
     _print(row, as_json)
     for when, what in row.history:
         click.echo(f"  {datetime.fromtimestamp(when):%Y-%m-%d %H:%M}  {what}")
-    _print_by_category(row.categories, "P", labels, chances)
+    if labels:
+        _print_by_category(row.categories, "P", labels, chances)
+    if any(step.run.biased for step in steps):
+        click.echo("\nWhat it cost each run to find its best value:")
+        print_table([["run", "instance", "best", "evaluations", "CPU s"], *costs])
 
 
 @command.command()
@@ -167,7 +182,7 @@ def show(name: str, db: Path | None, as_json: bool) -> None:
 @json_option
 def compare(first: str, second: str, db: Path | None, as_json: bool) -> None:
     """Show log2 of SECOND's chances over FIRST's."""
-    from solver.store.fitting import compare_biases
+    from solver.experience.difference import compare_biases
 
     with Workspace(db) as workspace:
         one, other = workspace.biases.get(first), workspace.biases.get(second)
@@ -177,7 +192,7 @@ def compare(first: str, second: str, db: Path | None, as_json: bool) -> None:
         print_json(difference._asdict() | {"bits": difference.bits, "typical_bits": typical})
         return
     click.echo(f"A typical split's cost differs by {typical:.2f} bits at κ = 1.")
-    _print_by_category(one.scheme.categories, "bits", difference.labels, difference.bits)
+    _print_by_category(one.splits.scheme.categories, "bits", difference.labels, difference.bits)
 
 
 @command.command()
@@ -214,12 +229,14 @@ def restore(name: str | None, new_name: str | None, db: Path | None, as_json: bo
 @command.command()
 @click.argument("name")
 @click.argument("path", metavar="FILE", type=PATH)
+@force_option
 @db_option
 def export(name: str, path: Path, db: Path | None) -> None:
     """Save a bias as a JSON file."""
     from solver.store.exchange import export_bias
 
     with Workspace(db) as workspace:
+        check_outputs([path])
         export_bias(workspace, name, path)
 
 
@@ -237,7 +254,7 @@ def import_file(path: Path, name: str | None, db: Path | None, as_json: bool) ->
 
 
 def _scheme(categories: Any, per_variable: bool) -> "Scheme":
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
 
     return Scheme(categories, per_variable)
 
@@ -250,8 +267,14 @@ def _print(row: BiasRow, as_json: bool) -> None:
     if as_json:
         print_json(_fields(row))
     else:
-        counts = f"{row.models:,} models from {row.runs:,} runs"
+        counts = f"{', '.join(row.holds.values())} from {row.runs:,} runs"
         click.echo(f"{row.name}: {counts} on {row.source}; {row.kind}")
+
+
+def _print_learned(row: BiasRow, as_json: bool) -> None:
+    """The latest event says which runs were left out, and why."""
+    click.echo(row.history[-1][1], err=True)
+    _print(row, as_json)
 
 
 def _print_by_category(heading: str, symbol: str, labels: list[str], values: Any) -> None:

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import (
     PATH,
     RUNS,
@@ -18,6 +25,7 @@ from solver.commands.options import (
 from solver.commands.tables import print_table
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, run_race
 from solver.runtime.saving import save_csv
+from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
@@ -34,7 +42,7 @@ def _algorithm(word: str) -> str:
     type=Several(_algorithm),
     default=",".join(map(str, CONTENDERS)),
     show_default=True,
-    help="Any of hboa, anneal, ils and exact.",
+    help=f"Any of {', '.join(ALGORITHMS)}.",
 )
 @click.option("--bias", "biases", metavar="NAME", multiple=True, help="Add hBOA with this bias.")
 @goal_options(RACE_SETTINGS.time_limit)
@@ -44,6 +52,7 @@ def _algorithm(word: str) -> str:
 @click.option("--seed", type=SEED, default=0, help="The first run's seed.")
 @workers_option
 @click.option("--csv", type=PATH, help="Save the table here too.")
+@force_option
 @db_option
 @json_option
 def command(
@@ -70,19 +79,19 @@ def command(
     settings = Settings(kappa=kappa, target=target, time_limit=time_limit, seed=seed)
     contenders = [*map(Contender, algorithms), *(Contender("hboa", name) for name in biases)]
     files = Files(format, maximize, distances)
-    problems = list(files.read(paths).values())
+    found = files.read(paths)
+    problems = list(found.values())
     with Workspace(db) as workspace:
-        if csv:
-            workspace.check_destination(csv)
+        check_outputs([csv], [*found, distances])
         race = run_job(
             lambda progress: run_race(
                 workspace, problems, contenders, settings, progress, runs=runs, workers=workers
             )
         )
     if as_json:
-        for heat in race.heats:
-            for one in heat.standings:
-                facts = {"instance": heat.instance, "wins": one.contender in heat.winners}
+        for ranking in race.heats:
+            for one in ranking.standings:
+                facts = {"instance": ranking.instance, "wins": one.contender in ranking.winners}
                 print_json(facts | one._asdict() | {"tag": race.tag})
     else:
         print_table(race.table())

@@ -3,6 +3,7 @@
 from typing import Any
 
 from solver.experiments.tables import cell_words, exact
+from solver.operations.verdicts import claim_words
 from solver.search.result import Result
 
 
@@ -14,6 +15,8 @@ def result_fields(result: Result) -> dict[str, Any]:
         "valid": result.valid,
         "reached": result.reached,
         "optimal": result.optimal,
+        "proved": result.proved,
+        "claim": result.claim or None,
         "ending": result.ending,
         "cpu_seconds": result.cpu_seconds,
         "evaluations": result.evaluations,
@@ -29,9 +32,11 @@ def result_fields(result: Result) -> dict[str, Any]:
 def result_words(result: Result) -> str:
     target = result.settings.target
     if not result.valid:
-        found = f"no valid solution; the best breaks {result.violations:,} hard clauses"
-    elif result.optimal:
-        found = f"{cell_words(exact(result.best))}, optimal"
+        found = (
+            f"no valid solution; the best breaks {result.violations:,} hard clauses or constraints"
+        )
+    elif result.claim:
+        found = f"{cell_words(exact(result.best))}, {claim_words(result)}"
     elif target is None:
         found = f"best {cell_words(exact(result.best))}"
     else:

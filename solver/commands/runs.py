@@ -7,7 +7,14 @@ from typing import Any
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import PATH
 from solver.commands.results import result_fields, result_words
 from solver.commands.selection import run_filter, selection_options
@@ -70,6 +77,7 @@ def list_runs(
 @command.command()
 @run_argument
 @click.option("--out", type=PATH, help="Save its solution here.")
+@force_option
 @db_option
 @json_option
 def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
@@ -77,7 +85,7 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     with Workspace(db) as workspace:
         row, result = workspace.runs.row(run_id), workspace.runs.result(run_id)
         if out:
-            workspace.check_destination(out)
+            check_outputs([out])
             save_solution(out, result)
     if as_json:
         print_json(row._asdict() | result_fields(result) | {"settings": asdict(result.settings)})
@@ -163,6 +171,7 @@ def empty_trash(db: Path | None) -> None:
     help="What the figure counts.",
 )
 @click.option("--csv", type=PATH, help="Save the table here too.")
+@force_option
 @db_option
 @json_option
 def compare(
@@ -174,7 +183,7 @@ def compare(
         comparison = run_job(lambda progress: Comparison(workspace, ids, progress))
         table = comparison.figure_table(curve, cost) if curve else comparison.table()
         if csv:
-            workspace.check_destination(csv)
+            check_outputs([csv])
             save_csv(csv, table)
     print_table(table, as_json)
 
@@ -182,12 +191,14 @@ def compare(
 @command.command()
 @click.argument("path", metavar="FILE", type=PATH)
 @selection_options
+@force_option
 @db_option
 def export(path: Path, db: Path | None, **selection: Any) -> None:
     """Save runs as a table (FILE.csv) or in IOHprofiler's format (FILE.zip)."""
     if path.suffix.lower() not in (".csv", ".zip"):
         raise InputError("must end in .csv, or in .zip for IOHprofiler's format", path)
     with Workspace(db) as workspace:
+        check_outputs([path])
         ids = workspace.runs.ids(run_filter(workspace, **selection), descending=False)
         if path.suffix.lower() == ".zip":
             count = run_job(lambda progress: export_ioh(workspace, ids, path, progress))

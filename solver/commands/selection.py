@@ -8,7 +8,7 @@ import click
 
 from solver.commands.options import combined
 from solver.runtime.errors import InputError
-from solver.search.settings import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS
 from solver.store.run_filter import RunFilter
 from solver.store.workspace import Workspace
 
@@ -23,7 +23,7 @@ selection_options = combined(
     click.option("--size", type=click.IntRange(1, 2**31), help="Only this many variables."),
     click.option(
         "--algorithm",
-        type=click.Choice(ALGORITHMS, case_sensitive=False),
+        type=click.Choice(list(ALGORITHMS), case_sensitive=False),
         help="Only this algorithm.",
     ),
     click.option("--bias", metavar="NAME", help="Only runs under this bias."),

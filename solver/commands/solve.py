@@ -1,14 +1,20 @@
 """hboa-studio solve"""
 
-import secrets
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import (
     PATH,
     RUNS,
@@ -20,23 +26,25 @@ from solver.commands.options import (
     reading_options,
 )
 from solver.commands.results import result_fields, result_words
-from solver.experiments.pools import core_count
+from solver.operations.solving import (
+    AlgorithmChoice,
+    Chooser,
+    RunRequest,
+    carry_out,
+    choose_for,
+    random_seed,
+)
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
+from solver.runtime.pools import core_count
 from solver.runtime.progress import Progress
 from solver.runtime.saving import make_folder
+from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from solver.search.result import Result
-from solver.search.settings import ALGORITHMS, DEFAULT_TIME_LIMIT, Settings
+from solver.search.settings import DEFAULT_TIME_LIMIT, Settings
 from solver.store.database import WorkspaceError
-from solver.store.solving import (
-    Chooser,
-    Unsaved,
-    aimed_at,
-    repeated,
-    save_solution,
-    solve_and_record,
-)
+from solver.store.solving import Unsaved, save_solution
 from solver.store.workspace import Workspace
 
 
@@ -46,13 +54,14 @@ from solver.store.workspace import Workspace
 @click.option(
     "--algorithm",
     type=click.Choice([*ALGORITHMS, "auto"], case_sensitive=False),
-    default="hboa",
+    default=DEFAULT_ALGORITHM,
     show_default=True,
     help="auto lets the advisor choose.",
 )
 @click.option("--population", type=int, help="Run the paper's hBOA once, at this size.")
 @hill_climbing_option
 @click.option("--bias", metavar="NAME", help="Apply a stored bias.")
+@click.option("--learn", is_flag=True, help="Add each run to the bias, which is made if need be.")
 @pruning_option
 @click.option("--max-distance", type=float, help="The hard bias: no longer dependency than this.")
 @goal_options(DEFAULT_TIME_LIMIT)
@@ -61,6 +70,7 @@ from solver.store.workspace import Workspace
 @click.option("--parallel", is_flag=True, help="Search on every core, and keep the best.")
 @click.option("--tag", "tags", multiple=True, help="Tag the stored runs.")
 @click.option("--out", type=PATH, help="Save the best solution here; a folder for several files.")
+@force_option
 @db_option
 @json_option
 def command(
@@ -70,6 +80,7 @@ def command(
     distances: Path | None,
     algorithm: str,
     bias: str | None,
+    learn: bool,
     runs: int,
     seed: int | None,
     parallel: bool,
@@ -84,22 +95,24 @@ def command(
     Ctrl-C stops the search, and keeps the best solution so far.
     """
     settings = Settings(
-        algorithm="hboa" if algorithm == "auto" else algorithm,
-        seed=secrets.randbelow(10**9) if seed is None else seed,
+        algorithm=DEFAULT_ALGORITHM if algorithm == "auto" else algorithm,
+        seed=random_seed() if seed is None else seed,
         **choices,
     )
-    _check_choices(algorithm, settings, bias)
+    searches = core_count() if parallel else 1
+    request = RunRequest(settings=settings, bias=bias, learn=learn, searches=searches, tags=tags)
     chooser = click.get_current_context().obj if algorithm == "auto" else None
     if algorithm == "auto" and chooser is None:
         raise InputError("--algorithm auto needs the advisor, which the hboa-studio command gives")
+    if chooser:
+        request.following(AlgorithmChoice(DEFAULT_ALGORITHM, None, ""))
     files = Files(format, maximize, distances)
     problems = files.read(paths)
     with Workspace(db) as workspace:
-        if bias is not None:
-            workspace.biases.row(bias)
-        outputs = _outputs(out, problems, workspace) if out else {}
-        searches = core_count() if parallel else 1
-        batch = _Batch(workspace, settings, bias, chooser, runs, searches, tags, as_json, outputs)
+        request.check_bias(workspace)
+        outputs = _outputs(out, problems) if out else {}
+        check_outputs(outputs.values(), [*problems, distances])
+        batch = _Batch(workspace, request, chooser, runs, as_json, outputs)
 
         def job(progress: Progress) -> None:
             for path, problem in problems.items():
@@ -120,28 +133,9 @@ def _culprit(error: InputError, problem: Problem, path: Path) -> AnyPath:
     return error.file if error.file and error.file != problem.name else path
 
 
-def _check_choices(algorithm: str, settings: Settings, bias: str | None) -> None:
-    """An option that would be ignored is refused."""
-    for option, given in {
-        "--bias": bias is not None,
-        "--population": settings.population,
-        "--max-distance": settings.max_distance,
-        "--no-hill-climbing": not settings.hill_climbing,
-    }.items():
-        if given and algorithm != "hboa":
-            raise InputError(f"{option} applies to --algorithm hboa, not {algorithm}")
-    if settings.kappa is not None and bias is None:
-        raise InputError("--kappa is the strength of a bias; name one with --bias")
-
-
-def _outputs(out: Path, problems: dict[Path, Problem], workspace: Workspace) -> dict[Path, Path]:
+def _outputs(out: Path, problems: dict[Path, Problem]) -> dict[Path, Path]:
     """Where each file's solution goes; settled before the search, which may be long."""
     if len(problems) == 1 and not out.is_dir():
-        workspace.check_destination(out)
-        if out.resolve() in map(Path.resolve, problems):
-            raise InputError("is the instance itself; choose another file", out)
-        if not out.resolve().parent.is_dir():
-            raise InputError("cannot be saved: its folder does not exist", out)
         return dict.fromkeys(problems, out)
     make_folder(out)
     seen: Counter[str] = Counter()
@@ -156,39 +150,25 @@ def _outputs(out: Path, problems: dict[Path, Problem], workspace: Workspace) -> 
 @dataclass
 class _Batch:
     workspace: Workspace
-    settings: Settings
-    bias: str | None
+    request: RunRequest
     chooser: Chooser | None
     runs: int
-    searches: int
-    tags: tuple[str, ...]
     as_json: bool
     outputs: dict[Path, Path] = field(default_factory=dict)
 
     def solve(self, path: Path, problem: Problem, progress: Progress) -> None:
-        from solver.store.parallel import merit
+        from solver.search.parallel import merit
 
-        settings, name, reason, choosing = self.settings, self.bias, None, 0.0
+        request, reason = self.request, None
         if self.chooser:
-            choice = self.chooser(aimed_at(problem, settings.target), self.workspace)
-            settings = replace(settings, algorithm=choice.algorithm)
-            name, reason, choosing = choice.bias, choice.reason, choice.cpu_seconds
+            choice = choose_for(self.chooser, self.workspace, problem, request.settings.target)
+            request, reason = request.following(choice), choice.reason
             click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)
-        bias = None if name is None else self.workspace.biases.get(name)
-        facts = {"file": path, "bias": name, "reason": reason}
+        facts = {"file": path, "bias": request.bias, "reason": reason}
         best = None
-        for own in repeated(settings, self.runs):
+        for own in request.repeated(self.runs):
             try:
-                run_id, result = solve_and_record(
-                    self.workspace,
-                    problem,
-                    own,
-                    bias,
-                    progress,
-                    tags=self.tags,
-                    searches=self.searches,
-                    spent_seconds=choosing,
-                )
+                run_id, result = carry_out(self.workspace, problem, own, progress)
             except Unsaved as error:
                 self._print(facts | {"run": None}, error.result, whole=True)
                 raise
@@ -204,6 +184,8 @@ class _Batch:
     def _print(self, facts: dict[str, Any], result: Result, whole: bool = False) -> None:
         if self.as_json:
             print_json(facts | result_fields(result))
+            if result.claim in ("beats", "refutes"):
+                click.echo(f"{facts['file']}: {result_words(result)}", err=True)
             return
         stored = f"run {facts['run']}, " if facts["run"] else ""
         click.echo(f"{facts['file']}: {result_words(result)} ({stored}seed {result.settings.seed})")

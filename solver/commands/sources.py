@@ -22,7 +22,7 @@ from solver.store.solving import LEARNING_RUNS, LEARNING_SETTINGS
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
 
 source_options = combined(
     click.argument("paths", metavar="[FILE]...", nargs=-1, type=PATH),

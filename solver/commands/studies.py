@@ -24,7 +24,7 @@ from solver.commands.tables import print_table
 from solver.experiments.catalogue import register
 from solver.experiments.plan import PAPER_KAPPAS, PROTOCOLS, Plan
 from solver.experiments.report import Outcome, Report, export_report
-from solver.experiments.statistics import MEASURES
+from solver.operations.speedups import MEASURES
 from solver.runtime.progress import Cancelled
 from solver.store.workspace import Workspace
 

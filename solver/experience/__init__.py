@@ -1,1 +1,1 @@
-"""What past models teach: split counts, and the bias built from them."""
+"""What past runs teach: the kinds of experience, and the bias that holds them."""

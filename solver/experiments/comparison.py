@@ -35,7 +35,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class RunGaps:
     """A run's trace, with its gap to the instance's goal at each point: 0 once it is there."""
 
     row: RunRow
@@ -52,17 +52,17 @@ class Course:
         return float(self.gaps[-1]) if len(self.gaps) else math.inf
 
 
-def expected_cost(courses: Sequence[Course], gap: float, cost: str) -> float:
+def expected_cost(runs: Sequence[RunGaps], gap: float, cost: str) -> float:
     """ERT: the cost of all runs, each until it came within `gap` or ended, per success."""
-    hits = [course.cost_to(gap, cost) for course in courses]
+    hits = [run.cost_to(gap, cost) for run in runs]
     successes = sum(map(math.isfinite, hits))
-    spent = sum(min(hit, getattr(one.row, cost)) for hit, one in zip(hits, courses, strict=True))
+    spent = sum(min(hit, getattr(one.row, cost)) for hit, one in zip(hits, runs, strict=True))
     return spent / successes if successes else math.inf
 
 
-def load_courses(
+def load_gaps(
     workspace: Workspace, run_ids: Iterable[int], progress: Progress | None = None
-) -> list[Course]:
+) -> list[RunGaps]:
     """The finished runs among these.
 
     An instance's goal is its runs' hardest target or, with none, the best value that they found.
@@ -75,7 +75,7 @@ def load_courses(
             targets[row.instance_id].append(row.sign * row.target)
         if row.best is not None:
             bests[row.instance_id].append(row.sign * row.best)
-    courses = []
+    runs = []
     for done, row in enumerate(rows):
         progress.check()
         progress.report("Reading runs", done, len(rows))
@@ -86,8 +86,8 @@ def load_courses(
         if row.reached and row.target == row.sign * goal:
             # The solver allows for a target that a file states in fewer digits.
             gaps[gaps <= gaps.min(initial=math.inf)] = 0
-        courses.append(Course(row, trace, np.minimum.accumulate(gaps)))
-    return courses
+        runs.append(RunGaps(row, trace, np.minimum.accumulate(gaps)))
+    return runs
 
 
 class Comparison:
@@ -96,55 +96,52 @@ class Comparison:
     def __init__(
         self, workspace: Workspace, run_ids: Iterable[int], progress: Progress | None = None
     ) -> None:
-        self.groups: dict[str, list[Course]] = {}
-        for course in load_courses(workspace, run_ids, progress):
-            self.groups.setdefault(course.row.method, []).append(course)
+        self.groups: dict[str, list[RunGaps]] = {}
+        for run in load_gaps(workspace, run_ids, progress):
+            self.groups.setdefault(run.row.method, []).append(run)
         if not self.groups:
             raise InputError("there are no finished runs to compare")
 
     def ecdf(self, cost: str = "cpu_seconds") -> dict[str, Curve]:
         """The share of runs that had reached the goal, against cost: a step at each point."""
         curves = {}
-        for method, courses in self.groups.items():
-            hits = np.sort([course.cost_to(0, cost) for course in courses])
+        for method, runs in self.groups.items():
+            hits = np.sort([run.cost_to(0, cost) for run in runs])
             hits = hits[np.isfinite(hits)]
-            curves[method] = Curve(hits, np.arange(1, len(hits) + 1) / len(courses))
+            curves[method] = Curve(hits, np.arange(1, len(hits) + 1) / len(runs))
         return curves
 
     def fixed_target(self, cost: str = "cpu_seconds") -> dict[str, Curve]:
         """The expected cost of coming within each gap, as far as some run did."""
-        seen = np.concatenate([course.gaps for course in self._courses()])
+        seen = np.concatenate([run.gaps for run in self._runs()])
         levels = np.unique(seen[np.isfinite(seen)])
         levels = levels[:: max(1, len(levels) // _CURVE_POINTS)]
         return {
-            method: _finite(levels, np.array([expected_cost(courses, gap, cost) for gap in levels]))
-            for method, courses in self.groups.items()
+            method: _finite(levels, np.array([expected_cost(runs, gap, cost) for gap in levels]))
+            for method, runs in self.groups.items()
         }
 
     def fixed_budget(self, cost: str = "cpu_seconds") -> dict[str, Curve]:
         """The mean gap left at each budget, from where every run has a valid solution."""
-        spent = np.concatenate([course.trace[cost] for course in self._courses()])
+        spent = np.concatenate([run.trace[cost] for run in self._runs()])
         spent = spent[spent > 0] if spent.any() else np.ones(1)
         budgets = np.geomspace(spent.min(), spent.max(), _CURVE_POINTS)
 
-        def gaps(course: Course) -> np.ndarray:
-            points_within = np.searchsorted(course.trace[cost], budgets, "right")
-            return np.append(math.inf, course.gaps)[points_within]
+        def gaps(run: RunGaps) -> np.ndarray:
+            points_within = np.searchsorted(run.trace[cost], budgets, "right")
+            return np.append(math.inf, run.gaps)[points_within]
 
         return {
-            method: _finite(budgets, np.mean([gaps(course) for course in courses], axis=0))
-            for method, courses in self.groups.items()
+            method: _finite(budgets, np.mean([gaps(run) for run in runs], axis=0))
+            for method, runs in self.groups.items()
         }
 
     def boxes(self, measure: str = "cpu_seconds") -> dict[str, Box]:
         """Of what the runs spent in all (any of the four measures), or of their final "gap"."""
         boxes = {}
-        for method, courses in self.groups.items():
+        for method, runs in self.groups.items():
             values = np.array(
-                [
-                    one.final_gap if measure == "gap" else getattr(one.row, measure)
-                    for one in courses
-                ]
+                [one.final_gap if measure == "gap" else getattr(one.row, measure) for one in runs]
             )
             if len(values := values[np.isfinite(values)]):
                 lower, median, upper = np.percentile(values, [25, 50, 75])
@@ -157,10 +154,10 @@ class Comparison:
     def table(self) -> Table:
         header = ["method", "instances", "runs", "at the goal", "mean gap"]
         rows: Table = [[*header, *(f"expected {words}" for words in COSTS.values())]]
-        for method, courses in self.groups.items():
-            gaps = [course.final_gap for course in courses]
-            instances = len({course.row.instance_id for course in courses})
-            costs = [expected_cost(courses, 0, cost) for cost in COSTS]
+        for method, runs in self.groups.items():
+            gaps = [run.final_gap for run in runs]
+            instances = len({run.row.instance_id for run in runs})
+            costs = [expected_cost(runs, 0, cost) for cost in COSTS]
             rows.append([method, instances, len(gaps), gaps.count(0), float(np.mean(gaps)), *costs])
         return rows
 
@@ -179,8 +176,8 @@ class Comparison:
             rows += [[method, *point] for point in zip(*curve, strict=True)]
         return rows
 
-    def _courses(self) -> list[Course]:
-        return [course for courses in self.groups.values() for course in courses]
+    def _runs(self) -> list[RunGaps]:
+        return [run for runs in self.groups.values() for run in runs]
 
 
 def _finite(x: np.ndarray, y: np.ndarray) -> Curve:

@@ -8,14 +8,14 @@ from typing import Any
 
 from solver.experience.bias import Bias
 from solver.experiments.catalogue import load_report, register, saved_results
-from solver.experiments.jobs import run_jobs
 from solver.experiments.plan import Instance, Plan, Procedure, Study, content_key
-from solver.experiments.pools import Job, open_pool
 from solver.experiments.report import Report, comparing_key, learning_key
-from solver.experiments.statistics import MEASURES
 from solver.experiments.tables import Table, exact
 from solver.experiments.trials import bisect_instance, compare_instance, learn_instance
+from solver.operations.speedups import MEASURES
 from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import Job, open_pool
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 

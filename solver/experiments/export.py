@@ -26,7 +26,6 @@ def export_csv(workspace: Workspace, run_ids: Iterable[int], path: AnyPath) -> N
         created = datetime.fromtimestamp(row.created).isoformat(" ", "seconds")
         return (row._asdict() | {"created": created, "tags": ", ".join(row.tags)}).values()
 
-    workspace.check_destination(path)
     save_csv(path, [RunRow._fields, *map(cells, workspace.runs.rows(run_ids))])
 
 
@@ -47,7 +46,6 @@ def export_ioh(
     folders = _numbered(row.method for row in rows)
     functions = _numbered(row.instance_id for row in rows)
     names = _function_names(rows)
-    workspace.check_destination(path)
     with saving(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
         for done, ((method, instance), group) in enumerate(groups.items()):
             progress.check()

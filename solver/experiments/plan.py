@@ -207,9 +207,8 @@ def generate_instance(instance: Instance, **options: Any) -> Problem:
 
 def content_key(problem: Problem) -> str:
     """Blind to what a file says about the instance, so that a copy is seen to be one."""
-    return hashlib.sha256(problem_to_bytes(replace(problem, family="", optimum=None))).hexdigest()[
-        :16
-    ]
+    bare = replace(problem, family="", optimum=None, names=())
+    return hashlib.sha256(problem_to_bytes(bare)).hexdigest()[:16]
 
 
 def stored_studies(

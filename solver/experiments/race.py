@@ -9,13 +9,14 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from solver.experiments.comparison import Course, expected_cost, load_courses
-from solver.experiments.jobs import run_jobs
-from solver.experiments.pools import Job, Pool, core_count
+from solver.experiments.comparison import RunGaps, expected_cost, load_gaps
 from solver.experiments.tables import Table, exact
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import Job, Pool, core_count
 from solver.runtime.progress import Cancelled, Progress
+from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.solving import repeated, solve_and_record
@@ -33,7 +34,9 @@ class Contender(NamedTuple):
         return self.algorithm if self.bias is None else f"{self.algorithm} + {self.bias}"
 
 
-CONTENDERS = (Contender("hboa"), Contender("anneal"), Contender("ils"))
+CONTENDERS = tuple(
+    Contender(one.name) for one in ALGORITHMS.values() if "terms" in one.takes and not one.is_exact
+)
 
 
 class Standing(NamedTuple):
@@ -53,7 +56,7 @@ class Standing(NamedTuple):
         return self.expected_seconds, self.mean_gap
 
 
-class Heat(NamedTuple):
+class Ranking(NamedTuple):
     instance: str
     # Best first.
     standings: list[Standing]
@@ -70,27 +73,27 @@ class Race:
     tag: str
     run_ids: list[int]
     # One for each instance on which every run has ended.
-    heats: list[Heat]
+    heats: list[Ranking]
 
     def table(self) -> Table:
         header = ["instance", "algorithm", "wins", "at the goal", "expected CPU seconds"]
         return [[*header, "best", "mean gap", "refused"]] + [
             [
-                *(heat.instance, one.contender, one.contender in heat.winners),
+                *(ranking.instance, one.contender, one.contender in ranking.winners),
                 f"{one.successes} of {one.runs}",
                 *(one.expected_seconds, exact(one.best), one.mean_gap, one.refusal),
             ]
-            for heat in self.heats
-            for one in heat.standings
+            for ranking in self.heats
+            for one in ranking.standings
         ]
 
     def summary(self) -> Table:
         """Most wins first. The ratio is a geometric mean, over instances that it solved."""
-        wins = Counter(winner for heat in self.heats for winner in heat.winners)
+        wins = Counter(winner for ranking in self.heats for winner in ranking.winners)
         ratios: dict[str, list[float]] = defaultdict(list)
-        for heat in self.heats:
-            for one in heat.standings:
-                fastest = heat.standings[0].expected_seconds
+        for ranking in self.heats:
+            for one in ranking.standings:
+                fastest = ranking.standings[0].expected_seconds
                 solved = [one.expected_seconds / fastest if fastest else 1.0] * bool(one.successes)
                 ratios[one.contender] += solved
         return [["algorithm", "wins", "instances solved", "time over the winner's"]] + [
@@ -110,7 +113,7 @@ def run_race(
     runs: int = RACE_RUNS,
     workers: int | None = None,
 ) -> Race:
-    """Every run is stored under the race's tag. A cancelled race gives its finished heats."""
+    """Every run is stored under the race's tag. A cancelled race gives its finished instances."""
     contenders = list(dict.fromkeys(contenders))
     if not problems or not contenders:
         raise InputError("a race needs an instance and an algorithm")
@@ -129,23 +132,25 @@ def run_race(
             return refusal.cause
 
     jobs: dict[str, Job] = {
-        f"{heat} {lane} {repeat}": partial(run, problem, who, own)
-        for heat, problem in enumerate(problems)
+        f"{number} {lane} {repeat}": partial(run, problem, who, own)
+        for number, problem in enumerate(problems)
         for repeat, own in enumerate(repeated(settings, runs))
         for lane, who in enumerate(contenders)
     }
     outcomes: list[list[list[int | str]]] = [[[] for _ in contenders] for _ in problems]
-    heats: dict[int, Heat] = {}
+    heats: dict[int, Ranking] = {}
 
     def update(key: str, outcome: int | str) -> None:
         nonlocal race
-        heat, lane, _ = map(int, key.split())
-        outcomes[heat][lane].append(outcome)
-        if all(len(lane) == runs for lane in outcomes[heat]):
-            ids = [one for lane in outcomes[heat] for one in lane if isinstance(one, int)]
-            courses = {course.row.id: course for course in load_courses(workspace, ids)}
-            standings = map(partial(_standing, courses), contenders, outcomes[heat])
-            heats[heat] = Heat(problems[heat].name, sorted(standings, key=lambda one: one.merit))
+        number, lane, _ = map(int, key.split())
+        outcomes[number][lane].append(outcome)
+        if all(len(lane) == runs for lane in outcomes[number]):
+            ids = [one for lane in outcomes[number] for one in lane if isinstance(one, int)]
+            by_id = {run.row.id: run for run in load_gaps(workspace, ids)}
+            standings = map(partial(_standing, by_id), contenders, outcomes[number])
+            heats[number] = Ranking(
+                problems[number].name, sorted(standings, key=lambda one: one.merit)
+            )
             race = Race(race.tag, race.run_ids + ids, [heats[done] for done in sorted(heats)])
             if on_update:
                 on_update(race)
@@ -159,15 +164,15 @@ def run_race(
     return race
 
 
-def _standing(courses: dict[int, Course], who: Contender, outcomes: list[int | str]) -> Standing:
-    own = [courses[outcome] for outcome in outcomes if isinstance(outcome, int)]
-    values = [course.row.best for course in own if course.row.best is not None]
+def _standing(by_id: dict[int, RunGaps], who: Contender, outcomes: list[int | str]) -> Standing:
+    own = [by_id[outcome] for outcome in outcomes if isinstance(outcome, int)]
+    values = [run.row.best for run in own if run.row.best is not None]
     return Standing(
         contender=str(who),
         runs=len(own),
-        successes=sum(course.final_gap == 0 for course in own),
+        successes=sum(run.final_gap == 0 for run in own),
         expected_seconds=expected_cost(own, 0, "cpu_seconds"),
         best=max(values, key=lambda value: own[0].row.sign * value, default=None),
-        mean_gap=fmean(course.final_gap for course in own) if own else math.inf,
+        mean_gap=fmean(run.final_gap for run in own) if own else math.inf,
         refusal=next((outcome for outcome in outcomes if isinstance(outcome, str)), None),
     )

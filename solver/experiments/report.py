@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.experiments.plan import Instance, Plan, Study
-from solver.experiments.statistics import MEASURES, Speedup, speedup
 from solver.experiments.tables import Table, exact
+from solver.operations.speedups import MEASURES, Speedup, speedup
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import make_folder, save_csv
 

@@ -10,8 +10,8 @@ class Exact(float):
     """An objective value, whose last digits tell an optimum from a near miss."""
 
 
-def exact(value: float | None) -> Exact | None:
-    return None if value is None else Exact(value)
+def exact(value: float | None) -> Exact | int | None:
+    return value if value is None or isinstance(value, int) else Exact(value)
 
 
 def cell_words(value: object) -> str:

@@ -1,25 +1,23 @@
 """The jobs of an experiment, each on one instance. They run on any worker, without a workspace."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from solver.experience.bias import Bias, Experience, Scheme, learn_bias
+from solver.experience.bias import Bias, Experience, learn_bias
+from solver.experience.categories import Scheme
 from solver.experiments.bisection import bisect
 from solver.experiments.plan import Instance, Procedure, generate_instance
 from solver.experiments.seeds import derived_seed
-from solver.experiments.statistics import MEASURES
+from solver.operations.speedups import MEASURES
+from solver.operations.targets import Target, best_known, solve_within
 from solver.problems.distances import distances_between, interaction_graph
 from solver.problems.problem import AnyProblem
-from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.search.optimiser import Optimiser
-from solver.search.result import Point, Result
-from solver.search.run import solve
+from solver.search.result import Result
 from solver.search.settings import Settings
 
 # Fresh runs at a bisected population sometimes fail; this many times `runs` may be tried.
@@ -41,6 +39,7 @@ class Bench:
         self, purpose: str, population: int | None, bias: Bias | None, kappa: float | None
     ) -> Result:
         settings = Settings(
+            algorithm="hboa",
             seed=derived_seed(self.procedure.seed, self.key, purpose),
             target=self.target,
             time_limit=None,
@@ -50,7 +49,7 @@ class Bench:
             pruning=self.procedure.pruning,
         )
         budget = None if population else self.procedure.max_evaluations
-        return _solve_within(self.problem, settings, bias, self.progress, budget)
+        return solve_within(self.problem, settings, bias, self.progress, budget)
 
     def smallest_population(
         self, bias: Bias | None = None, kappa: float | None = None
@@ -61,22 +60,6 @@ class Bench:
         # Both sides start alike, since the start has a slight pull on where bisection ends.
         guess = 2 * self.problem.size
         return bisect(attempt, self.procedure.runs, guess, self.procedure.max_population)
-
-
-def _solve_within(
-    problem: AnyProblem,
-    settings: Settings,
-    bias: Bias | None,
-    progress: Progress,
-    evaluations: int | None,
-) -> Result:
-    def end_at_budget(point: Point, optimiser: Optimiser) -> None:
-        if evaluations and point.evaluations >= evaluations:
-            optimiser.finished = True
-
-    result = solve(problem, settings, bias, progress.silent(), end_at_budget)
-    progress.check()
-    return result
 
 
 def learn_instance(
@@ -118,7 +101,7 @@ def bisect_instance(
     progress: Progress,
 ) -> dict[str, Any]:
     """The smallest reliable population, and the mean costs of its runs."""
-    if refusal := bias and bias.refusal(problem):
+    if refusal := bias and bias.splits.refusal(problem):
         return {"failure": f"the bias cannot apply: {refusal}"}
     target, _ = find_target(problem, procedure, key, progress)
     if target is None:
@@ -127,29 +110,10 @@ def bisect_instance(
     return {"target": target} | _costs(procedure, found[1] if found else [])
 
 
-def find_target(
-    problem: AnyProblem, procedure: Procedure, key: str, progress: Progress
-) -> tuple[float | None, bool]:
-    """The optimum if it is stated or can be proved, else the best value that any solver finds."""
-    if problem.optimum is not None:
-        return problem.optimum, True
-    values = []
-    for algorithm in ("exact", "anneal", "ils", "hboa"):
-        settings = Settings(
-            algorithm=algorithm,
-            seed=derived_seed(procedure.seed, key, "target"),
-            time_limit=None,
-            generations=procedure.target_steps,
-        )
-        budget = 100 * procedure.target_steps if algorithm == "hboa" else None
-        # The exact methods refuse what is beyond them.
-        with suppress(InputError):
-            result = _solve_within(problem, settings, None, progress, budget)
-            if result.optimal:
-                return result.best, True
-            if result.best is not None:
-                values.append(result.best)
-    return max(values, key=lambda value: problem.sign * value, default=None), False
+def find_target(problem: AnyProblem, procedure: Procedure, key: str, progress: Progress) -> Target:
+    seed = derived_seed(procedure.seed, key, "target")
+    limits = Settings(seed=seed, time_limit=None, generations=procedure.target_steps)
+    return best_known(problem, limits, progress)
 
 
 def _splits_by_distance(problem: AnyProblem, experiences: Sequence[Experience]) -> list[int]:
@@ -183,7 +147,7 @@ def compare_instance(
 ) -> dict[str, Any]:
     """The costs of the base and of each κ, on one worker and on seeds that chose no population."""
     problem = problem or generate_instance(instance, prove=False)
-    if refusal := bias.refusal(problem):
+    if refusal := bias.splits.refusal(problem):
         return {"failure": f"the bias cannot apply: {refusal}"}
     bench = Bench(procedure, instance.key, replace(problem), learned["target"], progress)
     sides = [_Side(None, None, learned["population"], [])]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.hboa.matrices import VECTOR
-from solver.hboa.model import Model
 from solver.runtime.bits import ALL_ONES, ZERO
 from solver.runtime.kernel import kernel
 from solver.runtime.random import fill_random
 from solver.runtime.vectors import LANES, add_where, exceeds, load, popcounts, repeat, store, total
+from solver.search.model import Model
 
 # Chances are compared with random 16-bit numbers, of which the sign is dropped.
 _CERTAIN = 2**15

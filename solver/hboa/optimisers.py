@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from solver.experience.split_statistics import SplitStatistics
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
 from solver.hboa.climbers import climber_for
-from solver.hboa.model import Model
 from solver.hboa.population import Population
 from solver.hboa.prior import Candidates, biased_prior, plain_prior
 from solver.hboa.scoring import Prior
@@ -13,11 +13,8 @@ from solver.problems.distances import interaction_graph
 from solver.problems.problem import BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.random import random_state
+from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
-
-MAX_VARIABLES = 50_000
-# Where every variable is a candidate for every tree, memory grows with their square.
-MAX_VARIABLES_ALL_PAIRS = 5_000
 
 # The trees change slowly, so between structure searches only their counts are renewed.
 _RELEARN_EVERY = 4
@@ -36,11 +33,9 @@ def hboa_for(task: Task) -> Optimiser:
 class _Hboa(Optimiser):
     def __init__(self, task: Task, is_gray_box: bool) -> None:
         super().__init__(task)
-        limit = MAX_VARIABLES if is_gray_box else MAX_VARIABLES_ALL_PAIRS
-        if task.problem.size > limit:
-            how = "" if is_gray_box else " at a fixed population or on a Python function"
-            cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"
+        if cause := sizing.refusal(task.problem, is_paper=not is_gray_box):
             raise InputError(cause, task.problem.name)
+        self._bias = task.experience(SplitStatistics)
         self._random = random_state(task.settings.seed)
         self._graph = interaction_graph(task.problem)
         self._climber = climber_for(task, self._graph if is_gray_box else None)
@@ -48,7 +43,7 @@ class _Hboa(Optimiser):
         self._last_to_learn: Population | None = None
 
     def _prior(self, candidates: Candidates, size: int, caution: float = 1.0) -> Prior:
-        problem, settings, bias = self.task.problem, self.task.settings, self.task.bias
+        problem, settings, bias = self.task.problem, self.task.settings, self._bias
         if settings.max_distance:
             candidates = candidates.within(settings.max_distance, problem, bias)
         if not (bias and settings.kappa):
@@ -133,8 +128,8 @@ class SelfSizingHboa(_Hboa):
         variables = self.task.problem.size
         if self._current:
             return min(2 * self._current.size, sizing.largest_population(variables))
-        if self.task.bias:
-            return sizing.predicted_population(self.task.bias, variables)
+        if self._bias:
+            return sizing.predicted_population(self._bias, variables)
         return sizing.SMALLEST_POPULATION
 
     def _new_population(self, size: int) -> Population:

@@ -8,12 +8,12 @@ import numpy as np
 from solver.hboa.climbers import Climber
 from solver.hboa.learning import Learner
 from solver.hboa.matrices import bit_matrix, transpose
-from solver.hboa.model import Model
 from solver.hboa.network import refit, sample
 from solver.hboa.scoring import Prior
 from solver.hboa.tournaments import replace, select
 from solver.runtime.bits import unpack_rows
 from solver.runtime.progress import Cancelled
+from solver.search.model import Model
 
 
 class Population:

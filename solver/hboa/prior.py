@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.experience.bias import Bias, Scheme
+from solver.experience.categories import Scheme
+from solver.experience.split_statistics import SplitStatistics
 from solver.hboa.scoring import Prior
 from solver.problems.distances import Graph, nearest_pairs
 from solver.problems.problem import AnyProblem
@@ -47,7 +48,9 @@ class Candidates(NamedTuple):
             return self.edges
         return scheme.categorise(problem, self.trees, self.variables)
 
-    def within(self, distance: float, problem: AnyProblem, bias: Bias | None) -> "Candidates":
+    def within(
+        self, distance: float, problem: AnyProblem, bias: SplitStatistics | None
+    ) -> "Candidates":
         """The hard bias, measured in a soft bias's own distance if it has one."""
         has_distance = bias and bias.scheme.categories != "pair"
         scheme = bias.scheme if bias and has_distance else Scheme.natural_for(problem)
@@ -64,7 +67,11 @@ def plain_prior(candidates: Candidates, population: int, caution: float = 1.0) -
 
 
 def biased_prior(
-    candidates: Candidates, categories: np.ndarray, bias: Bias, kappa: float, pruning: bool = False
+    candidates: Candidates,
+    categories: np.ndarray,
+    bias: SplitStatistics,
+    kappa: float,
+    pruning: bool = False,
 ) -> Prior:
     """Equation 6: a split costs −κ log2 P_k(d)."""
     kinds, chances = bias.chances(candidates.trees, categories)

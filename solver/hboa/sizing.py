@@ -4,22 +4,32 @@ import math
 
 import numpy as np
 
-from solver.experience.bias import Bias
+from solver.experience.split_statistics import SplitStatistics
+from solver.problems.problem import AnyProblem, BlackBox
 
 # One word of solutions: a smaller population would be no quicker.
 SMALLEST_POPULATION = 64
 _LARGEST_POPULATION = 2**17
 MOST_BITS = 2**29
 _GROWTH_WITH_SIZE = 1.5
-_SPLIT_BITS, _SPLIT_BITS_PAPER = 1.0, 13.0
-_LARGEST_KAPPA = 10
+MAX_VARIABLES = 50_000
+# Where every variable is a candidate for every tree, memory grows with their square.
+MAX_VARIABLES_ALL_PAIRS = 5_000
+
+
+def refusal(problem: AnyProblem, is_paper: bool = False) -> str | None:
+    has_all_pairs = is_paper or isinstance(problem, BlackBox)
+    limit = MAX_VARIABLES_ALL_PAIRS if has_all_pairs else MAX_VARIABLES
+    how = " at a fixed population or on a Python function" if has_all_pairs else ""
+    cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"
+    return cause if problem.size > limit else None
 
 
 def largest_population(variables: int) -> int:
     return min(_LARGEST_POPULATION, MOST_BITS // variables)
 
 
-def predicted_population(bias: Bias, variables: int) -> int:
+def predicted_population(bias: SplitStatistics, variables: int) -> int:
     """Scale up what the bias's runs needed beyond the smallest size, where easy runs stay."""
     if not bias.populations:
         return SMALLEST_POPULATION
@@ -39,13 +49,3 @@ def candidate_count(population: int) -> int:
 
 def replacement_window(population: int, variables: int) -> int:
     return max(5, min(variables, population // 256))
-
-
-def default_kappa(bias: Bias, is_paper: bool) -> float:
-    """The κ at which the bias's own past splits would cost a set number of bits on average.
-
-    The paper's trees may test any variable, and need firm restraint from fitting noise. A
-    self-sizing run offers its trees only near variables, and does better with a light hand.
-    """
-    bits = _SPLIT_BITS_PAPER if is_paper else _SPLIT_BITS
-    return round(min(bits / max(bias.surprise, 0.5), _LARGEST_KAPPA), 1) or 0.1

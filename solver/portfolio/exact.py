@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 
 from solver.portfolio.base import SingleSearch
-from solver.problems.proofs.methods import proof
+from solver.problems.problem import AnyProblem
+from solver.problems.proofs.methods import is_in_reach, proof
 from solver.runtime.errors import InputError
 from solver.search.optimiser import Task
+
+
+def refusal(problem: AnyProblem) -> str | None:
+    return None if is_in_reach(problem) else "it is out of reach of the exact methods"
 
 
 class Exact(SingleSearch):

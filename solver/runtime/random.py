@@ -12,7 +12,7 @@ def random_state(seed: int) -> np.ndarray:
 
 
 @inner
-def _mix(word: np.uint64) -> np.uint64:
+def mix(word: np.uint64) -> np.uint64:
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
@@ -21,7 +21,7 @@ def _mix(word: np.uint64) -> np.uint64:
 @inner
 def random_word(state: np.ndarray) -> np.uint64:
     state[0] += _STEP
-    return _mix(state[0])
+    return mix(state[0])
 
 
 @inner
@@ -29,7 +29,7 @@ def fill_random(state: np.ndarray, words: np.ndarray) -> None:
     """The same words as repeated `random_word`, in a loop that vectorises."""
     start = state[0]
     for index in range(len(words)):
-        words[index] = _mix(start + np.uint64(index + 1) * _STEP)
+        words[index] = mix(start + np.uint64(index + 1) * _STEP)
     state[0] = start + np.uint64(len(words)) * _STEP
 
 

@@ -6,12 +6,16 @@ document only while it is still as it was opened.
 
 import csv
 import hashlib
+import json
 import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, system_reason
@@ -105,6 +109,17 @@ def save_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:
     """Save a table in which no text can act as a spreadsheet formula."""
     with saving(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows(map(spreadsheet_cell, row) for row in rows)
+
+
+def to_json(value: Any) -> str:
+    """JSON that also takes numpy values, and keeps NaN and infinity."""
+    return json.dumps(value, default=_listed, separators=(",", ":"))
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} cannot be stored as JSON")
 
 
 def make_folder(path: AnyPath) -> None:

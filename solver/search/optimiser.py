@@ -3,16 +3,22 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from solver.experience.bias import Bias
+from solver.experience.kind import ExperienceKind, Findings, Start
 from solver.experience.splits import SplitCounts
-from solver.hboa.model import Model
-from solver.problems.problem import AnyProblem
+from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.progress import Progress
+from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
+from solver.search.model import Model
 from solver.search.settings import Settings
+
+Kind = TypeVar("Kind", bound=ExperienceKind)
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,27 @@ class Task:
     # The fitness at which to stop, rounding allowed for; infinite without a target.
     goal: float
     deadline: Deadline = field(default_factory=Deadline)
+
+    def experience(self, wanted: type[Kind]) -> Kind | None:
+        """What the bias holds of one kind, if that applies to this problem and algorithm."""
+        return next((kind for kind in self._kinds if isinstance(kind, wanted)), None)
+
+    @cached_property
+    def starts(self) -> list[Start]:
+        """The user's own solution first, then what the bias suggests; worked out on first use."""
+        problem = self.problem
+        suggested = [start for kind in self._kinds for start in kind.starts(problem)]
+        if self.settings.start is None:
+            return suggested
+        given = self.settings.start_solution()
+        whole = problem.completed(given) if isinstance(problem, Problem) else given
+        return [Start(whole), *suggested]
+
+    @cached_property
+    def _kinds(self) -> list[ExperienceKind]:
+        held = self.bias.kinds if self.bias else {}
+        usable = (held.get(name) for name in ALGORITHMS[self.settings.algorithm].experience)
+        return [kind for kind in usable if kind and not kind.refusal(self.problem)]
 
     def should_stop(self) -> bool:
         """Wait out a pause, then say whether the run was cancelled or its time is up."""
@@ -48,6 +75,8 @@ class Optimiser(ABC):
         self.evaluations = 0
         self.hc_steps = 0
         self.population = 1
+        # What found the best solution, where an optimiser joins several methods.
+        self.method = ""
         # Set when another step would be pointless; `proved` when the best is known optimal.
         self.finished = False
         self.proved = False
@@ -67,3 +96,7 @@ class Optimiser(ABC):
     def splits(self) -> SplitCounts | None:
         """The split counts of the models that a bias should learn from."""
         return None
+
+    def findings(self) -> Findings:
+        """Whatever else the run leaves for a bias. It is stored with the run."""
+        return {}

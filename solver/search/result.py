@@ -1,14 +1,18 @@
 """What a run shows while it goes, and what it leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.search.settings import Settings
 
 Ending = Literal["target", "proved", "converged", "time limit", "generations", "stopped"]
+# A valid result is "proved" optimal, or "matches" the optimum that its instance states. That value
+# is wrong if the result "beats" it, or "refutes" it by a proof that it is out of reach.
+Claim = Literal["proved", "matches", "beats", "refutes", ""]
 
 
 class Point(NamedTuple):
@@ -20,14 +24,25 @@ class Point(NamedTuple):
     best: float
     mean: float
     population: int
+    # The hard clauses and constraints that the best solution breaks, and the method that found it.
+    violations: int = 0
+    method: str = ""
 
 
 # A trace is an array of points with these fields.
-TRACE = np.dtype(list(zip(Point._fields, ("<i8", "<i8", "<f8", "<f8", "<f8", "<i8"), strict=True)))
+_TYPES = ("<i8", "<i8", "<f8", "<f8", "<f8", "<i8", "<i8", "<U24")
+TRACE = np.dtype(list(zip(Point._fields, _TYPES, strict=True)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
+    """What `solve` returns: the best solution, what is known of it, and what it cost.
+
+    Example:
+        >>> result = solve(problem)
+        >>> result.best, result.bits, result.proved, result.cpu_seconds
+    """
+
     # As they were used: with the target and κ filled in.
     settings: Settings
     solution: np.ndarray
@@ -36,8 +51,10 @@ class Result:
     violations: int
     # It met the target, or was proved optimal where there was no target.
     reached: bool
-    # It was proved optimal, or equals the stated optimum.
+    # It was proved optimal, or equals the stated optimum; `claim` says which.
     optimal: bool
+    claim: Claim = ""
+    stated_optimum: float | None = None
     ending: Ending
     cpu_seconds: float
     evaluations: int
@@ -47,6 +64,11 @@ class Result:
     # Every improvement, the last point, and a thinned sample of the rest.
     trace: np.ndarray
     splits: SplitCounts | None
+    findings: Findings = field(default_factory=dict)
+
+    @property
+    def proved(self) -> bool:
+        return self.valid and self.ending == "proved"
 
     @property
     def valid(self) -> bool:

@@ -1,30 +1,30 @@
 """The loop that runs any optimiser to its end."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from solver.experience.bias import Bias
-from solver.hboa.sizing import default_kappa
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.clock import work_time
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
+from solver.search.algorithms import (
+    ALGORITHMS,
+    DEFAULT_ALGORITHM,
+    default_algorithm,
+    option_refusal,
+)
 from solver.search.deadline import Deadline
+from solver.search.goal import Goal, claim_for, shortfall
 from solver.search.optimiser import Optimiser, Task
-from solver.search.registry import optimiser_for, prepare, warm_up
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
 from solver.search.trace import Trace
-
-__all__ = ["Watch", "solve", "warm_up"]
+from solver.search.warmup import prepare
 
 Watch = Callable[[Point, Optimiser], None]
-
-# Files print their optima to about ten digits.
-_STATED_PRECISION = 1e-9
 
 
 def solve(
@@ -36,15 +36,26 @@ def solve(
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
 
-    `watch` is called after every generation; its time is not counted as the run's.
+    Parameters:
+        problem: a `Problem`, or a `BlackBox` around your own function.
+        settings: the algorithm, seed and limits; the defaults suit any problem.
+        bias: experience from earlier runs.
+        progress: lets another thread watch, pause or cancel.
+        watch: called after every generation; its time is not counted as the run's.
+
+    Example:
+        >>> solve(generate("nk", size=100, k=5), Settings(seed=1)).optimal
+        True
     """
-    settings = _completed(settings or Settings(), problem, bias)
+    settings = completed(settings or Settings(), problem, bias)
     progress = progress or Progress()
     prepare(problem, settings, bias)
 
     started, deadline = work_time(), Deadline(problem, settings.time_limit)
-    goal = _goal(problem, settings.target)
-    optimiser = optimiser_for(Task(problem, settings, bias, progress, goal, deadline))
+    algorithm = ALGORITHMS[settings.algorithm]
+    is_in_doubt = algorithm.is_exact and settings.target == problem.optimum
+    goal = Goal(problem, None if is_in_doubt else settings.target)
+    optimiser = algorithm.start(Task(problem, settings, bias, progress, goal.fitness, deadline))
     trace = Trace(problem)
     ending: Ending | None = None
     while not ending:
@@ -63,42 +74,39 @@ def solve(
                 watch(point, optimiser)
             started += work_time() - stepped
         progress.report(problem.name or "Solving", point.cpu_seconds, settings.time_limit)
-        ending = _ending(optimiser, point)
+        ending = _ending(optimiser, goal, point)
     return _result(optimiser, trace, ending, started)
 
 
-def _completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Settings:
-    """Check that the parts fit together, and fill in the target and κ."""
-    if settings.algorithm != "hboa" and (bias or settings.population or settings.max_distance):
-        raise InputError(f"a bias or a population is for hboa, not {settings.algorithm}")
-    if bias and (refusal := bias.refusal(problem)):
+def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Settings:
+    """Check that the parts fit together, and fill in the algorithm, the target and κ."""
+    options = settings.options + ["bias"] * (bias is not None)
+    algorithm = ALGORITHMS[settings.algorithm]
+    if algorithm.name == DEFAULT_ALGORITHM:
+        algorithm = default_algorithm(problem, options)
+    if cause := option_refusal(algorithm, options):
+        raise InputError(cause)
+    if not algorithm.can_take(problem):
+        raise InputError(str(algorithm.refusal(problem)), problem.name)
+    if bias and (cause := bias.refusal(problem, algorithm.experience)):
         name = f"the bias {bias.name!r}" if bias.name else "the bias"
-        raise InputError(f"{name} cannot apply: {refusal}", problem.name)
-    kappa = (settings.kappa or default_kappa(bias, bool(settings.population))) if bias else None
+        raise InputError(f"{name} cannot apply: {cause}", problem.name)
+    if settings.start is not None and len(settings.start) not in (problem.size, problem.shown):
+        cause = f"has {problem.size:,} variables, but the start has {len(settings.start):,}"
+        raise InputError(cause, problem.name)
+    kappa = None
+    if bias and "splits" in algorithm.experience and not bias.splits.refusal(problem):
+        kappa = settings.kappa or bias.splits.default_kappa(bool(settings.population))
     target = problem.optimum if settings.target is None else settings.target
-    return replace(settings, target=target, kappa=kappa)
+    return replace(settings, algorithm=algorithm.name, target=target, kappa=kappa)
 
 
-def _slack(problem: AnyProblem, value: float) -> float:
-    """How far a fitness may fall short of a stated value and still equal it."""
-    is_exact = not problem.scale.rounding and value == round(value)
-    return 0.0 if is_exact else max(problem.scale.rounding, _STATED_PRECISION * abs(value))
-
-
-def _goal(problem: AnyProblem, target: float | None) -> float:
-    """The fitness of a valid solution that meets the target or cannot be bettered."""
-    floor, ceiling, rounding = problem.scale
-    wanted = math.inf if target is None else problem.sign * target - _slack(problem, target)
-    return max(floor - rounding, min(wanted, ceiling - rounding))
-
-
-def _ending(optimiser: Optimiser, point: Point) -> Ending | None:
+def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:
     task = optimiser.task
-    _, ceiling, rounding = task.problem.scale
-    if optimiser.proved or optimiser.best_fitness >= ceiling - rounding:
+    if optimiser.proved:
         return "proved"
-    if optimiser.best_fitness >= task.goal:
-        return "target"
+    if ending := goal.ending(optimiser.best_solution, optimiser.best_fitness):
+        return ending
     should_stop = task.should_stop()
     if task.progress.cancelled:
         return "stopped"
@@ -116,22 +124,23 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
     # Sums kept up flip by flip drift, so the value is worked out afresh where that is free.
     is_costly = isinstance(problem, BlackBox)
     value = problem.sign * optimiser.best_fitness if is_costly else problem.evaluate(solution)
-    target, optimum = settings.target, problem.optimum
-    proved = ending == "proved"
+    target, proved = settings.target, ending == "proved"
     reached = not violations and (
-        proved if target is None else problem.sign * (target - value) <= _slack(problem, target)
+        proved if target is None else shortfall(problem, value, target) <= 0
     )
-    is_stated = optimum is not None and abs(value - optimum) <= _slack(problem, optimum)
-    # A population that missed its target learned noise.
-    splits = optimiser.splits() if reached or target is None else None
+    claim = "" if violations else claim_for(problem, value, proved)
+    # A population that missed its target learned noise, and one that found nothing valid too.
+    splits = optimiser.splits() if reached or (target is None and not violations) else None
     last = trace.last
     return Result(
         settings=settings,
         solution=solution,
-        best=None if violations else value + 0.0,
+        best=None if violations else value + 0,
         violations=violations,
         reached=reached,
-        optimal=not violations and (proved or is_stated),
+        optimal=not violations and (proved or claim == "matches"),
+        claim=claim,
+        stated_optimum=problem.optimum,
         ending=ending,
         cpu_seconds=work_time() - started,
         evaluations=last.evaluations,
@@ -140,4 +149,5 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         population=last.population,
         trace=trace.array(),
         splits=splits,
+        findings=optimiser.findings(),
     )

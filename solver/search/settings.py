@@ -1,11 +1,13 @@
 """Everything that decides a run, apart from the problem and the bias."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 from solver.runtime.errors import InputError
+from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, OPTIONS
 
-ALGORITHMS = ("hboa", "anneal", "ils", "exact")
 DEFAULT_TIME_LIMIT = 30.0
 MAX_SEED = 2**63 - 1
 MAX_POPULATION = 2**20
@@ -13,24 +15,36 @@ MAX_POPULATION = 2**20
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Plain values only, so that `dataclasses.asdict` stores them and a replay repeats the run."""
+    """How to solve. Plain values only, so that a stored run can be repeated.
 
-    algorithm: str = "hboa"
+    Parameters:
+        algorithm: "hybrid", "hboa", "anneal", "ils" or "exact". The default gives way to the
+            first of these that takes the problem and the other settings.
+        seed: decides the run.
+        target: stop at this value; by default at the problem's optimum, if it has one.
+        time_limit: CPU seconds; None for no limit.
+        generations: stop after this many steps.
+        start: a solution to start from, as a string of 0s and 1s.
+        population: a size runs the paper's hBOA once; None lets hBOA size itself.
+        hill_climbing: whether hBOA climbs each solution.
+        kappa: the strength of a bias's split counts; None lets the bias choose.
+        pruning: whether a bias spares the model builder hopeless candidates.
+        max_distance: the hard bias: no dependency between variables further apart than this.
+
+    Example:
+        >>> solve(problem, Settings(algorithm="anneal", seed=1, time_limit=2))
+    """
+
+    algorithm: str = DEFAULT_ALGORITHM
     seed: int = 0
-    # In the problem's units; None takes the problem's optimum, if it has one.
     target: float | None = None
-    # CPU seconds; None is no limit.
     time_limit: float | None = DEFAULT_TIME_LIMIT
-    # Stop after this many generations; a replay sets it in place of the time limit.
     generations: int | None = None
-    # A size runs the paper's algorithm once at that size; None lets hBOA size itself.
+    start: str | None = None
     population: int | None = None
     hill_climbing: bool = True
-    # The strength of the bias; None lets the bias choose.
     kappa: float | None = None
-    # A bias spares the model builder hopeless candidates; without it, it is the paper's alone.
     pruning: bool = True
-    # The hard bias: no dependency between variables further apart than this.
     max_distance: float | None = None
 
     def __post_init__(self) -> None:
@@ -46,3 +60,17 @@ class Settings:
         for name, value in positive.items():
             if value is not None and not 0 < value < math.inf:
                 raise InputError(f"the {name} must be a finite number above 0")
+        if self.start is not None and (not isinstance(self.start, str) or self.start.strip("01")):
+            raise InputError("a start must be a string of 0s and 1s")
+
+    @property
+    def options(self) -> list[str]:
+        """Those of `OPTIONS` that are not at their defaults."""
+        return [
+            field.name
+            for field in fields(self)
+            if field.name in OPTIONS and getattr(self, field.name) != field.default
+        ]
+
+    def start_solution(self) -> np.ndarray:
+        return np.frombuffer((self.start or "").encode(), np.uint8) - np.uint8(ord("0"))

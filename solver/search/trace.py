@@ -16,21 +16,27 @@ class Trace:
     def __init__(self, problem: AnyProblem) -> None:
         self._sign = problem.sign
         self._lowest_valid = problem.scale.floor - problem.scale.rounding
+        self._violations = 0
         self._points: list[Point] = []
         self._best_fitness = -math.inf
         self.last = Point(-1, 0, 0.0, math.nan, math.nan, 0)
 
     def add(self, optimiser: Optimiser, cpu_seconds: float) -> Point:
         """Record the step just made; the first is generation 0."""
+        improved = optimiser.best_fitness > self._best_fitness
+        # Once the best solution is valid, every better one is.
+        if not self._points or (improved and self._violations):
+            self._violations = optimiser.task.problem.violations(optimiser.best_solution)
         self.last = Point(
             self.last.generation + 1,
             int(optimiser.evaluations),
             cpu_seconds,
-            self._value(optimiser.best_fitness),
+            math.nan if self._violations else self._value(optimiser.best_fitness),
             self._value(optimiser.mean_fitness),
             optimiser.population,
+            self._violations,
+            optimiser.method,
         )
-        improved = optimiser.best_fitness > self._best_fitness
         if (
             improved
             or not self._points

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
+from solver.runtime.saving import to_json
 from solver.store.database import Database, insert
-from solver.store.documents import to_json
 from solver.store.instances import store_once
 from solver.store.names import checked_name
 
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 # When it happened, in seconds since 1970, and what.
 Event = tuple[float, str]
+
+
+class BiasChanged(InputError):
+    """The name no longer stands for what the caller took it for."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class BiasRow:
     sizes: list[int]
     categories: str
     per_variable: bool
+    # What each kind of experience holds, in words.
+    holds: dict[str, str]
 
     @property
     def source(self) -> str:
@@ -70,6 +76,9 @@ class Biases:
         known = ", ".join(repr(row.name) for row in self.find()) or "none yet"
         raise InputError(f"has no bias named {name!r} (it has {known})", self._database.path)
 
+    def exists(self, name: str) -> bool:
+        return bool(self._select("deleted is null and name = ?", name.strip()))
+
     def get(self, name: str) -> "Bias":
         return self.load(self.row(name))
 
@@ -78,7 +87,9 @@ class Biases:
 
     def run_ids(self, row: BiasRow) -> list[int]:
         """The runs of this workspace that the bias was learned from."""
-        return self._database.column("select run_id from bias_runs where bias_id = ?", [row.id])
+        return self._database.column(
+            "select run_id from bias_runs where bias_id = ? order by run_id", [row.id]
+        )
 
     def check_name(self, name: str) -> str:
         """The name as it would be stored, if it is valid and free."""
@@ -115,7 +126,7 @@ class Biases:
                 [version, _summary(bias), row.id, row.version],
             )
             if not changed.rowcount:
-                raise InputError(f"the bias {row.name!r} was changed meanwhile; try again")
+                raise BiasChanged(f"the bias {row.name!r} was changed meanwhile; try again")
             _note(connection, row.id, event)
             _link(connection, row.id, run_ids)
         return self._select("id = ?", row.id)[0]
@@ -159,13 +170,15 @@ def _free_name(connection: sqlite3.Connection, name: str) -> str:
     if connection.execute(
         "select 1 from biases where name = ? and deleted is null", [name]
     ).fetchall():
-        raise InputError(f"a bias named {name!r} exists; extend or delete it, or use another name")
+        raise BiasChanged(f"a bias named {name!r} exists; extend or delete it, or use another name")
     return name
 
 
 def _summary(bias: "Bias") -> str:
-    facts = {"families": sorted(bias.families), "sizes": sorted(bias.sizes)}
-    return to_json({"models": bias.models, "runs": bias.runs, **facts, **asdict(bias.scheme)})
+    facts = {"runs": bias.runs, "families": sorted(bias.families), "sizes": sorted(bias.sizes)}
+    holds = {name: kind.describe() for name, kind in bias.kinds.items()}
+    splits = bias.splits
+    return to_json({"models": splits.models, **facts, **asdict(splits.scheme), "holds": holds})
 
 
 def _link(connection: sqlite3.Connection, bias_id: int, run_ids: Iterable[int]) -> None:

@@ -1,23 +1,17 @@
 """Named JSON documents, for whatever needs no table of its own."""
 
 import json
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
-import numpy as np
-
+from solver.runtime.saving import to_json
 from solver.store.database import Database
 
-
-def to_json(value: Any) -> str:
-    """JSON that also takes numpy values, and keeps NaN and infinity."""
-    return json.dumps(value, default=_listed, separators=(",", ":"))
-
-
-def _listed(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    raise TypeError(f"{type(value).__name__} cannot be stored as JSON")
+_FETCH = "select content from documents where kind = ? and name = ?"
+_STORE = (
+    "insert into documents values (?, ?, ?)"
+    " on conflict (kind, name) do update set content = excluded.content"
+)
 
 
 class Documents(MutableMapping[str, Any]):
@@ -28,17 +22,20 @@ class Documents(MutableMapping[str, Any]):
         self._kind = kind
 
     def __getitem__(self, name: str) -> Any:
-        sql = "select content from documents where kind = ? and name = ?"
-        for content in self._database.column(sql, [self._kind, name]):
+        for content in self._database.column(_FETCH, [self._kind, name]):
             return json.loads(content)
         raise KeyError(name)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._database.change(
-            "insert into documents values (?, ?, ?)"
-            " on conflict (kind, name) do update set content = excluded.content",
-            [self._kind, name, to_json(value)],
-        )
+        self._database.change(_STORE, [self._kind, name, to_json(value)])
+
+    def edit(self, name: str, change: Callable[[Any], Any]) -> Any:
+        """Store and return `change(document or None)`, with no other writer in between."""
+        with self._database.writing() as connection:
+            stored = connection.execute(_FETCH, [self._kind, name]).fetchone()
+            value = change(stored and json.loads(stored[0]))
+            connection.execute(_STORE, [self._kind, name, to_json(value)])
+        return value
 
     def __delitem__(self, name: str) -> None:
         sql = "delete from documents where kind = ? and name = ?"

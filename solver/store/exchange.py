@@ -6,14 +6,13 @@ from pathlib import Path
 from solver.experience.bias import Bias
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, plain_name, read_text, reading_json
-from solver.runtime.saving import save_text
+from solver.runtime.saving import save_text, to_json
 from solver.store.biases import BiasRow
-from solver.store.documents import to_json
 from solver.store.names import is_one_line
 from solver.store.workspace import Workspace
 
 FORMAT = "hboa-studio bias"
-VERSION = 1
+VERSION = 2
 # The year 3000, past which some systems cannot print a date.
 _LAST_TIME = 32_500_000_000
 
@@ -23,7 +22,6 @@ def export_bias(workspace: Workspace, name: str, path: AnyPath) -> None:
         raise InputError("biases are saved uncompressed; use the ending .json", path)
     row = workspace.biases.row(name)
     content = {"history": row.history, "bias": workspace.biases.load(row).to_dict()}
-    workspace.check_destination(path)
     save_text(path, to_json({"format": FORMAT, "version": VERSION, **content}) + "\n")
 
 

@@ -31,6 +31,8 @@ class RunRow(NamedTuple):
     best: float | None
     reached: bool | None
     optimal: bool | None
+    claim: str | None
+    stated_optimum: float | None
     ending: str | None
     cpu_seconds: float | None
     evaluations: int | None
@@ -52,15 +54,33 @@ class RunRow(NamedTuple):
     @property
     def method(self) -> str:
         """The algorithm and how it was set: what comparisons group runs by."""
-        parts = [
+        return method_words(
             self.algorithm,
-            self.bias is not None and f" + {self.bias}",
-            self.kappa and f", κ = {self.kappa:g}",
-            self.max_distance and f", distance ≤ {self.max_distance:g}",
-            self.fixed_population and f", population {self.fixed_population}",
-            not self.hill_climbing and ", no hill climbing",
-        ]
-        return "".join(part for part in parts if isinstance(part, str))
+            self.bias,
+            self.kappa,
+            self.max_distance,
+            self.fixed_population,
+            self.hill_climbing,
+        )
+
+
+def method_words(
+    algorithm: str,
+    bias: str | None,
+    kappa: float | None,
+    max_distance: float | None,
+    population: int | None,
+    hill_climbing: bool,
+) -> str:
+    parts = [
+        algorithm,
+        bias is not None and f" + {bias}",
+        kappa and f", κ = {kappa:g}",
+        max_distance and f", distance ≤ {max_distance:g}",
+        population and f", population {population}",
+        not hill_climbing and ", no hill climbing",
+    ]
+    return "".join(part for part in parts if isinstance(part, str))
 
 
 _SEARCHED = ("instance", "family", "algorithm", "bias", "status", "ending")

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
+from solver.runtime.saving import to_json
 from solver.search.result import TRACE, Point, Result
 from solver.search.settings import Settings
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.biases import bias_to_bytes, load_version
 from solver.store.database import IN_LIST, Database, WorkspaceError, id_list, insert
-from solver.store.documents import to_json
 from solver.store.instances import Instances, problem_to_bytes, store_once
 from solver.store.liveness import RunLock
 from solver.store.names import checked_name
@@ -32,11 +33,13 @@ ALL_RUNS = RunFilter()
 _WORTH_A_FLUSH = 0.1
 _FETCHED_TOGETHER = 64
 _OUTCOME = (
-    *("best", "reached", "optimal", "ending", "cpu_seconds"),
+    *("best", "reached", "optimal", "claim", "stated_optimum", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
 )
 _TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
 _COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
+_SELECTED = ", ".join([*_COLUMNS.values(), "whole_best"])
+_BEST = RunRow._fields.index("best")
 _FLAGS = [RunRow._fields.index(name) for name in ("hill_climbing", "reached", "optimal")]
 
 
@@ -77,19 +80,26 @@ class Runs:
                 raise
 
     def finish(self, run_id: int, result: Result) -> None:
-        outcome = {name: np.asarray(getattr(result, name)).item() for name in _OUTCOME} | {
+        outcome = {name: _storable(getattr(result, name)) for name in _OUTCOME} | {
+            "whole_best": str(result.best) if _is_vast(result.best) else None,
             "status": "finished",
             "seed": int(result.settings.seed),
             "kappa": result.settings.kappa,
-            "target": result.settings.target,
+            "target": _storable(result.settings.target),
             "models": len(result.splits or ()),
         }
-        course = {name: result.trace[name] for name in Point._fields}
+        trace = {name: result.trace[name] for name in Point._fields}
+        found = {
+            f"{kind}.{name}": array
+            for kind, arrays in result.findings.items()
+            for name, array in arrays.items()
+        }
         details = [
             to_json(asdict(result.settings)),
             int(result.violations),
-            _packed(course | {"solution": result.solution}),
+            _packed(trace | {"solution": result.solution}),
             _packed(vars(result.splits)) if result.splits else None,
+            _packed(found) if found else None,
         ]
         with self._database.writing(flush=result.cpu_seconds >= _WORTH_A_FLUSH) as connection:
             connection.execute(
@@ -97,8 +107,8 @@ class Runs:
                 [*outcome.values(), run_id],
             )
             connection.execute(
-                "update run_details set settings = ?, violations = ?, course = ?, splits = ?"
-                " where run_id = ?",
+                "update run_details set settings = ?, violations = ?, course = ?, splits = ?,"
+                " findings = ? where run_id = ?",
                 [*details, run_id],
             )
 
@@ -123,7 +133,7 @@ class Runs:
         limit: int | None = None,
     ) -> list[RunRow]:
         """Rows sorted by any field of `RunRow`; newest first by default."""
-        query, values = _query(", ".join(_COLUMNS.values()), which, order, descending)
+        query, values = _query(_SELECTED, which, order, descending)
         rows = self._database.rows(f"{query} limit ?", [*values, -1 if limit is None else limit])
         return [_run_row(list(row)) for row in rows]
 
@@ -162,36 +172,40 @@ class Runs:
         return self.rows([run_id])[0]
 
     def result(self, run_id: int) -> Result:
-        row, course = self.row(run_id), self._course(run_id)
+        row, arrays = self.row(run_id), self._trace_and_solution(run_id)
         return Result(
             settings=self.settings(run_id),
-            solution=course["solution"],
+            solution=arrays["solution"],
             violations=self._details(run_id, "violations")[0],
-            trace=_trace(course),
+            trace=_trace(arrays),
             splits=self.splits(run_id),
+            findings=self._findings(self._details(run_id, "findings")[0]),
             **{name: getattr(row, name) for name in _OUTCOME},
         )
 
     def trace(self, run_id: int) -> np.ndarray:
-        return _trace(self._course(run_id))
+        return _trace(self._trace_and_solution(run_id))
 
     def settings(self, run_id: int) -> Settings:
         return Settings(**json.loads(self._details(run_id, "settings")[0]))
 
     def splits(self, run_id: int) -> SplitCounts | None:
-        return next(self.each_splits([run_id]))
+        return self._splits(self._details(run_id, "splits")[0])
 
-    def each_splits(self, ids: Sequence[int]) -> Iterator[SplitCounts | None]:
-        """The splits of many runs in turn, fetched a few at a time."""
-        sql = f"select run_id, splits from run_details where run_id {IN_LIST}"
+    def lessons(
+        self, ids: Sequence[int]
+    ) -> Iterator[tuple[SplitCounts | None, np.ndarray, Findings]]:
+        """The splits, solution and findings of finished runs in turn, fetched a few at a time."""
+        sql = f"select run_id, splits, course, findings from run_details where run_id {IN_LIST}"
         for start in range(0, len(ids), _FETCHED_TOGETHER):
             some = ids[start : start + _FETCHED_TOGETHER]
-            blobs = dict(self._database.rows(sql, [id_list(some)]))
+            blobs = {run_id: rest for run_id, *rest in self._database.rows(sql, [id_list(some)])}
             for run_id in some:
                 if run_id not in blobs:
                     raise InputError(f"has no run {run_id}", self._database.path)
-                blob = blobs[run_id]
-                yield blob and SplitCounts(**arrays_from_bytes(self._database.unpacked(blob)))
+                splits, trace, findings = blobs[run_id]
+                solution = self._arrays(trace)["solution"]
+                yield self._splits(splits), solution, self._findings(findings)
 
     def problem(self, run_id: int) -> AnyProblem:
         row = self.row(run_id)
@@ -228,11 +242,24 @@ class Runs:
             return self._database.change(f"{sql} deleted = (select max(deleted) from runs)")
         return self._database.change(f"{sql} deleted is not null and id {IN_LIST}", [id_list(ids)])
 
-    def _course(self, run_id: int) -> dict[str, np.ndarray]:
+    def _trace_and_solution(self, run_id: int) -> dict[str, np.ndarray]:
         status, blob = self._details(run_id, "status, course")
         if blob is None:
             raise InputError(f"run {run_id} has no result: it is {status}")
+        return self._arrays(blob)
+
+    def _arrays(self, blob: bytes) -> dict[str, np.ndarray]:
         return arrays_from_bytes(self._database.unpacked(blob))
+
+    def _splits(self, blob: bytes | None) -> SplitCounts | None:
+        return SplitCounts(**self._arrays(blob)) if blob else None
+
+    def _findings(self, blob: bytes | None) -> Findings:
+        findings: dict[str, dict[str, np.ndarray]] = {}
+        for key, array in (self._arrays(blob) if blob else {}).items():
+            kind, _, name = key.partition(".")
+            findings.setdefault(kind, {})[name] = array
+        return findings
 
     def _details(self, run_id: int, columns: str) -> Any:
         sql = f"select {columns} from runs join run_details on run_id = id where id = ?"
@@ -259,6 +286,14 @@ def _opening(problem: AnyProblem, settings: Settings) -> dict[str, Any]:
     }
 
 
+def _is_vast(value: Any) -> bool:
+    return isinstance(value, int) and abs(value) > 2**53
+
+
+def _storable(value: Any) -> Any:
+    return float(value) if _is_vast(value) else np.asarray(value).item()
+
+
 def _query(columns: str, which: RunFilter, order: str, descending: bool) -> tuple[str, list[Any]]:
     where, values = which.where()
     direction = "desc" if descending else "asc"
@@ -267,16 +302,18 @@ def _query(columns: str, which: RunFilter, order: str, descending: bool) -> tupl
 
 
 def _run_row(values: list[Any]) -> RunRow:
+    if whole_best := values.pop():
+        values[_BEST] = int(whole_best)
     for flag in _FLAGS:
         values[flag] = None if values[flag] is None else bool(values[flag])
     values[-1] = tuple(values[-1].split("\n")) if values[-1] else ()
     return RunRow._make(values)
 
 
-def _trace(course: dict[str, np.ndarray]) -> np.ndarray:
-    trace = np.zeros(len(course["best"]), TRACE)
-    for name in Point._fields:
-        trace[name] = course[name]
+def _trace(arrays: dict[str, np.ndarray]) -> np.ndarray:
+    trace = np.zeros(len(arrays["best"]), TRACE)
+    for name in arrays.keys() & Point._fields:
+        trace[name] = arrays[name]
     return trace
 
 

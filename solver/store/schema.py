@@ -111,8 +111,20 @@ create table journal_runs (
 )
 """
 
+_CLAIMS_AND_FINDINGS = """
+alter table runs add column claim text;
+update runs set claim = case when not optimal then '' when ending = 'proved' then 'proved'
+    else 'matches' end where status = 'finished';
+alter table runs add column stated_optimum;
+-- A whole value past 2^53, which `best` can only round.
+alter table runs add column whole_best text;
+alter table run_details add column findings blob;
+update biases set summary = json_set(summary, '$.holds', json_object('splits',
+    'the splits of ' || json_extract(summary, '$.models') || ' models'))
+"""
+
 # The statements that lead to each version, from 1 up.
-MIGRATIONS = [_FIRST_TABLES, _CALLS]
+MIGRATIONS = [_FIRST_TABLES, _CALLS, _CLAIMS_AND_FINDINGS]
 
 
 def migrate(connection: sqlite3.Connection) -> None:

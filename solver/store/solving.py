@@ -1,7 +1,7 @@
 """Jobs that solve a problem and record the run, or repeat a recorded one."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from solver.problems.problem import AnyProblem
@@ -22,26 +22,6 @@ DEFAULTS = Settings()
 # How each instance is solved when a bias is learned straight from instances.
 LEARNING_SETTINGS = Settings(time_limit=10.0)
 LEARNING_RUNS = 3
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What `--algorithm auto` settles on, and why."""
-
-    algorithm: str
-    bias: str | None
-    reason: str
-    # What the choice cost on this instance, without start-up; it counts in each run.
-    cpu_seconds: float = 0.0
-
-
-Chooser = Callable[[AnyProblem, Workspace], Choice]
-
-
-def aimed_at(problem: AnyProblem, target: float | None) -> AnyProblem:
-    """For a chooser, which learns from the optimum whether runs have a value to stop at."""
-    is_unstated = problem.optimum is None and target is not None
-    return replace(problem, optimum=target) if is_unstated else problem
 
 
 class Recorded(NamedTuple):
@@ -80,8 +60,10 @@ def solve_and_record(
     Several `searches` run side by side, and the best is stored with the cost of all.
     `spent_seconds` is CPU time already used on this instance, as in choosing the algorithm.
     """
-    from solver.store.parallel import solve_in_parallel
+    from solver.search.parallel import solve_in_parallel
+    from solver.search.run import completed
 
+    settings = completed(settings, problem, bias)
     with workspace.runs.recording(problem, settings, bias, tags) as run_id:
         result = solve_in_parallel(problem, settings, bias, progress, watch, searches)
         result.trace["cpu_seconds"] += spent_seconds

@@ -7,7 +7,6 @@ from typing import Self
 
 import platformdirs
 
-from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.store.biases import Biases
 from solver.store.calls import Calls
@@ -41,11 +40,6 @@ class Workspace:
 
     def documents(self, kind: str) -> Documents:
         return Documents(self._database, kind)
-
-    def check_destination(self, path: AnyPath) -> None:
-        """Refuse to save an export over the workspace itself."""
-        if Path(path).resolve() == self.path.resolve():
-            raise InputError("is the workspace; choose another file", path)
 
     def empty_trash(self) -> None:
         """Remove deleted runs and biases for good, with whatever only they used."""

@@ -19,7 +19,8 @@ from fca.advisor.discrete.shape import FEATURES, instance_features
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox, Clauses, Problem, Tables
 from solver.runtime.progress import Progress
-from solver.search.settings import ALGORITHMS, Settings
+from solver.search.algorithms import ALGORITHMS
+from solver.search.settings import Settings
 from solver.store.learning import learn_from_problems
 from solver.store.solving import solve_and_record
 
@@ -67,7 +68,7 @@ def test_diameter_of_a_tree_and_ruggedness_of_a_table(seed):
 
 
 def test_every_instance_meets_exactly_one_rule():
-    branches = choice.learn_branches(race_cases(shipped_records(), ALGORITHMS))
+    branches = choice.learn_branches(race_cases(shipped_records(), tuple(ALGORITHMS)))
     assert len(branches) > 1
     random = np.random.default_rng(0)
     for _ in range(2000):
@@ -150,7 +151,7 @@ def test_regenerating_races(monkeypatch, tmp_path, workspace):
     monkeypatch.setattr("fca.advisor.discrete.races.GENERATED", [("nk", {"size": 16, "k": 2})])
     save_races(tmp_path / "races.csv", workspace, 1, Progress())
     header, *rows = (line.split(",") for line in (tmp_path / "races.csv").read_text().splitlines())
-    assert header[-5:] == list(CONTENDERS) and len(rows) == 2
+    assert header[-len(CONTENDERS) :] == list(CONTENDERS) and len(rows) == 2
     assert all(float(seconds) < 0.5 for row in rows for seconds in row[-5:])
 
 

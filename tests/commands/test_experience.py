@@ -44,7 +44,8 @@ def test_a_user_s_matrix_is_learned_and_then_required(cli, folder, tmp_path):
     (learned,) = cli("bias", "learn", "own", folder, "--distances", matrix, "--json").records
     assert learned["categories"] == "matrix"
     cli("solve", folder / "nk0.json", "--bias", "own", "--distances", matrix)
-    assert "distance matrix" in cli("solve", folder / "nk0.json", "--bias", "own", status=2).stderr
+    refused = cli("solve", folder / "nk0.json", "--algorithm", "hboa", "--bias", "own", status=2)
+    assert "distance matrix" in refused.stderr
 
 
 def test_browsing_tagging_deleting_and_exporting_runs(cli, folder, tmp_path):
@@ -66,7 +67,7 @@ def test_browsing_tagging_deleting_and_exporting_runs(cli, folder, tmp_path):
     assert [row["tags"] for row in rows] == ["'=cmd|x", "", "'=cmd|x", "'=cmd|x"]
     assert cli("runs", "compare", "--json").records[0]["at_the_goal"] == 4
     assert cli("runs", "compare", "--curve", "ecdf", "--json").records[-1]["share"] == 1
-    assert "optimal" in cli("runs", "show", 2, "--out", tmp_path / "2.sol").output
+    assert "stated optimum" in cli("runs", "show", 2, "--out", tmp_path / "2.sol").output
     assert len((tmp_path / "2.sol").read_text().strip()) == 50
 
 

@@ -3,9 +3,9 @@ import pytest
 from click.testing import CliRunner
 
 from solver.commands.solve import command
+from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import Clauses, Problem
 from solver.problems.readers import save_problem
-from solver.store.solving import Choice
 from tests.store.samples import nk, nk_files
 
 
@@ -17,7 +17,7 @@ def file(tmp_path):
 def test_each_run_is_a_line_with_the_promised_fields(cli, file, workspace):
     records = cli("solve", file, "--runs", 2, "--seed", 7, "--tag", "mine", "--json").records
     for seed, record in enumerate(records, 7):
-        assert (record["file"], record["algorithm"], record["seed"]) == (str(file), "hboa", seed)
+        assert (record["file"], record["algorithm"], record["seed"]) == (str(file), "hybrid", seed)
         assert record["reached"] is True
         assert min(record["cpu_seconds"], record["evaluations"]) > 0
         value = nk(0).evaluate(np.array(list(record["solution"]), np.uint8))
@@ -52,7 +52,7 @@ def test_good_files_run_and_bad_ones_are_listed(cli, file):
     [
         (["--bias", "absent"], "no bias named 'absent'"),
         (["--kappa", 3], "name one with --bias"),
-        (["--algorithm", "anneal", "--population", 9], "applies to --algorithm hboa"),
+        (["--algorithm", "anneal", "--population", 9], "applies to hboa"),
         (["--time-limit", "nan"], "finite number"),
         (["--population", 1], "population must be"),
         (["--tag", " "], "a tag must be"),
@@ -74,8 +74,8 @@ def test_solutions_are_saved_but_never_over_an_input(cli, file, tmp_path, worksp
     assert (tmp_path / "best.txt").read_text() == record["solution"] + "\n"
     cli("solve", file, nk_files(tmp_path / "same names", 1), "--out", tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == 2
-    assert "is the instance" in cli("solve", file, "--out", file, status=2).stderr
-    assert "is the workspace" in cli("solve", file, "--out", workspace_path, status=2).stderr
+    assert "is one of the inputs" in cli("solve", file, "--out", file, status=2).stderr
+    assert "is a workspace" in cli("solve", file, "--out", workspace_path, status=2).stderr
 
 
 def test_an_invalid_solution_is_neither_a_result_nor_saved(cli, tmp_path):
@@ -89,7 +89,7 @@ def test_an_invalid_solution_is_neither_a_result_nor_saved(cli, tmp_path):
 
 def test_auto_follows_the_chooser_and_counts_its_time(file, workspace):
     def chooser(problem, workspace):
-        return Choice("ils", None, f"It has {problem.size} variables.", cpu_seconds=100)
+        return AlgorithmChoice("ils", None, f"It has {problem.size} variables.", cpu_seconds=100)
 
     arguments = [str(file), "--algorithm", "auto", "--db", str(workspace.path)]
     assert (

@@ -8,10 +8,10 @@ from functools import partial
 import pytest
 
 from solver.experiments.experiment import run_experiment
-from solver.experiments.jobs import run_jobs
 from solver.experiments.plan import Plan, stored_studies
-from solver.experiments.pools import open_pool
 from solver.runtime.errors import InputError
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import open_pool
 from solver.runtime.progress import Cancelled, Progress
 from tests.experiments.test_experiment import without_timings
 from tests.experiments.test_jobs import linger, refuse

@@ -22,7 +22,9 @@ PROBLEM = Problem(size=2, sense="min", name="tiny", tables=Tables.of([([0, 1], [
 def record(workspace, algorithm, points):
     """A run whose (evaluations, best) points are given; an evaluation takes a tenth of a second."""
     settings = Settings(algorithm=algorithm, target=1.0)
-    trace = np.array([(0, spent, spent / 10, best, best, 1) for spent, best in points], TRACE)
+    trace = np.array(
+        [(0, spent, spent / 10, best, best, 1, 0, "") for spent, best in points], TRACE
+    )
     spent, best = points[-1]
     result = Result(
         **{"settings": settings, "solution": np.ones(2, np.uint8), "best": best, "violations": 0},
@@ -78,7 +80,7 @@ def test_the_iohprofiler_export_holds_improvements_and_each_run_s_end(workspace,
 
 
 def test_a_race_ranks_by_time_and_shows_refusals(workspace):
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
 
     learn_from_problems(workspace, "rigid", [nk(5, 50)], scheme=Scheme(per_variable=True))
     contenders = [Contender("hboa"), Contender("ils"), Contender("hboa", "rigid")]

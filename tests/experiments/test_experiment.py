@@ -15,7 +15,7 @@ from solver.experiments.catalogue import delete_experiment, experiment_names, lo
 from solver.experiments.experiment import held_out_biases, run_experiment
 from solver.experiments.plan import Plan, Procedure, generated_studies, stored_studies
 from solver.experiments.report import export_report, learning_key
-from solver.experiments.statistics import speedup
+from solver.operations.speedups import speedup
 from solver.problems.generators import generate
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
@@ -70,7 +70,8 @@ def test_no_instance_informs_its_own_bias(workspace, plan):
     for instance, bias in held_out_biases(plan, study, results):
         others = [one for fold in folds if instance not in fold for one in fold]
         assert len(others) == 4
-        assert bias.models == sum(results[learning_key(one)]["bias"]["models"] for one in others)
+        taught = [results[learning_key(one)]["bias"]["kinds"]["splits"] for one in others]
+        assert bias.splits.models == sum(one["models"] for one in taught)
 
 
 def test_copies_count_once_and_never_train_for_themselves(workspace):

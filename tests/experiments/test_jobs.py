@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from solver.experiments.jobs import run_jobs
-from solver.experiments.pools import open_pool
 from solver.runtime.errors import InputError
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import open_pool
 from solver.runtime.progress import Cancelled, Progress
 from tests.store.samples import ROOT, wait_until
 

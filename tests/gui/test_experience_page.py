@@ -115,7 +115,9 @@ def test_a_bias_is_learned_extended_renamed_exported_deleted_and_imported(
     answers.append(recipe("first"))
     user.pick("New bias", "From the runs")
     user.settle()
-    assert np.array_equal(page.biases.heat_map.values, workspace.biases.get("first").table()[1])
+    assert np.array_equal(
+        page.biases.heat_map.values, workspace.biases.get("first").splits.table()[1]
+    )
     user.click_row(page.runs.table, 1)
     edit("Extend with the runs")
     edit("Rename", "<i>mine</i>")
@@ -140,7 +142,7 @@ def test_two_biases_are_compared_merged_and_rebuilt(user, workspace, answers):
     page = user.visit("experience")
     user.click_row(page.biases.table, 1, CTRL)
     user.settle()
-    first, second = (workspace.biases.get(name).table()[1][0, 0] for name in "ab")
+    first, second = (workspace.biases.get(name).splits.table()[1][0, 0] for name in "ab")
     assert page.biases.heat_map.values[0, 0] == pytest.approx(np.log2(second / first))
     answers.extend(["both", recipe("weighted", "Weighted distance, per variable")])
     for entry in ("Merge", "Count its runs"):

@@ -148,11 +148,11 @@ def test_a_race_shows_who_wins_and_its_runs_compare(user, page, answers, tmp_pat
     user.click("Start the race")
     user.settle()
     standings = page.race.summary.rows
-    assert {row[0] for row in standings} == {"hBOA", "Annealing", "Local search", "Exact"}
-    assert standings[0][0] in page.race.verdict.text() and len(page.race.heats.rows) == 12
+    assert {row[0] for row in standings} == {"Hybrid", "hBOA", "Annealing", "Local search", "Exact"}
+    assert standings[0][0] in page.race.verdict.text() and len(page.race.heats.rows) == 15
     user.click("Compare these runs")
     user.settle()
-    assert [one.y[-1] for one in page.compare.plot.series] == [1] * 4
+    assert [one.y[-1] for one in page.compare.plot.series] == [1] * 5
     for figure in ("Fixed target", "Fixed budget", "Box plots"):
         user.choose(page.compare.figure, figure)
         user.settle()
@@ -160,7 +160,7 @@ def test_a_race_shows_who_wins_and_its_runs_compare(user, page, answers, tmp_pat
     answers.append(tmp_path / "boxes.csv")
     user.pick(page.compare.plot.export_button, "CSV")
     header, *boxes = read_csv(tmp_path / "boxes.csv")
-    assert "median" in header and len(boxes) == 4
+    assert "median" in header and len(boxes) == 5
 
 
 def test_a_race_without_instances_says_what_it_needs(user):

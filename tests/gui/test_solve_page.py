@@ -12,16 +12,15 @@ from fca.advisor.discrete import choose
 from gui.panels.methods import with_names
 from gui.panels.solve import model_panel, queue, recorder, setup
 from gui.panels.solve.graph_layout import draw_graph
-from gui.panels.solve.verdict import judge
+from solver.operations.solving import AlgorithmChoice
+from solver.operations.verdicts import RunPair, judge_bias
 from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.result import Point
-from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.runs import Runs
-from solver.store.solving import Choice
 from solver.store.workspace import Workspace
 from tests.gui.conftest import flush_deletions
 from tests.gui.solving import finish, open_instances, read_csv, solve, write_instances
@@ -114,13 +113,15 @@ def test_reasons_name_algorithms_as_the_window_does():
 
 def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeypatch):
     wanted = dict(zip(page.instances.selected(), ("ils", "hboa", "ils"), strict=True))
-    monkeypatch.setattr(setup, "choose", lambda problem, _: Choice(wanted[problem], None, "Why."))
+    monkeypatch.setattr(
+        setup, "choose", lambda problem, _: AlgorithmChoice(wanted[problem], None, "Why.")
+    )
     user.click("Auto")
     user.settle()
     assert page.run.setup.hint.text().startswith("Local search for 2, hBOA for 1.")
     assert {run.problem: run.settings.algorithm for run in solve(user, page)} == wanted
     user.click_row(page.instances.table, 1)
-    assert [run.settings.algorithm for run in page.run.setup.runs()] == ["hboa"]
+    assert [run.settings.algorithm for run in page.run.setup.runs()] == ["hybrid"]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeyp
         ([2, 4, 6], [1, 2, 3], "2.00× faster over 3 pairs", "good"),
         ([1, 2, 3], [2, 4, 6], "2.00× slower over 3 pairs", "bad"),
         ([1, 2, 3], [2, 1, 3.5], "within noise", ""),
-        ([0.001, 0.002], [0.002, 0.004], "Runs of 1.5 ms are too short", ""),
+        ([0, 0, 0], [0, 0, 0], "too short to time", ""),
         ([2], [1], "too few", ""),
         # Without a target, these are the values of a problem that is minimised.
         ([-5, -5, -5, -5], [-6, -7, -5, -4], "better in 2 and worse in 1", ""),
@@ -137,11 +138,11 @@ def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeyp
 )
 def test_the_verdict_claims_no_more_than_the_runs_show(plain, biased, words, role):
     def run(number):
-        result = SimpleNamespace(reached=number > 0, cpu_seconds=number, best=number)
-        return queue.Run(SimpleNamespace(sign=-1), Settings(), "old", result=result)
+        return SimpleNamespace(reached=number >= 0, cpu_seconds=number, best=number)
 
-    finding = judge([(run(one), run(other)) for one, other in zip(plain, biased, strict=True)])
-    assert words in finding.text and finding.role == role
+    pairs = [RunPair(run(one), run(other), -1) for one, other in zip(plain, biased, strict=True)]
+    finding = judge_bias("old", pairs)
+    assert words in finding.text and finding.tone == role
 
 
 def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(user, endless):
@@ -211,7 +212,7 @@ def test_a_senseless_setting_is_refused_before_any_run(user, page):
 
 
 def test_a_failed_run_is_shown_and_the_queue_goes_on(user, page, monkeypatch):
-    real, calls = queue.solve_and_record, []
+    real, calls = queue.carry_out, []
 
     def fail_once(*arguments, **options):
         calls.append(None)
@@ -219,7 +220,7 @@ def test_a_failed_run_is_shown_and_the_queue_goes_on(user, page, monkeypatch):
             raise MemoryError("no room")
         return real(*arguments, **options)
 
-    monkeypatch.setattr(queue, "solve_and_record", fail_once)
+    monkeypatch.setattr(queue, "carry_out", fail_once)
     assert [run.state for run in solve(user, page)] == ["failed", "done", "done"]
     assert "no room" in user.take_warning()
 
@@ -240,7 +241,7 @@ def test_a_result_that_cannot_be_stored_can_still_be_saved(
 
 
 def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page, studio, tmp_path):
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
     from solver.store.learning import learn_from_runs
 
     ids = [run.stored_id for run in solve(user, page)]

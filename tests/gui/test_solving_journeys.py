@@ -21,7 +21,7 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
 
     user.type(page.instances.filter, "pm_400_1")
     large = solve(user, page)[len(small) :]
-    assert [run.method for run in large[:2]] == ["hBOA", "hBOA + spinglass"]
+    assert [run.method for run in large[:2]] == ["Hybrid", "Hybrid + spinglass"]
     assert all(run.result.optimal for run in large)
     assert "over 11 pairs" in page.run.verdict.message.text()
 

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from scipy.sparse.csgraph import floyd_warshall
 
-from solver.experience.bias import Bias, Experience, Scheme, learn_bias
+from solver.experience.bias import Bias, Experience, learn_bias
+from solver.experience.categories import Scheme
 from solver.experience.splits import SplitCounts
 from solver.problems.distances import distances_between, interaction_graph, weighted_distances
 from solver.problems.generators import generate
@@ -66,10 +67,10 @@ def test_smoothing_stays_near_equation_5_and_rules_nothing_out():
     chain = BlackBox(size=4, function=sum, subsets=[[0, 1], [1, 2]])
     model = np.array([0, 0, 1]), np.array([1, 1, 2])
     bias = learn_bias([Experience(chain, SplitCounts.of_models([model] * 1000, 4))])
-    labels, chances = bias.table()
+    labels, chances = bias.splits.table()
     assert labels == ["1"]
     assert chances[:, 0] == pytest.approx([2 / 4, 1 / 2], abs=1e-3)
-    rows, chances = bias.chances(np.zeros(3, int), np.array([1, 2, np.inf]))
+    rows, chances = bias.splits.chances(np.zeros(3, int), np.array([1, 2, np.inf]))
     assert ((chances > 0) & (chances < 1)).all()
     assert (chances[rows[1:], 0] < 1e-3).all()
 
@@ -107,7 +108,7 @@ def test_a_function_learns_a_bias_from_its_subsets_or_its_distances():
     matrix = 1 + (np.arange(24)[:, None] // 4 != np.arange(24) // 4)
     for problem in (replace(plain, subsets=blocks.tolist()), replace(plain, distances=matrix)):
         bias = learn_bias([Experience(problem, solve(problem).splits)])
-        assert bias.table()[1][0, 0] > 0.5
+        assert bias.splits.table()[1][0, 0] > 0.5
         assert solve(problem, Settings(seed=1), bias).reached
         with pytest.raises(InputError, match="cannot apply: it needs"):
             solve(plain, bias=bias)
@@ -124,8 +125,10 @@ def test_statistics_per_variable_are_refused_at_another_size(experiences):
     [{"trees": 1}, {"tally": [[-1, 1, [1, 2]]]}, {"tally": 3}, {"sizes": []}, {"scheme": {"a": 1}}],
 )
 def test_a_damaged_bias_is_refused(experiences, damage):
+    data = learn_bias(experiences).to_dict()
+    data["kinds"]["splits"] |= damage
     with pytest.raises(InputError):
-        Bias.from_dict(learn_bias(experiences).to_dict() | damage)
+        Bias.from_dict(data)
 
 
 def test_a_bias_predicts_a_larger_population_for_a_larger_problem(experiences):

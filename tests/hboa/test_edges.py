@@ -58,7 +58,7 @@ def test_the_time_limit_acts_within_a_large_first_population(monkeypatch):
 def test_a_full_collection_is_not_charged_to_a_run(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(clock._overhead, "seconds", 0.0)
-    monkeypatch.setattr(clock.time, "thread_time", lambda: next(ticks))
+    monkeypatch.setattr(clock, "thread_seconds", lambda: next(ticks))
     gc.collect(0)
     assert clock._overhead.seconds == 0
     gc.collect()
@@ -119,8 +119,9 @@ def test_repeated_literals_and_tautologies_keep_their_meaning(algorithm):
 def test_odd_counts_and_flags_in_a_bias_are_refused():
     problem = generate("nk", size=20)
     data = learn_bias([Experience(problem, solve(problem).splits)]).to_dict()
+    splits = data["kinds"]["splits"]
     with pytest.raises(InputError, match="true or false"):
-        Bias.from_dict(data | {"scheme": {"per_variable": []}})
-    vast = Bias.from_dict(data | {"trees": 2**62})
+        Bias.from_dict(data | {"kinds": {"splits": splits | {"scheme": {"per_variable": []}}}})
+    vast = Bias.from_dict(data | {"kinds": {"splits": splits | {"trees": 2**62}}})
     with pytest.raises(InputError, match="too large"):
         vast.merged(vast)

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from solver.experience.bias import Experience, Scheme, learn_bias
+from solver.experience.bias import Experience, learn_bias
+from solver.experience.categories import Scheme
 from solver.experience.splits import SplitCounts
 from solver.hboa.learning import Learner
 from solver.hboa.matrices import bit_matrix, transpose
@@ -72,7 +73,7 @@ def test_splits_follow_equations_5_and_6(seed, kappa, per_variable):
     pairs = np.array(list(itertools.permutations(range(size), 2)))
     past = [pairs[random.integers(len(pairs), size=25)].T for _ in range(20)]
     splits = SplitCounts.of_models(past, size)
-    bias = learn_bias([Experience(chain, splits)], Scheme(per_variable=per_variable))
+    bias = learn_bias([Experience(chain, splits)], Scheme(per_variable=per_variable)).splits
     chance = plain.smoothed_chances(past, size, distance, per_variable)
 
     candidates = Candidates.all_pairs(size)
@@ -151,7 +152,7 @@ def test_a_pruned_dependency_is_found_once_the_population_is_large(count, is_fou
     size = 8
     chain = Problem(size=size, tables=Tables.of(([i, i + 1], [0, 1, 1, 0]) for i in range(7)))
     neighbours = np.arange(7), np.arange(1, 8)
-    bias = learn_bias([Experience(chain, SplitCounts.of_models([neighbours] * 50, size))])
+    bias = learn_bias([Experience(chain, SplitCounts.of_models([neighbours] * 50, size))]).splits
     data = np.random.default_rng(0).integers(0, 2, (count, size))
     data[:, 7] = data[:, 0]
     candidates = Candidates.all_pairs(size)

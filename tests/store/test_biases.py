@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from solver.experience.bias import Scheme
+from solver.experience.categories import Scheme
+from solver.experience.difference import compare_biases
 from solver.problems.generators import generate
 from solver.runtime.errors import InputError
 from solver.search.settings import Settings
 from solver.store.exchange import export_bias, import_bias
-from solver.store.fitting import compare_biases, offer_biases
+from solver.store.fitting import offer_biases
 from solver.store.learning import (
     extend_bias,
     learn_from_problems,
@@ -29,7 +30,10 @@ def ids(workspace):
 
 
 def content(workspace, name):
-    return workspace.biases.get(name).to_dict() | {"name": ""}
+    data = workspace.biases.get(name).to_dict() | {"name": ""}
+    # The latest comes first, which depends on the order of learning.
+    data["kinds"]["solutions"]["solutions"].sort()
+    return data
 
 
 def test_extending_and_merging_equal_learning_at_once(workspace, ids):
@@ -67,7 +71,7 @@ def test_biased_and_failed_runs_teach_nothing_by_default(workspace, ids):
     failed = solve_and_record(workspace, nk(7), Settings(target=99.0, generations=5)).id
     assert learn_from_runs(workspace, "second", [*ids, biased, failed]).runs == 4
     assert learn_from_runs(workspace, "asked", [biased], include_biased=True).runs == 1
-    for run_id, cause in ((biased, "themselves biased"), (failed, "no run reached its target")):
+    for run_id, cause in ((biased, "had a bias"), (failed, "missed the target")):
         with pytest.raises(InputError, match=cause):
             learn_from_runs(workspace, "none", [run_id])
 
@@ -123,9 +127,9 @@ def test_export_and_import(workspace, ids, tmp_path):
     assert content(workspace, "copy") == content(workspace, "name")
     assert imported.history[-1][1] == "Imported from 'bias.json'"
     assert compare_biases(*map(workspace.biases.get, ["name", "copy"])).typical_bits == 0
-    with pytest.raises(InputError, match="is the workspace"):
+    with pytest.raises(InputError, match="is a workspace"):
         export_bias(workspace, "name", workspace.path)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
     with pytest.raises(InputError, match="newer"):
         import_bias(workspace, path, "newer")
 
@@ -144,7 +148,7 @@ def test_a_damaged_export_is_refused_or_gives_a_sound_bias(workspace, ids, tmp_p
         except InputError as error:
             assert error.file == path
         else:
-            _, chances = workspace.biases.load(row).table()
+            _, chances = workspace.biases.load(row).splits.table()
             assert ((chances > 0) & (chances < 1)).all()
 
 

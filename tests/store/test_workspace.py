@@ -89,7 +89,7 @@ def test_filters_tags_and_the_trash(workspace):
         return runs.ids(RunFilter(**conditions), descending=False)
 
     assert found(text="0%_") == ids[:1]
-    assert found(text="DROP hboa") == found(tag="kept") == found(text="kep") == ids[1:2]
+    assert found(text="DROP hybrid") == found(tag="kept") == found(text="kep") == ids[1:2]
     assert found(family="NK", size=40, biased=False, reached=True) == ids
     assert [row.instance for row in runs.find(order="instance", limit=2)] == names[:0:-1]
 
@@ -164,7 +164,7 @@ def test_a_version_1_workspace_opens_and_migrates(version_1, monkeypatch):
         for run_id in old.runs.ids():
             result = old.runs.result(run_id)
             assert old.runs.problem(run_id).evaluate(result.solution) == pytest.approx(result.best)
-        assert old.biases.get("old").models == len(old.runs.splits(1)) > 0
+        assert old.biases.get("old").splits.models == len(old.runs.splits(1)) > 0
         assert old.runs.bias(2).to_dict() == old.biases.get("old").to_dict()
         assert old.documents("notes")["a"] == [1, 2]
     with closing(sqlite3.connect(version_1)) as connection:

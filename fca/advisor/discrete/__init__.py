@@ -1,11 +1,11 @@
 """The solver's races as benchmark data: choosing an algorithm and a bias for an instance."""
 
+from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import AnyProblem
-from solver.store.solving import Choice
 from solver.store.workspace import Workspace
 
 
-def choose(problem: AnyProblem, workspace: Workspace) -> Choice:
+def choose(problem: AnyProblem, workspace: Workspace) -> AlgorithmChoice:
     """What `solve --algorithm auto` uses, and why. The problem's optimum is taken as the target."""
     # Imported here, so that handing this function over does not load numba.
     from fca.advisor.discrete.choice import make_choice

@@ -21,13 +21,13 @@ from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Condition, Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
+from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import AnyProblem, Problem
 from solver.problems.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
-from solver.search.settings import ALGORITHMS
-from solver.store.fitting import Offer, offer_biases
+from solver.search.algorithms import ALGORITHMS
+from solver.store.fitting import BiasFit, offer_biases
 from solver.store.run_filter import RunRow
-from solver.store.solving import Choice
 from solver.store.workspace import Workspace
 
 NEWEST_RUNS = 2000
@@ -60,7 +60,7 @@ class Rulebook(NamedTuple):
     races: Cases
 
 
-def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
+def make_choice(problem: AnyProblem, workspace: Workspace) -> AlgorithmChoice:
     """Its `cpu_seconds` is all the work on the instance; loading and learning rules is start-up."""
     rulebook = load_rulebook(workspace)
     is_familiar = any(problem.family in row.families for row in workspace.biases.find())
@@ -77,12 +77,12 @@ def make_choice(problem: AnyProblem, workspace: Workspace) -> Choice:
     elif is_familiar:
         reason += " No stored bias is expected to pay here."
     name = offer.row.name if offer else None
-    return Choice(algorithm, name, reason, work_time() - started)
+    return AlgorithmChoice(algorithm, name, reason, work_time() - started)
 
 
 def _decide(
     problem: Problem, values: list[float], rules: Rulebook, workspace: Workspace, is_familiar: bool
-) -> tuple[str, Offer | None, str]:
+) -> tuple[str, BiasFit | None, str]:
     if problem.optimum is None and _is_quick_to_prove(values) and is_in_reach(problem):
         return "exact", None, _TO_PROVE
     leaders = _branch(rules.plain, values).leaders
@@ -121,7 +121,7 @@ def _branch(branches: list[Branch], values: list[float]) -> Branch:
     return branches[-1]
 
 
-def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> Offer | None:
+def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> BiasFit | None:
     """Only one learned on the instance's family: any other may slow the run."""
     offer = offer_biases(workspace, problem)[0]
     return offer if problem.family and offer.same_family and not offer.refusal else None
@@ -141,7 +141,7 @@ def _stored(workspace: Workspace, runs: tuple[RunRow, ...]) -> tuple[Record, ...
 def _rulebook(stored: tuple[Record, ...]) -> Rulebook:
     instance_features(Problem(size=1))  # Loads the kernels.
     records = shipped_records() + stored
-    plain, biased = (race_cases(records, each) for each in (ALGORITHMS, CONTENDERS))
+    plain, biased = (race_cases(records, each) for each in (tuple(ALGORITHMS), CONTENDERS))
     return Rulebook(learn_branches(plain), learn_branches(biased), biased)
 
 

@@ -9,17 +9,19 @@ from typing import Any
 from fca.advisor.discrete.records import BIASED, CONTENDERS, MISS_FACTOR, save_records
 from fca.advisor.discrete.shape import instance_features
 from solver.experience.bias import Bias, Experience, learn_bias
-from solver.experiments.jobs import run_jobs
-from solver.experiments.pools import open_pool
+from solver.operations.solving import AlgorithmChoice
+from solver.operations.targets import best_known
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
 from solver.runtime.cpu import thread_seconds
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import open_pool
 from solver.runtime.progress import Progress
+from solver.search.algorithms import ALGORITHMS
 from solver.search.run import solve
-from solver.search.settings import ALGORITHMS, Settings
-from solver.store.solving import Choice
+from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
 TIME_LIMIT = 0.5
@@ -49,23 +51,13 @@ GENERATED: list[tuple[str, dict[str, Any]]] = [
 
 def with_best_known(problem: Problem, limit: float, progress: Progress) -> Problem:
     """With its optimum, or failing that the best value that any algorithm finds in the limit."""
-    found = []
-    for algorithm in ("exact", "anneal", "ils", "hboa") if problem.optimum is None else ():
-        settings = Settings(algorithm=algorithm, seed=BIAS_SEED, time_limit=limit)
-        try:
-            result = solve(problem, settings, progress=progress)
-        except InputError:
-            continue
-        found += [] if result.best is None else [result.best]
-        if result.optimal:
-            break
-    best = max(found, key=lambda value: problem.sign * value, default=problem.optimum)
-    return replace(problem, optimum=best)
+    limits = Settings(seed=BIAS_SEED, time_limit=limit)
+    return replace(problem, optimum=best_known(problem, limits, progress).value)
 
 
 def time_to_best(
     problem: Problem,
-    algorithm: str | Callable[[Problem], Choice],
+    algorithm: str | Callable[[Problem], AlgorithmChoice],
     bias: Bias | None,
     limit: float,
     progress: Progress,
@@ -78,7 +70,9 @@ def time_to_best(
     while len(times) < MOST_RUNS and sum(times) < limit / 5:
         # A copy, so that no run gains by what an earlier one worked out.
         fresh = replace(problem)
-        choice = Choice(algorithm, None, "") if isinstance(algorithm, str) else algorithm(fresh)
+        choice = (
+            AlgorithmChoice(algorithm, None, "") if isinstance(algorithm, str) else algorithm(fresh)
+        )
         settings = Settings(algorithm=choice.algorithm, seed=len(times), time_limit=limit)
         try:
             result = solve(fresh, settings, bias, progress)
@@ -116,7 +110,9 @@ def _bias(teachers: Iterable[Problem], progress: Progress) -> Bias | None:
     """From as many as the time limit allows; None if hBOA learns no model that meets a target."""
     deadline, experiences = thread_seconds() + TIME_LIMIT, []
     for teacher in teachers:
-        result = solve(teacher, Settings(time_limit=TIME_LIMIT), progress=progress)
+        result = solve(
+            teacher, Settings(algorithm="hboa", time_limit=TIME_LIMIT), progress=progress
+        )
         if result.splits is not None:
             experiences.append(Experience(teacher, result.splits, result.population))
         if thread_seconds() > deadline:

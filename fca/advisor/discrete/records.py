@@ -16,7 +16,7 @@ from solver.problems.problem import Problem
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import save_csv
 from solver.runtime.tables import read_table
-from solver.search.settings import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 
@@ -36,7 +36,13 @@ def save_records(path: AnyPath, records: Iterable[Record]) -> None:
 
 @functools.cache
 def shipped_records() -> tuple[Record, ...]:
-    return tuple((name, *map(float, rest)) for name, *rest in read_table(RACES_FILE).rows[1:])
+    """A contender that the shipped races did not include has no time."""
+    header, *rows = read_table(RACES_FILE).rows
+    columns = [*(feature.name for feature in FEATURES), *CONTENDERS]
+    named = (dict(zip(header, row, strict=True)) for row in rows)
+    return tuple(
+        (one["instance"], *(float(one.get(key, "nan")) for key in columns)) for one in named
+    )
 
 
 def stored_records(workspace: Workspace, runs: Iterable[RunRow]) -> tuple[Record, ...]:

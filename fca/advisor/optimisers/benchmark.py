@@ -11,10 +11,10 @@ from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.measure import find_strategy, measure, optimiser_name
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.table import Cell, PerformanceTable
-from solver.experiments.jobs import run_jobs
-from solver.experiments.pools import open_pool
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import open_pool
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 

@@ -25,7 +25,7 @@ from solver.store.biases import BiasRow
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from solver.experience.bias import Scheme
+    from solver.experience.categories import Scheme
 
 BIAS_FILES = {".json": "hBOA Studio bias"}
 
@@ -37,7 +37,7 @@ class Recipe(NamedTuple):
     include_biased: bool
 
     def scheme(self) -> "Scheme":
-        from solver.experience.bias import Scheme
+        from solver.experience.categories import Scheme
 
         return Scheme(self.categories, self.per_variable)
 

@@ -124,11 +124,11 @@ class BiasesPanel(QWidget):
             self._painter.start(partial(self._picture, biases[:2]), partial(self._paint, biases[0]))
 
     def _picture(self, rows: list[BiasRow], _progress: object) -> Picture:
-        from solver.store.fitting import compare_biases
+        from solver.experience.difference import compare_biases
 
         biases = [self._studio.workspace().biases.load(one) for one in rows]
         if len(biases) == 1:
-            return Picture(CHANCE, *biases[0].table(), (0, 1))
+            return Picture(CHANCE, *biases[0].splits.table(), (0, 1))
         try:
             difference = compare_biases(*biases)
         except InputError as refusal:

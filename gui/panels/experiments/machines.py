@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.widgets.controls import text_field, whole_number
 from gui.widgets.layout import form, row
-from solver.experiments.pools import core_count
+from solver.runtime.pools import core_count
 
 
 class Machines(QWidget):

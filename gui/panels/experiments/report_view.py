@@ -14,8 +14,8 @@ from gui.widgets.layout import column, holder, row
 from gui.widgets.result_table import ResultTable
 from gui.widgets.text import counted, label
 from solver.experiments.report import Outcome, Report, kappa_words
-from solver.experiments.statistics import MEASURES
 from solver.experiments.tables import Table
+from solver.operations.speedups import MEASURES
 
 VIEWS = {
     **{f"{words[0].upper()}{words[1:]} by κ": (key, "kappa") for key, words in MEASURES.items()},

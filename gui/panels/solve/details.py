@@ -1,14 +1,16 @@
 """The settings of a run that few people need."""
 
-import secrets
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.methods import PRUNING_HELP
 from gui.widgets.controls import check_box, number_in, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, row
+from solver.operations.solving import random_seed
 from solver.runtime.errors import InputError
+from solver.search.algorithms import OPTIONS, Algorithm, can_be_given
 from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
 
 MOST_REPEATS = 1000
@@ -53,9 +55,9 @@ class Details(QWidget):
         switches = row(self.hill_climbing, self.pruning, self.all_cores, STRETCH)
         self.setLayout(row((form(general), 1), (column(form(special), switches), 1), spacing=16))
 
-    def enable_for(self, hboa: bool, biased: bool) -> None:
-        for field in (self.population, self.max_distance, self.hill_climbing):
-            field.setEnabled(hboa)
+    def enable_for(self, algorithm: Algorithm, biased: bool) -> None:
+        for option in OPTIONS.keys() & vars(self):
+            getattr(self, option).setEnabled(can_be_given(option, algorithm.name))
         self.kappa.setEnabled(biased)
         self.pruning.setEnabled(biased)
 
@@ -65,17 +67,18 @@ class Details(QWidget):
             raise InputError(f"The seed must be a whole number of up to 19 digits, not “{seed}”.")
         settings = Settings(
             algorithm=algorithm,
-            seed=int(seed) if seed else secrets.randbelow(10**9),
+            seed=int(seed) if seed else random_seed(),
             target=number_in(self.target, "target"),
             time_limit=number_in(self.time_limit, "time limit"),
         )
-        if algorithm != "hboa":
-            return settings
+        special: dict[str, Any] = {
+            "population": self.population.value() if self.population.value() > 1 else None,
+            "hill_climbing": self.hill_climbing.isChecked(),
+            "max_distance": number_in(self.max_distance, "maximum distance"),
+        }
         return replace(
             settings,
-            population=self.population.value() if self.population.value() > 1 else None,
-            hill_climbing=self.hill_climbing.isChecked(),
             kappa=number_in(self.kappa, "strength κ") if biased else None,
             pruning=self.pruning.isChecked() or not biased,
-            max_distance=number_in(self.max_distance, "maximum distance"),
+            **{key: one for key, one in special.items() if can_be_given(key, algorithm)},
         )

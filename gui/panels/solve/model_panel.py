@@ -18,8 +18,8 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import column, holder, row
 from gui.widgets.text import ElidedLabel, counted
-from solver.hboa.model import Model
 from solver.problems.problem import AnyProblem
+from solver.search.model import Model
 
 # About as many as there are pixels; larger instances are drawn in blocks of variables.
 MOST_CELLS = 200

@@ -13,6 +13,7 @@ from gui.panels.solve.model_panel import ModelPanel
 from gui.panels.solve.queue import Run
 from gui.panels.solve.run_panel import RunPanel
 from gui.studio import Studio
+from solver.operations.solving import RunRequest
 from solver.problems.examples import example_files
 from solver.problems.problem import Problem
 from solver.problems.readers import read_problem
@@ -86,7 +87,8 @@ class SolvePage(Page):
 
     def _fetch(self, row: RunRow, _progress: object) -> Run:
         runs = self.studio.workspace().runs
-        return Run(runs.problem(row.id), runs.settings(row.id), row.bias, stored_id=row.id)
+        request = RunRequest(settings=runs.settings(row.id), bias=row.bias)
+        return Run(runs.problem(row.id), request, stored_id=row.id)
 
     def _replay(self, run: Run) -> None:
         if run not in self.run.queue.runs or run.state == "done":

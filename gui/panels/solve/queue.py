@@ -9,18 +9,19 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from gui.panels.methods import ALGORITHM_NAMES
+from gui.panels.methods import method_name
 from gui.panels.solve.recorder import Recorder
 from gui.studio import Studio
 from gui.workers import Channel
+from solver.operations.solving import RunRequest, carry_out
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Report
+from solver.search.algorithms import Algorithm
 from solver.search.result import TRACE, Result
 from solver.search.settings import Settings
-from solver.store.biases import BiasRow
 from solver.store.database import WorkspaceError
-from solver.store.solving import Unsaved, replay, solve_and_record
+from solver.store.solving import Unsaved, replay
 
 # Older runs give up their models, which a replay brings back.
 RUNS_WITH_MODELS = 12
@@ -29,10 +30,7 @@ RUNS_WITH_MODELS = 12
 @dataclass(eq=False)
 class Run:
     problem: AnyProblem
-    settings: Settings
-    bias_name: str | None = None
-    bias: BiasRow | None = None
-    searches: int = 1
+    request: RunRequest
     # In the workspace; a run that has one before it starts is a replay.
     stored_id: int | None = None
     state: Literal["queued", "running", "done", "failed"] = "queued"
@@ -41,22 +39,20 @@ class Run:
     error: str = ""
 
     @property
-    def method(self) -> str:
-        settings = self.settings
-        parts = [
-            ALGORITHM_NAMES[settings.algorithm],
-            self.bias_name and f" + {self.bias_name}",
-            settings.kappa and f", κ = {settings.kappa:g}",
-            settings.max_distance and f", distance ≤ {settings.max_distance:g}",
-            not settings.pruning and ", no pruning",
-            settings.population and f", population {settings.population}",
-        ]
-        return "".join(part for part in parts if isinstance(part, str))
+    def settings(self) -> Settings:
+        return self.request.settings
 
     @property
-    def is_plain_hboa(self) -> bool:
-        biased = self.bias_name or self.settings.max_distance
-        return self.settings.algorithm == "hboa" and not biased
+    def algorithm(self) -> Algorithm:
+        return self.request.algorithm(self.problem)
+
+    @property
+    def method(self) -> str:
+        return method_name(self.request.method(self.problem))
+
+    @property
+    def is_unbiased(self) -> bool:
+        return not (self.request.bias or self.settings.max_distance)
 
     def trace(self) -> np.ndarray:
         if self.result:
@@ -66,11 +62,6 @@ class Run:
     def figure(self, name: str) -> float | None:
         """The best, cpu_seconds or evaluations: so far, or at the end."""
         return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
-
-
-def unbiased(settings: Settings) -> Settings:
-    """The settings of a biased run's twin."""
-    return replace(settings, kappa=None, max_distance=None, pruning=True)
 
 
 class RunQueue(QObject):
@@ -163,8 +154,8 @@ class RunQueue(QObject):
     def _advance(self) -> None:
         if self._worker.busy or self.paused or not self._waiting:
             return
-        if self._waiting[0].settings.algorithm not in self._ready:
-            self.prepare(self._waiting[0].problem, self._waiting[0].settings.algorithm)
+        if self._waiting[0].algorithm.name not in self._ready:
+            self.prepare(self._waiting[0].problem, self._waiting[0].algorithm.name)
             return
         run = self.newest = self._waiting.popleft()
         run.state = "running"
@@ -192,16 +183,7 @@ class RunQueue(QObject):
             with watching_compiler(progress):
                 if run.stored_id is not None:
                     return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
-                bias = workspace.biases.load(run.bias) if run.bias else None
-                return solve_and_record(
-                    workspace,
-                    run.problem,
-                    run.settings,
-                    bias,
-                    progress,
-                    recorder,
-                    searches=run.searches,
-                )
+                return carry_out(workspace, run.problem, run.request, progress, recorder)
         except Cancelled:
             return None
         finally:
@@ -240,7 +222,7 @@ class RunQueue(QObject):
 
 def _warm_up(problem: AnyProblem, algorithm: str, progress: Channel) -> None:
     from gui.compiling import watching_compiler
-    from solver.search.registry import prepare
+    from solver.search.warmup import prepare
 
     with watching_compiler(progress):
         prepare(problem, Settings(algorithm=algorithm), None)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from solver.hboa.model import Model
+from solver.search.model import Model
 from solver.search.result import TRACE, Point
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from gui.widgets.table import Column, RecordTable, cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, duration, free_name
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
-from solver.search.settings import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS
 from solver.store.biases import BiasRow
 from solver.store.solving import save_solution
 
@@ -168,7 +168,7 @@ class RunPanel(QWidget):
         runs, focus = self.table.selected(), self._focus()
         if len(runs) < 2 and focus:
             runs = [run for run in self.queue.runs if run.problem.family == focus.problem.family]
-        return [run for run in runs if run.result and run.is_plain_hboa]
+        return [run for run in runs if run.result and run.is_unbiased]
 
     def _compare(self) -> None:
         runs = self.table.selected()

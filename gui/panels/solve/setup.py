@@ -10,31 +10,27 @@ from PySide6.QtWidgets import QLayout, QWidget
 from fca.advisor.discrete import choose
 from gui.panels.methods import ALGORITHM_NAMES, method_name, with_names
 from gui.panels.solve.details import Details
-from gui.panels.solve.queue import Run, unbiased
+from gui.panels.solve.queue import Run
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
-from solver.experiments.pools import core_count
+from solver.operations.solving import AlgorithmChoice, RunRequest, choose_for
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
+from solver.runtime.pools import core_count
 from solver.runtime.progress import Progress
-from solver.store.solving import Choice as Advice
-from solver.store.solving import aimed_at, repeated
+from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
 
 if TYPE_CHECKING:
-    from solver.store.fitting import Offer
+    from solver.store.fitting import BiasFit
 
 MOST_QUEUED = 20_000
-ALGORITHMS = {name: key for key, name in ALGORITHM_NAMES.items()}
+TITLES = {name: key for key, name in ALGORITHM_NAMES.items()}
 # Listed only while the advisor's choices differ between the selected instances.
 EACH_ITS_OWN = "auto"
-ALGORITHM_HELP = (
-    "hBOA learns which variables depend on which, and can use a bias. Annealing and iterated "
-    "local search build no model, and are often quicker on spin glasses and max-cut. Exact proves "
-    "the optimum, or says at once that the instance is out of its reach."
-)
+ALGORITHM_HELP = "\n".join(f"{one.title}: {one.summary}" for one in ALGORITHMS.values())
 
 
 class Setup(QWidget):
@@ -44,9 +40,9 @@ class Setup(QWidget):
         self._studio = studio
         self._worker = studio.worker(self)
         self._problems: Sequence[AnyProblem] = ()
-        self._offers: dict[str, Offer] = {}
+        self._offers: dict[str, BiasFit] = {}
         self._wanted: str | None = None
-        self.algorithm = Dropdown(ALGORITHMS, ALGORITHM_HELP)
+        self.algorithm = Dropdown(TITLES, ALGORITHM_HELP)
         self.bias = Dropdown(
             {"No bias": None}, "Experience from earlier runs, to guide hBOA's models"
         )
@@ -60,7 +56,7 @@ class Setup(QWidget):
             partial(studio.attempt, self._ask_advisor),
         )
         self.advisor = studio.worker(self)
-        self._advice: dict[AnyProblem, Advice] = {}
+        self._advice: dict[AnyProblem, AlgorithmChoice] = {}
         # Says why: the advisor's reason, or which bias is offered or refused.
         self.hint = label(role="muted", wrap=True)
         self.use_button = button("Use it", "Apply this bias", self._use_best_offer, "quiet")
@@ -82,7 +78,7 @@ class Setup(QWidget):
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
         self._problems, self._advice = problems, {}
-        self.algorithm.set_options(ALGORITHMS)
+        self.algorithm.set_options(TITLES)
         self.advisor.cancel()
         self.auto_button.setEnabled(bool(problems))
         self._explain()
@@ -91,64 +87,62 @@ class Setup(QWidget):
     def use_bias(self, name: str) -> None:
         """Select a bias, once the list has caught up with the workspace."""
         self._wanted = name
-        self.algorithm.select("hboa")
+        if not self._entry().accepts("bias"):
+            self.algorithm.select(DEFAULT_ALGORITHM)
         self._find_offers()
 
     def runs(self) -> list[Run]:
         """What the user has asked for; raises `InputError` for a field that makes no sense."""
         if len(self._problems) * self.details.repeats.value() > MOST_QUEUED:
             raise InputError(f"At most {MOST_QUEUED:,} runs can be queued at once.")
-        if self.algorithm.value == EACH_ITS_OWN:
-            return [
-                run
-                for problem, one in self._advice.items()
-                for run in self._runs_on([problem], one.algorithm, self._offers.get(one.bias or ""))
-            ]
-        offer = self._chosen_offer()
+        offer, repeats = self._chosen_offer(), self.details.repeats.value()
         if offer and offer.refusal:
             raise InputError(f"The bias “{offer.row.name}” cannot apply: {offer.refusal}.")
-        return self._runs_on(self._problems, self.algorithm.value, offer)
-
-    def _runs_on(
-        self, problems: Sequence[AnyProblem], algorithm: str, offer: "Offer | None"
-    ) -> list[Run]:
-        settings = self.details.settings(algorithm, offer is not None)
-        searches = core_count() if self.details.all_cores.isChecked() else 1
+        request = RunRequest(
+            settings=self.details.settings(self._entry().name, offer is not None),
+            bias=offer.row.name if offer else None,
+            searches=core_count() if self.details.all_cores.isChecked() else 1,
+        )
         runs = []
-        for problem in problems:
-            for own in repeated(settings, self.details.repeats.value()):
-                if offer is None:
-                    runs.append(Run(problem, own, searches=searches))
-                    continue
-                if self.compare.isChecked() and self.algorithm.value != EACH_ITS_OWN:
-                    runs.append(Run(problem, unbiased(own), searches=searches))
-                runs.append(Run(problem, own, offer.row.name, offer.row, searches))
+        for problem in self._problems:
+            is_advised = self.algorithm.value == EACH_ITS_OWN
+            asked = request.following(self._advice[problem]) if is_advised else request
+            for own in asked.repeated(repeats):
+                if offer and self.compare.isChecked():
+                    runs.append(Run(problem, own.without_bias()))
+                runs.append(Run(problem, own))
         return runs
 
-    def _chosen_offer(self) -> "Offer | None":
-        return self._offers.get(self.bias.value) if self.algorithm.value == "hboa" else None
+    def _entry(self) -> Algorithm:
+        return ALGORITHMS.get(self.algorithm.value, ALGORITHMS[DEFAULT_ALGORITHM])
+
+    def _takes_bias(self) -> bool:
+        return self.algorithm.value != EACH_ITS_OWN and self._entry().accepts("bias")
+
+    def _chosen_offer(self) -> "BiasFit | None":
+        return self._offers.get(self.bias.value) if self._takes_bias() else None
 
     def _ask_advisor(self) -> None:
         problems, target = self._problems, number_in(self.details.target, "target")
 
-        def ask(progress: Progress) -> dict[AnyProblem, Advice]:
+        def ask(progress: Progress) -> dict[AnyProblem, AlgorithmChoice]:
             from gui.compiling import watching_compiler
 
-            advice: dict[AnyProblem, Advice] = {}
+            advice: dict[AnyProblem, AlgorithmChoice] = {}
             with watching_compiler(progress):
                 for problem in problems:
                     progress.check()
                     progress.report("Choosing", len(advice), len(problems))
-                    advice[problem] = choose(aimed_at(problem, target), self._studio.workspace())
+                    advice[problem] = choose_for(choose, self._studio.workspace(), problem, target)
             return advice
 
         self.advisor.start(ask, self._follow, message="Choosing")
 
-    def _follow(self, advice: dict[AnyProblem, Advice]) -> None:
+    def _follow(self, advice: dict[AnyProblem, AlgorithmChoice]) -> None:
         self._advice = advice
         algorithm, bias = self._advised()
         extra = {"Each its own": EACH_ITS_OWN} if algorithm == EACH_ITS_OWN else {}
-        self.algorithm.set_options(ALGORITHMS | extra)
+        self.algorithm.set_options(TITLES | extra)
         self.algorithm.select(algorithm)
         self.bias.select(bias)
         self._explain()
@@ -166,7 +160,7 @@ class Setup(QWidget):
             find = partial(_offers_for_all, self._studio, self._problems)
             self._worker.start(find, self._show_offers)
 
-    def _show_offers(self, offers: "list[Offer]") -> None:
+    def _show_offers(self, offers: "list[BiasFit]") -> None:
         self._offers = {offer.row.name: offer for offer in offers}
         options: dict[str, str | None] = {"No bias": None}
         for name, offer in self._offers.items():
@@ -177,9 +171,9 @@ class Setup(QWidget):
             self._wanted = None
         self._explain()
 
-    def _best_offer(self) -> "Offer | None":
+    def _best_offer(self) -> "BiasFit | None":
         fitting = (one for one in self._offers.values() if one.same_family and not one.refusal)
-        return next(fitting, None) if self.algorithm.value == "hboa" else None
+        return next(fitting, None) if self._takes_bias() else None
 
     def _use_best_offer(self) -> None:
         if offer := self._best_offer():
@@ -187,8 +181,8 @@ class Setup(QWidget):
 
     def _explain(self) -> None:
         chosen, best = self._chosen_offer(), self._best_offer()
-        self.bias.setEnabled(self.algorithm.value == "hboa")
-        self.details.enable_for(self.algorithm.value in ("hboa", EACH_ITS_OWN), chosen is not None)
+        self.bias.setEnabled(self._takes_bias())
+        self.details.enable_for(self._entry(), chosen is not None)
         if self._advice and self._advised() == (self.algorithm.value, chosen and chosen.row.name):
             self.hint.setText(_reasons(self._advice))
         elif chosen and chosen.refusal:
@@ -208,15 +202,15 @@ class Setup(QWidget):
 
 def _offers_for_all(
     studio: Studio, problems: Sequence[AnyProblem], progress: Progress
-) -> "list[Offer]":
+) -> "list[BiasFit]":
     """Each bias as it stands with the instance that it suits least."""
     from solver.store.fitting import offer_biases
 
-    def misfit(offer: "Offer") -> tuple[bool, bool]:
+    def misfit(offer: "BiasFit") -> tuple[bool, bool]:
         return bool(offer.refusal), not offer.same_family
 
     kinds = {(one.family, one.size, one.distances is None): one for one in problems}
-    worst: dict[str, Offer] = {}
+    worst: dict[str, BiasFit] = {}
     for problem in kinds.values():
         progress.check()
         for offer in offer_biases(studio.workspace(), problem):
@@ -226,7 +220,7 @@ def _offers_for_all(
     return sorted(worst.values(), key=misfit)
 
 
-def _reasons(advice: dict[AnyProblem, Advice]) -> str:
+def _reasons(advice: dict[AnyProblem, AlgorithmChoice]) -> str:
     problem, first = next(iter(advice.items()))
     if len(advice) == 1:
         return with_names(first.reason)

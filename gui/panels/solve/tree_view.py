@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from gui.widgets.controls import button, whole_number
 from gui.widgets.layout import STRETCH, column, form, row
-from solver.hboa.model import Model
+from solver.search.model import Model
 
 HEADINGS = {
     "Where": "The values of other variables that lead to this node",

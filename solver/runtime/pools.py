@@ -29,7 +29,7 @@ def core_count() -> int:
 def open_pool(workers: int | None = None, scheduler: str | None = None) -> "Pool":
     """All local cores by default. Use it in a `with` block, whose end stops unfinished jobs."""
     if scheduler:
-        from solver.experiments.cluster import ClusterPool
+        from solver.runtime.cluster import ClusterPool
 
         return ClusterPool(scheduler)
     workers = workers or core_count()
@@ -110,7 +110,7 @@ class ProcessPool(Pool):
             if self._progress.cancelled:
                 raise Cancelled
             child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "solver.experiments.worker"],
+                [sys.executable, "-P", "-m", "solver.runtime.worker"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=environment,

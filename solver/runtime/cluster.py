@@ -5,8 +5,8 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from solver.experiments.pools import Job, Pool
 from solver.runtime.errors import InputError
+from solver.runtime.pools import Job, Pool
 from solver.runtime.progress import Progress
 
 CONNECT_SECONDS = 10

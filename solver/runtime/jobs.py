@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, MutableMapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from solver.experiments.pools import Job, Pool
+from solver.runtime.pools import Job, Pool
 from solver.runtime.progress import Progress
-from solver.store.documents import to_json
+from solver.runtime.saving import to_json
 
 
 def run_jobs(

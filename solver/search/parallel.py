@@ -9,6 +9,7 @@ from typing import Any
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
+from solver.search.algorithms import ALGORITHMS
 from solver.search.result import Result
 from solver.search.run import Watch, solve
 from solver.search.settings import MAX_SEED, Settings
@@ -30,7 +31,7 @@ def solve_in_parallel(
 
     Each search has the whole time limit. Only the first reports, and is watched.
     """
-    if searches == 1 or settings.algorithm == "exact":
+    if searches == 1 or ALGORITHMS[settings.algorithm].is_exact:
         return solve(problem, settings, bias, progress, watch)
     progress = progress or Progress()
     team = Progress(lambda report: progress.report(report.message, report.done, report.total))

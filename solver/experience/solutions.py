@@ -1,0 +1,113 @@
+"""Good solutions of earlier problems, to start from when the variables are the same."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from solver.experience.fingerprints import fingerprints
+from solver.experience.kind import ExperienceKind, Start
+from solver.experience.variables import Variables
+from solver.problems.problem import AnyProblem, Problem
+
+MOST_SOLUTIONS = 6
+
+
+class Remembered(NamedTuple):
+    variables: Variables
+    solution: np.ndarray
+    # Of each variable's terms at the time; empty for a function, whose terms are hidden.
+    fingerprints: np.ndarray
+
+    def repeats(self, other: "Remembered") -> bool:
+        return self.variables == other.variables and all(map(np.array_equal, self[1:], other[1:]))
+
+    def as_start(self, problem: AnyProblem, variables: Variables, marks: np.ndarray) -> Start:
+        """A variable that is new starts at 0, and counts as changed."""
+        places = self.variables.places_of(variables)
+        solution = self.solution[places] * (places >= 0)
+        if not isinstance(problem, Problem):
+            return Start(solution)
+        changed = np.ones(problem.size, np.bool_)
+        if len(self.fingerprints):
+            changed[: len(places)] = (places < 0) | (self.fingerprints[places] != marks)
+        return Start(problem.completed(solution) if len(problem.definitions) else solution, changed)
+
+
+def _changes(start: Start) -> int:
+    return 0 if start.changed is None else int(np.count_nonzero(start.changed))
+
+
+@dataclass(frozen=True, eq=False)
+class GoodSolutions(ExperienceKind):
+    """The best solution of each of the latest problems, latest first."""
+
+    remembered: tuple[Remembered, ...]
+
+    @classmethod
+    def collect(cls, runs: Sequence[Any], scheme: Any) -> Self | None:
+        problem = runs[0].problem
+        solutions = [run.solution for run in reversed(runs) if run.solution is not None]
+        if not solutions:
+            return None
+        if isinstance(problem, Problem):
+            solutions = [max(solutions, key=lambda one: problem.sign * problem.evaluate(one))]
+        variables = Variables.of(problem)
+        marks = fingerprints(problem, variables)
+        own = tuple(Remembered(variables, one[: problem.shown], marks) for one in solutions)
+        return cls(()).merged(cls(own))
+
+    def merged(self, later: Self) -> Self:
+        kept: list[Remembered] = []
+        for one in later.remembered + self.remembered:
+            if len(kept) < MOST_SOLUTIONS and not any(map(one.repeats, kept)):
+                kept.append(one)
+        return type(self)(tuple(kept))
+
+    def refusal(self, problem: AnyProblem) -> str | None:
+        variables = Variables.of(problem)
+        fits = any(one.variables.resembles(variables) for one in self.remembered)
+        return None if fits else "its solutions are for other variables"
+
+    def starts(self, problem: AnyProblem) -> list[Start]:
+        """The solution whose problem has changed least comes first, and of equals the latest."""
+        variables = Variables.of(problem)
+        marks = fingerprints(problem, variables)
+        starts = [
+            one.as_start(problem, variables, marks)
+            for one in self.remembered
+            if one.variables.resembles(variables)
+        ]
+        return sorted(starts, key=_changes)
+
+    def describe(self) -> str:
+        return f"{len(self.remembered)} good solution{'s' * (len(self.remembered) != 1)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        lists = list(dict.fromkeys(one.variables for one in self.remembered))
+        return {
+            "variables": [variables.to_json() for variables in lists],
+            "solutions": [
+                [
+                    lists.index(one.variables),
+                    base64.b64encode(np.packbits(one.solution).tobytes()).decode(),
+                    base64.b64encode(one.fingerprints.astype("<u4").tobytes()).decode(),
+                ]
+                for one in self.remembered
+            ],
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        lists = dict(enumerate(map(Variables.from_json, data["variables"])))
+        remembered = []
+        for number, packed, marks in data["solutions"]:
+            size = lists[number].size
+            bits = np.unpackbits(np.frombuffer(base64.b64decode(packed), np.uint8))[:size]
+            marks = np.frombuffer(base64.b64decode(marks), "<u4")
+            if len(bits) != size or len(marks) not in (0, size):
+                raise ValueError("a solution does not fit its variables")
+            remembered.append(Remembered(lists[number], bits, marks))
+        return cls(tuple(remembered))

@@ -1,0 +1,1 @@
+"""What a user asks for, whole. Commands and widgets only translate to and from these."""

@@ -1,0 +1,139 @@
+"""The table of algorithms, which commands, window, races and advisor all read."""
+
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from solver.problems.problem import AnyProblem, BlackBox
+
+# What only some algorithms take, by its field in `Settings`; "bias" stands beside the settings.
+OPTIONS = {
+    "bias": "a bias",
+    "population": "a fixed population",
+    "max_distance": "a maximum distance",
+    "hill_climbing": "turning hill climbing off",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Algorithm:
+    """Code is named as "module:name" and imported on use, so that a run loads only its kernels."""
+
+    name: str
+    title: str
+    summary: str
+    # Makes an `Optimiser` from a `Task`.
+    optimiser: str
+    # Among "terms", "constraints" and "functions".
+    takes: tuple[str, ...] = ("terms",)
+    # Gives the reason why a problem of a kind that it takes is beyond it, or None.
+    limits: str | None = None
+    # Keys of `OPTIONS`, apart from "bias".
+    options: tuple[str, ...] = ()
+    # The kinds of experience that it can use. With none, it takes no bias.
+    experience: tuple[str, ...] = ()
+    shows_model: bool = False
+    # It searches until it has a proof, whatever optimum the instance states.
+    is_exact: bool = False
+
+    def accepts(self, option: str) -> bool:
+        return bool(self.experience) if option == "bias" else option in self.options
+
+    def can_take(self, problem: AnyProblem) -> bool:
+        return problem_kind(problem) in self.takes
+
+    def refusal(self, problem: AnyProblem) -> str | None:
+        """Why it would not run on this problem, if it would not."""
+        if not self.can_take(problem):
+            others = " or ".join(one.name for one in ALGORITHMS.values() if one.can_take(problem))
+            return f"{self.name} cannot take {_KINDS[problem_kind(problem)]}; choose {others}"
+        return pkgutil.resolve_name(self.limits)(problem) if self.limits else None
+
+    def start(self, task: Any) -> Any:
+        return pkgutil.resolve_name(self.optimiser)(task)
+
+
+_KINDS = {
+    "terms": "tables and clauses",
+    "constraints": "linear constraints",
+    "functions": "a Python function",
+}
+
+# With none named, a run gets the first that takes its problem and its options.
+_TABLE = (
+    Algorithm(
+        name="hybrid",
+        title="Hybrid",
+        summary="hBOA together with the methods that suit the instance.",
+        optimiser="solver.hboa.optimisers:hboa_for",
+        experience=("splits", "solutions"),
+        shows_model=True,
+    ),
+    Algorithm(
+        name="hboa",
+        title="hBOA",
+        summary="hBOA alone: it learns which variables depend on which.",
+        optimiser="solver.hboa.optimisers:hboa_for",
+        takes=("terms", "functions"),
+        limits="solver.hboa.sizing:refusal",
+        options=("population", "max_distance", "hill_climbing"),
+        experience=("splits",),
+        shows_model=True,
+    ),
+    Algorithm(
+        name="anneal",
+        title="Annealing",
+        summary="Simulated annealing, which suits spin glasses and max-cut.",
+        optimiser="solver.portfolio.anneal:Annealing",
+        takes=("terms", "functions"),
+    ),
+    Algorithm(
+        name="ils",
+        title="Local search",
+        summary="Iterated tabu search, which suits NK landscapes and dense QUBO.",
+        optimiser="solver.portfolio.ils:IteratedLocalSearch",
+        takes=("terms", "functions"),
+    ),
+    Algorithm(
+        name="exact",
+        title="Exact",
+        summary="Proves the optimum, or says at once that the instance is out of its reach.",
+        optimiser="solver.portfolio.exact:Exact",
+        limits="solver.portfolio.exact:refusal",
+        is_exact=True,
+    ),
+)
+ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE}
+DEFAULT_ALGORITHM = _TABLE[0].name
+
+
+def problem_kind(problem: AnyProblem) -> str:
+    if isinstance(problem, BlackBox):
+        return "functions"
+    return "constraints" if len(problem.constraints) else "terms"
+
+
+def default_algorithm(problem: AnyProblem | None, options: Iterable[str] = ()) -> Algorithm:
+    """The one that runs when none is named; the first of all if none fits, which then says why."""
+    options = list(options)
+    fitting = (
+        one
+        for one in ALGORITHMS.values()
+        if (problem is None or one.can_take(problem)) and all(map(one.accepts, options))
+    )
+    return next(fitting, ALGORITHMS[DEFAULT_ALGORITHM])
+
+
+def can_be_given(option: str, algorithm: str) -> bool:
+    """The default takes any option, by giving way to an algorithm that accepts it."""
+    return algorithm == DEFAULT_ALGORITHM or ALGORITHMS[algorithm].accepts(option)
+
+
+def option_refusal(algorithm: Algorithm, options: Iterable[str]) -> str | None:
+    """An option that would be ignored is refused."""
+    for option in options:
+        if not algorithm.accepts(option):
+            takers = " or ".join(one.name for one in ALGORITHMS.values() if one.accepts(option))
+            return f"{OPTIONS[option]} applies to {takers}, not {algorithm.name}"
+    return None
