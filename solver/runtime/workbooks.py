@@ -41,13 +41,13 @@ def sheet_rows(content: bytes, sheet: str | None, most_cells: int) -> list[list[
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is None:
             shown = (one for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible)
-            sheets = [book.get_sheet_by_name(one.name) for one in shown]
+            sheets = [book.get_sheet_by_name(one.name, load_merged_cells=False) for one in shown]
             sheets = [one for one in sheets if one.height]
         else:
             names = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
             if not names:
                 raise InputError(f'has no sheet "{sheet}", only {", ".join(book.sheet_names)}')
-            sheets = [book.get_sheet_by_name(names[0])]
+            sheets = [book.get_sheet_by_name(names[0], load_merged_cells=False)]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"is not a workbook that can be read: {error}") from error
     if len(sheets) > 1:
