@@ -1,5 +1,8 @@
 from .experience.bias import Experience as Experience
 from .experience.bias import learn_bias as learn_bias
+from .problems.building import from_coefficients as from_coefficients
+from .problems.building import from_dimod as from_dimod
+from .problems.building import from_graph as from_graph
 from .problems.generators import generate as generate
 from .problems.problem import BlackBox as BlackBox
 from .problems.problem import Clauses as Clauses

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from solver.commands.console import run_job
-from solver.problems.formats.names import FORMATS
+from solver.problems.formats.table import FORMATS
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.search.settings import MAX_SEED

@@ -2,17 +2,15 @@
 
 from solver.runtime.errors import InputError
 
-MAX_VARIABLES = 1_000_000
+MAX_VARIABLES = 20_000_000
 MAX_TABLE_VARIABLES = 20
-MAX_NUMBERS = 50_000_000
-# Parsed JSON takes many times the memory of its text.
-MAX_JSON_BYTES = 160 * 2**20
+MAX_NUMBERS = 300_000_000
+# Of formats that are read a block at a time.
+MAX_TEXT_BYTES = 4 * 2**30
 # So that a generated instance fits in a JSON file.
-MAX_GENERATED_NUMBERS = 8_000_000
+MAX_GENERATED_NUMBERS = 20_000_000
 # Sums and squares of values stay finite.
 MAX_MAGNITUDE = 1e100
-# Past this, a float no longer counts in ones.
-MAX_TOTAL_WEIGHT = 2**53
 
 
 def checked_size(size: int, place: int | str | None = None) -> int:

@@ -2,23 +2,23 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from solver.problems.formats import clauses, edges, native, nk
-from solver.problems.formats.matrix import parse_distances
-from solver.problems.formats.names import FORMATS, AmbiguousFormat
-from solver.problems.formats.text import Text, is_number
+from solver.problems.formats.entry import AmbiguousFormat
+from solver.problems.formats.matrix import read_distance_matrix
+from solver.problems.formats.native_writing import json_pieces
+from solver.problems.formats.source import InstanceFile
+from solver.problems.formats.table import FORMATS, choose_format, title_of
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, plain_name, read_text
+from solver.runtime.files import AnyPath, naming, plain_name
+from solver.runtime.interrupts import abandonable
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_text
+from solver.runtime.saving import saving
 
 __all__ = [
     "FORMATS",
@@ -31,125 +31,40 @@ __all__ = [
     "save_problem",
 ]
 
-_READERS: dict[str, Callable[[Text], Problem]] = {
-    "ising": edges.read_ising,
-    "maxcut": edges.read_max_cut,
-    "qubo": edges.read_qubo,
-    "nk": nk.read_nk,
-    "nk-wrap": partial(nk.read_nk, wraps=True),
-    "nk-cut": partial(nk.read_nk, wraps=False),
-    "cnf": clauses.read_cnf,
-    "wcnf": clauses.read_wcnf,
-    "vertexcover": edges.read_vertex_cover,
-}
-_SUFFIXES = {
-    ".json": "json",
-    ".ising": "ising",
-    ".maxcut": "maxcut",
-    ".mc": "maxcut",
-    ".rud": "maxcut",
-    ".rudy": "maxcut",
-    ".qubo": "qubo",
-    ".sparse": "qubo",
-    ".nk": "nk",
-    ".cnf": "cnf",
-    ".wcnf": "wcnf",
-    ".gph": "vertexcover",
-    ".gr": "vertexcover",
-}
-# How the Gset and Biq Mac libraries name their max-cut instances.
-_MAX_CUT_NAME = re.compile(
-    r"g\d{1,2}|(g05|pm1[sd]|p?w0[159])_\d+\.\d|(t[23]g\d+|ising\d\.\d-\d+)_\d{4}|.*max[-_ ]?cut.*"
-)
 _NOT_AN_INSTANCE = re.compile(
     r"\..*|(readme|licen[cs]e|sources)(\.txt)?|optima\.csv|thumbs\.db|desktop\.ini"
     r"|.*\.(md|rst|pdf|png|svg|jpe?g|py|pyc|sh|sol|log|db|db-wal|db-shm)|.*~"
 )
 
 
-def read_problem(path: AnyPath, format: str | None = None, maximize: bool = False) -> Problem:
-    """Read one instance, compressed or not. `maximize` sets the sense of a QUBO.
+def read_problem(
+    path: AnyPath,
+    format: str | None = None,
+    maximize: bool = False,
+    progress: Progress | None = None,
+) -> Problem:
+    """Read one instance file, compressed or not.
 
-    Raises `AmbiguousFormat` if neither content nor name settles the format and none is given.
+    `format` is needed only where content and name leave it open, which raises `AmbiguousFormat`.
+    `maximize` sets the sense of a QUBO. Cancelling `progress` stops the reading.
+
+        problem = read_problem("graph.edges", format="maxcut")
     """
     if format is not None and format.lower() not in FORMATS:
         raise InputError(f"no format {format!r}; choose from {', '.join(FORMATS)}")
-    name = plain_name(path)
-    with _naming(path):
-        problem = _parse(read_text(path), name, format and format.lower(), maximize)
-    return replace(problem, name=_title(name))
+    with naming(path):
+        file = InstanceFile(path, progress or Progress())
+        # JSON says what it is, so that one --format can serve a mixed batch.
+        is_given = format and not file.start.startswith("{")
 
+        def read() -> Problem:
+            chosen = FORMATS[str(format).lower()] if is_given else choose_format(file)
+            problem = chosen.read(file)
+            if maximize and problem.sense != "max" and "maximize" not in chosen.options:
+                raise InputError("is a minimisation by its format; only a QUBO can be maximised")
+            return replace(problem, name=title_of(path), sense="max" if maximize else problem.sense)
 
-def _title(name: Path) -> str:
-    """A file's name without its extension; the `.0` of `g05_60.0` is not one."""
-    return name.stem if name.suffix.lower() in (*_SUFFIXES, ".txt") else name.name
-
-
-@contextmanager
-def _naming(path: AnyPath) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.file = path
-        raise
-
-
-def _parse(content: str, name: Path, format: str | None, maximize: bool) -> Problem:
-    opening = re.search(r"\S", content)
-    if opening is None:
-        raise InputError("is empty")
-    if opening.group() == "<":
-        raise InputError("is a web page or XML, not an instance; a download may have failed")
-    if opening.group() == "{" or (format or _SUFFIXES.get(name.suffix.lower())) == "json":
-        problem = native.from_json(content)
-    else:
-        text = Text(content)
-        format = format or _detect(text, name)
-        problem = _READERS[format](text)
-        if maximize and format == "qubo":
-            problem = replace(problem, sense="max")
-    if maximize and problem.sense != "max":
-        raise InputError("is a minimisation by its format; only a QUBO file can be maximised")
-    return problem
-
-
-def _detect(text: Text, name: Path) -> str:
-    """The content decides where it can, and the name where the content leaves a choice."""
-    first, *below = (line.words for line in text.head)
-    named = _SUFFIXES.get(name.suffix.lower())
-    if named is None and _MAX_CUT_NAME.fullmatch(_title(name).lower()):
-        named = "maxcut"
-    kind = first[1] if first[0] == "p" and len(first) > 1 else None
-    if kind in ("cnf", "wcnf", "qubo"):
-        return kind
-    if kind in edges.GRAPH_HEADERS:
-        weighted = any(len(words) == 4 for words in below)
-        # Clique and colouring files look the same, and mean neither of our problems.
-        other = kind == "col" or name.suffix.lower() in (".clq", ".col")
-        usual = None if weighted or other else "vertexcover"
-        return _choose(named or usual, ["vertexcover", "maxcut"])
-    if edges.has_ground_state(text) or edges.has_energy_per_spin(text):
-        return "ising"
-    if named in ("cnf", "wcnf", "nk"):
-        return named
-    if any(words[0] == "h" for words in (first, *below)):
-        return "wcnf"
-    counts = sum(map(is_number, first))
-    if counts == 2 and is_number(first[0]):
-        pairs = bool(below) and len(below[-1]) == 2
-        return _choose(named, ["vertexcover", "maxcut"] if pairs else ["maxcut", "ising", "qubo"])
-    if counts > 2 and all(words[-1].endswith("0") for words in below) and first[-1] == "0":
-        return "wcnf"
-    if counts >= 3 and any(len(words) != 3 for words in below):
-        return "nk"
-    cause = "is not in a known instance format: expected a header such as 'n m' or 'p cnf n m'"
-    raise InputError(cause, place=text.head[0].number)
-
-
-def _choose(named: str | None, candidates: list[str]) -> str:
-    if named not in candidates:
-        raise AmbiguousFormat(candidates)
-    return named
+        return read() if file.is_small else abandonable(read, file.progress)
 
 
 def instance_files(paths: Iterable[AnyPath]) -> list[Path]:
@@ -207,7 +122,7 @@ def read_problems(
         progress.check()
         progress.report(f"Reading {file.name}", done, len(files))
         try:
-            batch.problems[file] = read_problem(file, format, maximize)
+            batch.problems[file] = read_problem(file, format, maximize, progress)
         except InputError as error:
             # The traceback would keep the file's whole text alive.
             batch.errors.append(error.with_traceback(None))
@@ -218,13 +133,14 @@ def save_problem(problem: Problem, path: AnyPath) -> None:
     """Save an instance in the product's own JSON format."""
     if plain_name(path) != Path(path):
         raise InputError("instances are saved uncompressed; use the ending .json", path)
-    save_text(path, native.to_json(problem))
+    with saving(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        stream.writelines(json_pieces(problem))
 
 
 def read_distances(path: AnyPath, size: int | None = None) -> np.ndarray:
     """A square matrix from CSV or plain text; given `size`, it must have that many rows."""
-    with _naming(path):
-        matrix = parse_distances(read_text(path))
+    with naming(path):
+        matrix = read_distance_matrix(InstanceFile(path, Progress()))
         if size not in (None, len(matrix)):
             raise InputError(f"has {len(matrix):,} rows, but the instance has {size:,} variables")
     return matrix

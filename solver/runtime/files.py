@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from solver.runtime.errors import InputError
 
@@ -26,13 +26,19 @@ def plain_name(path: AnyPath) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
 
 
-def read_bytes(path: AnyPath) -> bytes:
-    """A file's content, unpacked if it is named .gz, .xz or .bz2."""
+@contextmanager
+def unpacking(path: AnyPath) -> Iterator[BinaryIO]:
+    """A file to read from, unpacked if it is named .gz, .xz or .bz2."""
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
-            content: bytes = stream.read(MAX_FILE_BYTES + 1)
+            yield stream
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot be read: {system_reason(error)}", path) from error
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    with unpacking(path) as stream:
+        content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", path)
     return content

@@ -53,9 +53,8 @@ class Instances:
     def add(self, problem: AnyProblem) -> int:
         """Store a problem; the same content under any name gets the same id."""
         content = problem_to_bytes(problem)
-        preface = b"%s%d\n" % (_NUMBERING, problem.variable_names.first_number)
         with self._database.writing() as connection:
-            return store_once(connection, "instances", content, preface)
+            return store_once(connection, "instances", content, numbering_of(problem))
 
     def get(self, instance_id: int, name: str = "") -> AnyProblem:
         """Of a Python function only the structure comes back: enough to learn a bias from."""
@@ -63,6 +62,11 @@ class Instances:
         if not blobs:
             raise InputError(f"has no instance {instance_id}", self._database.path)
         return _problem_from_bytes(self._database.unpacked(blobs[0]), name)
+
+
+def numbering_of(problem: AnyProblem) -> bytes:
+    """The preface that keeps how a problem's file numbers its variables."""
+    return b"%s%d\n" % (_NUMBERING, problem.variable_names.first_number)
 
 
 def problem_to_bytes(problem: AnyProblem) -> bytes:

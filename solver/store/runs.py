@@ -20,7 +20,7 @@ from solver.search.settings import Settings
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.biases import bias_to_bytes, load_version
 from solver.store.database import IN_LIST, Database, WorkspaceError, id_list, insert
-from solver.store.instances import Instances, problem_to_bytes, store_once
+from solver.store.instances import Instances, numbering_of, problem_to_bytes, store_once
 from solver.store.liveness import RunLock
 from solver.store.names import checked_name
 from solver.store.run_filter import RunFilter, RunRow
@@ -57,7 +57,9 @@ class Runs:
         with ExitStack() as held:
             with self._database.writing(flush=False) as connection:
                 row = _opening(problem, settings) | {
-                    "instance_id": store_once(connection, "instances", instance),
+                    "instance_id": store_once(
+                        connection, "instances", instance, numbering_of(problem)
+                    ),
                     "bias_version": version and store_once(connection, "bias_versions", version),
                     "bias": bias and bias.name,
                 }

@@ -65,3 +65,21 @@ def small_problems(draw, order=4, hard=True):
         clauses=Clauses.of(clauses),
         constant=draw(st.integers(-5, 5)),
     )
+
+
+def named_values(problem):
+    """{the names that are 1: the value, or None if invalid}, over the user's own variables."""
+    outcomes = {}
+    for bits in solutions(problem.shown):
+        solution = problem.completed(bits)
+        chosen = frozenset(name for name, bit in problem.by_name(solution).items() if bit)
+        outcomes[chosen] = None if problem.violations(solution) else problem.evaluate(solution)
+    return outcomes
+
+
+def written_out(names, objective):
+    """As `named_values`, from a function of the bits in the order of `names`."""
+    return {
+        frozenset(name for name, bit in zip(names, bits, strict=True) if bit): objective(*bits)
+        for bits in solutions(len(names)).tolist()
+    }

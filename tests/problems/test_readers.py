@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from solver.problems.formats import native, text
+from solver.problems.formats import source, text
 from solver.problems.readers import (
     AmbiguousFormat,
     instance_files,
@@ -120,17 +120,6 @@ AS_SAVED = {
 }
 
 
-@pytest.fixture
-def write(tmp_path):
-    def written(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return written
-
-
 def assert_reads_as(path, sense, objective):
     problem = read_problem(path)
     assert problem.sense == sense
@@ -147,7 +136,7 @@ def test_every_format_gives_its_objective_however_it_is_saved(write, name):
 
 
 def test_rows_and_their_line_numbers_survive_chunking(write, monkeypatch):
-    monkeypatch.setattr(text, "_CHUNK", 3)
+    monkeypatch.setattr(source, "BLOCK", 3)
     for name, (content, sense, objective) in SAMPLES.items():
         assert_reads_as(write(name, AS_SAVED["commented"](content)), sense, objective)
     with pytest.raises(InputError, match="line 7: 9 is not a variable"):
@@ -210,8 +199,11 @@ def own_table(variables, table):
         ("a.cnf", "<!DOCTYPE html><html>", "web page"),
         ("a.cnf.gz", "<html>", "cannot be read"),
         ("a.cnf", b"\x89PNG\xff", "not UTF-8"),
-        ("a.txt", "Dear reader,\nnothing here.\n", "holds no numbers"),
-        ("a.txt", "1 2 1\n2 3 1\n", "line 1: is not in a known"),
+        ("a.txt", "Dear reader,\nnothing here.\n", "unknown format"),
+        ("a.graphml", '<?xml version="1.0"?><graphml/>', "unknown format"),
+        ("a.json", '{"nodes": [], "links": []}', "unknown format"),
+        ("a.mc", "3 2\n1 2 1\n2 3 1.5x\n", "line 3: expected a number, found '1.5x'"),
+        ("a.mc", "3 2\n1;2;1.200\n2;3;2\n", "line 2: .*could be 1.2 or 1200"),
         ("a.cnf", "p cnf 2 3\n1 2 0\n", "line 1: the header promises 3 clauses, but .* 1"),
         ("a.cnf", "p cnf 2 2\n1 2 0\n-1 2", "line 3: the last clause"),
         ("a.cnf", "p cnf 2 1\n\n1 -3 0\n", "line 3: -3 is not a literal"),
@@ -222,13 +214,12 @@ def own_table(variables, table):
         ("a.wcnf", "x 1 2 0\nh 1 0\n", "line 1: expected a number, found 'x'"),
         ("a.wcnf", "1 1 0\nh 0\n", "line 2: an empty hard clause"),
         ("a.wcnf", "-1 1 0\n", "line 1: a weight cannot be negative"),
-        ("a.wcnf", f"{2**53 + 1} 1 0\n", r"2\^53"),
         ("a.wcnf", "h 18446744073709551617 0\n", "line 1: .* is not a literal"),
         ("a.mc", "3 2\n1 2 1\n2 3 NaN\n", "line 3: expected a number, found 'nan'"),
         ("a.mc", "3 2\n1 2 1\n2 3 1e999\n", "line 3: .*limit"),
         ("a.mc", "3 2\n1 2 1\n2 3\n", "line 3: expected an edge"),
         ("a.mc", "3 2\n1 2 1\n2.5 3 1\n", "line 3: 2.5 is not a variable"),
-        ("a.mc", "3 2\n1 2 1\n2 3 1,200\n", "line 3: .*decimals or thousands"),
+        ("a.mc", "3 2\n1 2 1\n2 3 1,200\n", "line 3: .*could be 1.2 or 1200"),
         ("a.mc", "3 2\n1 2 1\n2 1 1\n", "both directions"),
         ("a.mc", "3 1\n1 2 1\n2 3 1\n", "promises 1 edges, but the file has 2"),
         ("a.sparse", "3 2\n1 2 1\n2 1 5\n", "neither one triangle"),
@@ -237,11 +228,11 @@ def own_table(variables, table):
         ("pnk", NK.format(10), "line 3: states the maximum 10, but its tables give 9 without"),
         ("pnk", NK.format(9)[:20], "line 1: the header promises 16 numbers"),
         ("pnk", NK.format(9).replace("0 1 2\n", "0 1 1\n"), "line 4: .*permutation"),
-        ("pnk", "100 60 1\n0.5\n", "k must be below"),
+        ("a.nk", "100 60 1\n0.5\n", "k must be below"),
         ("a.json", '{"variables": 3,\n"sense"', "line 2: is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"variables": 1, "variables": 2}', "given twice"),
-        ("a.json", own(version=2), "upgrade"),
+        ("a.json", own(version=3), "upgrade"),
         ("a.json", own(sense="best"), '"sense"'),
         ("a.json", own(variables=10**12), "limit"),
         ("a.json", own(optimum=float("nan")), '"optimum": must be a finite'),
@@ -274,9 +265,11 @@ def test_the_first_variable_of_a_table_is_its_most_significant_bit(write):
     assert_reads_as(path, "max", lambda a, b, c: [1, 9, 4, 2][2 * a + c] + [3, 8][b])
 
 
-@given(small_problems())
-def test_json_keeps_every_value(problem):
-    again = native.from_json(native.to_json(problem))
+@given(problem=small_problems())
+def test_json_keeps_every_value(tmp_path_factory, problem):
+    path = tmp_path_factory.getbasetemp() / "saved.json"
+    save_problem(problem, path)
+    again = read_problem(path)
     assert again.sense == problem.sense
     assert values_of(again) == pytest.approx(values_of(problem))
 
@@ -310,7 +303,7 @@ def test_a_distance_matrix_may_have_names_or_numbers_around_it(write, content):
     [
         ("0 1\n2 0\n", "row 1, column 2.*both directions"),
         ("0 -1\n-1 0\n", "0 or more"),
-        ("0 1\n1\n", "line 2: expected 2 distances"),
+        ("0 1\n1\n", "line 2: expected 2 numbers"),
         ("0 1 2\n1 0 1\n2 1 0\n", "3 rows, but the instance has 2"),
     ],
 )

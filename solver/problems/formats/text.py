@@ -1,32 +1,36 @@
 """Lines of numbers as people save them: with comments, a title, and any usual separator."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from solver.problems.exact import EXACT_BELOW, plain_number
+from solver.problems.formats.rows import Rows
 from solver.problems.limits import MAX_MAGNITUDE, MAX_NUMBERS
-from solver.problems.problem import starts_of
+from solver.problems.rows import starts_of
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import AmbiguousNumber, decimal_mark, number_readings
 
 _SAMPLE_LINES = 12
 _MAX_TITLE_LINES = 20
-# Short enough that no single call keeps the window's thread waiting.
-_CHUNK = 2**18
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _COMMENT = re.compile(r'^[ \t"]*[c%].*|(?:#|//).*', re.MULTILINE)
-_SPACED_NUMBERS = re.compile(r'[0-9]"?[ \t;]+"?[-+.0-9]')
-_SURE_DECIMAL_COMMA = re.compile(r"\b0,|[0-9]{4},|,(?![0-9]{3}\b)|;")
+_PLAIN_COMMENT = re.compile(r'^[ \t"]*%.*|(?:#|//).*', re.MULTILINE)
+SPACED_NUMBERS = re.compile(r'[0-9]"?[ \t;]+"?[-+.0-9]')
+_MARKED_WORD = re.compile(r"(?<!\S)[^\s.,']*+[.,']\S*")
+# SATLIB ends a formula with a lone %, and a 0 follows.
+_PERCENT_ENDING = re.compile(r"^[ \t]*%[ \t]*\n\s*+0\s*+\Z", re.MULTILINE)
 _LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\ufeff", "-   ")
 
 
 class Line(NamedTuple):
     number: int
     words: list[str]
-    end: int
 
     def whole(self, position: int, meaning: str) -> int:
         word = self.words[position] if position < len(self.words) else ""
@@ -38,44 +42,7 @@ class Line(NamedTuple):
         word = self.words[position] if position < len(self.words) else ""
         if not is_number(word) or abs(float(word)) > MAX_MAGNITUDE:
             raise InputError(f"expected {meaning}, found {quoted(word)}", place=self.number)
-        return float(word)
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Row r holds `values[starts[r]:starts[r + 1]]`, and stands on line `lines[r]`."""
-
-    values: np.ndarray
-    starts: np.ndarray
-    lines: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    @property
-    def widths(self) -> np.ndarray:
-        return np.diff(self.starts)
-
-    def where(self, kept: np.ndarray) -> "Rows":
-        widths = self.widths
-        return Rows(self.values[np.repeat(kept, widths)], starts_of(widths[kept]), self.lines[kept])
-
-    def line_of(self, position: int) -> int:
-        return int(self.lines[np.searchsorted(self.starts, position, "right") - 1])
-
-    def refuse_rows(self, bad: np.ndarray, cause: str) -> None:
-        if bad.any():
-            raise InputError(cause, place=int(self.lines[bad.argmax()]))
-
-    def refuse_values(self, bad: np.ndarray, cause: str) -> None:
-        """Refuse the first value marked in `bad`; the cause follows the value in the message."""
-        if bad.any():
-            position = int(bad.argmax())
-            raise InputError(f"{self.values[position]:.15g} {cause}", place=self.line_of(position))
-
-    def matrix(self, width: int, layout: str) -> np.ndarray:
-        self.refuse_rows(self.widths != width, f"expected {layout}")
-        return self.values.reshape(len(self), width)
+        return plain_number(_exactly(word))
 
 
 def is_number(word: str) -> bool:
@@ -93,115 +60,168 @@ def check_count(promised: int, found: int, things: str, header: Line) -> None:
 
 
 class Text:
-    """`head` has the first few lines that matter, as words; `rows` parses the bulk with numpy."""
+    """`head` has the first few lines that matter, as words; `blocks` parses the bulk with numpy.
 
-    def __init__(self, text: str) -> None:
-        self._text = (text if text.isascii() else text.translate(_LOOKALIKES)).lower()
-        self._decimal_comma = False
+    With `dimacs`, a line that starts with c is a comment, and prose above the data a title.
+    """
+
+    def __init__(self, source: Callable[[], Iterator[str]], dimacs: bool = True) -> None:
+        self._source, self._dimacs = source, dimacs
+        self._commas_separate = True
         sample = list(islice(self._lines(), _SAMPLE_LINES))
-        self._decimal_comma = any(_SPACED_NUMBERS.search(line) for _, line, _ in sample[1:])
+        self._commas_separate = not any(SPACED_NUMBERS.search(line) for _, line in sample[1:])
+        self._semicolons = any(";" in line.rstrip("; \t") for _, line in sample)
         self.head = [
-            Line(number, self._spaced(line).split(maxsplit=64), end) for number, line, end in sample
+            Line(number, self._spaced(line).replace(",", ".").split(maxsplit=64))
+            for number, line in sample
         ]
+
+    @property
+    def first(self) -> Line:
         if not self.head:
             raise InputError("holds no numbers")
-
-    def end_at_percent_line(self) -> None:
-        """SATLIB ends a formula with a lone %, and junk follows."""
-        for mark in re.finditer(r"%[ \t]*(?:\n|\Z)(?=\s*+0?\s*+\Z)", self._text):
-            if not self._text[self._text.rfind("\n", 0, mark.start()) + 1 : mark.start()].strip():
-                self._text = self._text[: mark.start()]
+        return self.head[0]
 
     def rows(self, after: Line | None = None, marks: dict[str, float] | None = None) -> Rows:
+        return Rows.joined(self.blocks(after, marks))
+
+    def blocks(
+        self, after: Line | None = None, marks: dict[str, float] | None = None
+    ) -> Iterator[Rows]:
         """The numbers below a line, or all. A row may open with a letter that `marks` values."""
-        if after is None:
-            first = self.head[0]
-            start, line = self._text.rfind("\n", 0, first.end) + 1, first.number
-        else:
-            start, line = after.end, after.number
-            # Column names may stand between the counts and the rows.
-            below = next((other for other in self.head if other.number > line), None)
-            if below and len(below.words) > 1 and all(map(_is_name, below.words)):
-                start, line = below.end, below.number
-        values, widths, lines = [np.zeros(0)], [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
-        room = MAX_NUMBERS
-        for chunk in self._chunks(start):
-            numbers, chunk_widths = self._parsed(chunk, line, marks or {}, room)
-            used = np.flatnonzero(chunk_widths)
-            values.append(numbers)
-            widths.append(chunk_widths[used])
-            lines.append(used + line)
-            line += len(chunk_widths)
-            room -= len(numbers)
-        return Rows(
-            np.concatenate(values), starts_of(np.concatenate(widths)), np.concatenate(lines)
-        )
+        skipped = self.first.number - 1 if after is None else after.number
+        # Column names may stand between the counts and the rows.
+        below = next((line for line in self.head if line.number > skipped), None)
+        if after and below and len(below.words) > 1 and all(map(_is_name, below.words)):
+            skipped = below.number
+        count, point = 0, None
+        for line, block in self._below(skipped):
+            if "," in block or "'" in block or (self._semicolons and "." in block):
+                if point and self._decimal_mark != ".":
+                    raise InputError("mixes decimal points and commas; use one", place=point)
+                block = self._with_points(block, line)
+            elif "." in block and "_decimal_mark" in vars(self):
+                block = self._with_points(block, line)
+            elif "." in block and not point:
+                point = line + block.count("\n", 0, block.index("."))
+            rows = _parsed(block, line, marks or {})
+            count += len(rows.values)
+            if count > MAX_NUMBERS:
+                raise InputError(
+                    f"holds more than the limit of {MAX_NUMBERS:,} numbers", None, line
+                )
+            yield rows
 
-    def _chunks(self, start: int) -> Iterator[str]:
-        """Pieces of whole lines."""
-        while start < len(self._text):
-            end = self._text.find("\n", start + _CHUNK)
-            end = len(self._text) if end < 0 else end
-            yield self._text[start:end]
-            start = end + 1
+    def _numbered(self) -> Iterator[tuple[int, str]]:
+        """Blocks without comments, each after the number of its first line."""
+        line, held = 1, ""
+        for block in self._source():
+            if held and len(block) < 16 and block.strip() in ("", "0"):
+                held += block
+                continue
+            if held:
+                yield line, self._uncommented(held)
+            line, held = line + held.count("\n"), block
+        yield line, self._uncommented(_PERCENT_ENDING.sub("", held) if "%" in held else held)
 
-    def _lines(self) -> Iterator[tuple[int, str, int]]:
-        """The number, text and end of each line that is not blank, a comment or a title."""
-        titles, started, number, counted = 0, False, 1, 0
-        for match in re.finditer(r'^[ \t",;]*+[^c%#\s",;].*', self._text, re.MULTILINE):
-            number += self._text.count("\n", counted, match.start())
-            counted = match.start()
-            line = _COMMENT.sub("", match.group())
-            words = self._spaced(line).split(maxsplit=8)[:8]
-            if words and not started and _is_title(words):
-                titles += 1
+    def _uncommented(self, block: str) -> str:
+        block = (block if block.isascii() else block.translate(_LOOKALIKES)).lower()
+        comment = _COMMENT if self._dimacs else _PLAIN_COMMENT
+        return comment.sub("", block) if any(sign in block for sign in "c%#/") else block
+
+    def _below(self, skipped: int) -> Iterator[tuple[int, str]]:
+        for line, block in self._numbered():
+            if line > skipped:
+                yield line, self._spaced(block)
+            elif len(parts := block.split("\n", skipped + 1 - line)) > skipped + 1 - line:
+                yield skipped + 1, self._spaced(parts[-1])
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        """The number and text of each line that is not blank, a comment or a title."""
+        titles, started = 0, not self._dimacs
+        for number, block in self._numbered():
+            counted = 0
+            for match in re.finditer(r'^[ \t",;|]*+[^\s",;|].*', block, re.MULTILINE):
+                number += block.count("\n", counted, match.start())
+                counted = match.start()
+                started = started or not _is_title(self._spaced(match[0]).split(maxsplit=8)[:8])
+                titles += not started
                 if titles > _MAX_TITLE_LINES:
-                    raise InputError("is text, but not an instance in a known format", None, number)
-            elif words:
-                started = True
-                yield number, line, match.end()
+                    return
+                if started:
+                    yield number, match[0]
 
     def _spaced(self, text: str) -> str:
-        text = text.replace(",", "." if self._decimal_comma else " ")
+        text = text.replace(",", " ") if self._commas_separate else text
         return text.replace(";", " ").replace('"', " ").replace("|", " ")
 
-    def _parsed(
-        self, chunk: str, line: int, marks: dict[str, float], room: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers in a chunk that begins at `line`, and how many each of its lines has."""
-        if any(sign in chunk for sign in "c%#/"):
-            chunk = _COMMENT.sub("", chunk)
-        if self._decimal_comma and "," in chunk and not _SURE_DECIMAL_COMMA.search(chunk):
-            place = line + chunk.count("\n", 0, chunk.index(","))
-            raise InputError(
-                "a comma here could mark decimals or thousands; remove it", None, place
-            )
-        chunk = self._spaced(chunk)
-        octets = np.frombuffer(bytearray(f"\n{chunk}\n", "ascii", "replace"), np.uint8)
-        blank = octets <= ord(" ")
-        before_word = blank[:-1] > blank[1:]
-        if np.count_nonzero(before_word) > room:
-            raise InputError(f"holds more than the limit of {MAX_NUMBERS:,} numbers", place=line)
-        words = np.flatnonzero(before_word) + 1
-        row_starts = np.searchsorted(words, np.flatnonzero(octets == ord("\n")))
-        widths = np.diff(row_starts).astype(np.int32)
-        firsts = row_starts[:-1][widths > 0]
-        firsts = firsts[blank[words[firsts] + 1]]
-        marked = {mark: firsts[octets[words[firsts]] == ord(mark)] for mark in marks}
-        for positions in marked.values():
-            octets[words[positions]] = ord("0")
-        numbers = _numbers(octets.tobytes(), words)
-        if numbers is None:
-            raise _first_bad_word(chunk, line, marks)
-        for mark, positions in marked.items():
-            numbers[positions] = marks[mark]
-        return numbers, widths
+    @cached_property
+    def _decimal_mark(self) -> str | None:
+        """As the first numbers that can mean only one thing have it."""
+        words: set[str] = set()
+        for _, block in self._below(self.first.number - 1):
+            found = set(_MARKED_WORD.findall(block)) - words
+            words |= found
+            if any(len(number_readings(word)) == 1 for word in found):
+                break
+        return decimal_mark(words, self._semicolons)
+
+    def _with_points(self, block: str, line: int) -> str:
+        """The block with decimal points and no thousands separators, by the tables' grammar."""
+        mark = self._decimal_mark
+        if mark and not any(sign in block for sign in {".", ",", "'"} - {mark}):
+            return block.replace(",", ".")
+
+        def rewritten(match: re.Match[str]) -> str:
+            word, readings = match[0], number_readings(match[0])
+            if len(readings) > 1 and mark is None:
+                place = line + block.count("\n", 0, match.start())
+                raise AmbiguousNumber(AmbiguousNumber.of(word).cause, place=place)
+            own = mark if len(readings) > 1 else next(iter(readings), None)
+            grouping = {".": "[,']", ",": "[.']"}.get(own or "")
+            return re.sub(grouping, "", word).replace(",", ".") if grouping else word
+
+        return _MARKED_WORD.sub(rewritten, block)
+
+
+def _parsed(block: str, line: int, marks: dict[str, float]) -> Rows:
+    """The numbers in a block that begins at `line`."""
+    octets = np.frombuffer(bytearray(f"\n{block}\n", "ascii", "replace"), np.uint8)
+    blank = octets <= ord(" ")
+    words = np.flatnonzero(blank[:-1] > blank[1:]) + 1
+    row_starts = np.searchsorted(words, np.flatnonzero(octets == ord("\n")))
+    widths = np.diff(row_starts)
+    used = np.flatnonzero(widths)
+    firsts = row_starts[used]
+    firsts = firsts[blank[words[firsts] + 1]]
+    marked = {mark: firsts[octets[words[firsts]] == ord(mark)] for mark in marks}
+    for positions in marked.values():
+        octets[words[positions]] = ord("0")
+    text = octets.tobytes()
+    numbers = _numbers(text, words)
+    if numbers is None:
+        raise _first_bad_word(block, line, marks)
+    remainders = None
+    if len(large := np.flatnonzero(np.abs(numbers) >= EXACT_BELOW)):
+        remainders, spelled = np.zeros(len(numbers)), text.split()
+        for at in large.tolist():
+            remainders[at] = _exactly(spelled[at].decode()) - int(numbers[at])
+    for mark, positions in marked.items():
+        numbers[positions] = marks[mark]
+    return Rows(numbers, starts_of(widths[used]), used + line, remainders)
+
+
+def _exactly(word: str) -> float:
+    """A number as a float, or as an `int` where floats no longer count in ones."""
+    return float(word) if abs(float(word)) < EXACT_BELOW else int(Decimal(word))
 
 
 def _numbers(text: bytes, words: np.ndarray) -> np.ndarray | None:
     """The value of each word, given where they begin; None unless all are usable numbers."""
     if len(words) == 0:
         return np.zeros(0)
+    # Some versions of numpy stop at junk after the last number, so one more number follows.
+    text += b"0"
     # Integers parse several times faster, but overflow silently and take a lone sign for 0.
     plain = not text.translate(None, b"0123456789- \n") and b"- " not in text and b"-\n" not in text
     short = plain and np.diff(words, append=len(text)).max() < 18
@@ -209,12 +229,12 @@ def _numbers(text: bytes, words: np.ndarray) -> np.ndarray | None:
         numbers = np.fromstring(text, np.int64 if short else np.float64, sep=" ").astype(np.float64)
     except ValueError:
         return None
-    usable = len(numbers) == len(words) and (np.abs(numbers) <= MAX_MAGNITUDE).all()
-    return numbers if usable else None
+    usable = len(numbers) == len(words) + 1 and (np.abs(numbers) <= MAX_MAGNITUDE).all()
+    return numbers[:-1] if usable else None
 
 
-def _first_bad_word(chunk: str, first_line: int, marks: dict[str, float]) -> InputError:
-    for number, line in enumerate(chunk.split("\n"), first_line):
+def _first_bad_word(block: str, first_line: int, marks: dict[str, float]) -> InputError:
+    for number, line in enumerate(block.split("\n"), first_line):
         for position, word in enumerate(re.findall(r"[^ \t]+", line)):
             if not (is_number(word) or (position == 0 and word in marks)):
                 return InputError(f"expected a number, found {quoted(word)}", place=number)

@@ -1,0 +1,137 @@
+"""OPB, the format of the pseudo-Boolean competitions, with products and negated literals."""
+
+import re
+from collections.abc import Iterator
+
+from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.source import InstanceFile, check_decoded
+from solver.problems.formats.text import quoted
+from solver.problems.limits import MAX_MAGNITUDE, checked_size
+from solver.problems.polynomials import Polynomial, PolynomialModel
+from solver.problems.problem import Problem, Sense
+from solver.runtime.collection import collector_paused
+from solver.runtime.errors import InputError
+
+_COUNT = r"\s*\*.*?#{}=\s*([0-9]{{1,18}})"
+_OBJECTIVE = re.compile(r"\s*(min|max)[a-z]*\s*:", re.IGNORECASE)
+_RELATION = re.compile(r"(>=|<=|=|≥|≤)")
+_SPACED_SIGN = re.compile(r"(?<=[-+~])\s+")
+_LABEL = re.compile(r"\s*@(\S+)")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,100}(\.[0-9]*)?")
+_VARIABLE = re.compile(r"[^\W\d][\w\[\]{}^.(),-]*")
+_STATEMENT = re.compile(r"^\s*(min:|max:|[-+]?[0-9]+[ *]+~?x[0-9]+\b.*=.*;)", re.I | re.MULTILINE)
+
+
+def _fit(file: InstanceFile) -> Fit:
+    is_stated = re.match(_COUNT.format("variable"), file.start[:200], re.IGNORECASE)
+    is_alike = file.suffix != ".lp" and _STATEMENT.search(file.start[:5000])
+    return Fit.CERTAIN if is_stated or is_alike or file.suffix in OPB.suffixes else Fit.NO
+
+
+def _statements(file: InstanceFile) -> Iterator[tuple[int, str]]:
+    """The text before each semicolon, after the line on which it starts."""
+    held: list[str] = []
+    start = 0
+    for number, line in file.lines():
+        if line.lstrip()[:1] in ("*", ""):
+            continue
+        *ended, rest = line.split(";")
+        for part in ended:
+            yield start if held else number, " ".join([*held, part])
+            held = []
+        if rest.strip():
+            start = start if held else number
+            held.append(rest)
+    if held:
+        raise InputError("the last statement does not end with ;", place=start)
+
+
+class _Terms:
+    """Parses sums of terms, and remembers each word's meaning."""
+
+    def __init__(self, model: PolynomialModel) -> None:
+        self._model = model
+        self._numbers: dict[str, float] = {}
+        self._literals: dict[str, int] = {}
+
+    def number(self, word: str) -> float:
+        if not _NUMBER.fullmatch(word) or abs(float(word)) > MAX_MAGNITUDE:
+            raise InputError(f"expected a number, found {quoted(word)}")
+        return float(word) if "." in word else int(word)
+
+    def parsed(self, text: str) -> Polynomial:
+        terms: list[tuple[list[int], float]] = []
+        for word in _SPACED_SIGN.sub("", text).replace("*", " ").split():
+            if word not in self._literals and word not in self._numbers:
+                self._learn(word)
+            if word in self._numbers:
+                terms.append(([], self._numbers[word]))
+            elif terms:
+                terms[-1][0].append(self._literals[word])
+            else:
+                raise InputError(f"expected a coefficient before {quoted(word)}")
+        return terms
+
+    def _learn(self, word: str) -> None:
+        name = word.removeprefix("~")
+        if _VARIABLE.fullmatch(name):
+            self._literals[word] = self._model.literal(name) * (1 if name == word else -1)
+        else:
+            check_decoded(word)
+            self._numbers[word] = self.number(word)
+
+
+@collector_paused()
+def _read(file: InstanceFile) -> Problem:
+    model = PolynomialModel(_numbered_names(file))
+    terms, sense = _Terms(model), None
+    for line, text in _statements(file):
+        try:
+            if objective := _OBJECTIVE.match(text):
+                if sense:
+                    raise InputError("is a second objective; keep one")
+                sense = objective[1].lower()
+                model.add_objective(terms.parsed(text[objective.end() :]))
+            elif text.strip():
+                _add_constraint(model, terms, text)
+        except InputError as error:
+            raise InputError(error.cause, place=line) from error
+    stated = re.match(_COUNT.format("constraint"), file.start[:200], re.IGNORECASE)
+    # Some writers count an equality twice, so only too few rows show a loss.
+    if stated and int(stated[1]) > (found := len(model.rows)) + model.equalities:
+        cause = f"the header promises {int(stated[1]):,} constraints, but the file has {found:,}"
+        raise InputError(cause, place=1)
+    direction: Sense = "max" if sense == "max" else "min"
+    return model.problem(direction, "pseudoboolean")
+
+
+def _add_constraint(model: PolynomialModel, terms: _Terms, text: str) -> None:
+    if text.lstrip().startswith(("soft:", "[")):
+        raise InputError("soft constraints (WBO) are not supported")
+    label = _LABEL.match(text)
+    parts = _RELATION.split(text[label.end() :] if label else text)
+    if len(parts) != 3:
+        raise InputError("expected a constraint such as '+1 x1 +2 x2 >= 1 ;'")
+    bound = terms.number(_SPACED_SIGN.sub("", parts[2].strip()))
+    model.add_constraint(terms.parsed(parts[0]), parts[1], bound, label[1] if label else None)
+
+
+def _numbered_names(file: InstanceFile) -> list[str]:
+    """x1 to xN in order, as the format has it, if the file uses such names."""
+    largest = 0
+    for block in file.blocks():
+        block = re.sub(r"(?m)^\s*\*.*", "", block) if "*" in block else block
+        numbers = set(re.findall(r"\bx([1-9][0-9]{0,17})\b", block))
+        largest = max([largest, *map(int, numbers)])
+    stated = re.match(_COUNT.format("variable"), file.start[:200], re.IGNORECASE)
+    size = largest and checked_size(max(largest, int(stated[1]) if stated else 0))
+    return [f"x{number}" for number in range(1, size + 1)]
+
+
+OPB = InstanceFormat(
+    name="opb",
+    description="Pseudo-Boolean model in OPB: an objective and constraints",
+    suffixes=(".opb",),
+    fit=_fit,
+    read=_read,
+)
