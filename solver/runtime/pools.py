@@ -1,22 +1,23 @@
 """Where jobs run: in this process, in a process per core, or on a Dask cluster."""
 
+import multiprocessing
 import os
-import pickle
 import queue
-import subprocess
-import sys
+import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Self
 
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Cancelled, Progress
+from solver.runtime.progress import Progress
 
 # Picklable: a module's function, or a `functools.partial` of one. Its result is JSON-like.
 Job = Callable[[Progress], Any]
 ATTEMPTS = 3
+# One core a process, and no module of the working folder in place of a library.
+_CHILD_ENV = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
 WORKER_DIED = f"a job's worker died {ATTEMPTS} times; it may need more memory than there is"
 
 
@@ -67,66 +68,55 @@ class Pool:
 
 
 class ProcessPool(Pool):
-    """Each thread hands its job to a child process, and replaces a child that dies.
-
-    Unlike multiprocessing, this never runs the user's script again, and one death costs one job.
-    """
+    """Each thread hands its job to a loky process of its own, so that one death costs one job."""
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
-        self._children: list[subprocess.Popen[bytes]] = []
+        self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._executors: list[Any] = []
         self._starting = threading.Lock()
+        self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
     def _run(self, job: Job) -> Any:
-        request = pickle.dumps(job)
         for _ in range(ATTEMPTS):
-            try:
-                child = self._idle.get_nowait()
-            except queue.Empty:
-                child = self._start_child()
-            assert child.stdin and child.stdout
-            try:
-                pickle.dump(request, child.stdin)
-                child.stdin.flush()
-                result, error = pickle.load(child.stdout)
-            except (OSError, EOFError, pickle.UnpicklingError):
-                child.kill()
-                child.wait()
-                continue
-            self._idle.put(child)
-            if error:
-                raise error
-            return result
+            with self._starting:
+                self._progress.check()
+                executor = self._new_executor() if self._idle.empty() else self._idle.get()
+                outcome = executor.submit(_run_in_child, job)
+            if not isinstance(outcome.exception(), BrokenExecutor):
+                self._idle.put(executor)
+                return outcome.result()
         raise InputError(WORKER_DIED)
 
-    def _start_child(self) -> subprocess.Popen[bytes]:
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),  # noqa: PTH100
-            "OPENBLAS_NUM_THREADS": "1",
-            "OMP_NUM_THREADS": "1",
-        }
-        with self._starting:
-            if self._progress.cancelled:
-                raise Cancelled
-            child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "solver.runtime.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment,
-                # Ctrl-C is for the parent, which decides what to stop.
-                start_new_session=True,
-            )
-            self._children.append(child)
-        return child
+    def _new_executor(self) -> Any:
+        from loky import ProcessPoolExecutor
+
+        options = {"initializer": _become_child, "initargs": [self._lifeline], "env": _CHILD_ENV}
+        self._executors.append(ProcessPoolExecutor(1, **options))
+        return self._executors[-1]
 
     def close(self) -> None:
         with self._starting:
             self._progress.cancel()
-        for child in self._children:
-            child.kill()
+        for executor in self._executors:
+            executor.shutdown(kill_workers=True)
         super().close()
-        for child in self._children:
-            # Leaving the block closes its pipes and waits for it.
-            with suppress(OSError), child:
-                pass
+        self._held_end.close()
+        self._lifeline.close()
+
+
+def _run_in_child(job: Job) -> Any:
+    return job(Progress())
+
+
+def _become_child(lifeline: Any) -> None:
+    # Ctrl-C is for the parent, which decides what to stop; and standard output is for its JSON.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
