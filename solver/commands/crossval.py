@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from solver.commands.options import PATH, Files, chosen_categories, reading_options
-from solver.commands.studies import conduct, plan_options, running_options
+from solver.commands.reporting import check_report_folder, conduct, plan_options, running_options
 from solver.experiments.plan import Plan, stored_studies
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
@@ -41,6 +41,7 @@ def command(
     categories = chosen_categories(categories, distances)
     if categories == "matrix" and not distances:
         raise InputError("--categories matrix needs --distances")
+    check_report_folder(options["out"], [*paths, *learn_from, distances])
     files = Files(format, maximize, distances)
     problems = files.read(paths).values()
     training = files.read(learn_from).values() if learn_from else ()

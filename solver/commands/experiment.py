@@ -14,8 +14,9 @@ from solver.commands.options import (
     scheduler_option,
     workers_option,
 )
-from solver.commands.studies import (
+from solver.commands.reporting import (
     bisection_options,
+    check_report_folder,
     conduct,
     output_options,
     plan_options,
@@ -139,6 +140,7 @@ def list_experiments(db: Path | None, as_json: bool) -> None:
 def show(name: str, out: Path | None, db: Path | None, as_json: bool) -> None:
     """Show an experiment's results so far, even while it runs."""
     with Workspace(db) as workspace:
+        check_report_folder(out)
         print_report(load_report(workspace, name), out, as_json)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from solver.experience.bias import Bias
 from solver.experiments.catalogue import load_report, register, saved_results
+from solver.experiments.control import best_cutoff
 from solver.experiments.plan import Instance, Plan, Procedure, Study, content_key
 from solver.experiments.report import Report, comparing_key, learning_key
 from solver.experiments.tables import Table, exact
@@ -98,6 +99,7 @@ def _comparing_jobs(
     procedure = plan.procedure
 
     def jobs(number: int, study: Study) -> Iterator[tuple[str, Job]]:
+        cutoffs = held_out_cutoffs(plan, study, results)
         for instance, bias in held_out_biases(plan, study, results):
             learned: dict[str, Any] = {**results[learning_key(instance)], "bias": None}
             job: Job
@@ -106,7 +108,7 @@ def _comparing_jobs(
                 job = partial(_failure, cause)
             else:
                 arguments = instance, problems.get(instance.key), learned, bias, plan.kappas
-                job = partial(compare_instance, procedure, *arguments)
+                job = partial(compare_instance, procedure, *arguments, cutoffs[instance])
             yield comparing_key(number, instance), job
 
     # Studies take turns, so that every curve fills in and the time left is a fair guess.
@@ -132,6 +134,18 @@ def held_out_biases(
     for number, fold in enumerate(folds):
         bias = _merged(part for other, part in enumerate(parts) if part and other != number)
         yield from ((instance, bias) for instance in fold)
+
+
+def held_out_cutoffs(
+    plan: Plan, study: Study, results: Mapping[str, Any]
+) -> dict[Instance, int | None]:
+    """Each instance's control, chosen on the same instances that its bias is learned from."""
+    folds = [list(study.instances)] if study.training else plan.folds_of(study)
+    places: dict[Instance, int | None] = {}
+    for fold in folds:
+        training = study.training or set(study.instances).difference(fold)
+        places |= dict.fromkeys(fold, best_cutoff(results[learning_key(one)] for one in training))
+    return places
 
 
 def _merged(biases: Iterable[Bias]) -> Bias | None:

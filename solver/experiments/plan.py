@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 from solver.experiments.seeds import derived_seed
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
+from solver.search.algorithms import DEFAULT_ALGORITHM
 from solver.search.settings import MAX_POPULATION
 from solver.store.instances import problem_to_bytes
 from solver.store.workspace import Workspace
 
-VERSION = 1
+VERSION = 2
+# What version 1 did, and had no field for.
+_VERSION_1: dict[str, Any] = {"algorithm": "hboa", "control": False}
 PROTOCOLS = {
     "paper": "each side gets the smallest population that always succeeds, found by bisection",
-    "default": "each side sizes its own population, as solve does",
+    "default": "each side is a run of solve with no settings",
 }
 
 
@@ -80,6 +83,10 @@ class Procedure:
     per_variable: bool = False
     hill_climbing: bool = True
     pruning: bool = True
+    # Also time the best fixed distance cut-off, which learns nothing.
+    control: bool = True
+    # Of the runs that size themselves; a fixed population is always the paper's hBOA.
+    algorithm: str = DEFAULT_ALGORITHM
     # Limits count work and never time, so that results are the same on any machine.
     max_population: int = 2**15
     max_evaluations: int = 2_000_000
@@ -158,7 +165,7 @@ class Plan(Procedure):
 
         own = {key: data[key] for key in data.keys() - {"version", "instance_ids"}}
         own |= {"studies": tuple(map(study, data["studies"])), "kappas": tuple(data["kappas"])}
-        return cls(**own)
+        return cls(**_VERSION_1 | own)
 
 
 def generated_studies(

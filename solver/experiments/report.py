@@ -1,9 +1,10 @@
 """What an experiment has found so far: speedups, failures and the paper's two figures."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import groupby, zip_longest
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,13 @@ from solver.runtime.files import AnyPath
 from solver.runtime.saving import make_folder, save_csv
 
 _COSTS = (*MEASURES, "cpu_with_failures")
+_PRUNED = (
+    "The bias prunes candidates, as the control does and the paper does not: "
+    "only a run without pruning compares with the paper's figures."
+)
+REPORT_FILES = ("speedups.csv", "splits.csv", "instances.csv")
+# The costs of two sides on one instance.
+Pair = tuple[dict[str, Any], dict[str, Any]]
 
 
 def learning_key(instance: Instance) -> str:
@@ -33,7 +41,7 @@ def kappa_words(kappa: float | None) -> str:
 class Failure(NamedTuple):
     study: str
     instance: str
-    # "base", a κ in words, or "" for the whole instance.
+    # "base", a κ in words, "control", or "" for the whole instance.
     side: str
     cause: str
 
@@ -54,6 +62,24 @@ class Outcome:
     speedups: dict[str, Speedup]
     # The share of the timed runs that reached the target: without bias, and with.
     success_rates: tuple[float, float]
+    # By measure, the control's cost over the bias's: what learning adds. NaN without a control.
+    over_control: dict[str, Speedup]
+
+
+@dataclass(frozen=True)
+class ControlOutcome:
+    """What one study gains from a fixed distance cut-off, with nothing learned."""
+
+    study: Study
+    # Those that the training folds chose.
+    cutoffs: list[float]
+    compared: int
+    failed: int
+    speedups: dict[str, Speedup]
+    success_rates: tuple[float, float]
+
+    def __str__(self) -> str:
+        return "distance ≤ " + " or ".join(f"{cutoff:g}" for cutoff in self.cutoffs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +106,46 @@ class Report:
             for place in range(len(self.plan.kappas))
         ]
 
+    @cached_property
+    def controls(self) -> dict[Study, ControlOutcome]:
+        """Of the studies that have one so far."""
+        controls = {}
+        for number, study in enumerate(self.plan.studies):
+            trials = [trial for _, trial in self._trials(number, study) if "control" in trial]
+            pairs = _solved((trial["base"], trial["control"]) for trial in trials)
+            if cutoffs := sorted({trial["control"]["cutoff"] for trial in trials}):
+                counts = len(pairs), len(trials) - len(pairs)
+                controls[study] = ControlOutcome(
+                    study, cutoffs, *counts, _speedups(pairs), _success_rates(pairs)
+                )
+        return controls
+
+    def verdict(self) -> str:
+        """The best speedup, and how much of it is owed to learning."""
+        state = "" if self.finished else f"So far ({len(self.results):,} of {self.jobs:,} jobs): "
+        known = [one for one in self.outcomes if np.isfinite(one.speedups["cpu_seconds"].value)]
+        if not known:
+            return state + (
+                "No instance could be compared." if self.finished else "no speedups yet."
+            )
+        best = max(known, key=lambda one: one.speedups["cpu_seconds"].value)
+        gain, added = best.speedups["cpu_seconds"], best.over_control["cpu_seconds"]
+        words = (
+            f"{state}The best CPU-time speedup is {gain}, at κ = {kappa_words(best.kappa)} on "
+            f"{best.study.label} ({best.compared:,} instance{'s' * (best.compared != 1)})."
+        )
+        words += "" if gain.low > 1 or gain.high < 1 else " That is within noise."
+        if np.isfinite(added.value):
+            control = self.controls[best.study]
+            meaning = (
+                "adds" if added.low > 1 else "loses" if added.high < 1 else "adds nothing clear"
+            )
+            words += (
+                f" The control, {control}, learns nothing and gives "
+                f"{control.speedups['cpu_seconds']}. Against it, learning {meaning}: {added}."
+            )
+        return words
+
     def split_shares(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """Figure 1: for each study, distances and the share of unbiased splits made at each."""
         shares = {}
@@ -92,7 +158,7 @@ class Report:
 
     def failures(self) -> list[Failure]:
         failures = []
-        sides = ["base", *(f"κ = {kappa_words(kappa)}" for kappa in self.plan.kappas)]
+        sides = ["base", *(f"κ = {kappa_words(kappa)}" for kappa in self.plan.kappas), "control"]
         for number, study in enumerate(self.plan.studies):
             for instance in study.training:
                 if cause := self._learned(instance).get("failure"):
@@ -101,14 +167,14 @@ class Report:
                 if "failure" in trial:
                     failures.append(Failure(study.label, instance.name, "", trial["failure"]))
                     continue
-                for side, costs in zip(sides, [trial["base"], *trial["biased"]], strict=True):
+                for side, costs in zip(sides, _sides(trial), strict=False):
                     if "failure" in costs:
                         failures.append(Failure(study.label, instance.name, side, costs["failure"]))
         return failures
 
     def notes(self) -> list[str]:
-        """What a reader of the speedups must know about the targets."""
-        notes = []
+        """What a reader of the speedups must know about the targets and the bias."""
+        notes = [_PRUNED] if self.plan.bisected and self.plan.pruning else []
         for number, study in enumerate(self.plan.studies):
             unproved = sum(self._learned(one).get("optimal") is False for one in study.instances)
             beaten = sum(trial.get("beaten", False) for _, trial in self._trials(number, study))
@@ -122,14 +188,19 @@ class Report:
     def table(self) -> Table:
         """The speedups to read: each with its 95% interval."""
         header = ["instances", "κ", "compared", "failed", *MEASURES.values(), "p (CPU time)"]
+        header.insert(5, "CPU time over the control")
         rows: Table = [[*header, "CPU time with failed runs", "runs that succeed"]]
-        for one in self.outcomes:
+        for side, one in self._rows():
             rates = "{:.0%} base, {:.0%} biased".format(*one.success_rates) if one.compared else ""
+            figures = [str(one.speedups[measure]) for measure in MEASURES]
+            is_learned = isinstance(one, Outcome)
+            figures.insert(
+                1, str(one.over_control["cpu_seconds"]) if isinstance(one, Outcome) else ""
+            )
             rows.append(
                 [
-                    *(one.study.label, kappa_words(one.kappa), one.compared, one.failed),
-                    *(str(one.speedups[measure]) for measure in MEASURES),
-                    one.speedups["cpu_seconds"].p_value,
+                    *(one.study.label, side if is_learned else f"{side}: {one}"),
+                    *(one.compared, one.failed, *figures, one.speedups["cpu_seconds"].p_value),
                     *(str(one.speedups["cpu_with_failures"]), rates),
                 ]
             )
@@ -138,24 +209,30 @@ class Report:
     def speedup_table(self) -> Table:
         """The speedups to compute with: one number a cell."""
         header = ["study", "variables", "kappa", "compared", "failed", "measure"]
-        return [[*header, "speedup", "low", "high", "p_value"]] + [
-            [
-                *(one.study.label, one.study.variables, kappa_words(one.kappa)),
-                *(one.compared, one.failed, measure, *figures),
-            ]
-            for one in self.outcomes
-            for measure, figures in one.speedups.items()
-        ]
+        rows: Table = [[*header, "speedup", "low", "high", "p_value"]]
+        for side, one in self._rows():
+            speedups = dict(one.speedups)
+            if isinstance(one, Outcome) and one.study in self.controls:
+                speedups |= {f"{key}_over_control": own for key, own in one.over_control.items()}
+            known = [one.study.label, one.study.variables, side, one.compared, one.failed]
+            rows += [[*known, measure, *figures] for measure, figures in speedups.items()]
+        return rows
+
+    def _rows(self) -> Iterator[tuple[str, Outcome | ControlOutcome]]:
+        for study, outcomes in groupby(self.outcomes, attrgetter("study")):
+            yield from ((kappa_words(one.kappa), one) for one in outcomes)
+            if study in self.controls:
+                yield "control", self.controls[study]
 
     def instance_table(self) -> Table:
         """Each side's costs on each instance."""
         columns = [*_COSTS, "successes", "runs", "failure"]
         rows: Table = [["study", "instance", "target", "kappa", *columns]]
-        sides = ["base", *map(kappa_words, self.plan.kappas)]
+        sides = ["base", *map(kappa_words, self.plan.kappas), "control"]
         for number, study in enumerate(self.plan.studies):
             for instance, trial in self._trials(number, study):
                 known = [study.label, instance.name, exact(self._learned(instance).get("target"))]
-                costs = [trial] if "failure" in trial else [trial["base"], *trial["biased"]]
+                costs = [trial] if "failure" in trial else _sides(trial)
                 for side, own in zip(sides, costs, strict=False):
                     rows.append([*known, side, *map(own.get, columns)])
         return rows
@@ -169,16 +246,33 @@ class Report:
 
     def _outcome(self, number: int, study: Study, place: int) -> Outcome:
         trials = [trial for _, trial in self._trials(number, study)]
-        pairs = [(trial["base"], trial["biased"][place]) for trial in trials if "base" in trial]
-        pairs = [pair for pair in pairs if not any("failure" in side for side in pair)]
-        base, biased = ([pair[side] for pair in pairs] for side in (0, 1))
-        speedups = {
-            measure: speedup([one[measure] for one in base], [one[measure] for one in biased])
-            for measure in _COSTS
-        }
-        rates = _success_rate(base), _success_rate(biased)
-        kappa = self.plan.kappas[place]
-        return Outcome(study, kappa, len(pairs), len(trials) - len(pairs), speedups, rates)
+        pairs = _solved((one["base"], one["biased"][place]) for one in trials if "base" in one)
+        rivals = _solved(
+            (one["control"], one["biased"][place]) for one in trials if "control" in one
+        )
+        return Outcome(
+            *(study, self.plan.kappas[place], len(pairs), len(trials) - len(pairs)),
+            *(_speedups(pairs), _success_rates(pairs), _speedups(rivals)),
+        )
+
+
+def _sides(trial: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [trial["base"], *trial["biased"], *filter(None, [trial.get("control")])]
+
+
+def _solved(pairs: Iterable[Pair]) -> list[Pair]:
+    return [pair for pair in pairs if not any("failure" in side for side in pair)]
+
+
+def _speedups(pairs: list[Pair]) -> dict[str, Speedup]:
+    return {
+        measure: speedup([one[measure] for one, _ in pairs], [one[measure] for _, one in pairs])
+        for measure in _COSTS
+    }
+
+
+def _success_rates(pairs: list[Pair]) -> tuple[float, float]:
+    return _success_rate([one for one, _ in pairs]), _success_rate([one for _, one in pairs])
 
 
 def export_report(report: Report, folder: AnyPath) -> None:
@@ -187,9 +281,9 @@ def export_report(report: Report, folder: AnyPath) -> None:
     for label, curve in report.split_shares().items():
         splits += [[label, *point] for point in zip(*curve, strict=True)]
     make_folder(folder)
-    save_csv(Path(folder, "speedups.csv"), report.speedup_table())
-    save_csv(Path(folder, "splits.csv"), splits)
-    save_csv(Path(folder, "instances.csv"), report.instance_table())
+    tables = report.speedup_table(), splits, report.instance_table()
+    for name, table in zip(REPORT_FILES, tables, strict=True):
+        save_csv(Path(folder, name), table)
 
 
 def _success_rate(costs: list[dict[str, Any]]) -> float:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.experience.categories import Scheme
 from solver.experiments.bisection import bisect
+from solver.experiments.control import cutoffs_for
 from solver.experiments.plan import Instance, Procedure, generate_instance
 from solver.experiments.seeds import derived_seed
 from solver.operations.speedups import MEASURES
@@ -17,17 +20,32 @@ from solver.operations.targets import Target, best_known, solve_within
 from solver.problems.distances import distances_between, interaction_graph
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
+from solver.search.goal import shortfall
 from solver.search.result import Result
 from solver.search.settings import Settings
 
 # Fresh runs at a bisected population sometimes fail; this many times `runs` may be tried.
 _FRESH_ATTEMPTS = 3
+# A cut-off may need this many times the unbiased population, or its square in evaluations.
+_CUTOFF_ALLOWANCE = 4
 _NO_TARGET = "no solver found a valid solution to aim for"
+
+
+class Side(NamedTuple):
+    """One of the ways in which an instance is solved."""
+
+    bias: Bias | None = None
+    kappa: float | None = None
+    cutoff: float | None = None
+    population: int | None = None
+
+
+UNBIASED = Side()
 
 
 @dataclass(frozen=True)
 class Bench:
-    """Runs of hBOA on one instance, to one target."""
+    """Runs on one instance, to one target."""
 
     procedure: Procedure
     key: str
@@ -35,31 +53,45 @@ class Bench:
     target: float
     progress: Progress
 
-    def run(
-        self, purpose: str, population: int | None, bias: Bias | None, kappa: float | None
-    ) -> Result:
+    def run(self, purpose: str, side: Side, evaluations: int | None = None) -> Result:
         settings = Settings(
-            algorithm="hboa",
+            algorithm=self.procedure.algorithm,
             seed=derived_seed(self.procedure.seed, self.key, purpose),
             target=self.target,
             time_limit=None,
-            population=population,
+            population=side.population,
             hill_climbing=self.procedure.hill_climbing,
-            kappa=kappa,
+            kappa=side.kappa,
             pruning=self.procedure.pruning,
+            max_distance=side.cutoff,
         )
-        budget = None if population else self.procedure.max_evaluations
-        return solve_within(self.problem, settings, bias, self.progress, budget)
+        budget = None if side.population else evaluations or self.procedure.max_evaluations
+        return solve_within(self.problem, settings, side.bias, self.progress, budget)
 
     def smallest_population(
-        self, bias: Bias | None = None, kappa: float | None = None
+        self, side: Side = UNBIASED, limit: int | None = None
     ) -> tuple[int, list[Result]] | None:
         def attempt(population: int, run: int) -> Result:
-            return self.run(f"bisection {population} {run}", population, bias, kappa)
+            return self.run(f"bisection {population} {run}", side._replace(population=population))
 
-        # Both sides start alike, since the start has a slight pull on where bisection ends.
-        guess = 2 * self.problem.size
-        return bisect(attempt, self.procedure.runs, guess, self.procedure.max_population)
+        # All sides start alike, since the start has a slight pull on where bisection ends.
+        guess, most = 2 * self.problem.size, self.procedure.max_population
+        return bisect(attempt, self.procedure.runs, guess, min(limit or most, most))
+
+    def try_cutoff(self, cutoff: float, base: Sequence[Result]) -> dict[str, Any]:
+        """Its costs. One that cuts real dependencies is given up early: it would not be chosen."""
+        side, results = Side(cutoff=cutoff), []
+        if self.procedure.bisected:
+            found = self.smallest_population(side, _CUTOFF_ALLOWANCE * base[0].population)
+            results = found[1] if found else []
+        else:
+            budget = _CUTOFF_ALLOWANCE**2 * max(result.evaluations for result in base)
+            budget = min(budget, self.procedure.max_evaluations)
+            runs = (self.run(f"learning {run}", side, budget) for run in range(len(base)))
+            results = list(takewhile(attrgetter("reached"), runs))
+        if len(results) < self.procedure.runs:
+            return {"cutoff": cutoff, "failure": f"a cut-off of {cutoff:g} missed the target"}
+        return {"cutoff": cutoff} | _costs(self.procedure, results)
 
 
 def learn_instance(
@@ -78,7 +110,7 @@ def learn_instance(
             return facts | {"failure": _too_hard(procedure)}
         facts["population"], results = found
     else:
-        results = [bench.run(f"learning {run}", None, None, None) for run in range(procedure.runs)]
+        results = [bench.run(f"learning {run}", UNBIASED) for run in range(procedure.runs)]
     experiences = [
         Experience(
             problem, result.splits, None if result.settings.population else result.population
@@ -89,6 +121,8 @@ def learn_instance(
     if experiences:
         scheme = Scheme(procedure.categories, procedure.per_variable)
         facts["bias"] = learn_bias(experiences, scheme).to_dict()
+    if procedure.control:
+        facts["cutoffs"] = [bench.try_cutoff(cutoff, results) for cutoff in cutoffs_for(problem)]
     return facts | {"splits": _splits_by_distance(problem, experiences)}
 
 
@@ -106,7 +140,7 @@ def bisect_instance(
     target, _ = find_target(problem, procedure, key, progress)
     if target is None:
         return {"failure": _NO_TARGET}
-    found = Bench(procedure, key, problem, target, progress).smallest_population(bias, kappa)
+    found = Bench(procedure, key, problem, target, progress).smallest_population(Side(bias, kappa))
     return {"target": target} | _costs(procedure, found[1] if found else [])
 
 
@@ -128,14 +162,6 @@ def _splits_by_distance(problem: AnyProblem, experiences: Sequence[Experience]) 
     return [int(count) for count in np.bincount(distances % problem.size, counts)]
 
 
-@dataclass
-class _Side:
-    bias: Bias | None
-    kappa: float | None
-    population: int | None
-    results: list[Result]
-
-
 def compare_instance(
     procedure: Procedure,
     instance: Instance,
@@ -143,31 +169,46 @@ def compare_instance(
     learned: dict[str, Any],
     bias: Bias,
     kappas: Sequence[float | None],
+    cutoff_place: int | None,
     progress: Progress,
 ) -> dict[str, Any]:
-    """The costs of the base and of each κ, on one worker and on seeds that chose no population."""
+    """The costs of every side, on one worker and on seeds that chose no population."""
     problem = problem or generate_instance(instance, prove=False)
     if refusal := bias.splits.refusal(problem):
         return {"failure": f"the bias cannot apply: {refusal}"}
     bench = Bench(procedure, instance.key, replace(problem), learned["target"], progress)
-    sides = [_Side(None, None, learned["population"], [])]
+    sides = [Side(population=learned["population"])]
     for kappa in kappas:
-        found = bench.smallest_population(bias, kappa) if procedure.bisected else None
-        sides.append(_Side(bias, kappa, found[0] if found else None, []))
-    timed = [side for side in sides if side.population or not procedure.bisected]
+        found = bench.smallest_population(Side(bias, kappa)) if procedure.bisected else None
+        sides.append(Side(bias, kappa, population=found[0] if found else None))
+    control = None if cutoff_place is None else learned["cutoffs"][cutoff_place]
+    if control and "failure" not in control:
+        population = round(control["population"]) if procedure.bisected else None
+        sides.append(Side(cutoff=control["cutoff"], population=population))
+    results = _take_turns(bench, sides)
+    base, *others = (_costs(procedure, own) for own in results)
+    values = [result.best for own in results for result in own if result.best is not None]
+    beaten = any(shortfall(problem, value, bench.target) < 0 for value in values)
+    trial = {"base": base, "biased": others[: len(kappas)], "beaten": beaten}
+    if control:
+        trial["control"] = control | (others[-1] if len(others) > len(kappas) else {})
+    return trial
+
+
+def _take_turns(bench: Bench, sides: Sequence[Side]) -> list[list[Result]]:
+    """Each side goes first in turn, so that a machine's drift hits all alike."""
+    procedure = bench.procedure
+    results: list[list[Result]] = [[] for _ in sides]
+    timed = [place for place, side in enumerate(sides) if side.population or not procedure.bisected]
     for run in range(procedure.runs * (_FRESH_ATTEMPTS if procedure.bisected else 1)):
-        # Sides take turns, and each goes first in turn, so that a machine's drift hits all alike.
-        for side in np.roll(np.array(timed), run):
-            if sum(result.reached for result in side.results) < procedure.runs:
+        for place in np.roll(timed, run):
+            if sum(result.reached for result in results[place]) < procedure.runs:
                 # A new object each time, so that no run is spared its preparation by a cache.
-                fresh = replace(bench, problem=replace(problem))
-                result = fresh.run(f"timing {run}", side.population, side.bias, side.kappa)
-                side.results.append(replace(result, splits=None))
-    costs = [_costs(procedure, side.results) for side in sides]
-    values = [result.best for side in sides for result in side.results if result.best is not None]
-    margin = 1e-9 * max(1.0, abs(bench.target))
-    beaten = any(problem.sign * (value - bench.target) > margin for value in values)
-    return {"base": costs[0], "biased": costs[1:], "beaten": beaten}
+                fresh = replace(bench, problem=replace(bench.problem))
+                results[place].append(
+                    replace(fresh.run(f"timing {run}", sides[place]), splits=None)
+                )
+    return results
 
 
 def _costs(procedure: Procedure, results: Sequence[Result]) -> dict[str, Any]:

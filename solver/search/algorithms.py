@@ -67,6 +67,7 @@ _TABLE = (
         title="Hybrid",
         summary="hBOA together with the methods that suit the instance.",
         optimiser="solver.hboa.optimisers:hboa_for",
+        options=("max_distance",),
         experience=("splits", "solutions"),
         shows_model=True,
     ),

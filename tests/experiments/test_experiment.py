@@ -24,7 +24,9 @@ from tests.store.samples import nk
 
 def without_timings(value):
     if isinstance(value, dict):
-        return {key: without_timings(item) for key, item in value.items() if "cpu" not in key}
+        # The control is chosen by CPU time.
+        timed = [key for key in value if "cpu" in key or key == "control"]
+        return {key: without_timings(item) for key, item in value.items() if key not in timed}
     return [without_timings(item) for item in value] if isinstance(value, list) else value
 
 
@@ -99,9 +101,9 @@ def test_timed_runs_use_seeds_that_chose_nothing_and_both_sides_share_them(
 ):
     seeds, run = {"bisection": set(), "timing": set()}, trials.Bench.run
 
-    def spy(bench, purpose, population, bias, kappa):
-        result = run(bench, purpose, population, bias, kappa)
-        seeds[purpose.split()[0]].add((result.settings.seed, kappa))
+    def spy(bench, purpose, side):
+        result = run(bench, purpose, side)
+        seeds[purpose.split()[0]].add((result.settings.seed, side.kappa))
         return result
 
     monkeypatch.setattr(trials.Bench, "run", spy)

@@ -31,16 +31,17 @@ def test_an_experiment_fills_in_both_figures_and_exports(user, page, studio, ans
     report = load_report(studio.workspace(), "trial")
     assert report.finished and report.plan.kappas == (2.5, None) and not report.plan.pruning
     user.choose(test.view.view, "Evaluations")
-    (curve,) = test.view.speedups.series
+    curve, control = test.view.speedups.series
+    assert control.y[0] == report.controls[report.plan.studies[0]].speedups["evaluations"].value
     assert list(curve.y) == [one.speedups["evaluations"].value for one in report.outcomes]
     assert sum(test.view.splits.series[0].y) == pytest.approx(1)
     user.choose(test.view.view, "All four")
     assert len(test.view.speedups.series) == 4
     user.choose(test.view.view, "by size")
-    assert [list(one.x) for one in test.view.speedups.series] == [[40], [40]]
+    assert [list(one.x) for one in test.view.speedups.series] == [[40]] * 3
     answers.append(tmp_path)
     user.pick("Export tables", "All numbers")
-    assert len(read_csv(tmp_path / "instances.csv")) == 1 + 3 * 3
+    assert len(read_csv(tmp_path / "instances.csv")) == 1 + 3 * 4
     answers.append(True)
     user.click("Delete…")
     user.settle()

@@ -18,7 +18,7 @@ from gui.widgets.layout import STRETCH, column, row
 from gui.workers import Channel
 from solver.experiments.catalogue import delete_experiment, experiment_names, load_report, register
 from solver.experiments.plan import Plan
-from solver.experiments.report import export_report
+from solver.experiments.report import REPORT_FILES, export_report
 from solver.problems.problem import Problem
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
@@ -128,7 +128,7 @@ class BiasTest(QWidget):
         name = register(workspace, plan, name)
         channel.send((name, experiment_names(workspace)))
         # Otherwise every worker would compile the same kernels, with no sign of it.
-        compile_algorithms(["hboa"], channel)
+        compile_algorithms(["hboa" if plan.bisected else plan.algorithm], channel)
         run_experiment(
             workspace,
             plan,
@@ -157,7 +157,7 @@ class BiasTest(QWidget):
         folder = dialogs.open_folder(self, "Export the results into")
         if not (report and folder):
             return
-        if any((folder / f"{name}.csv").exists() for name in ("speedups", "splits", "instances")):
+        if any((folder / name).exists() for name in REPORT_FILES):
             question = f"{folder.name} already holds the tables of an experiment. Replace them?"
             if not dialogs.confirm(self, question, "Replace"):
                 return

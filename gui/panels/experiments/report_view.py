@@ -12,7 +12,7 @@ from gui.studio import Studio
 from gui.widgets.controls import Dropdown
 from gui.widgets.layout import column, holder, row
 from gui.widgets.result_table import ResultTable
-from gui.widgets.text import counted, label
+from gui.widgets.text import label
 from solver.experiments.report import Outcome, Report, kappa_words
 from solver.experiments.tables import Table
 from solver.operations.speedups import MEASURES
@@ -67,7 +67,7 @@ class ReportView(QWidget):
         self.table.set_table(digest.speedups)
         self.failures.set_table(digest.failures)
         self.tabs.setTabText(1, f"Failures ({len(digest.failures) - 1:,})")
-        self.verdict.setText(" ".join([_verdict(digest.report), *digest.notes]))
+        self.verdict.setText(" ".join([digest.report.verdict(), *digest.notes]))
         self._plot_speedups()
 
     def _plot_speedups(self) -> None:
@@ -99,9 +99,25 @@ class ReportView(QWidget):
         self.speedups.name_axes("Variables" if across == "size" else "κ", "Unbiased ÷ biased")
         study = "" if measure else f" on {self.report.plan.studies[-1].label}"
         self.speedups.title.setText(f"Speedup{study}")
-        self.speedups.set_series(
-            [_curve(name, points, x, place) for place, (name, points) in enumerate(curves.items())]
-        )
+        series = [_curve(*curve, x, place) for place, curve in enumerate(curves.items())]
+        if measure:
+            series += _controls(self.report, measure, across, sorted(places.values()))
+        self.speedups.set_series(series)
+
+
+def _controls(report: Report, measure: str, across: str, kappas: list[float]) -> list[Series]:
+    """Dashed, and level across κ, since nothing is learned."""
+    name, controls = "no learning: a fixed cut-off", list(report.controls.values())
+    if across == "size":
+        points = sorted((one.study.variables, one.speedups[measure].value) for one in controls)
+        sizes, gains = [size for size, _ in points], [gain for _, gain in points]
+        return [Series(name, sizes, gains, None, "marked")] if points else []
+    ends = [kappas[0] - 0.3, kappas[-1] + 0.3]
+    return [
+        Series(name, ends, [one.speedups[measure].value] * 2, colour, "dashed")
+        for one in controls
+        for colour in [report.plan.studies.index(one.study)]
+    ]
 
 
 def _curve(
@@ -110,18 +126,3 @@ def _curve(
     rows = sorted((x(one), *one.speedups[measure][:3]) for one, measure in points)
     places, values, low, high = np.array(rows).T
     return Series(name, places, values, colour, "marked", low, high)
-
-
-def _verdict(report: Report) -> str:
-    state = "" if report.finished else f"So far ({len(report.results):,} of {report.jobs:,} jobs): "
-    known = [one for one in report.outcomes if np.isfinite(one.speedups["cpu_seconds"].value)]
-    if not known:
-        return state + ("No instance could be compared." if report.finished else "no speedups yet.")
-    best = max(known, key=lambda one: one.speedups["cpu_seconds"].value)
-    compared = counted(best.compared, "instance")
-    gain = best.speedups["cpu_seconds"]
-    doubt = "" if gain.low > 1 or gain.high < 1 else " That is within noise."
-    return (
-        f"{state}The best CPU-time speedup is {gain}, at "
-        f"κ = {kappa_words(best.kappa)} on {best.study.label} ({compared}).{doubt}"
-    )

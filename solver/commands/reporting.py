@@ -1,12 +1,19 @@
 """What the commands that run an experiment share: its options, and printing its report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import (
     PATH,
     RUNS,
@@ -23,9 +30,11 @@ from solver.commands.options import (
 from solver.commands.tables import print_table
 from solver.experiments.catalogue import register
 from solver.experiments.plan import PAPER_KAPPAS, PROTOCOLS, Plan
-from solver.experiments.report import Outcome, Report, export_report
-from solver.operations.speedups import MEASURES
+from solver.experiments.report import REPORT_FILES, Outcome, Report, export_report
+from solver.operations.speedups import MEASURES, Speedup
+from solver.runtime.files import AnyPath
 from solver.runtime.progress import Cancelled
+from solver.runtime.saving import make_folder
 from solver.store.workspace import Workspace
 
 
@@ -64,11 +73,17 @@ plan_options = combined(
     _count("--folds", click.IntRange(2), "Parts for cross-validation."),
     bisection_options,
     _count("--max-evaluations", click.IntRange(1), "A run that sizes itself fails beyond this."),
+    click.option(
+        "--control/--no-control",
+        default=True,
+        help="Also time the best fixed distance cut-off, which learns nothing.",
+    ),
     scheme_options,
     click.option("--name", help="The experiment's name (default: one made from its settings)."),
 )
 output_options = combined(
     click.option("--out", type=PATH, help="Save the tables as CSV files in this folder."),
+    force_option,
     db_option,
     json_option,
 )
@@ -90,6 +105,7 @@ def conduct(
     from solver.experiments.experiment import run_experiment
 
     with Workspace(db) as workspace:
+        check_report_folder(out)
         plan = make_plan(workspace, **choices)
         name = register(workspace, plan, name)
         click.echo(f"Experiment {name}", err=True)
@@ -102,26 +118,36 @@ def conduct(
     print_report(report, out, as_json)
 
 
+def check_report_folder(out: Path | None, inputs: Iterable[AnyPath | None] = ()) -> None:
+    if out:
+        make_folder(out)
+        check_outputs([out / name for name in REPORT_FILES], inputs)
+
+
 def print_report(report: Report, out: Path | None, as_json: bool) -> None:
     if as_json:
         for outcome in report.outcomes:
             print_json(_fields(report, outcome))
     else:
         print_table(report.table())
-    remarks = report.notes() + [f"Failed: {failure}" for failure in report.failures()]
+    remarks = [report.verdict(), *report.notes()] + [
+        f"Failed: {failure}" for failure in report.failures()
+    ]
     if not report.finished:
         remarks.append(f"Unfinished: {len(report.results):,} of {report.jobs:,} jobs are done.")
-    if remarks:
-        click.echo("\n".join(["", *remarks]), err=as_json)
+    click.echo("\n".join(["", *remarks]), err=as_json)
     if out:
         export_report(report, out)
 
 
 def _fields(report: Report, outcome: Outcome) -> dict[str, Any]:
-    speedups = outcome.speedups
+    speedups, control = outcome.speedups, report.controls.get(outcome.study)
     return {
         "kappa": outcome.kappa,
-        "speedup": {measure: speedups[measure].value for measure in MEASURES},
+        "speedup": _values(speedups),
+        "pruning": report.plan.pruning,
+        "control": control and {"cutoffs": control.cutoffs, "speedup": _values(control.speedups)},
+        "over_control": control and _values(outcome.over_control),
         "interval": {measure: speedups[measure][1:3] for measure in MEASURES},
         "p_value": {measure: speedups[measure].p_value for measure in MEASURES},
         "speedup_with_failed_runs": speedups["cpu_with_failures"].value,
@@ -132,3 +158,7 @@ def _fields(report: Report, outcome: Outcome) -> dict[str, Any]:
         "failed": outcome.failed,
         "experiment": report.name,
     }
+
+
+def _values(speedups: dict[str, Speedup]) -> dict[str, float]:
+    return {measure: speedups[measure].value for measure in MEASURES}
