@@ -1,7 +1,6 @@
 """Named biases, each with the runs it was learned from and its history."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
 from solver.runtime.saving import to_json
-from solver.store.database import Database, insert
+from solver.store.database import Database
 from solver.store.instances import store_once
 from solver.store.names import checked_name
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 # When it happened, in seconds since 1970, and what.
 Event = tuple[float, str]
+_NAMED = "deleted is null and name = ?"
 
 
 class BiasChanged(InputError):
@@ -68,16 +68,16 @@ class Biases:
 
     def find(self, deleted: bool = False) -> list[BiasRow]:
         """By name; the trash comes latest first."""
-        return self._select("(deleted is not null) = ? order by deleted desc, name", deleted)
+        return self._select("(deleted is not null) = ?", deleted)
 
     def row(self, name: str) -> BiasRow:
-        for row in self._select("deleted is null and name = ?", name.strip()):
+        for row in self._select(_NAMED, name.strip()):
             return row
         known = ", ".join(repr(row.name) for row in self.find()) or "none yet"
         raise InputError(f"has no bias named {name!r} (it has {known})", self._database.path)
 
     def exists(self, name: str) -> bool:
-        return bool(self._select("deleted is null and name = ?", name.strip()))
+        return bool(self._select(_NAMED, name.strip()))
 
     def get(self, name: str) -> "Bias":
         return self.load(self.row(name))
@@ -87,14 +87,17 @@ class Biases:
 
     def run_ids(self, row: BiasRow) -> list[int]:
         """The runs of this workspace that the bias was learned from."""
-        return self._database.column(
-            "select run_id from bias_runs where bias_id = ? order by run_id", [row.id]
-        )
+        with self._database.tables() as db:
+            links = db.table("bias_runs").rows_where("bias_id = ?", [row.id], "run_id")
+            return [link["run_id"] for link in links]
 
     def check_name(self, name: str) -> str:
         """The name as it would be stored, if it is valid and free."""
-        with self._database.reading() as connection:
-            return _free_name(connection, name)
+        name = checked_name(name, "a bias's name")
+        if self.exists(name):
+            cause = f"a bias named {name!r} exists; extend or delete it, or use another name"
+            raise BiasChanged(cause)
+        return name
 
     def add(
         self,
@@ -105,30 +108,26 @@ class Biases:
         earlier: Sequence[Event] = (),
     ) -> BiasRow:
         content = bias_to_bytes(bias)
-        with self._database.writing() as connection:
+        with self._database.tables(write=True) as db:
             row = {
-                "name": _free_name(connection, name),
-                "version": store_once(connection, "bias_versions", content),
+                "name": self.check_name(name),
+                "version": store_once(db.conn, "bias_versions", content),
                 "summary": _summary(bias),
                 "history": to_json([*earlier, (time.time(), origin)]),
             }
-            _link(connection, insert(connection, "biases", row), run_ids)
+            _link(db, db.table("biases").insert(row).last_pk, run_ids)
         return self.row(name)
 
     def update(self, row: BiasRow, bias: "Bias", event: str, run_ids: Iterable[int]) -> BiasRow:
         """Give a name new content, unless someone else has done so since `row` was read."""
         content = bias_to_bytes(bias)
-        with self._database.writing() as connection:
-            version = store_once(connection, "bias_versions", content)
-            changed = connection.execute(
-                "update biases set version = ?, summary = ?"
-                " where id = ? and version = ? and deleted is null",
-                [version, _summary(bias), row.id, row.version],
-            )
-            if not changed.rowcount:
+        with self._database.tables(write=True) as db:
+            unchanged = "id = ? and version = ? and deleted is null"
+            if not db.table("biases").count_where(unchanged, [row.id, row.version]):
                 raise BiasChanged(f"the bias {row.name!r} was changed meanwhile; try again")
-            _note(connection, row.id, event)
-            _link(connection, row.id, run_ids)
+            version = store_once(db.conn, "bias_versions", content)
+            _change(db, row.id, {"version": version, "summary": _summary(bias)}, event)
+            _link(db, row.id, run_ids)
         return self._select("id = ?", row.id)[0]
 
     def rename(self, name: str, new_name: str) -> None:
@@ -138,8 +137,8 @@ class Biases:
 
     def delete(self, name: str) -> None:
         """Move a bias to the trash."""
-        sql = "update biases set deleted = ? where id = ?"
-        self._database.change(sql, [time.time(), self.row(name).id])
+        with self._database.tables(write=True) as db:
+            _change(db, self.row(name).id, {"deleted": time.time()})
 
     def restore(self, name: str | None = None, new_name: str | None = None) -> BiasRow:
         """Take a bias out of the trash: by default the one deleted last."""
@@ -150,28 +149,22 @@ class Biases:
         raise InputError("the trash holds no bias" + (f" named {name!r}" if name else ""))
 
     def _name(self, row: BiasRow, name: str) -> None:
-        with self._database.writing() as connection:
-            name = _free_name(connection, name)
-            sql = "update biases set name = ?, deleted = null where id = ?"
-            connection.execute(sql, [name, row.id])
-            if name != row.name:
-                _note(connection, row.id, f"Renamed from {row.name!r}")
+        with self._database.tables(write=True) as db:
+            name = self.check_name(name)
+            event = f"Renamed from {row.name!r}" if name != row.name else None
+            _change(db, row.id, {"name": name, "deleted": None}, event)
 
     def _select(self, where: str, value: Any) -> list[BiasRow]:
-        sql = f"select id, name, version, history, summary from biases where {where}"
+        with self._database.tables() as db:
+            rows = list(db.table("biases").rows_where(where, [value], "deleted desc, name"))
         return [
-            BiasRow(number, name, version, [*map(tuple, json.loads(events))], **json.loads(summary))
-            for number, name, version, events, summary in self._database.rows(sql, [value])
+            BiasRow(
+                *(row["id"], row["name"], row["version"]),
+                history=[*map(tuple, json.loads(row["history"]))],
+                **json.loads(row["summary"]),
+            )
+            for row in rows
         ]
-
-
-def _free_name(connection: sqlite3.Connection, name: str) -> str:
-    name = checked_name(name, "a bias's name")
-    if connection.execute(
-        "select 1 from biases where name = ? and deleted is null", [name]
-    ).fetchall():
-        raise BiasChanged(f"a bias named {name!r} exists; extend or delete it, or use another name")
-    return name
 
 
 def _summary(bias: "Bias") -> str:
@@ -181,11 +174,12 @@ def _summary(bias: "Bias") -> str:
     return to_json({"models": splits.models, **facts, **asdict(splits.scheme), "holds": holds})
 
 
-def _link(connection: sqlite3.Connection, bias_id: int, run_ids: Iterable[int]) -> None:
-    pairs = [(bias_id, int(run_id)) for run_id in run_ids]
-    connection.executemany("insert or ignore into bias_runs values (?, ?)", pairs)
+def _link(db: Any, bias_id: Any, run_ids: Iterable[int]) -> None:
+    links = ({"bias_id": bias_id, "run_id": int(run_id)} for run_id in run_ids)
+    db.table("bias_runs").insert_all(links, ignore=True)
 
 
-def _note(connection: sqlite3.Connection, bias_id: int, event: str) -> None:
-    sql = "update biases set history = json_insert(history, '$[#]', json(?)) where id = ?"
-    connection.execute(sql, [to_json([time.time(), event]), bias_id])
+def _change(db: Any, bias_id: int, fields: dict[str, Any], event: str | None = None) -> None:
+    biases = db.table("biases")
+    history = json.loads(biases.get(bias_id)["history"]) + [(time.time(), event)] * bool(event)
+    biases.update(bias_id, fields | {"history": to_json(history)})

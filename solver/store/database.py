@@ -7,10 +7,13 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
 from solver.store import schema
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 LOCK_WAIT_SECONDS = 20.0
 # Matches a column against `id_list(...)`, which has no limit on its length.
@@ -83,6 +86,15 @@ class Database:
             connection.execute("begin immediate")
             self._version(connection)
             yield connection
+
+    @contextmanager
+    def tables(self, write: bool = False) -> Iterator["sqlite_utils.Database"]:
+        """For ordinary reads and writes. Runs and calls, stored by the thousand, use plain SQL."""
+        # Importing it outlasts a short solve, which needs none of this.
+        import sqlite_utils
+
+        with self.writing() if write else self.reading() as connection:
+            yield sqlite_utils.Database(connection, execute_plugins=False)
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self.reading() as connection:

@@ -7,11 +7,8 @@ from typing import Any
 from solver.runtime.saving import to_json
 from solver.store.database import Database
 
-_FETCH = "select content from documents where kind = ? and name = ?"
-_STORE = (
-    "insert into documents values (?, ?, ?)"
-    " on conflict (kind, name) do update set content = excluded.content"
-)
+_ALL = "kind = ?"
+_ONE = "kind = ? and name = ?"
 
 
 class Documents(MutableMapping[str, Any]):
@@ -22,37 +19,46 @@ class Documents(MutableMapping[str, Any]):
         self._kind = kind
 
     def __getitem__(self, name: str) -> Any:
-        for content in self._database.column(_FETCH, [self._kind, name]):
-            return json.loads(content)
+        with self._database.tables() as db:
+            rows = list(db.table("documents").rows_where(_ONE, [self._kind, name]))
+        if rows:
+            return json.loads(rows[0]["content"])
         raise KeyError(name)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._database.change(_STORE, [self._kind, name, to_json(value)])
+        with self._database.tables(write=True) as db:
+            self._store(db, name, value)
 
     def edit(self, name: str, change: Callable[[Any], Any]) -> Any:
         """Store and return `change(document or None)`, with no other writer in between."""
-        with self._database.writing() as connection:
-            stored = connection.execute(_FETCH, [self._kind, name]).fetchone()
-            value = change(stored and json.loads(stored[0]))
-            connection.execute(_STORE, [self._kind, name, to_json(value)])
+        with self._database.tables(write=True) as db:
+            value = change(self.get(name))
+            self._store(db, name, value)
         return value
 
+    def _store(self, db: Any, name: str, value: Any) -> None:
+        row = {"kind": self._kind, "name": name, "content": to_json(value)}
+        db.table("documents").upsert(row, pk=("kind", "name"))
+
     def __delitem__(self, name: str) -> None:
-        sql = "delete from documents where kind = ? and name = ?"
-        if not self._database.change(sql, [self._kind, name]):
+        if name not in self:
             raise KeyError(name)
+        with self._database.tables(write=True) as db:
+            db.table("documents").delete_where(_ONE, [self._kind, name])
 
     def __contains__(self, name: object) -> bool:
-        sql = "select 1 from documents where kind = ? and name = ?"
-        return bool(self._database.rows(sql, [self._kind, name]))
+        with self._database.tables() as db:
+            return bool(db.table("documents").count_where(_ONE, [self._kind, name]))
 
     def __iter__(self) -> Iterator[str]:
-        sql = "select name from documents where kind = ? order by rowid"
-        return iter(self._database.column(sql, [self._kind]))
+        with self._database.tables() as db:
+            rows = db.table("documents").rows_where(_ALL, [self._kind], "rowid", "name")
+            return iter([row["name"] for row in rows])
 
     def __len__(self) -> int:
-        sql = "select count(*) from documents where kind = ?"
-        return int(self._database.column(sql, [self._kind])[0])
+        with self._database.tables() as db:
+            return db.table("documents").count_where(_ALL, [self._kind])
 
     def clear(self) -> None:
-        self._database.change("delete from documents where kind = ?", [self._kind])
+        with self._database.tables(write=True) as db:
+            db.table("documents").delete_where(_ALL, [self._kind])
