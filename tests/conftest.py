@@ -36,6 +36,16 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(WITHOUT_QT, yellow=True)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, with the public data at hand, no test has a reason to be skipped."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and SHARED.is_dir():
+        report.outcome = "failed"
+        report.longrepr = f"skipped although the public data is there: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data, which is not part of the project."""
