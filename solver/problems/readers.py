@@ -126,6 +126,7 @@ def read_problems(
         except InputError as error:
             # The traceback would keep the file's whole text alive.
             batch.errors.append(error.with_traceback(None))
+    progress.check()
     return batch
 
 

@@ -1,0 +1,193 @@
+"""Solutions as files: saved in the usual forms, and any of those read back as a start."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, decode, naming, read_bytes, reading_json
+from solver.runtime.numbers import cross_value, number_readings
+from solver.runtime.saving import save_csv, save_text
+from solver.runtime.tables import Table, load_table, parse_table
+from solver.runtime.workbooks import is_workbook
+from solver.search.result import Result
+
+_LITERALS_A_LINE = 20
+# MIP solvers print bits such as 0.9999999.
+_INTEGRALITY = 1e-5
+
+
+def _save_bits(path: AnyPath, _problem: AnyProblem, result: Result) -> None:
+    save_text(path, result.bits + "\n")
+
+
+def _save_table(path: AnyPath, problem: AnyProblem, result: Result) -> None:
+    values = result.solution[: problem.shown].tolist()
+    save_csv(path, [("variable", "value"), *zip(problem.variable_names, values, strict=False)])
+
+
+def _save_max_sat(path: AnyPath, _problem: AnyProblem, result: Result) -> None:
+    status = "OPTIMUM FOUND" if result.proved else "SATISFIABLE"
+    save_text(path, f"o {result.best}\ns {status}\nv {result.bits}\n")
+
+
+def _save_pseudo_boolean(path: AnyPath, problem: AnyProblem, result: Result) -> None:
+    names = list(problem.variable_names[: problem.shown])
+    if not problem.variable_names.given or not all(map(_is_identifier, names)):
+        names = [f"x{number}" for number in range(1, problem.shown + 1)]
+    literals = ["-" * (bit == "0") + name for name, bit in zip(names, result.bits, strict=False)]
+    is_decision = isinstance(problem, Problem) and problem.scale.floor == problem.scale.ceiling == 0
+    status = "OPTIMUM FOUND" if result.proved and not is_decision else "SATISFIABLE"
+    lines = [f"o {result.best}"] * (not is_decision) + [f"s {status}"]
+    for start in range(0, len(literals), _LITERALS_A_LINE):
+        lines.append(" ".join(["v", *literals[start : start + _LITERALS_A_LINE]]))
+    save_text(path, "\n".join(lines) + "\n")
+
+
+def _is_identifier(name: str) -> bool:
+    return re.fullmatch(r"[^\W\d]\S*", name) is not None
+
+
+class SolutionForm(NamedTuple):
+    suffix: str
+    title: str
+    save: Callable[[AnyPath, AnyProblem, Result], None]
+
+
+SOLUTION_FORMS = {
+    "csv": SolutionForm(".csv", "Names and values", _save_table),
+    "maxsat": SolutionForm(".maxsat", "MaxSAT Evaluation output", _save_max_sat),
+    "pb": SolutionForm(".pb", "Pseudo-Boolean Competition output", _save_pseudo_boolean),
+    "bits": SolutionForm(".sol", "One line of 0s and 1s", _save_bits),
+}
+
+
+def save_solution(
+    path: AnyPath, problem: AnyProblem, result: Result, form: str | None = None
+) -> None:
+    """Save a valid solution as "csv", "maxsat", "pb" or "bits".
+
+    Without a `form`, the endings .csv, .maxsat and .pb choose one; any other gives bits.
+
+        save_solution("roster.csv", problem, result)
+    """
+    if not result.valid:
+        raise InputError("the run found no valid solution to save")
+    by_suffix = {each.suffix: name for name, each in SOLUTION_FORMS.items()}
+    form = form or by_suffix.get(Path(path).suffix.lower(), "bits")
+    if form not in SOLUTION_FORMS:
+        raise InputError(f"no form {form!r}; choose from {', '.join(SOLUTION_FORMS)}")
+    SOLUTION_FORMS[form].save(path, problem, result)
+
+
+def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:
+    """What `Settings(start=...)` takes, from a solution file or a dict of values by name.
+
+    Names that the problem no longer has are passed over, and its new variables start at 0.
+
+        solve(problem, Settings(start=read_start(yesterday.values, problem)))
+    """
+    if isinstance(source, Mapping):
+        return _by_name(source, problem)
+    with naming(source):
+        saved = _saved_values(source)
+        if isinstance(saved, dict):
+            return _by_name(saved, problem)
+        if len(saved) != problem.shown:
+            cause = f"has {len(saved):,} values, but the instance has {problem.shown:,} variables"
+            raise InputError(f"{cause}; a solution saved as CSV is matched by name")
+        return saved
+
+
+def _by_name(values: Mapping[Any, int], problem: AnyProblem) -> str:
+    places = {_plain(name): at for at, name in enumerate(problem.variable_names[: problem.shown])}
+    given = {_plain(name): value for name, value in values.items()}
+    if isinstance(values, _Literals) and not given.keys() <= places.keys():
+        places = values.positions(problem.shown) or places
+    known = given.keys() & places.keys()
+    if not known:
+        raise InputError("names none of the instance's variables")
+    bits = np.full(problem.shown, ord("0"), np.uint8)
+    bits[[places[name] for name in known if given[name] > 0]] = ord("1")
+    return bits.tobytes().decode()
+
+
+def _plain(name: Hashable) -> str:
+    return unicodedata.normalize("NFC", str(name).strip())
+
+
+class _Literals(dict[str, int]):
+    """The literals of `v` lines, where x3 and 3 may stand for the third variable."""
+
+    def positions(self, size: int) -> dict[str, int]:
+        if not all(re.fullmatch("x?[1-9][0-9]{0,17}", name) for name in self):
+            return {}
+        numbers = {name: int(name.removeprefix("x")) for name in self}
+        return {name: number - 1 for name, number in numbers.items() if number <= size}
+
+
+def _saved_values(path: AnyPath) -> str | dict[str, int]:
+    content = read_bytes(path)
+    if is_workbook(content):
+        return _from_table(load_table(content, path))
+    text = decode(content, path).strip()
+    if text.startswith("{"):
+        return _from_json(text, path)
+    words = " ".join(re.findall(r"^[vV][ \t](.*)", text, re.MULTILINE)).split()
+    if words and re.match(r"([cosv]\b.*\n+)*v[ \t]", text, re.IGNORECASE):
+        if len(words) == 1 and not words[0].strip("01"):
+            return words[0]
+        return _Literals((w.lstrip("-~"), int(w[0] not in "-~")) for w in words if w != "0")
+    if re.search(r"^s (UNSATISFIABLE|UNKNOWN)", text, re.MULTILINE):
+        raise InputError("holds no solution")
+    text = re.sub(r"(?m)^[ \t]*# .*", "", text)
+    if re.fullmatch(r"\s*+[01][01 \t,;]*+\s*+|(\s*+[01][ \t]*+$)++\s*+", text, re.MULTILINE):
+        return re.sub("[^01]", "", text)
+    # As Gurobi writes it: a name, spaces and a value.
+    is_spaced = re.fullmatch(r"(\s*+\S++ ++[-+.e0-9]++ *+$)++\s*+", text, re.MULTILINE)
+    return _from_table(parse_table(re.sub(r"(?<=\S) +(?=\S)", "\t", text) if is_spaced else text))
+
+
+def _from_json(text: str, path: AnyPath) -> str | dict[str, int]:
+    """The last line that `solve --json` printed, or an object of names and values."""
+    with reading_json(path, "is not a solution"):
+        last = text.rpartition("\n")[2]
+        record = json.loads(last if last.startswith("{") else text)
+        if isinstance(record.get("solution"), str) and not record.get("values"):
+            return re.fullmatch("[01]*", record["solution"])[0]  # type: ignore[index]
+        values = record["values"] if isinstance(record.get("values"), dict) else record
+        return {name: _bit(str(value)) for name, value in values.items()}
+
+
+def _from_table(table: Table) -> dict[str, int]:
+    if table.width < 2:
+        raise InputError("is not a solution: expected names and values, or a line of 0s and 1s")
+    value = table.find_column("value", "values", "bit")
+    name = table.find_column("variable", "name") or 0
+    has_header = value is not None or cross_value(table.rows[0][-1]) is None
+    has_header = has_header and not number_readings(table.rows[0][-1] if value is None else "")
+    values: dict[str, int] = {}
+    for row, cells in enumerate(table.rows[has_header:], has_header):
+        try:
+            bit = _bit(cells[-1 if value is None else value])
+            if values.setdefault(cells[name], bit) != bit:
+                raise InputError(f'"{cells[name]}" is given both values')
+        except InputError as error:
+            raise table.error(error.cause, row) from error
+    return values
+
+
+def _bit(cell: str) -> int:
+    """A spin of −1 counts as 0."""
+    if cell in ("0", "1") or cross_value(cell) is not None:
+        return int(cell == "1" or (cell != "0" and bool(cross_value(cell))))
+    number = min(number_readings(cell).values(), key=abs, default=np.nan)
+    if not (abs(number) < 2 and abs(number - round(number)) <= _INTEGRALITY and number < 1.5):
+        raise InputError(f'expected 0 or 1, found "{cell}"')
+    return int(number > 0.5)

@@ -1,0 +1,207 @@
+"""What a solution means: what each flip would cost and break, and which constraints bind."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.problems.constraints import Constraints
+from solver.problems.problem import AnyProblem, BlackBox, Clauses, Problem, Tables
+from solver.problems.rows import row_sums, starts_of
+
+_LITERALS_NAMED = 6
+
+
+class Flip(NamedTuple):
+    """What flipping one variable would do, exactly. Rows count as in `Explanation.rows`."""
+
+    value: float
+    breaks: np.ndarray
+    mends: np.ndarray
+
+
+class Difference(NamedTuple):
+    """A solution beside an earlier one, whose problem may have had other variables."""
+
+    # Each variable's earlier value; -1 if it is new.
+    before: np.ndarray
+    changed: np.ndarray
+    added: np.ndarray
+    # Names, since these variables are gone.
+    removed: list[str]
+
+
+class Explanation:
+    """Arrays over the user's variables, and over `rows`. Each is worked out on first use.
+
+    Of a user's function only names and values are known, since a flip would cost a call.
+    """
+
+    def __init__(self, problem: AnyProblem, solution: np.ndarray) -> None:
+        self.problem, self.solution = problem, solution.astype(np.uint8)
+        self.values = self.solution[: problem.shown]
+        self.names = problem.variable_names
+        self.knows_flips = not isinstance(problem, BlackBox)
+        self._terms = Problem(size=problem.size) if isinstance(problem, BlackBox) else problem
+
+    @cached_property
+    def flip_changes(self) -> np.ndarray:
+        """By how much each flip would change the value."""
+        problem, changes = self._terms, np.zeros(self.problem.size)
+        for tables in problem.tables.blocks():
+            changes += _table_changes(tables, self.solution)
+        clauses = problem.clauses
+        entries, signs = _deciding(clauses, self.solution)
+        owners = _owners(clauses.starts)[entries]
+        for weights in (clauses.weights, clauses.remainders):
+            if weights is not None:
+                costs = signs * np.where(clauses.hard, 0, weights)[owners]
+                changes += np.bincount(clauses.variables[entries], costs, problem.size)
+        return changes[: problem.shown] + 0.0
+
+    @property
+    def flip_costs(self) -> np.ndarray:
+        """How much worse each flip would make the value; below 0 if better."""
+        return 0.0 - self.problem.sign * self.flip_changes
+
+    @property
+    def flip_breaks(self) -> np.ndarray:
+        """How many rows that hold now each flip would break."""
+        return self._flip_counts[0]
+
+    @property
+    def flip_mends(self) -> np.ndarray:
+        return self._flip_counts[1]
+
+    @cached_property
+    def rows(self) -> Constraints:
+        """The constraints, then each of the user's hard clauses as the row that says the same."""
+        linear, clauses, kept = self._terms.constraints, self._terms.clauses, self._hard_clauses
+        lengths = np.diff(clauses.starts)
+        entries = np.repeat(kept, lengths)
+        negated = row_sums(clauses.starts, 1 - clauses.wanted)[kept]
+        return Constraints(
+            starts_of(np.append(np.diff(linear.starts), lengths[kept])),
+            np.append(linear.variables, clauses.variables[entries]),
+            np.append(linear.coefficients, 2.0 * clauses.wanted[entries] - 1),
+            np.append(linear.lower, 1 - negated),
+            np.append(linear.upper, np.full(len(negated), np.inf)),
+        )
+
+    @cached_property
+    def activities(self) -> np.ndarray:
+        return self.rows.activities(self.solution)
+
+    @cached_property
+    def slacks(self) -> np.ndarray:
+        """Of each row: 0 if it is tight, below 0 if it is broken."""
+        return self.rows.slacks(self.solution)
+
+    def row_name(self, row: int) -> str:
+        """A constraint's name or number; a clause is spelled out."""
+        names, rows = self._terms.constraints.names, self.rows
+        if row < len(names):
+            return names[row] if not names[row].isdecimal() else f"constraint {names[row]}"
+        entries = range(rows.starts[row], rows.starts[row + 1])
+        literals = [
+            "not " * bool(rows.coefficients[at] < 0) + self.names[rows.variables[at]]
+            for at in entries[:_LITERALS_NAMED]
+        ]
+        return " or ".join(literals + ["…"] * (len(entries) > _LITERALS_NAMED))
+
+    def row_variables(self, row: int) -> np.ndarray:
+        """The user's variables that a row reads, those in its products too."""
+        own = np.zeros(self.problem.size, np.bool_)
+        own[self.rows.variables[self.rows.starts[row] : self.rows.starts[row + 1]]] = True
+        products, shown = self._terms.definitions, self.problem.shown
+        own[products.variables[np.repeat(own[shown:], np.diff(products.starts))]] = True
+        return np.flatnonzero(own[:shown])
+
+    def flip(self, variable: int) -> Flip:
+        flipped = self.solution.copy()
+        flipped[variable] ^= 1
+        flipped = self._terms.completed(flipped)
+        now, then = self.slacks < 0, self.rows.broken(flipped)
+        value = self._terms.evaluate(flipped) if self.knows_flips else np.nan
+        return Flip(value, np.flatnonzero(then & ~now), np.flatnonzero(now & ~then))
+
+    def since(self, problem: AnyProblem, solution: np.ndarray) -> Difference:
+        """What differs from an earlier solution. Variables match by name, or by number."""
+        shown, earlier = self.problem.shown, problem.variable_names
+        if earlier.given != self.names.given and problem.shown == shown:
+            is_alike = not (set(earlier) & set(self.names))
+        else:
+            is_alike = earlier.labels == self.names.labels and problem.shown == shown
+        places = np.arange(shown)
+        if not is_alike:
+            places = np.array([earlier.positions.get(name, -1) for name in self.names[:shown]])
+            places[places >= problem.shown] = -1
+        before = np.where(places < 0, -1, solution[places].astype(np.int8))
+        is_gone = np.ones(problem.shown, np.bool_)
+        is_gone[places[places >= 0]] = False
+        return Difference(
+            before,
+            np.flatnonzero((before >= 0) & (before != self.values)),
+            np.flatnonzero(before < 0),
+            [earlier[at] for at in np.flatnonzero(is_gone).tolist()],
+        )
+
+    @cached_property
+    def _hard_clauses(self) -> np.ndarray:
+        """Without those that tie an auxiliary variable to its product."""
+        clauses = self._terms.clauses
+        return clauses.hard & (
+            row_sums(clauses.starts, clauses.variables >= self.problem.shown) == 0
+        )
+
+    @cached_property
+    def _flip_counts(self) -> tuple[np.ndarray, np.ndarray]:
+        rows, (variables, touched, steps) = self.rows, self._row_steps()
+        after = self.activities[touched] + steps
+        slacks = np.minimum(after - rows.lower[touched], rows.upper[touched] - after)
+        now, then = self.slacks[touched] < 0, slacks < -rows.tolerances[touched]
+        breaks, mends = (
+            np.bincount(variables[turns], minlength=self.problem.shown)
+            for turns in (then & ~now, now & ~then)
+        )
+        return breaks, mends
+
+    def _row_steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """(variable, row, by how much its flip moves the row's sum), each pair once."""
+        rows, products, shown = self.rows, self._terms.definitions, self.problem.shown
+        steps = rows.coefficients * (1.0 - 2 * self.solution[rows.variables])
+        if not len(products):
+            return rows.variables, _owners(rows.starts), steps
+        from scipy.sparse import coo_array, csr_array
+
+        # A flip also flips each product that it decides.
+        entries, _ = _deciding(products, self.solution)
+        own = np.arange(shown)
+        flipped = np.append(own, shown + _owners(products.starts)[entries])
+        causes = np.append(own, products.variables[entries])
+        follows = coo_array((np.ones(len(flipped)), (flipped, causes)), (self.problem.size, shown))
+        matrix = csr_array((steps, rows.variables, rows.starts), (len(rows), self.problem.size))
+        moved: Any = (matrix @ follows).tocoo()
+        return moved.col, moved.row, moved.data
+
+
+def _owners(starts: np.ndarray) -> np.ndarray:
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def _table_changes(tables: Tables, solution: np.ndarray) -> np.ndarray:
+    owners = _owners(tables.starts)
+    first, here = tables.value_starts[owners], tables.positions(solution)[owners]
+    there = first + ((here - first) ^ (1 << tables.starts[owners + 1] - 1 - np.arange(len(owners))))
+    steps = tables.values[there] - tables.values[here]
+    if tables.remainders is not None:
+        steps += tables.remainders[there] - tables.remainders[here]
+    return np.bincount(tables.variables, steps, len(solution))
+
+
+def _deciding(clauses: Clauses, solution: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The literals whose flip would break their clause (+1) or mend it (−1)."""
+    holds = solution[clauses.variables] == clauses.wanted
+    others = np.repeat(row_sums(clauses.starts, holds), np.diff(clauses.starts)) - holds
+    entries = np.flatnonzero(others == 0)
+    return entries, 2.0 * holds[entries] - 1
