@@ -1,5 +1,6 @@
 from .experience.bias import Experience as Experience
 from .experience.bias import learn_bias as learn_bias
+from .functions.ask_tell import AskTell as AskTell
 from .problems.building import from_coefficients as from_coefficients
 from .problems.building import from_dimod as from_dimod
 from .problems.building import from_graph as from_graph

@@ -1,6 +1,6 @@
 """hboa-studio runs"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from solver.commands.console import (
     print_json,
     run_job,
 )
+from solver.commands.functions import bits_text, indented
 from solver.commands.options import PATH
 from solver.commands.results import result_fields, result_words
 from solver.commands.selection import run_filter, selection_options
@@ -24,9 +25,12 @@ from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import Table, exact
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
+from solver.search.ledger import CallSummary
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay, save_solution
 from solver.store.workspace import Workspace
+
+_SHOWN_FAILURES = 5
 
 run_argument = click.argument("run_id", metavar="ID", type=click.IntRange(1, 2**62))
 
@@ -84,6 +88,12 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     """Show a run's result, settings and solution."""
     with Workspace(db) as workspace:
         row, result = workspace.runs.row(run_id), workspace.runs.result(run_id)
+        made = workspace.calls.of_run(run_id)
+        failures = [call for call in made if call.outcome.failure]
+        if made:
+            result = replace(
+                result, calls=CallSummary(failures, 0, sum(call.outcome.seconds for call in made))
+            )
         if out:
             check_outputs([out])
             save_solution(out, result)
@@ -94,6 +104,27 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     for name, value in (asdict(result.settings) | {"solution": result.bits}).items():
         if value is not None:
             click.echo(f"  {name.replace('_', ' ')}: {value}")
+    for call in failures[:_SHOWN_FAILURES]:
+        click.echo(f"A call failed on {bits_text(call)}\n{indented(call)}")
+
+
+@command.command("calls")
+@run_argument
+@db_option
+@json_option
+def list_calls(run_id: int, db: Path | None, as_json: bool) -> None:
+    """List the calls that a run made to a function, even if it was killed."""
+    with Workspace(db) as workspace:
+        workspace.runs.row(run_id)
+        made = workspace.calls.of_run(run_id)
+    if not made:
+        raise InputError(f"run {run_id} made no calls to a function")
+    for number, call in enumerate(made, 1):
+        if as_json:
+            print_json({"call": number, "solution": bits_text(call)} | call.outcome._asdict())
+        else:
+            value = f"failed\n{indented(call)}" if call.outcome.failure else call.outcome.value
+            click.echo(f"{number} {bits_text(call)} {value}")
 
 
 @command.command("replay")

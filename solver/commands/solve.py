@@ -15,6 +15,13 @@ from solver.commands.console import (
     print_json,
     run_job,
 )
+from solver.commands.functions import (
+    FailureTeller,
+    function_options,
+    functions_among,
+    resume_for,
+    source_files,
+)
 from solver.commands.options import (
     PATH,
     RUNS,
@@ -34,7 +41,7 @@ from solver.operations.solving import (
     choose_for,
     random_seed,
 )
-from solver.problems.problem import Problem
+from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.pools import core_count
@@ -51,6 +58,7 @@ from solver.store.workspace import Workspace
 @click.command("solve")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @reading_options
+@function_options
 @click.option(
     "--algorithm",
     type=click.Choice([*ALGORITHMS, "auto"], case_sensitive=False),
@@ -81,6 +89,7 @@ def command(
     algorithm: str,
     bias: str | None,
     learn: bool,
+    resume: bool | None,
     runs: int,
     seed: int | None,
     parallel: bool,
@@ -90,28 +99,38 @@ def command(
     as_json: bool,
     **choices: Any,
 ) -> None:
-    """Solve instances, given as files or folders, and store the runs.
+    """Solve instances, given as files, folders or FILE.py:NAME, and store the runs.
 
-    Ctrl-C stops the search, and keeps the best solution so far.
+    Ctrl-C stops the search, and keeps the best solution so far. The same command resumes a
+    stopped or killed run on a function.
     """
+    functions = functions_among(paths, choices, maximize, distances)
     settings = Settings(
         algorithm=DEFAULT_ALGORITHM if algorithm == "auto" else algorithm,
         seed=random_seed() if seed is None else seed,
         **choices,
     )
     searches = core_count() if parallel else 1
-    request = RunRequest(settings=settings, bias=bias, learn=learn, searches=searches, tags=tags)
+    request = RunRequest(
+        settings=settings,
+        bias=bias,
+        learn=learn,
+        searches=searches,
+        tags=tags,
+        resume=resume_for(resume, seed),
+    )
     chooser = click.get_current_context().obj if algorithm == "auto" else None
     if algorithm == "auto" and chooser is None:
         raise InputError("--algorithm auto needs the advisor, which the hboa-studio command gives")
     if chooser:
         request.following(AlgorithmChoice(DEFAULT_ALGORITHM, None, ""))
     files = Files(format, maximize, distances)
-    problems = files.read(paths)
+    others = [path for path in paths if path not in functions]
+    problems: dict[Path, AnyProblem] = {**(files.read(others) if others else {}), **functions}
     with Workspace(db) as workspace:
         request.check_bias(workspace)
         outputs = _outputs(out, problems) if out else {}
-        check_outputs(outputs.values(), [*problems, distances])
+        check_outputs(outputs.values(), [*problems, *source_files(functions), distances])
         batch = _Batch(workspace, request, chooser, runs, as_json, outputs)
 
         def job(progress: Progress) -> None:
@@ -128,12 +147,12 @@ def command(
     files.finish()
 
 
-def _culprit(error: InputError, problem: Problem, path: Path) -> AnyPath:
+def _culprit(error: InputError, problem: AnyProblem, path: Path) -> AnyPath:
     """A solver knows the instance only by its name, which several files may share."""
     return error.file if error.file and error.file != problem.name else path
 
 
-def _outputs(out: Path, problems: dict[Path, Problem]) -> dict[Path, Path]:
+def _outputs(out: Path, problems: dict[Path, AnyProblem]) -> dict[Path, Path]:
     """Where each file's solution goes; settled before the search, which may be long."""
     if len(problems) == 1 and not out.is_dir():
         return dict.fromkeys(problems, out)
@@ -143,7 +162,8 @@ def _outputs(out: Path, problems: dict[Path, Problem]) -> dict[Path, Path]:
     for path in problems:
         seen[path.name.lower()] += 1
         copy = seen[path.name.lower()]
-        outputs[path] = out / (f"{path.name}.sol" if copy == 1 else f"{path.name} ({copy}).sol")
+        name = path.name.replace(":", "-")
+        outputs[path] = out / (f"{name}.sol" if copy == 1 else f"{name} ({copy}).sol")
     return outputs
 
 
@@ -156,7 +176,7 @@ class _Batch:
     as_json: bool
     outputs: dict[Path, Path] = field(default_factory=dict)
 
-    def solve(self, path: Path, problem: Problem, progress: Progress) -> None:
+    def solve(self, path: Path, problem: AnyProblem, progress: Progress) -> None:
         from solver.search.parallel import merit
 
         request, reason = self.request, None
@@ -165,10 +185,10 @@ class _Batch:
             request, reason = request.following(choice), choice.reason
             click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)
         facts = {"file": path, "bias": request.bias, "reason": reason}
-        best = None
+        best, watch = None, FailureTeller(path) if isinstance(problem, BlackBox) else None
         for own in request.repeated(self.runs):
             try:
-                run_id, result = carry_out(self.workspace, problem, own, progress)
+                run_id, result = carry_out(self.workspace, problem, own, progress, watch)
             except Unsaved as error:
                 self._print(facts | {"run": None}, error.result, whole=True)
                 raise

@@ -20,6 +20,7 @@ from solver.runtime.progress import Progress
 KINDS = {
     "splits": "solver.experience.split_statistics:SplitStatistics",
     "solutions": "solver.experience.solutions:GoodSolutions",
+    "terms": "solver.experience.terms:KnownTerms",
 }
 # Runs of one instance share their distances in batches of about this many counts.
 _BATCH = 2**19

@@ -13,7 +13,8 @@ from solver.experience.categories import Scheme
 from solver.experience.kind import ExperienceKind
 from solver.experience.splits import SplitCounts
 from solver.experience.tally import MOST_SPLITS, POOLED, Tally, distinct_rows, tally_splits
-from solver.problems.problem import AnyProblem
+from solver.experience.terms import with_found_subsets
+from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 
 # The bits that a bias's own past splits should cost on average, by default.
@@ -36,6 +37,8 @@ class SplitStatistics(ExperienceKind):
     @classmethod
     def collect(cls, runs: Sequence[Any], scheme: Scheme | None) -> Self | None:
         problem, runs = runs[0].problem, [run for run in runs if run.splits]
+        for run in reversed(runs):
+            problem = with_found_subsets(problem, run.findings)
         if not runs or (scheme is None and Scheme.natural_for(problem).refusal(problem)):
             return None
         scheme = scheme or Scheme.natural_for(problem)
@@ -92,7 +95,9 @@ class SplitStatistics(ExperienceKind):
             return "it holds no models"
         if self.scheme.per_variable and self.sizes != (problem.size,):
             return f"its statistics are per variable, for {self.sizes[0]} and not {problem.size}"
-        return self.scheme.refusal(problem)
+        # A run on a function finds the subsets that it lacks.
+        finds_subsets = isinstance(problem, BlackBox) and self.scheme.categories != "matrix"
+        return None if finds_subsets else self.scheme.refusal(problem)
 
     def table(self) -> tuple[list[str], np.ndarray]:
         """Each category's label, and P[k - 1, category] over all trees, for the k seen."""

@@ -16,6 +16,7 @@ from solver.search.algorithms import (
     option_refusal,
 )
 from solver.search.settings import Settings
+from solver.store.resuming import Resume
 from solver.store.run_filter import method_words
 from solver.store.solving import DEFAULTS, Recorded, repeated, solve_and_record
 from solver.store.workspace import Workspace
@@ -64,6 +65,7 @@ class RunRequest:
     tags: tuple[str, ...] = ()
     # CPU time already used on the problem, as in choosing the algorithm.
     spent_seconds: float = 0.0
+    resume: Resume = "seed"
 
     def __post_init__(self) -> None:
         if self.bias is None and self.settings.kappa is not None:
@@ -101,12 +103,15 @@ class RunRequest:
         return replace(self, settings=settings, bias=choice.bias, spent_seconds=choice.cpu_seconds)
 
     def repeated(self, runs: int) -> list["RunRequest"]:
-        return [replace(self, settings=own) for own in repeated(self.settings, runs)]
+        first, *others = (replace(self, settings=own) for own in repeated(self.settings, runs))
+        # Only one of them can go on from a search whose seed is not its own.
+        resume: Resume = "none" if self.resume == "none" else "seed"
+        return [first, *(replace(other, resume=resume) for other in others)]
 
     def without_bias(self) -> "RunRequest":
         """The control for a biased run: the same in all else."""
         settings = replace(self.settings, kappa=None, max_distance=None, pruning=True)
-        return replace(self, settings=settings, bias=None, learn=False)
+        return replace(self, settings=settings, bias=None, learn=False, resume="none")
 
     def check_bias(self, workspace: Workspace) -> None:
         """Refuse a wrong name now, and not after a long search."""
@@ -134,6 +139,7 @@ def carry_out(
         tags=request.tags,
         searches=request.searches,
         spent_seconds=request.spent_seconds,
+        resume=request.resume,
     )
     if request.bias and request.learn:
         from solver.store.learning import continue_series

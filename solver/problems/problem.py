@@ -14,6 +14,8 @@ from solver.problems.constraints import Constraints
 from solver.problems.exact import EXACT_BELOW, exact_sum, is_whole, joined_numbers, split_numbers
 from solver.problems.names import Names
 from solver.problems.rows import starts_of
+from solver.runtime.calling_files import FileFunction
+from solver.runtime.calling_identity import callable_identity, digest_of, file_stamp
 from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]
@@ -318,13 +320,22 @@ class Problem(_Objective):
 class BlackBox(_Objective):
     """A user's function of an integer array of `size` bits.
 
-    `subsets` names the groups of variables that interact; like `distances`, it lets a bias apply.
+    Parameters:
+        function: gives a number, which may be infinite. An exception or NaN is one failed call.
+        size, names, sense, name, optimum: as for a `Problem`.
+        subsets: groups of variables that interact, if you know them; they save calls.
+        noisy: whether one solution may give different values; otherwise none is called twice.
+
+    Example:
+        >>> solve(BlackBox(size=20, function=lambda bits: bits.sum()), Settings(max_calls=200)).best
+        20.0
     """
 
-    function: Callable[[np.ndarray], float]
+    function: Callable[[np.ndarray], float] | FileFunction
     subsets: Sequence[Sequence[int]] = ()
-    # Whether two calls on one solution may give different values.
     noisy: bool = False
+    # What tells it from other functions, where that is known better than `digest` can work out.
+    identity: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -337,11 +348,17 @@ class BlackBox(_Objective):
         return Scale(-math.inf, math.inf, 0.0)
 
     def evaluate(self, solution: np.ndarray) -> float:
+        if isinstance(self.function, FileFunction):
+            raise InputError("a function in a file is called only within a run", self.name)
         # Signed and wide, since `2 * bits - 1` or `-bits.sum()` would wrap around in uint8.
-        value = float(self.function(solution.astype(np.int64)))
-        if math.isnan(value):
-            raise InputError(f"the objective gave NaN for {''.join(map(str, solution))}")
-        return value
+        return float(self.function(solution.astype(np.int64)))
+
+    @cached_property
+    def digest(self) -> str:
+        """Differs between different functions. Working it out runs none of their code."""
+        if self.identity or not isinstance(self.function, FileFunction):
+            return self.identity or digest_of(self.name, callable_identity(self.function))
+        return digest_of(self.function.name, file_stamp(self.function.file))
 
     def violations(self, solution: np.ndarray) -> int:
         return 0

@@ -1,6 +1,7 @@
 """The one runner for users' functions of an array, in this process or in processes of their own."""
 
 import math
+import re
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import cached_property
+from pathlib import PurePath
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Self
 
@@ -20,7 +22,7 @@ from solver.runtime.calling_process import FunctionProcess
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 
-__all__ = ["Caller", "FileFunction", "Outcome", "UserFunction", "caller_for"]
+__all__ = ["Call", "Caller", "FileFunction", "Outcome", "UserFunction", "caller_for"]
 
 UserFunction = Callable[[np.ndarray], Any] | FileFunction
 ShouldStop = Callable[[], bool]
@@ -43,6 +45,18 @@ class Outcome(NamedTuple):
     @property
     def cause(self) -> str:
         return (self.failure or "").rpartition("\n")[2]
+
+    @property
+    def place(self) -> str:
+        """Where it was raised, such as "f.py, line 3: "; empty if that is not known."""
+        frames = re.findall(r'File "(.*)", line (\d+)', self.failure or "")
+        own = [(file, line) for file, line in frames if file == frames[0][0]]
+        return f"{PurePath(own[-1][0]).name}, line {own[-1][1]}: " if own else ""
+
+
+class Call(NamedTuple):
+    point: np.ndarray
+    outcome: Outcome
 
 
 def _never() -> bool:

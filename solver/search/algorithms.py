@@ -13,6 +13,7 @@ OPTIONS = {
     "population": "a fixed population",
     "max_distance": "a maximum distance",
     "hill_climbing": "turning hill climbing off",
+    "workers": "making several calls at once",
 }
 
 
@@ -72,6 +73,17 @@ _TABLE = (
         shows_model=True,
     ),
     Algorithm(
+        name="surrogate",
+        title="Surrogate",
+        summary="Spends few calls: it learns a function's terms, and optimises those.",
+        optimiser="solver.functions.optimiser:FunctionOptimiser",
+        takes=("functions",),
+        limits="solver.functions.surrogate:refusal",
+        options=("workers",),
+        experience=("terms", "solutions", "splits"),
+        shows_model=True,
+    ),
+    Algorithm(
         name="hboa",
         title="hBOA",
         summary="hBOA alone: it learns which variables depend on which.",
@@ -107,6 +119,8 @@ _TABLE = (
 )
 ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE}
 DEFAULT_ALGORITHM = _TABLE[0].name
+# Runs any of them on a function, within a budget of calls.
+ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"
 
 
 def problem_kind(problem: AnyProblem) -> str:

@@ -16,9 +16,11 @@ class Deadline:
         # A user's function may do its work in other processes, so it is limited by the wall clock.
         self._clock = time.monotonic if isinstance(problem, BlackBox) else work_time
         self._end = self._clock() + (seconds or math.inf)
+        # While set, the time is not up.
+        self.is_waived = False
 
     def has_passed(self) -> bool:
-        return self._clock() >= self._end
+        return not self.is_waived and self._clock() >= self._end
 
     @contextmanager
     def held(self) -> Iterator[None]:

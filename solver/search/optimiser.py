@@ -16,6 +16,7 @@ from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
 from solver.search.model import Model
+from solver.search.result import Ending, Point
 from solver.search.settings import Settings
 
 Kind = TypeVar("Kind", bound=ExperienceKind)
@@ -80,6 +81,8 @@ class Optimiser(ABC):
         # Set when another step would be pointless; `proved` when the best is known optimal.
         self.finished = False
         self.proved = False
+        # Set to end the run for a reason of its own.
+        self.ending: Ending | None = None
 
     @abstractmethod
     def step(self) -> None:
@@ -88,6 +91,15 @@ class Optimiser(ABC):
         Once the task should stop, any step but the first may raise `Cancelled`, with its best
         solution and counts unchanged. The run then ends where a replay of its whole steps does.
         """
+
+    def report(self, point: Point) -> None:
+        task = self.task
+        name = task.problem.name or "Solving"
+        task.progress.report(name, point.cpu_seconds, task.settings.time_limit)
+
+    def close(self) -> bool:
+        """Called after the last step. True if that changed its best solution or its counts."""
+        return False
 
     def model(self) -> Model | None:
         """The network that the last step learned."""

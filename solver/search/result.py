@@ -7,9 +7,12 @@ import numpy as np
 
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
+from solver.search.ledger import CallSummary
 from solver.search.settings import Settings
 
-Ending = Literal["target", "proved", "converged", "time limit", "generations", "stopped"]
+Ending = Literal[
+    "target", "proved", "converged", "time limit", "generations", "stopped", "budget", "failures"
+]
 # A valid result is "proved" optimal, or "matches" the optimum that its instance states. That value
 # is wrong if the result "beats" it, or "refutes" it by a proof that it is out of reach.
 Claim = Literal["proved", "matches", "beats", "refutes", ""]
@@ -65,6 +68,8 @@ class Result:
     trace: np.ndarray
     splits: SplitCounts | None
     findings: Findings = field(default_factory=dict)
+    # Only for a function: its failed calls, and how many calls an earlier run had paid for.
+    calls: CallSummary | None = None
 
     @property
     def proved(self) -> bool:

@@ -1,5 +1,6 @@
 """The loop that runs any optimiser to its end."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,11 +14,13 @@ from solver.runtime.progress import Cancelled, Progress
 from solver.search.algorithms import (
     ALGORITHMS,
     DEFAULT_ALGORITHM,
+    ON_FUNCTIONS,
     default_algorithm,
     option_refusal,
 )
 from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
+from solver.search.ledger import Ledger
 from solver.search.optimiser import Optimiser, Task
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
@@ -33,6 +36,7 @@ def solve(
     bias: Bias | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
+    ledger: Ledger | None = None,
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
 
@@ -42,6 +46,7 @@ def solve(
         bias: experience from earlier runs.
         progress: lets another thread watch, pause or cancel.
         watch: called after every generation; its time is not counted as the run's.
+        ledger: for a function, where its calls go; a workspace gives one that stores them.
 
     Example:
         >>> solve(generate("nk", size=100, k=5), Settings(seed=1)).optimal
@@ -55,14 +60,22 @@ def solve(
     algorithm = ALGORITHMS[settings.algorithm]
     is_in_doubt = algorithm.is_exact and settings.target == problem.optimum
     goal = Goal(problem, None if is_in_doubt else settings.target)
-    optimiser = algorithm.start(Task(problem, settings, bias, progress, goal.fitness, deadline))
+    task = Task(problem, settings, bias, progress, goal.fitness, deadline)
+    if not isinstance(problem, BlackBox):
+        return _run(algorithm.start(task), goal, watch, started)
+    with pkgutil.resolve_name(ON_FUNCTIONS)(task, ledger) as optimiser:
+        result = _run(optimiser, goal, watch, started)
+        return replace(result, calls=optimiser.ledger.summary())
+
+
+def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) -> Result:
+    problem, deadline = optimiser.task.problem, optimiser.task.deadline
     trace = Trace(problem)
     ending: Ending | None = None
     while not ending:
         try:
             optimiser.step()
         except Cancelled:
-            # Only a user's function can leave a first step, and then there is no result.
             if trace.last.generation < 0:
                 raise
             ending = "time limit" if deadline.has_passed() else "stopped"
@@ -73,8 +86,10 @@ def solve(
             with deadline.held():
                 watch(point, optimiser)
             started += work_time() - stepped
-        progress.report(problem.name or "Solving", point.cpu_seconds, settings.time_limit)
+        optimiser.report(point)
         ending = _ending(optimiser, goal, point)
+    if optimiser.close():
+        trace.add(optimiser, work_time() - started)
     return _result(optimiser, trace, ending, started)
 
 
@@ -94,6 +109,10 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
     if settings.start is not None and len(settings.start) not in (problem.size, problem.shown):
         cause = f"has {problem.size:,} variables, but the start has {len(settings.start):,}"
         raise InputError(cause, problem.name)
+    if settings.max_calls and not isinstance(problem, BlackBox):
+        raise InputError("a number of calls is for a Python function", problem.name)
+    if settings.max_calls and settings.has_default_limit:
+        settings = replace(settings, time_limit=None)
     kappa = None
     if bias and "splits" in algorithm.experience and not bias.splits.refusal(problem):
         kappa = settings.kappa or bias.splits.default_kappa(bool(settings.population))
@@ -110,8 +129,8 @@ def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:
     should_stop = task.should_stop()
     if task.progress.cancelled:
         return "stopped"
-    if optimiser.finished:
-        return "converged"
+    if optimiser.finished or optimiser.ending:
+        return optimiser.ending or "converged"
     if task.settings.generations is not None and point.generation >= task.settings.generations:
         return "generations"
     return "time limit" if should_stop else None

@@ -18,11 +18,14 @@ class Settings:
     """How to solve. Plain values only, so that a stored run can be repeated.
 
     Parameters:
-        algorithm: "hybrid", "hboa", "anneal", "ils" or "exact". The default gives way to the
-            first of these that takes the problem and the other settings.
+        algorithm: "hybrid", "surrogate", "hboa", "anneal", "ils" or "exact". The default gives
+            way to the first of these that takes the problem and the other settings.
         seed: decides the run.
         target: stop at this value; by default at the problem's optimum, if it has one.
-        time_limit: CPU seconds; None for no limit.
+        time_limit: CPU seconds, or for a function seconds by the wall clock; None for no limit.
+            Left out, it gives way to `max_calls`, and waits for 20 calls a variable.
+        max_calls: the most calls of a function.
+        workers: how many calls of a function are made at once.
         generations: stop after this many steps.
         start: a solution to start from, as a string of 0s and 1s.
         population: a size runs the paper's hBOA once; None lets hBOA size itself.
@@ -39,6 +42,8 @@ class Settings:
     seed: int = 0
     target: float | None = None
     time_limit: float | None = DEFAULT_TIME_LIMIT
+    max_calls: int | None = None
+    workers: int = 1
     generations: int | None = None
     start: str | None = None
     population: int | None = None
@@ -60,8 +65,15 @@ class Settings:
         for name, value in positive.items():
             if value is not None and not 0 < value < math.inf:
                 raise InputError(f"the {name} must be a finite number above 0")
+        if min(self.workers, 1 if self.max_calls is None else self.max_calls) < 1:
+            raise InputError("the numbers of calls and of workers must be at least 1")
         if self.start is not None and (not isinstance(self.start, str) or self.start.strip("01")):
             raise InputError("a start must be a string of 0s and 1s")
+
+    @property
+    def has_default_limit(self) -> bool:
+        """The time limit was left out, which is not the same as asking for as many seconds."""
+        return self.time_limit is DEFAULT_TIME_LIMIT
 
     @property
     def options(self) -> list[str]:

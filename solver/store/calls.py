@@ -8,17 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.runtime.calling import Caller, Outcome
+from solver.runtime.calling import Call, Caller, Outcome
 from solver.runtime.calling_identity import file_stamp
 from solver.store.database import Database, insert
 
 # A call that took this long is worth a flush, which makes it survive a power cut too.
 _FLUSHED_SECONDS = 1.0
-
-
-class Call(NamedTuple):
-    point: np.ndarray
-    outcome: Outcome
 
 
 class Journal(NamedTuple):
@@ -83,11 +78,11 @@ class Calls:
             if read.items() <= stamps.items()
         ]
 
-    def of_journal(self, journal_id: int) -> list[Call]:
+    def of_journal(self, journal_id: int, only_failures: bool = False) -> list[Call]:
         rows = self._database.rows(
             "select bits, point, value, failure, seconds from calls where journal_id = ?"
-            " order by id",
-            [journal_id],
+            " and (failure is not null or not ?) order by id",
+            [journal_id, only_failures],
         )
         return [
             Call(_unpacked(bits, point), Outcome(math.nan if value is None else value, *rest))
@@ -97,11 +92,28 @@ class Calls:
     def link(self, journal_id: int, run_id: int) -> None:
         self._database.change("insert into journal_runs values (?, ?)", [run_id, journal_id])
 
-    def of_run(self, run_id: int) -> list[Call]:
+    def run_ids(self, journal_id: int) -> list[int]:
+        sql = "select run_id from journal_runs where journal_id = ?"
+        return self._database.column(sql, [journal_id])
+
+    def drop_last_failures(self, journal_id: int) -> None:
+        """Forget a run of failures at the end, if it is more than one."""
+        own = "from calls where journal_id = ?1"
+        last = f"{own} and id > (select coalesce(max(id), 0) {own} and failure is null)"
+        self._database.change(f"delete {last} and (select count(*) {last}) > 1", [journal_id])
+
+    def count_of_run(self, run_id: int) -> int:
+        sql = "select count(*) from calls join journal_runs using (journal_id) where run_id = ?"
+        return int(self._database.column(sql, [run_id])[0])
+
+    def failures_of_run(self, run_id: int) -> list[Call]:
+        return self.of_run(run_id, only_failures=True)
+
+    def of_run(self, run_id: int, only_failures: bool = False) -> list[Call]:
         """The calls of a stored run's search, in order; none if it was not on a function."""
         sql = "select journal_id from journal_runs where run_id = ?"
         journals = self._database.column(sql, [run_id])
-        return self.of_journal(journals[0]) if journals else []
+        return self.of_journal(journals[0], only_failures) if journals else []
 
 
 def _unpacked(bits: int, point: bytes) -> np.ndarray:

@@ -82,6 +82,7 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
         facts["names"] = list(problem.names)
     if isinstance(problem, BlackBox):
         arrays["starts"], arrays["variables"] = problem.scopes()
+        facts["identity"] = problem.digest
         if problem.noisy:
             facts["noisy"] = True
     else:

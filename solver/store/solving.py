@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from solver.problems.problem import AnyProblem
+from solver.problems.problem import AnyProblem, BlackBox
+from solver.runtime.calling import FileFunction, caller_for
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
@@ -12,6 +13,7 @@ from solver.runtime.saving import save_text
 from solver.search.result import Result
 from solver.search.settings import MAX_SEED, Settings
 from solver.store.database import WorkspaceError
+from solver.store.resuming import Resume, open_journal
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -54,24 +56,65 @@ def solve_and_record(
     tags: Iterable[str] = (),
     searches: int = 1,
     spent_seconds: float = 0.0,
+    resume: Resume = "seed",
 ) -> Recorded:
     """Solve and store the run; a cancelled one is stored with its best so far.
 
     Several `searches` run side by side, and the best is stored with the cost of all.
     `spent_seconds` is CPU time already used on this instance, as in choosing the algorithm.
+    A function's calls are stored too, and `resume` says which earlier ones it goes on from.
     """
     from solver.search.parallel import solve_in_parallel
     from solver.search.run import completed
 
     settings = completed(settings, problem, bias)
+    if isinstance(problem, BlackBox):
+        if searches > 1:
+            raise InputError("a function is called on several cores by workers", problem.name)
+        return _solve_function(workspace, problem, settings, bias, progress, watch, tags, resume)
     with workspace.runs.recording(problem, settings, bias, tags) as run_id:
         result = solve_in_parallel(problem, settings, bias, progress, watch, searches)
         result.trace["cpu_seconds"] += spent_seconds
-        result = replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
-        try:
-            workspace.runs.finish(run_id, result)
-        except WorkspaceError as error:
-            raise Unsaved(error, result) from error
+        return _saved(
+            workspace, run_id, replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
+        )
+
+
+def _solve_function(
+    workspace: Workspace,
+    problem: BlackBox,
+    settings: Settings,
+    bias: "Bias | None",
+    progress: Progress | None,
+    watch: "Watch | None",
+    tags: Iterable[str],
+    resume: Resume,
+) -> Recorded:
+    from solver.search.ledger import Ledger
+    from solver.search.run import solve
+
+    progress = progress or Progress()
+    progress.report(f"Starting {problem.name or 'the function'}")
+    with caller_for(problem.function, settings.workers, progress.should_stop) as caller:
+        if isinstance(problem.function, FileFunction):
+            problem = replace(problem, identity=caller.identity)
+        journal, stored, seed = open_journal(workspace, caller, problem, settings, resume)
+        settings = replace(settings, seed=seed)
+        with workspace.runs.recording(problem, settings, bias, tags) as run_id:
+            workspace.calls.link(journal.id, run_id)
+            result = solve(
+                problem, settings, bias, progress, watch, Ledger(caller, stored, journal.add)
+            )
+            recorded = _saved(workspace, run_id, result)
+    journal.finish(result.ending not in ("stopped", "failures"))
+    return recorded
+
+
+def _saved(workspace: Workspace, run_id: int, result: Result) -> Recorded:
+    try:
+        workspace.runs.finish(run_id, result)
+    except WorkspaceError as error:
+        raise Unsaved(error, result) from error
     return Recorded(run_id, result)
 
 

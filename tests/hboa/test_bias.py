@@ -107,11 +107,11 @@ def test_a_function_learns_a_bias_from_its_subsets_or_its_distances():
     plain = BlackBox(size=24, function=traps, optimum=24)
     matrix = 1 + (np.arange(24)[:, None] // 4 != np.arange(24) // 4)
     for problem in (replace(plain, subsets=blocks.tolist()), replace(plain, distances=matrix)):
-        bias = learn_bias([Experience(problem, solve(problem).splits)])
+        bias = learn_bias([Experience(problem, solve(problem, Settings(algorithm="hboa")).splits)])
         assert bias.splits.table()[1][0, 0] > 0.5
-        assert solve(problem, Settings(seed=1), bias).reached
-        with pytest.raises(InputError, match="cannot apply: it needs"):
-            solve(plain, bias=bias)
+        assert solve(problem, Settings(algorithm="hboa", seed=1), bias).reached
+    with pytest.raises(InputError, match="cannot apply: it needs a distance matrix"):
+        solve(plain, bias=bias)
 
 
 def test_statistics_per_variable_are_refused_at_another_size(experiences):

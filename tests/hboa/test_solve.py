@@ -117,13 +117,13 @@ def test_a_python_function_is_minimised_and_every_call_is_counted(hill_climbing)
         return -traps(bits)
 
     problem = BlackBox(size=24, function=objective, sense="min", optimum=-24)
-    result = solve(problem, Settings(hill_climbing=hill_climbing))
+    result = solve(problem, Settings(algorithm="hboa", hill_climbing=hill_climbing))
     assert (result.bits, result.best, result.evaluations) == ("1" * 24, -24, len(calls))
 
 
 def test_a_slow_function_is_stopped_within_its_first_population():
     problem = BlackBox(size=24, function=lambda bits: time.sleep(0.01) or traps(bits))
-    result = solve(problem, Settings(time_limit=0.05))
+    result = solve(problem, Settings(algorithm="hboa", time_limit=0.05))
     assert (result.ending, result.generations) == ("time limit", 0)
     assert result.best == traps(result.solution)
     assert result.evaluations < 10

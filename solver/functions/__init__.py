@@ -1,0 +1,1 @@
+"""Search on a function whose calls are costly: learn its terms, and spend few calls."""

@@ -1,0 +1,253 @@
+"""Finding a function's exact terms by adaptive group testing, a variable at a time.
+
+The polynomial is right for any flips of the variables taken in so far. To take in another, flip
+it with all of those: if the polynomial is wrong there, binary splitting finds a smallest set of
+flips at which it is wrong, and that is a new monomial.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Generator
+from contextlib import suppress
+
+import numpy as np
+
+from solver.functions.archive import Archive, Move, bits_of, mask_of, members, point_of
+from solver.functions.monomials import Polynomial
+from solver.functions.partners import Partners
+from solver.problems.walsh import MAX_ORDER, Terms
+
+# A group test tells most when it expects about this many partners.
+_GROUP_MASS = 0.7
+_LEAST_HIT_RATE = 0.25
+ALLOWED, SLOPE = 24, 1.0
+
+
+class _Unmeasurable(Exception):
+    """A call that a probe needs has failed, or the interaction is of too high an order."""
+
+
+class Prober:
+    def __init__(
+        self, archive: Archive, base: int, order: np.ndarray, effect: float, hints: Terms | None
+    ) -> None:
+        """It works round `base`, where a flip typically costs `effect`."""
+        self._archive = archive
+        self._polynomial = Polynomial(archive.size, base, archive.fitness[base])
+        self._partners = Partners(self._polynomial.neighbours, hints)
+        self._rounding, self._least = archive.rounding(effect), 1e-9 * effect
+        self._waiting = deque(order.tolist())
+        self._setbacks: Counter[int] = Counter()
+        # The mask of the variables taken in.
+        self.known = 0
+        # By order: how many extensions were tested, and how many were monomials.
+        self._trials, self._hits = np.full(MAX_ORDER + 1, 2), np.ones(MAX_ORDER + 1)
+        # The calls that each variable in hand has cost, and a running mean of the others'.
+        self._costs: Counter[int] = Counter()
+        self._usual_cost = 0.0
+        self._unchecked = list(archive.fitness)[-2 * archive.size :]
+        # Right predictions in a row, once every variable is in.
+        self.confirmations = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return self.known.bit_count() == self._archive.size
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._waiting) or not self._costs
+
+    @property
+    def version(self) -> int:
+        return self._polynomial.version
+
+    @property
+    def base(self) -> int:
+        return self._polynomial.base
+
+    def terms(self) -> Terms:
+        return self._polynomial.terms(self._least + self._rounding, self.promise() > 0.5)
+
+    def promise(self) -> float:
+        """Near 1 while the function looks like a sparse sum, and falling as it does not."""
+        size, count = self._archive.size, self.known.bit_count()
+        linked = (
+            sum(map(bool, self._polynomial.neighbours)) if len(self._polynomial) < 2**12 else size
+        )
+        if size > 12 and linked >= 4 and len(self._polynomial) - count > 0.6 * 2**linked:
+            return 0.0
+        cost = max(self._usual_cost, max(self._costs.values(), default=0) / 2)
+        allowed = ALLOWED + SLOPE * count
+        trouble = len(self._setbacks) / (2 + count / 4)
+        return 1 / (1 + (cost / allowed) ** 4 + trouble**4)
+
+    def move(self) -> Move:
+        if self._waiting:
+            yield from self._counted(self._waiting.popleft())
+            return
+        polynomial, archive = self._polynomial, self._archive
+        if self._unchecked:
+            yield from self._check(self._unchecked.pop(), False)
+        else:
+            flips = archive.random_point(archive.random.choice([0.5, 0.5, 0.75])) & self.known
+            yield from self._check(polynomial.base ^ flips)
+
+    def try_out(self, point: int) -> Move:
+        """Call the model's optimum, with the variables that it does not know left at the base."""
+        point = point & self.known | self.base & ~self.known
+        yield point
+        self._unchecked.append(point)
+
+    def _check(self, point: int, confirms: bool = True) -> Move:
+        """Call a point, and mend the polynomial if it is wrong there."""
+        flips = (point ^ self.base) & self.known
+        with suppress(_Unmeasurable):
+            if not (yield from self._error(flips)):
+                self.confirmations += confirms
+                return
+            self._unchecked.append(point)
+            self.confirmations, before = 0, len(self._archive)
+            suspects = self._archive.random.permutation(members(flips))
+            try:
+                yield from self._isolate(0, suspects, np.ones(len(suspects)))
+            except _Unmeasurable:
+                self._unchecked.remove(point)
+                self._setbacks[-len(self._archive)] += 1
+            self._usual_cost += 0.05 * (len(self._archive) - before)
+
+    def _counted(self, variable: int) -> Move:
+        self._costs[variable] = 0
+        move = self._take_in(variable)
+        try:
+            point = next(move)
+            while True:
+                self._costs[variable] += point not in self._archive.fitness
+                point = move.send((yield point))
+        except StopIteration:
+            self.known |= 1 << variable
+        except _Unmeasurable:
+            self._setbacks[variable] += 1
+            if self._setbacks[variable] < 3:
+                self._waiting.append(variable)
+        self._usual_cost += 0.3 * (self._costs.pop(variable) - self._usual_cost)
+
+    def _take_in(self, variable: int) -> Move:
+        polynomial, own = self._polynomial, 1 << variable
+        # Where flipping all the others fails, a random half of them may not.
+        others = self._archive.random_point() if variable in self._setbacks else -1
+        yield from self._record(own)
+        extensions: deque[int] = deque()
+        cleared = 0
+        while True:
+            if extensions:
+                found = yield from self._test(extensions.popleft())
+            elif not (yield from self._error(own | self.known & others)):
+                return
+            elif unsure := self.known & others & ~cleared & ~polynomial.neighbours[variable]:
+                found, strangers = yield from self._find_partner(variable, unsure)
+                cleared |= strangers
+            else:
+                suspects = self._variables(self.known & others)
+                is_partner = bits_of(polynomial.neighbours[variable], polynomial.size)[suspects]
+                masses = 1 + is_partner * (len(suspects) / max(is_partner.sum(), 1))
+                order = np.argsort(-masses, kind="stable")
+                found = yield from self._isolate(own, suspects[order], masses[order])
+            extensions.extend(polynomial.extensions(found) if found else ())
+
+    def _test(self, monomial: int) -> Generator[int, float, int]:
+        order = monomial.bit_count()
+        if (
+            monomial in self._polynomial
+            or self._hits[order] < _LEAST_HIT_RATE * self._trials[order]
+        ):
+            return 0
+        is_monomial = bool(error := (yield from self._error(monomial)))
+        self._trials[order] += 1
+        self._hits[order] += is_monomial
+        if is_monomial:
+            yield from self._add(monomial, error)
+        return monomial * is_monomial
+
+    def _find_partner(self, variable: int, unsure: int) -> Generator[int, float, tuple[int, int]]:
+        """Test the likeliest partners as a group; returns a monomial or 0, and those cleared."""
+        others = self._variables(unsure)
+        kinds = self._partners.kinds(variable, others)
+        chances = self._partners.chances(kinds)
+        order = np.argsort(-chances, kind="stable")
+        order = order[: 1 + np.cumsum(chances[order]).searchsorted(_GROUP_MASS)]
+        others, kinds, own = others[order], kinds[order], 1 << variable
+        found, cleared = 0, len(others)
+        if (yield from self._error(own | self._mask(others))):
+            cleared = yield from self._first_culprit(own, others, chances[order])
+            partner = int(others[cleared])
+            found = yield from self._isolate(
+                own | 1 << partner, others[:cleared], chances[order][:cleared]
+            )
+            if found & own and found.bit_count() == 2:
+                self._partners.note_partner(kinds[cleared], abs(partner - variable))
+        self._partners.note_strangers(kinds[:cleared])
+        return found, self._mask(others[:cleared])
+
+    def _isolate(
+        self, needed: int, suspects: np.ndarray, masses: np.ndarray
+    ) -> Generator[int, float, int]:
+        """The polynomial is wrong with all these flipped. Find a monomial that it lacks."""
+        while not (yield from self._error(needed)):
+            if not len(suspects):
+                return 0
+            if needed.bit_count() == MAX_ORDER:
+                raise _Unmeasurable
+            place = yield from self._first_culprit(needed, suspects, masses)
+            needed |= 1 << int(suspects[place])
+            suspects, masses = suspects[:place], masses[:place]
+        return (yield from self._record(needed))
+
+    def _first_culprit(
+        self, needed: int, suspects: np.ndarray, masses: np.ndarray
+    ) -> Generator[int, float, int]:
+        """Binary splitting, by equal masses, for the suspect whose flip first makes it wrong."""
+        totals = np.append(0, np.cumsum(masses))
+        right, wrong = 0, len(suspects)
+        while wrong - right > 1:
+            half = np.abs(totals[right + 1 : wrong] - (totals[right] + totals[wrong]) / 2)
+            middle = right + 1 + int(half.argmin())
+            if (yield from self._error(needed | self._mask(suspects[:middle]))):
+                wrong = middle
+            else:
+                right = middle
+        return right
+
+    def _record(self, flips: int) -> Generator[int, float, int]:
+        """Make the polynomial right at these flips, blaming a subset of them where one is wrong."""
+        found = 0
+        for variable in members(flips):
+            if (yield from self._error(flips ^ 1 << variable)):
+                found = yield from self._record(flips ^ 1 << variable)
+        if error := (yield from self._error(flips)):
+            yield from self._add(flips, error)
+            return flips
+        return found
+
+    def _add(self, monomial: int, error: float) -> Move:
+        self._polynomial.add(monomial, error)
+        for larger in self._polynomial.supersets(monomial):
+            if error := (yield from self._error(larger)):
+                self._polynomial.add(larger, error)
+
+    def _error(self, flips: int) -> Generator[int, float, float]:
+        """The function less the polynomial; 0 if rounding explains the difference."""
+        fitness = yield self.base ^ flips
+        if not math.isfinite(fitness):
+            raise _Unmeasurable
+        predicted, count = self._polynomial.at(flips)
+        error = fitness - predicted
+        slack = self._least + (self._rounding + 2e-15 * abs(fitness)) * (8 + count)
+        return error if abs(error) > slack else 0.0
+
+    def _variables(self, mask: int) -> np.ndarray:
+        return np.flatnonzero(bits_of(mask, self._archive.size))
+
+    def _mask(self, variables: np.ndarray) -> int:
+        if len(variables) < 16:
+            return mask_of(variables)
+        return point_of(np.bincount(variables))

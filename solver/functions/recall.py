@@ -1,0 +1,165 @@
+"""A function whose terms are known from earlier ones: only the weights are left to learn.
+
+Each call is the best point under weights drawn from the posterior, so the optimum often turns
+up before there has been a call for every term.
+"""
+
+import math
+
+import numpy as np
+
+from solver.functions.archive import Archive, Move, mask_of, members, spins_of
+from solver.functions.posterior import Posterior
+from solver.functions.regression import sparse_fit
+from solver.problems.walsh import Expected, Terms
+
+# An update costs the square of this.
+MAX_TERMS = 2000
+# The terms are believed, or given up, once passed tests lead or trail failed ones by this much.
+_VERDICT = 3
+_CALLS_A_TEST = 60
+_BOLDNESS = 0.5
+
+
+class Recall:
+    def __init__(self, archive: Archive, expected: Expected) -> None:
+        self._archive, terms = archive, expected.terms
+        self._neighbours = [0] * archive.size
+        for first, second in terms.pairs():
+            self._neighbours[first] |= 1 << second
+            self._neighbours[second] |= 1 << first
+        self._expected = expected
+        self._posterior: Posterior | None = None
+        self._observed = self._tested_at = self._mended_at = self._lead = self._testing = 0
+        self.is_believed = self._is_lacking = False
+        # How much further the weights are from those expected than was thought, squared.
+        self._surprise = 1.0
+        self._last = archive.best
+        self.has_failed = False
+        self.version = 0
+        # Right predictions in a row, once every weight is known.
+        self.confirmations = 0
+
+    @property
+    def is_complete(self) -> bool:
+        posterior = self._posterior
+        return bool(posterior and posterior.rank > self._count and not self._is_lacking)
+
+    def terms(self) -> Terms | None:
+        return self._posterior.terms(True) if self._posterior else None
+
+    def try_out(self, point: int) -> Move:
+        yield point
+
+    def move(self) -> Move:
+        archive = self._archive
+        is_due = len(archive) > self._tested_at + _CALLS_A_TEST and not self.is_complete
+        if not self.is_believed or (is_due and not self._is_lacking):
+            yield from self._test_independence()
+            return
+        posterior = self._up_to_date()
+        if self.is_complete or self._is_lacking:
+            yield archive.random_point()
+            self._up_to_date()
+            return
+        boldness = _BOLDNESS * math.sqrt(self._surprise)
+        for _ in range(8):
+            start = self._last if archive.random.random() < 0.5 else archive.best
+            self._last = posterior.proposal(start, boldness, MOVES * archive.size)
+            if self._last not in archive.fitness and posterior.doubt(self._last):
+                yield self._last
+                self._up_to_date()
+                return
+            boldness *= 2
+        yield archive.random_point()
+
+    def _test_independence(self) -> Move:
+        """Two groups of variables that share no term must have a second difference of 0."""
+        archive, random = self._archive, self._archive.random
+        self._tested_at = len(archive)
+        group, rest = self._independent_groups()
+        is_split = bool(rest)
+        if not is_split:
+            # Everything is said to interact, which can be tested too.
+            group, rest = (1 << int(one) for one in random.permutation(archive.size)[[0, -1]])
+        base = archive.random_point()
+        values = []
+        for flips in (0, group, rest, group | rest):
+            values.append((yield base ^ flips))
+        if not math.isfinite(sum(values)):
+            self.has_failed = self.has_failed or (len(archive) > 40 and not self.is_believed)
+            return
+        effect = max(values) - min(values)
+        is_zero = abs(values[0] - values[1] - values[2] + values[3]) <= 1e-4 * effect
+        self._lead = min(self._lead + (1 if is_zero == is_split else -1), _VERDICT)
+        self.is_believed = self._lead == _VERDICT or (self.is_believed and self._lead > 0)
+        self.has_failed = (
+            self.has_failed
+            or self._lead <= -_VERDICT
+            or (len(archive) > 60 and not self._posterior and not self.is_believed)
+        )
+
+    def _independent_groups(self) -> tuple[int, int]:
+        size, random = self._archive.size, self._archive.random
+        group = reach = 0
+        while group.bit_count() < size / 4 and reach.bit_count() < size / 2:
+            border = members(reach & ~group)
+            variable = int(random.choice(border) if border else random.integers(size))
+            group |= 1 << variable
+            reach |= group | self._neighbours[variable]
+        return group, mask_of(range(size)) & ~reach
+
+    def _up_to_date(self) -> Posterior:
+        archive = self._archive
+        posterior = self._posterior = self._posterior or self._prior()
+        for row in range(self._observed, len(archive)):
+            if math.isfinite(archive.values[row]):
+                self._note(*posterior.observe(archive.points[row], archive.values[row]))
+        self._observed = len(archive)
+        if self._is_lacking and len(archive) > 1.03 * self._mended_at + 8:
+            self._mend(posterior)
+        return self._posterior
+
+    def _note(self, error: float, variance: float) -> None:
+        if variance:
+            self._surprise += 0.1 * (error**2 / variance - self._surprise)
+            self.version += 1
+        elif abs(error) > self._slack:
+            self._is_lacking, self.confirmations = True, 0
+        else:
+            self.confirmations += self.is_complete
+
+    def _prior(self) -> Posterior:
+        archive, (terms, spreads) = self._archive, self._expected
+        values = np.array(archive.values)
+        values = values[np.isfinite(values)]
+        self._count, self._slack = len(terms), 1e-4 * float(values.std())
+        # The function may be in other units than those remembered.
+        length = math.hypot(*terms.weights, *spreads)
+        scale = max(float(values.std()), 1e-300) / length
+        scale = 1.0 if 0.2 < scale < 5 else scale
+        root = np.diag(scale * np.append(3 * length, spreads))
+        # The last weights count as one more feature, whose own weight is to be learned.
+        root = np.column_stack([root, np.append(0, 0.5 * scale * terms.weights)])
+        mean = np.append(values.mean(), 0.5 * scale * terms.weights)
+        return Posterior(archive.size, terms.scopes, mean, root, 0.0, archive.random)
+
+    def _mend(self, posterior: Posterior) -> None:
+        """Look for the few terms that are missing."""
+        archive, scopes = self._archive, posterior.terms().scopes
+        self._mended_at = len(archive)
+        rows = np.flatnonzero(np.isfinite(archive.values))
+        spins = spins_of([archive.points[row] for row in rows], archive.size)
+        values = np.array(archive.values)[rows]
+        fit = sparse_fit(spins, values, scopes, len(scopes), 1e-7, len(rows) - 8)
+        if np.abs(fit.residuals).max() > self._slack:
+            self.has_failed = len(archive) > 1.5 * self._count + 80
+            return
+        # Where the calls so far leave weights open, the ridge alone bounds them.
+        root = fit.root * (float(values.std()) * 1e-4)
+        posterior = Posterior(archive.size, fit.scopes, fit.weights, root, 0.0, archive.random)
+        self._posterior, self._count, self._is_lacking = posterior, len(fit.scopes), False
+        posterior.rank, self.version = self._count + 1, self.version + 1
+
+
+MOVES = 4

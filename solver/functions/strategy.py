@@ -1,0 +1,205 @@
+"""Which kind of move gets the next call."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from solver.functions import recall, trend
+from solver.functions.archive import Archive, Move, point_of, spins_of
+from solver.functions.climbing import Climber
+from solver.functions.contests import Contests
+from solver.functions.models import Exploiter, ModelSolver
+from solver.functions.probing import Prober
+from solver.functions.shares import Shares
+from solver.problems.walsh import Expected, Terms
+
+# The shares of calls before any move has gained; probing has its own while it looks hopeful.
+SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.0, "swap": 0.5, "kick": 2.0, "trend": 1.5}
+PROBING, LEAST_PROBING = 10.0, 0.03
+# The first climb may take this many calls a variable.
+FIRST_CLIMB = 3
+KICK, HEAT = 2.0, 0.5
+# A probe gives way to other moves after this many calls.
+_SLICE = 8
+# Right predictions after which remembered terms are trusted, and after which, since the search
+# was not ended, something must be missing from them.
+_RECALLED, _OUTSTAYED = 12, 200
+
+
+class Strategy:
+    """Starts come first; then remembered terms, while they hold; then a climb; then all moves."""
+
+    def __init__(
+        self,
+        archive: Archive,
+        starts: Sequence[int],
+        expected: Expected | None,
+        solver: ModelSolver,
+    ) -> None:
+        self._archive, self._expected, self._solver = archive, expected, solver
+        self._starts = list(starts)
+        self.shares = Shares()
+        self._trend = (
+            trend.Trend(archive, expected) if archive.size <= trend.MAX_VARIABLES else None
+        )
+        self._contests = Contests(archive, self._trend) if archive.noisy else None
+        self._climber: Climber | None = None
+        self._wanderer: Climber | None = None
+        self._wandered_from = -math.inf
+        self._learner: Prober | recall.Recall | None = None
+        self._exploiter: Exploiter | None = None
+        self._probes: list[tuple[Move, int]] = []
+        self._is_flat = True
+        if expected and not archive.noisy:
+            if not expected.terms.is_exact and starts:
+                self._starts.insert(1, _consensus(expected.terms, starts[0]))
+            if expected.terms.is_exact and len(expected.terms) <= recall.MAX_TERMS:
+                self._learn_with(recall.Recall(archive, expected))
+
+    @property
+    def has_converged(self) -> bool:
+        """The model's optimum has been called, and the model has kept predicting random calls."""
+        learner = self._learner
+        if not (learner and learner.is_complete and self._exploiter and self._exploiter.is_spent):
+            return False
+        is_recall = isinstance(learner, recall.Recall)
+        needed = _RECALLED if is_recall else max(50, len(self._archive) // 10)
+        return learner.confirmations >= needed and not self._is_flat
+
+    @property
+    def knows_structure(self) -> bool:
+        """More calls would add little to `terms`."""
+        learner = self._learner
+        if isinstance(learner, Prober):
+            is_hopeless = learner.promise() < 0.1 and len(self._archive) > 10 * self._archive.size
+            return is_hopeless or learner.confirmations >= _RECALLED
+        return bool(learner and learner.is_believed) or len(self._archive) > 20 * self._archive.size
+
+    def next_move(self) -> tuple[str, Move]:
+        archive, learner = self._archive, self._learner
+        self._is_flat = self._is_flat and len(set(archive.values)) < 2
+        if self._starts:
+            return "start", _call(self._starts.pop(0))
+        if isinstance(learner, recall.Recall) and (
+            learner.has_failed or learner.confirmations > _OUTSTAYED
+        ):
+            self._learner = self._exploiter = learner = None
+        if self._exploiter and self._exploiter.is_due:
+            return "model", self._exploiter.move()
+        if isinstance(learner, recall.Recall):
+            return "recall", learner.move()
+        if archive.best_fitness == -math.inf or (self._is_flat and len(archive) % 16 > 7):
+            # Where most points fail or tie, those with few ones or many are the likeliest not to.
+            density = 0.5 if len(archive) < 3 else archive.random.beta(0.4, 0.6)
+            return "random", _call(archive.random_point(density))
+        if self._contests:
+            return self._contests.next_move()
+        climber = self._home()
+        if climber.has_gains:
+            return "flip", climber.gather()
+        if not learner and (move := self._first_climb(climber)):
+            return move
+        return self._shared_move(climber)
+
+    def _learn_with(self, learner: Prober | recall.Recall) -> None:
+        self._learner, self._exploiter = learner, Exploiter(self._archive, learner, self._solver)
+
+    def _home(self) -> Climber:
+        archive, expected = self._archive, self._expected
+        if not self._climber:
+            losses = None
+            if expected and not expected.terms.is_exact:
+                losses = expected.terms.losses(spins_of([archive.best], archive.size))
+            self._climber = Climber(archive, losses)
+        if archive.best_fitness > self._climber.fitness:
+            self._climber.go_to(archive.best, archive.best_fitness)
+        return self._climber
+
+    def _first_climb(self, climber: Climber) -> tuple[str, Move] | None:
+        archive = self._archive
+        is_early = len(archive) < FIRST_CLIMB * archive.size
+        idle = len(archive) - archive.improved_at
+        if len(climber.plateau()) > 0.3 * archive.size:
+            if idle < archive.size and archive.random.random() < 0.7:
+                return "drift", climber.drift()
+            is_early = idle < archive.size
+        if is_early and not climber.is_on_top:
+            return "flip", climber.flip()
+        # Variables that are near to flipping come first, so that a part of the model already pays.
+        order = np.lexsort((archive.random.random(archive.size), climber.losses))
+        hints = self._expected.terms if self._expected else None
+        self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
+        return None
+
+    def _shared_move(self, climber: Climber) -> tuple[str, Move]:
+        moves: dict[str, Callable[[], Move]] = {}
+        if not climber.is_on_top:
+            moves["flip"] = climber.flip
+        if len(climber.plateau()):
+            moves["drift"] = climber.drift
+        moves |= {"mutation": climber.mutate, "swap": climber.swap, "kick": self._wander}
+        if self._trend:
+            moves["trend"] = self._trend.move
+        shares = {kind: SHARES[kind] * self.shares.merit(kind) for kind in moves}
+        prober = self._learner
+        if isinstance(prober, Prober) and (prober.has_work or self._probes):
+            moves["probe"] = lambda: self._probe(prober)
+            shares["probe"] = max(PROBING * prober.promise() ** 2, LEAST_PROBING)
+        kind = self.shares.choose(shares)
+        return kind, moves[kind]()
+
+    def _probe(self, prober: Prober) -> Move:
+        try:
+            move, point = self._probes.pop() if self._probes else (new := prober.move(), next(new))
+            calls = 0
+            while calls < _SLICE:
+                calls += point not in self._archive.fitness
+                point = move.send((yield point))
+        except StopIteration:
+            return
+        self._probes.append((move, point))
+
+    def _wander(self) -> Move:
+        """Iterated local search beside the best point, which accepts small losses."""
+        archive, home = self._archive, self._home()
+        if not self._wanderer or self._wandered_from != home.fitness:
+            self._wanderer, self._wandered_from = home.copied(), home.fitness
+        walker = self._wanderer.copied()
+        yield from walker.kick(min(int(archive.random.zipf(KICK)), archive.size // 2 + 1))
+        leeway = HEAT * home.typical_loss() * archive.random.exponential()
+        if walker.fitness >= archive.best_fitness:
+            self._climber = self._wanderer = walker
+        elif walker.fitness >= self._wanderer.fitness - leeway:
+            self._wanderer = walker
+
+    def terms(self) -> Terms | None:
+        """The exact terms found so far, or else the trend's. Asking changes nothing."""
+        terms = self._learner.terms() if self._learner else None
+        if terms is not None and terms.is_exact:
+            return terms
+        fitted, climber = self._trend.terms() if self._trend else None, self._climber
+        if not climber:
+            return fitted
+        size = self._archive.size
+        terms = fitted or Terms(size, [(one,) for one in range(size)], np.zeros(size))
+        # The single terms take up the difference from the losses measured round the best point.
+        spins = spins_of([climber.point], size)
+        gaps = np.where(np.isfinite(climber.losses), climber.losses - terms.losses(spins), 0)
+        weights = terms.weights.copy()
+        weights[:size] += gaps * spins[0, :-1] / 2
+        return Terms(size, terms.scopes, weights)
+
+
+def _call(point: int) -> Move:
+    yield point
+
+
+def _consensus(terms: Terms, start: int) -> int:
+    """A start, with the flips that the remembered trend favours there."""
+    for _ in range(terms.size):
+        losses = terms.losses(spins_of([start], terms.size))
+        if losses.min() >= 0:
+            break
+        start ^= point_of(np.arange(terms.size) == losses.argmin())
+    return start

@@ -1,0 +1,47 @@
+"""The default algorithm for a user's function."""
+
+import math
+
+import numpy as np
+
+from solver.experience.splits import SplitCounts
+from solver.experience.terms import KnownTerms
+from solver.functions.archive import bits_of, point_of
+from solver.functions.models import ModelSolver
+from solver.functions.planner import Planner
+from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.walsh import Expected, Terms
+from solver.search.optimiser import Task
+
+MAX_VARIABLES = 20_000
+_MOST_STARTS = 3
+
+
+def refusal(problem: AnyProblem) -> str | None:
+    cause = f"surrogate takes at most {MAX_VARIABLES:,} variables; try anneal or ils"
+    return cause if problem.size > MAX_VARIABLES else None
+
+
+def planner_for(task: Task) -> Planner:
+    problem = task.problem
+    assert isinstance(problem, BlackBox)
+    known = task.experience(KnownTerms)
+    expected = known.expected(problem) if known else None
+    if len(problem.subsets) and not (expected and expected.terms.is_exact):
+        expected = Expected.within(problem.subsets, problem.size) or expected
+    # Remembered terms say all that the split counts do, and more.
+    solver = ModelSolver(None if known else task.bias, task.settings, task.should_stop)
+    starts = [point_of(start.solution.astype(np.uint8)) for start in task.starts[:_MOST_STARTS]]
+    return Planner(problem.size, task.settings.seed, problem.noisy, starts, expected, solver)
+
+
+def leader_of(planner: Planner) -> tuple[np.ndarray, float] | None:
+    archive = planner.archive
+    has_one = archive.best_fitness > -math.inf
+    return (bits_of(archive.best, archive.size), archive.best_fitness) if has_one else None
+
+
+def splits_of(terms: Terms) -> SplitCounts:
+    """The terms as one network: of two that interact, the later variable tests the earlier."""
+    pairs = np.array(sorted(terms.pairs()), np.int64).reshape(-1, 2)
+    return SplitCounts.of_models([(pairs[:, 1], pairs[:, 0])], terms.size)

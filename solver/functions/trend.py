@@ -1,0 +1,118 @@
+"""Proposals from a regression on the calls so far, for a function that is no exact sum."""
+
+import math
+
+import numpy as np
+
+from solver.functions.archive import Archive, Move, spins_of
+from solver.functions.posterior import Posterior
+from solver.functions.regression import Fit, ridge_fit, sparse_fit
+from solver.problems.walsh import Expected, Scope, Terms
+
+MAX_VARIABLES = 1000
+_MOST_CALLS, _MOST_INTERACTIONS = 1600, 500
+_GROWTH, _LONGEST_WAIT = 1.2, 400
+_BOLDNESS = (0.3, 0.6, 1.0, 1.5)
+
+
+class Trend:
+    def __init__(self, archive: Archive, expected: Expected | None) -> None:
+        self._archive = archive
+        self._singles: list[Scope] = [(variable,) for variable in range(archive.size)]
+        self._interactions: list[Scope] = []
+        if expected:
+            scopes, strengths = (
+                expected.terms.scopes,
+                np.hypot(expected.terms.weights, expected.spreads),
+            )
+            ranked = (scopes[term] for term in np.argsort(-strengths, kind="stable"))
+            self._interactions = [one for one in ranked if len(one) > 1][:_MOST_INTERACTIONS]
+        # Remembered terms are not judged until there are calls enough to do so.
+        self._trusted = len(self._interactions)
+        self._ridge = 1.0
+        self._posterior: Posterior | None = None
+        self._fitted_at = self._observed = 0
+        self._top, self._bottom, self._unit, self._bend = 0.0, 0.0, 1.0, 0.0
+        # The correlation of its predictions with good calls that it has not seen.
+        self.skill = 0.0
+
+    def move(self) -> Move:
+        archive, random = self._archive, self._archive.random
+        posterior = self._up_to_date()
+        boldness = random.choice(_BOLDNESS)
+        moves = int((3 * archive.size) ** random.uniform(0.4, 1))
+        for _ in range(6):
+            point = posterior.proposal(archive.best, boldness, moves)
+            if archive.noisy or point not in archive.fitness:
+                yield point
+                return
+            boldness *= 1.6
+
+    def favourite(self) -> int:
+        return self._up_to_date().proposal(self._archive.best, 0.0, 3 * self._archive.size)
+
+    def terms(self) -> Terms | None:
+        """In the function's own units, as they are near the best point."""
+        if not self._posterior:
+            return None
+        terms = self._posterior.terms()
+        return Terms(terms.size, terms.scopes, terms.weights * self._unit)
+
+    def _up_to_date(self) -> Posterior:
+        archive = self._archive
+        due = min(_GROWTH * self._fitted_at + 8, self._fitted_at + _LONGEST_WAIT + archive.size)
+        if not self._posterior or len(archive) > due:
+            self._posterior = self._refit()
+            self._fitted_at = self._observed = len(archive)
+        news = self._warped(np.array(archive.values[self._observed :]))
+        for point, value in zip(archive.points[self._observed :], news.tolist(), strict=True):
+            self._posterior.observe(point, value)
+        self._observed = len(archive)
+        return self._posterior
+
+    def _warped(self, values: np.ndarray) -> np.ndarray:
+        """A bend draws poor values together, so that penalties do not rule the fit."""
+        gaps = (self._top - values.clip(self._bottom, self._top + 1e6 * self._unit)) / self._unit
+        return -np.arcsinh(gaps * self._bend) / self._bend if self._bend else -gaps
+
+    def _refit(self) -> Posterior:
+        archive = self._archive
+        values = np.array(archive.values)
+        rows = np.arange(len(values))
+        if len(rows) > _MOST_CALLS:
+            half = _MOST_CALLS // 2
+            others = rows[-half:] if archive.noisy else np.argsort(values)[-half:]
+            rows = np.union1d(others, archive.random.choice(rows, half, replace=False))
+        values, spins = values[rows], spins_of([archive.points[row] for row in rows], archive.size)
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        self._top, self._bottom = float(finite.max()), float(finite.min())
+        gaps = self._top - finite[finite < self._top]
+        self._unit = float(np.quantile(gaps, 0.25)) if len(gaps) else 1.0
+
+        scopes = self._singles + self._interactions
+        skills = {}
+        for self._bend in (0.0, 1.0):
+            warped = self._warped(values)
+            skills[self._bend] = _skill(ridge_fit(spins, warped, scopes, self._ridge), warped)
+        self._bend = max(skills, key=lambda bend: skills[bend])
+        warped = self._warped(values)
+        is_early = len(archive) < 2 * (archive.size + self._trusted)
+        kept = archive.size + self._trusted * is_early
+        most = archive.size + min(len(rows) // 3, _MOST_INTERACTIONS)
+        fit = sparse_fit(spins, warped, scopes, kept, self._ridge, most)
+        self._interactions, self.skill = fit.scopes[archive.size :], skills[self._bend]
+        noise = max(fit.noise, 1e-6)
+        # MacKay's update of the ridge.
+        determined = len(fit.scopes) - self._ridge * np.square(fit.root[1:]).sum()
+        ridge = noise * determined / max(float(np.square(fit.weights[1:]).sum()), 1e-12)
+        self._ridge = min(max(ridge, 1e-2), 30.0)
+        root = fit.root * math.sqrt(noise)
+        return Posterior(archive.size, fit.scopes, fit.weights, root, noise, archive.random)
+
+
+def _skill(fit: Fit, values: np.ndarray) -> float:
+    """Spearman's correlation over the better half of the calls."""
+    good = values >= np.median(values)
+    predictions = (values - fit.left_out_errors())[good]
+    ranks = [np.sort(part).searchsorted(part) for part in (values[good], predictions)]
+    return float(np.corrcoef(ranks)[0, 1]) if all(part.any() for part in ranks) else 0.0
