@@ -16,7 +16,16 @@ from solver.runtime.progress import Cancelled
 # Each is the `command` of the module of its name, imported only when it is used.
 COMMANDS = {
     "solver.commands": ("solve", "generate", "bias", "runs", "crossval", "experiment", "race"),
-    "fca.commands": ("lattice", "implications", "convert", "explore", "diagram", "ert", "advise"),
+    "fca.commands": (
+        "lattice",
+        "implications",
+        "query",
+        "convert",
+        "explore",
+        "diagram",
+        "ert",
+        "advise",
+    ),
 }
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -1,6 +1,12 @@
 from .context.context import Context as Context
 from .context.formats import read_context as read_context
+from .context.formats import read_many_valued as read_many_valued
 from .context.formats import write_context as write_context
+from .context.many_valued import ManyValuedContext as ManyValuedContext
+from .diagram.document import Document as Document
+from .exploration.answers import Example as Example
 from .exploration.session import Exploration as Exploration
+from .implications.background import basis_beyond_scales as basis_beyond_scales
 from .implications.basis import canonical_basis as canonical_basis
 from .lattice.lattice import build_lattice as build_lattice
+from .lattice.query import ask as ask

@@ -2,9 +2,10 @@
 
 import functools
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,20 @@ import click
 
 from fca.context.choices import Ambiguous
 from fca.context.context import Context
-from fca.context.formats import READ_FORMATS, detect_format, read_context
-from fca.context.reading import KINDS, column_names, guess_reading, table_context, with_names_first
-from fca.context.scaling import SCALES, Scale
+from fca.context.formats import READ_FORMATS, detect_format, frequent, read_content
+from fca.context.guessing import with_names_first
+from fca.context.many_valued import AnyScale, ManyValuedContext
+from fca.context.reading import KINDS, AnyContext, column_names, guess_reading, table_content
+from fca.context.scale_library import saved_scale
+from fca.context.scaling import SCALES
+from fca.diagram.document import Document, is_document
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
 from solver.runtime.tables import read_table
+from solver.runtime.workbooks import AmbiguousSheet
 
+_COLUMN_SCALE = re.compile(rf"(.*?)=\s*((?:{'|'.join(SCALES)}|auto|saved)\s*(?::.*)?)", re.I)
 _OPTIONS = (
     click.option(
         "--format",
@@ -46,25 +53,31 @@ _OPTIONS = (
         metavar="N",
         help="Which context of a ConExp file to take, from 1.",
     ),
+    click.option("--name-column", metavar="COLUMN", help="The column that names the objects."),
+    click.option("--sheet", help="Which sheet of a workbook to take."),
     click.option("--separator", help='The character between cells, or "tab".'),
     click.option(
         "--scale",
         "scales",
         multiple=True,
         metavar="COLUMN=SCALE[:VALUES]",
-        help=f"Scale a column, or * for all others: {', '.join(SCALES)}.",
+        help=f"Scale a column, or * for all others: {', '.join(SCALES)}, auto or saved:NAME.",
+    ),
+    click.option(
+        "--scales-from",
+        type=click.Path(path_type=Path),
+        help="Scale the columns as in this .lattice file.",
     ),
     click.option("--dual", is_flag=True, help="Swap objects and attributes."),
 )
-_KEYS = (
-    "format", "read_as", "header", "names", "blank_rows", "number", "separator", "scales", "dual",
-)  # fmt: skip
 _SETTLED_BY = {
     "kind": "--read-as or --separator",
     "header": "--header or --no-header",
     "names": "--names or --no-names",
     "blank_rows": "--blank-rows or --no-blank-rows",
     "number": "--context N",
+    "name_column": "--name-column",
+    "min_support": "--min-support",
 }
 
 support_option = click.option(
@@ -75,20 +88,103 @@ support_option = click.option(
 )
 
 
+@dataclass(frozen=True)
+class ContextReader:
+    """The reading options of a command."""
+
+    format: str | None
+    read_as: str | None
+    header: bool | None
+    names: bool | None
+    blank_rows: bool | None
+    number: int | None
+    name_column: str | None
+    sheet: str | None
+    separator: str | None
+    scales: tuple[str, ...]
+    scales_from: Path | None
+    dual: bool
+
+    def content(self, path: Path) -> AnyContext:
+        with _settling(path):
+            if is_document(path):
+                document = self.document(path)
+                return document.table or document.context
+            content = self._content(path)
+            return Context.of(content).dual() if self.dual else content
+
+    def context(self, path: Path, content: AnyContext | None = None, support: int = 0) -> Context:
+        with _settling(path):
+            return frequent(content or self.content(path), support)
+
+    def document(self, path: Path, min_support: str = "0") -> Document:
+        """A saved lattice, with any scales that the options change, or a new one."""
+        if not is_document(path):
+            content = self.content(path)
+            if isinstance(content, ManyValuedContext):
+                return Document.of(content)
+            return Document(self.context(path, content, support_count(min_support, content)))
+        document = Document.load(path)
+        with naming(path):
+            if self.scales or self.scales_from:
+                if not (table := document.table):
+                    raise InputError("holds a cross table, which has no columns to scale")
+                document = document.with_table(table.with_scales(self._scales(table.headings)))
+        return Document(document.context.dual()) if self.dual else document
+
+    def _content(self, path: Path) -> AnyContext:
+        how = self.read_as, self.header, self.names, self.separator, self.sheet, self.name_column
+        told_how = self.scales or self.scales_from or any(choice is not None for choice in how)
+        format = self.format or ("table" if self.separator else detect_format(path))
+        if told_how and format in ("cxt", "cex"):
+            raise InputError("is not a table, so the options for tables do not apply")
+        if self.number is not None and format != "cex":
+            raise InputError("is not a ConExp file, so --context does not apply")
+        if told_how or format == "table":
+            return self._table(path)
+        return read_content(path, format, blank_rows=self.blank_rows, number=self.number)
+
+    def _table(self, path: Path) -> AnyContext:
+        separator = "\t" if self.separator in ("tab", "\\t") else self.separator
+        table, names = read_table(path, separator, self.sheet), self.names
+        if names is not False:
+            table = with_names_first(table, self.name_column)
+        is_scaled = self.scales or self.scales_from
+        if is_scaled and self.read_as not in (None, "many-valued"):
+            raise InputError("--scale applies only to a many-valued table")
+        kind = "many-valued" if is_scaled else self.read_as
+        reading = guess_reading(table, kind, self.header, True if self.name_column else names)
+        reading = replace(reading, scales=self._scales(column_names(table, reading)))
+        content = table_content(table, reading, self.blank_rows)
+        scales = content.scales if isinstance(content, ManyValuedContext) else {}
+        click.echo(f"Read as: {reading.describe(scales)}.", err=True)
+        return content
+
+    def _scales(self, headings: tuple[str, ...]) -> dict[str, AnyScale]:
+        scales: dict[str, AnyScale] = {}
+        if self.scales_from:
+            table = Document.load(self.scales_from).table
+            theirs = {name.casefold(): s for name, s in (table.scales if table else {}).items()}
+            scales |= {name: theirs[key] for name in headings if (key := name.casefold()) in theirs}
+            if not scales:
+                raise InputError("scales none of these columns", self.scales_from)
+        return scales | dict(map(_column_scale, self.scales))
+
+
 def reads_context(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the reading options, and pass the command `read(path) -> Context` in their place."""
+    """Add the reading options, and pass the command a `ContextReader` as `read` in their place."""
 
     @functools.wraps(command)
     def with_reader(**options: Any) -> None:
-        chosen = {key: options.pop(key) for key in _KEYS}
+        read = ContextReader(*(options.pop(field.name) for field in fields(ContextReader)))
         # Looking through numba's objects as they load would double a short run.
         with collector_paused():
-            command(read=functools.partial(_read, **chosen), **options)
+            command(read=read, **options)
 
     return functools.reduce(lambda inner, option: option(inner), _OPTIONS[::-1], with_reader)
 
 
-def support_count(text: str, context: Context) -> int:
+def support_count(text: str, context: AnyContext) -> int:
     number = text.strip().removesuffix("%").strip().replace(",", ".")
     if len(number) < 20 and number.replace(".", "", 1).isdecimal():
         if text.strip().endswith("%") and Fraction(number) <= 100:
@@ -111,56 +207,21 @@ def offering_support(file: Path) -> Iterator[None]:
         raise
 
 
-def _read(
-    path: Path,
-    format: str | None,
-    dual: bool,
-    blank_rows: bool | None,
-    number: int | None,
-    **how: Any,
-) -> Context:
-    told_how = any(choice not in (None, ()) for choice in how.values())
-    format = format or detect_format(path)
-    if told_how and format in ("cxt", "cex"):
-        raise InputError("is not a table, so the options for tables do not apply", path)
-    if number is not None and format != "cex":
-        raise InputError("is not a ConExp file, so --context does not apply", path)
-    with naming(path):
-        try:
-            if told_how or format == "table":
-                context = _read_table(path, blank_rows, **how)
-            else:
-                context = read_context(path, format, blank_rows=blank_rows, number=number)
-        except Ambiguous as doubt:
-            doubt.cause += f" (settle it with {_SETTLED_BY[doubt.open_choice]})"
-            raise
-        return context.dual() if dual else context
+@contextmanager
+def _settling(path: Path) -> Iterator[None]:
+    """Name the option that answers a reader's question."""
+    try:
+        with naming(path):
+            yield
+    except (Ambiguous, AmbiguousSheet) as doubt:
+        option = _SETTLED_BY[doubt.open_choice] if isinstance(doubt, Ambiguous) else "--sheet"
+        raise InputError(f"{doubt.cause} (settle it with {option})", path, doubt.place) from doubt
 
 
-def _read_table(
-    path: Path,
-    blank_rows: bool | None,
-    read_as: str | None,
-    header: bool | None,
-    names: bool | None,
-    separator: str | None,
-    scales: tuple[str, ...],
-) -> Context:
-    table = with_names_first(read_table(path, "\t" if separator in ("tab", "\\t") else separator))
-    if scales and read_as not in (None, "many-valued"):
-        raise InputError("--scale applies only to a many-valued table")
-    reading = guess_reading(table, "many-valued" if scales else read_as, header, names)
-    chosen = dict(map(_column_scale, scales))
-    if "*" in chosen:
-        chosen = dict.fromkeys(column_names(table, reading), chosen.pop("*")) | chosen
-    reading = replace(reading, scales=chosen)
-    context = table_context(table, reading, blank_rows)
-    click.echo(f"Read as: {reading.describe()}.", err=True)
-    return context
-
-
-def _column_scale(text: str) -> tuple[str, Scale]:
-    column, equals, scale = text.rpartition("=")
-    if not equals:
-        raise InputError(f'write a scale as COLUMN=SCALE, not "{text}"')
-    return column.strip(), Scale.parse(scale)
+def _column_scale(text: str) -> tuple[str, AnyScale]:
+    if not (match := _COLUMN_SCALE.fullmatch(text)):
+        kinds = ", ".join(SCALES)
+        raise InputError(f'write a scale as COLUMN=SCALE, not "{text}"; the scales are {kinds}')
+    kind, _, name = match[2].partition(":")
+    is_saved = kind.strip().lower() == "saved"
+    return match[1].strip(), saved_scale(name.strip()) if is_saved else match[2].strip()

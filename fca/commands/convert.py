@@ -1,15 +1,13 @@
 """The `convert` command."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from fca.commands.contexts import reads_context
+from fca.commands.contexts import ContextReader, reads_context, support_count
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, write_context
-from solver.commands.console import json_option, print_json
-from solver.runtime.errors import InputError
+from solver.commands.console import check_outputs, force_option, json_option, print_json
 
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 60
@@ -25,23 +23,26 @@ _PREVIEW_COLUMNS = 60
 )
 @click.option("--clarify", "clarified", is_flag=True, help="Drop repeated rows and columns.")
 @click.option("--reduce", "reduced", is_flag=True, help="Drop all that the lattice does not need.")
-@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+@click.option("--min-support", default="0", metavar="N|P%", help="Drop rarer attributes.")
+@force_option
 @reads_context
 @json_option
 def command(
     file: Path,
     out: Path | None,
-    read: Callable[[Path], Context],
+    read: ContextReader,
     to: str | None,
     clarified: bool,
     reduced: bool,
-    force: bool,
+    min_support: str,
     as_json: bool,
 ) -> None:
     """Save a context in another format. With no OUT, show how FILE is read."""
-    if out and out.exists() and not force:
-        raise InputError("exists already; add --force to replace it", out)
-    context = read(file)
+    check_outputs([out], [file, read.scales_from])
+    content = read.content(file)
+    support = support_count(min_support, content)
+    context = read.context(file, content, support)
+    context = context.sub(attributes=context.incidence.sum(axis=0) >= support)
     if clarified or reduced:
         from fca.context.reduction import clarify, reduce
 

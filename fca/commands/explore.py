@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from fca.commands.contexts import reads_context
+from fca.commands.contexts import ContextReader, reads_context
 from fca.context.context import Context
 from fca.context.formats import write_context
-from solver.commands.console import json_option, print_json, run_job
+from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
 
@@ -25,6 +24,9 @@ _HELP = """\
   s          skip: leave the question open
   b RULE     add background knowledge, such as  b square -> rectangle
   l          list the answers;  w NUMBER  takes one back
+  m TEXT     make a note on the last answer
+  c NAME     correct an example; the answers that still hold are kept
+  a NAME     add a name to those asked about
   u, r       undo, redo
   q          quit; every answer is saved"""
 
@@ -36,35 +38,43 @@ _HELP = """\
 @click.option("--objects", "over_objects", is_flag=True, help="Explore objects, not attributes.")
 @click.option("--background", type=click.Path(path_type=Path), help="Known rules, one a line.")
 @click.option("--out", type=click.Path(path_type=Path), help="Save the grown context here.")
-@click.option("--force", is_flag=True, help="Replace the --out file if it exists.")
+@click.option("--report", type=click.Path(path_type=Path), help="Write a report: .html or .md.")
+@force_option
 @reads_context
 @json_option
 def command(
     session: Path,
-    read: Callable[[Path], Context],
+    read: ContextReader,
     start: Path | None,
     items: str | None,
     over_objects: bool,
     background: Path | None,
     out: Path | None,
-    force: bool,
+    report: Path | None,
     as_json: bool,
 ) -> None:
     """Answer questions until every implication is settled. An existing SESSION is resumed."""
+    from fca.diagram.overview import overview_svg
+    from fca.exploration.report import check_report_name, save_report
     from fca.exploration.session import Exploration
     from fca.implications.rules import read_rules
 
-    if out and (out.resolve() == session.resolve() or (out.exists() and not force)):
-        raise InputError("exists already; add --force to replace it, or choose another name", out)
+    check_outputs([out], [session, start, background, report])
+    check_outputs([report], [session, start, background])
+    if report:
+        check_report_name(report)
     if start and items:
         raise InputError("give either --start or --items")
     if start or items:
-        context = read(start) if start else _without_examples(items or "", over_objects)
+        document = read.document(start) if start else None
+        context = document.context if document else _without_examples(items or "", over_objects)
         names = context.objects if over_objects else context.attributes
         known = read_rules(background, names) if background else []
         with naming(background):
             over = "objects" if over_objects else "attributes"
-            exploration = Exploration(context, over, known, path=session)
+            exploration = Exploration(
+                (document and document.table) or context, over, known, path=session
+            )
     elif not session.exists():
         raise InputError("does not exist; begin it with --start or --items", session)
     elif background or over_objects:
@@ -73,6 +83,8 @@ def command(
         exploration = Exploration.load(session)
     _Dialogue(exploration).run()
     _report(exploration, as_json)
+    if report:
+        save_report(exploration, report, overview_svg(exploration.context))
     if out:
         if exploration.unknown.any():
             raise InputError("is not saved: a context file cannot hold unknown cells", out)
@@ -103,9 +115,8 @@ class _Dialogue:
             question = run_job(self.exploration.next_question)
             _say(f"\n{question.text if question else 'Finished: no question is left.'}")
             try:
-                word, _, rest = _ask("[y/n/s/b/l/w/u/r/q]" if question else "[l/w/u/q]").partition(
-                    " "
-                )
+                keys = "[y/n/s/b/l/w/m/c/a/u/r/q]" if question else "[l/w/m/c/a/u/q]"
+                word, _, rest = _ask(keys).partition(" ")
                 if word.lower() in ("q", "quit") or not (word or question):
                     return
                 self._obey(word.lower(), rest.strip(), question)
@@ -130,9 +141,16 @@ class _Dialogue:
                 exploration.add_background(Rule.parse(rest, exploration.items))
             case "l" | "list":
                 for number, answer in enumerate(exploration.answers, 1):
-                    _say(f"{number}. {exploration.describe(answer)}")
+                    _say(f"{number}. {exploration.describe(answer)} {answer.note}".rstrip())
             case "w" | "withdraw" if rest.isdecimal() and len(rest) < 10 and int(rest):
                 exploration.withdraw(int(rest) - 1)
+            case "m" | "note" if exploration.answers:
+                exploration.annotate(-1, rest)
+            case "c" | "correct" if rest:
+                for rule in exploration.correct(rest, *self._cells()):
+                    _say(f"No longer accepted in full: {rule}")
+            case "a" | "add" if rest:
+                self._add_item(rest)
             case "u" | "undo":
                 exploration.undo() if exploration.can_undo else _say("There is nothing to undo.")
             case "r" | "redo":
@@ -141,13 +159,25 @@ class _Dialogue:
                 _say(_HELP)
 
     def _counterexample(self, question: Question) -> None:
-        items = self.exploration.items
         name = _ask("Name of the counterexample")
-        _say(f"Still to settle: {', '.join(i for i in items if i not in question.premise)}")
-        has = question.premise + self._names(_ask("Which of these hold? Separate with commas"))
+        self.exploration.reject(name, *self._cells(question.premise))
+
+    def _cells(self, given: tuple[str, ...] = ()) -> tuple[tuple[str, ...], list[str]]:
+        """What an example has, and what it lacks."""
+        items = self.exploration.items
+        _say(f"Still to settle: {', '.join(item for item in items if item not in given)}")
+        has = given + self._names(_ask("Which of these hold? Separate with commas"))
         unknown = self._names(_ask("Which don't you know? The rest do not hold"))
-        lacks = [item for item in items if item not in has + unknown]
-        self.exploration.reject(name, has, lacks)
+        return has, [item for item in items if item not in has + unknown]
+
+    def _add_item(self, name: str) -> None:
+        from fca.implications.rules import parse_names
+
+        examples = [example.name for example in self.exploration.all_examples]
+        _say(f"Examples: {', '.join(examples)}")
+        holders = parse_names(_ask("For which does it hold? Separate with commas"), examples)
+        unknown = parse_names(_ask("For which don't you know?"), examples)
+        self.exploration.add_item(name, holders, unknown)
 
     def _names(self, text: str) -> tuple[str, ...]:
         from fca.implications.rules import parse_names

@@ -1,13 +1,19 @@
 """The `lattice` command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fca.commands.contexts import offering_support, reads_context, support_count, support_option
-from fca.context.context import Context
+from fca.commands.contexts import (
+    ContextReader,
+    offering_support,
+    reads_context,
+    support_count,
+    support_option,
+)
+from fca.context.sparse import SparseContext
 from solver.commands.console import json_option, print_json, run_job
 
 if TYPE_CHECKING:
@@ -25,15 +31,18 @@ if TYPE_CHECKING:
 @json_option
 def command(
     file: Path,
-    read: Callable[[Path], Context],
+    read: ContextReader,
     min_support: str,
     listed: bool,
     with_stability: bool,
     as_json: bool,
 ) -> None:
     """Build the concept lattice of a context, or its iceberg."""
-    context = read(file)
-    support = support_count(min_support, context)
+    content = read.content(file)
+    support = support_count(min_support, content)
+    # Stability depends on the rare attributes too.
+    context = read.context(file, content, 0 if with_stability else support)
+    whole = content if isinstance(content, SparseContext) else context
 
     from fca.lattice.lattice import build_lattice
     from fca.lattice.stability import stability
@@ -42,9 +51,9 @@ def command(
         lattice = run_job(lambda progress: build_lattice(context, support, progress=progress))
         shares = run_job(lambda progress: stability(lattice, progress)) if with_stability else None
     summary = {
-        "objects": context.shape[0],
-        "attributes": context.shape[1],
-        "crosses": context.crosses,
+        "objects": whole.shape[0],
+        "attributes": whole.shape[1],
+        "crosses": whole.crosses,
         "concepts": len(lattice),
         "cover_edges": len(lattice.covers),
         "min_support": support,

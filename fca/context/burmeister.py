@@ -30,6 +30,11 @@ def parse_burmeister(text: str) -> Context:
             if len(content) - skipped - 2 == _lines_needed(objects, attributes):
                 name = content[0][1] if skipped else ""
                 return _context(name, content[skipped + 2 :], objects, attributes)
+    # Some programs put a remark on the fifth line, which is otherwise blank.
+    if 0 in _places_of_counts(lines[1:3]) and lines[3:4] and lines[3][1]:
+        body, counts = [line for line in lines[4:] if line[1]], _counts(lines, 1)
+        if len(body) == _lines_needed(*counts) and not _could_be_row(body, *counts):
+            return _context(lines[0][1], body, *counts)
     return _with_blank_names(lines, uncommented)
 
 
@@ -51,6 +56,12 @@ def _counts(content: list[_Line], place: int) -> tuple[int, int]:
 
 def _lines_needed(objects: int, attributes: int) -> int:
     return objects + attributes + (objects if attributes else 0)
+
+
+def _could_be_row(body: list[_Line], objects: int, attributes: int) -> bool:
+    """Whether the last name looks like crosses, so that the extra line may be a row instead."""
+    last = body[objects + attributes - 1][1] if body else ""
+    return len(last) == attributes and not _NOT_A_MARK.search(last)
 
 
 def _with_blank_names(lines: list[_Line], content: list[_Line]) -> Context:

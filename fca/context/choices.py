@@ -12,7 +12,9 @@ class Ambiguous(InputError):
     options: Mapping[str, object]
 
 
-def ambiguous(cause: str, line: int, open_choice: str, options: Mapping[str, object]) -> Ambiguous:
+def ambiguous(
+    cause: str, line: int | None, open_choice: str, options: Mapping[str, object]
+) -> Ambiguous:
     doubt = Ambiguous(cause, place=line)
     doubt.open_choice, doubt.options = open_choice, options
     return doubt

@@ -12,6 +12,7 @@ from solver.runtime.errors import InputError
 MAX_OBJECTS = 1_000_000
 MAX_ATTRIBUTES = 20_000
 MAX_CELLS = 200_000_000
+_BLOCK_OBJECTS = 2048
 
 # Names, integer indices, or a boolean mask.
 Selection = Iterable[str] | Iterable[int] | np.ndarray
@@ -47,13 +48,16 @@ def numbered(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(result)
 
 
-class Names:
+class _NameIndex:
     """Converts between names and boolean masks."""
 
     def __init__(self, names: Sequence[str], noun: str) -> None:
         self._names = np.array(names, object)
-        self._index = {name: index for index, name in enumerate(names)}
         self._noun = noun
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self._names.tolist())}
 
     def mask(self, selection: Selection) -> np.ndarray:
         if isinstance(selection, np.ndarray) and selection.dtype == np.bool_:
@@ -69,7 +73,7 @@ class Names:
         return mask
 
     def of(self, selection: Selection) -> tuple[str, ...]:
-        return tuple(self._names[self.mask(selection)])
+        return tuple(self._names[self.mask(selection)].tolist())
 
     def _find(self, name: str) -> int:
         if name not in self._index:
@@ -79,6 +83,9 @@ class Names:
 
 class Context:
     """An immutable cross table.
+
+    `objects` and `attributes` are names, and `incidence` has a row of booleans for each object.
+    `name` is a caption.
 
     >>> birds = Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"]})
     >>> birds.closure(["flies"])
@@ -112,9 +119,9 @@ class Context:
 
     @classmethod
     def of(cls, source: Any) -> "Context":
-        """The context itself, or a copy of a `concepts.Context`."""
-        if isinstance(source, Context):
-            return source
+        """The context itself, that of a many-valued one, or a copy of a `concepts.Context`."""
+        if isinstance(context := getattr(source, "context", source), Context):
+            return context
         return cls(source.objects, source.properties, source.bools)
 
     @classmethod
@@ -167,10 +174,26 @@ class Context:
         return self._attribute_index.of(attributes)
 
     def extent_mask(self, attributes: Selection) -> np.ndarray:
-        return np.asarray(self._incidence[:, self.attribute_mask(attributes)].all(axis=1))
+        bits = self.extent_bits(attributes).view(np.uint8)
+        return np.unpackbits(bits, count=self.shape[0], bitorder="little").view(np.bool_)
 
     def intent_mask(self, objects: Selection) -> np.ndarray:
-        return np.asarray(self._incidence[self.object_mask(objects)].all(axis=0))
+        return ~(_bitsets(self.object_mask(objects)[None]) & ~self.column_bits).any(axis=1)
+
+    @cached_property
+    def column_bits(self) -> np.ndarray:
+        """Each attribute's objects as a bitset: uint64 (attributes, words)."""
+        bits = np.empty((self.shape[1], (self.shape[0] + 63) // 64), np.uint64)
+        # In blocks, since transposing is quick only within the processor's cache.
+        for start in range(0, self.shape[0], _BLOCK_OBJECTS):
+            block = np.ascontiguousarray(self._incidence[start : start + _BLOCK_OBJECTS].T)
+            bits[:, start // 64 : (start + _BLOCK_OBJECTS) // 64] = _bitsets(block)
+        return bits
+
+    def extent_bits(self, attributes: Selection) -> np.ndarray:
+        everything = _bitsets(np.ones((1, self.shape[0]), bool))
+        columns = np.vstack([everything, self.column_bits[self.attribute_mask(attributes)]])
+        return np.asarray(np.bitwise_and.reduce(columns))
 
     def extent(self, attributes: Selection) -> tuple[str, ...]:
         """The objects that have all these attributes."""
@@ -192,12 +215,24 @@ class Context:
         self, objects: Selection | None = None, attributes: Selection | None = None
     ) -> "Context":
         """The chosen rows and columns, in their present order; None keeps all."""
-        rows = self.object_mask(np.ones(self.shape[0], bool) if objects is None else objects)
-        columns = self.attribute_mask(
-            np.ones(self.shape[1], bool) if attributes is None else attributes
-        )
-        cells = self._incidence[rows][:, columns]
-        return Context(self.object_names(rows), self.attribute_names(columns), cells, self._name)
+        # The names are known to differ, which spares checking a million of them again.
+        part, cells = Context.empty(), self._incidence
+        part._objects, part._attributes, part._name = self._objects, self._attributes, self._name
+        if attributes is not None:
+            columns = self.attribute_mask(attributes)
+            part._attributes, cells = self.attribute_names(columns), cells.compress(columns, axis=1)
+        if objects is not None:
+            rows = self.object_mask(objects)
+            part._objects, cells = self.object_names(rows), cells.compress(rows, axis=0)
+        part._incidence, cells.flags.writeable = cells, False
+        return part
+
+    def taken(self, axis: int, places: Sequence[int]) -> "Context":
+        """The objects (axis 0) or attributes at these places, in this order."""
+        sides = [self._objects, self._attributes]
+        sides[axis] = tuple(sides[axis][place] for place in places)
+        cells = self._incidence.take(np.array(places, np.intp), axis)
+        return Context(sides[0], sides[1], cells, self._name)
 
     def with_object(self, name: str, attributes: Selection) -> "Context":
         cells = np.vstack([self._incidence, self.attribute_mask(attributes)])
@@ -231,12 +266,12 @@ class Context:
         return cls(objects, attributes, cells.reshape(shape), str(data.get("name", "")))
 
     @cached_property
-    def _object_index(self) -> Names:
-        return Names(self._objects, "object")
+    def _object_index(self) -> _NameIndex:
+        return _NameIndex(self._objects, "object")
 
     @cached_property
-    def _attribute_index(self) -> Names:
-        return Names(self._attributes, "attribute")
+    def _attribute_index(self) -> _NameIndex:
+        return _NameIndex(self._attributes, "attribute")
 
     def __eq__(self, other: object) -> bool:
         """Equal names and crosses; the context's own name is only a caption."""
@@ -254,6 +289,12 @@ class Context:
 
     def __repr__(self) -> str:
         return f"<Context of {self.shape[0]} objects and {self.shape[1]} attributes>"
+
+
+def _bitsets(masks: np.ndarray) -> np.ndarray:
+    """As `pack_rows`, whose module is slow to import."""
+    octets = np.packbits(masks, axis=1, bitorder="little")
+    return np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8))).view(np.uint64)
 
 
 def is_name_list(value: object) -> bool:

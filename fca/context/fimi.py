@@ -1,16 +1,19 @@
 """The FIMI format (.dat): one object a line, as the numbers of its items."""
 
 import re
-from array import array
+from collections.abc import Iterator
 
 import numpy as np
 
 from fca.context.choices import blank_row_doubt
-from fca.context.context import MAX_ATTRIBUTES, Context, check_size
+from fca.context.context import Context, check_size
+from fca.context.sparse import SparseContext
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
 
 _ITEM = re.compile(r"[0-9]{1,18}")
-_ITEMS = re.compile(r"(?:\s*+[0-9]{1,18}+(?![0-9]))*+\s*")
+_ITEMS = re.compile(r"(?:\s*+[0-9]{1,18}+(?![0-9]))*+\s*", re.ASCII)
+_BLOCK_CHARACTERS = 2**20
 _CONTENT = re.compile(r"^[ \t]*+([^#%\s].*)", re.MULTILINE)
 _LINE = re.compile(r"^(?!\Z)[ \t]*+(?![#%])(.*)", re.MULTILINE)
 # Blank lines at either end or around a comment are only layout.
@@ -22,40 +25,56 @@ def looks_like_fimi(text: str) -> bool:
     return bool(first and _ITEMS.fullmatch(first[1]))
 
 
-def parse_fimi(text: str, blank_rows: bool | None = None) -> Context:
+def parse_fimi(text: str, blank_rows: bool | None, progress: Progress) -> SparseContext:
     """`blank_rows`: whether a blank line is an object, which only the user knows."""
     if blank_rows is None and (gap := _GAP.search(text)):
         raise blank_row_doubt(text.count("\n", 0, gap.end()))
-    columns: dict[int, int] = {}
-    crosses, sizes = array("i"), array("i")
-    for match in (_LINE if blank_rows else _CONTENT).finditer(text):
-        try:
-            items = _items(match[1])
-        except InputError as error:
-            raise InputError(error.cause, place=text.count("\n", 0, match.start()) + 1) from error
-        crosses.extend([columns.setdefault(item, len(columns)) for item in items])
-        sizes.append(len(items))
-        check_size(len(sizes), len(columns))
-    if not sizes:
+    rows, items = [], []
+    objects = 0
+    for start, end in _blocks(text):
+        progress.check()
+        progress.report("Reading", start, len(text))
+        lines = (_LINE if blank_rows else _CONTENT).findall(text[start:end])
+        if (block := _crosses(lines)) is None:
+            raise _first_fault(text, start)
+        rows.append(block[0] + objects)
+        items.append(block[1])
+        check_size(objects := objects + len(lines), 0)
+    if not objects:
         raise InputError("is empty")
-    incidence = np.zeros((len(sizes), len(columns)), bool)
-    incidence[np.repeat(np.arange(len(sizes)), sizes), crosses] = True
-    ordered = sorted(columns)
-    objects = map(str, range(1, len(sizes) + 1))
-    return Context(objects, map(str, ordered), incidence[:, [columns[item] for item in ordered]])
+    numbers = np.unique(np.concatenate([np.unique(block) for block in items]))
+    columns = np.concatenate([np.searchsorted(numbers, block).astype(np.int32) for block in items])
+    names = [*map(str, range(1, objects + 1))], [*map(str, numbers.tolist())]
+    return SparseContext(*names, np.concatenate(rows), columns)
 
 
-def _items(line: str) -> list[int]:
-    words = line.split(maxsplit=MAX_ATTRIBUTES)
-    if len(words) > MAX_ATTRIBUTES:
-        raise InputError(f"the line has more items than the limit of {MAX_ATTRIBUTES:,}")
-    if not _ITEMS.fullmatch(line):
-        odd = next(word for word in words if not _ITEM.fullmatch(word))
-        raise InputError(f'"{odd[:40]}" is not an item number')
-    items = list(map(int, words))
-    if len(set(items)) < len(items):
-        raise InputError("an item is repeated; is this a table rather than a list of items?")
-    return items
+def _blocks(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield start, end
+        start = end
+
+
+def _crosses(lines: list[str]) -> tuple[np.ndarray, np.ndarray] | None:
+    """Each item's row, and its number; None if a line is faulty."""
+    if not _ITEMS.fullmatch(" ".join(lines)):
+        return None
+    numbers = np.fromstring(" -1 ".join(["", *lines]), np.int64, sep=" ")
+    rows, items = np.cumsum(numbers < 0, dtype=np.int32)[numbers >= 0] - 1, numbers[numbers >= 0]
+    same_row = rows[1:] == rows[:-1]
+    if (same_row & (items[1:] <= items[:-1])).any():
+        items = items[np.lexsort((items, rows))]
+    return None if (same_row & (items[1:] == items[:-1])).any() else (rows, items)
+
+
+def _first_fault(text: str, start: int) -> InputError:
+    match = next(line for line in _CONTENT.finditer(text, start) if _crosses([line[1]]) is None)
+    cause = "an item is repeated; is this a table rather than a list of items?"
+    if not _ITEMS.fullmatch(match[1]):
+        odd = next((word for word in match[1].split() if not _ITEM.fullmatch(word)), match[1])
+        cause = f'"{odd[:40]}" is not an item number'
+    return InputError(cause, place=text.count("\n", 0, match.start()) + 1)
 
 
 def format_fimi(context: Context) -> str:

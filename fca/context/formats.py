@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,53 +13,107 @@ from fca.context.burmeister import format_burmeister, parse_burmeister
 from fca.context.conexp import format_conexp, parse_conexp
 from fca.context.context import Context
 from fca.context.fimi import format_fimi, looks_like_fimi, parse_fimi
-from fca.context.reading import (
-    Reading,
-    distinct_names,
-    guess_reading,
-    table_context,
-    with_names_first,
-)
+from fca.context.guessing import with_names_first
+from fca.context.many_valued import AnyScale, ManyValuedContext
+from fca.context.oal import format_oal, looks_like_oal, parse_oal
+from fca.context.reading import AnyContext, Reading, distinct_names, guess_reading, table_content
+from fca.context.sparse import SparseContext
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, plain_name, read_bytes
+from solver.runtime.progress import Progress
 from solver.runtime.saving import save_text, spreadsheet_cell
-from solver.runtime.tables import parse_table
+from solver.runtime.tables import TABLE_SUFFIXES, load_table, parse_table, read_table
+from solver.runtime.workbooks import is_workbook
 
-READ_FORMATS = ("cxt", "cex", "fimi", "table")
-READ_SUFFIXES = (".cxt", ".ctx", ".cex", ".csv", ".tsv", ".txt", ".data", ".dat")
+_READ_BY_SUFFIX = {
+    ".cxt": "cxt", ".ctx": "cxt", ".cex": "cex", ".oal": "oal", ".dat": "fimi",
+    **dict.fromkeys((*TABLE_SUFFIXES, ".txt", ".data"), "table"),
+}  # fmt: skip
+READ_FORMATS = tuple(dict.fromkeys(_READ_BY_SUFFIX.values()))
+READ_SUFFIXES = tuple(_READ_BY_SUFFIX)
 WRITE_FORMATS = {
     "cxt": ("Burmeister", ".cxt"),
     "cex": ("ConExp", ".cex"),
     "csv": ("CSV cross table", ".csv"),
     "pairs": ("CSV list of pairs", ".csv"),
+    "oal": ("Object-attribute list", ".oal"),
     "fimi": ("FIMI", ".dat"),
 }
-_BY_SUFFIX = {".cxt": "cxt", ".ctx": "cxt", ".cex": "cex", ".csv": "csv", ".dat": "fimi"}
+_BY_SUFFIX = {".ctx": "cxt"} | {suffix: key for key, (_, suffix) in reversed(WRITE_FORMATS.items())}
 _SNIFFED_BYTES = 2**16
 _XML = re.compile(r"\s*<(\?xml|!|html|conceptualsystem)", re.IGNORECASE)
+_CONEXP = re.compile(r"<(conceptualsystem|!doctype html|html)", re.IGNORECASE)
 _BURMEISTER = re.compile(r"(?:\s*+#.*+)*+\s*+B[ \t]*+[\r\n]", re.IGNORECASE)
+# JSON, ARFF, Galicia's and Colibri's sections, PDF, and XML of other kinds.
+_FOREIGN = re.compile(
+    r"""\s*(\{\s*"|\[\s*[\[{"]|\[[\w ]+\]\s*\n|%PDF|<\w+(\s+\w+=[^>]*)?>\s*<)"""
+    r"|(?:\s*+%.*+)*+\s*+@relation",
+    re.IGNORECASE,
+)
+_UNKNOWN = f"is in an unknown format; contexts are read from {', '.join(READ_SUFFIXES)}"
 
 
 def detect_format(path: AnyPath) -> str:
     return _detect(read_bytes(path), path)
 
 
-@collector_paused()
 def read_context(
+    path: AnyPath,
+    format: str | None = None,
+    reading: Reading | None = None,
+    *,
+    min_support: int = 0,
+    **choices: Any,
+) -> Context:
+    """The context in a file. Raises `Ambiguous` where an argument must settle how to read it.
+
+    `format` is one of `READ_FORMATS`, and `reading` says how to read a table. With a
+    `min_support`, a large list of items is read without its rarer attributes. The `choices` are
+    `blank_rows` (whether a blank row is an object), `number` (which context of a ConExp file,
+    from 1), `sheet`, `name_column` and `progress`.
+
+    >>> read_context("instruments.cxt").closure(["bowed"])
+    ('strings', 'bowed', 'portable')
+    """
+    with naming(path):
+        return frequent(read_content(path, format, reading, **choices), min_support)
+
+
+def read_many_valued(
+    path: AnyPath,
+    scales: Mapping[str, AnyScale] | None = None,
+    *,
+    sheet: str | None = None,
+    name_column: str | None = None,
+) -> ManyValuedContext:
+    """A CSV file or a workbook's `sheet` as a table that keeps its values.
+
+    `scales` maps headings, or "*" for all the others, to a `Scale`, its text, or "auto".
+
+    >>> bikes = read_many_valued("bicycles.csv", {"*": "auto", "weight kg": "ordinal-down:10,15"})
+    >>> bikes.context.extent(["weight kg ≤ 10", "comfort ≥ medium"])
+    ('Gravel',)
+    """
+    table = with_names_first(read_table(path, sheet=sheet), name_column)
+    reading = replace(guess_reading(table, "many-valued"), scales=scales or {})
+    return cast(ManyValuedContext, table_content(table, reading))
+
+
+@collector_paused()
+def read_content(
     path: AnyPath,
     format: str | None = None,
     reading: Reading | None = None,
     *,
     blank_rows: bool | None = None,
     number: int | None = None,
-) -> Context:
-    """Raises `Ambiguous` where the content leaves open what an argument would settle.
-
-    `reading` says how to read a table, `blank_rows` whether a blank row without a name is an
-    object, and `number` which context of a ConExp document to take, from 1.
-    """
-    content = read_bytes(path)
+    sheet: str | None = None,
+    name_column: str | None = None,
+    progress: Progress | None = None,
+) -> AnyContext:
+    """As `read_context`, in the form that the file has."""
+    content, progress = read_bytes(path), progress or Progress()
     format = format or ("table" if reading else _detect(content, path))
     with naming(path):
         if format not in READ_FORMATS:
@@ -66,37 +122,67 @@ def read_context(
             raise InputError("is empty")
         if format == "cex":
             return parse_conexp(content, number)
-        text = decode(content, path)
         if format == "table":
-            table = with_names_first(parse_table(text, path))
-            return table_context(table, reading or guess_reading(table), blank_rows)
-        return parse_burmeister(text) if format == "cxt" else parse_fimi(text, blank_rows)
+            table = with_names_first(load_table(content, path, sheet=sheet), name_column)
+            return table_content(table, reading or guess_reading(table), blank_rows, progress)
+        text = decode(content, path)
+        if format == "oal":
+            return parse_oal(text, progress)
+        return parse_burmeister(text) if format == "cxt" else parse_fimi(text, blank_rows, progress)
+
+
+def frequent(content: AnyContext, min_support: int) -> Context:
+    """The context, perhaps without attributes that are too rare to matter at this support."""
+    if isinstance(content, SparseContext):
+        return content.frequent(min_support)
+    return Context.of(content)
 
 
 def write_context(context: Context, path: AnyPath, format: str | None = None) -> None:
+    """Save a context in one of the `WRITE_FORMATS`; by default the one that the suffix names.
+
+    >>> write_context(Context.from_sets({"duck": ["flies", "swims"]}), "birds.cxt")
+    """
     with naming(path):
         if plain_name(path).name != plain_name(f"{path}.gz").name:
             raise InputError("contexts are saved uncompressed; choose another name")
         format = format or _BY_SUFFIX.get(plain_name(path).suffix.lower())
         if format not in _FORMATTERS:
             raise InputError(f"name a format, or end the file's name in {', '.join(_BY_SUFFIX)}")
-        save_text(path, _FORMATTERS[format](context))
+        save_text(path, _FORMATTERS[format](Context.of(context)))
 
 
 def _detect(content: bytes, path: AnyPath) -> str:
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError("is a workbook or an archive; save the sheet as CSV (UTF-8)", path)
-    start = content[:_SNIFFED_BYTES].decode("utf-8-sig", "replace")
     suffix = plain_name(path).suffix.lower()
-    if _XML.match(start):
+    named = _READ_BY_SUFFIX.get(suffix)
+    if is_workbook(content):
+        return "table"
+    start = content[:_SNIFFED_BYTES].decode("utf-8-sig", "replace")
+    if _XML.match(start) and (named == "cex" or _CONEXP.search(start)):
         return "cex"
     if _BURMEISTER.match(start):
         return "cxt"
-    if suffix not in (".csv", ".tsv") and looks_like_fimi(start):
-        return _BY_SUFFIX.get(suffix, "fimi")
-    if suffix == ".dat" and re.search("[,;]", start.rstrip().rpartition("\n")[2]):
-        return "table"
-    return _BY_SUFFIX.get(suffix, "table").replace("csv", "table")
+    if named != "cex" and (_XML.match(start) or _FOREIGN.match(start)):
+        raise InputError(_UNKNOWN, path)
+    if suffix not in TABLE_SUFFIXES and named in (None, "table", "fimi"):
+        whole_lines = start if len(content) <= _SNIFFED_BYTES else start.rpartition("\n")[0]
+        if looks_like_fimi(start):
+            return "fimi"
+        if looks_like_oal(whole_lines):
+            return "oal"
+        if named == "fimi" and re.search("[,;]", start.rstrip().rpartition("\n")[2]):
+            return "table"
+        if not named and content.strip() and not _is_table(whole_lines):
+            raise InputError(f"{_UNKNOWN}, or name its format", path)
+    return named or "table"
+
+
+def _is_table(text: str) -> bool:
+    try:
+        table = parse_table(text)
+    except InputError:
+        return False
+    return table.width > 1 and len(table.rows) > max(1, table.lines[0])
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:
@@ -135,5 +221,6 @@ _FORMATTERS: dict[str | None, Callable[[Context], str]] = {
     "cex": format_conexp,
     "csv": _format_cross_table,
     "pairs": _format_pairs,
+    "oal": format_oal,
     "fimi": format_fimi,
 }

@@ -24,7 +24,7 @@ class Arrows(NamedTuple):
 
 def clarify(context: Context) -> Context:
     """Keep the first of each group of equal rows, and of equal columns."""
-    return context.sub(_groups(context.incidence)[0], _groups(context.incidence.T)[0])
+    return context.sub(row_groups(context.incidence)[0], row_groups(context.incidence.T)[0])
 
 
 def reduce(context: Context) -> Context:
@@ -38,17 +38,19 @@ def arrows(context: Context) -> Arrows:
     return Arrows(_down_arrows(context.incidence), _down_arrows(context.incidence.T).T)
 
 
-def _groups(incidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def row_groups(incidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first row of each group of equal rows, and each row's group."""
-    octets = np.zeros((len(incidence), (incidence.shape[1] + 7) // 8 + 1), np.uint8)
-    octets[:, 1:] = np.packbits(incidence, axis=1)
-    keys = octets.view(f"S{octets.shape[1]}")[:, 0]
+    if incidence.shape[1] <= 16:  # Short integers are sorted by radix, in linear time.
+        keys = incidence.view(np.uint8) @ (1 << np.arange(incidence.shape[1], dtype=np.uint16))
+    else:
+        rows = pack_rows(incidence)
+        keys = rows[:, 0] if rows.shape[1] == 1 else rows.view(f"S{8 * rows.shape[1]}")[:, 0]
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     return firsts, groups
 
 
 def _down_arrows(incidence: np.ndarray) -> np.ndarray:
-    firsts, groups = _groups(incidence)
+    firsts, groups = row_groups(incidence)
     distinct = incidence[firsts]
     objects, attributes = distinct.shape
     rows, columns = pack_rows(distinct), pack_columns(distinct)

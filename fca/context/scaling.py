@@ -1,36 +1,48 @@
-"""Conceptual scaling: how a column of values becomes yes-or-no attributes."""
+"""Conceptual scaling: how the values of a column become yes-or-no attributes."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from fca.context.conditions import Definition
 from fca.context.context import check_size
+from fca.context.ordering import natural_order
+from fca.context.values import EMPTY, Values, word_key
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import cross_value, number_readings, plain_text
-from solver.runtime.tables import Table
+from solver.runtime.numbers import MISSING, cross_value, is_missing, number_readings
 
 SCALES = {
     "nominal": "one attribute for each value",
+    "multiple": "one for each value that a cell lists",
     "ordinal": "at least each value (≥)",
     "ordinal-down": "at most each value (≤)",
     "interordinal": "at least and at most each value",
     "intervals": "ranges between boundaries; by default the quartiles",
+    "custom": "attributes that you define",
     "cross": "one attribute, from X, 1, yes or True",
     "ignore": "leave the column out",
 }
-EMPTY = "(empty)"
-MISSING = {"", "?", "-", "na", "n/a", "#n/a"}
-_EXACT_DIGITS = 15
-
-Scaled = tuple[list[str], np.ndarray]
+TAKE_NO_VALUES = ("nominal", "multiple", "cross", "ignore")
+_MOST_NOMINAL_NUMBERS = 8
+_MOST_NOMINAL_WORDS = 50
 
 
 @dataclass(frozen=True)
 class Scale:
-    """`values` are thresholds or boundaries for numbers, or words from lowest to highest."""
+    """How a column is turned into attributes.
+
+    `kind` is a key of `SCALES`. `values` are thresholds or boundaries for numbers, words from
+    lowest to highest, or the definitions of a custom scale.
+
+    >>> Scale.parse("intervals:10,20") == Scale("intervals", (10, 20))
+    True
+    >>> Scale.parse("custom:at risk=VU|EN|CR, safe=LC").values
+    ('at risk=VU|EN|CR', 'safe=LC')
+    """
 
     kind: str = "nominal"
     values: tuple[str, ...] = ()
@@ -39,7 +51,7 @@ class Scale:
         object.__setattr__(self, "values", tuple(map(str, self.values)))
         if self.kind not in SCALES:
             raise InputError(f'"{self.kind}" is not a scale; choose from {", ".join(SCALES)}')
-        if self.values and self.kind in ("nominal", "cross", "ignore"):
+        if self.values and self.kind in TAKE_NO_VALUES:
             raise InputError(f"the {self.kind} scale takes no values")
 
     @classmethod
@@ -55,159 +67,193 @@ class Scale:
         return f"{self.kind}:{','.join(self.values)}" if self.values else self.kind
 
 
-@dataclass(frozen=True)
-class Column:
-    """One column of a table, from row `first` on."""
+class ScaleContext(NamedTuple):
+    """A scale applied to a column. Both tables are booleans with a column for each attribute."""
 
-    table: Table
-    index: int
-    first: int
-    name: str
+    attributes: list[str]
+    # A row for each of the column's different values.
+    crosses: np.ndarray
+    # A row for each value that the scale allows, or None if any combination is possible.
+    allowed: np.ndarray | None = None
 
-    def cells(self) -> list[str]:
-        return [row[self.index] for row in self.table.rows[self.first :]]
 
-    def error(self, cell: str, cause: str) -> InputError:
-        row = self.first + self.cells().index(cell)
-        return self.table.error(f'"{cell}" in column "{self.name}" {cause}', row)
+def default_scale(values: Values) -> Scale:
+    """The scale that loses nothing and assumes no order."""
+    return Scale("multiple" if values.list_separator else "nominal")
 
-    def scaled(self, scale: Scale) -> Scaled:
-        """The attributes' names, and booleans (objects, attributes)."""
-        cells = self.cells()
-        if scale.kind == "ignore":
-            return [], np.zeros((len(cells), 0), bool)
-        distinct = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        values = list(distinct)
-        if scale.kind == "cross":
-            names, crosses = self._cross(values)
-        elif scale.kind == "nominal":
-            names, crosses = self._nominal(values)
-        elif scale.kind == "intervals":
-            names, crosses = self._intervals(values, scale.values)
-        else:
-            names, crosses = self._ordinal(values, scale)
-        return names, crosses[np.fromiter(map(distinct.__getitem__, cells), int, len(cells))]
 
-    def _cross(self, values: list[str]) -> Scaled:
-        for value in values:
-            if cross_value(value) is None:
-                raise self.error(value, "is neither a cross (X, 1, True) nor its absence")
-        return [self.name], np.array(list(map(cross_value, values)), bool)[:, None]
+def suggested_scale(values: Values) -> Scale:
+    """The scale that an analyst would start from."""
+    present = [text for text in values.texts if not is_missing(text)]
+    if any(map(cross_value, present)) and None not in map(cross_value, values.texts):
+        return Scale("cross")
+    if values.are_measurements:
+        return Scale("intervals" if len(present) > _MOST_NOMINAL_NUMBERS else "nominal")
+    if values.list_separator:
+        return Scale("multiple")
+    if len(present) > _MOST_NOMINAL_WORDS:
+        return Scale("ignore" if 2 * len(present) > len(values.codes) else "nominal")
+    order = natural_order(_words(values))
+    return Scale("ordinal", tuple(order)) if order and len(order) > 2 else Scale()
 
-    def _nominal(self, values: list[str]) -> Scaled:
-        spellings: dict[str, str] = {}
-        labels = [spellings.setdefault(word_key(value), value or EMPTY) for value in values]
-        kinds = sorted(set(labels), key=lambda label: (_natural(label), label))
-        # One number may be spelled in several ways; a long code may not fit a float.
-        if all(len(value) <= _EXACT_DIGITS for value in values) and _are_numbers(values):
-            numbers = self._numbers(values)
-            labels = [
-                label if np.isnan(number) else _text(number)
-                for label, number in zip(labels, numbers, strict=True)
-            ]
-            kinds = list(dict.fromkeys(labels[index] for index in np.argsort(numbers)))
-        self._check_size(len(kinds))
-        places = {kind: place for place, kind in enumerate(kinds)}
-        crosses = np.array([places[label] for label in labels])[:, None] == np.arange(len(kinds))
-        return [f"{self.name} = {kind}" for kind in kinds], crosses
 
-    def _ordinal(self, values: list[str], scale: Scale) -> Scaled:
-        if scale.values and not all(map(number_readings, scale.values)):
-            levels = self._ranks(values, scale.values)
-            thresholds, labels = np.arange(len(scale.values), dtype=float), list(scale.values)
-        else:
-            levels = self._numbers(values, "; list the words in order, as in ordinal:low,high")
-            thresholds = self._given(scale.values) if scale.values else _distinct(levels)
-            labels = list(map(_text, thresholds))
-        self._check_size(len(labels) * (2 if scale.kind == "interordinal" else 1))
-        names, parts = [], []
-        for sign, compare, other in (
-            ("≥", np.greater_equal, "ordinal-down"),
-            ("≤", np.less_equal, "ordinal"),
-        ):
-            if scale.kind != other:
-                names += [f"{self.name} {sign} {label}" for label in labels]
-                parts.append(compare(levels[:, None], thresholds))
-        return self._with_missing(names, np.hstack(parts), levels)
+def apply_scale(scale: Scale, values: Values) -> ScaleContext:
+    match scale.kind:
+        case "ignore":
+            return ScaleContext([], np.zeros((len(values.texts), 0), bool))
+        case "cross":
+            return _cross(values)
+        case "nominal" | "multiple":
+            return _nominal(values, scale.kind == "multiple")
+        case "intervals":
+            return _intervals(values, scale.values)
+        case "custom":
+            return _custom(values, scale.values)
+    return _ordinal(values, scale)
 
-    def _intervals(self, values: list[str], given: Sequence[str]) -> Scaled:
-        levels = self._numbers(values)
-        boundaries = self._given(given) if given else self._quartiles(values, levels)
-        self._check_size(len(boundaries) + 1)
-        texts = list(map(_text, boundaries))
-        names = [f"{low} ≤ {self.name} < {high}" for low, high in pairwise(texts)]
-        if texts:
-            names = [f"{self.name} < {texts[0]}", *names, f"{self.name} ≥ {texts[-1]}"]
-        ranges = np.where(np.isnan(levels), -1, np.searchsorted(boundaries, levels, side="right"))
-        names = names or [self.name]
-        return self._with_missing(names, ranges[:, None] == np.arange(len(names)), levels)
 
-    def _quartiles(self, values: list[str], levels: np.ndarray) -> np.ndarray:
-        level_of = dict(zip(values, levels, strict=True))
-        numbers = np.array([level_of[cell] for cell in self.cells()])
-        numbers = np.sort(numbers[~np.isnan(numbers)])
-        if not len(numbers):
-            return numbers
-        quartiles = np.unique(numbers[np.arange(1, 4) * len(numbers) // 4])
-        above = quartiles[quartiles > numbers[0]]
-        return above if len(above) else _distinct(numbers)[1:2]
+def _cross(values: Values) -> ScaleContext:
+    for text in values.texts:
+        if cross_value(text) is None:
+            raise values.error(text, "is neither a cross (X, 1, True) nor its absence")
+    return ScaleContext([values.name], np.array([*map(cross_value, values.texts)], bool)[:, None])
 
-    def _with_missing(self, names: list[str], crosses: np.ndarray, levels: np.ndarray) -> Scaled:
-        """A missing value gets an attribute of its own, so it is not mistaken for a low one."""
-        missing = np.isnan(levels)
-        if not missing.any():
-            return names, crosses
-        return [*names, f"{self.name} = {EMPTY}"], np.column_stack([crosses, missing])
 
-    def _numbers(self, values: list[str], advice: str = "") -> np.ndarray:
-        """NaN stands for a missing value."""
-        rows = {cell: row for row, cell in reversed(list(enumerate(self.cells(), self.first)))}
-        numbers = np.full(len(values), np.nan)
-        for index, value in enumerate(values):
-            if value.lower() not in MISSING:
-                if not number_readings(value):
-                    raise self.error(value, f"is not a number{advice}")
-                numbers[index] = self.table.number(rows[value], self.index)
+def _nominal(values: Values, are_lists: bool) -> ScaleContext:
+    cells = values.listed if are_lists else [[text] for text in values.texts]
+    label_of = values.labels([part for parts in cells for part in parts])
+    labels = _in_order(list(dict.fromkeys(label_of.values())))
+    _check_size(values, len(labels))
+    places = {label: place for place, label in enumerate(labels)}
+    crosses = np.zeros((len(cells), len(labels)), bool)
+    for row, parts in zip(crosses, cells, strict=True):
+        row[[places[label_of[part]] for part in parts]] = True
+    names = [f"{values.name} = {label}" for label in labels]
+    return ScaleContext(names, crosses, None if are_lists or len(labels) < 2 else crosses)
+
+
+def _in_order(labels: list[str]) -> list[str]:
+    """Numbers by size, graded words by grade, and other words, which have no order, by letter."""
+    absent = [label for label in labels if label == EMPTY or is_missing(label)]
+    present = [label for label in labels if label not in absent]
+    if all(map(number_readings, present)):
+        return sorted(present, key=lambda label: min(number_readings(label).values())) + absent
+    order = natural_order(present) if len(present) <= _MOST_NOMINAL_WORDS else None
+    return order + absent if order else sorted(labels, key=lambda label: (_padded(label), label))
+
+
+def _ordinal(values: Values, scale: Scale) -> ScaleContext:
+    steps: Sequence[str] = scale.values
+    # Words with no number among them have an order of their own, or the user must give one.
+    if not steps and not any(map(number_readings, values.texts)):
+        steps = natural_order(_words(values)) or ()
+    if steps and not all(map(number_readings, steps)):
+        levels = _ranks(values, steps)
+        thresholds = allowed = np.arange(len(steps), dtype=float)
+        labels = list(steps)
+    else:
+        levels = values.numbers("; list the words in order, as in ordinal:low,high")
+        thresholds = _given(values, steps) if steps else _distinct(levels)
+        allowed = _around(thresholds) if steps else thresholds
+        labels = list(map(_text, thresholds))
+    _check_size(values, len(labels) * (2 if scale.kind == "interordinal" else 1))
+    rows = np.r_[levels, allowed]
+    names, parts = [], []
+    for sign, compare, other in (
+        ("≥", np.greater_equal, "ordinal-down"),
+        ("≤", np.less_equal, "ordinal"),
+    ):
+        if scale.kind != other:
+            names += [f"{values.name} {sign} {label}" for label in labels]
+            parts.append(compare(rows[:, None], thresholds))
+    return _with_missing(values, names, np.hstack(parts), rows)
+
+
+def _intervals(values: Values, given: Sequence[str]) -> ScaleContext:
+    levels, name = values.numbers(), values.name
+    boundaries = _given(values, given) if given else _quartiles(levels[values.codes])
+    _check_size(values, len(boundaries) + 1)
+    texts = list(map(_text, boundaries))
+    names = [f"{low} ≤ {name} < {high}" for low, high in pairwise(texts)]
+    names = [f"{name} < {texts[0]}", *names, f"{name} ≥ {texts[-1]}"] if texts else [name]
+    rows = np.r_[levels, -np.inf, boundaries]
+    ranges = np.where(np.isnan(rows), -1, np.searchsorted(boundaries, rows, side="right"))
+    return _with_missing(values, names, ranges[:, None] == np.arange(len(names)), rows)
+
+
+def _custom(values: Values, texts: Sequence[str]) -> ScaleContext:
+    definitions = list(map(Definition.parse, texts))
+    if not definitions:
+        raise InputError("define the attributes, as in: at risk=VU|EN|CR, light=<10, heavy=50..")
+    _check_size(values, len(definitions))
+    bounds = np.unique([bound for each in definitions for bound in each.bounds])
+    levels = values.numbers() if len(bounds) else np.full(len(values.texts), np.nan)
+    words = [word for each in definitions for word in each.words]
+    cases = [
+        *zip(values.listed, levels.tolist(), strict=True),
+        *(([word], min(number_readings(word).values(), default=np.nan)) for word in ["", *words]),
+        *(([], level) for level in _around(bounds).tolist()),
+    ]
+    rows = np.array([[each.holds(*case) for each in definitions] for case in cases])
+    names = [f"{values.name}: {each.name}" for each in definitions]
+    return ScaleContext(names, rows[: len(levels)], None if values.list_separator else rows)
+
+
+def _with_missing(
+    values: Values, names: list[str], crosses: np.ndarray, levels: np.ndarray
+) -> ScaleContext:
+    """A missing value gets an attribute of its own, so it is not mistaken for a low one."""
+    if (missing := np.isnan(levels)).any():
+        names, crosses = [*names, f"{values.name} = {EMPTY}"], np.column_stack([crosses, missing])
+    return ScaleContext(names, crosses[: len(values.texts)], crosses)
+
+
+def _around(thresholds: np.ndarray) -> np.ndarray:
+    """A number at each threshold, and one in each gap."""
+    return np.r_[-np.inf, thresholds, np.nextafter(thresholds, np.inf)]
+
+
+def _quartiles(levels: np.ndarray) -> np.ndarray:
+    numbers = np.sort(levels[~np.isnan(levels)])
+    if not len(numbers):
         return numbers
-
-    def _ranks(self, values: list[str], order: Sequence[str]) -> np.ndarray:
-        ranks = dict.fromkeys(MISSING, np.nan)
-        ranks |= {word_key(word).casefold(): rank for rank, word in enumerate(order)}
-        ranks |= {word: rank for rank, word in enumerate(order)}
-        keys = [value if value in ranks else word_key(value).casefold() for value in values]
-        for value, key in zip(values, keys, strict=True):
-            if key not in ranks:
-                raise self.error(value, f"is not among {', '.join(order)}")
-        return np.array([ranks[key] for key in keys], float)
-
-    def _given(self, texts: Sequence[str]) -> np.ndarray:
-        numbers = []
-        for text in texts:
-            readings = number_readings(text)
-            if not readings:
-                raise self.table.error(f'"{text}" in the scale of "{self.name}" is not a number')
-            numbers.append(readings["," if "," in text and "," in readings else max(readings)])
-        return np.unique(numbers)
-
-    def _check_size(self, attributes: int) -> None:
-        try:
-            check_size(len(self.table.rows) - self.first, attributes)
-        except InputError as error:
-            advice = "use intervals or leave it out"
-            cause = f'column "{self.name}" has too many different values; {advice}'
-            raise self.table.error(cause) from error
+    quartiles = np.unique(numbers[np.arange(1, 4) * len(numbers) // 4])
+    above = quartiles[quartiles > numbers[0]]
+    return above if len(above) else _distinct(numbers)[1:2]
 
 
-def word_key(value: str) -> str:
-    """The same for "Steel", "STEEL" and "steel.", but not for codes such as "Aa" and "AA"."""
-    text = plain_text(value)
-    word = text.removesuffix(".")
-    usual = (word.lower(), word.upper(), word.title(), word.capitalize())
-    return word.casefold() if sum(map(str.isalpha, word)) > 2 and word in usual else text
+def _words(values: Values) -> list[str]:
+    return list(values.labels([text for text in values.texts if not is_missing(text)]).values())
 
 
-def _are_numbers(values: list[str]) -> bool:
-    return all(value.lower() in MISSING or number_readings(value) for value in values)
+def _ranks(values: Values, order: Sequence[str]) -> np.ndarray:
+    ranks = dict.fromkeys(MISSING, np.nan)
+    ranks |= {word_key(word).casefold(): rank for rank, word in enumerate(order)}
+    ranks |= {word: rank for rank, word in enumerate(order)}
+    keys = [text if text in ranks else word_key(text).casefold() for text in values.texts]
+    for text, key in zip(values.texts, keys, strict=True):
+        if key not in ranks:
+            raise values.error(text, f"is not among {', '.join(order)}")
+    return np.array([ranks[key] for key in keys], float)
+
+
+def _given(values: Values, texts: Sequence[str]) -> np.ndarray:
+    numbers = []
+    for text in texts:
+        readings = number_readings(text)
+        if not readings:
+            raise InputError(f'"{text}" in the scale of "{values.name}" is not a number')
+        numbers.append(readings["," if "," in text and "," in readings else max(readings)])
+    return np.unique(numbers)
+
+
+def _check_size(values: Values, attributes: int) -> None:
+    try:
+        check_size(len(values.codes), attributes)
+    except InputError as error:
+        advice = "use intervals or leave it out"
+        cause = f'column "{values.name}" has too many different values; {advice}'
+        raise InputError(cause) from error
 
 
 def _distinct(levels: np.ndarray) -> np.ndarray:
@@ -218,6 +264,6 @@ def _text(number: float) -> str:
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
-def _natural(text: str) -> list[str]:
+def _padded(text: str) -> list[str]:
     """Sorts "size 9" before "size 10"."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.lower())]

@@ -1,7 +1,9 @@
 """A line diagram: concepts, their positions, and their labels."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from fca.diagram.arrangement import Arrangement
 from fca.diagram.labels import Label, labels_of
 from fca.diagram.layout import lay_out
 from fca.diagram.options import Style, View
-from fca.diagram.order import LEAST_DROP, RADIUS
+from fca.diagram.order import LEAST_DROP, RADIUS, Order
 from fca.diagram.part import Part, part_of
 from solver.runtime.progress import Progress
 
@@ -29,19 +31,25 @@ class Diagram:
     offsets: np.ndarray
     text_size: float
     by_hand: bool = False
+    style: Style = field(default_factory=Style)
+
+    @cached_property
+    def label_anchors(self) -> np.ndarray:
+        """The point that each label's offset starts from."""
+        return self.positions[[label.node for label in self.labels]]
 
     @cached_property
     def label_boxes(self) -> np.ndarray:
         """(labels, 4): left, top, right, bottom."""
-        centres = self.positions[[label.node for label in self.labels]] + self.offsets
+        centres = self.label_anchors + self.offsets
         halves = np.array([label.size for label in self.labels]).reshape(-1, 2) / 2
         return np.hstack([centres - halves, centres + halves])
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, width and height, with a margin."""
-        corners = np.vstack([self.positions, self.label_boxes.reshape(-1, 2)])
-        (left, top), (right, bottom) = corners.min(0) - 2 * RADIUS, corners.max(0) + 2 * RADIUS
+        corners, margin = self._corners(), RADIUS + self.style.radius
+        (left, top), (right, bottom) = corners.min(0) - margin, corners.max(0) + margin
         return float(left), float(top), float(right - left), float(bottom - top)
 
     def node_at(self, x: float, y: float, reach: float = RADIUS) -> int | None:
@@ -53,8 +61,22 @@ class Diagram:
         inside = np.flatnonzero(((boxes[:, :2] <= (x, y)) & (boxes[:, 2:] >= (x, y))).all(axis=1))
         return int(inside[0]) if len(inside) else None
 
+    def oval_at(self, x: float, y: float) -> int | None:
+        """In a nested diagram, the top node of the oval here."""
+        return None
+
+    def linked(self, nodes: np.ndarray, ovals: bool = False) -> np.ndarray:
+        """What moves with the masked nodes: in a nested diagram their copies, or their ovals."""
+        return nodes
+
+    def mapped(
+        self, change: Callable[[Order, np.ndarray], np.ndarray], inside: bool = True
+    ) -> "Diagram":
+        """With changed positions; `inside` says whether a nested diagram's inner ones change."""
+        return replace(self, positions=change(self.part.order, self.positions), by_hand=True)
+
     def dragged(self, nodes: np.ndarray, dx: float, dy: float) -> "Diagram":
-        """The masked nodes shifted, as far as they can go with every edge still falling."""
+        """Each node shifted by its share in `nodes`, as far as every edge still falls."""
         dy = float(np.clip(dy, *self.part.order.vertical_room(self.positions, nodes)))
         return replace(self, positions=self.positions + np.outer(nodes, (dx, dy)), by_hand=True)
 
@@ -69,16 +91,30 @@ class Diagram:
 
     def stretched(self, across: float, down: float) -> "Diagram":
         """Edges that would grow too flat keep their least drop."""
-        positions = self.positions * (across, down)
-        positions[:, 1] = self.part.order.pushed_down(positions[:, 1], LEAST_DROP)
-        return replace(self, positions=positions, by_hand=True).with_loose_labels()
 
-    def settled(self, first: int | None = None) -> "Diagram":
+        def stretch(order: Order, positions: np.ndarray) -> np.ndarray:
+            heights = order.pushed_down(positions[:, 1] * down, LEAST_DROP)
+            return np.column_stack([positions[:, 0] * across, heights])
+
+        return self.mapped(stretch, inside=False).with_loose_labels()
+
+    def settled(self, first: int | None = None) -> Self:
         """Labels that now overlap something move aside; label `first` is the last to give way."""
         from fca.diagram.placement import place
 
-        offsets, _ = place(self.part.order, self.positions, self.labels, self.offsets, first)
-        return replace(self, offsets=offsets)
+        order, positions, labels, wished = self._obstacles()
+        # Placement knows one size of node, so everything else is scaled to that.
+        if (size := self.style.radius / RADIUS) != 1:
+            labels = [replace(label, text_size=label.text_size / size) for label in labels]
+        offsets, _ = place(order, positions / size, labels, wished / size, first)
+        return replace(self, offsets=offsets * size)
+
+    def _obstacles(self) -> tuple[Order, np.ndarray, list[Label], np.ndarray]:
+        """The edges and points that labels avoid, the labels, and where those wish to be."""
+        return self.part.order, self.positions, self.labels, self.offsets
+
+    def _corners(self) -> np.ndarray:
+        return np.vstack([self.positions, self.label_boxes.reshape(-1, 2)])
 
     def arrangement(self) -> Arrangement:
         labels = np.full((len(self.part), 2, 4), np.nan)
@@ -115,6 +151,10 @@ def draw(
     part = part_of(context, view, progress, with_stability=style.below == "stability")
     progress.check()
     progress.report(f"Laying out {len(part):,} concepts")
+    if part.factors:
+        from fca.diagram.nested import draw_nested
+
+        return draw_nested(part, view.layout, style, arrangement)
     if arrangement is not None:
         sources = arrangement.match(part)
         known = np.count_nonzero(sources >= 0)
@@ -123,5 +163,7 @@ def draw(
             size = arrangement.text_size
             labels = labels_of(part, style, size)
             offsets = arrangement.offsets(labels, sources)
-            return Diagram(part, positions, labels, offsets, size, arrangement.by_hand).settled()
-    return Diagram(part, *lay_out(part, view.layout, style))
+            by_hand = arrangement.by_hand
+            return Diagram(part, positions, labels, offsets, size, by_hand, style).settled()
+    diagram = Diagram(part, *lay_out(part, view.layout, style), style=style)
+    return diagram if style.radius == RADIUS else diagram.with_loose_labels().settled()

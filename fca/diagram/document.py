@@ -1,17 +1,19 @@
-"""A context with its diagram's settings and arrangements, and the file that keeps them."""
+"""A table with its diagram's settings and arrangements, and the file that keeps them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from fca.context.context import Context, is_name_list
+from fca.context.columns import Columns, attributes_in, columns_of
+from fca.context.context import Context
+from fca.context.many_valued import ManyValuedContext
+from fca.diagram import storage
 from fca.diagram.arrangement import Arrangement
 from fca.diagram.diagram import Diagram, draw
+from fca.diagram.export import Renderer, save_diagram
 from fca.diagram.options import Style, View
-from fca.diagram.part import MAX_DRAWN
+from fca.implications.rules import parse_names
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, plain_name, read_text
 from solver.runtime.progress import Progress
@@ -19,21 +21,65 @@ from solver.runtime.saving import save_text
 
 SUFFIX = ".lattice"
 FORMAT = "hboa-studio lattice"
-VERSION = 1
-_FARTHEST = 1e7
+VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """It has an arrangement for the present view, and for each view that was tidied by hand."""
+    """What a .lattice file holds: a context, how it is viewed and styled, and its arrangements.
+
+    It is immutable. `table` has the values and scales that `context` comes from, if any, and
+    `trail` the views that were left by zooming in. Start with `of` or `load`.
+
+    >>> bikes = Document.of(read_many_valued("bicycles.csv", {"*": "auto"}))
+    >>> bikes.showing(["frame"], ["comfort"]).styled(black_and_white=True).export("bikes.svg")
+    """
 
     context: Context
     view: View = field(default_factory=View)
     style: Style = field(default_factory=Style)
+    # For the present view, and for each view that was tidied by hand.
     arrangements: Mapping[View, Arrangement] = field(default_factory=dict)
+    table: ManyValuedContext | None = None
+    trail: tuple[View, ...] = ()
+
+    @classmethod
+    def of(cls, content: Any) -> "Document":
+        """From a context, or from a many-valued one."""
+        table = content if isinstance(content, ManyValuedContext) else None
+        return cls(Context.of(content), table=table)
+
+    @property
+    def columns(self) -> Columns:
+        return columns_of(self.context, self.table)
 
     def draw(self, progress: Progress | None = None) -> Diagram:
         return draw(self.context, self.view, self.style, self.arrangements.get(self.view), progress)
+
+    def export(self, path: AnyPath, render: Renderer | None = None) -> None:
+        save_diagram(self.draw(), path, render=render)
+
+    def styled(self, **changes: Any) -> "Document":
+        return replace(self, style=replace(self.style, **changes))
+
+    def showing(
+        self, outer: str | Sequence[str] | None = None, inner: str | Sequence[str] = ()
+    ) -> "Document":
+        """Only these columns or attributes, `inner` nested in `outer`; None is all the rest."""
+        columns = self.columns
+
+        def attributes(names: str | Sequence[str]) -> frozenset[str]:
+            known = dict.fromkeys([*columns, *self.context.attributes])
+            texts = [names] if isinstance(names, str) else names
+            return attributes_in(columns, [n for text in texts for n in parse_names(text, known)])
+
+        shown = self.context.attributes if outer is None else attributes(outer)
+        return self.showing_attributes(shown, attributes(inner))
+
+    def showing_attributes(self, outer: Iterable[str], inner: Iterable[str] = ()) -> "Document":
+        inner = frozenset(inner)
+        hidden = frozenset(self.context.attributes).difference(outer, inner)
+        return replace(self, view=replace(self.view, hidden=hidden, inner=inner))
 
     def arranged(self, arrangement: Arrangement | None) -> "Document":
         """With this arrangement for the present view; None asks for a new layout."""
@@ -44,19 +90,69 @@ class Document:
         }
         return replace(self, arrangements=kept | ({self.view: arrangement} if arrangement else {}))
 
-    def save(self, path: AnyPath) -> None:
+    def with_context(
+        self, context: Context, renamed: Mapping[str, str] | None = None
+    ) -> "Document":
+        """An edited cross table, in place of any values. `renamed` maps old names to new ones."""
+        edited = replace(self, context=context, table=None)
+        return edited._following(renamed or {}, lambda view: view)
+
+    def with_table(self, table: ManyValuedContext) -> "Document":
+        """Edited values or scales. A column's new attributes are shown as its old ones were."""
+        before, after = dict(self.columns), columns_of(table.context, table)
+        renamed: dict[str, str] = {}
+        if self.table and set(table.headings) != set(headings := self.table.headings):
+            for old, new in zip(headings, table.headings, strict=False):
+                if len(headings) == table.shape[1] and old != new and old in before:
+                    before[new] = before.pop(old)
+                    renamed |= dict(zip(before[new], after.get(new, ()), strict=False))
+
+        def with_new_attributes(view: View) -> View:
+            hidden, inner = set(view.hidden), set(view.inner)
+            for heading, names in after.items():
+                old = {renamed.get(name, name) for name in before.get(heading, ())}
+                if view.hidden and old <= view.hidden:
+                    hidden.update(names)
+                elif old & view.inner:
+                    inner.update(set(names) - old)
+            return replace(view, hidden=frozenset(hidden), inner=frozenset(inner))
+
+        edited = replace(self, context=table.context, table=table)
+        return edited._following(renamed, with_new_attributes)
+
+    def _following(self, renamed: Mapping[str, str], adapt: Callable[[View], View]) -> "Document":
+        """Views and arrangements name their attributes, so they follow an edit of those."""
+        now = {name: name for name in self.context.attributes} | dict(renamed)
+
+        def follow(view: View) -> View:
+            return adapt(view.renamed(now))
+
+        arrangements = {
+            follow(view): replace(kept, attributes=tuple(now.get(n, n) for n in kept.attributes))
+            for view, kept in sorted(
+                self.arrangements.items(), key=lambda pair: pair[0] == self.view
+            )
+        }
+        trail = tuple(map(follow, self.trail))
+        return replace(self, view=follow(self.view), arrangements=arrangements, trail=trail)
+
+    def to_json(self) -> str:
         content = {
             "format": FORMAT,
             "version": VERSION,
-            "context": self.context.to_dict(),
-            "view": _view_to_dict(self.view),
+            "table" if self.table else "context": (self.table or self.context).to_dict(),
+            "view": storage.view_to_dict(self.view),
+            "trail": list(map(storage.view_to_dict, self.trail)),
             "style": asdict(self.style),
             "arrangements": [
-                {"view": _view_to_dict(view), **_arrangement_to_dict(arrangement)}
+                {"view": storage.view_to_dict(view), **storage.arrangement_to_dict(arrangement)}
                 for view, arrangement in self.arrangements.items()
             ],
         }
-        save_text(path, json.dumps(content) + "\n")
+        return json.dumps(content) + "\n"
+
+    def save(self, path: AnyPath) -> None:
+        save_text(path, self.to_json())
 
     @classmethod
     def load(cls, path: AnyPath) -> "Document":
@@ -80,74 +176,20 @@ def is_document(path: AnyPath) -> bool:
 def _document_from(content: Any) -> Document:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError("is not a lattice saved by hBOA Studio")
-    if _typed(content, "version", int) > VERSION:
+    if storage.typed(content, "version", int) > VERSION:
         raise InputError("was saved by a newer hBOA Studio; upgrade to open it")
-    style = {
-        key: _typed(content["style"], key, type(default))
-        for key, default in asdict(Style()).items()
-    }
-    return Document(
-        Context.from_dict(content["context"]),
-        _view_from(content["view"]),
-        Style(**style),
-        {_view_from(entry["view"]): _arrangement_from(entry) for entry in content["arrangements"]},
+    table = ManyValuedContext.from_dict(content["table"]) if "table" in content else None
+    document = Document(
+        table.context if table else Context.from_dict(content["context"]),
+        storage.view_from(content["view"]),
+        storage.style_from(content["style"]),
+        {
+            storage.view_from(entry["view"]): storage.arrangement_from(entry)
+            for entry in content["arrangements"]
+        },
+        table,
+        tuple(map(storage.view_from, content.get("trail", []))),
     )
-
-
-def _view_to_dict(view: View) -> dict[str, Any]:
-    return asdict(view) | {"hidden": sorted(view.hidden)}
-
-
-def _view_from(entry: Any) -> View:
-    return View(
-        _typed(entry, "layout", str),
-        _typed(entry, "min_support", int),
-        frozenset(_names(entry, "hidden")),
-        None if entry["focus"] is None else _names(entry, "focus"),
-    )
-
-
-def _arrangement_to_dict(arrangement: Arrangement) -> dict[str, Any]:
-    labelled = np.argwhere(~np.isnan(arrangement.labels[:, :, 0])).tolist()
-    return {
-        "attributes": arrangement.attributes,
-        "text_size": arrangement.text_size,
-        "by_hand": arrangement.by_hand,
-        "intents": [np.flatnonzero(intent).tolist() for intent in arrangement.intents],
-        "positions": arrangement.positions.tolist(),
-        "labels": [[node, side, *arrangement.labels[node, side]] for node, side in labelled],
-    }
-
-
-def _arrangement_from(entry: Any) -> Arrangement:
-    attributes, positions = _names(entry, "attributes"), _lengths(entry["positions"], 2)
-    if not 0 < len(positions) <= MAX_DRAWN or len(entry["intents"]) != len(positions):
-        raise ValueError("an arrangement needs one position for each intent")
-    intents = np.zeros((len(positions), len(attributes)), bool)
-    for row, columns in zip(intents, entry["intents"], strict=True):
-        row[np.array(columns, int)] = True
-    labels, listed = np.full((len(positions), 2, 4), np.nan), _lengths(entry["labels"], 6)
-    labels[listed[:, 0].astype(int), listed[:, 1].astype(int)] = listed[:, 2:]
-    if not 1 <= (text_size := float(entry["text_size"])) < _FARTHEST:
-        raise ValueError("the text size is out of range")
-    by_hand = _typed(entry, "by_hand", bool)
-    return Arrangement(attributes, intents, positions, labels, text_size, by_hand)
-
-
-def _typed(entry: Any, key: str, kind: type) -> Any:
-    if type(entry[key]) is not kind:
-        raise ValueError(f'"{key}" must be of type {kind.__name__}')
-    return entry[key]
-
-
-def _names(entry: Any, key: str) -> tuple[str, ...]:
-    if not is_name_list(entry[key]):
-        raise ValueError(f'"{key}" must be a list of names')
-    return tuple(entry[key])
-
-
-def _lengths(rows: Any, columns: int) -> np.ndarray:
-    lengths = np.array(rows, float).reshape(len(rows), columns)
-    if not (np.abs(lengths) < _FARTHEST).all():
-        raise ValueError("a position is not a number, or lies too far out")
-    return lengths
+    for view in (document.view, *document.trail):
+        document.context.attribute_mask(view.zoom + view.without)
+    return document

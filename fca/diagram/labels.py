@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from fca.diagram import text
 from fca.diagram.options import Style
 from fca.diagram.part import Names, Part
@@ -12,6 +14,8 @@ from fca.diagram.part import Names, Part
 _PADDING = (0.3, 0.08)
 _PLATE_GAP = 0.14
 _MOST_AUTOMATIC_COUNTS = 120
+_MOST_AUTOMATIC_NAMES = 100
+_MOST_NESTED_NAMES = 40
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,18 @@ def _lower(part: Part, style: Style) -> Names:
     if kind == "auto":
         # Names mislead where objects lack a node: an extent is no longer all the names below.
         counts = "counts" if len(part) <= _MOST_AUTOMATIC_COUNTS or part.lattice is None else "none"
-        kind = "names" if part.is_whole else counts
+        most = _MOST_NESTED_NAMES if part.factors else max(_MOST_AUTOMATIC_NAMES, 4 * len(part))
+        few = len(part.context.objects) <= most or counts == "none"
+        kind = "names" if part.is_whole and few else counts
     if kind == "names":
         return part.object_names
+    # Most nodes of a nested diagram would only repeat a lower one's number.
+    shown = np.flatnonzero(part.realised & (part.supports > 0) | (part.factors is None)).tolist()
     if kind == "counts":
-        return {node: [f"{support:,}"] for node, support in enumerate(part.supports)}
+        return {node: [f"{part.supports[node]:,}"] for node in shown}
     if kind == "percent":
         shares = part.supports / max(1, len(part.context.objects))
-        return {node: [f"{share:.1%}"] for node, share in enumerate(shares)}
+        return {node: [f"{shares[node]:.1%}"] for node in shown}
     if kind == "stability" and part.stability is not None:
         return {node: [f"{value:.2f}"] for node, value in enumerate(part.stability)}
     return {}

@@ -70,11 +70,15 @@ class Order:
             np.maximum.at(heights, self.lower[short], needed[short])
 
     def vertical_room(self, positions: np.ndarray, moving: np.ndarray) -> tuple[float, float]:
-        """The least and greatest shift in y of the masked nodes that keeps the order."""
+        """The least and greatest shift in y that keeps the order, if each node takes its share."""
         drops = positions[self.lower, 1] - positions[self.upper, 1]
         slack = np.maximum(drops - LEAST_DROP, 0)
-        above, below = moving[self.upper], moving[self.lower]
-        return -slack[below & ~above].min(initial=np.inf), slack[above & ~below].min(initial=np.inf)
+        growth = np.subtract(moving[self.lower], moving[self.upper], dtype=float)
+        up, down = (
+            (slack[side] / np.abs(growth[side])).min(initial=np.inf)
+            for side in (growth > 0, growth < 0)
+        )
+        return -up, down
 
 
 def starts_of(groups: np.ndarray, count: int) -> np.ndarray:

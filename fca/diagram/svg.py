@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from html import escape
 
-from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
+from fca.diagram.figure import PLATE_OPACITY, DiagramFigure, Discs, Ovals, Plate, Strokes
 from fca.diagram.text import FONTS
 
 
-def to_svg(figure: Figure) -> str:
+def to_svg(figure: DiagramFigure) -> str:
     left, top, width, height = figure.bounds
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.2f}pt" height="{height:.2f}pt"'
         f' viewBox="{left:.2f} {top:.2f} {width:.2f} {height:.2f}"'
-        f' font-family="{", ".join(FONTS)}, sans-serif" text-anchor="middle">',
+        f' font-family="{", ".join(FONTS[figure.font])}" text-anchor="middle">',
         f'<rect {_box(figure.bounds)} fill="{figure.background}"/>',
     ]
     for shape in figure.shapes:
@@ -22,6 +22,8 @@ def to_svg(figure: Figure) -> str:
                 lines += _strokes(shape)
             case Discs():
                 lines += _discs(shape)
+            case Ovals():
+                lines += _ovals(shape)
             case Plate():
                 lines += _plate(shape)
     return "\n".join([*lines, "</svg>", ""])
@@ -46,6 +48,14 @@ def _discs(discs: Discs) -> Iterator[str]:
         if discs.upper_fill != discs.lower_fill:
             arc = f"M{x - radius:.2f} {y:.2f}a{radius:g} {radius:g} 0 0 1 {2 * radius:g} 0"
             yield f'<path d="{arc}" fill="{discs.upper_fill}"/>'
+    yield "</g>"
+
+
+def _ovals(ovals: Ovals) -> Iterator[str]:
+    radii = 'rx="{:.2f}" ry="{:.2f}"'.format(*ovals.radii)
+    yield f'<g stroke="{ovals.outline}" stroke-width="{ovals.width:g}" fill="{ovals.fill}">'
+    for x, y in ovals.centres.tolist():
+        yield f'<ellipse cx="{x:.2f}" cy="{y:.2f}" {radii}/>'
     yield "</g>"
 
 

@@ -1,6 +1,6 @@
 """Text sizes that need no font, so that every renderer gets the same geometry.
 
-The widths bound those of DejaVu Sans, which is wider than other common sans-serif faces.
+The widths bound those of DejaVu Sans, which is wider than other common faces.
 """
 
 import functools
@@ -8,7 +8,10 @@ import math
 import textwrap
 import unicodedata
 
-FONTS = ("DejaVu Sans", "Verdana", "Arial")
+FONTS = {
+    "sans": ("DejaVu Sans", "Verdana", "Arial", "sans-serif"),
+    "serif": ("Times New Roman", "Nimbus Roman", "Liberation Serif", "Times", "serif"),
+}
 LINE_HEIGHT = 1.2
 BASELINE = 0.94
 _LONGEST_NAME = 160

@@ -1,8 +1,8 @@
-"""Figures as a TikZ picture to \\input into a LaTeX document, in that document's sans-serif."""
+"""Figures as a TikZ picture to \\input into a LaTeX document, in that document's fonts."""
 
 from collections.abc import Iterator
 
-from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
+from fca.diagram.figure import PLATE_OPACITY, DiagramFigure, Discs, Ovals, Plate, Shape, Strokes
 
 # TeX cannot hold a length past 16,384 points.
 _LARGEST = 8000
@@ -29,7 +29,7 @@ _ESCAPES = str.maketrans(
 )
 
 
-def to_tikz(figure: Figure) -> str:
+def to_tikz(figure: DiagramFigure) -> str:
     picture = _Picture(figure)
     body = [line for shape in figure.shapes for line in picture.shape(shape)]
     left, top, width, height = figure.bounds
@@ -50,9 +50,10 @@ def to_tikz(figure: Figure) -> str:
 
 
 class _Picture:
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: DiagramFigure) -> None:
         self.left, self.top, *size = figure.bounds
         self.scale = min(1.0, _LARGEST / max(size))
+        self.family = r"\rmfamily" if figure.font == "serif" else r"\sffamily"
         self.colours: dict[str, str] = {}
 
     def point(self, x: float, y: float) -> str:
@@ -64,9 +65,11 @@ class _Picture:
     def colour(self, colour: str) -> str:
         return self.colours.setdefault(colour, f"lattice{len(self.colours)}")
 
-    def shape(self, shape: Strokes | Discs | Plate) -> Iterator[str]:
+    def shape(self, shape: Shape) -> Iterator[str]:
         if isinstance(shape, Strokes):
             return self._strokes(shape)
+        if isinstance(shape, Ovals):
+            return self._ovals(shape)
         return self._discs(shape) if isinstance(shape, Discs) else self._plate(shape)
 
     def _strokes(self, strokes: Strokes) -> Iterator[str]:
@@ -88,6 +91,13 @@ class _Picture:
                 yield rf"\draw[fill={upper}] {start} arc (0:180:{radius});"
         yield r"\end{scope}"
 
+    def _ovals(self, ovals: Ovals) -> Iterator[str]:
+        look = f"draw={self.colour(ovals.outline)}, fill={self.colour(ovals.fill)}"
+        look += f", line width={self.length(ovals.width)}"
+        radii = " and ".join(map(self.length, ovals.radii))
+        for x, y in ovals.centres.tolist():
+            yield rf"\draw[{look}] {self.point(x, y)} ellipse ({radii});"
+
     def _plate(self, plate: Plate) -> Iterator[str]:
         left, top, width, height = plate.box
         corners = f"{self.point(left, top)} rectangle {self.point(left + width, top + height)}"
@@ -95,7 +105,7 @@ class _Picture:
         yield rf"\fill[{self.colour(plate.fill)}, opacity={PLATE_OPACITY}, {rounded}] {corners};"
         # Scaled from 10 points, since TeX's own fonts come in only a few sizes.
         scale = f"scale={plate.text_size * self.scale * _TEXT_GROWTH / 10:.4f}"
-        font = r"\fontsize{10}{12}\sffamily" + (r"\slshape" if plate.italic else "")
+        font = r"\fontsize{10}{12}" + self.family + (r"\slshape" if plate.italic else "")
         for baseline, line in plate.lines:
             place = self.point(plate.middle, baseline)
             options = f"text={self.colour(plate.colour)}, {scale}, font={font}"

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fca.implications.rules import Rule
-from solver.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -23,49 +22,36 @@ class Question:
 
 @dataclass(frozen=True)
 class Example:
-    """With `lacks` None it lacks all that it does not have; else the rest is unknown."""
+    """A counterexample called `name`, which `has` some of the explored items.
+
+    With `lacks` None it lacks all that it does not have; else the rest is unknown.
+
+    >>> Example("owl", ["flies"], lacks=["swims"]).has
+    ('flies',)
+    """
 
     name: str
     has: tuple[str, ...]
-    lacks: tuple[str, ...] | None = None
+    lacks: tuple[str, ...] | None
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", self.name.strip())
-        object.__setattr__(self, "has", as_names(self.has))
-        object.__setattr__(self, "lacks", None if self.lacks is None else as_names(self.lacks))
+    def __init__(self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None) -> None:
+        object.__setattr__(self, "name", name.strip())
+        object.__setattr__(self, "has", as_names(has))
+        object.__setattr__(self, "lacks", None if lacks is None else as_names(lacks))
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`kind` is "accept", "reject" (with an example), "skip" or "background"."""
+    """`kind` is "accept", "reject" (with an example), "skip", "background" or "scale".
+
+    A scale's rule with no conclusion says that its premise is impossible.
+    """
 
     kind: str
     rule: Rule
     example: Example | None = None
-
-
-@dataclass(frozen=True)
-class Withdrawal:
-    """Takes back the answer at this index among those then standing."""
-
-    index: int
-
-
-Step = Answer | Withdrawal
+    note: str = ""
 
 
 def as_names(names: Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
-
-
-def standing(steps: Iterable[Step]) -> list[Answer]:
-    """The answers that were not taken back."""
-    answers: list[Answer] = []
-    for step in steps:
-        if isinstance(step, Answer):
-            answers.append(step)
-        elif 0 <= step.index < len(answers):
-            del answers[step.index]
-        else:
-            raise InputError(f"there is no answer {step.index + 1} to take back")
-    return answers

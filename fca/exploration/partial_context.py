@@ -1,15 +1,16 @@
 """What a set of answers amounts to, as bitsets, and the first question that it leaves open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fca.context.context import Context
 from fca.context.derivation import derive, pack_columns
-from fca.exploration.answers import Answer
+from fca.exploration.answers import Answer, Example
 from fca.implications.closure import close
+from fca.implications.rules import Rule
 from fca.implications.search import PseudoIntentSearch
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.progress import Progress
@@ -25,6 +26,8 @@ class Encoded(NamedTuple):
 def encode(start: Context, answer: Answer) -> Encoded:
     mask = start.attribute_mask
     first, second = mask(answer.rule.premise), mask(answer.rule.conclusion)
+    if answer.kind == "scale" and not answer.rule.conclusion:
+        second = ~first
     if example := answer.example:
         first = mask(example.has)
         second = ~first if example.lacks is None else mask(example.lacks)
@@ -43,10 +46,18 @@ class Contradiction:
 class PartialContext:
     """Rules and examples, where each example also has and lacks whatever the rules force."""
 
-    def __init__(self, start: Context, encoded: Sequence[Encoded]) -> None:
-        self.encoded = encoded
+    def __init__(
+        self,
+        start: Context,
+        unknown: np.ndarray,
+        scales: Sequence[Encoded],
+        encoded: Sequence[Encoded],
+    ) -> None:
+        """`start` has the explored items as its attributes; `unknown` marks cells of it."""
+        self.start, self.encoded = start, encoded
+        self._unknown, self._scales = unknown, scales
         self._size = start.shape[1]
-        self._rules = self._of_kind("accept", "background")
+        self._rules = [*scales, *self._of_kind("accept", "background")]
         self._premises, conclusions = self._stacked(self._rules)
         self._closures = self._premises | conclusions
         places = {name: place for place, name in enumerate(start.objects)}
@@ -59,7 +70,7 @@ class PartialContext:
         self.names = tuple(places)
         self._has, self._lacks = np.zeros((2, len(places), self._premises.shape[1]), np.uint64)
         self._has[: start.shape[0]] = pack_rows(start.incidence)
-        self._lacks[: start.shape[0]] = pack_rows(~start.incidence)
+        self._lacks[: start.shape[0]] = pack_rows(~start.incidence & ~unknown)
         # A partly known example may be named again, with more that is known about it.
         for known, stated in zip((self._has, self._lacks), self._stacked(examples), strict=True):
             np.bitwise_or.at(known, np.array(rows, int), stated)
@@ -79,11 +90,37 @@ class PartialContext:
         """Booleans (sets, items), closed under the rules."""
         return unpack_rows(self._close(pack_rows(masks)), self._size)
 
-    def supports(self, kind: str) -> list[int]:
-        """For each answer of this kind, how many examples certainly have its premise."""
-        premises, _ = self._stacked(self._of_kind(kind))
-        extents = derive(premises, pack_columns(self.has), len(self.names))
-        return np.bitwise_count(extents).sum(axis=1).tolist()
+    def with_answer(self, answer: Encoded) -> "PartialContext":
+        return PartialContext(self.start, self._unknown, self._scales, [*self.encoded, answer])
+
+    def rules(self, kind: str) -> list[Rule]:
+        """The answers of this kind, supported by the examples that certainly have the premise."""
+        items = self._of_kind(kind)
+        extents = derive(self._stacked(items)[0], pack_columns(self.has), len(self.names))
+        supports = np.bitwise_count(extents).sum(axis=1).tolist()
+        pairs = zip(items, supports, strict=True)
+        return [replace(item.answer.rule, support=support) for item, support in pairs]
+
+    def open_questions(self) -> list[Rule]:
+        has, lacks, mask = self.has, self.lacks, self.start.attribute_mask
+        rules = []
+        for rule in self.rules("skip"):
+            premise = self.closure(mask(rule.premise)[None])[0]
+            settled = premise | lacks[has[:, premise].all(axis=1)].any(axis=0)
+            if rest := self.start.attribute_names(mask(rule.conclusion) & ~settled):
+                rules.append(Rule(rule.premise, rest, rule.support))
+        return rules
+
+    def examples(self, first: int = 0) -> list[Example]:
+        names = self.start.attribute_names
+        rows = zip(self.names[first:], self.has[first:], self.lacks[first:], strict=True)
+        return [Example(name, names(has), names(lacks)) for name, has, lacks in rows]
+
+    def excluded(self, has: np.ndarray) -> np.ndarray:
+        """The items that the scales do not allow beside these."""
+        bans = [item for item in self._scales if not item.answer.rule.conclusion]
+        missing = unpack_rows(self._stacked(bans)[0], self._size) & ~has
+        return np.asarray(missing[missing.sum(axis=1) == 1].any(axis=0))
 
     def contradiction(self, newest_only: bool = False) -> Contradiction | None:
         """The first contradiction. `newest_only`: there was none before the last answer."""
@@ -121,12 +158,14 @@ class PartialContext:
         premise, closure = (unpack_rows(s[0], self._size)[::-1] for s in search.implications()[:2])
         return premise, closure & ~premise
 
-    def essential(self, premise: np.ndarray) -> np.ndarray:
-        """The premise without the items that the rest of it brings anyway."""
-        kept = premise.copy()
-        for item in np.flatnonzero(premise):
+    def essential(self, items: np.ndarray, by_scales: bool = False) -> np.ndarray:
+        """The items without those that the rest bring anyway: by any rule, or by the scales'."""
+        rules = slice(len(self._scales) if by_scales else None)
+        kept = items.copy()
+        for item in np.flatnonzero(items):
             kept[item] = False
-            kept[item] = not self.closure(kept[None])[0, item]
+            closed = close(pack_rows(kept[None]), self._premises[rules], self._closures[rules])
+            kept[item] = not unpack_rows(closed[0], self._size)[item]
         return kept
 
     def _of_kind(self, *kinds: str) -> list[Encoded]:

@@ -4,13 +4,14 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from fca.context.context import Context, is_name_list
-from fca.exploration.answers import Answer, Example, Step, Withdrawal
+from fca.exploration.answers import Answer, Example
+from fca.exploration.steps import Annotation, Correction, NewItem, Step, Withdrawal
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
 
 FORMAT = "hboa-studio exploration"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Saved:
     steps: list[Step]
     floor: int
     done: int
+    scales: list[Answer]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -34,6 +36,7 @@ class Saved:
             "floor": self.floor,
             "done": self.done,
             "steps": [_step_to_dict(step) for step in self.steps],
+            "scales": [_step_to_dict(rule) for rule in self.scales],
         }
 
     @classmethod
@@ -53,7 +56,8 @@ class Saved:
                 "steps": list(records),
             } if 0 <= floor <= done <= len(records) and _is_wording(words):
                 steps = [_step(record, number) for number, record in enumerate(records, 1)]
-                return cls(Context.from_dict(context), over, Wording(**words), steps, floor, done)
+                start, scales = Context.from_dict(context), _scales(data.get("scales", []))
+                return cls(start, over, Wording(**words), steps, floor, done, scales)
         raise InputError("is a damaged exploration")
 
 
@@ -63,28 +67,64 @@ def _is_wording(words: dict[str, Any]) -> bool:
 
 
 def _step_to_dict(step: Step) -> dict[str, Any]:
-    if isinstance(step, Withdrawal):
-        return {"kind": "withdraw", "index": step.index}
-    rule, example = step.rule, step.example
-    record = {"kind": step.kind, "premise": list(rule.premise), "conclusion": list(rule.conclusion)}
+    match step:
+        case Withdrawal(index):
+            return {"kind": "withdraw", "index": index}
+        case Annotation(index, note):
+            return {"kind": "note", "index": index, "note": note}
+        case Correction(example):
+            return {"kind": "correct", **_example_to_dict(example)}
+        case NewItem(name, holders, unknown):
+            return {"kind": "item", "name": name, "holders": [*holders], "unknown": [*unknown]}
+    record = {
+        "kind": step.kind,
+        "premise": [*step.rule.premise],
+        "conclusion": [*step.rule.conclusion],
+    }
+    return record | ({"note": step.note} if step.note else {}) | _example_to_dict(step.example)
+
+
+def _example_to_dict(example: Example | None) -> dict[str, Any]:
     if example is None:
-        return record
+        return {}
     lacks = None if example.lacks is None else list(example.lacks)
-    return {**record, "name": example.name, "has": list(example.has), "lacks": lacks}
+    return {"name": example.name, "has": list(example.has), "lacks": lacks}
 
 
 def _step(record: Any, number: int) -> Step:
     match record:
         case {"kind": "withdraw", "index": int(index)}:
             return Withdrawal(index)
-        case {"premise": list(premise), "conclusion": list(conclusion)} if is_name_list(
-            premise + conclusion
-        ):
-            rule = Rule(tuple(premise), tuple(conclusion))
-            match record:
-                case {"kind": "accept" | "skip" | "background" as kind}:
-                    return Answer(kind, rule)
-                case {"kind": "reject", "name": name, "has": list(has), "lacks": None | list()}:
-                    if is_name_list([name, *has, *(record["lacks"] or [])]):
-                        return Answer("reject", rule, Example(name, tuple(has), record["lacks"]))
+        case {"kind": "note", "index": int(index), "note": str(note)}:
+            return Annotation(index, note)
+        case {"kind": "item", "name": str(name), "holders": [*holders], "unknown": [*unknown]}:
+            if is_name_list(holders + unknown):
+                return NewItem(name, tuple(holders), tuple(unknown))
+        case {"kind": "correct"} if example := _example(record):
+            return Correction(example)
+        case {"kind": "accept" | "skip" | "background" | "reject" as kind} if rule := _rule(record):
+            example, note = _example(record) if kind == "reject" else None, record.get("note", "")
+            if isinstance(note, str) and (example or kind != "reject"):
+                return Answer(kind, rule, example, note)
     raise InputError("is not an answer", place=f"step {number}")
+
+
+def _scales(records: Any) -> list[Answer]:
+    if not isinstance(records, list) or None in (rules := list(map(_rule, records))):
+        raise InputError("has damaged scales")
+    return [Answer("scale", rule) for rule in rules if rule]
+
+
+def _rule(record: Any) -> Rule | None:
+    match record:
+        case {"premise": [*premise], "conclusion": [*ending]} if is_name_list(premise + ending):
+            return Rule(tuple(premise), tuple(ending))
+    return None
+
+
+def _example(record: Any) -> Example | None:
+    match record:
+        case {"name": str(name), "has": [*has], "lacks": None | list() as lacks}:
+            if is_name_list([*has, *(lacks or [])]):
+                return Example(name, tuple(has), None if lacks is None else tuple(lacks))
+    return None

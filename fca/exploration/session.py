@@ -9,19 +9,14 @@ from typing import Any
 import numpy as np
 
 from fca.context.context import Context
-from fca.exploration.answers import (
-    Answer,
-    Example,
-    Question,
-    Step,
-    Withdrawal,
-    as_names,
-    standing,
-)
+from fca.context.many_valued import ManyValuedContext
+from fca.exploration.answers import Answer, Example, Question, as_names
 from fca.exploration.partial_context import PartialContext, encode
 from fca.exploration.saved import Saved
 from fca.exploration.sentences import Sentences
+from fca.exploration.steps import Annotation, Correction, NewItem, Step, Withdrawal, replay
 from fca.exploration.wording import Wording, listed
+from fca.implications.background import ScaleBackground
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text, reading_json
@@ -36,11 +31,19 @@ class Exploration:
 
     The *items* are what is asked about. An *example* is a new object, or a new attribute when
     objects are explored. With a `path`, every change is saved there before it takes effect.
+    Nothing is asked that follows from the `background` rules, or from the scales of a many-valued
+    `context`. A `wording` replaces the nouns.
+
+    >>> session = Exploration(Context.from_sets({"duck": ["flies", "swims"]}))
+    >>> session.reject("owl", ["flies"])
+    >>> session.accept(note="for birds, at least")
+    >>> session.finished, list(map(str, session.implications))
+    (True, ['→ flies'])
     """
 
     def __init__(
         self,
-        context: Context,
+        context: Context | ManyValuedContext,
         over: str = "attributes",
         background: Iterable[Rule] = (),
         wording: Wording | None = None,
@@ -52,8 +55,9 @@ class Exploration:
         self.wording = wording or Wording()
         self._file: DocumentFile | None = None
         self._start = self._turned(Context.of(context))
-        self._sentences = Sentences(self._start, self.wording, over)
-        self._encode = functools.cache(functools.partial(encode, self._start))
+        self._sentences = Sentences(self.wording, over)
+        self._scales = _scale_rules(context) if over == "attributes" else []
+        self._encode = functools.cache(lambda items, answer: encode(_columns(items), answer))
         self._steps: list[Step] = []
         self._done = 0
         self._asked: list[Question | None] = []  # Empty until the question is worked out.
@@ -74,7 +78,7 @@ class Exploration:
 
     @property
     def items(self) -> tuple[str, ...]:
-        return self._start.attributes
+        return self._known.start.attributes
 
     @property
     def question(self) -> Question | None:
@@ -93,41 +97,67 @@ class Exploration:
             self._asked = [found and self._sentences.question(self._known, *found)]
         return self._asked[0]
 
-    def accept(self, conclusion: Iterable[str] | None = None) -> None:
+    def accept(self, conclusion: Iterable[str] | None = None, note: str = "") -> None:
         """Confirm the question, or only the given part of its conclusion."""
         rule = self._pending()
         if conclusion is not None:
-            part = self._start.attribute_names(as_names(conclusion))
+            part = self._known.start.attribute_names(as_names(conclusion))
             if not part or not set(part) <= set(rule.conclusion):
                 raise InputError(f"Choose among {listed(rule.conclusion)}.")
             rule = Rule(rule.premise, part)
-        self._add(Answer("accept", rule))
+        self._add(Answer("accept", rule, note=note))
 
-    def reject(self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None) -> None:
+    def reject(
+        self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None, note: str = ""
+    ) -> None:
         """Give a counterexample. If `lacks` is given, whatever is in neither list is unknown."""
-        self._add(self._rejection(name, has, lacks))
+        self._add(self._rejection(Example(name, has, lacks), note))
 
-    def skip(self) -> None:
+    def skip(self, note: str = "") -> None:
         """Leave the question open and go on."""
-        self._add(Answer("skip", self._pending()))
+        self._add(Answer("skip", self._pending(), note=note))
 
     def add_background(self, rule: Rule) -> None:
         self._add(Answer("background", rule))
+
+    def correct(
+        self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None
+    ) -> list[Rule]:
+        """Put an example right. Returns the accepted rules that this withdraws or narrows."""
+        before = [answer.rule for answer in self.answers if answer.kind == "accept"]
+        self._append(Correction(Example(name, has, lacks)))
+        after = {answer.rule for answer in self.answers if answer.kind == "accept"}
+        return [rule for rule in before if rule not in after]
+
+    def add_item(self, name: str, holders: Iterable[str], unknown: Iterable[str] = ()) -> None:
+        """Ask about one more item. The examples in neither list lack it; every answer stays."""
+        item = NewItem(name.strip(), as_names(holders), as_names(unknown))
+        if strangers := set(item.holders + item.unknown).difference(self._known.names):
+            raise InputError(f"There is no example {listed(sorted(strangers), 'or')}.")
+        self._append(item)
+
+    def annotate(self, index: int, note: str) -> None:
+        self._append(Annotation(index + len(self.answers) if index < 0 else index, note.strip()))
 
     def objection(
         self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None
     ) -> str | None:
         """Why `reject` would turn this counterexample down, if it would."""
         try:
-            self._with(self._rejection(name, has, lacks))
+            self._with(self._rejection(Example(name, has, lacks)))
         except InputError as error:
             return error.cause
         return None
 
     def forced(self, has: Iterable[str]) -> tuple[str, ...]:
         """What the accepted and background rules add to these items."""
-        given = self._start.attribute_mask(as_names(has))
-        return self._start.attribute_names(self._known.closure(given[None])[0] & ~given)
+        given = self._known.start.attribute_mask(as_names(has))
+        return self._known.start.attribute_names(self._known.closure(given[None])[0] & ~given)
+
+    def excluded(self, has: Iterable[str]) -> tuple[str, ...]:
+        """What the scales do not allow beside these items."""
+        start = self._known.start
+        return start.attribute_names(self._known.excluded(start.attribute_mask(as_names(has))))
 
     def run(self, expert: Expert, progress: Progress | None = None) -> None:
         """Let a function answer to the end: True, an `Example`, or None to leave it open."""
@@ -166,36 +196,35 @@ class Exploration:
     def answers(self) -> tuple[Answer, ...]:
         return tuple(item.answer for item in self._known.encoded)
 
-    def describe(self, answer: Answer) -> str:
-        return self._sentences.answer(answer)
+    def describe(self, thing: Answer | Rule) -> str:
+        if isinstance(thing, Answer):
+            return self._sentences.answer(thing)
+        text = self._sentences.rule(thing)
+        return f"{text[0].upper()}{text[1:]}."
 
     @property
     def implications(self) -> list[Rule]:
         """The accepted rules, with their support among the examples known now."""
-        return self._rules("accept")
+        return self._known.rules("accept")
 
     @property
     def background(self) -> list[Rule]:
-        return self._rules("background")
+        return self._known.rules("background")
 
     @property
     def open_questions(self) -> list[Rule]:
         """What was skipped, as far as later answers have not settled it."""
-        has, lacks, mask = self._known.has, self._known.lacks, self._start.attribute_mask
-        rules = []
-        for rule in self._rules("skip"):
-            premise = self._known.closure(mask(rule.premise)[None])[0]
-            settled = premise | lacks[has[:, premise].all(axis=1)].any(axis=0)
-            if rest := self._start.attribute_names(mask(rule.conclusion) & ~settled):
-                rules.append(Rule(rule.premise, rest, rule.support))
-        return rules
+        return self._known.open_questions()
 
     @property
     def examples(self) -> list[Example]:
         """The counterexamples, with all that the rules add to them."""
-        known, names = self._known, self._start.attribute_names
-        rows = list(zip(known.names, known.has, known.lacks, strict=True))
-        return [Example(n, names(has), names(no)) for n, has, no in rows[self._start.shape[0] :]]
+        return self._known.examples(self._start.shape[0])
+
+    @property
+    def all_examples(self) -> list[Example]:
+        """The starting examples, and then the counterexamples."""
+        return self._known.examples()
 
     @property
     def context(self) -> Context:
@@ -231,8 +260,9 @@ class Exploration:
     def from_dict(cls, data: Any) -> "Exploration":
         saved = Saved.from_dict(data)
         session = cls(saved.context, saved.over, wording=saved.wording)
-        # Whatever undo and redo can reach must be sound, and knowledge peaks before a withdrawal.
-        peaks = [end for end, step in enumerate(saved.steps) if isinstance(step, Withdrawal)]
+        session._scales = saved.scales
+        # Whatever undo and redo can reach must be sound, and only answers never take anything away.
+        peaks = [end for end, step in enumerate(saved.steps) if not isinstance(step, Answer)]
         for end in [*peaks, len(saved.steps)]:
             session._check(session._know(saved.steps[:end]))
         session._move(saved.steps, saved.done)
@@ -246,7 +276,7 @@ class Exploration:
         for done in range(self._done, -1, -1):
             if done in self._positions:
                 return self._positions[done]
-            if done and isinstance(self._steps[done - 1], Withdrawal):
+            if done and not isinstance(self._steps[done - 1], Answer | Annotation):
                 break
         return None
 
@@ -255,8 +285,7 @@ class Exploration:
             raise InputError("The exploration is finished: there is no question to answer.")
         return Rule(question.premise, question.conclusion)
 
-    def _rejection(self, name: str, has: Iterable[str], lacks: Iterable[str] | None) -> Answer:
-        example = Example(name, as_names(has), None if lacks is None else as_names(lacks))
+    def _rejection(self, example: Example, note: str = "") -> Answer:
         known = self._known
         if not example.name:
             raise InputError(self._sentences.say("needs_name"))
@@ -264,23 +293,23 @@ class Exploration:
             row = known.names.index(example.name)
             if (known.has[row] | known.lacks[row]).all():
                 raise InputError(self._sentences.say("name_taken", name=listed([example.name])))
-        return Answer("reject", self._pending(), example)
-
-    def _rules(self, kind: str) -> list[Rule]:
-        rules = [answer.rule for answer in self.answers if answer.kind == kind]
-        supports = self._known.supports(kind)
-        return [Rule(r.premise, r.conclusion, n) for r, n in zip(rules, supports, strict=True)]
+        return Answer("reject", self._pending(), example, note)
 
     def _know(self, steps: list[Step]) -> PartialContext:
-        return PartialContext(self._start, [self._encode(answer) for answer in standing(steps)])
+        start, unknown, answers = replay(self._start, steps)
+        scales, encoded = (
+            [self._encode(start.attributes, answer) for answer in group]
+            for group in (self._scales, answers)
+        )
+        return PartialContext(start, unknown, scales, encoded)
 
     def _check(self, known: PartialContext, newest_only: bool = False) -> None:
         if contradiction := known.contradiction(newest_only):
-            raise InputError(self._sentences.contradiction(contradiction))
+            raise InputError(self._sentences.contradiction(known, contradiction))
 
     def _with(self, answer: Answer) -> PartialContext:
         """The knowledge after this answer, if nothing speaks against it."""
-        known = PartialContext(self._start, [*self._known.encoded, self._encode(answer)])
+        known = self._known.with_answer(self._encode(self.items, answer))
         self._check(known, newest_only=True)
         if answer.example and (
             failure := self._sentences.failure_to_refute(known, answer.example.name, answer.rule)
@@ -292,7 +321,10 @@ class Exploration:
         self._append(answer, self._with(answer))
 
     def _append(self, step: Step, known: PartialContext | None = None) -> None:
-        self._move([*self._steps[: self._done], step], self._done + 1, known)
+        steps = [*self._steps[: self._done], step]
+        if known is None:
+            self._check(known := self._know(steps))
+        self._move(steps, len(steps), known)
         self._positions = {done: at for done, at in self._positions.items() if done < self._done}
 
     def _move(self, steps: list[Step], done: int, known: PartialContext | None = None) -> None:
@@ -304,7 +336,22 @@ class Exploration:
 
     def _record(self, steps: list[Step], done: int) -> dict[str, Any]:
         start = self._turned(self._start)
-        return Saved(start, self.over, self.wording, steps, self._floor, done).to_dict()
+        return Saved(
+            start, self.over, self.wording, steps, self._floor, done, self._scales
+        ).to_dict()
+
+
+@functools.lru_cache(4)
+def _columns(items: tuple[str, ...]) -> Context:
+    return Context.empty(items)
+
+
+def _scale_rules(context: Context | ManyValuedContext) -> list[Answer]:
+    if not isinstance(context, ManyValuedContext):
+        return []
+    scales = ScaleBackground(context)
+    rules = [*scales.implications, *(Rule(premise, ()) for premise in scales.exclusions())]
+    return [Answer("scale", rule) for rule in rules]
 
 
 @functools.cache

@@ -11,6 +11,11 @@ def luxenburger_rules(lattice: Lattice, min_confidence: float = 0.5, min_support
     """One rule for each cover, most confident first.
 
     With the canonical basis they give the support and confidence of every association rule.
+    `min_confidence` is a share from 0 to 1, and `min_support` a number of objects.
+
+    >>> birds = Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"]})
+    >>> [(str(rule), rule.confidence) for rule in luxenburger_rules(build_lattice(birds))]
+    [('swims → flies', 0.5)]
     """
     if not 0 <= min_confidence <= 1:
         raise InputError("the confidence must lie between 0 and 1")

@@ -33,7 +33,7 @@ def canonical_basis(
     """The implications that must be added to `background` so that all true ones follow.
 
     They come best supported first. `min_support` keeps those with at least so many objects, and
-    visits only the iceberg.
+    visits only the iceberg. Past `max_concepts` it raises `LatticeTooLarge`.
 
     >>> birds = Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"], "kiwi": []})
     >>> [str(rule) for rule in canonical_basis(birds)]

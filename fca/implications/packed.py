@@ -68,6 +68,22 @@ class Rules(Sequence[Rule]):
         premises, closures, supports, confidences = (array[rows] for array in arrays)
         return Rules(self.context, premises, closures, supports, confidences, self.cpu_seconds)
 
+    def mentioning(self, premise: str = "", conclusion: str = "") -> np.ndarray:
+        """A mask of the rules whose sides hold these parts of names, listed with commas.
+
+        A whole name stands only for itself. A premise that no object has concludes nothing here.
+        """
+        kept = np.ones(len(self), bool)
+        names = [name.casefold() for name in self.context.attributes]
+        for text, is_premise in ((premise, True), (conclusion, False)):
+            for term in filter(None, map(str.strip, text.casefold().split(","))):
+                is_whole = term in names
+                matches = [term == name if is_whole else term in name for name in names]
+                sets = self.premises if is_premise else self.closures & ~self.premises
+                kept &= (sets & pack_rows(np.array([matches], bool))).any(axis=1)
+                kept &= is_premise | (self.supports > 0)
+        return kept
+
     def premise_masks(self) -> np.ndarray:
         """Booleans (rules, attributes)."""
         return self._masks(self.premises)

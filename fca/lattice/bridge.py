@@ -13,6 +13,11 @@ def to_concepts(lattice: Lattice) -> Any:
     """A `concepts.Context` whose `lattice` is already filled in.
 
     That package needs all names to differ, so an attribute named like an object is numbered.
+
+    >>> birds = Context.from_sets({"duck": ["bird", "swims"], "owl": ["bird"], "eel": ["swims"]})
+    >>> labelled = to_concepts(build_lattice(birds)).lattice
+    >>> (labelled["duck",] | labelled["eel",]).intent
+    ('swims',)
     """
     import concepts
 

@@ -165,6 +165,9 @@ def build_lattice(
 ) -> Lattice:
     """All concepts with at least `min_support` objects, and their covers. The top always stays.
 
+    Past `max_concepts` it raises `LatticeTooLarge`, which suggests a support. `progress` can
+    watch and cancel it.
+
     >>> len(build_lattice(Context.from_sets({"duck": ["flies", "swims"], "penguin": ["swims"]})))
     2
     """
@@ -180,6 +183,14 @@ def build_lattice(
         support = support_for(context, min(max_concepts, SUGGESTED_CONCEPTS), progress)
         raise LatticeTooLarge(excess, max_concepts, support)
     return Lattice(context, *found, max(min_support, 0), thread_seconds() - started)
+
+
+def has_at_most(context: Context, concepts: int) -> bool:
+    """Whether the whole lattice is so small. Its first objects alone often show that it is not."""
+    return all(
+        find_steps(rows, 0, concepts - _has_empty_bottom(rows), Progress()) is not None
+        for rows in (context.incidence[: 4 * concepts], context.incidence)
+    )
 
 
 def support_for(context: Context, concepts: int, progress: Progress | None = None) -> int:

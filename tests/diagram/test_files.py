@@ -53,7 +53,7 @@ def test_a_newer_or_cut_off_file_is_refused_untouched(tmp_path):
     saved(path)
     good = path.read_text()
     for text, cause in [
-        (good.replace('"version": 1', '"version": 2'), "newer"),
+        (good.replace('"version": 2', '"version": 3'), "newer"),
         (good[:200], "line 1: is not a saved lattice"),
         ("[]", "not a lattice saved"),
         (re.sub(r'"positions": \[\[[^,]+', '"positions": [[NaN', good), "not a number"),
@@ -110,7 +110,10 @@ def test_the_command_draws_what_it_is_asked(cli, tmp_path):
     cli("diagram", document, "-o", again)
     assert again.read_text() == svg.read_text()
     assert "must end in" in cli("diagram", source, "-o", tmp_path / "a.gif", status=2).output
-    assert "in.cxt" in cli("diagram", source, "-o", svg, "--around", "nope", status=2).output
+    assert (
+        "in.cxt"
+        in cli("diagram", source, "-o", svg, "--force", "--around", "nope", status=2).output
+    )
     assert "cannot be saved" in cli("diagram", source, "-o", tmp_path / "no/a.svg", status=2).output
 
 

@@ -76,10 +76,12 @@ def test_convert_scales_and_never_overwrites_unasked(cli, tmp_path):
     context = read_context(out)
     assert context.attributes == ("weight kg < 10", "weight kg ≥ 10", "electric")
     assert context.extent(["weight kg < 10"]) == ("Racer", "Track", "Gravel")
-    assert "--force" in cli("convert", out, out, "--reduce", status=2).stderr
-    cli("convert", out, out, "--reduce", "--dual", "--force")
-    assert read_context(out).shape == (3, 3)
-    assert "..X  electric" in cli("convert", out).stdout
+    assert "one of the inputs" in cli("convert", out, out, "--force", status=2).stderr
+    (other := tmp_path / "other.cxt").touch()
+    assert "--force" in cli("convert", out, other, "--reduce", status=2).stderr
+    cli("convert", out, other, "--reduce", "--dual", "--force")
+    assert read_context(other).shape == (3, 3)
+    assert "..X  electric" in cli("convert", other).stdout
 
 
 def test_an_open_reading_names_the_option_that_settles_it(cli, tmp_path):

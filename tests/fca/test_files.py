@@ -11,7 +11,8 @@ from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, read_context, write_context
 from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_context
-from fca.context.scaling import Scale, word_key
+from fca.context.scaling import Scale
+from fca.context.values import word_key
 from solver.runtime.errors import InputError
 from solver.runtime.tables import parse_pasted, parse_table
 from tests.fca.oracles import contexts, two_conexp_contexts
@@ -90,7 +91,7 @@ def test_files_as_people_save_them(read, text):
         ("a.csv", CSV.replace("X,X", "X,Z"), 'line 2: this looks like a cross table, but "Z"'),
         ("a.csv", CSV.replace("X,X", "X,NaN"), '"NaN"'),
         ("a.csv", CSV.replace("reed", '"reed'), "line 3: a quote is not closed"),
-        ("a.csv", "PK\x03\x04", "is a workbook"),
+        ("a.csv", "PK\x03\x04", "is not a workbook"),
         ("a.dat", "1 2\n3 x\n", 'line 2: "x" is not an item'),
         ("a.dat", "1 0 0\n0 1 0\n", "line 1: an item is repeated"),
     ],
@@ -233,7 +234,7 @@ def test_scales():
     ("cells", "scale", "message"),
     [
         (["1", "high"], "ordinal", 'line 3: "high" in column "v" is not a number'),
-        (["1", "NaN"], "intervals", 'line 3: "NaN"'),
+        (["1", "2x"], "intervals", 'line 3: "2x"'),
         (["low", "mid"], "ordinal:low,high", 'line 3: "mid" in column "v" is not among'),
         (["1,250", "3"], "ordinal", 'line 2: "1,250" could be 1.25 or 1250'),
         (["1"], "intervals:many", '"many" in the scale'),

@@ -26,19 +26,19 @@ def test_scale_a_spreadsheet_tidy_its_lattice_and_export_it(user, answers, tmp_p
     def scale(form):
         def set_scale(column, kind, steps=""):
             user.click_row(form.columns, form.columns.rows.index(column))
-            user.choose(form.scale, kind)
+            user.choose(form.scale.kind, kind)
             if steps:
-                user.type(form.values, steps)
+                user.type(form.scale.steps, steps)
 
         form.show()
-        assert form.scales["weight kg"].kind == "intervals"
+        assert form.reading.scales["weight kg"].kind == "intervals"
         for column in ("frame", "gears"):
             set_scale(column, "ignore")
         set_scale("electric", "cross:")
         set_scale("weight kg", "ordinal-down", "10, 15")
         set_scale("comfort", "ordinal:", "low, medium")
         user.wait(lambda: "not among low, medium" in form.result.advice.text())
-        user.type(form.values, "low, medium, high")
+        user.type(form.scale.steps, "low, medium, high")
         user.wait(lambda: "comfort ≥ high" in form.preview.context.attributes)
         form.hide()
         return True
@@ -167,7 +167,7 @@ def test_a_hidden_attribute_leaves_the_arrangement_to_come_back_to(user):
     drag(user, page.canvas, place_of(page.canvas, 1), 30, 0)
     arranged, listed = places(page.canvas.diagram), page.view_panel.attributes
     user.click_tab(page.tabs, "View")
-    tick = listed.visualItemRect(listed.item(0)).topLeft() + QPoint(10, 8)
+    tick = listed.visualItemRect(listed.topLevelItem(0)).topLeft() + QPoint(10, 8)
     for shown in (slice(1, None), slice(None)):
         user.qtbot.mouseClick(listed.viewport(), LEFT, PLAIN, tick)
         user.settle()
@@ -180,6 +180,10 @@ def test_a_hidden_attribute_leaves_the_arrangement_to_come_back_to(user):
 
 def test_a_huge_lattice_offers_a_threshold_and_can_be_walked(user, shared):
     page = open_lattice(user, shared / "contexts" / "chess.dat")
+    assert page.canvas.diagram.part.factors
+    user.choose(page.stage.navigator.inner, "nothing")
+    user.choose(page.stage.navigator.outer, "all columns")
+    user.settle()
     assert "too large" in page.stage.state.heading.text()
     user.click(page.stage.iceberg_button)
     user.settle()
@@ -206,4 +210,4 @@ def test_names_are_never_markup(user):
     page.show_context(Context(["<img src=x>"], ["<b>a</b>"], [[True]]), "<i>title</i>")
     user.settle()
     user.qtbot.mouseClick(page.canvas, LEFT, PLAIN, place_of(page.canvas, 0))
-    assert page.details.toPlainText() == "Attributes (1) <b>a</b>\nObjects (1) <img src=x>"
+    assert page.details.toPlainText().startswith("Attributes (1) <b>a</b>\nObjects (1) <img src=x>")

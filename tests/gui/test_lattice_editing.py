@@ -41,7 +41,7 @@ def test_lattice_and_rules_follow_an_edit_and_the_arrangement_stays(user, page):
     user.click_tab(page.tabs, "Rules")
     user.settle()
     assert shown_rules(page) == ["flies → swims"]
-    user.click_tab(page.tabs, "Context")
+    user.click_tab(page.tabs, "Table")
     click_cell(user, page.editor.table, 1, 1, twice=True)
     after = places(page.canvas.diagram)
     assert set(after) - set(before) == {frozenset(["flies"])}
@@ -65,8 +65,14 @@ def test_rules_filter_sort_and_show_their_evidence(user, page, answers, tmp_path
     assert shown_rules(page) == ["flies → swims", "→ swims", "swims → flies"]
     header = page.rules.table.horizontalHeader()
     user.qtbot.mouseClick(header.viewport(), LEFT, PLAIN, QPoint(header.sectionPosition(3) + 20, 8))
-    user.type(page.rules.filter, "FLI")
-    assert shown_rules(page) == ["swims → flies", "flies → swims"]
+    assert shown_rules(page) == ["swims → flies", "→ swims", "flies → swims"]
+    user.type(page.rules.premise, "FLI")
+    assert shown_rules(page) == ["flies → swims"]
+    user.type(page.rules.premise, "")
+    user.type(page.rules.conclusion, "FLI")
+    assert shown_rules(page) == ["swims → flies"]
+    user.type(page.rules.conclusion, "")
+    user.type(page.rules.premise, "s")
     user.click_row(page.rules.table, 0)
     assert page.details.toPlainText().splitlines()[1:] == [
         "Counterexamples (1) penguin",

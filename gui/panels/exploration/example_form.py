@@ -44,7 +44,8 @@ class ExampleForm(QWidget):
         self._session: Exploration | None = None
         self._states: dict[str, str] = {}
         self._notes: dict[str, str] = {}
-        self._forced: tuple[str, ...] = ()
+        # What the rules and the scales say of the items left at don't know.
+        self._forced: dict[str, str] = {}
         self.name = text_field("", "What the counterexample is called")
         self.table = _Choices(
             [
@@ -121,7 +122,7 @@ class ExampleForm(QWidget):
 
     def _state(self, item: str) -> str:
         stated = self._states.get(item, "unknown")
-        return "has" if stated == "unknown" and item in self._forced else stated
+        return self._forced.get(item, stated) if stated == "unknown" else stated
 
     def _note(self, item: str) -> str:
         return "follows" if item in self._forced else self._notes.get(item, "")
@@ -153,7 +154,8 @@ class ExampleForm(QWidget):
         if self._session is None:
             return
         stated = [item for item, state in self._states.items() if state == "has"]
-        self._forced = self._session.forced(stated)
+        self._forced = dict.fromkeys(self._session.excluded(stated), "lacks")
+        self._forced = dict.fromkeys(self._session.forced(stated), "has") | self._forced
         example = self._example()
         objection = self._session.objection(example.name, example.has, example.lacks)
         unknown = len(self._with_state("unknown"))

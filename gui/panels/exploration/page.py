@@ -13,6 +13,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from fca.context.context import Context
+from fca.context.many_valued import ManyValuedContext
+from fca.diagram.figure import figure_of
+from fca.diagram.svg import to_svg
 from fca.exploration.answers import Question
 from gui import dialogs
 from gui.page import Page
@@ -47,13 +50,19 @@ class ExplorationPage(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._starter = studio.worker(self)
-        self._opener = Opener(studio, self, self._start_from)
+        self._opener = Opener(studio, "explore", self, self._start_from)
         self.lattice = LiveLattice(studio)
-        self.wizard = Wizard(studio, self.lattice)
+        self.wizard = Wizard(studio, self.lattice, amendable=True)
         self.wizard.context_changed.connect(self.lattice.show_context)
         self.wizard.question_changed.connect(self._light)
         self.title = ElidedLabel(role="heading")
         tools = (
+            button(
+                "Report…",
+                "Write rules, examples and notes for people to read",
+                self._report,
+                "quiet",
+            ),
             button("Save as…", "Go on saving to a file of your choice", self._save_as, "quiet"),
             button("Close", "Every answer is saved already", self._show_saved, "quiet"),
         )
@@ -77,7 +86,7 @@ class ExplorationPage(Page):
         self._show_saved()
 
     def receive(self, thing: object) -> None:
-        if isinstance(thing, Context):
+        if isinstance(thing, Context | ManyValuedContext):
             self.start(ExplorationSetup(thing, thing.name))
 
     def open_files(self, paths: list[Path]) -> None:
@@ -183,10 +192,11 @@ class ExplorationPage(Page):
     def _choose_file(self) -> None:
         kinds = f"Explorations (*{SUFFIX} *.json);;All files (*)"
         if path := dialogs.open_file(self, "Resume an exploration", kinds):
+            self.studio.note_opened("explore", [path])
             self.resume(path)
 
     def _start_from(self, opened: Opened) -> None:
-        self.start(ExplorationSetup(opened.document.context, opened.title))
+        self.start(ExplorationSetup(opened.document.table or opened.document.context, opened.title))
 
     def _begin(self, session: Exploration) -> None:
         self.lattice.clear()
@@ -204,9 +214,21 @@ class ExplorationPage(Page):
         kinds, session = {SUFFIX: "Exploration"}, self.wizard.session
         if session is None or self.wizard.worker.busy:
             return
-        path = dialogs.save_file(self, "Save the exploration", self.title.text(), kinds)
+        inputs = [path for path in self.studio.inputs if path.suffix.lower() != SUFFIX]
+        path = dialogs.save_file(self, "Save the exploration", self.title.text(), kinds, inputs)
         if path and self.studio.attempt(partial(session.save, path), f"Now saving to {path.name}"):
             self._name(session)
+
+    def _report(self) -> None:
+        from fca.exploration.report import REPORT_FORMATS, save_report
+
+        session, diagram = self.wizard.session, self.lattice.view.canvas.diagram
+        if session is None or self.wizard.worker.busy:
+            return
+        name, inputs = self.title.text(), [*self.studio.inputs, *filter(None, [session.path])]
+        if path := dialogs.save_file(self, "Save a report", name, REPORT_FORMATS, inputs):
+            svg = to_svg(figure_of(diagram)) if diagram else ""
+            self.studio.attempt(partial(save_report, session, path, svg), f"Saved {path.name}")
 
     def _light(self, question: Question | None) -> None:
         assert self.wizard.session and self.wizard.standing

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fca.implications.rules import Rule
 from gui import dialogs
@@ -20,16 +21,18 @@ _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"
 
 
 class AnswerTabs(QTabWidget):
-    def __init__(
-        self, studio: Studio, withdraw: Callable[[int], object], add_rule: Callable[[], object]
-    ) -> None:
+    # Each with the index of an answer.
+    withdrawing = Signal(int)
+    annotating = Signal(int)
+
+    def __init__(self, studio: Studio, add_rule: Callable[[], object], *amend: QWidget) -> None:
         super().__init__()
         self._studio = studio
         self.answers = RecordTable(
             [
                 Column("#", lambda answer: answer[0] + 1, numeric=True, width=38),
                 Column("Answer", lambda answer: _KINDS[answer[1]], width=64),
-                Column("In words", lambda answer: answer[2]),
+                Column("In words", lambda answer: " Note: ".join(filter(None, answer[2:]))),
             ],
             key=lambda answer: answer,
             single=True,
@@ -49,20 +52,25 @@ class AnswerTabs(QTabWidget):
         self.withdraw_button = button(
             "Take back",
             "Take back the selected answer and keep the later ones",
-            lambda: withdraw(self.answers.selected()[0][0]),
+            lambda: self.withdrawing.emit(self.answers.selected()[0][0]),
         )
-        self.withdraw_button.setEnabled(False)
-        self.answers.selection_changed.connect(
-            lambda: self.withdraw_button.setEnabled(bool(self.answers.selected()))
+        self.note_button = button(
+            "Note…",
+            "Say why the selected answer was given",
+            lambda: self.annotating.emit(self.answers.selected()[0][0]),
         )
+        self.answers.selection_changed.connect(self._follow_selection)
+        self._follow_selection()
         known = button("Add a known rule…", "Background knowledge is never asked about", add_rule)
         save = button("Save as CSV…", "Save the accepted and open rules", self._save_rules)
         self._answers = EmptyState(self.answers, "No answers yet", "Each is saved as you give it.")
         self._rules = EmptyState(self.rules, "No rules yet", "Each Yes adds one.")
         pages = {
-            "Answers": column((self._answers, 1), row(known, STRETCH, self.withdraw_button)),
+            "Answers": column(
+                (self._answers, 1), row(known, STRETCH, self.note_button, self.withdraw_button)
+            ),
             "Rules": column((self._rules, 1), row(STRETCH, save)),
-            "Table": column(self.table),
+            "Table": column((self.table, 1), row(*amend, STRETCH)),
         }
         for title, layout in pages.items():
             layout.setContentsMargins(0, 6, 0, 0)
@@ -79,6 +87,12 @@ class AnswerTabs(QTabWidget):
         marks = np.where(standing.unknown, UNKNOWN, standing.context.incidence).astype(np.uint8)
         self.table.show_context(standing.context, marks)
 
+    def _follow_selection(self) -> None:
+        for one in (self.withdraw_button, self.note_button):
+            one.setEnabled(bool(self.answers.selected()))
+
     def _save_rules(self) -> None:
-        if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
+        if path := dialogs.save_file(
+            self, "Save the rules", "rules", {".csv": "CSV table"}, self._studio.inputs
+        ):
             self._studio.attempt(lambda: save_csv(path, self.rules.cells()), f"Saved {path.name}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from fca.context.context import Context
+from fca.context.many_valued import ManyValuedContext
 from fca.exploration.wording import Wording
 from fca.implications.rules import Rule
 from gui.widgets.controls import Dropdown, text_field
@@ -17,14 +18,14 @@ from solver.runtime.errors import InputError
 class ExplorationSetup:
     """As typed. With no `context`, the exploration starts from the `items` alone."""
 
-    context: Context | None
+    context: Context | ManyValuedContext | None
     title: str = ""
     over: str = "attributes"
     items: str = ""
     example: str = ""
     background: str = ""
 
-    def start(self) -> Context:
+    def start(self) -> Context | ManyValuedContext:
         if self.context is not None:
             return self.context
         typed = self.items.strip()
@@ -36,7 +37,7 @@ class ExplorationSetup:
         return empty if self.over == "attributes" else empty.dual()
 
     def rules(self) -> list[Rule]:
-        context = self.start()
+        context = Context.of(self.start())
         items = context.attributes if self.over == "attributes" else context.objects
         rules = []
         for number, line in enumerate(self.background.splitlines(), 1):
@@ -79,7 +80,9 @@ class SetupForm(QWidget):
         self.background.setMaximumHeight(90)
         start: dict[str, QWidget] = {"Their names": self.items}
         if setup.context is not None:
-            sizes = ", ".join(map(counted, setup.context.shape, ("object", "attribute")))
+            sizes = ", ".join(
+                map(counted, Context.of(setup.context).shape, ("object", "attribute"))
+            )
             start = {"Start from": label(sizes)}
         fields = {"Name": self.title, "Ask about": self.over, **start}
         self.setLayout(

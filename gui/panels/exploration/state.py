@@ -25,8 +25,8 @@ class ExplorationState:
     stopped: bool
     context: Context
     unknown: np.ndarray
-    # Each answer's kind, and the answer in words.
-    answers: list[tuple[str, str]]
+    # Each answer's kind, the answer in words, and its note.
+    answers: list[tuple[str, str, str]]
     implications: list[Rule]
     open_questions: list[Rule]
     witnesses: tuple[str, ...]
@@ -43,7 +43,7 @@ class ExplorationState:
             stopped,
             context,
             session.unknown,
-            [(answer.kind, session.describe(answer)) for answer in session.answers],
+            [(answer.kind, session.describe(answer), answer.note) for answer in session.answers],
             session.implications,
             session.open_questions,
             derive(question.premise) if question else (),

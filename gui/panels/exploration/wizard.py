@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from fca.exploration.answers import Example
 from fca.exploration.wording import listed
 from fca.implications.rules import Rule
 from gui import dialogs
+from gui.panels.exploration.amending import NO, UNKNOWN, YES, CorrectionForm, NewItemForm, TickList
 from gui.panels.exploration.example_form import ExampleForm
 from gui.panels.exploration.record import AnswerTabs
 from gui.panels.exploration.state import ExplorationState, nouns
 from gui.studio import Studio
-from gui.widgets.controls import button
+from gui.widgets.controls import button, text_field
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row, scrolling
 from gui.widgets.text import ElidedLabel, counted, label
@@ -37,7 +38,10 @@ class Wizard(QWidget):
     context_changed = Signal(object)
     answered = Signal()
 
-    def __init__(self, studio: Studio, side: QWidget | None = None) -> None:
+    def __init__(
+        self, studio: Studio, side: QWidget | None = None, *, amendable: bool = False
+    ) -> None:
+        """`amendable`: whether examples can be corrected, and items added."""
         super().__init__()
         self._studio, self.worker = studio, studio.worker(self)
         self.session: Exploration | None = None
@@ -53,14 +57,22 @@ class Wizard(QWidget):
         self.part_button = button("In part…", "Accept only some of it", self._accept_part)
         self.skip_button = button("Don't know", "Leave it open, and go on", self.skip)
         self._go_on = button("Go on", "Look for the next question", lambda: self._do(_nothing))
-        self._replies = holder(
-            row(self.yes_button, self.no_button, self.part_button, self.skip_button, STRETCH)
+        self.note = text_field("Note (optional)", "Kept with the answer that you give next")
+        replies = self.yes_button, self.no_button, self.part_button, self.skip_button
+        self._replies = holder(row(*replies, (self.note, 1)))
+        self.correct_button = button(
+            "Correct an example…", "The answers that still hold are kept", self._correct
         )
+        self.add_button = button("", "Ask about it too; every answer is kept", self._add_item)
         self.form = ExampleForm()
         self.form.submitted.connect(self._reject)
         self.form.abandoned.connect(self._close_form)
         self.worker.busy_changed.connect(self.form.setDisabled)
-        self.record = AnswerTabs(studio, self._withdraw, self._add_rule)
+        self.record = AnswerTabs(studio, self._add_rule, self.correct_button, self.add_button)
+        self.record.withdrawing.connect(self._withdraw)
+        self.record.annotating.connect(self._annotate)
+        for one in (self.correct_button, self.add_button):
+            one.setHidden(not amendable)
         self._overview = holder(column(self._replies, self._go_on, (self.record, 1)))
         self._lower = QStackedWidget()
         for panel in (self._overview, self.form):
@@ -79,17 +91,18 @@ class Wizard(QWidget):
         self.session, self.standing = session, None
         self.question.setText("Looking for the first question…")
         self.evidence.clear()
+        self.add_button.setText(f"New {nouns(session)[1]}…")
         self._replies.hide()
         self._close_form()
         self._do(_nothing)
 
     def accept(self) -> None:
         if self._is_asking():
-            self._do(lambda session: session.accept())
+            self._answer(lambda session, note: session.accept(note=note))
 
     def skip(self) -> None:
         if self._is_asking():
-            self._do(lambda session: session.skip())
+            self._answer(lambda session, note: session.skip(note))
 
     def undo(self) -> None:
         self._do(lambda session: session.undo())
@@ -117,7 +130,7 @@ class Wizard(QWidget):
         )
 
     def _reject(self, example: Example) -> None:
-        self._do(lambda session: session.reject(example.name, example.has, example.lacks))
+        self._answer(lambda it, note: it.reject(example.name, example.has, example.lacks, note))
 
     def _withdraw(self, index: int) -> None:
         self._do(lambda session: session.withdraw(index))
@@ -125,15 +138,41 @@ class Wizard(QWidget):
     def _accept_part(self) -> None:
         if not (self._is_asking() and self.standing and self.standing.question):
             return
-        choices = QListWidget()
-        choices.setSpacing(2)
-        choices.addItems(self.standing.question.conclusion)
-        items = [choices.item(place) for place in range(choices.count())]
-        for item in items:
-            item.setCheckState(Qt.CheckState.Unchecked)
+        choices = TickList(self.standing.question.conclusion, NO, tristate=False)
         if dialogs.ask_form(self, "Tick those that always follow", choices, "Accept"):
-            part = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
-            self._do(lambda session: session.accept(part))
+            part = choices.having(YES)
+            self._answer(lambda session, note: session.accept(part, note))
+
+    def _annotate(self, index: int) -> None:
+        old = self.standing.answers[index][2] if self.standing else ""
+        if (note := dialogs.ask_text(self, "A note on this answer", old)) not in (None, old):
+            self._do(lambda session: session.annotate(index, note or ""))
+
+    def _correct(self) -> None:
+        if self.session is None or self.worker.busy:
+            return
+        cell, session = self.record.table.currentIndex(), self.session
+        first = cell.row() if session.over == "attributes" else cell.column()
+        form = CorrectionForm(session.all_examples, session.items, first)
+        if dialogs.ask_form(self, "Correct an example", form, "Correct"):
+            example = form.example()
+            lost: list[Rule] = []
+
+            def tell() -> None:
+                if lost:
+                    self._studio.notify(f"It refutes {counted(len(lost), 'accepted rule')}.")
+
+            self._do(
+                lambda it: lost.extend(it.correct(example.name, example.has, example.lacks)), tell
+            )
+
+    def _add_item(self) -> None:
+        if self.session is None or self.worker.busy:
+            return
+        form = NewItemForm(self.session.all_examples)
+        if dialogs.ask_form(self, f"A new {nouns(self.session)[1]}", form, "Add"):
+            name, holders, unknown = form.name.text(), *map(form.ticks.having, (YES, UNKNOWN))
+            self._do(lambda session: session.add_item(name, holders, unknown))
 
     def _add_rule(self) -> None:
         if self.session and (items := self.session.items):
@@ -141,7 +180,13 @@ class Wizard(QWidget):
             if text := dialogs.ask_text(self, f"A rule that always holds, as in: {example}"):
                 self._do(lambda session: session.add_background(Rule.parse(text, items)))
 
-    def _do(self, change: Callable[[Exploration], object]) -> None:
+    def _answer(self, give: Callable[[Exploration, str], object]) -> None:
+        note = self.note.text().strip()
+        self._do(lambda session: give(session, note))
+
+    def _do(
+        self, change: Callable[[Exploration], object], then: Callable[[], object] = tuple
+    ) -> None:
         """One change at a time: a click that comes while the last is under way is dropped."""
         if (session := self.session) is None or self.worker.busy:
             return
@@ -150,7 +195,11 @@ class Wizard(QWidget):
             change(session)
             return ExplorationState.of(session, progress)
 
-        self.worker.start(job, self._show, message="Looking for the next question")
+        def done(state: ExplorationState) -> None:
+            self._show(state)
+            then()
+
+        self.worker.start(job, done, message="Looking for the next question")
 
     def _close_form(self) -> None:
         self.form.end()
@@ -161,6 +210,8 @@ class Wizard(QWidget):
         before, self.standing = self.standing, standing
         question = standing.question
         self._close_form()
+        self.note.clear()
+        self.correct_button.setEnabled(0 not in standing.context.shape)
         self.summary.setText(_summary(standing))
         self.question.setText(question.text if question else _ending(standing))
         self.evidence.setText(_evidence(standing, nouns(self.session)[0]))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, QRectF, QSizeF, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from fca.diagram.figure import Figure
+from fca.diagram.figure import DiagramFigure
 from gui.panels.lattice.painting import paint_in_steps
 
 _SLICE_SECONDS = 0.015
@@ -22,7 +22,7 @@ _OVERVIEW_PIXELS = 1400
 class _Raster:
     image: QImage
     area: QRectF
-    figure: Figure
+    figure: DiagramFigure
 
 
 class Backdrop(QObject):
@@ -32,7 +32,7 @@ class Backdrop(QObject):
         super().__init__(parent)
         self._sharp: _Raster | None = None
         self._overview: _Raster | None = None
-        self._wanted: tuple[Figure, QRectF, QSizeF] | None = None
+        self._wanted: tuple[DiagramFigure, QRectF, QSizeF] | None = None
         self._steps: Generator[None] | None = None
         self._is_slow = False
         self._timer = QTimer(self, singleShot=True)
@@ -45,7 +45,7 @@ class Backdrop(QObject):
     def forget(self) -> None:
         self._sharp = self._overview = self._wanted = None
 
-    def paint(self, painter: QPainter, figure: Figure, area: QRectF, pixels: QSizeF) -> None:
+    def paint(self, painter: QPainter, figure: DiagramFigure, area: QRectF, pixels: QSizeF) -> None:
         """`area` is what the widget shows of the figure, and `pixels` its size on the display."""
         if self._wanted != (figure, area, pixels):
             self._wanted = figure, area, pixels
@@ -58,7 +58,7 @@ class Backdrop(QObject):
             if picture is not None and (picture is self._sharp or self._is_slow):
                 painter.drawImage(picture.area, picture.image)
 
-    def _repaint(self, figure: Figure, area: QRectF, pixels: QSizeF) -> Generator[None]:
+    def _repaint(self, figure: DiagramFigure, area: QRectF, pixels: QSizeF) -> Generator[None]:
         self._sharp = yield from _painted(figure, area, pixels)
         if self._is_slow and (self._overview is None or self._overview.figure is not figure):
             self.sharpened.emit()
@@ -84,7 +84,7 @@ class Backdrop(QObject):
             self._timer.start(0)
 
 
-def _painted(figure: Figure, area: QRectF, pixels: QSizeF) -> Generator[None, None, _Raster]:
+def _painted(figure: DiagramFigure, area: QRectF, pixels: QSizeF) -> Generator[None, None, _Raster]:
     size = pixels.toSize().expandedTo(QSizeF(1, 1).toSize())
     image = QImage(size, QImage.Format.Format_RGB32)
     image.fill(QColor(figure.background))

@@ -3,34 +3,31 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
-    QNativeGestureEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QRubberBand, QToolTip
 
 from fca.diagram.diagram import Diagram
-from fca.diagram.figure import Colours, Figure, Marks, figure_of
-from fca.diagram.order import RADIUS
+from fca.diagram.editing import GRID, additive_shares, onto_grid
+from fca.diagram.figure import Colours, DiagramFigure, Marks, figure_of
 from gui.panels.lattice.backdrop import Backdrop
-from gui.panels.lattice.painting import paint
+from gui.panels.lattice.painting import paint, paint_grid
+from gui.panels.lattice.viewport import ZOOM_STEP, Viewport
 from gui.theme import themes
 from gui.widgets.text import counted, tip
 
-ZOOM_STEP = 1.25
-_LARGEST_ZOOM = 8.0
-_LARGEST_FIT = 1.5
 _GRAB_PIXELS = 8
 _NUDGE_PIXELS = 4
 _NAMES_IN_TOOLTIP = 12
+_LEAST_GRID_PIXELS = 6
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -48,11 +45,13 @@ class _Press:
     diagram: Diagram
     node: int | None
     label: int | None
+    # Each node's share of the pointer's shift.
     moving: np.ndarray | None
+    extends_selection: bool
     is_drag: bool = False
 
 
-class Canvas(QWidget):
+class Canvas(Viewport):
     # A node, or None.
     selected = Signal(object)
     activated = Signal(int)
@@ -64,14 +63,13 @@ class Canvas(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(200, 160)
         self.setAccessibleName("Line diagram")
-        self.diagram: Diagram | None = None
         self.marks = Marks()
         # False while a newer diagram is on its way, which would undo a drag.
         self.draggable = True
-        self.scale, self._origin = 1.0, QPointF()
-        self._follows_window = True
+        self.snaps_to_grid = self.keeps_additive = False
+        self._band = QRubberBand(QRubberBand.Shape.Rectangle, self)
         self._press: _Press | None = None
-        self._figure: Figure | None = None
+        self._figure: DiagramFigure | None = None
         self.backdrop = Backdrop(self)
         self.backdrop.sharpened.connect(self.update)
         themes.changed.connect(self._redraw)
@@ -89,38 +87,9 @@ class Canvas(QWidget):
             self.marks = marks
             self._redraw()
 
-    def select(self, node: int | None) -> None:
-        self.set_marks(replace(self.marks, selected=node))
+    def select(self, node: int | None, *also: int) -> None:
+        self.set_marks(replace(self.marks, selected=node, also=also))
         self.selected.emit(node)
-
-    def fit(self) -> None:
-        if self.diagram:
-            self.scale = self._fitting_scale()
-            self._centre_on(QRectF(*self.diagram.bounds).center())
-            self._follows_window = True
-
-    def zoom(self, factor: float, anchor: QPointF | None = None) -> None:
-        if self.diagram:
-            anchor = QRectF(self.rect()).center() if anchor is None else anchor
-            scale = float(np.clip(self.scale * factor, self._fitting_scale() / 3, _LARGEST_ZOOM))
-            self._origin = anchor - (anchor - self._origin) * (scale / self.scale)
-            self.scale, self._follows_window = scale, False
-            self.update()
-
-    def reveal(self, node: int) -> None:
-        """Bring a node into view, near enough for its labels to be read."""
-        assert self.diagram
-        readable = 7 / self.diagram.text_size
-        if self.scale < readable or not QRectF(self.rect()).contains(self.on_screen(node)):
-            self.scale, self._follows_window = max(self.scale, 1.4 * readable), False
-            self._centre_on(QPointF(*self.diagram.positions[node]))
-
-    def on_screen(self, node: int) -> QPointF:
-        assert self.diagram
-        return self.to_screen(*self.diagram.positions[node])
-
-    def to_screen(self, x: float, y: float) -> QPointF:
-        return QPointF(x, y) * self.scale + self._origin
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -128,7 +97,10 @@ class Canvas(QWidget):
             if self.diagram is None:
                 return
             press, colours = self._press, _screen_colours()
-            moving = press.moving if press and press.is_drag else None
+            moving = None
+            if press and press.is_drag and press.moving is not None:
+                # The ovals of a nested diagram lie under everything, and change with any drag.
+                moving = (press.moving != 0) | bool(self.diagram.part.factors)
             if self._figure is None:
                 self._figure = figure_of(self.diagram, self.marks, colours, without=moving)
             painter.translate(self._origin)
@@ -137,23 +109,26 @@ class Canvas(QWidget):
             self.backdrop.paint(painter, self._figure, self._area(), pixels)
             if moving is not None:
                 paint(painter, figure_of(self.diagram, self.marks, colours, moving), self._area())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._follows_window:
-            self.fit()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+                if self.snaps_to_grid and GRID * self.scale >= _LEAST_GRID_PIXELS:
+                    paint_grid(painter, self._area(), GRID, themes.current.muted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.diagram is None or self._press or event.button() == Qt.MouseButton.RightButton:
             return
         pans = event.button() != Qt.MouseButton.LeftButton
         node, label = (None, None) if pans else self._under(event.position())
+        extends = bool(event.modifiers() & (_SHIFT | _CONTROL))
         moving = None
-        if node is not None and self.draggable:
-            moving = self._moved_with(node, event.modifiers() if label is None else None)
-        self._press = _Press(event.position(), self._origin, self.diagram, node, label, moving)
+        if node is not None and label is not None:
+            moving = np.arange(len(self.diagram.part)) == node
+        elif node is not None:
+            moving = self._moved_with(node, event.modifiers())
+        elif not pans and not extends:
+            node = self.diagram.oval_at(*self.from_screen(event.position()))
+            moving = None if node is None else self._moved_with(node, event.modifiers(), ovals=True)
+        moving = moving if self.draggable else None
+        where = event.position()
+        self._press = _Press(where, self._origin, self.diagram, node, label, moving, extends)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press, shapes = self._press, Qt.CursorShape
@@ -169,9 +144,16 @@ class Canvas(QWidget):
             if press.moving is not None:
                 self._redraw()
         dx, dy = shift.x() / self.scale, shift.y() / self.scale
-        if press.moving is None:
+        if press.node is None and press.extends_selection:
+            self._band.setGeometry(
+                QRect(press.where.toPoint(), event.position().toPoint()).normalized()
+            )
+            self._band.show()
+        elif press.node is None or press.moving is None:
             self._origin, self._follows_window = press.origin + shift, False
         elif press.label is None:
+            if self.snaps_to_grid:
+                dx, dy = onto_grid(press.diagram, press.node, dx, dy)
             self.diagram = press.diagram.dragged(press.moving, dx, dy)
         else:
             self.diagram = press.diagram.label_dragged(press.label, dx, dy)
@@ -179,13 +161,20 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, self._press = self._press, None
-        if press and not press.is_drag:
+        if press and self._band.isVisible():
+            self._band.hide()
+            self._select_within(QRectF(self._band.geometry()))
+        elif press and not press.is_drag and press.extends_selection:
+            self._toggle(press.node)
+        elif press and not press.is_drag:
             self.select(press.node)
         elif press and press.moving is not None and self.diagram and self.draggable:
-            self._rearrange(self.diagram.settled(press.label))
+            self.rearrange(self.diagram.settled(press.label))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         node = self._under(event.position())[0]
+        if node is None and self.diagram:
+            node = self.diagram.oval_at(*self.from_screen(event.position()))
         if node is None:
             self.fit()
         else:
@@ -195,8 +184,10 @@ class Canvas(QWidget):
         key, node = Qt.Key(event.key()), self.marks.selected
         if key in _ARROWS and node is not None and self.diagram and self.draggable:
             dx, dy = np.array(_ARROWS[key]) * _NUDGE_PIXELS / self.scale
+            if self.snaps_to_grid:
+                dx, dy = onto_grid(self.diagram, node, *np.array(_ARROWS[key]) * GRID)
             moving = self._moved_with(node, event.modifiers())
-            self._rearrange(self.diagram.dragged(moving, dx, dy).settled())
+            self.rearrange(self.diagram.dragged(moving, dx, dy).settled())
         elif key in _ARROWS:
             self._origin = self._origin - QPointF(*_ARROWS[key]) * 10 * _NUDGE_PIXELS
             self.update()
@@ -214,10 +205,6 @@ class Canvas(QWidget):
             node = self._under(QPointF(event.pos()))[0]
             QToolTip.showText(event.globalPos(), "" if node is None else self._about(node), self)
             return True
-        pinch = Qt.NativeGestureType.ZoomNativeGesture
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
-            self.zoom(1 + event.value(), event.position())
-            return True
         return super().event(event)
 
     def _about(self, node: int) -> str:
@@ -231,42 +218,48 @@ class Canvas(QWidget):
         """The node at a place on the screen; for a label, its node and its own index."""
         if self.diagram is None:
             return None, None
-        point = (where - self._origin) / self.scale
-        node = self.diagram.node_at(point.x(), point.y(), max(RADIUS, _GRAB_PIXELS / self.scale))
-        label = self.diagram.label_at(point.x(), point.y())
+        reach = max(self.diagram.style.radius, _GRAB_PIXELS / self.scale)
+        x, y = self.from_screen(where)
+        node, label = self.diagram.node_at(x, y, reach), self.diagram.label_at(x, y)
         if node is not None or label is None:
             return node, None
         return self.diagram.labels[label].node, label
 
-    def _moved_with(self, node: int, modifiers: Qt.KeyboardModifier | None) -> np.ndarray:
+    def _moved_with(
+        self, node: int, modifiers: Qt.KeyboardModifier, ovals: bool = False
+    ) -> np.ndarray:
         assert self.diagram
-        order = self.diagram.part.order
-        moving = np.arange(order.size) == node
-        if modifiers and modifiers & Qt.KeyboardModifier.ShiftModifier:
+        order, selection = self.diagram.part.order, self.marks.selection
+        nodes = selection if node in selection else (node,)
+        if self.keeps_additive and len(nodes) == 1 and not modifiers & (_SHIFT | _CONTROL):
+            return additive_shares(order, node)
+        moving = np.isin(np.arange(order.size), nodes)
+        if modifiers & _SHIFT:
             moving |= order.ideal(node)
-        if modifiers and modifiers & Qt.KeyboardModifier.ControlModifier:
+        if modifiers & _CONTROL:
             moving |= order.filter(node)
-        return moving
+        return self.diagram.linked(moving, ovals)
 
-    def _rearrange(self, diagram: Diagram) -> None:
+    def _toggle(self, node: int | None) -> None:
+        nodes = [other for other in self.marks.selection if other != node]
+        if node is not None and node not in self.marks.selection:
+            nodes.append(node)
+        self.select(nodes[0] if nodes else None, *nodes[1:])
+
+    def _select_within(self, box: QRectF) -> None:
+        assert self.diagram
+        low, high = self.from_screen(box.topLeft()), self.from_screen(box.bottomRight())
+        inside = ((self.diagram.positions >= low) & (self.diagram.positions <= high)).all(axis=1)
+        if nodes := list(dict.fromkeys([*self.marks.selection, *np.flatnonzero(inside).tolist()])):
+            self.select(*nodes)
+
+    def rearrange(self, diagram: Diagram) -> None:
         self.diagram = diagram
         self._redraw()
         self.rearranged.emit(diagram)
 
     def _redraw(self) -> None:
         self._figure = None
-        self.update()
-
-    def _area(self) -> QRectF:
-        return QRectF(-self._origin / self.scale, QRectF(self.rect()).size() / self.scale)
-
-    def _fitting_scale(self) -> float:
-        assert self.diagram
-        width, height = self.diagram.bounds[2:]
-        return min((self.width() - 8) / width, (self.height() - 8) / height, _LARGEST_FIT)
-
-    def _centre_on(self, point: QPointF) -> None:
-        self._origin = QRectF(self.rect()).center() - point * self.scale
         self.update()
 
 

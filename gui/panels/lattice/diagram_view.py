@@ -1,16 +1,20 @@
 """The canvas with its search field, zoom buttons and export."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fca.diagram.diagram import Diagram
-from fca.diagram.export import FORMATS, save_figure
-from fca.diagram.figure import Marks, figure_of
+from fca.diagram.export import DIAGRAM_FORMATS, save_diagram
+from fca.diagram.figure import Marks
+from fca.diagram.part import Part
 from gui import dialogs
-from gui.panels.lattice.canvas import ZOOM_STEP, Canvas
+from gui.panels.lattice.canvas import Canvas
 from gui.panels.lattice.rendering import render
+from gui.panels.lattice.viewport import ZOOM_STEP
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.layout import column, row
@@ -24,8 +28,13 @@ _GESTURES = (
 
 
 class DiagramView(QWidget):
+    # Enter was pressed for an attribute that the diagram does not label.
+    wanted = Signal(str)
+
     def __init__(self, studio: Studio, *tools: QWidget) -> None:
         super().__init__()
+        # The attributes that hold a text, but have no label here.
+        self.names_beyond: Callable[[Part, str], list[str]] = lambda _part, _text: []
         self._studio, self._exporter = studio, studio.worker(self)
         self.name = "lattice"
         self.canvas = Canvas()
@@ -37,8 +46,8 @@ class DiagramView(QWidget):
         self.summary = ElidedLabel(role="muted")
         self.export_button = menu_button(
             "Export",
-            "Save the diagram as it is now, in colours for paper",
-            {f"{kind}…": partial(self.export, suffix) for suffix, kind in FORMATS.items()},
+            "Save the diagram as it is now, on a white ground",
+            {f"{kind}…": partial(self.export, suffix) for suffix, kind in DIAGRAM_FORMATS.items()},
         )
         zoom = [
             button("−", "Zoom out (−)", partial(self.canvas.zoom, 1 / ZOOM_STEP), "quiet"),
@@ -56,21 +65,25 @@ class DiagramView(QWidget):
 
     def show_diagram(self, diagram: Diagram, *, refit: bool) -> None:
         """The selection stays with its intent, if that is still a concept."""
-        old, node = self.canvas.diagram, self.canvas.marks.selected
-        if old is not None and node is not None:
-            node = diagram.part.find(old.part.context.attribute_names(old.part.intents[node]))
+        old, nodes = self.canvas.diagram, self.canvas.marks.selection
+        if old is not None and not old.part.has_the_nodes_of(diagram.part):
+            names = (old.part.context.attribute_names(old.part.intents[node]) for node in nodes)
+            nodes = tuple(node for node in map(diagram.part.find, names) if node is not None)
         found = tuple(diagram.part.search(self.search.text()))
-        self.canvas.show_diagram(diagram, Marks(node, found), refit=refit)
+        marks = Marks(nodes[0] if nodes else None, found, nodes[1:])
+        self.canvas.show_diagram(diagram, marks, refit=refit)
         self._summarise()
 
     def export(self, suffix: str) -> None:
         diagram, marks = self.canvas.diagram, self.canvas.marks
         if diagram is None:
             return
-        kinds = {suffix: FORMATS[suffix]}
-        if path := dialogs.save_file(self, "Export the diagram", self.name, kinds):
+        kinds = {suffix: DIAGRAM_FORMATS[suffix]}
+        if path := dialogs.save_file(
+            self, "Export the diagram", self.name, kinds, self._studio.inputs
+        ):
             self._exporter.start(
-                lambda _: save_figure(figure_of(diagram, marks), path, render),
+                lambda _: save_diagram(diagram, path, marks, render),
                 lambda _: self._studio.notify(f"Saved {path.name}"),
             )
 
@@ -87,21 +100,30 @@ class DiagramView(QWidget):
             node = found[(found.index(node) + 1) % len(found) if node in found else 0]
             self.canvas.reveal(node)
             self.canvas.select(node)
+        elif self.canvas.diagram:
+            for name in self.names_beyond(self.canvas.diagram.part, self.search.text())[:1]:
+                self.wanted.emit(name)
 
     def _summarise(self) -> None:
         assert self.canvas.diagram
         part = self.canvas.diagram.part
         text = f"{counted(len(part), 'concept')}, {counted(len(part.order.edges), 'edge')}"
-        if part.lattice is None:
+        if part.factors:
+            text = f"{counted(int(part.realised.sum()), 'concept')}; small dots are unrealised"
+        if part.is_neighbourhood:
             text = "One concept and its neighbours. Double-click a neighbour to step to it."
-        elif part.lattice.min_support:
-            text += f"; each has at least {counted(part.lattice.min_support, 'object')}"
+        elif part.min_support:
+            text += f"; each has at least {counted(part.min_support, 'object')}"
         elif len(part) > _CROWDED:
             text += "; an iceberg or fewer attributes would be easier to read"
         if _has_edge_through_node(self.canvas.diagram):
             text += "; an edge runs through a node that it does not join"
         if self.search.text().strip():
-            text = f"{counted(len(self.canvas.marks.found), 'match', 'matches')}. {text}"
+            here = len(self.canvas.marks.found)
+            if not here and (beyond := self.names_beyond(part, self.search.text())):
+                text = f"{counted(len(beyond), 'match', 'matches')}. Enter goes to “{beyond[0]}”."
+            else:
+                text = f"{counted(here, 'match', 'matches')}. {text}"
         self.summary.setText(text)
         self.summary.setToolTip(tip(_GESTURES))
 
@@ -110,5 +132,5 @@ def _has_edge_through_node(diagram: Diagram) -> bool:
     """A reader would take it for two edges, and so misread the order."""
     from fca.diagram.measures import touches
 
-    is_checked = diagram.by_hand and len(diagram.part) <= _CROWDED
+    is_checked = diagram.by_hand and not diagram.part.factors and len(diagram.part) <= _CROWDED
     return is_checked and touches(diagram.part.order, diagram.positions) > 0

@@ -1,32 +1,30 @@
 """The context editor."""
 
-import csv
-import io
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fca.context.context import Context
 from gui import dialogs
 from gui.panels.lattice import edits
 from gui.panels.lattice.cross_table import BOTH_ARROWS, DOWN_ARROW, UP_ARROW, CrossTable
 from gui.panels.lattice.edits import ATTRIBUTES, NOUNS, OBJECTS
+from gui.panels.lattice.margins import TableMargins
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from gui.widgets.controls import button, check_box, menu_button
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.text import ElidedLabel, counted, tip
-from solver.runtime.saving import spreadsheet_cell
 from solver.runtime.tables import parse_pasted
 
 _KEYS = {"x": True, "1": True, ".": False, "0": False}
 _HELP = (
-    "Double-click a cell, or press Space, to set or clear it; double-click a name to change it. "
-    "Ctrl+V pastes from a spreadsheet, with or without names."
+    "Double-click a cell, or press Space, to set or clear it. Double-click a name to change it, "
+    "or drag it to reorder. Ctrl+V pastes from a spreadsheet, with or without names."
 )
 
 
@@ -57,9 +55,6 @@ class _CrossGrid(CrossTable):
             cells[span.top() : span.bottom() + 1, span.left() : span.right() + 1] = True
         return cells
 
-    def selected_places(self, axis: int) -> list[int]:
-        return np.flatnonzero(self.selected_cells().any(axis=1 - axis)).tolist()
-
 
 class ContextEditor(QWidget):
     # Pasted text that is no cross table, and needs the import dialog.
@@ -74,10 +69,10 @@ class ContextEditor(QWidget):
         self.table.doubleClicked.connect(lambda: self._mark(None))
         self.table.copied.connect(self.copy)
         self.table.pasted.connect(self.paste)
-        for axis, header in enumerate((self.table.verticalHeader(), self.table.horizontalHeader())):
-            header.sectionDoubleClicked.connect(partial(self.rename, axis))
-            header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            header.customContextMenuRequested.connect(partial(self._offer_edits, axis, header))
+        self._margins = TableMargins(self.table)
+        self._margins.renaming.connect(self.rename)
+        self._margins.removing.connect(self.remove)
+        self._margins.reordering.connect(self._reorder)
         self.arrows = check_box(
             "Arrows",
             "Show the arrow relations. A row without a down arrow, or a column without an up "
@@ -130,7 +125,7 @@ class ContextEditor(QWidget):
             self._studio.attempt(lambda: bench.rename_attribute(change(bench.context), old, new))
 
     def remove(self, axis: int, places: list[int] | None = None) -> None:
-        places = places or self.table.selected_places(axis)
+        places = places or self._margins.selected(axis)
         if places:
             action = f"removing {counted(len(places), NOUNS[axis])}"
             self._edit(partial(edits.without, axis=axis, places=places), action)
@@ -142,15 +137,10 @@ class ContextEditor(QWidget):
         context = self._bench.context
         whole = self.table.selected_cells().sum() in (0, context.incidence.size)
         if not whole:
-            context = context.sub(*map(self.table.selected_places, (OBJECTS, ATTRIBUTES)))
+            context = context.sub(*map(self._margins.selected, (OBJECTS, ATTRIBUTES)))
         rows = np.where(context.incidence, "X", "").tolist()
-        if whole:
-            named = zip(context.objects, rows, strict=True)
-            rows = [["", *context.attributes], *([name, *cells] for name, cells in named)]
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerows(map(spreadsheet_cell, cells) for cells in rows)
-        QApplication.clipboard().setText(text.getvalue())
+        names = (context.objects, context.attributes) if whole else None
+        QApplication.clipboard().setText(edits.copied_text(rows, names))
 
     def paste(self) -> None:
         self._studio.attempt(partial(self._paste, QApplication.clipboard().text()))
@@ -159,7 +149,7 @@ class ContextEditor(QWidget):
         if not (block := parse_pasted(text)):
             self._studio.notify("The clipboard holds no text. Copy some cells first.")
             return
-        top, left = (min(self.table.selected_places(axis), default=0) for axis in (0, 1))
+        top, left = (min(self._margins.selected(axis), default=0) for axis in (0, 1))
         context = edits.pasted(self._bench.context, block, (top, left))
         if context is None:
             self.table_pasted.emit(text)
@@ -177,14 +167,8 @@ class ContextEditor(QWidget):
     def _edit(self, change: Callable[[Context], Context], action: str) -> None:
         self._studio.attempt(lambda: self._bench.edit(change(self._bench.context), action))
 
-    def _offer_edits(self, axis: int, header: QHeaderView, where: QPoint) -> None:
-        if (place := header.logicalIndexAt(where)) < 0:
-            return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Rename…", lambda: self.rename(axis, place))
-        menu.addAction("Remove", lambda: self.remove(axis, [place]))
-        menu.popup(header.mapToGlobal(where))
+    def _reorder(self, axis: int, places: list[int]) -> None:
+        self._edit(lambda context: context.taken(axis, places), "reordering")
 
     def _simplify(self, operation: str) -> None:
         before = self._bench.context

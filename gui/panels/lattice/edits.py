@@ -1,5 +1,7 @@
 """Edits of a cross table. Each gives a new context."""
 
+import csv
+import io
 from collections.abc import Sequence
 from itertools import count, islice
 
@@ -8,6 +10,7 @@ import numpy as np
 from fca.context.context import Context, check_size, numbered
 from solver.runtime.errors import InputError
 from solver.runtime.numbers import cross_value
+from solver.runtime.saving import spreadsheet_cell
 
 OBJECTS, ATTRIBUTES = 0, 1
 NOUNS = ("object", "attribute")
@@ -49,6 +52,17 @@ def fresh_names(context: Context, axis: int, number: int) -> list[str]:
     taken = set(names_of(context, axis))
     names = (f"{NOUNS[axis]} {place}" for place in count(len(taken) + 1))
     return list(islice((name for name in names if name not in taken), number))
+
+
+def copied_text(rows: list[list[str]], names: tuple[Sequence[str], Sequence[str]] | None) -> str:
+    """Cells for a spreadsheet's clipboard, with the rows' and columns' names if given."""
+    if names:
+        named = zip(names[0], rows, strict=True)
+        rows = [["", *names[1]], *([name, *cells] for name, cells in named)]
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(spreadsheet_cell, cells) for cells in rows)
+    return text.getvalue()
 
 
 def pasted(context: Context, block: list[list[str]], corner: tuple[int, int]) -> Context | None:

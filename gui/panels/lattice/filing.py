@@ -2,7 +2,6 @@
 
 import secrets
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -10,11 +9,12 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from fca.context.formats import WRITE_FORMATS, write_context
-from fca.diagram.document import SUFFIX, Document
+from fca.diagram.document import SUFFIX, Document, is_document
 from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from solver.runtime.errors import InputError
+from solver.runtime.saving import ChangedOnDisk, DocumentFile
 
 _DRAFT_DELAY_MS = 1000
 
@@ -47,19 +47,21 @@ class Filing(QObject):
         bench.changed.connect(self._follow)
 
     def save(self) -> bool:
-        return self._save_to(self._bench.path) if self._bench.path else self.save_as()
+        return self._save_to(self._bench.file) if self._bench.file else self.save_as()
 
     def save_as(self) -> bool:
         kinds = {SUFFIX: "Lattice with its layout"}
-        path = dialogs.save_file(self._parent, "Save the lattice", self._bench.title, kinds)
-        return path is not None and self._save_to(path)
+        tables = [path for path in self._studio.inputs if not is_document(path)]
+        path = dialogs.save_file(self._parent, "Save the lattice", self._bench.title, kinds, tables)
+        return path is not None and self._save_to(DocumentFile(path))
 
     def export_context(self) -> None:
         options = {f"{kind} ({suffix})": key for key, (kind, suffix) in WRITE_FORMATS.items()}
         if (key := dialogs.choose(self._parent, "In which format?", options)) is None:
             return
         (kind, suffix), context = WRITE_FORMATS[key], self._bench.context
-        if path := dialogs.save_file(self._parent, "Export", self._bench.title, {suffix: kind}):
+        name, inputs = self._bench.title, self._studio.inputs
+        if path := dialogs.save_file(self._parent, "Export", name, {suffix: kind}, inputs):
             self._writer.start(
                 lambda _: write_context(context, path, key),
                 lambda _: self._studio.notify(f"Saved {path.name}"),
@@ -86,8 +88,19 @@ class Filing(QObject):
             draft = self.abandoned.pop(0)
             self._writer.start(lambda _: Document.load(draft), take)
 
-    def _save_to(self, path: Path) -> bool:
-        return self._studio.attempt(partial(self._bench.save, path), f"Saved {path.name}")
+    def _save_to(self, file: DocumentFile, force: bool = False) -> bool:
+        self._studio.retried.emit()
+        try:
+            self._bench.save(file, force)
+        except ChangedOnDisk as error:
+            options = {"Save this one under another name": False, "Replace those changes": True}
+            choice = dialogs.choose(self._parent, f"{file.path.name} {error.cause}.", options)
+            return choice is not None and (self._save_to(file, True) if choice else self.save_as())
+        except InputError as error:
+            self._studio.show_error(error)
+            return False
+        self._studio.notify(f"Saved {file.path.name}")
+        return True
 
     def _follow(self) -> None:
         if self._bench.history.is_saved:

@@ -5,20 +5,24 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from fca.context.context import Context
 from fca.diagram.diagram import Diagram
 from fca.diagram.document import Document
 from fca.diagram.figure import Marks
+from fca.diagram.options import View
+from fca.diagram.part import shown_context
 from fca.implications.rules import Rule
 from gui.page import Page
+from gui.panels.lattice.ask_panel import AskPanel
 from gui.panels.lattice.details import ConceptDetails
 from gui.panels.lattice.editor import ContextEditor
 from gui.panels.lattice.filing import Filing
 from gui.panels.lattice.opening import EXAMPLES, Opened, Opener
 from gui.panels.lattice.rules_panel import RulesPanel
 from gui.panels.lattice.stage import Stage
+from gui.panels.lattice.value_editor import ValueEditor
 from gui.panels.lattice.view_panel import ViewPanel
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
@@ -27,6 +31,7 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import card, column, holder, row
 from gui.widgets.text import ElidedLabel, tip
+from solver.runtime.saving import DocumentFile
 
 _NEW_SIZE = 4
 
@@ -35,9 +40,14 @@ class LatticePage(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.bench = bench = Workbench(studio, self)
-        self.opener = Opener(studio, self, self._take)
+        self.opener = Opener(studio, "lattice", self, self._take)
         self.filing = Filing(studio, bench, self)
         self.editor = ContextEditor(studio, bench)
+        self.values = ValueEditor(studio, bench)
+        self._editors = QStackedWidget()
+        for editor in (self.editor, self.values):
+            self._editors.addWidget(editor)
+        self.ask = AskPanel(bench)
         self.rules = RulesPanel(studio, bench)
         self.view_panel = ViewPanel(bench)
         self.details = ConceptDetails()
@@ -45,7 +55,8 @@ class LatticePage(Page):
         self.canvas = self.stage.canvas
         self.tabs = QTabWidget()
         for title, panel in (
-            ("Context", self.editor),
+            ("Table", self._editors),
+            ("Ask", self.ask),
             ("Rules", self.rules),
             ("View", self.view_panel),
         ):
@@ -54,8 +65,8 @@ class LatticePage(Page):
         self.state = EmptyState(
             self._workspace(),
             "Turn a table into a concept lattice",
-            "Open a context (.cxt, .cex, .dat) or a spreadsheet's CSV, paste cells that you have "
-            "copied, or start from an empty table.",
+            "Open a spreadsheet (.xlsx, .ods, .csv) or a context (.cxt, .cex, .dat), paste cells "
+            "that you have copied, or start from an empty table.",
             *self._beginnings(),
         )
         self.setCentralWidget(holder(column((self.state, 1), JobStrip(self.opener.worker))))
@@ -66,7 +77,9 @@ class LatticePage(Page):
         self.canvas.selected.connect(self._show_concept)
         self.rules.rule_selected.connect(self._show_rule)
         self.details.neighbour_chosen.connect(self.stage.go_to)
-        self.stage.attributes_wanted.connect(lambda: self.tabs.setCurrentIndex(2))
+        self.stage.attributes_wanted.connect(lambda: self.tabs.setCurrentIndex(3))
+        self.ask.answered.connect(self._show_answer)
+        self.tabs.currentChanged.connect(self._share_room)
         self._follow()
 
     def show_context(self, context: Context, title: str = "") -> None:
@@ -101,7 +114,8 @@ class LatticePage(Page):
                 "New table": self._new,
                 "Save as…": self.filing.save_as,
                 "Export the context…": self.filing.export_context,
-                "Explore this context": lambda: self.studio.open("explore", self._named_context()),
+                "Explore this context": partial(self._explore, only_shown=False),
+                "Explore the columns shown": partial(self._explore, only_shown=True),
             },
         )
         buttons = (self.undo_button, self.redo_button, self.save_button, self.file_button)
@@ -154,9 +168,17 @@ class LatticePage(Page):
             self.add_action("Show stability", lambda: self.bench.set_style(below="stability")),
         ]
 
-    def _named_context(self) -> Context:
-        context = self.bench.context
-        return Context(context.objects, context.attributes, context.incidence, self.bench.title)
+    def _explore(self, only_shown: bool) -> None:
+        document = self.bench.document
+        hidden = document.view.hidden if only_shown else frozenset()
+        if table := document.table:
+            shown = {name for name, names in document.columns.items() if not hidden >= set(names)}
+            kept = [place for place, name in enumerate(table.headings) if name in shown]
+            self.studio.open("explore", replace(table.taken(1, kept), name=self.bench.title))
+        else:
+            part = shown_context(document.context, View(hidden=hidden))
+            named = Context(part.objects, part.attributes, part.incidence, self.bench.title)
+            self.studio.open("explore", named)
 
     def _new(self) -> None:
         numbers = range(1, _NEW_SIZE + 1)
@@ -176,14 +198,16 @@ class LatticePage(Page):
         if not self.filing.may_leave():
             return
         # Saving may just have replaced the file that was read.
-        if had_edits and bench.history.is_saved and _is_same(opened.path, bench.path):
+        if had_edits and bench.history.is_saved and _is_same(opened.file, bench.file):
             return
         self.stage.clear()
-        bench.open(opened.document, opened.title, opened.path, is_saved=not opened.is_new)
+        self.ask.field.clear()
+        bench.open(opened.document, opened.title, opened.file, is_saved=not opened.is_new)
 
     def _follow(self) -> None:
         bench, history = self.bench, self.bench.history
         self.state.set_empty(not bench.is_open)
+        self._editors.setCurrentWidget(self.values if bench.document.table else self.editor)
         self.title.setText(bench.title if history.is_saved else f"• {bench.title}")
         for action in self._document_actions:
             action.setEnabled(bench.is_open)
@@ -200,8 +224,20 @@ class LatticePage(Page):
     def _show_concept(self, node: int | None) -> None:
         if node is None or self.canvas.diagram is None:
             self.details.show_hints()
+        elif self.canvas.marks.also:
+            self.details.show_join_and_meet(self.canvas.diagram.part, self.canvas.marks.selection)
         else:
             self.details.show_concept(self.canvas.diagram.part, node)
+
+    def _share_room(self) -> None:
+        """The Ask tab has its own answers, and needs the room."""
+        self.details.setHidden(self.tabs.currentWidget().isAncestorOf(self.ask))
+
+    def _show_answer(self, intent: tuple[str, ...] | None) -> None:
+        """The least concept in the diagram that holds the objects lights up."""
+        if diagram := self.bench.diagram:
+            shown = [name for name in intent or () if name in diagram.part.context.attributes]
+            self.canvas.select(None if intent is None else diagram.part.find(shown))
 
     def _show_rule(self, context: Context, rule: Rule | None) -> None:
         """The premise's concept is lit, and the counterexamples' nodes are marked."""
@@ -217,5 +253,5 @@ class LatticePage(Page):
             self.canvas.set_marks(Marks(diagram.part.find(rule.premise), found))
 
 
-def _is_same(one: Path | None, other: Path | None) -> bool:
-    return one is not None and other is not None and one.resolve() == other.resolve()
+def _is_same(one: DocumentFile | None, other: DocumentFile | None) -> bool:
+    return one is not None and other is not None and one.path.resolve() == other.path.resolve()

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from fca.diagram.figure import PLATE_OPACITY, Discs, Figure, Plate, Strokes
+from fca.diagram.figure import PLATE_OPACITY, DiagramFigure, Discs, Ovals, Plate, Strokes
 from fca.diagram.text import FONTS
 
 _BATCH = 100
@@ -19,13 +19,13 @@ _LEAST_RADIUS_PIXELS = 1.6
 _HALF_TURN = 180 * 16
 
 
-def paint(painter: QPainter, figure: Figure, visible: QRectF | None = None) -> None:
+def paint(painter: QPainter, figure: DiagramFigure, visible: QRectF | None = None) -> None:
     for _ in paint_in_steps(painter, figure, visible):
         pass
 
 
 def paint_in_steps(
-    painter: QPainter, figure: Figure, visible: QRectF | None = None
+    painter: QPainter, figure: DiagramFigure, visible: QRectF | None = None
 ) -> Iterator[None]:
     """Yields after each batch. `visible`, given for the screen, allows it to skip the unseen."""
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
@@ -36,9 +36,21 @@ def paint_in_steps(
             yield from _strokes(painter, shape, area, pixel)
         elif isinstance(shape, Discs):
             yield from _discs(painter, shape, area, pixel)
+        elif isinstance(shape, Ovals):
+            yield from _ovals(painter, shape, area, pixel)
         elif area.intersects(QRectF(*shape.box)):
-            _plate(painter, shape, pixel)
+            _plate(painter, shape, FONTS[figure.font], pixel)
             yield
+
+
+def paint_grid(painter: QPainter, area: QRectF, step: float, colour: str) -> None:
+    faint = QColor(colour)
+    faint.setAlphaF(0.15)
+    painter.setPen(QPen(faint, 0))
+    left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
+    xs, ys = (np.arange(a // step * step, b, step) for a, b in ((left, right), (top, bottom)))
+    painter.drawLines([QLineF(x, top, x, bottom) for x in xs.tolist()])
+    painter.drawLines([QLineF(left, y, right, y) for y in ys.tolist()])
 
 
 def _batches(rows: np.ndarray, area: QRectF, margin: float) -> Iterator[list[list[float]]]:
@@ -83,6 +95,15 @@ def _discs(painter: QPainter, discs: Discs, area: QRectF, pixel: float) -> Itera
         yield
 
 
+def _ovals(painter: QPainter, ovals: Ovals, area: QRectF, pixel: float) -> Iterator[None]:
+    painter.setPen(_pen(ovals.outline, ovals.width, pixel, 0.7))
+    painter.setBrush(QColor(ovals.fill))
+    for batch in _batches(ovals.centres, area, max(ovals.radii)):
+        for centre in batch:
+            painter.drawEllipse(QPointF(*centre), *ovals.radii)
+        yield
+
+
 def _upper_half(painter: QPainter, box: QRectF) -> None:
     pen = painter.pen()
     painter.setPen(Qt.PenStyle.NoPen)
@@ -91,7 +112,7 @@ def _upper_half(painter: QPainter, box: QRectF) -> None:
     painter.drawArc(box, 0, _HALF_TURN)
 
 
-def _plate(painter: QPainter, plate: Plate, pixel: float) -> None:
+def _plate(painter: QPainter, plate: Plate, families: tuple[str, ...], pixel: float) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     fill = QColor(plate.fill)
     fill.setAlphaF(PLATE_OPACITY)
@@ -99,7 +120,7 @@ def _plate(painter: QPainter, plate: Plate, pixel: float) -> None:
     painter.drawRoundedRect(QRectF(*plate.box), plate.corner, plate.corner)
     if plate.text_size < _LEAST_READABLE_PIXELS * pixel:
         return
-    font = QFont(list(FONTS), italic=plate.italic)
+    font = QFont(list(families), italic=plate.italic)
     font.setPixelSize(_FONT_PIXELS)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     painter.setFont(font)

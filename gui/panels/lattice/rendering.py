@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QPdfWriter,
 )
 
-from fca.diagram.figure import Figure
+from fca.diagram.figure import DiagramFigure
 from gui.panels.lattice.painting import paint
 
 _POINTS_PER_INCH = 72
@@ -26,7 +26,7 @@ _LARGEST_PAGE = 14_400
 _PNG_QUALITY = 75
 
 
-def render(figure: Figure, path: Path) -> None:
+def render(figure: DiagramFigure, path: Path) -> None:
     if QGuiApplication.instance() is None:
         QGuiApplication(["hboa-studio", "-platform", "offscreen"])
     # Through memory, since Qt does not say when writing a file has failed.
@@ -36,7 +36,7 @@ def render(figure: Figure, path: Path) -> None:
     path.write_bytes(buffer.data().data())
 
 
-def _pdf(figure: Figure, buffer: QBuffer) -> None:
+def _pdf(figure: DiagramFigure, buffer: QBuffer) -> None:
     width, height = figure.bounds[2:]
     scale = min(1.0, _LARGEST_PAGE / max(width, height))
     size = QSizeF(math.ceil(width * scale), math.ceil(height * scale))
@@ -50,7 +50,7 @@ def _pdf(figure: Figure, buffer: QBuffer) -> None:
     _paint_on(writer, figure, scale)
 
 
-def _png(figure: Figure, buffer: QBuffer) -> None:
+def _png(figure: DiagramFigure, buffer: QBuffer) -> None:
     width, height = figure.bounds[2:]
     scale = min(
         _PNG_DOTS_PER_INCH / _POINTS_PER_INCH,
@@ -66,7 +66,7 @@ def _png(figure: Figure, buffer: QBuffer) -> None:
     image.save(buffer, "PNG", _PNG_QUALITY)  # type: ignore[call-overload]
 
 
-def _paint_on(device: QPaintDevice, figure: Figure, scale: float) -> None:
+def _paint_on(device: QPaintDevice, figure: DiagramFigure, scale: float) -> None:
     with QPainter(device) as painter:
         painter.scale(scale, scale)
         painter.translate(-figure.bounds[0], -figure.bounds[1])

@@ -1,5 +1,6 @@
 """The table of implications and association rules."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,12 +9,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from fca.context.context import Context
+from fca.context.many_valued import ManyValuedContext
+from fca.diagram.document import Document
+from fca.diagram.options import View
 from fca.diagram.part import shown_context
+from fca.implications.rules import Rule
 from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
-from gui.widgets.controls import Dropdown, button, text_field, whole_number
+from gui.widgets.controls import Dropdown, button, check_box, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
@@ -42,7 +46,7 @@ class _RuleSide(NamedTuple):
 
 
 class RulesPanel(QWidget):
-    """Works only while it is shown, and covers the attributes and iceberg that the view does."""
+    """Works only while it is shown, and covers the objects and the iceberg that the view does."""
 
     # The context and the rule; the rule is None once nothing is selected.
     rule_selected = Signal(object, object)
@@ -64,8 +68,9 @@ class RulesPanel(QWidget):
         self.support = whole_number(0, 0, 1_000_000, "Hide rules that fewer objects support")
         self.support.setPrefix("≥ ")
         self.support.setSuffix(" objects")
-        self.filter = text_field("Filter by attribute", "Parts of names, with commas between them")
-        self.filter.setClearButtonEnabled(True)
+        self.premise = text_field("If…", "Parts of names in the premise, with commas between")
+        self.conclusion = text_field("Then…", "Parts of names in the conclusion")
+        self.only_shown = check_box("Shown columns", "Leave out the columns that are not drawn")
         self.table = RecordTable(self._columns(), key=int, single=True)
         self.table.setWordWrap(True)
         self.table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
@@ -77,8 +82,8 @@ class RulesPanel(QWidget):
         self._export.setEnabled(False)
         self.setLayout(
             column(
-                row((self.kind, 1), self.confidence, spacing=6),
-                row((self.filter, 1), self.support, spacing=6),
+                row((self.kind, 1), self.confidence, self.support, spacing=6),
+                row((self.premise, 1), (self.conclusion, 1), self.only_shown, spacing=6),
                 (self.state, 1),
                 JobStrip(self._worker),
                 row((self.summary, 1), self._export),
@@ -87,7 +92,10 @@ class RulesPanel(QWidget):
         )
         for signal in (bench.changed, self.kind.currentIndexChanged, self.confidence.valueChanged):
             signal.connect(self._refresh)
-        self.filter.textChanged.connect(self._fill)
+        self.only_shown.toggled.connect(self._refresh)
+        for field in (self.premise, self.conclusion):
+            field.setClearButtonEnabled(True)
+            field.textChanged.connect(self._fill)
         self.support.valueChanged.connect(self._fill)
         self.table.selection_changed.connect(self._announce)
 
@@ -112,7 +120,7 @@ class RulesPanel(QWidget):
                 "Then",
                 lambda row: _RuleSide(self.rules.conclusion_sizes[row], row),
                 "The conclusion; sorts by its length",
-                lambda side: ", ".join(self.rules[side.row].conclusion),
+                lambda side: _conclusion_words(self.rules[side.row]),
             ),
             Column(
                 "Objects",
@@ -136,13 +144,16 @@ class RulesPanel(QWidget):
         document, kinds = self._bench.document, self.kind.value
         view, confidence = document.view, self.confidence.value() / 100
         self.confidence.setEnabled(kinds[1])
-        asked = (document.context, view.hidden, view.min_support, kinds, confidence)
+        self.only_shown.setEnabled(bool(view.hidden))
+        hidden = view.hidden if self.only_shown.isChecked() else frozenset()
+        view = View(
+            min_support=view.min_support, hidden=hidden, zoom=view.zoom, without=view.without
+        )
+        asked = (document.context, document.table, view, kinds, confidence)
         if asked == self._asked or not self.isVisible():
             return
         self._asked = asked
-        context = shown_context(document.context, view)
-        support = min(view.min_support, len(context.objects))
-        job = partial(_find_rules, context, support, kinds, confidence)
+        job = partial(_find_rules, replace(document, view=view), kinds, confidence)
         self._worker.start(job, self._take, failed=self._fail, message="Finding the rules")
 
     def _take(self, rules: "Rules | None") -> None:
@@ -163,22 +174,16 @@ class RulesPanel(QWidget):
         self._replace(None)
         self._asked = ()
         cause = str(error)
-        advice = f"{cause[:1].upper()}{cause[1:]}. “Least objects” on the View tab leaves fewer."
+        advice = f"{cause[:1].upper()}{cause[1:]}. "
+        advice += "“Shown columns”, or “Least objects” on the View tab, leaves fewer."
         self.state.explain("The rules could not be listed", advice)
         self.summary.setText("")
         if not isinstance(error, InputError):
             self._studio.show_error(error)
 
     def _passing(self) -> np.ndarray:
-        from solver.runtime.bits import pack_rows
-
-        rules = self.rules
-        kept = rules.supports >= self.support.value()
-        names = [name.casefold() for name in rules.context.attributes]
-        for term in filter(None, map(str.strip, self.filter.text().casefold().split(","))):
-            matching = pack_rows(np.array([[term in name for name in names]], bool))
-            kept &= (rules.closures & matching).any(axis=1)
-        return np.flatnonzero(kept)
+        kept = self.rules.mentioning(self.premise.text(), self.conclusion.text())
+        return np.flatnonzero(kept & (self.rules.supports >= self.support.value()))
 
     def _fill(self) -> None:
         if self._found is None:
@@ -204,7 +209,9 @@ class RulesPanel(QWidget):
 
     def _save(self) -> None:
         name = f"{self._bench.title} rules"
-        if path := dialogs.save_file(self, "Save the rules", name, {".csv": "CSV table"}):
+        if path := dialogs.save_file(
+            self, "Save the rules", name, {".csv": "CSV table"}, self._studio.inputs
+        ):
             rules = self.rules.take(self._passing())
 
             def job(_: object) -> None:
@@ -222,21 +229,29 @@ class RulesPanel(QWidget):
             self._exporter.start(job, lambda _: self._studio.notify(f"Saved {path.name}"))
 
 
+def _conclusion_words(rule: Rule) -> str:
+    return ", ".join(rule.conclusion) if rule.support else "(no object has these)"
+
+
 def _find_rules(
-    context: Context, support: int, kinds: tuple[bool, bool], confidence: float, progress: Progress
+    document: Document, kinds: tuple[bool, bool], confidence: float, progress: Progress
 ) -> "Rules | None":
     from fca.implications.association import luxenburger_rules
-    from fca.implications.basis import canonical_basis
+    from fca.implications.background import ScaleBackground
     from fca.implications.packed import Rules
     from fca.lattice.lattice import build_lattice
 
+    context = shown_context(document.context, document.view)
+    support = min(document.view.min_support, len(context.objects))
+    # A cross table has no scales.
+    scales = ScaleBackground(document.table or ManyValuedContext((), ()), context)
     found = []
     try:
         if kinds[0]:
-            found.append(canonical_basis(context, min_support=support, progress=progress))
+            found.append(scales.basis(min_support=support, progress=progress))
         if kinds[1]:
             lattice = build_lattice(context, support, progress=progress)
-            found.append(luxenburger_rules(lattice, confidence))
+            found.append(scales.shortened(luxenburger_rules(lattice, confidence)))
     except Cancelled:
         return None
     arrays = ("premises", "closures", "supports", "confidences")

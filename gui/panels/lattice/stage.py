@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
+from fca.diagram import editing, navigation
 from fca.diagram.diagram import Diagram
 from fca.diagram.options import LAYOUTS
 from fca.diagram.part import MAX_DRAWN
 from gui.panels.lattice.diagram_view import DiagramView
 from gui.panels.lattice.drawing import TooLarge
+from gui.panels.lattice.navigator import Navigator
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, menu_button
@@ -44,10 +46,23 @@ class Stage(QWidget):
             self._toggle_neighbours,
         )
         self.neighbours.setCheckable(True)
-        self.view = DiagramView(studio, self.layout_choice, self.tidy_button, self.neighbours)
+        self.zoom_button = button(
+            "Zoom into it",
+            "Go on with only the selected concept's objects (or double-click it)",
+            lambda: self._zoom_into(self.canvas.marks.selected or 0),
+        )
+        self.zoom_button.setEnabled(False)
+        self.navigator = Navigator(bench, self.zoom_button, self.neighbours)
+        self.view = DiagramView(studio, self.layout_choice, self.tidy_button)
+        self.view.names_beyond = lambda *given: navigation.names_beyond(bench.document, *given)
+        self.view.wanted.connect(
+            lambda name: bench.look(navigation.revealing(bench.document, name))
+        )
         self.canvas = self.view.canvas
+        self.canvas.selected.connect(self._follow_selection)
+        self._add_drag_modes()
         self.canvas.rearranged.connect(bench.rearranged)
-        self.canvas.activated.connect(self._step_to)
+        self.canvas.activated.connect(self._activate)
         self.iceberg_button = button("", "Draw the top of the lattice", self._take_offer, "primary")
         self._ways_out = [
             self.iceberg_button,
@@ -56,7 +71,9 @@ class Stage(QWidget):
         ]
         self._again = button("Draw again", "Start the drawing over", bench.redraw)
         self.state = EmptyState(self.view, "", "", *self._ways_out, self._again)
-        self.setLayout(column((self.state, 1), JobStrip(bench.drawing.worker)))
+        self.setLayout(
+            column(self.navigator, (self.state, 1), JobStrip(bench.drawing.worker), spacing=6)
+        )
         bench.changed.connect(self._follow)
         bench.drawn.connect(self._show)
 
@@ -81,7 +98,46 @@ class Stage(QWidget):
         for wording, (across, down) in _STRETCHES.items():
             stretch = partial(Diagram.stretched, across=across, down=down)
             ways[wording] = partial(reshape, stretch, "stretching")
+        for how, wording in editing.ALIGNMENTS.items():
+            ways[f"Selected nodes: {wording.lower()}"] = partial(self._align, how)
+        ways["Put every node on the grid"] = partial(self._adjust, editing.snapped)
         return ways
+
+    def _add_drag_modes(self) -> None:
+        menu = self.tidy_button.menu()
+        menu.addSeparator()
+        for wording, mode in (
+            ("Snap drags to the grid", "snaps_to_grid"),
+            ("Keep edges parallel when dragging", "keeps_additive"),
+        ):
+            action = menu.addAction(wording)
+            action.setCheckable(True)
+            action.toggled.connect(partial(setattr, self.canvas, mode))
+
+    def _align(self, how: str) -> None:
+        if len(nodes := self.canvas.marks.selection) > 1:
+            self._adjust(lambda diagram: editing.aligned(diagram, nodes, how))
+        else:
+            self._studio.notify(
+                "First select several nodes: Shift-click, or Shift-drag around them."
+            )
+
+    def _adjust(self, change: Callable[[Diagram], Diagram]) -> None:
+        if diagram := self._bench.diagram:
+            self.canvas.rearrange(change(diagram).settled())
+
+    def _follow_selection(self) -> None:
+        diagram, nodes = self.canvas.diagram, self.canvas.marks.selection
+        objects = diagram.part.supports[nodes[0]] if diagram and len(nodes) == 1 else 0
+        self.zoom_button.setEnabled(bool(diagram and 0 < objects < diagram.part.context.shape[0]))
+
+    def _activate(self, node: int) -> None:
+        (self._zoom_into if self._bench.document.view.focus is None else self._step_to)(node)
+
+    def _zoom_into(self, node: int) -> None:
+        if diagram := self._bench.diagram:
+            self.canvas.select(None)
+            self._bench.look(navigation.zoomed_into(self._bench.document, diagram.part, node))
 
     def _follow(self) -> None:
         view = self._bench.document.view
@@ -96,16 +152,17 @@ class Stage(QWidget):
             self.state.set_empty(False)
             self.view.show_diagram(outcome, refit=is_new_picture)
             self.canvas.draggable = True
-            if is_new_picture and outcome.part.lattice is None:
+            if is_new_picture and outcome.part.is_neighbourhood:
                 self.canvas.select(outcome.part.find(self._bench.document.view.focus or ()))
-            elif self.canvas.marks.selected is not None:
-                self.canvas.select(self.canvas.marks.selected)
+            elif selection := self.canvas.marks.selection:
+                self.canvas.select(*selection)
+            self._follow_selection()
         elif isinstance(outcome, TooLarge):
             self._offered = outcome.support
             self.iceberg_button.setText(f"Show those with {outcome.support:,} objects or more")
             advice = (
                 f"It has more than {counted(MAX_DRAWN, 'concept')}. Show only those with many "
-                "objects, leave out attributes, or step from one concept to the next."
+                "objects, choose a column above, or step from one concept to the next."
             )
             self._explain("This lattice is too large to draw", advice, self._ways_out)
         elif isinstance(outcome, BaseException):

@@ -1,23 +1,23 @@
-"""What the diagram shows: the iceberg threshold, the attributes and the labels."""
+"""What the diagram shows: the iceberg threshold, the attributes and the style."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
-from fca.diagram.options import LOWER_LABELS, TEXT_PERCENTS
+from fca.diagram.options import LOWER_LABELS, NODE_PERCENTS, TEXT_PERCENTS
+from fca.diagram.text import FONTS
+from gui.panels.lattice.attribute_tree import AttributeTree
 from gui.panels.lattice.workbench import Workbench
 from gui.widgets.controls import Dropdown, button, check_box, text_field, whole_number
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, tip
 
 _ICEBERG = "The iceberg: show only the concepts with at least this many objects"
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class ViewPanel(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self._listed: tuple[str, ...] = ()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setTracking(False)
         self.slider.setToolTip(tip(_ICEBERG))
@@ -38,21 +38,24 @@ class ViewPanel(QWidget):
         self.narrowing = text_field(
             "Attributes to show", "Narrow the list; All and None then act on it"
         )
-        self.attributes = QListWidget()
-        self.attributes.setUniformItemSizes(True)
-        self.attributes.setSpacing(2)
-        self.attributes.setToolTip(tip("Untick attributes to leave them out of diagram and rules"))
+        self.typeface = Dropdown({name.title(): name for name in FONTS}, "The labels' font")
+        self.node_size = whole_number(100, *NODE_PERCENTS, "The size of the nodes")
+        self.node_size.setSuffix("%")
+        self.node_size.setSingleStep(10)
+        self.black_and_white = check_box("Black and white", "For print, on screen and in exports")
+        self.attributes = tree = AttributeTree(bench)
         choosers = [
-            button("All", "Show the listed attributes", lambda: self._tick_listed(True), "quiet"),
-            button("None", "Hide the listed attributes", lambda: self._tick_listed(False), "quiet"),
+            button("All", "Show the listed attributes", lambda: tree.show_listed(True), "quiet"),
+            button("None", "Hide the listed attributes", lambda: tree.show_listed(False), "quiet"),
         ]
         fields = {
             "Least objects": (_ICEBERG, row((self.slider, 1), self.support, self.share)),
             "Labels": ("What the labels say", row((self.below, 1), self.above)),
-            "Label size": (
-                "How large the labels are",
-                row((self.text_size, 1), (self.most_names, 1)),
+            "Text": (
+                "The labels' font and size",
+                row((self.typeface, 1), (self.text_size, 1), (self.most_names, 1)),
             ),
+            "Nodes": ("Their size and colour", row((self.node_size, 1), (self.black_and_white, 1))),
         }
         holders = {name: holder(layout) for name, (_, layout) in fields.items()}
         for name, (tooltip, _) in fields.items():
@@ -66,7 +69,7 @@ class ViewPanel(QWidget):
 
     def _connect(self) -> None:
         bench = self._bench
-        for field in (self.support, self.text_size, self.most_names):
+        for field in (self.support, self.text_size, self.most_names, self.node_size):
             field.setKeyboardTracking(False)
         for signal in (self.slider.valueChanged, self.support.valueChanged):
             signal.connect(lambda support: bench.set_view(min_support=support, focus=None))
@@ -75,8 +78,10 @@ class ViewPanel(QWidget):
         self.above.toggled.connect(lambda shown: bench.set_style(attributes=shown))
         self.text_size.valueChanged.connect(lambda size: bench.set_style(text_percent=size))
         self.most_names.valueChanged.connect(lambda most: bench.set_style(most_names=most))
-        self.narrowing.textChanged.connect(self._narrow)
-        self.attributes.itemChanged.connect(self._toggle)
+        self.typeface.currentIndexChanged.connect(lambda: bench.set_style(font=self.typeface.value))
+        self.node_size.valueChanged.connect(lambda size: bench.set_style(node_percent=size))
+        self.black_and_white.toggled.connect(lambda on: bench.set_style(black_and_white=on))
+        self.narrowing.textChanged.connect(self.attributes.narrow)
         bench.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -89,8 +94,11 @@ class ViewPanel(QWidget):
             self.above,
             self.text_size,
             self.most_names,
+            self.typeface,
+            self.node_size,
+            self.black_and_white,
         )
-        blockers = [QSignalBlocker(field) for field in (*fields, self.attributes)]
+        blockers = list(map(QSignalBlocker, fields))
         for field in (self.slider, self.support):
             field.setMaximum(objects)
         self.slider.setPageStep(max(1, objects // 20))
@@ -100,13 +108,9 @@ class ViewPanel(QWidget):
         self.above.setChecked(style.attributes)
         self.text_size.setValue(style.text_percent)
         self.most_names.setValue(style.most_names)
-        if document.context.attributes != self._listed:
-            self._listed = document.context.attributes
-            self.attributes.clear()
-            self.attributes.addItems(self._listed)
-            self._narrow()
-        for item in self._items():
-            item.setCheckState(_UNTICKED if item.text() in document.view.hidden else _TICKED)
+        self.typeface.select(style.font)
+        self.node_size.setValue(style.node_percent)
+        self.black_and_white.setChecked(style.black_and_white)
         for blocker in blockers:
             blocker.unblock()
 
@@ -114,21 +118,3 @@ class ViewPanel(QWidget):
         with QSignalBlocker(self.support):
             self.support.setValue(support)
         self.share.setText(f"{support / max(1, self.support.maximum()):.0%}")
-
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.attributes.item(place) for place in range(self.attributes.count())]
-
-    def _narrow(self) -> None:
-        text = self.narrowing.text().strip().casefold()
-        for item in self._items():
-            item.setHidden(text not in item.text().casefold())
-
-    def _toggle(self, item: QListWidgetItem) -> None:
-        self._set_shown({item.text()}, item.checkState() == _TICKED)
-
-    def _tick_listed(self, shown: bool) -> None:
-        self._set_shown({item.text() for item in self._items() if not item.isHidden()}, shown)
-
-    def _set_shown(self, names: set[str], shown: bool) -> None:
-        hidden = self._bench.document.view.hidden
-        self._bench.set_view(hidden=hidden - names if shown else hidden | names)

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from fca.context.context import Context
+from fca.context.many_valued import ManyValuedContext
 from fca.diagram.diagram import Diagram
 from fca.diagram.document import Document
 from fca.diagram.options import View
 from gui.panels.lattice.drawing import DiagramWorker
 from gui.panels.lattice.history import History
 from gui.studio import Studio
+from solver.runtime.saving import DocumentFile
 
 
 class Workbench(QObject):
@@ -26,7 +27,7 @@ class Workbench(QObject):
         self.history = History(Document(Context.empty()))
         self.is_open = False
         self.title = ""
-        self.path: Path | None = None
+        self.file: DocumentFile | None = None
         # None while the document's diagram is not ready.
         self.diagram: Diagram | None = None
         self._drawn_view: View | None = None
@@ -42,35 +43,31 @@ class Workbench(QObject):
         return self.document.context
 
     def open(
-        self, document: Document, title: str, path: Path | None = None, *, is_saved: bool = True
+        self,
+        document: Document,
+        title: str,
+        file: DocumentFile | None = None,
+        *,
+        is_saved: bool = True,
     ) -> None:
         self.history = History(document, is_saved=is_saved)
-        self.is_open, self.title, self.path, self._drawn_view = True, title, path, None
+        self.is_open, self.title, self.file, self._drawn_view = True, title, file, None
         self.redraw()
 
-    def save(self, path: Path) -> None:
-        self.document.save(path)
+    def save(self, file: DocumentFile, force: bool = False) -> None:
+        file.save(self.document.to_json(), force)
         self.history.mark_saved()
-        self.path, self.title = path, path.stem
+        self.file, self.title = file, file.path.stem
         self.changed.emit()
 
-    def edit(self, context: Context, action: str) -> None:
-        if context != self.context:
-            self._change(replace(self.document, context=context), action)
+    def edit(self, content: Context | ManyValuedContext, action: str) -> None:
+        if isinstance(content, ManyValuedContext):
+            self._change(self.document.with_table(content), action)
+        elif content != self.context or self.document.table:
+            self._change(self.document.with_context(content), action)
 
     def rename_attribute(self, context: Context, old: str, new: str) -> None:
-        """Views name their attributes, so they follow."""
-
-        def renamed(view: View) -> View:
-            hidden = frozenset(new if name == old else name for name in view.hidden)
-            focus = view.focus and tuple(new if name == old else name for name in view.focus)
-            return replace(view, hidden=hidden, focus=focus)
-
-        document = self.document
-        arrangements = {renamed(view): kept for view, kept in document.arrangements.items()}
-        self._change(
-            Document(context, renamed(document.view), document.style, arrangements), "renaming"
-        )
+        self._change(self.document.with_context(context, {old: new}), "renaming")
 
     def transpose(self) -> None:
         dual = Document(self.context.dual(), View(self.document.view.layout), self.document.style)
@@ -79,10 +76,10 @@ class Workbench(QObject):
         self._change(dual, "swapping objects and attributes", is_new_picture=True)
 
     def set_view(self, **changes: Any) -> None:
-        self._look(replace(self.document, view=replace(self.document.view, **changes)))
+        self.look(replace(self.document, view=replace(self.document.view, **changes)))
 
     def set_style(self, **changes: Any) -> None:
-        self._look(replace(self.document, style=replace(self.document.style, **changes)))
+        self.look(replace(self.document, style=replace(self.document.style, **changes)))
 
     def rearranged(self, diagram: Diagram) -> None:
         """The canvas already shows it, so nothing is drawn again."""
@@ -113,10 +110,10 @@ class Workbench(QObject):
         self.drawing.request(self.document)
         self.changed.emit()
 
-    def _look(self, document: Document) -> None:
+    def look(self, document: Document) -> None:
         """Merely looking is no reason to ask about saving, unless the file records the view."""
         if (document.view, document.style) != (self.document.view, self.document.style):
-            self.history.push(document, "the change of view", is_edit=self.path is not None)
+            self.history.push(document, "the change of view", is_edit=self.file is not None)
             self.redraw()
 
     def _change(self, document: Document, action: str, *, is_new_picture: bool = False) -> None:

@@ -1,0 +1,241 @@
+"""Nested line diagrams (Wille): a copy of the inner diagram in each node of the outer one.
+
+Every position is the sum of an outer and an inner one, so the copies always look alike.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fca.diagram.arrangement import Arrangement
+from fca.diagram.diagram import Diagram
+from fca.diagram.labels import Label, labels_of
+from fca.diagram.layout import TEXT_SIZE, lay_out
+from fca.diagram.options import Style
+from fca.diagram.order import COLUMN, RADIUS, ROW, Order
+from fca.diagram.part import Part
+
+_BARE = Style(below="none", attributes=False)
+# Across and down, to make room for the labels inside the ovals.
+_INNER_SCALES = ((0.9, 0.5), (1.25, 0.55), (1.7, 0.6), (2.2, 0.75), (2.8, 1))
+# In radii: between the centres of two ovals, and from a centre to a foreign edge.
+_APART, _CLEAR, _OUTER_ROW = 2.15, 1.1, 2.3
+_MOST_RELAXED = 200
+_LABEL_ANGLES = np.radians([0, -15, 15, -30, 30, -45, 45])
+
+
+@dataclass(frozen=True, eq=False)
+class NestedDiagram(Diagram):
+    @property
+    def factors(self) -> tuple[Part, Part]:
+        assert self.part.factors
+        return self.part.factors
+
+    @cached_property
+    def _grid(self) -> np.ndarray:
+        """Positions as (outer nodes, inner nodes, 2)."""
+        return self.positions.reshape(*map(len, self.factors), 2)
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        return np.asarray((self._grid.min(axis=1) + self._grid.max(axis=1)) / 2)
+
+    @cached_property
+    def oval_radii(self) -> np.ndarray:
+        return _radii(self._grid[0], self.style, self.text_size)
+
+    @cached_property
+    def outer_lines(self) -> np.ndarray:
+        """(outer edges, 4), from rim to rim."""
+        order = self.factors[0].order
+        upper, lower = self.centres[order.upper], self.centres[order.lower]
+        lengths = np.hypot(*((lower - upper) / self.oval_radii).T)[:, None]
+        inset = (lower - upper) * np.minimum(1 / lengths, 0.49)
+        return np.hstack([upper + inset, lower - inset])
+
+    @cached_property
+    def inner_edges(self) -> np.ndarray:
+        """A mask of the edges that stay within one oval."""
+        order, inner = self.part.order, len(self.factors[1])
+        return np.asarray(order.upper // inner == order.lower // inner)
+
+    @cached_property
+    def label_anchors(self) -> np.ndarray:
+        anchors = self.positions[[label.node for label in self.labels]]
+        for index, outer in self._rim_labels():
+            anchors[index] = self.centres[outer] + self.oval_radii * self._free_side(outer)
+        return anchors
+
+    def oval_at(self, x: float, y: float) -> int | None:
+        distances = np.hypot(*((self.centres - (x, y)) / self.oval_radii).T)
+        return int(distances.argmin()) * len(self.factors[1]) if distances.min() <= 1 else None
+
+    def linked(self, nodes: np.ndarray, ovals: bool = False) -> np.ndarray:
+        chosen = nodes.reshape(self._grid.shape[:2]).any(axis=int(ovals), keepdims=True)
+        return np.broadcast_to(chosen, self._grid.shape[:2]).ravel()
+
+    def mapped(
+        self, change: Callable[[Order, np.ndarray], np.ndarray], inside: bool = True
+    ) -> Diagram:
+        outer, inner = (
+            change(self.factors[0].order, self._grid[:, 0]),
+            self._grid[0] - self._grid[0, 0],
+        )
+        inner = change(self.factors[1].order, inner) if inside else inner
+        return replace(self, positions=_sums(outer, inner), by_hand=True)
+
+    def _corners(self) -> np.ndarray:
+        radii = self.oval_radii
+        return np.vstack([super()._corners(), self.centres - radii, self.centres + radii])
+
+    def _obstacles(self) -> tuple[Order, np.ndarray, list[Label], np.ndarray]:
+        """The outer edges end in points on the rims, and so do the outer attributes' labels."""
+        points = [self.positions, self.outer_lines.reshape(-1, 2)]
+        count = len(self.positions) + len(points[1])
+        ends = np.arange(len(self.positions), count).reshape(-1, 2)
+        labels, wished = list(self.labels), self.offsets.copy()
+        for index, outer in self._rim_labels():
+            points.append(self.label_anchors[index : index + 1])
+            labels[index], count = replace(labels[index], node=count), count + 1
+            if np.isnan(wished[index, 0]):
+                reach = np.array(labels[index].size) / 2 + (-RADIUS, self.style.radius + 1)
+                wished[index] = reach * (np.sign(self._free_side(outer)[0]), -1)
+        edges = np.vstack([self.part.order.edges[self.inner_edges], ends])
+        return Order(count, edges), np.vstack(points), labels, wished
+
+    def _rim_labels(self) -> Iterator[tuple[int, int]]:
+        """The labels of the outer attributes, each with its outer node."""
+        for index, label in enumerate(self.labels):
+            outer, inner = divmod(label.node, len(self.factors[1]))
+            if not label.below and not inner:
+                yield index, outer
+
+    def _free_side(self, outer: int) -> np.ndarray:
+        """The direction in an oval's upper half that is farthest from its edges."""
+        parents = self.centres[self.factors[0].order.parents(outer)]
+        across, down = ((parents - self.centres[outer]) / self.oval_radii).T
+        gaps = np.abs(_LABEL_ANGLES[:, None] - np.arctan2(across, -down)).min(axis=1, initial=0.5)
+        outwards = np.sign(self.centres[outer, 0] - self.centres[:, 0].mean())
+        angle = _LABEL_ANGLES[
+            np.argmax(gaps + 0.01 * outwards * np.sign(_LABEL_ANGLES) * len(down))
+        ]
+        return np.array([np.sin(angle), -np.cos(angle)])
+
+
+def draw_nested(
+    part: Part, layout: str, style: Style, arrangement: Arrangement | None
+) -> NestedDiagram:
+    assert part.factors
+    labels = labels_of(part, style, TEXT_SIZE)
+    loose = np.full((len(labels), 2), np.nan)
+    if arrangement and (positions := _continued(part, style, arrangement)) is not None:
+        offsets = arrangement.offsets(labels, arrangement.match(part))
+        kept = NestedDiagram(
+            part, positions, labels, offsets, TEXT_SIZE, arrangement.by_hand, style
+        )
+        return kept.settled()
+    outer, inner = (lay_out(factor, layout, _BARE)[0] for factor in part.factors)
+    outer = _in_radii(part.factors[0].order, outer)
+    best_cost, best = np.inf, None
+    for scale in _INNER_SCALES:
+        inside = inner * scale * max(1, style.node_percent / 100)
+        positions = _sums(outer * _radii(inside, style, TEXT_SIZE), inside)
+        diagram = NestedDiagram(part, positions, labels, loose, TEXT_SIZE, style=style).settled()
+        if (cost := _disorder(diagram) + np.log(diagram.oval_radii).mean()) >= best_cost:
+            break
+        best_cost, best = cost, diagram
+    assert best
+    return best
+
+
+def _sums(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    return np.asarray(outer[:, None] + inner).reshape(-1, 2)
+
+
+def _radii(inner: np.ndarray, style: Style, text_size: float) -> np.ndarray:
+    """Of an oval around the inner nodes and a line of text, which is never taller than wide."""
+    reach = np.abs(inner - (inner.min(axis=0) + inner.max(axis=0)) / 2)
+    halves = np.maximum(reach.max(axis=0), 1)
+    margin = style.radius + np.array([2.4, 1.5]) * text_size * style.text_percent / 100
+    wide, high = halves * max(1, np.hypot(*(reach / halves).T).max()) + margin
+    return np.array([max(wide, high), high])
+
+
+def _disorder(diagram: NestedDiagram) -> float:
+    """How far the inner labels stray from their nodes and stick out of their ovals."""
+    inside = np.ones(len(diagram.labels), bool)
+    inside[[index for index, _ in diagram._rim_labels()]] = False
+    if not inside.any():
+        return 0.0
+    nodes = np.array([label.node for label in diagram.labels])[inside]
+    boxes, points = diagram.label_boxes[inside], diagram.positions[nodes]
+    strays = np.hypot(*(np.clip(points, boxes[:, :2], boxes[:, 2:]) - points).T) - 2 * RADIUS
+    centres = diagram.centres[nodes // len(diagram.factors[1])]
+    farthest = np.maximum(np.abs(boxes[:, :2] - centres), np.abs(boxes[:, 2:] - centres))
+    outside = (np.hypot(*(farthest / diagram.oval_radii).T) - 1) * diagram.oval_radii.min()
+    return float(strays.clip(0).mean() + outside.clip(0).mean() / 2) / TEXT_SIZE
+
+
+def _continued(part: Part, style: Style, arrangement: Arrangement) -> np.ndarray | None:
+    """Each factor goes on from the nodes that were at the other factor's top."""
+    assert part.factors
+    if arrangement.attributes == part.context.attributes and np.array_equal(
+        arrangement.intents, part.intents
+    ):
+        return arrangement.positions
+    placed = []
+    for factor, other in (part.factors, part.factors[::-1]):
+        theirs = np.isin(arrangement.attributes, other.context.attributes)
+        rows = (arrangement.intents[:, theirs] == arrangement.intents[0, theirs]).all(axis=1)
+        positions = arrangement.positions[rows] - arrangement.positions[0]
+        # `continued` thinks in rows of the usual height.
+        unit = np.ptp(positions[:, 1]) / max(1, factor.order.depths.max()) / ROW or 1.0
+        earlier = replace(
+            arrangement, intents=arrangement.intents[rows], positions=positions / unit
+        )
+        sources = earlier.match(factor)
+        if np.count_nonzero(sources >= 0) * (4 if arrangement.by_hand else 2) < len(factor):
+            return None
+        placed.append(earlier.continued(factor, sources) * unit)
+    radii = _radii(placed[1], style, TEXT_SIZE)
+    outer = _relaxed(part.factors[0].order, placed[0] / radii) * radii
+    return _sums(outer + arrangement.positions[0], placed[1])
+
+
+def _in_radii(order: Order, positions: np.ndarray) -> np.ndarray:
+    """An ordinary layout, spaced for circles of radius 1."""
+    drops = positions[order.lower, 1] - positions[order.upper, 1]
+    row = float(np.median(drops)) if len(drops) else ROW
+    across, down = (np.abs(axis[:, None] - axis) for axis in positions.T)
+    column = across[(down < row / 2) & (across > COLUMN / 4)].min(initial=2 * COLUMN)
+    # A wide diagram needs higher rows, or its flat edges would cut through ovals.
+    height = max(_OUTER_ROW, 0.3 * np.ptp(positions[:, 0]) * _APART / column)
+    return _relaxed(order, positions * (_APART / column, height / row))
+
+
+def _relaxed(order: Order, centres: np.ndarray) -> np.ndarray:
+    """Push ovals sideways, and enlarge the drawing, until no edge or oval touches another."""
+    centres = centres.copy()
+    foreign = np.ones((len(order.edges), order.size), bool)
+    foreign[np.arange(len(order.edges))[:, None], order.edges] = False
+    # Of two ovals in one place, the later goes to the right.
+    tie = 1e-6 * np.sign(np.arange(order.size) - np.arange(order.size)[:, None])
+    for sweep in range(60 if order.size <= _MOST_RELAXED else 0):
+        gaps = centres - centres[:, None]
+        crowding = np.where(tie, _APART - np.hypot(gaps[..., 0], gaps[..., 1]), 0).clip(0)
+        starts, spans = (
+            centres[order.upper, None],
+            (centres[order.lower] - centres[order.upper])[:, None],
+        )
+        along = (((centres - starts) * spans).sum(axis=2) / (spans**2).sum(axis=2)).clip(0, 1)
+        away = centres - starts - along[..., None] * spans
+        touching = ((_CLEAR - np.hypot(away[..., 0], away[..., 1])) * foreign).clip(0)
+        if max(crowding.max(), touching.max(initial=0)) < 0.05:
+            break
+        pushes = touching * np.where(away[..., 0] < 0, -1, 1)
+        moves = pushes.sum(axis=0) + (crowding * np.sign(gaps[..., 0] + tie)).sum(axis=0)
+        centres[:, 0] += (0.6 * moves).clip(-0.5, 0.5)
+        centres *= (1.0, 1.0) if sweep < 10 else (1.005, 1.02)
+    return centres
