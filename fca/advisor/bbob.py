@@ -87,7 +87,8 @@ def bbob_objective(function: str | int, dimension: int, instance: int = 1) -> Ob
 
 def surface(function: str, points: int = 120) -> tuple[np.ndarray, np.ndarray]:
     """An axis, and log10 of the height above the minimum at each (x, y) in two dimensions."""
-    objective = bbob_objective(function, 2)
+    function_at = bbob_objective(function, 2).function
+    assert callable(function_at)
     axis = np.linspace(-5, 5, points)
-    heights = np.array([[objective(np.array([x, y])) for y in axis] for x in axis])
+    heights = np.array([[function_at(np.array([x, y])) for y in axis] for x in axis])
     return axis, np.log10(np.maximum(heights, heights[heights > 0].min()))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.bbob import BBOB_FEATURES, BBOB_NAMES, bbob_objective
+from fca.advisor.calls import FunctionCalls
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.measures import (
     Measures,
@@ -28,6 +29,7 @@ from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.runtime.saving import save_csv
 from solver.runtime.tables import read_table
+from solver.store.workspace import Workspace
 
 LANDSCAPES_FILE = FOLDER / "knowledge" / "landscapes.csv"
 TREES, CANDIDATE_SPLITS = 60, 12
@@ -52,6 +54,11 @@ class Guess(NamedTuple):
     confidence: float
     likeliest: str | None = None
 
+    def __str__(self) -> str:
+        hint = f" (perhaps {self.likeliest})" if self.likeliest else ""
+        level = f"{self.level} ({self.confidence:.0%} sure)" if self.level else f"unknown{hint}"
+        return f"{BBOB_FEATURES.feature(self.feature).label}: {level}"
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -70,11 +77,22 @@ class Estimate:
 
 
 def estimate_features(
-    objective: Objective, budget: int | None = None, seed: int = 0, progress: Progress | None = None
+    objective: Objective,
+    budget: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    *,
+    workspace: Workspace | None = None,
+    workers: int = 1,
+    noisy: bool = False,
 ) -> Estimate:
-    """Spend at most `budget` evaluations; by default 50 a variable and 500 to 800 on probes."""
+    """Spend at most `budget` evaluations; by default 50 a variable and 500 to 800 on probes.
+
+    A workspace stores each call, so that an estimate that was stopped carries on.
+    """
     progress = progress or Progress()
-    measures, spent = measure_landscape(objective, budget, seed, progress)
+    with FunctionCalls(objective, progress, workspace, workers, seed, noisy) as calls:
+        measures, spent = measure_landscape(objective, calls, budget, seed, progress)
     return Estimate(_guesses(measures), spent, objective.dimension)
 
 
@@ -89,7 +107,7 @@ def estimate_from_samples(path: AnyPath) -> Estimate:
 
 
 def measure_landscape(
-    objective: Objective, budget: int | None, seed: int, progress: Progress
+    objective: Objective, calls: FunctionCalls, budget: int | None, seed: int, progress: Progress
 ) -> tuple[Measures, int]:
     """The measures that the budget allows, and the evaluations spent."""
     dimension, random = objective.dimension, np.random.default_rng(seed)
@@ -104,9 +122,8 @@ def measure_landscape(
         nonlocal spent
         lower, upper = objective.lower, objective.upper
         values = np.empty(len(points))
-        for row, point in enumerate((lower + points * (upper - lower)).clip(lower, upper)):
-            progress.check()
-            values[row], spent = objective(point), spent + 1
+        for row, value in calls.values((lower + points * (upper - lower)).clip(lower, upper)):
+            values[row], spent = value, spent + 1
             progress.report("Sampling the function", spent, budget)
         return values
 
@@ -226,6 +243,8 @@ def save_landscapes(path: AnyPath, progress: Progress) -> None:
     rows = []
     for seed, case in enumerate(cases):
         progress.report("Measuring landscapes", seed, len(cases))
-        measures, _ = measure_landscape(bbob_objective(*case), None, seed, progress.silent())
+        objective = bbob_objective(*case)
+        with FunctionCalls(objective, progress) as calls:
+            measures, _ = measure_landscape(objective, calls, None, seed, progress.silent())
         rows.append([*case[:2], *(round(value, 2) + 0 for value in measures.values())])
     save_csv(path, [["function", "dimension", *measures], *rows])

@@ -1,16 +1,13 @@
-"""A user's continuous function, and loading one from a Python file."""
+"""A user's continuous function, with its named variables, their bounds and perhaps a start."""
 
-import inspect
-import math
-import runpy
-import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from os import PathLike
 
 import numpy as np
 
+from solver.runtime.calling import FileFunction, UserFunction
 from solver.runtime.errors import InputError
 
 MAX_DIMENSION = 1000
@@ -19,91 +16,66 @@ Bound = float | Sequence[float] | np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """A function of a float array, to be minimised between `lower` and `upper`."""
+    """A function of a float array, to be minimised between `lower` and `upper`.
 
-    function: Callable[[np.ndarray], float]
+    `Objective.within(function, dimension, lower, upper, start, names)` makes one from a Python
+    callable, or from "file.py:name", which then runs in a process of its own:
+
+        Objective.within(lambda x: (x[0] - 3) ** 2 + abs(x[1]), 2, lower=[0, -1], upper=[10, 1])
+    """
+
+    function: UserFunction
     lower: np.ndarray
     upper: np.ndarray
     name: str = ""
+    names: tuple[str, ...] = ()
+    # NaN for a variable that may start anywhere.
+    start: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        if not (np.isfinite(self.upper - self.lower).all() and (self.lower < self.upper).all()):
-            raise InputError("each lower bound must be below its upper bound, and both finite")
+        if len(self.variables) != self.dimension:
+            raise InputError(f"give a name for each of the {self.dimension} variables")
+        if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise InputError(f"two variables are called {repeated[0]!r}")
+        with np.errstate(all="ignore"):
+            is_box = np.isfinite(self.upper - self.lower) & (self.lower < self.upper)
+        for at in np.flatnonzero(~is_box):
+            cause = "the lower bound must be below the upper bound, and both finite"
+            raise InputError(f"{self.variables[at]}: {cause}")
+        if self.start is not None:
+            for at in np.flatnonzero((self.start < self.lower) | (self.start > self.upper)):
+                raise InputError(f"{self.variables[at]}: the start is outside the bounds")
 
     @classmethod
     def within(
         cls,
-        function: Callable[[np.ndarray], float],
+        function: UserFunction | str | PathLike[str],
         dimension: int,
         lower: Bound = -5,
         upper: Bound = 5,
+        start: Bound | None = None,
+        names: Sequence[str] = (),
     ) -> "Objective":
-        """A bound is one number for all variables, or one for each."""
+        """A bound or a start is one number for all variables, or one for each."""
         if not 1 <= dimension <= MAX_DIMENSION:
             raise InputError(f"the dimension must be from 1 to {MAX_DIMENSION:,}")
-        if {np.size(lower), np.size(upper)} - {1, dimension}:
-            raise InputError(f"give one bound for all variables, or {dimension}")
-        name = getattr(function, "__name__", "")
-        return cls(
-            function, np.full(dimension, lower, float), np.full(dimension, upper, float), name
-        )
+
+        def spread(numbers: Bound, what: str) -> np.ndarray:
+            if np.size(numbers) not in (1, dimension):
+                raise InputError(f"give one {what} for all variables, or {dimension}")
+            return np.full(dimension, np.ravel(numbers), float)
+
+        if isinstance(function, str | PathLike):
+            function = FileFunction.named(function)
+        name = getattr(function, "title", None) or getattr(function, "__name__", "")
+        first = None if start is None else spread(start, "start")
+        box = spread(lower, "bound"), spread(upper, "bound")
+        return cls(function, *box, str(name), tuple(names), first)
 
     @property
     def dimension(self) -> int:
         return len(self.lower)
 
-    def __call__(self, point: np.ndarray) -> float:
-        """The value at a point; infinite where the function is undefined."""
-        try:
-            answer: Any = self.function(point)
-        except Exception as error:
-            raise InputError(f"{self._title} raised {described(error)} at {point}") from error
-        try:
-            value = float(answer.item() if isinstance(answer, np.ndarray) else answer)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{self._title} must return one number, not {answer!r:.60}") from error
-        return value if math.isfinite(value) else math.inf
-
     @property
-    def _title(self) -> str:
-        return f"the function {self.name}".strip()
-
-
-def split_reference(reference: str) -> tuple[str, str]:
-    """The file and the name, perhaps empty, in `file.py:name`."""
-    file, colon, name = reference.rpartition(":")
-    return (file, name) if colon and name.isidentifier() else (reference, "")
-
-
-def load_function(reference: str) -> Callable[..., Any]:
-    """Run `file.py` and take the function that `file.py:name` names, or else its only one."""
-    file, name = split_reference(reference)
-    if not Path(file).is_file():
-        raise InputError("no such file; name a function as file.py:name", file)
-    names = _run(Path(file))
-    own = [
-        key
-        for key, value in names.items()
-        if inspect.isfunction(value) and value.__module__ == names["__name__"] and key[0] != "_"
-    ]
-    if not name and len(own) == 1:
-        name = own[0]
-    if not callable(names.get(name)):
-        cause = f"has no function {name!r}" if name else "name a function as file.py:name"
-        raise InputError(f"{cause}; it defines {', '.join(own) or 'none'}", file)
-    function: Callable[..., Any] = names[name]
-    return function
-
-
-def _run(file: Path) -> dict[str, Any]:
-    # As under `python file.py`, the file may import its neighbours.
-    if (folder := str(file.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    try:
-        return runpy.run_path(str(file))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"failed with {described(error)}", file) from error
-
-
-def described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    def variables(self) -> tuple[str, ...]:
+        return self.names or tuple(f"x{index}" for index in range(self.dimension))

@@ -17,8 +17,8 @@ def is_function_reference(text: str | PathLike[str]) -> bool:
     return bool(_REFERENCE.fullmatch(fspath(text)))
 
 
-def functions_in(file: str | PathLike[str]) -> list[str]:
-    """The public functions of a file that can be called with one argument."""
+def functions_in(file: str | PathLike[str], arguments: int = 1) -> list[str]:
+    """The public functions of a file that can be called with so many arguments."""
     try:
         module = ast.parse(Path(file).read_bytes())
     except OSError as error:
@@ -30,7 +30,7 @@ def functions_in(file: str | PathLike[str]) -> list[str]:
         node.name
         for node in module.body
         if isinstance(node, ast.FunctionDef)
-        and len(node.args.defaults) + 1 >= len(node.args.posonlyargs + node.args.args) >= 1
+        and 0 <= len(node.args.posonlyargs + node.args.args) - arguments <= len(node.args.defaults)
     )
     return [name for name in dict.fromkeys(names) if not name.startswith("_")]
 
@@ -59,6 +59,7 @@ class FileFunction:
         interpreter: str | None = None,
         call_timeout: float | None = None,
         folder: Path | None = None,
+        arguments: int = 1,
     ) -> "FileFunction":
         """From `file.py:name`; a file with only one function needs no name."""
         match = _REFERENCE.fullmatch(fspath(reference))
@@ -68,7 +69,7 @@ class FileFunction:
         if not file.is_file():
             raise InputError("no such file", file)
         if not name:
-            if len(own := functions_in(file)) != 1:
+            if len(own := functions_in(file, arguments)) != 1:
                 defined = ", ".join(own) or "none"
                 raise InputError(f"name a function as file.py:name; it defines {defined}", file)
             name = own[0]

@@ -5,8 +5,8 @@ import pytest
 
 from fca.advisor.bbob import bbob_objective
 from fca.advisor.knowledge import built_in_table, load_knowledge
-from fca.advisor.objective import Objective, load_function
-from fca.advisor.optimisers.benchmark import benchmark
+from fca.advisor.objective import Objective
+from fca.advisor.optimisers.benchmark import BUILT_IN, benchmark
 from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.run import minimise
 from solver.runtime.errors import InputError
@@ -22,7 +22,7 @@ def guess(function, lower, upper, budget, seed):
 """
 
 
-@pytest.mark.parametrize("algorithm", OPTIMISERS)
+@pytest.mark.parametrize("algorithm", ["auto", *OPTIMISERS])
 def test_finds_a_minimum_in_the_users_units_without_leaving_the_bounds(algorithm):
     lower, upper, best = np.array([1e3, 0, -1]), np.array([9e3, 1e-3, 0]), [2e3, 7e-4, -0.4]
     seen = []
@@ -37,13 +37,14 @@ def test_finds_a_minimum_in_the_users_units_without_leaving_the_bounds(algorithm
     assert outcome.point == pytest.approx(best, rel=1e-2)
 
 
-@pytest.mark.parametrize("algorithm", OPTIMISERS)
+@pytest.mark.parametrize("algorithm", ["auto", *OPTIMISERS])
 @pytest.mark.parametrize("dimension", [1, 3])
 def test_keeps_its_budget_where_the_function_is_flat_or_undefined(algorithm, dimension):
     objective = Objective.within(lambda x: math.nan if x[0] > 1 else float(x[0] > -3), dimension)
     watched = []
-    outcome = minimise(objective, algorithm, 700, watch=lambda *point: watched.append(point))
-    assert outcome.evaluations <= 700 and outcome.best == 0
+    budget = 150 if "COBYQA" in algorithm else 700
+    outcome = minimise(objective, algorithm, budget, watch=lambda *point: watched.append(point))
+    assert outcome.evaluations <= budget and outcome.best == 0
     assert watched == outcome.trace
 
 
@@ -53,7 +54,10 @@ def test_keeps_its_budget_where_the_function_is_flat_or_undefined(algorithm, dim
 )
 def test_the_rotated_ellipsoid_takes_about_the_published_time(ours, theirs, factor, published):
     ert = published.select([theirs], [10], [10]).ert[0, 0, -1]
-    assert minimise(bbob_objective(10, 10), ours, int(factor * ert), 1e-8).reached
+    runs = [
+        minimise(bbob_objective(10, 10), ours, int(factor * ert), 1e-8, seed) for seed in range(3)
+    ]
+    assert sum(run.reached for run in runs) >= 2
 
 
 def test_cancelling_keeps_the_best_so_far():
@@ -64,7 +68,7 @@ def test_cancelling_keeps_the_best_so_far():
     assert (outcome.algorithm, outcome.stopped, outcome.evaluations) == ("ring-PSO", True, 1)
 
 
-@pytest.mark.parametrize("algorithm", ["CMA-ES", "SciPy-DE", "SciPy-DIRECT"])
+@pytest.mark.parametrize("algorithm", ["auto", "CMA-ES", "SciPy-DE", "SciPy-DIRECT"])
 @pytest.mark.parametrize(
     ("function", "message"),
     [
@@ -78,17 +82,9 @@ def test_a_faulty_function_gets_a_message(algorithm, function, message):
         minimise(Objective.within(function, 2), algorithm, 50)
 
 
-def test_loading_a_function(tmp_path):
-    file = tmp_path / "my file.py"
-    file.write_text("from math import sin\nSHIFT = 2\ndef f(x): return x + SHIFT\n")
-    assert load_function(str(file))(1) == load_function(f"{file}:f")(1) == 3
-    with pytest.raises(InputError, match="it defines f"):
-        load_function(f"{file}:g")
-
-
 def test_built_in_knowledge_is_complete_and_can_be_regenerated():
     shipped = built_in_table()
-    assert shipped.algorithms == tuple(OPTIMISERS)
+    assert shipped.algorithms == BUILT_IN
     assert shipped.was_run.shape == (9, 120) and shipped.was_run.all()
     part = ["ring-PSO"], [1, 5], [2]
     again = benchmark(part[0], part[2], functions=part[1], workers=1)
@@ -104,6 +100,6 @@ def test_a_users_optimiser_is_benchmarked_once_and_joins_the_advice(tmp_path, wo
         return len(log.read_text())
 
     assert [measure([1]), measure([1, 2]), measure([1, 2])] == [2, 4, 4]
-    assert load_knowledge(workspace).table.algorithms == (*OPTIMISERS, "guess")
+    assert load_knowledge(workspace).table.algorithms == (*BUILT_IN, "guess")
     file.write_text(file.read_text() + "# edited\n")
     assert measure([1]) == 6

@@ -24,14 +24,6 @@ from tests.performance.writers import (
     write,
 )
 
-BOWL = """
-def bowl(x):
-    return float(((x - 1) ** 2).sum()) + 3
-
-def broken(x):
-    raise KeyError("<b>no such thing</b>")
-"""
-
 
 def visit(user, key):
     page = user.visit("advise")
@@ -42,11 +34,6 @@ def visit(user, key):
 
 def texts(widget):
     return " ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
-
-
-@pytest.fixture
-def script(tmp_path):
-    return write(tmp_path, {"mine.py": BOWL}) / "mine.py"
 
 
 @pytest.fixture
@@ -66,7 +53,7 @@ def small(user, answers, tmp_path):
     return results
 
 
-def test_journey_import_coco_results_get_advice_and_run_it(user, answers, tmp_path, script):
+def test_journey_import_coco_results_and_get_advice(user, answers, tmp_path):
     experiment = {}
     for function in range(1, 25):
         files = coco_files("Climber", [([(1, 9.0), (2, 0.0)], 2)], function=function)
@@ -79,26 +66,10 @@ def test_journey_import_coco_results_get_advice_and_run_it(user, answers, tmp_pa
     assert results.sources.selected.summary == "1 algorithm, 24 runs"
 
     advice = visit(user, "advice")
-    answers.extend([script, "bowl"])
-    user.pick("Choose", "Python function")
     user.type(advice.function.dimension, 2)
-    user.click("Estimate features")
     user.settle()
-    assert advice.function.features["separability"] == "high"
-    assert "Estimated from" in advice.function.status.text()
     assert advice.best.text() == "Recommended: Climber"
     assert "Confidence" in texts(advice.reasons)
-
-    # Only Climber's results are here, so the best algorithm that has code is offered.
-    assert advice.run_button.text().endswith("instead")
-    user.type(advice.budget, 600)
-    user.click(advice.run_button)
-    user.settle()
-    assert advice.trial.plot.series[0].y[-1] == pytest.approx(3)
-    answers.append(tmp_path / "best.csv")
-    user.click("Save best point")
-    best = np.loadtxt(tmp_path / "best.csv", delimiter=",", skiprows=1)
-    assert best == pytest.approx([1, 1, 3], abs=1e-3)
 
 
 def test_journey_discover_a_feature_quit_halfway_and_resume(user, open_window, answers, small):
@@ -152,67 +123,9 @@ def test_the_first_start_advises_and_follows_what_is_stated(user):
     user.settle()
     assert advice.advice.best != general
     assert "separability is high" in texts(advice.reasons)
-    user.click_row(advice.ranking, 3)
-    assert advice.run_button.text() == f"Run {advice.advice.ranking[3].name}"
     user.click("Clear")
     user.settle()
     assert advice.advice.best == general
-
-
-def test_a_run_is_plotted_live_and_can_be_stopped(user):
-    advice = visit(user, "advice")
-    user.pick("Choose", "An example")
-    user.type(advice.budget, 10**9)
-    user.click(advice.run_button)
-    user.wait(lambda: advice.trial.plot.series)
-    assert advice.trial.worker.busy
-    user.click(advice.trial.stop_button)
-    user.settle()
-    assert "(stopped)" in advice.trial.status.text()
-
-
-def test_faults_of_the_users_function_reach_the_user(user, answers, script):
-    advice = visit(user, "advice")
-    answers.extend([script, "broken"])
-    user.click(advice.run_button)
-    user.settle()
-    assert "<b>no such thing</b>" in user.take_warning()
-    user.type(advice.function.lowest, "low")
-    user.click("Estimate features")
-    assert "Bounds" in user.take_warning()
-    script.write_text("def bowl(x:\n")
-    user.drop(script)
-    assert "mine.py, line 1: is not valid Python" in user.take_warning()
-
-
-def test_dropping_a_script_does_not_run_it(user, tmp_path):
-    code = f"open({str(tmp_path / 'ran')!r}, 'w')\ndef f(x): return 0"
-    advice = visit(user, "advice")
-    user.drop(write(tmp_path, {"f.py": code}) / "f.py")
-    user.settle()
-    assert advice.function.name.text() == "f in f.py"
-    assert not (tmp_path / "ran").exists()
-
-
-def test_an_estimate_keeps_what_the_user_stated(user):
-    function = visit(user, "advice").function
-    user.choose(function.boxes["variable_scaling"], "medium")
-    user.pick("Choose", "An example")
-    user.click("Estimate features")
-    user.settle()
-    assert function.features["variable_scaling"] == "medium" and len(function.features) > 1
-
-
-def test_features_from_samples(user, answers, tmp_path):
-    points = np.random.default_rng(0).uniform(-5, 5, (300, 3))
-    samples = np.column_stack([points, (points**2).sum(axis=1)])
-    np.savetxt(tmp_path / "s.csv", samples, delimiter=";", header="a;b;c;f", comments="")
-    advice = visit(user, "advice")
-    answers.append(tmp_path / "s.csv")
-    user.pick("Choose", "CSV of samples")
-    user.settle()
-    assert advice.function.dimension.value() == 3
-    assert "300 samples" in advice.function.status.text()
 
 
 def test_imports_list_their_faults_and_outlast_a_restart(user, open_window, tmp_path, monkeypatch):

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from fca.advisor.bbob import BBOB_NAMES, bbob_objective
-from fca.advisor.objective import split_reference
 from fca.advisor.optimisers.catalogue import OPTIMISERS
-from fca.advisor.optimisers.measure import find_strategy, measure, optimiser_name
+from fca.advisor.optimisers.measure import measure, optimiser_name, own_optimiser
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.table import Cell, PerformanceTable
 from solver.runtime.errors import InputError
@@ -23,10 +22,12 @@ FUNCTIONS = tuple(map(int, BBOB_NAMES))
 # Evaluations a variable, in each run.
 BUDGET = 4000
 RUNS = 3
+# Those in the built-in results.
+BUILT_IN = tuple(OPTIMISERS)[:9]
 
 
 def benchmark(
-    optimisers: Sequence[str] = tuple(OPTIMISERS),
+    optimisers: Sequence[str] = BUILT_IN,
     dimensions: Sequence[int] = DIMENSIONS,
     budget: int = BUDGET,
     runs: int = RUNS,
@@ -68,10 +69,9 @@ def benchmark(
 
 def _version(optimiser: str) -> str:
     """A key that changes with the optimiser's code, so that an edited one is measured afresh."""
-    find_strategy(optimiser)
     if optimiser in OPTIMISERS:
         sources = sorted(Path(__file__).parent.glob("*.py"))
     else:
-        sources = [Path(split_reference(optimiser)[0])]
+        sources = [own_optimiser(optimiser).file]
     digest = hashlib.sha256(b"".join(map(read_bytes, sources))).hexdigest()[:16]
     return f"{optimiser_name(optimiser)} {digest}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.advisor.optimisers import classic, evolution, swarm
+from fca.advisor.optimisers import classic, coordinate, covariance, elitist, local, swarm
 from fca.advisor.optimisers.evaluator import Evaluator
 
 Strategy = Callable[[Evaluator, np.random.Generator], None]
@@ -21,13 +21,13 @@ class ContinuousMethod(NamedTuple):
 
 OPTIMISERS = {
     "CMA-ES": ContinuousMethod(
-        evolution.cma_es,
+        covariance.ipop,
         "Active CMA-ES that doubles its population at each restart",
         ("population-based", "covariance-adapting"),
-        ("BIPOP-CMA-ES", "BIPOPaCMA", "IPOP-CMA-ES", "IPOP-ACTCMA-ES", "CMA-ES-pycma"),
+        ("IPOP-CMA-ES", "IPOP-ACTCMA-ES", "CMA-ES-pycma"),
     ),
     "(1+1)-CMA-ES": ContinuousMethod(
-        evolution.one_plus_one,
+        elitist.one_plus_one,
         "A hill climber that learns the shape of the valley, with restarts",
         ("local", "covariance-adapting"),
         ("CMA-ESPLUSSEL",),
@@ -73,6 +73,36 @@ OPTIMISERS = {
         "Divides the box into ever smaller rectangles",
         ("deterministic", "space-partitioning"),
         ("DIRECT",),
+    ),
+    "BIPOP-CMA": ContinuousMethod(
+        covariance.bipop,
+        "CMA-ES that alternates ever larger populations with small, local runs",
+        ("population-based", "covariance-adapting"),
+        ("BIPOP-CMA-ES", "BIPOPaCMA"),
+    ),
+    "lq-CMA": ContinuousMethod(
+        covariance.ipop_with_surrogate,
+        "CMA-ES that lets a quadratic model rank what it does not call",
+        ("population-based", "covariance-adapting"),
+        ("lq-CMA-ES",),
+    ),
+    "SciPy-SLSQP": ContinuousMethod(
+        local.slsqp,
+        "Sequential quadratic programming on finite differences, with restarts",
+        ("local", "deterministic", "gradient-based"),
+        ("SLSQP", "SLSQP-scipy-2019", "SLSQP-11-scipy"),
+    ),
+    "SciPy-COBYQA": ContinuousMethod(
+        local.cobyqa,
+        "A trust region on quadratic models of earlier calls, with restarts",
+        ("local", "deterministic"),
+        ("COBYQA",),
+    ),
+    "coordinate-search": ContinuousMethod(
+        coordinate.coordinate_search,
+        "A global line search along each axis in turn (Brent-STEP), with restarts",
+        ("deterministic", "coordinate-wise"),
+        ("BrentSTEPqi", "BrentSTEPrr", "BSqi", "BSrr"),
     ),
 }
 

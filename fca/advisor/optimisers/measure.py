@@ -1,20 +1,24 @@
 """Measuring an optimiser on one BBOB function."""
 
+import runpy
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from typing import Any
 
 import numpy as np
 
 from fca.advisor.bbob import bbob_objective
-from fca.advisor.objective import described, load_function, split_reference
 from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
 from fca.advisor.optimisers.evaluator import RADIUS, Evaluator
 from fca.advisor.optimisers.run import minimise
 from fca.advisor.performance.runs import LoggedRun, tabulate
 from fca.advisor.performance.table import Cell
+from solver.runtime.calling_files import FileFunction, functions_in, is_function_reference
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
+OPTIMISER_ARGUMENTS = 5
 DECADES = tuple(float(f"1e{power}") for power in range(3, -9, -1))
 
 
@@ -41,18 +45,22 @@ def measure(
 def optimiser_name(optimiser: str) -> str:
     if optimiser in OPTIMISERS:
         return optimiser
-    return split_reference(optimiser)[1] or load_function(optimiser).__name__
+    return own_optimiser(optimiser).name
+
+
+def own_optimiser(reference: str) -> FileFunction:
+    """Where a user's optimiser is; a file with only one needs no name."""
+    if not is_function_reference(reference):
+        cause = f"no optimiser {reference!r}; give file.py:name or {', '.join(OPTIMISERS)}"
+        raise InputError(cause)
+    return FileFunction.named(reference, arguments=OPTIMISER_ARGUMENTS)
 
 
 def find_strategy(optimiser: str) -> Strategy:
     """One of ours by name, or a user's `optimiser(function, lower, upper, budget, seed)`."""
     if optimiser in OPTIMISERS:
         return OPTIMISERS[optimiser].run
-    if ".py" not in optimiser.lower():
-        raise InputError(
-            f"no optimiser {optimiser!r}; give file.py:name or {', '.join(OPTIMISERS)}"
-        )
-    own = load_function(optimiser)
+    own = _load(own_optimiser(optimiser))
 
     def restart_until_finished(evaluator: Evaluator, random: np.random.Generator) -> None:
         while True:
@@ -60,8 +68,31 @@ def find_strategy(optimiser: str) -> Strategy:
             try:
                 own(evaluator, -bound, bound, evaluator.budget - spent, int(random.integers(2**31)))
             except Exception as error:
-                raise InputError(f"failed with {described(error)}", optimiser) from error
+                raise InputError(f"failed with {_described(error)}", optimiser) from error
             if evaluator.evaluations == spent:
                 raise InputError("returned without evaluating the function", optimiser)
 
     return restart_until_finished
+
+
+def _load(optimiser: FileFunction) -> Callable[..., Any]:
+    """It calls us back, so it runs in the benchmark's worker process and not in a runner's."""
+    # As under `python file.py`, the file may import its neighbours.
+    if (folder := str(optimiser.file.parent)) not in sys.path:
+        sys.path.append(folder)
+    try:
+        function: Callable[..., Any] | None = runpy.run_path(str(optimiser.file)).get(
+            optimiser.name
+        )
+    except (Exception, SystemExit) as error:
+        raise InputError(f"failed with {_described(error)}", optimiser.file) from error
+    if not callable(function):
+        defined = ", ".join(functions_in(optimiser.file, OPTIMISER_ARGUMENTS)) or "none"
+        raise InputError(
+            f"has no function {optimiser.name!r}; it defines {defined}", optimiser.file
+        )
+    return function
+
+
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

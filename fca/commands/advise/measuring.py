@@ -7,9 +7,16 @@ import click
 
 from fca.advisor.optimisers import benchmark as bbob
 from fca.advisor.optimisers.catalogue import OPTIMISERS
+from fca.advisor.optimisers.measure import own_optimiser
 from fca.advisor.performance.sheet import save_table
-from fca.commands.advise.function import run_users_code
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
 from solver.commands.options import PATH, RUNS, Several, scheduler_option, workers_option
 from solver.store.workspace import Workspace
 
@@ -23,6 +30,7 @@ from solver.store.workspace import Workspace
 @click.option("--budget", type=int, default=bbob.BUDGET, help="Evaluations a variable (4,000).")
 @click.option("--runs", type=RUNS, default=bbob.RUNS, help="Instances of each function (3).")
 @click.option("--out", type=PATH, help="Save the ERTs here, rather than add them to the advice.")
+@force_option
 @workers_option
 @scheduler_option
 @json_option
@@ -32,13 +40,15 @@ def benchmark(
 ) -> None:
     """Measure optimisers on BBOB; the same command resumes after an interruption.
 
-    An OPTIMISER is one of ours (default: all), or FILE.py:NAME for your own function
+    An OPTIMISER is one of ours (default: the first nine), or FILE.py:NAME for your own function
     NAME(function, lower, upper, budget, seed), which calls `function` to minimise it.
     """
+    own = [own_optimiser(each).file for each in optimisers if each not in OPTIMISERS]
+    check_outputs([out], own)
     with Workspace(db) as workspace:
-        table = run_users_code(
+        table = run_job(
             lambda progress: bbob.benchmark(
-                optimisers or tuple(OPTIMISERS),
+                optimisers or bbob.BUILT_IN,
                 workspace=workspace,
                 progress=progress,
                 keep=out is None,
@@ -57,16 +67,27 @@ def benchmark(
 
 
 @click.command()
-@click.argument("part", type=click.Choice(["landscapes", "races"]))
+@click.argument("part", type=click.Choice(["landscapes", "turns", "races"]))
 @click.option("--out", type=PATH, required=True, help="The CSV file to write.")
+@force_option
 @workers_option
 @db_option
 def regenerate(part: str, out: Path, workers: int | None, db: Path | None) -> None:
-    """Measure again what feature estimates (landscapes) or `auto` (races) learn from."""
+    """Measure again what ships with the advisor.
+
+    Feature estimates learn from the landscapes, `advise run auto` from the turns, and
+    `solve --algorithm auto` from the races.
+    """
+    check_outputs([out])
     if part == "landscapes":
         from fca.advisor.estimation import save_landscapes
 
         run_job(lambda progress: save_landscapes(out, progress))
+    elif part == "turns":
+        from fca.advisor.optimisers.automatic.training import save_turns
+
+        with Workspace(db) as workspace:
+            run_job(lambda progress: save_turns(out, workspace, workers, progress))
     else:
         from fca.advisor.discrete.races import save_races
 

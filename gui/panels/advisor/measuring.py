@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from fca.advisor.optimisers.benchmark import BUDGET, DIMENSIONS, RUNS, benchmark
-from fca.advisor.optimisers.catalogue import OPTIMISERS
+from fca.advisor.optimisers.benchmark import BUDGET, BUILT_IN, DIMENSIONS, RUNS, benchmark
+from fca.advisor.optimisers.measure import OPTIMISER_ARGUMENTS
 from fca.advisor.performance.library import Library
 from gui import dialogs
-from gui.panels.advisor.function import choose_function
+from gui.panels.advisor.function_form import choose_function
 from gui.studio import Studio
 from gui.widgets.controls import check_box, whole_number
 from gui.widgets.layout import column, form, holder, row
@@ -32,9 +32,9 @@ def ask_for_benchmark(
     parent: QWidget, studio: Studio, own: bool
 ) -> Callable[[Progress], str] | None:
     """A job that keeps its results in the workspace and returns the newest name there."""
-    optimisers, heading = list(OPTIMISERS), "Measure the built-in optimisers again"
+    optimisers, heading = list(BUILT_IN), "Measure the built-in optimisers again"
     if own:
-        if not (reference := choose_function(parent, studio)):
+        if not (reference := choose_function(parent, studio, arguments=OPTIMISER_ARGUMENTS)):
             return None
         optimisers, heading = [reference], f"Benchmark {reference.rpartition(':')[2]}"
     boxes = {size: check_box(str(size), f"Measure in {size}-D", True) for size in DIMENSIONS}

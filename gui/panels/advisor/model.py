@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from fca.advisor.features import FeatureTable
+from fca.advisor.features import FeatureTable, Values
 from fca.advisor.knowledge import Knowledge, built_in_table, load_knowledge, saved_features
 from fca.advisor.performance.importing import Imported, Results
 from fca.advisor.performance.library import Library
@@ -54,6 +54,7 @@ def _load(db: Path | None) -> Snapshot:
 
 class Model(QObject):
     changed = Signal()
+    described = Signal(object)
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
@@ -66,6 +67,10 @@ class Model(QObject):
         self._sequels: deque[Callback] = deque()
         self._failures: deque[InputError] = deque()
         self._saving = threading.Lock()
+
+    def describe(self, values: Values) -> None:
+        """Show advice on a function with these features."""
+        self.described.emit([values])
 
     def reload(self) -> None:
         # What is read before the waiting edits are made would take them off the screen.

@@ -15,6 +15,7 @@ from gui.widgets.text import tip
 # By module: the class, its title and its purpose. A tab is built when it is first shown.
 TABS = {
     "advice": ("AdviceTab", "Advice", "Which optimiser to use on your function, and why"),
+    "minimise": ("MinimiseTab", "Minimise a function", "One button for a Python function"),
     "results": ("ResultsTab", "Benchmark results", "What advice rests on; add your own results"),
     "rules": ("RulesTab", "Rules", "Everything that the results imply"),
     "evaluation": ("EvaluationTab", "Evaluation", "How good the advice is on unseen functions"),
@@ -38,6 +39,7 @@ class AdvisorPage(Page):
         self.tabs.currentChanged.connect(self._build)
         self.add_action("Import benchmark results…", self._import, "Ctrl+I")
         self.add_action("Choose a Python function…", self._choose_function)
+        self.model.described.connect(lambda told: self.show_tab("advice").function.describe(*told))
         self._build(0)
         self.model.reload()
 
@@ -65,4 +67,4 @@ class AdvisorPage(Page):
         self.show_tab("results").sources.ask_for_files()
 
     def _choose_function(self, path: Path | None = None) -> None:
-        self.show_tab("advice").function.ask_for_function(path)
+        self.show_tab("minimise").function.ask_for_function(path)

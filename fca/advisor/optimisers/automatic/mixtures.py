@@ -1,0 +1,60 @@
+"""Functions to learn from: affine mixtures of BBOB's (Dietrich and Mersmann, 2022)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.objective import Objective
+
+# A mixture stays within one family, and variants of one function share a family. So a family
+# that is held out leaves no trace in the others.
+FAMILIES = (
+    (1, 5, 21, 22),
+    (2, 10, 11, 16),
+    (3, 4, 15, 24),
+    (8, 9, 19, 20),
+    (6, 14, 17, 18),
+    (7, 12, 13, 23),
+)
+DIMENSIONS = (2, 3, 5, 5, 10, 3, 5, 10, 2, 5, 10, 3, 20)
+# Clear of the instances that benchmarks use.
+FIRST_INSTANCE = 1000
+PURE_SHARE, GOOD_START_SHARE = 0.45, 0.15
+
+
+class Mixture(NamedTuple):
+    objective: Objective
+    minimum: float
+    family: int
+
+
+def mixture(number: int) -> Mixture:
+    """One function, or a weighted geometric mean of two whose minima are moved together."""
+    import cocoex
+
+    random = np.random.default_rng(number)
+    family, dimension = number % len(FAMILIES), DIMENSIONS[number % len(DIMENSIONS)]
+    first = number // len(FAMILIES) % len(FAMILIES[family])
+    second = (first + random.integers(1, len(FAMILIES[family]))) % len(FAMILIES[family])
+    functions = FAMILIES[family][first], FAMILIES[family][second]
+    weight = 1.0 if random.random() < PURE_SHARE else round(random.uniform(0.5, 1), 2)
+    main, other = (
+        cocoex.BareProblem("bbob", function, dimension, FIRST_INSTANCE + number)
+        for function in functions
+    )
+    optimum = np.array(main.best_parameter())
+    shift, minimum, others = other.best_parameter() - optimum, main.best_value(), other.best_value()
+
+    def mixed(x: np.ndarray) -> float:
+        errors = max(main(x) - minimum, 0), max(other(x + shift) - others, 1e-12)
+        return float(minimum + math.pow(errors[0], weight) * math.pow(errors[1], 1 - weight))
+
+    start = None
+    if random.random() < GOOD_START_SHARE:
+        start = (optimum + 10 ** random.uniform(-1, 0) * random.normal(size=dimension)).clip(-5, 5)
+    name = f"{weight:.2f} f{functions[0]} + {1 - weight:.2f} f{functions[1]}"
+    name = f"{f'f{functions[0]}' if weight == 1 else name} in {dimension}-D"
+    bound = np.full(dimension, 5.0)
+    objective = Objective(main if weight == 1 else mixed, -bound, bound, name, start=start)
+    return Mixture(objective, minimum, family)
