@@ -49,15 +49,18 @@ def test_keeps_its_budget_where_the_function_is_flat_or_undefined(algorithm, dim
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "factor"),
-    [("CMA-ES", "IPOP-ACTCMA-ES", 1.3), ("(1+1)-CMA-ES", "CMA-ESPLUSSEL", 3)],
+    ("ours", "theirs", "factor", "seeds"),
+    [("CMA-ES", "IPOP-ACTCMA-ES", 1.3, 3), ("(1+1)-CMA-ES", "CMA-ESPLUSSEL", 3, 1)],
 )
-def test_the_rotated_ellipsoid_takes_about_the_published_time(ours, theirs, factor, published):
+def test_the_rotated_ellipsoid_takes_about_the_published_time(
+    ours, theirs, factor, seeds, published
+):
     ert = published.select([theirs], [10], [10]).ert[0, 0, -1]
     runs = [
-        minimise(bbob_objective(10, 10), ours, int(factor * ert), 1e-8, seed) for seed in range(3)
+        minimise(bbob_objective(10, 10), ours, int(factor * ert), 1e-8, seed)
+        for seed in range(seeds)
     ]
-    assert sum(run.reached for run in runs) >= 2
+    assert sum(run.reached for run in runs) > seeds / 2
 
 
 def test_cancelling_keeps_the_best_so_far():

@@ -29,7 +29,7 @@ from solver.runtime.progress import Progress
 from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
 
-MIXTURES = 288
+MIXTURES = 264
 # Calls a variable: the budgets scored, and by dimension a choice for the largest.
 BUDGETS = (10, 20, 50, 150, 400, 1000)
 HORIZONS = {2: (1000,), 3: (1000, 400), 5: (1000, 400, 400), 10: (400, 150, 150), 20: (50,)}
