@@ -1,3 +1,5 @@
+from .advisor.objective import Objective as Objective
+from .advisor.optimisers.run import minimise as minimise
 from .context.context import Context as Context
 from .context.formats import read_context as read_context
 from .context.formats import read_many_valued as read_many_valued

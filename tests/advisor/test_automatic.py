@@ -59,6 +59,7 @@ def test_probes_tell_separable_from_coupled_and_smooth_from_rough():
     bumpy, smooth = probed(rastrigin), probed(tilted_bowl)
     assert bumpy["interaction"] == 0 and smooth["interaction"] > 0.01
     assert bumpy["bumpiness"] > 0.5 and smooth["bumpiness"] < 0.01
+    assert probed(lambda x: tilted_bowl(x) if x.sum() < 1 else 1e12)["interaction"] > 0.01
     assert probed(lambda x: np.round(x - 1) @ np.round(x - 1))["flat_share"] >= 0.6
     assert probed(lambda x: 1e6 * rastrigin(x) + 7)["axis_scaling"] == bumpy["axis_scaling"]
 

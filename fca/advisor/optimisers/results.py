@@ -53,7 +53,10 @@ class Minimisation:
 
     @property
     def found_by(self) -> str:
-        begun = [stage for stage in self.stages if stage.evaluations < self.trace[-1][0]]
+        """The optimiser that came to the best value, but for the last digits."""
+        near = self.best + 1e-12 * min(self.trace[0][1] - self.best, 1 + abs(self.best))
+        arrival = next(call for call, value in self.trace if value <= near)
+        begun = [stage for stage in self.stages if stage.evaluations < arrival]
         return begun[-1].optimiser if begun else self.algorithm
 
     @property

@@ -26,7 +26,7 @@ _objective_options = combined(
     click.option("--upper", help=f"{_EACH} Default: 5."),
     click.option("--start", help=f"A point to start from. {_EACH}"),
     click.option("--bounds", type=PATH, help="Or a table: name, lower, upper and perhaps start."),
-    click.option("--python", metavar="PATH", help="The interpreter or environment to run it in."),
+    click.option("--interpreter", metavar="PYTHON", help="Run it in this Python or venv."),
     click.option("--call-timeout", type=float, help="Seconds after which a call has hung."),
 )
 _calling_options = combined(
@@ -49,11 +49,11 @@ def _objective(
     reference: str,
     dimension: int | None,
     bounds: Path | None,
-    python: str | None,
+    interpreter: str | None,
     call_timeout: float | None,
     **lists: str | None,
 ) -> Objective:
-    function = FileFunction.named(reference, python, call_timeout)
+    function = FileFunction.named(reference, interpreter, call_timeout)
     given = {name: _numbers(name, text) for name, text in lists.items() if text is not None}
     if bounds is None:
         listed = max(map(len, given.values()), default=1)

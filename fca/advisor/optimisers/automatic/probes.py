@@ -13,6 +13,7 @@ RADII = (1.8, 2.4)
 LINE_STEPS = np.array([1e-7, 1e-3, 1e-2, 1e-1, 1.0])
 # The axes take at most a third of the budget.
 BUDGET_AN_AXIS = 6
+CLIFF = 1e5
 
 PROBED_FEATURES = (
     Feature("interaction", (), "How far a move of all variables is from the sum of their own."),
@@ -49,13 +50,12 @@ def probe(evaluator: Evaluator, random: np.random.Generator, budget: int) -> Pro
     )
     around = origin + np.vstack(steps[:, :, None] * units)
     values = evaluator.each(around)
-    rises = values.reshape(steps.shape) - value
+    rises = _without_cliffs(values.reshape(steps.shape) - value)
     bends = (rises[0] / steps[0] - rises[1] / steps[1]) / (steps[0] - steps[1])
     slopes = rises[0] / steps[0] - bends * steps[0]
 
     better = rises.argmin(axis=0), np.arange(len(axes))
     vertex = np.where(bends > 0, -slopes / (2 * bends), -2 * RADIUS * np.sign(slopes))
-    vertex = np.where((rises < WORST / 2).all(axis=0), vertex, 0)
     vertex = vertex.clip(-RADIUS - places, RADIUS - places)
     moves = origin + np.array([steps[better], vertex]) @ units
     expected = np.array([rises[better].sum(), (slopes * vertex + bends * vertex**2).sum()])
@@ -68,6 +68,13 @@ def probe(evaluator: Evaluator, random: np.random.Generator, budget: int) -> Pro
     calls = zip([origin, *around, *moves], [value, *values, *found], strict=True)
     known = sorted((call for call in calls if call[1] < WORST), key=lambda call: -call[1])
     return Probes(origin, radius, known, [*map(_rounded, measures + _line(evaluator, random))])
+
+
+def _without_cliffs(rises: np.ndarray) -> np.ndarray:
+    """A penalty or an undefined value counts as an ordinary rise, or it would dwarf all else."""
+    gentler = rises.min(axis=0)
+    ordinary = np.abs(gentler[gentler < WORST / 2]).max(initial=0)
+    return np.where(rises > (CLIFF * ordinary or WORST / 2), ordinary or 1, rises)
 
 
 def _line(evaluator: Evaluator, random: np.random.Generator) -> list[float]:
