@@ -10,9 +10,9 @@ import numpy as np
 from solver.hboa.evaluation import evaluate
 from solver.hboa.fields import fields_of
 from solver.hboa.steepest import climb_steepest
-from solver.hboa.sweeps import climb_by_sweeps, swings_of
+from solver.hboa.sweeps import climb_by_sweeps, sweeping_work, swings_of
 from solver.problems.distances import Graph
-from solver.problems.landscape import landscape_of, new_position
+from solver.problems.landscape import Landscape, flip_work, landscape_of, new_position
 from solver.problems.problem import Problem
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.progress import Cancelled
@@ -21,8 +21,7 @@ from solver.search.optimiser import Task
 
 # A population climbs in parts of a few milliseconds, with a look at the clock between them.
 _SWEPT_WORDS_AT_ONCE = 2**13
-_GAINS_AT_ONCE = 2**24
-_MOST_STEEP_CLIMBS = 256
+_STEEP_WORK_AT_ONCE = 10**7
 
 
 class Climber(ABC):
@@ -30,46 +29,62 @@ class Climber(ABC):
         self._task = task
         self.evaluations = 0
         self.steps = 0
+        # In nominal nanoseconds.
+        self.work = 0.0
 
     @abstractmethod
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
         """Climb solutions in place, unless that is switched off, and return their fitness."""
 
 
-def climber_for(task: Task, graph: Graph | None) -> Climber:
-    """Sweeps, given the interaction graph and where they apply; otherwise steepest ascent."""
+def climber_for(task: Task) -> Climber:
+    """The paper's steepest ascent."""
     if isinstance(task.problem, Problem):
-        return _AdditiveClimber(task, task.problem, graph)
+        return AdditiveClimber(task, landscape_of(task.problem), None, task.should_stop)
     return _BlackBoxClimber(task)
 
 
-class _AdditiveClimber(Climber):
-    def __init__(self, task: Task, problem: Problem, graph: Graph | None) -> None:
+class AdditiveClimber(Climber):
+    """Sweeps, given the interaction graph and where they apply; otherwise steepest ascent."""
+
+    def __init__(
+        self, task: Task, land: Landscape, graph: Graph | None, should_stop: Callable[[], bool]
+    ) -> None:
         super().__init__(task)
-        self._landscape = land = landscape_of(problem)
-        self._climb: Callable[[np.ndarray, int, int], int] | None
+        size, flip = len(land.linear), flip_work(land)
+        self._landscape, self._should_stop = land, should_stop
+        self._climb: Callable[[np.ndarray, int, int], int] | None = None
+        reads = len(land.coupled) + len(land.table_variables) + len(land.clause_variables)
+        self._solution_work, self._step_work = 0.15 * reads, 0.0
+        self.work = 1e5 + 60 * reads
         if not task.settings.hill_climbing:
-            self._climb = None
-        elif graph and (fields := fields_of(land)):
-            self._climb = partial(climb_by_sweeps, land, fields, swings_of(graph))
-            self._at_once = LANES * (1 + _SWEPT_WORDS_AT_ONCE // problem.size)
+            return
+        if graph and (fields := fields_of(land)):
+            swings = swings_of(graph)
+            self._climb = partial(climb_by_sweeps, land, fields, swings)
+            self._at_once = LANES * (1 + _SWEPT_WORDS_AT_ONCE // size)
+            self._solution_work += sweeping_work(land, fields, swings)
         else:
             self._climb = partial(climb_steepest, land, new_position(land))
-            # Each of about n steps looks at n gains.
-            self._at_once = min(1 + _GAINS_AT_ONCE // problem.size**2, _MOST_STEEP_CLIMBS)
+            self._solution_work += size * flip
+            self._step_work = flip + size / 3
+            # About half of the variables flip.
+            self._at_once = int(1 + _STEEP_WORK_AT_ONCE // (size * self._step_work))
 
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
+        steps = self.steps
         # The first population is kept however far it climbed, since a run needs a result.
         if not self._climb_all(columns, count) and self.evaluations:
             raise Cancelled
         self.evaluations += count
+        self.work += count * self._solution_work + (self.steps - steps) * self._step_work
         return evaluate(self._landscape, columns, count)
 
     def _climb_all(self, columns: np.ndarray, count: int) -> bool:
         """False if it was cut short."""
         if self._climb:
             for first in range(0, count, self._at_once):
-                if first and self._task.should_stop():
+                if first and self._should_stop():
                     return False
                 self.steps += self._climb(columns, first, min(first + self._at_once, count))
         return True

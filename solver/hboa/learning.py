@@ -11,10 +11,10 @@ from solver.hboa.scoring import Prior, Sample, count_with, leaf_score, log_facto
 from solver.runtime.bits import ONE, ZERO, popcount
 from solver.runtime.kernel import inline, kernel
 
-# How a spell of growth ends.
+# How a call of `_grow` ends.
 _GROWN, _PAUSED, _OUT_OF_ROOM = range(3)
-# A spell reads about this many words, which takes some tens of milliseconds.
-_WORDS_A_SPELL = 2**27
+# Between two looks at the clock, it reads about this many words: some tens of milliseconds.
+_WORDS_A_CALL = 2**27
 # Scoring a candidate costs as much as reading this many more.
 _WORDS_A_SCORE = 32
 
@@ -57,7 +57,8 @@ class Learner:
         size = len(prior.starts) - 1
         scoring = len(prior.variables) // size * (len(everyone) + _WORDS_A_SCORE)
         # Keeping the network acyclic takes about two words a variable for each leaf.
-        self._leaves_a_spell = 1 + _WORDS_A_SPELL // (scoring + 2 * size)
+        self._leaves_a_call = 1 + _WORDS_A_CALL // (scoring + 2 * size)
+        self._leaf_work = 100 + scoring / 3 + size / 8
         self._reserve(16)
 
     def _reserve(self, nodes_per_tree: int) -> None:
@@ -85,6 +86,11 @@ class Learner:
             np.empty(nodes, np.int32),
         )
 
+    @property
+    def work(self) -> float:
+        """The nominal nanoseconds of learning the present network."""
+        return self._leaf_work * int(self.network.node_count[0])
+
     def learn(self, should_stop: Callable[[], bool]) -> bool:
         """Learn `network` from the columns as they are now; False if it was cut short."""
         done = np.zeros(2, np.int64)
@@ -97,7 +103,7 @@ class Learner:
                 self._ranking,
                 self._ancestry,
                 done,
-                self._leaves_a_spell,
+                self._leaves_a_call,
             )
             if ending == _GROWN:
                 return True

@@ -1,16 +1,18 @@
 """hBOA as the paper runs it, and as it runs with no settings."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from solver.experience.split_statistics import SplitStatistics
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
-from solver.hboa.climbers import climber_for
+from solver.hboa.climbers import AdditiveClimber, Climber, climber_for
 from solver.hboa.population import Population
 from solver.hboa.prior import Candidates, biased_prior, plain_prior
 from solver.hboa.scoring import Prior
-from solver.problems.distances import interaction_graph
-from solver.problems.problem import BlackBox
+from solver.problems.distances import Graph
+from solver.problems.landscape import Landscape
 from solver.runtime.errors import InputError
 from solver.runtime.random import random_state
 from solver.search.model import Model
@@ -23,30 +25,31 @@ _CAUTION = 1.3
 # A population has stalled when its best stands this long, or when this few offspring get in.
 _PATIENCE = 10
 _LEAST_TURNOVER = 0.02
+# The nominal nanoseconds after which new populations take a bias's prior and size.
+_BIAS_DELAY = 5e6
 
 
-def hboa_for(task: Task) -> Optimiser:
-    population = task.settings.population
-    return PaperHboa(task, population) if population else SelfSizingHboa(task)
+def _check_size(task: Task, is_paper: bool) -> None:
+    if cause := sizing.refusal(task.problem, is_paper):
+        raise InputError(cause, task.problem.name)
 
 
 class _Hboa(Optimiser):
-    def __init__(self, task: Task, is_gray_box: bool) -> None:
+    def __init__(self, task: Task, climber: Climber, should_stop: Callable[[], bool]) -> None:
         super().__init__(task)
-        if cause := sizing.refusal(task.problem, is_paper=not is_gray_box):
-            raise InputError(cause, task.problem.name)
         self._bias = task.experience(SplitStatistics)
         self._random = random_state(task.settings.seed)
-        self._graph = interaction_graph(task.problem)
-        self._climber = climber_for(task, self._graph if is_gray_box else None)
+        self._climber, self._should_stop = climber, should_stop
         self._current: Population | None = None
         self._last_to_learn: Population | None = None
 
-    def _prior(self, candidates: Candidates, size: int, caution: float = 1.0) -> Prior:
+    def _prior(
+        self, candidates: Candidates, size: int, caution: float = 1.0, is_biased: bool = True
+    ) -> Prior:
         problem, settings, bias = self.task.problem, self.task.settings, self._bias
         if settings.max_distance:
             candidates = candidates.within(settings.max_distance, problem, bias)
-        if not (bias and settings.kappa):
+        if not (bias and settings.kappa and is_biased):
             return plain_prior(candidates, size, caution)
         categories = candidates.categories(bias.scheme, problem)
         return biased_prior(candidates, categories, bias, settings.kappa, settings.pruning)
@@ -76,7 +79,8 @@ class PaperHboa(_Hboa):
     """One population, until it is uniform or has had a generation per variable."""
 
     def __init__(self, task: Task, population: int) -> None:
-        super().__init__(task, is_gray_box=False)
+        _check_size(task, is_paper=True)
+        super().__init__(task, climber_for(task), task.should_stop)
         if population * task.problem.size > sizing.MOST_BITS:
             most = sizing.MOST_BITS // task.problem.size
             raise InputError(f"the population can be at most {most:,} here", task.problem.name)
@@ -89,33 +93,68 @@ class PaperHboa(_Hboa):
         else:
             prior = self._prior(Candidates.all_pairs(variables), size)
             window = max(1, min(variables, size // 20))
-            self._current = Population(size, prior, window, self._climber, self._random)
+            self._current = Population(
+                size, prior, window, self._climber, self._random, self.task.starts
+            )
         self._take_stock(self._current)
         self.finished = self._current.generations >= variables or self._current.is_uniform()
 
 
 class SelfSizingHboa(_Hboa):
-    """Ever larger populations, each given up once it stalls."""
+    """Ever larger populations, each given up once it stalls. Without a graph, any pair may link."""
 
-    def __init__(self, task: Task) -> None:
-        self._is_function = isinstance(task.problem, BlackBox)
-        super().__init__(task, is_gray_box=not self._is_function)
+    def __init__(
+        self,
+        task: Task,
+        land: Landscape | None = None,
+        graph: Graph | None = None,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> None:
+        _check_size(task, is_paper=False)
+        should_stop = should_stop or task.should_stop
+        climber = AdditiveClimber(task, land, graph, should_stop) if land else climber_for(task)
+        super().__init__(task, climber, should_stop)
+        self._graph = graph
         self._has_stalled = False
         self._attempts_best, self._improved_at = 0.0, 0
+        self._model_work = 0.0
+
+    @property
+    def work(self) -> float:
+        """In nominal nanoseconds."""
+        return self._climber.work + self._model_work
 
     def step(self) -> None:
-        should_stop = self.task.should_stop
         if self._current and not self._has_stalled:
-            relearn = self._is_function or self._current.generations % _RELEARN_EVERY == 0
-            self._judge(self._current, self._current.advance(should_stop, relearn))
+            relearn = not self._graph or self._current.generations % _RELEARN_EVERY == 0
+            self._judge(self._current, self._current.advance(self._should_stop, relearn))
         else:
             self._current = self._new_population(self._next_size())
             self._attempts_best, self._improved_at = self._current.fitness.max(), 0
             self._has_stalled = False
-            if self._attempts_best >= self.task.goal:
-                # Climbing alone solved it, yet the run should leave a model to see and learn from.
-                self._current.learn(should_stop)
+        self._model_work += self._current.take_work()
         self._take_stock(self._current)
+
+    def newcomers(self, count: int) -> Iterator[np.ndarray]:
+        """The members that the last step brought in, best first and a few at a time."""
+        assert self._current
+        members = self._current.newcomers()
+        for first in range(0, len(members), count):
+            yield self._current.solution(members[first : first + count])
+
+    def model(self) -> Model | None:
+        self._ensure_model()
+        return super().model()
+
+    def splits(self) -> SplitCounts:
+        self._ensure_model()
+        return super().splits()
+
+    def _ensure_model(self) -> None:
+        """Climbing alone may end a run, which should still leave a model to see and learn from."""
+        if self._current and not self._last_to_learn:
+            self._current.preview()
+            self._last_to_learn = self._current
 
     def _judge(self, population: Population, replaced: int) -> None:
         best = population.fitness.max()
@@ -126,18 +165,24 @@ class SelfSizingHboa(_Hboa):
 
     def _next_size(self) -> int:
         variables = self.task.problem.size
-        if self._current:
-            return min(2 * self._current.size, sizing.largest_population(variables))
-        if self._bias:
-            return sizing.predicted_population(self._bias, variables)
-        return sizing.SMALLEST_POPULATION
+        predicted = sizing.SMALLEST_POPULATION
+        if self._bias and self._is_bias_due:
+            predicted = sizing.predicted_population(self._bias, variables)
+        doubled = 2 * self._current.size if self._current else 0
+        return min(max(doubled, predicted), sizing.largest_population(variables))
+
+    @property
+    def _is_bias_due(self) -> bool:
+        """A short run would not repay the prior. Calls of a function are always dear."""
+        return not self._graph or self.work >= _BIAS_DELAY
 
     def _new_population(self, size: int) -> Population:
         variables = self.task.problem.size
-        if self._is_function:
-            candidates = Candidates.all_pairs(variables)
-        else:
-            candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
-        prior = self._prior(candidates, size, _CAUTION)
         window = sizing.replacement_window(size, variables)
+        if not self._graph:
+            prior = self._prior(Candidates.all_pairs(variables), size, _CAUTION)
+            starts = [] if self._current else self.task.starts
+            return Population(size, prior, window, self._climber, self._random, starts)
+        candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
+        prior = self._prior(candidates, size, _CAUTION, self._is_bias_due)
         return Population(size, prior, window, self._climber, self._random)

@@ -1,10 +1,11 @@
 """One population of a fixed size, and the generation that changes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 
 import numpy as np
 
+from solver.experience.kind import Start
 from solver.hboa.climbers import Climber
 from solver.hboa.learning import Learner
 from solver.hboa.matrices import bit_matrix, transpose
@@ -13,14 +14,23 @@ from solver.hboa.scoring import Prior
 from solver.hboa.tournaments import replace, select
 from solver.runtime.bits import unpack_rows
 from solver.runtime.progress import Cancelled
+from solver.runtime.vectors import LANES
 from solver.search.model import Model
+
+_STEP_WORK = 6e4
 
 
 class Population:
     def __init__(
-        self, size: int, prior: Prior, window: int, climber: Climber, random: np.ndarray
+        self,
+        size: int,
+        prior: Prior,
+        window: int,
+        climber: Climber,
+        random: np.ndarray,
+        starts: Sequence[Start] = (),
     ) -> None:
-        """Start from random solutions, climbed."""
+        """Start from any given solutions and random ones, climbed."""
         self.size = size
         self._variables = np.arange(len(prior.starts) - 1)
         self._window = window
@@ -35,7 +45,12 @@ class Population:
         self.splits: list[tuple[np.ndarray, np.ndarray]] = []
 
         sample(self._learner.network, self._sampled, size, random)
+        for lane, start in enumerate(starts[: min(size, LANES) // 2]):
+            word = self._sampled[: len(self._variables), 0]
+            word ^= (word >> lane & 1 ^ start.solution) << lane
         self.fitness = climber.improve(self._sampled, size)
+        self._fitness_before = np.full(size, -np.inf)
+        self._work = _STEP_WORK + 25 * len(prior.variables)
         transpose(self._sampled, self._variables, self._rows)
 
     def learn(self, should_stop: Callable[[], bool], structure: bool = True) -> bool:
@@ -45,9 +60,18 @@ class Population:
             refit(self._learner.network, self._selected, self._learner.sample.everyone)
             return True
         self._has_network = self._learner.learn(should_stop)
+        self._work += self._learner.work
         if self._has_network:
-            self.splits.append(self._learner.network.view().splits())
+            # The first generation's network takes the place of a preview.
+            earlier = self.splits if self.generations else []
+            self.splits = [*earlier, self._learner.network.view().splits()]
         return self._has_network
+
+    def preview(self) -> None:
+        """Learn the first generation's network, without changing what follows."""
+        random, work = self._random.copy(), self._work
+        self.learn(lambda: False)
+        self._random[:], self._work = random, work
 
     def advance(self, should_stop: Callable[[], bool], relearn: bool = True) -> int:
         """One generation; returns how many offspring got in."""
@@ -57,11 +81,25 @@ class Population:
         fitness = self._climber.improve(self._sampled, self.size)
         transpose(self._sampled, self._variables, self._offspring)
         self.generations += 1
+        self._fitness_before = self.fitness.copy()
+        sampling = 20 * len(self._variables) + 6 * int(self._learner.network.node_count[0])
+        self._work += _STEP_WORK + sampling * max(self.size / LANES, 2)
+        self._work += self.size * self._window * (2 + self._rows.shape[1] / 2)
         return replace(
             self._rows, self.fitness, self._offspring, fitness, self._window, self._random
         )
 
-    def solution(self, member: int) -> np.ndarray:
+    def take_work(self) -> float:
+        """The nominal nanoseconds since it was last asked, apart from the climber's."""
+        work, self._work = self._work, 0.0
+        return work
+
+    def newcomers(self) -> np.ndarray:
+        """The members that got in last, best first."""
+        members = np.flatnonzero(self.fitness > self._fitness_before)
+        return members[np.argsort(-self.fitness[members])]
+
+    def solution(self, member: int | np.ndarray) -> np.ndarray:
         return unpack_rows(self._rows[member], len(self._variables)).view(np.uint8)
 
     def is_uniform(self) -> bool:

@@ -1,112 +1,114 @@
-"""Simulated annealing that sets its own schedule."""
+"""Simulated annealing that sets its own schedule: again and again, each time more slowly."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from solver.portfolio.base import SingleSearch
-from solver.portfolio.black_box import BlackBoxChain
-from solver.portfolio.chains import Chain
-from solver.portfolio.crossover import cross, new_scratch
+from solver.portfolio.arena import Arena
+from solver.portfolio.chains import (
+    QUENCH_SWEEPS,
+    Chain,
+    cooling,
+    sweeps_in_a_step,
+    temperature_range,
+)
 from solver.portfolio.landscape_chain import LandscapeChain
+from solver.portfolio.low_degree import Reduction
 from solver.portfolio.quadratic_chains import QuadraticChains, suits_lanes
-from solver.problems.distances import interaction_graph
-from solver.problems.landscape import Landscape, landscape_of, new_position
-from solver.problems.problem import BlackBox, Problem
-from solver.search.optimiser import Task
+from solver.portfolio.recombination import Recombiner, is_sparse
+from solver.problems.distances import graph_of
 
-# The first temperature as a share of the typical barrier, and the last of the low ones.
-_HOT = 0.2
-_COLD = 0.1
 _FIRST_SWEEPS = 32
-# Many short anneals pay where they can be merged, unless the instance is large.
-_SLOW_GROWTH, _FAST_GROWTH, _LARGE = 1.2, 1.8, 1000
-_QUENCH_SWEEPS = 3
-_SWEEPS_A_MERGE = 64
-_MERGED_DEGREE = 16
+# Many short anneals pay where they can be recombined, and a few long ones elsewhere.
+_SLOW_GROWTH, _FAST_GROWTH, _SMALL = 1.2, 2.0, 1000
+_RESAMPLINGS, _LEAST_SWEEPS_BETWEEN = 48, 16
+# Resampling makes use of a hotter start.
+_HOTTER = 1.35
+_KEPT_CHAMPIONS = 2
+# Evaluating afresh, and the call itself.
+_REFRESH_SWEEPS, _CALL_WORK = 3, 25_000
 
 
-def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, float]:
-    """Hot enough to climb the usual barrier of a local optimum, and too cold for the low ones."""
-    barriers = np.sort(barriers[barriers > max(tolerance, 1e-12 * barriers.max(initial=0))])
-    if len(barriers) == 0:
-        return _HOT, _COLD
-    typical = barriers[-1] * np.sqrt(np.square(barriers / barriers[-1]).mean())
-    return _HOT * float(typical), _COLD * float(barriers[len(barriers) // 10])
+def search(arena: Arena) -> Iterator[float]:
+    reduction = Reduction(arena.land)
+    # Eliminating a spin adds up its weights, which would lose the small beside the large.
+    if suits_lanes(arena.land) and is_sparse(arena.graph):
+        yield from reduction.reduce()
+    if len(reduction.kept):
+        yield from _Annealer(arena, reduction).anneals()
+    else:
+        arena.offer(reduction.restored(np.zeros(0, np.uint8)))
 
 
-def _cooling(hot: float, cold: float, sweeps: int, at_once: int) -> Iterator[np.ndarray]:
-    """One anneal's temperatures, a step's worth at a time, ending in a quench."""
-    end = sweeps + _QUENCH_SWEEPS
-    for start in range(0, end, at_once):
-        elapsed = np.arange(start, min(start + at_once, end)) / sweeps
-        yield np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0)
+class _Annealer:
+    def __init__(self, arena: Arena, reduction: Reduction) -> None:
+        self._arena, self._reduction, land = arena, reduction, reduction.land
+        self._chain: Chain = (
+            QuadraticChains(land, arena.seed)
+            if suits_lanes(land)
+            else LandscapeChain(land, arena.problem.scale.penalty, arena.seed, arena.goal)
+        )
+        graph = arena.graph if land is arena.land else graph_of(land)
+        self._recombiner = Recombiner(land, graph) if is_sparse(graph) else None
+        self._champions: list[np.ndarray] = []
+        self._offered = -np.inf
 
-
-class _Merger:
-    """Joins the ends of anneals by partition crossover, since each gets other parts right."""
-
-    def __init__(self, problem: Problem, land: Landscape) -> None:
-        self._land, self._position = land, new_position(land)
-        self._scratch = new_scratch(interaction_graph(problem))
-        # In a denser graph, the differences between two solutions are all of one piece.
-        self.is_useful = len(self._scratch.neighbours) <= _MERGED_DEGREE * problem.size
-        pulls = np.bincount(land.coupled, land.coupling_weights, problem.size)
-        only_pairs = not (len(land.values) or len(land.clause_costs))
-        self._is_symmetric = only_pairs and np.abs(2 * land.linear + pulls).max() <= land.tolerance
-
-    def merged(self, best: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, float]:
-        self._position.solution[:] = best
-        # A spin glass gives a solution and its opposite the same value, and they part differently.
-        for other in np.vstack([others, others ^ 1]) if self._is_symmetric else others:
-            fitness = cross(self._land, self._position, self._scratch, other)
-        return self._position.solution, fitness
-
-
-class Annealing(SingleSearch):
-    """Anneals from random solutions again and again, each time more slowly."""
-
-    def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        problem, seed = task.problem, task.settings.seed
-        self._chain: Chain
-        if isinstance(problem, BlackBox):
-            self._chain = BlackBoxChain(task)
-        else:
-            self._land = landscape_of(problem)
-            self._chain = (
-                QuadraticChains(self._land, seed)
-                if suits_lanes(self._land)
-                else LandscapeChain(self._land, problem.scale.penalty, seed, task.goal)
-            )
-        self.population = self._chain.width
-
-    def steps(self) -> Iterator[None]:
-        chain, problem = self._chain, self.task.problem
-        self._sweep(np.zeros(_QUENCH_SWEEPS + 1))
-        yield
-        hot, cold = temperature_range(chain.barriers(), problem.scale.rounding)
-        sweeps = _FIRST_SWEEPS
+    def anneals(self) -> Iterator[float]:
+        chain, size = self._chain, len(self._reduction.kept)
+        yield 10 * chain.sweep_work + self._sweep(np.zeros(QUENCH_SWEEPS + 1))
+        hot, cold = temperature_range(chain.barriers(), self._arena.problem.scale.rounding)
+        sweeps, is_recombining = _FIRST_SWEEPS, self._recombiner is not None
         while True:
-            chain.restart(hot)
-            for temperatures in _cooling(hot, cold, sweeps, chain.sweeps_a_step):
-                self._sweep(temperatures)
-                yield
-            if self._merger:
-                ends = chain.solutions()[: 1 + sweeps // _SWEEPS_A_MERGE]
-                self.offer(*self._merger.merged(self.best_solution, ends))
-            slowly = self._merger and problem.size <= _LARGE
-            sweeps = int(sweeps * (_SLOW_GROWTH if slowly else _FAST_GROWTH))
+            is_resampling = chain.width > 1 and not is_recombining
+            yield from self._anneal(
+                hot * (_HOTTER if is_resampling else 1), cold, sweeps, is_resampling
+            )
+            has_paid = yield from self._recombine(1 if is_resampling else chain.width)
+            is_recombining = has_paid if sweeps <= 2 * _FIRST_SWEEPS else is_recombining
+            is_slow = size <= _SMALL or (is_recombining and chain.width > 1)
+            sweeps = int(sweeps * (_SLOW_GROWTH if is_slow else _FAST_GROWTH))
 
-    @cached_property
-    def _merger(self) -> _Merger | None:
-        problem = self.task.problem
-        merger = _Merger(problem, self._land) if isinstance(problem, Problem) else None
-        return merger if merger and merger.is_useful else None
+    def _anneal(self, hot: float, cold: float, sweeps: int, is_resampling: bool) -> Iterator[float]:
+        """With resampling this is population annealing, which ends better but all alike."""
+        chain, at_once = self._chain, sweeps_in_a_step(self._chain.sweep_work)
+        between = max(sweeps // _RESAMPLINGS, _LEAST_SWEEPS_BETWEEN) if is_resampling else np.inf
+        chain.restart(hot)
+        since = 0
+        for temperatures in cooling(hot, cold, sweeps, int(min(at_once, between))):
+            work = self._sweep(temperatures)
+            since += len(temperatures)
+            if since >= between:
+                chain.resample()
+                since = 0
+            yield work
 
-    def _sweep(self, temperatures: np.ndarray) -> None:
-        chain = self._chain
-        self.evaluations += chain.sweep(temperatures)
-        self.mean_fitness = chain.mean_fitness
-        self.offer(chain.best_solution, chain.best_fitness)
+    def _sweep(self, temperatures: np.ndarray) -> float:
+        arena, chain = self._arena, self._chain
+        arena.count(chain.sweep(temperatures))
+        arena.population, arena.mean_fitness = chain.width, chain.mean_fitness
+        if chain.best_fitness != self._offered:
+            self._offer(chain.best_solution, chain.best_fitness, is_summed=chain.width > 1)
+            self._offered = chain.best_fitness
+        return _CALL_WORK + (len(temperatures) + _REFRESH_SWEEPS) * chain.sweep_work
+
+    def _recombine(self, count: int) -> Generator[float, None, bool]:
+        """Join the ends of an anneal, then the incumbent; True if the first gained much."""
+        recombiner, chain = self._recombiner, self._chain
+        if not recombiner:
+            return False
+        for champion in recombiner.knock_out(chain.solutions()[:count]):  # noqa: B007
+            yield recombiner.take_work()
+        gain = recombiner.fitness(champion) - chain.best_fitness
+        best = self._arena.best_solution[self._reduction.kept]
+        child = recombiner.child([best, champion, *self._champions])
+        self._champions = [champion, *self._champions][:_KEPT_CHAMPIONS]
+        for solution in (champion, child):
+            self._offer(solution, recombiner.fitness(solution), is_summed=True)
+        yield recombiner.take_work()
+        return chain.width == 1 or gain > (chain.best_fitness - chain.mean_fitness) / 2
+
+    def _offer(self, solution: np.ndarray, fitness: float, is_summed: bool) -> None:
+        arena = self._arena
+        if arena.is_promising(fitness):
+            offer = arena.offer_summed if is_summed else arena.offer
+            offer(self._reduction.restored(solution), fitness)

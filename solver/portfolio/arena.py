@@ -3,10 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from solver.portfolio.recombination import Recombiner
+from solver.problems.distances import Graph, graph_of
+from solver.problems.landscape import Landscape, landscape_of
 from solver.problems.problem import Problem
 from solver.search.optimiser import Task
 
@@ -68,16 +72,32 @@ class Arena:
         prepared: Prepared = self._prepared[prepare]
         return prepared
 
+    @cached_property
+    def land(self) -> Landscape:
+        return landscape_of(self.problem)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return graph_of(self.land)
+
+    @cached_property
+    def recombiner(self) -> Recombiner:
+        return Recombiner(self.land, self.graph)
+
     def count(self, evaluations: int, steps: int = 0) -> None:
         self.evaluations += int(evaluations)
         self.hc_steps += int(steps)
+
+    def is_promising(self, fitness: float) -> bool:
+        """Whether a solution whose float sum is this may be better than the incumbent."""
+        return fitness > self.best.fitness - self.problem.scale.rounding
 
     def offer(
         self, solution: np.ndarray, fitness: float = math.inf, method: str | None = None
     ) -> bool:
         """Keep a solution if its exact value is the best. An estimate spares hopeless ones."""
-        rounding, best = self.problem.scale.rounding, self.best
-        if fitness < best.fitness - rounding or (not rounding and fitness == best.fitness):
+        best = self.best
+        if not self.is_promising(fitness):
             return False
         is_first = best.fitness == -math.inf
         if not is_first and np.array_equal(solution, best.solution):

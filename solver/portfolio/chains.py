@@ -1,5 +1,6 @@
-"""What the annealing schedule asks of a Metropolis chain."""
+"""Annealing schedules, and what they ask of a Metropolis chain."""
 
+from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
@@ -8,20 +9,38 @@ NOISE_LENGTH = 8192
 # A flip is taken if its gain exceeds the temperature times an entry drawn from here: evenly spaced
 # values of log(u). The small shift refuses a few ties, which in a fixed order could go in circles.
 NOISE = np.log((np.random.default_rng(0).permutation(NOISE_LENGTH) + 0.5) / NOISE_LENGTH) + 0.05
+# The first temperature as a share of the typical barrier, and the last of the low ones.
+_HOT, _COLD = 0.2, 0.1
+QUENCH_SWEEPS = 3
 
 
-def sweeps_in_a_step(nanoseconds: int) -> int:
-    """From a fixed estimate of a sweep's time, so that runs repeat.
+def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, float]:
+    """Hot enough to climb the usual barrier of a local optimum, and too cold for the low ones."""
+    barriers = np.sort(barriers[barriers > max(tolerance, 1e-12 * barriers.max(initial=0))])
+    if len(barriers) == 0:
+        return _HOT, _COLD
+    typical = barriers[-1] * np.sqrt(np.square(barriers / barriers[-1]).mean())
+    return _HOT * float(typical), _COLD * float(barriers[len(barriers) // 10])
 
-    A step aims at a millisecond, but also evaluates afresh, which must not outweigh its sweeps.
-    """
-    return max(10**6 // nanoseconds, min(16, 10**8 // nanoseconds), 1)
+
+def cooling(hot: float, cold: float, sweeps: int, at_once: int) -> Iterator[np.ndarray]:
+    """One anneal's temperatures, a step's worth at a time, ending in a quench."""
+    end = sweeps + QUENCH_SWEEPS
+    for start in range(0, end, at_once):
+        elapsed = np.arange(start, min(start + at_once, end)) / sweeps
+        yield np.where(elapsed < 1, hot * (cold / hot) ** elapsed, 0)
+
+
+def sweeps_in_a_step(sweep_work: float) -> int:
+    """A step aims at a millisecond, but its sweeps must outweigh evaluating afresh."""
+    return int(max(1e6 / sweep_work, min(48, 1e8 / sweep_work), 1))
 
 
 class Chain(Protocol):
     # How many solutions are annealed side by side.
     width: int
-    sweeps_a_step: int
+    # In nominal nanoseconds.
+    sweep_work: float
     # The best that the last call of `sweep` saw.
     best_solution: np.ndarray
     best_fitness: float
@@ -33,8 +52,11 @@ class Chain(Protocol):
     def barriers(self) -> np.ndarray:
         """After a quench, what each flip would lose, with hard clauses left out."""
 
-    def restart(self, hot: float) -> None:
-        """Begin again from random solutions."""
+    def restart(self, hot: float, start: np.ndarray | None = None) -> None:
+        """Begin again, from a given solution or from random ones."""
+
+    def resample(self) -> None:
+        """Replace the solutions that have lately done worst by copies of the best."""
 
     def sweep(self, temperatures: np.ndarray) -> int:
         """Offer every variable a flip at each temperature; return how many flips were offered."""

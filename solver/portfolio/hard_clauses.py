@@ -12,6 +12,15 @@ from solver.runtime.kernel import inline
 _GROWTH = 0.1
 
 
+def least_hard_cost(land: Landscape) -> float:
+    """Twice the mean soft term, so that breaking a hard clause seldom pays."""
+    if not land.clause_hard.any():
+        return 1.0
+    terms = [land.linear, land.coupling_weights, land.clause_costs[~land.clause_hard], land.values]
+    sizes = np.abs(np.concatenate(terms))
+    return 2 * float(sizes[sizes > 0].mean()) if sizes.any() else 1.0
+
+
 def with_hard_cost(land: Landscape, cost: float) -> Landscape:
     return land._replace(clause_costs=np.where(land.clause_hard, cost, land.clause_costs))
 

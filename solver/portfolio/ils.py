@@ -1,17 +1,15 @@
 """Iterated local search: tabu walks in kicked regions, joined by partition crossover."""
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
-from solver.portfolio.base import SingleSearch
-from solver.portfolio.black_box import BlackBoxChain
+from solver.portfolio.arena import Arena
 from solver.portfolio.crossover import cross, new_scratch
-from solver.portfolio.hard_clauses import relax, with_hard_cost
+from solver.portfolio.hard_clauses import least_hard_cost, relax, with_hard_cost
 from solver.portfolio.walks import descend, improve
-from solver.problems.distances import interaction_graph
-from solver.problems.landscape import Landscape, landscape_of, new_position
-from solver.problems.problem import Problem
+from solver.problems.landscape import flip_work, new_position
 from solver.runtime.random import random_state
 
 _REGION_SIZES = np.array([16, 32, 64, 128, 256, 512])
@@ -24,56 +22,39 @@ _PATIENCE = 3
 _KEPT_HARD_COST = 0.9
 
 
-def _least_hard_cost(land: Landscape) -> float:
-    """Twice the mean soft term, so that breaking a hard clause seldom pays."""
-    terms = [land.linear, land.coupling_weights, land.clause_costs[~land.clause_hard], land.values]
-    sizes = np.abs(np.concatenate(terms))
-    return 2 * float(sizes[sizes > 0].mean()) if sizes.any() else 1.0
-
-
 def _region_sizes(size: int, neighbours: int) -> np.ndarray:
     sizes = _DENSE_REGION_SIZES if neighbours >= _DENSE_DEGREE * size else _REGION_SIZES
     return np.unique(sizes.clip(max=size))
 
 
-class IteratedLocalSearch(SingleSearch):
-    def steps(self) -> Iterator[None]:
-        problem = self.task.problem
-        if not isinstance(problem, Problem):
-            chain = BlackBoxChain(self.task)
-            for evaluations in chain.kicks_and_climbs():
-                self.evaluations += evaluations
-                self.mean_fitness = chain.mean_fitness
-                self.offer(chain.best_solution, chain.best_fitness)
-                yield
-            return
-        seed, scale = self.task.settings.seed, problem.scale
-        random, state = np.random.default_rng(seed), random_state(seed)
-        land, scratch = landscape_of(problem), new_scratch(interaction_graph(problem))
-        least = min(_least_hard_cost(land), scale.penalty)
-        working = with_hard_cost(land, least)
-        incumbent, walker = new_position(land), new_position(land)
-        choices = _region_sizes(problem.size, len(scratch.neighbours))
-        walks_a_step = 1 + int(max(_VARIABLES_A_STEP, problem.size / 8) / choices.mean())
-        searchers = land, incumbent, working, walker, scratch
-        while True:
-            # A stalled search may still hold parts that the best solution lacks.
-            self.offer(incumbent.solution, cross(land, incumbent, scratch, self.best_solution))
-            incumbent.solution[:] = random.integers(2, size=problem.size)
-            descend(land, incumbent, _DESCENT_PASSES)
-            age, improved_at, self.mean_fitness = 0, 0, -np.inf
-            while age <= _PATIENCE * improved_at + 1:
-                walker.solution[:] = incumbent.solution
-                relax(working, least, _KEPT_HARD_COST)
-                sizes = choices[random.integers(len(choices), size=walks_a_step)]
-                walks, moves, fitness = improve(
-                    *searchers, sizes, scale.penalty, self.task.goal, state
-                )
-                self.evaluations += walks
-                self.hc_steps += moves
-                age += 1
-                if fitness > self.mean_fitness + scale.rounding:
-                    improved_at = age
-                self.mean_fitness = fitness
-                self.offer(incumbent.solution, fitness)
-                yield
+def search(arena: Arena) -> Iterator[float]:
+    """The first search goes on from the incumbent, and the later ones start at random."""
+    size, scale, land = arena.problem.size, arena.problem.scale, arena.land
+    random, state = np.random.default_rng(arena.seed), random_state(arena.seed)
+    scratch, least = new_scratch(arena.graph), min(least_hard_cost(land), scale.penalty)
+    working = with_hard_cost(land, least)
+    own, walker = new_position(land), new_position(land)
+    choices = _region_sizes(size, len(scratch.neighbours))
+    walks_a_step = 1 + int(max(_VARIABLES_A_STEP, size / 8) / choices.mean())
+    flip = flip_work(land)
+    for attempt in count():
+        is_fresh = attempt or arena.best_fitness == -np.inf
+        own.solution[:] = random.integers(2, size=size) if is_fresh else arena.best_solution
+        arena.offer_summed(own.solution, descend(land, own, _DESCENT_PASSES))
+        yield size * flip
+        age, improved_at, record = 0, 0, -np.inf
+        while age <= _PATIENCE * improved_at + 1:
+            walker.solution[:] = own.solution
+            relax(working, least, _KEPT_HARD_COST)
+            sizes = choices[random.integers(len(choices), size=walks_a_step)]
+            walks, moves, fitness = improve(
+                land, own, working, walker, scratch, sizes, scale.penalty, arena.goal, state
+            )
+            arena.count(walks, moves)
+            arena.mean_fitness, age = fitness, age + 1
+            if fitness > record + scale.rounding:
+                improved_at, record = age, fitness
+                arena.offer(own.solution, fitness)
+            yield size * flip + moves * (1.5 * flip + 0.8 * (sizes @ sizes) / sizes.sum())
+        # A stalled search may still hold parts that the incumbent lacks.
+        arena.offer(own.solution, cross(land, own, scratch, arena.best_solution))

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.portfolio.chains import NOISE, NOISE_LENGTH, sweeps_in_a_step
+from solver.portfolio.chains import NOISE, NOISE_LENGTH
 from solver.portfolio.hard_clauses import is_violated, raise_cost, relax, with_hard_cost
-from solver.problems.landscape import Landscape, Position, flip, new_position, place
+from solver.problems.landscape import Landscape, Position, flip, flip_work, new_position, place
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
 
 _SWEEPS_A_RAISE = 2
+_USUAL_ACCEPTANCE = 0.1
 
 
 class _Best(NamedTuple):
@@ -32,8 +33,7 @@ class LandscapeChain:
         self._random, self._state = np.random.default_rng(seed), random_state(seed)
         self._position = new_position(land)
         self._best = _Best(np.zeros(size, np.uint8), np.full(1, -np.inf), np.zeros(size, np.int32))
-        entries = len(land.coupled) + 4 * len(land.member_tables) + 2 * len(land.clause_variables)
-        self.sweeps_a_step = sweeps_in_a_step(3 * size + entries // 4)
+        self.sweep_work = size * (3 + _USUAL_ACCEPTANCE * flip_work(land)) + len(self._hard)
         self.best_fitness = -np.inf
         self.restart(0.0)
 
@@ -46,9 +46,13 @@ class LandscapeChain:
             self._sweep(self._land, np.zeros(4))
         return -self._position.gains
 
-    def restart(self, hot: float) -> None:
-        self._position.solution[:] = self._random.integers(2, size=len(self._position.solution))
+    def restart(self, hot: float, start: np.ndarray | None = None) -> None:
+        solution = self._position.solution
+        solution[:] = self._random.integers(2, size=len(solution)) if start is None else start
         relax(self._land, least=min(4 * hot, self._penalty), share=0.5)
+
+    def resample(self) -> None:
+        """One solution has no rival."""
 
     def sweep(self, temperatures: np.ndarray) -> int:
         quench = temperatures == 0

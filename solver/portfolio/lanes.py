@@ -47,12 +47,11 @@ def any_greater(_typing: Any, vector: Any, _other: Any) -> Any:
 
 
 @intrinsic
-def bits_of(_typing: Any, directions: Any) -> Any:
-    """In double precision, 1 in the lanes that are negative and 0 in the rest."""
-    doubles = Vector(numba.float64, directions.count)
+def doubled(_typing: Any, singles: Any) -> Any:
+    """The same numbers in double precision."""
+    doubles = Vector(numba.float64, singles.count)
 
     def emit(context: Any, builder: Any, lanes: Any) -> Any:
-        negative = builder.fcmp_ordered("<", lanes, ir.Constant(lanes.type, None))
-        return builder.uitofp(negative, context.get_value_type(doubles))
+        return builder.fpext(lanes, context.get_value_type(doubles))
 
-    return operation(doubles, (directions,), emit)
+    return operation(doubles, (singles,), emit)

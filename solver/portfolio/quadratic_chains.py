@@ -1,14 +1,15 @@
 """Sixteen Metropolis chains at once, one in each SIMD lane, for an objective of pairs.
 
-`directions[v, lane]` is what a flip would add to x_v (+1 or −1) and `fields[v, lane]` is the
-slope of fitness along x_v, so that their product is the flip's gain.
+`spins[v, lane]` is what a flip would add to x_v (+1 or −1). A spin's local field is its own field
+plus its neighbours' weighted spins, and a flip gains −spin · local field / 2.
 """
 
 import numpy as np
 
-from solver.portfolio.chains import NOISE, NOISE_LENGTH, sweeps_in_a_step
-from solver.portfolio.lanes import any_greater, bits_of, plus_product, times, where_greater
-from solver.problems.landscape import Landscape
+from solver.portfolio.chains import NOISE, NOISE_LENGTH
+from solver.portfolio.lanes import any_greater, doubled, plus_product, times, where_greater
+from solver.portfolio.low_degree import Ising, ising_of, spin_constant
+from solver.problems.landscape import Landscape, has_only_pairs
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_state, random_word
 from solver.runtime.vectors import load, repeat, store
@@ -18,13 +19,17 @@ WIDTH = 16
 _FEW_NEIGHBOURS = 6
 # Single precision must still resolve the weak couplings.
 _MAX_WEIGHT_RATIO = 1e4
-_NOISE = np.resize(NOISE, NOISE_LENGTH + WIDTH).astype(np.float32)
+_SAMPLED_WEIGHTS = 2**16
+_RESAMPLED = 2
+_NOISE = np.resize(-NOISE, NOISE_LENGTH + WIDTH).astype(np.float32)
 
 
 def suits_lanes(land: Landscape) -> bool:
-    if len(land.values) or len(land.clause_costs) or not land.coupling_weights.any():
+    if not has_only_pairs(land) or not land.coupling_weights.any():
         return False
-    sizes = np.abs(np.append(land.coupling_weights, land.linear))
+    weights = land.coupling_weights
+    stride = 1 + len(weights) // _SAMPLED_WEIGHTS
+    sizes = np.abs(np.append(weights[::stride], land.linear[::stride]))
     sizes = sizes[sizes > land.tolerance]
     return bool(len(sizes) and (sizes * _MAX_WEIGHT_RATIO < sizes.max()).mean() < 0.05)
 
@@ -40,119 +45,120 @@ class QuadraticChains:
     width = WIDTH
 
     def __init__(self, land: Landscape, seed: int) -> None:
-        size = len(land.linear)
-        self._land = land
+        size, entries = len(land.linear), len(land.coupled)
+        self._ising = ising = ising_of(land)
+        self._constant = land.constant + spin_constant(ising)
         self._state = random_state(seed)
         # A power of two keeps whole weights exact, and any weights within single precision's range.
-        self._unit = 2.0 ** np.frexp(np.abs(land.coupling_weights).max())[1]
-        self._weights = (land.coupling_weights / self._unit).astype(np.float32)
-        self._directions, self._fields = _aligned(size), _aligned(size)
-        self._fitness = np.zeros(WIDTH)
-        self.sweeps_a_step = sweeps_in_a_step(3 * size + len(land.coupled) // 3)
+        self._unit = 2.0 ** np.frexp(max(ising.weights.max(), -ising.weights.min()))[1]
+        weights = np.multiply(ising.weights, 1 / self._unit, out=np.empty(entries, np.float32))
+        fields = (ising.fields / self._unit).astype(np.float32)
+        self._single = ising._replace(weights=weights, fields=fields)
+        self._spins, self._local = _aligned(size), _aligned(size)
+        # By degree, so that the processor foresees where each loop ends. Neighbours often have
+        # consecutive numbers, and each would wait for the other's update.
+        numbers = np.arange(size)
+        keys = (numbers >> 12 << 24) + 3 * np.diff(ising.starts) + numbers % 3
+        self._order = keys.argsort(kind="stable").astype(np.uint32)
+        self._fitness, self._records = np.zeros(WIDTH), np.zeros(WIDTH)
+        self.sweep_work = 5 * size + (0.7 if entries < 50 * size else 0.4) * entries
         self.best_fitness = -np.inf
         self.restart(0.0)
 
     def solutions(self) -> np.ndarray:
-        return (self._directions.T[np.argsort(-self._fitness)] < 0).astype(np.uint8, order="C")
+        return np.ascontiguousarray((self._spins < 0).T[np.argsort(-self._fitness)]).view(np.uint8)
 
     def barriers(self) -> np.ndarray:
-        return -self._unit * (self._fields[:, 0] * self._directions[:, 0]).astype(np.float64)
+        return self._unit / 2 * (self._local[:, 0] * self._spins[:, 0]).astype(np.float64)
 
-    def restart(self, hot: float) -> None:
-        _randomise(self._state, self._directions.ravel())
+    def restart(self, hot: float, start: np.ndarray | None = None) -> None:
+        if start is None:
+            _randomise(self._state, self._spins.ravel())
+        else:
+            self._spins[:] = 1 - 2 * start[:, None].astype(np.float32)
+        self._records[:] = 0
         self._refresh()
+
+    def resample(self) -> None:
+        ranking = self._records.argsort()
+        for loser, winner in zip(ranking[:_RESAMPLED], ranking[::-1], strict=False):
+            for lanes in (self._spins.T, self._local.T, self._fitness):
+                lanes[loser] = lanes[winner]
+        self._records[:] = 0
 
     def sweep(self, temperatures: np.ndarray) -> int:
-        land, scaled = self._land, (temperatures / self._unit).astype(np.float32)
-        graph = land.coupling_starts, land.coupled, self._weights
-        _sweep(*graph, self._directions, self._fields, scaled, _NOISE, self._state)
+        scaled = (2 / self._unit * temperatures).astype(np.float32)
+        _sweep(self._single, self._spins, self._local, self._order, scaled, _NOISE, self._state)
         self._refresh()
+        self._records += self._fitness
         lane = self._fitness.argmax()
-        self.mean_fitness = land.constant + self._fitness.sum() / WIDTH
-        self.best_fitness = land.constant + self._fitness[lane]
-        self.best_solution = (self._directions[:, lane] < 0).view(np.uint8)
-        return len(temperatures) * self._fields.size
+        self.mean_fitness = self._constant + self._fitness.sum() / WIDTH
+        self.best_fitness = self._constant + self._fitness[lane]
+        self.best_solution = (self._spins[:, lane] < 0).view(np.uint8)
+        return len(temperatures) * self._spins.size
 
     def _refresh(self) -> None:
-        land = self._land
-        graph = land.coupling_starts, land.coupled, land.coupling_weights
-        _refresh(*graph, land.linear, self._unit, self._directions, self._fields, self._fitness)
+        _refresh(self._ising, self._unit, self._spins, self._local, self._fitness)
 
 
 @kernel
-def _randomise(state: np.ndarray, directions: np.ndarray) -> None:
-    for start in range(0, len(directions), WIDTH):
+def _randomise(state: np.ndarray, spins: np.ndarray) -> None:
+    for start in range(0, len(spins), WIDTH):
         bits = np.int64(random_word(state))
         for lane in range(WIDTH):
-            directions[start + lane] = 1 - 2 * (bits >> lane & 1)
+            spins[start + lane] = 1 - 2 * (bits >> lane & 1)
 
 
 @kernel
 def _refresh(
-    starts: np.ndarray,
-    coupled: np.ndarray,
-    weights: np.ndarray,
-    linear: np.ndarray,
-    unit: float,
-    directions: np.ndarray,
-    fields: np.ndarray,
-    fitness: np.ndarray,
+    ising: Ising, unit: float, spins: np.ndarray, local: np.ndarray, fitness: np.ndarray
 ) -> None:
-    """Recompute the fields, and each lane's fitness less the constant, in double precision."""
-    sums = np.empty(WIDTH)
-    fitness.fill(0.0)
-    for variable in range(len(linear)):
-        pulls = repeat(0.0, WIDTH)
-        for entry in range(starts[variable], starts[variable + 1]):
-            other = bits_of(load(directions, WIDTH * coupled[entry], WIDTH))
-            pulls = plus_product(pulls, other, repeat(weights[entry], WIDTH))
+    """In double precision, the local fields, and each lane's fitness less the constant."""
+    sums, total = np.empty(WIDTH), repeat(0.0, WIDTH)
+    for variable in range(len(spins)):
+        field = repeat(ising.fields[variable], WIDTH)
+        pulls = field
+        for entry in range(ising.starts[variable], ising.starts[variable + 1]):
+            other = doubled(load(spins, WIDTH * ising.neighbours[np.uint64(entry)], WIDTH))
+            pulls = plus_product(pulls, other, repeat(ising.weights[np.uint64(entry)], WIDTH))
+        own = doubled(load(spins, WIDTH * variable, WIDTH))
+        total = plus_product(plus_product(total, own, pulls), own, field)
         store(sums, 0, pulls)
         for lane in range(WIDTH):
-            fields[variable, lane] = (linear[variable] + sums[lane]) * (1 / unit)
-            fitness[lane] += (linear[variable] + sums[lane] / 2) * (directions[variable, lane] < 0)
+            local[variable, lane] = sums[lane] * (1 / unit)
+    store(fitness, 0, times(total, repeat(1 / 8, WIDTH)))
 
 
 @kernel
 def _sweep(
-    starts: np.ndarray,
-    coupled: np.ndarray,
-    weights: np.ndarray,
-    directions: np.ndarray,
-    fields: np.ndarray,
+    ising: Ising,
+    spins: np.ndarray,
+    local: np.ndarray,
+    order: np.ndarray,
     temperatures: np.ndarray,
     noise: np.ndarray,
     state: np.ndarray,
 ) -> None:
     for temperature in temperatures:
         draw = random_word(state)
-        # Neighbours often have consecutive numbers, and each would wait for the other's update.
-        for first in range(3):
-            for variable in range(first, len(directions), 3):
-                draw = draw * np.uint64(6364136223846793005) + np.uint64(1)
-                drawn = load(noise, np.int64(draw >> np.uint64(40)) % NOISE_LENGTH, WIDTH)
-                thresholds = times(drawn, repeat(temperature, WIDTH))
-                _offer(starts, coupled, weights, directions, fields, variable, thresholds)
+        for variable in order:
+            draw = draw * np.uint64(6364136223846793005) + np.uint64(1)
+            drawn = load(noise, np.int64(draw >> np.uint64(40)) & NOISE_LENGTH - 1, WIDTH)
+            _offer(ising, spins, local, variable, times(drawn, repeat(temperature, WIDTH)))
 
 
 @inline
 def _offer(
-    starts: np.ndarray,
-    coupled: np.ndarray,
-    weights: np.ndarray,
-    directions: np.ndarray,
-    fields: np.ndarray,
-    variable: int,
-    thresholds: object,
+    ising: Ising, spins: np.ndarray, local: np.ndarray, variable: int, affordable: object
 ) -> None:
-    """Flip a variable in the lanes where its gain exceeds the threshold."""
-    direction = load(directions, WIDTH * variable, WIDTH)
-    gains = times(direction, load(fields, WIDTH * variable, WIDTH))
-    first, end = starts[np.uint64(variable)], starts[np.uint64(variable + 1)]
-    if end - first <= _FEW_NEIGHBOURS or any_greater(gains, thresholds):
-        change = where_greater(gains, thresholds, direction)
-        turned = plus_product(direction, change, repeat(np.float32(-2), WIDTH))
-        store(directions, WIDTH * variable, turned)
-        for entry in range(first, end):
-            at = WIDTH * coupled[np.uint64(entry)]
-            weight = repeat(weights[np.uint64(entry)], WIDTH)
-            store(fields, at, plus_product(load(fields, at, WIDTH), change, weight))
+    """Flip a variable in the lanes that can afford its loss."""
+    spin = load(spins, WIDTH * variable, WIDTH)
+    loss = times(spin, load(local, WIDTH * variable, WIDTH))
+    first, end = ising.starts[variable], ising.starts[np.uint64(variable + 1)]
+    if end - first <= _FEW_NEIGHBOURS or any_greater(affordable, loss):
+        turned, twice_back = where_greater(affordable, loss, spin), repeat(np.float32(-2), WIDTH)
+        store(spins, WIDTH * variable, plus_product(spin, turned, twice_back))
+        change = times(turned, twice_back)
+        for entry in range(np.uint64(first), np.uint64(end)):
+            at, weight = WIDTH * ising.neighbours[entry], repeat(ising.weights[entry], WIDTH)
+            store(local, at, plus_product(load(local, at, WIDTH), change, weight))

@@ -1,23 +1,37 @@
 """Members of the portfolio as optimisers."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Iterator
 
 from solver.portfolio.arena import Arena, Search
+from solver.portfolio.small_weights import has_lost_weights, refine
+from solver.portfolio.turns import Runner, Turns
 from solver.runtime.progress import Cancelled
 from solver.search.optimiser import Optimiser, Task
 
+# The work after which a run may look into what seldom applies.
+HEAD_START = 1.5e6
+
 
 class ArenaOptimiser(Optimiser):
-    """Shows an arena's incumbent after each whole step."""
+    """Shows an arena's incumbent after each whole step of the members in `turns`."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.arena = Arena(task)
+        self.turns = Turns(self.arena)
 
-    @abstractmethod
-    def advance(self) -> None: ...
+    def run_alone(self, steps: Iterator[float], heuristic: Search | None) -> None:
+        """A heuristic is also run on the weights that floats would lose."""
+        arena, name = self.arena, self.task.settings.algorithm
+        for start in self.task.starts:
+            arena.offer(start.solution, method="start")
+        self.turns.add(Runner(name, steps))
+        if heuristic:
+            self.turns.add(Runner(name, small_weights(arena, heuristic), delay=HEAD_START))
+
+    def advance(self) -> None:
+        self.finished = not self.turns.advance()
 
     def step(self) -> None:
         arena, is_first = self.arena, self.best_fitness == -math.inf
@@ -36,9 +50,11 @@ class ArenaOptimiser(Optimiser):
 class Solo(ArenaOptimiser):
     """One member alone."""
 
-    def __init__(self, task: Task, search: Search) -> None:
+    def __init__(self, task: Task, search: Search, heuristic: Search | None = None) -> None:
         super().__init__(task)
-        self._steps: Iterator[float] = search(self.arena)
+        self.run_alone(search(self.arena), heuristic)
 
-    def advance(self) -> None:
-        self.finished = next(self._steps, None) is None
+
+def small_weights(arena: Arena, search: Search) -> Iterator[float]:
+    if has_lost_weights(arena.problem):
+        yield from refine(arena, search)

@@ -8,11 +8,14 @@ import numpy as np
 
 from solver.portfolio.crossover import Scratch, cross_region, move_to, placed
 from solver.portfolio.hard_clauses import is_violated, raise_cost
+from solver.problems.distances import grow_ball
 from solver.problems.landscape import Landscape, Position, flip
 from solver.runtime.kernel import inline, inner, kernel
 from solver.runtime.random import random_below, shuffle
 
 _LARGEST_KICK = 0.8
+# Rounding can make a cycle seem to gain on every round, so a walk's length is bounded too.
+_MOST_MOVES_A_VARIABLE = 12
 
 
 @kernel
@@ -43,31 +46,22 @@ def improve(
 
 
 @kernel
-def descend(land: Landscape, position: Position, passes: int) -> None:
-    """Take every flip that gains: a far cheaper way down from a random start than tabu moves."""
+def descend(land: Landscape, position: Position, passes: int) -> float:
+    """Take every flip that gains, which is far cheaper than tabu moves; return the fitness."""
     placed(land, position)
     for _ in range(passes):
         for variable in range(len(position.solution)):
             if position.gains[variable] > 0:
                 flip(land, position, variable)
+    return placed(land, position)
 
 
 @inner
 def _grow_region(scratch: Scratch, size: int, state: np.ndarray) -> int:
     """Fill the region, in random order, with up to `size` variables around a random one."""
-    region, marked = scratch.region, scratch.marked
+    region = scratch.region
     region[0] = random_below(state, len(region))
-    marked[region[0]] = 1
-    count, visited = 1, 0
-    while visited < count < size:
-        for entry in range(scratch.starts[region[visited]], scratch.starts[region[visited] + 1]):
-            other = scratch.neighbours[entry]
-            if not marked[other]:
-                marked[other], region[count] = 1, other
-                count += 1
-        visited += 1
-    for index in range(count):
-        marked[region[index]] = 0
+    count = grow_ball(scratch.starts, scratch.neighbours, region, 1, size, scratch.marked)
     shuffle(state, region[:count])
     return min(count, size)
 
@@ -87,7 +81,7 @@ def _tabu_walk(
     for index in range(count):
         free_at[index] = 0
     fitness, best, move, improved_at, unsaved = 0.0, -np.inf, 0, kicks, False
-    while move <= improved_at + count:
+    while move <= min(improved_at + count, _MOST_MOVES_A_VARIABLE * count):
         record = best - fitness + land.tolerance
         chosen = move if move < kicks else _best_move(walker, scratch, count, move, record, state)
         if chosen < 0:

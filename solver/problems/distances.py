@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.problems.landscape import by_variable, row_numbers
-from solver.problems.problem import AnyProblem
-from solver.runtime.kernel import inline, kernel
+from solver.problems.landscape import Landscape, by_variable, landscape_of, row_numbers
+from solver.problems.pairs import PairTables
+from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.kernel import inline, inner, kernel
 
 # A subfunction this wide would add tens of thousands of edges, so its edges are never listed.
 WIDE = 256
@@ -15,47 +16,73 @@ _ROWS_AT_ONCE = 256
 
 
 class Incidence(NamedTuple):
-    """Each subfunction's variables, and each variable's subfunctions."""
+    """Each subfunction's variables, and each variable's subfunctions.
+
+    Subfunctions of two variables may instead be listed as each variable's partners, which takes a
+    fifth of the memory.
+    """
 
     scope_starts: np.ndarray
     variables: np.ndarray
     member_starts: np.ndarray
     scopes: np.ndarray
+    partner_starts: np.ndarray
+    partners: np.ndarray
 
 
 class Graph:
-    """Variable v is joined to `neighbours[starts[v]:starts[v + 1]]`, by `shared` subfunctions each.
+    """Variable v is joined to `neighbours[starts[v]:starts[v + 1]]`.
 
     Those lists leave out subfunctions wider than `WIDE`; distances count them all.
     """
 
-    def __init__(self, size: int, scope_starts: np.ndarray, variables: np.ndarray) -> None:
+    def __init__(
+        self,
+        size: int,
+        scope_starts: np.ndarray,
+        variables: np.ndarray,
+        partners: tuple[np.ndarray, np.ndarray] | None = None,
+    ) -> None:
         self.size = size
         member_starts, members = by_variable(variables, size)
         scopes = row_numbers(scope_starts)[members]
-        self.incidence = Incidence(scope_starts, variables, member_starts, scopes)
+        partners = partners or (np.zeros(size + 1, np.int64), np.zeros(0, np.int32))
+        self.incidence = Incidence(scope_starts, variables, member_starts, scopes, *partners)
 
     @cached_property
-    def _edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def most_edges(self) -> int:
+        """A bound on `len(neighbours)` that does not list them."""
         widths = np.diff(self.incidence.scope_starts)
-        most = min(int((widths[widths <= WIDE] ** 2).sum()), self.size**2)
-        return _list_edges(self.incidence, most)
+        widths = widths[widths <= WIDE]
+        return min(int(widths @ (widths - 1)) + len(self.incidence.partners), self.size**2)
+
+    @cached_property
+    def counted_edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """(starts, neighbours, how many subfunctions each edge's ends share)."""
+        return _list_edges(self.incidence, self.most_edges)
 
     @property
     def starts(self) -> np.ndarray:
-        return self._edges[0]
+        incidence = self.incidence
+        return self.counted_edges[0] if len(incidence.variables) else incidence.partner_starts
 
     @property
     def neighbours(self) -> np.ndarray:
-        return self._edges[1]
-
-    @property
-    def shared(self) -> np.ndarray:
-        return self._edges[2]
+        incidence = self.incidence
+        return self.counted_edges[1] if len(incidence.variables) else incidence.partners
 
 
 def interaction_graph(problem: AnyProblem) -> Graph:
+    if isinstance(problem, Problem) and isinstance(problem.tables, PairTables):
+        return graph_of(landscape_of(problem))
     return Graph(problem.size, *problem.scopes())
+
+
+def graph_of(land: Landscape) -> Graph:
+    """The same graph, sharing a landscape's memory."""
+    starts = np.concatenate([land.table_starts, land.clause_starts[1:] + land.table_starts[-1]])
+    variables = np.concatenate([land.table_variables, land.clause_variables])
+    return Graph(len(land.linear), starts, variables, (land.coupling_starts, land.coupled))
 
 
 def distances_between(graph: Graph, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -74,7 +101,8 @@ def weighted_distances(graph: Graph, first: np.ndarray, second: np.ndarray) -> n
     from scipy import sparse
 
     size, incidence = graph.size, graph.incidence
-    edges = sparse.csr_array((1 / graph.shared, graph.neighbours, graph.starts), (size, size))
+    edge_starts, neighbours, shared = graph.counted_edges
+    edges = sparse.csr_array((1 / shared, neighbours, edge_starts), (size, size))
     # A wide subfunction is a hub, half an edge from each of its variables.
     halves = np.full(len(incidence.variables), 0.5)
     shape = (len(incidence.scope_starts) - 1, size)
@@ -95,6 +123,34 @@ def weighted_distances(graph: Graph, first: np.ndarray, second: np.ndarray) -> n
 def nearest_pairs(graph: Graph, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each variable, each of up to `count` that are nearest to it, and their distance."""
     return _nearest(graph.incidence, min(count, graph.size - 1))
+
+
+@inner
+def grow_ball(
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    ball: np.ndarray,
+    count: int,
+    size: int,
+    marked: np.ndarray,
+) -> int:
+    """Extend `ball[:count]` breadth first, until it has at least `size`; return how many it has.
+
+    `marked` is all 0, before and after.
+    """
+    for index in range(count):
+        marked[ball[index]] = 1
+    visited = 0
+    while visited < count < size:
+        for entry in range(starts[ball[visited]], starts[ball[visited] + 1]):
+            other = neighbours[entry]
+            if not marked[other]:
+                marked[other], ball[count] = 1, other
+                count += 1
+        visited += 1
+    for index in range(count):
+        marked[ball[index]] = 0
+    return count
 
 
 class _Search(NamedTuple):
@@ -127,20 +183,28 @@ def _begin(search: _Search, source: int) -> None:
 def _expand(incidence: Incidence, search: _Search, head: int, queued: int, most: int) -> int:
     """Queue the unseen neighbours of the variable at `head`, up to `most` in all."""
     source, variable = search.queue[0], search.queue[head]
+    first, end = incidence.partner_starts[variable], incidence.partner_starts[variable + 1]
+    queued = _enqueue(search, variable, incidence.partners[first:end], queued, most)
     for member in range(incidence.member_starts[variable], incidence.member_starts[variable + 1]):
         scope = incidence.scopes[member]
-        if search.scope_marks[scope] == source:
-            continue
-        search.scope_marks[scope] = source
-        for entry in range(incidence.scope_starts[scope], incidence.scope_starts[scope + 1]):
-            other = incidence.variables[entry]
-            if search.variable_marks[other] != source:
-                search.variable_marks[other] = source
-                search.depths[other] = search.depths[variable] + 1
-                search.queue[queued] = other
-                queued += 1
-                if queued == most:
-                    return queued
+        if search.scope_marks[scope] != source and queued < most:
+            search.scope_marks[scope] = source
+            first, end = incidence.scope_starts[scope], incidence.scope_starts[scope + 1]
+            queued = _enqueue(search, variable, incidence.variables[first:end], queued, most)
+    return queued
+
+
+@inline
+def _enqueue(search: _Search, variable: int, others: np.ndarray, queued: int, most: int) -> int:
+    source = search.queue[0]
+    for other in others:
+        if queued == most:
+            break
+        if search.variable_marks[other] != source:
+            search.variable_marks[other] = source
+            search.depths[other] = search.depths[variable] + 1
+            search.queue[queued] = other
+            queued += 1
     return queued
 
 
@@ -190,12 +254,17 @@ def _list_edges(incidence: Incidence, most: int) -> tuple[np.ndarray, np.ndarray
     edge_to = np.full(size, -1, np.int64)
     edges = 0
     for source in range(size):
-        for member in range(incidence.member_starts[source], incidence.member_starts[source + 1]):
-            scope = incidence.scopes[member]
-            first, end = incidence.scope_starts[scope], incidence.scope_starts[scope + 1]
-            if end - first > WIDE:
-                continue
-            for other in incidence.variables[first:end]:
+        # The turn before the first member is that of the partners.
+        first_member = incidence.member_starts[source]
+        for member in range(first_member - 1, incidence.member_starts[source + 1]):
+            if member < first_member:
+                first, end = incidence.partner_starts[source], incidence.partner_starts[source + 1]
+                others = incidence.partners[first:end]
+            else:
+                scope = incidence.scopes[member]
+                first, end = incidence.scope_starts[scope], incidence.scope_starts[scope + 1]
+                others = incidence.variables[first : end if end - first <= WIDE else first]
+            for other in others:
                 if edge_to[other] >= starts[source]:
                     shared[edge_to[other]] += 1
                 elif other != source:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.problems.problem import Problem, starts_of
-from solver.runtime.kernel import inline, inner
+from solver.runtime.kernel import inline, inner, kernel
 
 
 class Landscape(NamedTuple):
@@ -55,42 +55,26 @@ class Position(NamedTuple):
 
 
 def landscape_of(problem: Problem) -> Landscape:
-    size, tables, clauses = problem.size, problem.tables, problem.clauses
-    orders, value_starts = tables.orders, tables.value_starts
-    values = problem.sign * tables.values
-
-    def small_tables(order: int) -> tuple[np.ndarray, np.ndarray]:
-        chosen = np.flatnonzero(orders == order)
-        return (
-            tables.variables[tables.starts[chosen] + np.arange(order)[:, None]],
-            values[value_starts[chosen] + np.arange(1 << order)[:, None]],
-        )
-
-    (single,), (at_0, at_1) = small_tables(1)
-    (first, second), (at_00, at_01, at_10, at_11) = small_tables(2)
-    slopes = np.concatenate([at_1 - at_0, at_10 - at_00, at_01 - at_00])
-    coupling_starts, couplings = by_variable(np.concatenate([first, second]), size)
-
-    is_large = orders > 2
-    table_starts = starts_of(orders[is_large])
-    table_variables = tables.variables[np.repeat(is_large, orders)]
-    member_starts, members = by_variable(table_variables, size)
-    member_tables = row_numbers(table_starts)[members]
+    size, sign, clauses = problem.size, problem.sign, problem.clauses
+    pairs, tables = problem.tables.quadratic(size), problem.tables.large
+    couplings = symmetric_rows(size, pairs.first, pairs.second, pairs.weights, float(sign))
+    member_starts, members = by_variable(tables.variables, size)
+    member_tables = row_numbers(tables.starts)[members]
     occurrence_starts, occurrences = by_variable(clauses.variables, size)
 
     return Landscape(
-        constant=float(problem.sign * problem.constant + at_0.sum() + at_00.sum()),
-        linear=np.bincount(np.concatenate([single, first, second]), slopes, size).astype(float),
-        coupling_starts=coupling_starts,
-        coupled=np.concatenate([second, first])[couplings],
-        coupling_weights=np.tile(at_11 - at_10 - at_01 + at_00, 2)[couplings],
-        table_starts=table_starts,
-        table_variables=table_variables,
-        value_starts=starts_of(1 << orders[is_large]),
-        values=values[np.repeat(is_large, 1 << orders)],
+        constant=float(sign * (problem.constant + pairs.constant)),
+        linear=sign * pairs.linear,
+        coupling_starts=couplings[0],
+        coupled=couplings[1],
+        coupling_weights=couplings[2],
+        table_starts=tables.starts,
+        table_variables=tables.variables,
+        value_starts=tables.value_starts,
+        values=sign * tables.values,
         member_starts=member_starts,
         member_tables=member_tables,
-        member_bits=(1 << (table_starts[member_tables + 1] - 1 - members)).astype(np.int32),
+        member_bits=(1 << (tables.starts[member_tables + 1] - 1 - members)).astype(np.int32),
         clause_starts=clauses.starts.copy(),
         clause_variables=clauses.variables.copy(),
         clause_wanted=clauses.wanted.copy(),
@@ -101,6 +85,25 @@ def landscape_of(problem: Problem) -> Landscape:
         occurrence_wanted=clauses.wanted[occurrences],
         tolerance=problem.scale.rounding,
     )
+
+
+@kernel
+def symmetric_rows(
+    size: int, first: np.ndarray, second: np.ndarray, weights: np.ndarray, factor: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pairs as compressed rows (starts, columns, weights · factor), each under both its ends."""
+    ends = np.zeros(size + 2, np.int64)
+    for pair in range(len(first)):
+        ends[first[pair] + 2] += 1
+        ends[second[pair] + 2] += 1
+    for row in range(size):
+        ends[row + 2] += ends[row + 1]
+    columns, entries = np.empty(2 * len(first), np.int32), np.empty(2 * len(first))
+    for pair in range(len(first)):
+        for row, column in ((first[pair], second[pair]), (second[pair], first[pair])):
+            columns[ends[row + 1]], entries[ends[row + 1]] = column, factor * weights[pair]
+            ends[row + 1] += 1
+    return ends[:-1], columns, entries
 
 
 def by_variable(variables: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -115,6 +118,17 @@ def row_numbers(starts: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
 
 
+def has_only_pairs(land: Landscape) -> bool:
+    return not (len(land.values) or len(land.clause_costs))
+
+
+def flip_work(land: Landscape) -> float:
+    """The nominal nanoseconds of a mean `flip`."""
+    orders = np.diff(land.table_starts)
+    reads = 1.2 * len(land.coupled) + 2 * int(orders @ orders) + 6 * len(land.clause_variables)
+    return 15 + reads / len(land.linear)
+
+
 def new_position(landscape: Landscape) -> Position:
     size, clauses = len(landscape.linear), len(landscape.clause_costs)
     return Position(
@@ -124,6 +138,28 @@ def new_position(landscape: Landscape) -> Position:
         np.zeros(clauses, np.int32),
         np.zeros(clauses, np.int32),
     )
+
+
+@kernel
+def fitness_of(land: Landscape, solution: np.ndarray) -> float:
+    fitness = land.constant
+    for variable in range(len(solution)):
+        if solution[variable]:
+            pull = 0.0
+            for entry in range(land.coupling_starts[variable], land.coupling_starts[variable + 1]):
+                pull += land.coupling_weights[entry] * solution[land.coupled[entry]]
+            fitness += land.linear[variable] + pull / 2
+    for table in range(len(land.table_starts) - 1):
+        index = 0
+        for entry in range(land.table_starts[table], land.table_starts[table + 1]):
+            index = 2 * index + solution[land.table_variables[entry]]
+        fitness += land.values[land.value_starts[table] + index]
+    for clause in range(len(land.clause_costs)):
+        holds = False
+        for entry in range(land.clause_starts[clause], land.clause_starts[clause + 1]):
+            holds |= solution[land.clause_variables[entry]] == land.clause_wanted[entry]
+        fitness -= 0.0 if holds else land.clause_costs[clause]
+    return fitness
 
 
 @inner

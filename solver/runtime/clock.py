@@ -2,6 +2,8 @@
 
 import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from numba.core import event
 
@@ -38,6 +40,16 @@ class _Overhead(event.Listener, threading.local):
 _overhead = _Overhead()
 event.register("numba:compiler_lock", _overhead)
 gc.callbacks.append(_overhead.on_collection)
+
+
+@contextmanager
+def start_up() -> Iterator[None]:
+    """What happens inside, such as a late import, is not the job's own work."""
+    _overhead.on_start()
+    try:
+        yield
+    finally:
+        _overhead.on_end()
 
 
 def work_time() -> float:

@@ -1,0 +1,130 @@
+"""Self-sizing hBOA on an arena, whose incumbent is recombined with every generation's best."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from solver.experience.splits import SplitCounts
+from solver.hboa import sizing
+from solver.hboa.optimisers import PaperHboa, SelfSizingHboa
+from solver.portfolio.arena import Arena
+from solver.portfolio.recombination import is_sparse
+from solver.portfolio.solo import ArenaOptimiser
+from solver.problems.problem import BlackBox, Problem
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Cancelled, Progress
+from solver.search.model import Model
+from solver.search.optimiser import Optimiser, Task
+
+_FAMILY = 3
+# Recombination may take this share of hBOA's own work, and as much again for each gain.
+_RECOMBINING = 0.1
+_FIRST_FAMILIES = 5
+# A model that is wanted before hBOA has had a turn is learned without climbing, past this work.
+_QUICK_SKETCH = 2e7
+
+
+def hboa_for(task: Task) -> Optimiser:
+    if task.settings.population:
+        return PaperHboa(task, task.settings.population)
+    return SelfSizingHboa(task) if isinstance(task.problem, BlackBox) else HboaAlone(task)
+
+
+def first_step_work(problem: Problem) -> float:
+    """Roughly, the nominal nanoseconds of preparing and climbing the first population."""
+    reads = len(problem.tables.variables) + len(problem.clauses.variables)
+    is_steep = reads > 100 * problem.size or bool(problem.clauses.hard.any())
+    return 3e5 + 400 * problem.size + 300 * reads + 8 * is_steep * problem.size**2
+
+
+class HboaMember:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._hboa: SelfSizingHboa | None = None
+        self._stand_in: SelfSizingHboa | None = None
+        self._shown = 1, np.nan
+
+    @property
+    def has_begun(self) -> bool:
+        return self._hboa is not None
+
+    def steps(self) -> Iterator[float]:
+        arena = self._arena
+        hboa = SelfSizingHboa(arena.task, arena.land, arena.graph, arena.should_stop)
+        recombines = is_sparse(arena.graph) and arena.task.settings.hill_climbing
+        allowance = 0.0
+        while True:
+            evaluations, hc_steps, work = hboa.evaluations, hboa.hc_steps, hboa.work
+            try:
+                hboa.step()
+            except Cancelled:
+                yield 0
+                return
+            self._hboa, work = hboa, hboa.work - work
+            self._shown = hboa.population, hboa.mean_fitness
+            self.show()
+            arena.count(hboa.evaluations - evaluations, hboa.hc_steps - hc_steps)
+            arena.offer_summed(hboa.best_solution, hboa.best_fitness)
+            if recombines:
+                allowance += _RECOMBINING * work
+                allowance, spent = self._recombine(hboa, allowance, not evaluations)
+                work += spent
+            yield work
+
+    def _recombine(
+        self, hboa: SelfSizingHboa, allowance: float, is_first: bool
+    ) -> tuple[float, float]:
+        """Cross the incumbent with a few members at a time; return (allowance left, work)."""
+        arena, recombiner, spent = self._arena, self._arena.recombiner, 0.0
+        for number, family in enumerate(hboa.newcomers(_FAMILY)):
+            is_allowed = allowance > 0 or (is_first and number < _FIRST_FAMILIES)
+            if not is_allowed or arena.best_fitness >= arena.goal or arena.should_stop():
+                break
+            child = recombiner.child([arena.best_solution, *family])
+            has_gained = arena.offer_summed(child, recombiner.fitness(child))
+            work = recombiner.take_work()
+            allowance += 3 * work if has_gained else -work
+            spent += work
+        return allowance, spent
+
+    def show(self) -> None:
+        self._arena.population, self._arena.mean_fitness = self._shown
+
+    def model(self) -> Model | None:
+        return self._learner().model()
+
+    def splits(self) -> SplitCounts:
+        return self._learner().splits()
+
+    def _learner(self) -> SelfSizingHboa:
+        """A run that ends before hBOA's first turn still has a model to see and learn from."""
+        if self._hboa:
+            return self._hboa
+        if not self._stand_in:
+            arena, settings = self._arena, self._arena.task.settings
+            climbs = first_step_work(arena.problem) <= _QUICK_SKETCH
+            settings = replace(settings, hill_climbing=climbs)
+            task = Task(arena.problem, settings, None, Progress(), np.inf)
+            self._stand_in = SelfSizingHboa(task, arena.land, arena.graph)
+            self._stand_in.step()
+        return self._stand_in
+
+
+def _search(arena: Arena) -> Iterator[float]:
+    return HboaMember(arena).steps()
+
+
+class HboaAlone(ArenaOptimiser):
+    def __init__(self, task: Task) -> None:
+        if cause := sizing.refusal(task.problem):
+            raise InputError(cause, task.problem.name)
+        super().__init__(task)
+        self._member = HboaMember(self.arena)
+        self.run_alone(self._member.steps(), heuristic=_search)
+
+    def model(self) -> Model | None:
+        return self._member.model()
+
+    def splits(self) -> SplitCounts:
+        return self._member.splits()

@@ -1,0 +1,104 @@
+"""The default solver: hBOA, and beside it the methods that suit the instance."""
+
+import pkgutil
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from solver.experience.splits import SplitCounts
+from solver.hboa import sizing
+from solver.hboa.member import HboaMember, first_step_work
+from solver.portfolio.arena import Arena
+from solver.portfolio.members import MEMBERS, SPECIALIST, general
+from solver.portfolio.solo import HEAD_START, ArenaOptimiser, small_weights
+from solver.portfolio.turns import Runner
+from solver.runtime.clock import start_up
+from solver.search.model import Model
+from solver.search.optimiser import Task
+
+_hboa_share = general(0.7, 2)
+# hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
+_QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
+# A start is worth repairing if no more than this share of the variables has other terms now.
+_MOST_CHANGED = 0.6
+# Comparing with a bias's solutions waits until it is a small part of the run.
+_RECALL_DELAY = 4e6
+
+
+class Hybrid(ArenaOptimiser):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        problem = self.arena.problem
+        can_run = not (len(problem.constraints) or sizing.refusal(problem))
+        self._hboa = HboaMember(self.arena) if can_run else None
+        self._first_work = first_step_work(problem)
+        self._has_lined_up = self._is_warm = False
+        self._must_recall = bool(task.bias or task.settings.start)
+
+    def advance(self) -> None:
+        is_due = self.task.settings.start or self.turns.work + self._first_work >= _RECALL_DELAY
+        if self._must_recall and is_due:
+            self._must_recall = False
+            if self._recall():
+                return
+        if not self._has_lined_up:
+            self._has_lined_up = True
+            self._line_up()
+        super().advance()
+        if self._hboa:
+            self._hboa.show()
+
+    def _recall(self) -> bool:
+        """Begin from the given starts, and from those of problems that were much like this one."""
+        arena = self.arena
+        for solution, changed in self.task.starts:
+            is_related = changed is not None and np.mean(changed) <= _MOST_CHANGED
+            if changed is None or (is_related and not self._is_warm):
+                arena.offer(solution, method="start")
+            if is_related and not self._is_warm:
+                self._is_warm = True
+                repair = _loaded("solver.portfolio.regions:repair")
+                self.turns.add(Runner("regions", repair(arena, changed), share=1e3))
+        return arena.best.method == "start"
+
+    def _line_up(self) -> None:
+        arena, problem = self.arena, self.arena.problem
+        shares = {member: member.share(problem) for member in MEMBERS}
+        # What a member needs before it can search grows with the problem.
+        set_up = HEAD_START + self._first_work / 4
+        is_led = bool(len(problem.clauses)) and max(shares.values()) >= SPECIALIST
+        is_hboa_first = self._first_work <= (HEAD_START if is_led else _QUICK_FIRST_STEP)
+        if self._hboa:
+            delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
+            self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
+        for member, share in shares.items():
+            if share:
+                is_first = share >= SPECIALIST and not is_hboa_first
+                delay = 0 if is_first else set_up * (10 if is_led and share < SPECIALIST else 1)
+                steps = _lazily(member.search, arena)
+                self.turns.add(Runner(member.name, steps, share, delay, member.proves))
+        if not len(problem.constraints):
+            for name in ("anneal", "ils"):
+                search = f"solver.portfolio.{name}:search"
+                steps = small_weights(arena, partial(_lazily, search))
+                self.turns.add(Runner(name, steps, 1.0, 2 * set_up))
+
+    def model(self) -> Model | None:
+        return self._hboa.model() if self._hboa else None
+
+    def splits(self) -> SplitCounts | None:
+        # A bias that holds this run's start has its own models, which biased ones would not join.
+        if not self._hboa or (self._is_warm and not self._hboa.has_begun):
+            return None
+        return self._hboa.splits()
+
+
+def _loaded(name: str) -> Any:
+    with start_up():
+        return pkgutil.resolve_name(name)
+
+
+def _lazily(search: str, arena: Arena) -> Iterator[float]:
+    yield from _loaded(search)(arena)

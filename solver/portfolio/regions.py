@@ -1,0 +1,77 @@
+"""Large neighbourhood search: a region of the incumbent at a time gets its best values."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from solver.portfolio.arena import Arena
+from solver.portfolio.recombination import is_sparse
+from solver.problems.distances import grow_ball
+from solver.runtime.kernel import kernel
+
+_WIDTH, _WHOLE_WIDTH = 8, 12
+_REGION_SIZES = (128, 512, 4096)
+_MOST_WHOLE = 20_000
+_STEP_WORK = 1e6
+# Around changes, each region is this many times as large as the last.
+_WIDENING = 1.7
+
+
+def search(arena: Arena) -> Iterator[float]:
+    """It ends at once if the whole problem is narrow enough to be one region."""
+    if not is_sparse(arena.graph):
+        return
+    recombiner, size = arena.recombiner, arena.problem.size
+    random, solution = np.random.default_rng(arena.seed), arena.best_solution.copy()
+    if size <= _MOST_WHOLE:
+        move = recombiner.optimise(solution, np.arange(size), _WHOLE_WIDTH)
+        yield _offered(arena, solution)
+        if move.is_exact:
+            return
+    known = arena.best_solution
+    while True:
+        if known is not arena.best_solution:
+            solution = arena.best_solution.copy()
+        while recombiner.work < max(_STEP_WORK, 50 * size):
+            centre = random.integers(size, size=1)
+            recombiner.optimise(
+                solution, _ball(arena, centre, random.choice(_REGION_SIZES)), _WIDTH
+            )
+            arena.count(1)
+        work, known = _offered(arena, solution), arena.best_solution
+        yield work
+
+
+def repair(arena: Arena, changed: np.ndarray) -> Iterator[float]:
+    """Ever wider regions around the variables whose terms have changed since the incumbent."""
+    centres = np.flatnonzero(changed)
+    if not (len(centres) and is_sparse(arena.graph)):
+        return
+    size = 2.5 * len(centres)
+    while size < 0.8 * len(changed):
+        solution = arena.best_solution.copy()
+        for part in np.array_split(centres, 1 + int(size) // _MOST_WHOLE):
+            region = _ball(arena, part, int(size * len(part) / len(centres)))
+            arena.recombiner.optimise(solution, region, _WIDTH)
+            yield _offered(arena, solution)
+        size *= _WIDENING
+
+
+def _offered(arena: Arena, solution: np.ndarray) -> float:
+    arena.count(1)
+    arena.offer_summed(solution, arena.recombiner.fitness(solution))
+    return arena.recombiner.take_work()
+
+
+def _ball(arena: Arena, centres: np.ndarray, size: int) -> np.ndarray:
+    return _grown(arena.graph.starts, arena.graph.neighbours, centres, int(size))
+
+
+@kernel
+def _grown(
+    starts: np.ndarray, neighbours: np.ndarray, centres: np.ndarray, size: int
+) -> np.ndarray:
+    ball, marked = np.empty(len(starts), np.int32), np.zeros(len(starts), np.uint8)
+    for index in range(len(centres)):
+        ball[index] = centres[index]
+    return ball[: grow_ball(starts, neighbours, ball, len(centres), size, marked)]
