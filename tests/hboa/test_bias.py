@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import floyd_warshall
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.experience.categories import Scheme
 from solver.experience.splits import SplitCounts
+from solver.hboa.sizing import predicted_population
 from solver.problems.distances import distances_between, interaction_graph, weighted_distances
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox
@@ -132,9 +133,17 @@ def test_a_damaged_bias_is_refused(experiences, damage):
 
 
 def test_a_bias_predicts_a_larger_population_for_a_larger_problem(experiences):
-    def first_population(needed, side):
+    def predicted(needed, side):
         bias = learn_bias([each._replace(population=needed) for each in experiences], Scheme())
-        problem = generate("spinglass", side=side, prove=False)
-        return solve(problem, Settings(generations=0), bias).population
+        return predicted_population(bias.splits, side**2)
 
-    assert first_population(64, 16) == 64 < first_population(256, 8) < first_population(256, 16)
+    assert predicted(64, 16) == 64 < predicted(256, 8) < predicted(256, 16)
+
+
+def test_a_bias_waits_until_a_run_is_long_enough_to_repay_it(experiences):
+    bias = learn_bias([each._replace(population=1024) for each in experiences], Scheme())
+    problem = generate("spinglass", side=16, prove=False)
+    settings = Settings(algorithm="hboa", generations=150, time_limit=None)
+    plain, biased = (solve(problem, settings, each).trace["population"] for each in (None, bias))
+    assert biased[0] == plain[0] == 64
+    assert biased.max() >= predicted_population(bias.splits, 256) > 1024

@@ -32,7 +32,7 @@ def time_is_up_after(monkeypatch, looks):
 @pytest.mark.parametrize("looks", range(4, 40, 3))
 def test_a_generation_cut_short_is_dropped_so_that_a_replay_agrees(monkeypatch, looks):
     problem, settings = generate("nk", size=60, k=5), Settings(population=1000, target=99)
-    monkeypatch.setattr(learning, "_WORDS_A_SPELL", 2**18)
+    monkeypatch.setattr(learning, "_WORDS_A_CALL", 2**18)
     time_is_up_after(monkeypatch, looks)
     cut = solve(problem, settings)
     assert cut.ending == "time limit"

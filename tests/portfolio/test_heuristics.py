@@ -32,7 +32,7 @@ def run(problem, algorithm, generations, seed=0):
 @both
 @given(problem=small_problems() | small_problems(order=2, hard=False))
 def test_small_problems_reach_their_optimum_and_invalid_ones_get_no_value(algorithm, problem):
-    assert run(problem, algorithm, 12).best == pytest.approx(brute_force(problem))
+    assert run(problem, algorithm, 40).best == pytest.approx(brute_force(problem))
 
 
 @both
