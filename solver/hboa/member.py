@@ -1,6 +1,7 @@
 """Self-sizing hBOA on an arena, whose incumbent is recombined with every generation's best."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,8 +19,8 @@ from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 
 _FAMILY = 3
-# Recombination may take this share of hBOA's own work, and as much again for each gain.
-_RECOMBINING = 0.1
+# Recombination may take this share of hBOA's own work, and each gain earns some more tries.
+_RECOMBINING, _REWARD = 0.1, 3
 _FIRST_FAMILIES = 5
 # A model that is wanted before hBOA has had a turn is learned without climbing, past this work.
 _QUICK_SKETCH = 2e7
@@ -44,49 +45,52 @@ class HboaMember:
         self._hboa: SelfSizingHboa | None = None
         self._stand_in: SelfSizingHboa | None = None
         self._shown = 1, np.nan
+        self._allowance, self._families = 0.0, 0
 
     @property
     def has_begun(self) -> bool:
         return self._hboa is not None
 
     def steps(self) -> Iterator[float]:
+        """A generation, then each recombination, as a step of its own."""
+        for work in self._generations():
+            yield work
+            yield from self._recombinations(work)
+
+    def whole_steps(self) -> Iterator[float]:
+        for work in self._generations():
+            yield work + sum(self._recombinations(work))
+
+    def _generations(self) -> Iterator[float]:
         arena = self._arena
         hboa = SelfSizingHboa(arena.task, arena.land, arena.graph, arena.should_stop)
-        recombines = is_sparse(arena.graph) and arena.task.settings.hill_climbing
-        allowance = 0.0
         while True:
             evaluations, hc_steps, work = hboa.evaluations, hboa.hc_steps, hboa.work
-            try:
+            with suppress(Cancelled):
                 hboa.step()
-            except Cancelled:
-                yield 0
-                return
-            self._hboa, work = hboa, hboa.work - work
-            self._shown = hboa.population, hboa.mean_fitness
+            self._hboa, self._shown = hboa, (hboa.population, hboa.mean_fitness)
             self.show()
             arena.count(hboa.evaluations - evaluations, hboa.hc_steps - hc_steps)
             arena.offer_summed(hboa.best_solution, hboa.best_fitness)
-            if recombines:
-                allowance += _RECOMBINING * work
-                allowance, spent = self._recombine(hboa, allowance, not evaluations)
-                work += spent
-            yield work
+            yield hboa.work - work
 
-    def _recombine(
-        self, hboa: SelfSizingHboa, allowance: float, is_first: bool
-    ) -> tuple[float, float]:
-        """Cross the incumbent with a few members at a time; return (allowance left, work)."""
-        arena, recombiner, spent = self._arena, self._arena.recombiner, 0.0
-        for number, family in enumerate(hboa.newcomers(_FAMILY)):
-            is_allowed = allowance > 0 or (is_first and number < _FIRST_FAMILIES)
+    def _recombinations(self, generation_work: float) -> Iterator[float]:
+        """Cross the incumbent with a few newcomers at a time, for as long as that pays."""
+        arena = self._arena
+        if not (self._hboa and arena.task.settings.hill_climbing and is_sparse(arena.graph)):
+            return
+        recombiner = arena.recombiner
+        self._allowance += _RECOMBINING * generation_work
+        for family in self._hboa.newcomers(_FAMILY):
+            is_allowed = self._allowance > 0 or self._families < _FIRST_FAMILIES
             if not is_allowed or arena.best_fitness >= arena.goal or arena.should_stop():
-                break
+                return
             child = recombiner.child([arena.best_solution, *family])
             has_gained = arena.offer_summed(child, recombiner.fitness(child))
             work = recombiner.take_work()
-            allowance += 3 * work if has_gained else -work
-            spent += work
-        return allowance, spent
+            self._allowance += _REWARD * work if has_gained else -work
+            self._families += 1
+            yield work
 
     def show(self) -> None:
         self._arena.population, self._arena.mean_fitness = self._shown
@@ -121,7 +125,7 @@ class HboaAlone(ArenaOptimiser):
             raise InputError(cause, task.problem.name)
         super().__init__(task)
         self._member = HboaMember(self.arena)
-        self.run_alone(self._member.steps(), heuristic=_search)
+        self.run_alone(self._member.whole_steps(), heuristic=_search)
 
     def model(self) -> Model | None:
         return self._member.model()

@@ -68,7 +68,8 @@ def test_a_full_collection_is_not_charged_to_a_run(monkeypatch):
 def test_a_dense_real_instance_is_climbed_to_a_local_optimum():
     edges = np.column_stack(np.triu_indices(400, 1))
     couplings = np.random.default_rng(0).normal(size=len(edges))
-    spins = 1.0 - 2 * solve(spin_glass(400, edges, couplings), Settings(generations=0)).solution
+    settings = Settings(algorithm="hboa", generations=0)
+    spins = 1.0 - 2 * solve(spin_glass(400, edges, couplings), settings).solution
     bonds = couplings * spins[edges].prod(axis=1)
     assert np.bincount(edges.ravel(), bonds.repeat(2)).min() > 0
 

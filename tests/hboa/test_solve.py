@@ -63,7 +63,7 @@ def test_a_fixed_population_ends_within_a_generation_per_variable():
 
 def test_a_stalled_population_doubles_and_a_missed_target_teaches_nothing():
     problem = generate("nk", size=30, k=5, seed=0)
-    result = solve(problem, Settings(target=problem.optimum + 1, generations=30))
+    result = solve(problem, Settings(algorithm="hboa", target=problem.optimum + 1, generations=30))
     assert (result.reached, result.optimal, result.splits) == (False, True, None)
     assert sorted(set(result.trace["population"]))[:3] == [64, 128, 256]
 
@@ -162,4 +162,4 @@ def test_small_public_instances_reach_their_listed_optimum(shared, pattern):
 @pytest.mark.parametrize(("size", "population"), [(50_001, None), (5_001, 10), (5_000, 200_000)])
 def test_what_would_not_fit_in_memory_is_refused(size, population):
     with pytest.raises(InputError, match="at most"):
-        solve(Problem(size=size), Settings(population=population))
+        solve(Problem(size=size), Settings(algorithm="hboa", population=population))
