@@ -9,8 +9,8 @@ import numpy as np
 
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
-from solver.hboa.member import HboaMember, first_step_work
 from solver.portfolio.arena import Arena
+from solver.portfolio.hboa_member import HboaMember, first_step_work
 from solver.portfolio.members import MEMBERS, SPECIALIST, general
 from solver.portfolio.solo import HEAD_START, ArenaOptimiser, small_weights
 from solver.portfolio.turns import Runner
