@@ -221,6 +221,8 @@ class Context:
         if attributes is not None:
             columns = self.attribute_mask(attributes)
             part._attributes, cells = self.attribute_names(columns), cells.compress(columns, axis=1)
+            if objects is None and "column_bits" in vars(self):
+                part.column_bits = self.column_bits[columns]
         if objects is not None:
             rows = self.object_mask(objects)
             part._objects, cells = self.object_names(rows), cells.compress(rows, axis=0)
@@ -293,8 +295,9 @@ class Context:
 
 def _bitsets(masks: np.ndarray) -> np.ndarray:
     """As `pack_rows`, whose module is slow to import."""
-    octets = np.packbits(masks, axis=1, bitorder="little")
-    return np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8))).view(np.uint64)
+    octets = np.zeros((len(masks), (masks.shape[1] + 63) // 64 * 8), np.uint8)
+    octets[:, : (masks.shape[1] + 7) // 8] = np.packbits(masks, axis=1, bitorder="little")
+    return octets.view(np.uint64)
 
 
 def is_name_list(value: object) -> bool:

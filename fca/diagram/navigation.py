@@ -1,6 +1,6 @@
 """Finding one's way in a lattice too large to draw: columns, zooming, and the trail back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from fca.context.columns import Columns
@@ -12,7 +12,9 @@ from fca.lattice.query import Query
 _READABLE_CONCEPTS = 40
 # A context with no columns has no better view to offer, until it cannot be read at all.
 _LEGIBLE_CONCEPTS = 1000
-_FEW_VALUES, _MOST_VALUES = 5, 12
+_FEW_VALUES, _MOST_VALUES = 4, 12
+# Inner nodes side by side, over all the outer ones.
+_MOST_ABREAST = 10
 
 
 def opened(document: Document) -> Document:
@@ -115,15 +117,15 @@ def _on_telling_columns(document: Document, columns: Columns) -> Document:
     splits = in_view(document).splits
     telling = [(names, sum(name in splits for name in names)) for names in columns.values()]
     small = [(names, count) for names, count in telling if 0 < count <= _MOST_VALUES]
-    small.sort(key=lambda column: column[1] > _FEW_VALUES)
-    candidates = iter(small or [((name,), 1) for name in splits])
-    factors: list[Sequence[str]] = []
-    for _ in range(2):
-        chosen: list[str] = []
+    candidates = small or [((name,), 1) for name in splits]
+    factors: list[list[str]] = [[], []]
+    most = _FEW_VALUES
+    for chosen in factors:
+        candidates.sort(key=lambda column: max(column[1], most))
         values = 0
-        for names, count in candidates:
+        while candidates and values < 2:
+            names, count = candidates.pop(0)
             chosen += names
-            if (values := values + count) > 1:
-                break
-        factors.append(chosen)
+            values += count
+        most = _MOST_ABREAST // max(values, 1)
     return document.showing_attributes(*factors) if factors[0] else document

@@ -16,10 +16,13 @@ from fca.diagram.layout import TEXT_SIZE, lay_out
 from fca.diagram.options import Style
 from fca.diagram.order import COLUMN, RADIUS, ROW, Order
 from fca.diagram.part import Part
+from fca.diagram.scale_shapes import customary_positions
 
 _BARE = Style(below="none", attributes=False)
-# Across and down, to make room for the labels inside the ovals.
-_INNER_SCALES = ((0.9, 0.5), (1.25, 0.55), (1.7, 0.6), (2.2, 0.75), (2.8, 1))
+# The inner diagram is widened until its labels have room, and is as high as a page leaves room for.
+_INNER_WIDTHS = (0.8, 1.05, 1.35, 1.75, 2.3, 3)
+_INNER_HEIGHTS = (0.5, 0.65, 0.85, 1.1)
+_PAGE_ASPECT = 1.35
 # In radii: between the centres of two ovals, and from a centre to a foreign edge.
 _APART, _CLEAR, _OUTER_ROW = 2.15, 1.1, 2.3
 _MOST_RELAXED = 200
@@ -136,18 +139,31 @@ def draw_nested(
             part, positions, labels, offsets, TEXT_SIZE, arrangement.by_hand, style
         )
         return kept.settled()
-    outer, inner = (lay_out(factor, layout, _BARE)[0] for factor in part.factors)
+    outer, inner = (_bare_positions(factor, layout) for factor in part.factors)
     outer = _in_radii(part.factors[0].order, outer)
+    inner = inner * max(1, style.node_percent / 100)
+
+    def extent(inside: np.ndarray) -> float:
+        """The width of the page that the whole diagram needs."""
+        spans = (np.ptp(outer, axis=0) + 2) * _radii(inside, style, TEXT_SIZE)
+        return float((spans * (1, _PAGE_ASPECT)).max())
+
     best_cost, best = np.inf, None
-    for scale in _INNER_SCALES:
-        inside = inner * scale * max(1, style.node_percent / 100)
+    for width in _INNER_WIDTHS:
+        options = [inner * (width, height) for height in _INNER_HEIGHTS]
+        inside = [each for each in options if extent(each) <= 1.02 * extent(options[0])][-1]
         positions = _sums(outer * _radii(inside, style, TEXT_SIZE), inside)
         diagram = NestedDiagram(part, positions, labels, loose, TEXT_SIZE, style=style).settled()
-        if (cost := _disorder(diagram) + np.log(diagram.oval_radii).mean()) >= best_cost:
+        if (cost := _disorder(diagram) + 2.5 * np.log(extent(inside))) > best_cost:
             break
         best_cost, best = cost, diagram
     assert best
     return best
+
+
+def _bare_positions(part: Part, layout: str) -> np.ndarray:
+    positions = customary_positions(part)
+    return lay_out(part, layout, _BARE)[0] if positions is None else positions
 
 
 def _sums(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:

@@ -82,15 +82,16 @@ class Part:
 
     def search(self, text: str) -> list[int]:
         """The nodes with a name that holds the text, those that match it exactly first."""
-        text = text.strip().casefold()
+        if not (text := text.strip().casefold()):
+            return []
         named = [*self.attribute_names.items(), *self.object_names.items()]
         found = [
             (name.casefold() != text, node)
             for node, names in named
             for name in names
-            if text and text in name.casefold()
+            if text in name.casefold()
         ]
-        if text and not found and not self.is_whole:
+        if not found and not self.is_whole:
             return self._lowest_with(text)
         return list(dict.fromkeys(node for _, node in sorted(found)))
 
@@ -129,6 +130,11 @@ def part_of(context: Context, view: View, progress: Progress, with_stability: bo
     else:
         sides = (context.sub(attributes=side) for side in (~inner, inner))
         part = _product(context, inner, *(_lattice_part(side, support, progress) for side in sides))
+    if view.zoom or view.without:
+        # Zooming leaves many attributes with no object, and their names would bury the bottom.
+        used = set(context.attribute_names(np.asarray(context.column_bits.any(axis=1))))
+        names = {node: [n for n in row if n in used] for node, row in part.attribute_names.items()}
+        part = replace(part, attribute_names={node: row for node, row in names.items() if row})
     assert part.object_nodes is not None
     return replace(part, object_names=_by_node(context.objects, part.object_nodes))
 

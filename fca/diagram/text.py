@@ -35,6 +35,7 @@ def width(line: str) -> float:
     return sum(map(_letter_width, line))
 
 
+@functools.lru_cache(4096)
 def wrapped(name: str) -> tuple[str, ...]:
     """A name as a compact block of lines, without characters that no format can print."""
     name = "".join(

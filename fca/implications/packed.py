@@ -1,7 +1,7 @@
 """Rules in bulk, such as a basis of millions of implications."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import overload
 
@@ -83,6 +83,12 @@ class Rules(Sequence[Rule]):
                 kept &= (sets & pack_rows(np.array([matches], bool))).any(axis=1)
                 kept &= is_premise | (self.supports > 0)
         return kept
+
+    def without_constants(self) -> "Rules":
+        """Without the attributes that every object has, except in the rule that says so."""
+        constants = pack_rows(self.context.intent_mask(np.ones(self.context.shape[0], bool))[None])
+        dropped = np.where(self.premise_sizes[:, None] > 0, constants, 0)
+        return replace(self, premises=self.premises & ~dropped, closures=self.closures & ~dropped)
 
     def premise_masks(self) -> np.ndarray:
         """Booleans (rules, attributes)."""

@@ -13,7 +13,7 @@ from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.text import label
 
 _CRUMBS = 4
-_CRUMB_PIXELS = 130
+_TRAIL_PIXELS = 390
 _MOST_LISTED = 500
 
 
@@ -74,7 +74,7 @@ class Navigator(QWidget):
         for place, crumb in enumerate(self.crumbs):
             crumb.setVisible(place < len(self._steps))
         for crumb, step in zip(self.crumbs, self._steps, strict=False):
-            _name(crumb, *words[step], is_first=not step)
+            _name(crumb, *words[step], not step, _TRAIL_PIXELS // max(1, len(self._steps) - 1))
             crumb.setEnabled(step < len(words) - 1)
 
 
@@ -91,6 +91,6 @@ def _offer(
         box.select(shown)
 
 
-def _name(crumb: QPushButton, words: str, objects: int, *, is_first: bool) -> None:
-    short = crumb.fontMetrics().elidedText(words, Qt.TextElideMode.ElideMiddle, _CRUMB_PIXELS)
+def _name(crumb: QPushButton, words: str, objects: int, is_first: bool, room: int) -> None:
+    short = crumb.fontMetrics().elidedText(words, Qt.TextElideMode.ElideMiddle, room)
     crumb.setText(f"{'' if is_first else '› '}{short} ({objects:,})".replace("&", "&&"))

@@ -31,6 +31,7 @@ def paint_in_steps(
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
     pixel = 0.0 if visible is None else 1 / painter.deviceTransform().m11()
     area = QRectF(*figure.bounds) if visible is None else visible
+    fonts = [_font(FONTS[figure.font], italic) for italic in (False, True)]
     for shape in figure.shapes:
         if isinstance(shape, Strokes):
             yield from _strokes(painter, shape, area, pixel)
@@ -39,7 +40,7 @@ def paint_in_steps(
         elif isinstance(shape, Ovals):
             yield from _ovals(painter, shape, area, pixel)
         elif area.intersects(QRectF(*shape.box)):
-            _plate(painter, shape, FONTS[figure.font], pixel)
+            _plate(painter, shape, fonts[shape.italic], pixel)
             yield
 
 
@@ -112,7 +113,14 @@ def _upper_half(painter: QPainter, box: QRectF) -> None:
     painter.drawArc(box, 0, _HALF_TURN)
 
 
-def _plate(painter: QPainter, plate: Plate, families: tuple[str, ...], pixel: float) -> None:
+def _font(families: tuple[str, ...], italic: bool) -> QFont:
+    font = QFont(list(families), italic=italic)
+    font.setPixelSize(_FONT_PIXELS)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def _plate(painter: QPainter, plate: Plate, font: QFont, pixel: float) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     fill = QColor(plate.fill)
     fill.setAlphaF(PLATE_OPACITY)
@@ -120,9 +128,6 @@ def _plate(painter: QPainter, plate: Plate, families: tuple[str, ...], pixel: fl
     painter.drawRoundedRect(QRectF(*plate.box), plate.corner, plate.corner)
     if plate.text_size < _LEAST_READABLE_PIXELS * pixel:
         return
-    font = QFont(list(families), italic=plate.italic)
-    font.setPixelSize(_FONT_PIXELS)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     painter.setFont(font)
     painter.setPen(QColor(plate.colour))
     metrics, scale = QFontMetricsF(font, painter.device()), plate.text_size / _FONT_PIXELS

@@ -258,4 +258,4 @@ def _find_rules(
     premises, closures, supports, confidences = (
         np.concatenate([getattr(part, name) for part in found]) for name in arrays
     )
-    return Rules(context, premises, closures, supports, confidences)
+    return Rules(context, premises, closures, supports, confidences).without_constants()
