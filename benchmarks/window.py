@@ -114,7 +114,7 @@ def first_run(probe: Probe) -> dict[str, float]:
 
 
 def pauses(probe: Probe) -> dict[str, float]:
-    from gui.panels.solve.queue import Run
+    from gui.panels.solve.queue import QueuedRun
     from solver.search.settings import Settings
 
     page = probe.solve_page()
@@ -124,13 +124,13 @@ def pauses(probe: Probe) -> dict[str, float]:
         "a 20×20 spin glass": {"kind": "spinglass", "side": 20},
         "NK with 2,000 variables": {"kind": "nk", "size": 2000, "k": 5},
     }.items():
-        run = Run(
+        run = QueuedRun(
             probe.open(page, **parameters), RunRequest(settings=Settings(time_limit=RUN_SECONDS))
         )
         found[name] = probe.run(page, [run])
     problem = probe.open(page, kind="spinglass", side=20)
     runs = [
-        Run(problem, RunRequest(settings=Settings(seed=seed, generations=20)))
+        QueuedRun(problem, RunRequest(settings=Settings(seed=seed, generations=20)))
         for seed in range(QUEUED_RUNS)
     ]
     found[f"a queue of {QUEUED_RUNS} short runs"] = probe.run(page, runs)
@@ -139,7 +139,7 @@ def pauses(probe: Probe) -> dict[str, float]:
 
 def watching(probe: Probe) -> dict[str, float]:
     """The same seeded run, stored either way: in the window, and with nobody watching."""
-    from gui.panels.solve.queue import Run
+    from gui.panels.solve.queue import QueuedRun
     from solver.search.run import solve
     from solver.search.settings import Settings
     from solver.store.solving import solve_and_record
@@ -160,7 +160,9 @@ def watching(probe: Probe) -> dict[str, float]:
     for _ in range(3):
         plain = cost(lambda: solve_and_record(workspace, problem, settings))
         watched = cost(
-            lambda: probe.run(page, [Run(problem, RunRequest(settings=settings))], interval=25)
+            lambda: probe.run(
+                page, [QueuedRun(problem, RunRequest(settings=settings))], interval=25
+            )
         )
         page.run.clear()
         ratios.append([one / other for one, other in zip(watched, plain, strict=True)])

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings, Signal, SignalInstance
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSpinBox
 
 MOST_RECENT = 10
@@ -29,17 +29,22 @@ def keep(settings: QSettings, key: str, value: object) -> None:
 def remember_fields(settings: QSettings, group: str, fields: Mapping[str, Field]) -> None:
     """Fill in the fields as they were left, and keep every change."""
     for name, field in fields.items():
-        key = f"{group}/{name}"
-        store = partial(keep, settings, key)
-        if isinstance(field, QLineEdit):
-            field.setText(recall(settings, key, field.text()))
-            field.textChanged.connect(store)
-        elif isinstance(field, QSpinBox):
-            field.setValue(recall(settings, key, field.value()))
-            field.valueChanged.connect(store)
-        else:
-            field.setChecked(recall(settings, key, field.isChecked()))
-            field.toggled.connect(store)
+        set_field(field, recall(settings, f"{group}/{name}", field_value(field)))
+        change_signal(field).connect(partial(keep, settings, f"{group}/{name}"))
+
+
+def field_value(field: Field) -> Any:
+    return field.metaObject().userProperty().read(field)
+
+
+def set_field(field: Field, value: Any) -> None:
+    field.metaObject().userProperty().write(field, value)
+
+
+def change_signal(field: Field) -> SignalInstance:
+    if isinstance(field, QLineEdit):
+        return field.textChanged
+    return field.valueChanged if isinstance(field, QSpinBox) else field.toggled
 
 
 class RecentFile(NamedTuple):

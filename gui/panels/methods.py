@@ -13,8 +13,24 @@ PRUNING_HELP = (
     "Let a bias skip the splits that it finds hopeless, which saves time. "
     "Without it, a bias is the paper's prior alone."
 )
-_OWN_COLOURS = {"hBOA": 0, "Annealing": 2, "Local search": 3, "Exact": 6}
-_BIASED_COLOURS = (1, 5, 4)
+OUTCOME_HELP = (
+    "“Proved optimal” has a proof. A stated optimum is only the file's word: a run that beats it, "
+    "or proves it out of reach, shows that the file is wrong."
+)
+_CLAIMS = {
+    "proved": "proved optimal",
+    "matches": "matches stated optimum",
+    "beats": "beats stated optimum",
+    "refutes": "proved; stated optimum is wrong",
+}
+_ENDINGS = {
+    "time limit": "time ran out",
+    "generations": "generations ran out",
+    "budget": "calls ran out",
+    "failures": "calls kept failing",
+}
+_OWN_COLOURS = {"Hybrid": 0, "hBOA": 4, "Annealing": 2, "Local search": 3, "Exact": 6}
+_BIASED_COLOURS = (1, 5)
 
 
 def method_name(method: str) -> str:
@@ -39,6 +55,6 @@ def outcome_words(run: Result | RunRow) -> str:
     """How a finished run went."""
     if run.best is None:
         return "not valid"
-    if run.optimal:
-        return "optimal"
-    return "on target" if run.reached else str(run.ending)
+    if run.claim:
+        return _CLAIMS[run.claim]
+    return "on target" if run.reached else _ENDINGS.get(str(run.ending), str(run.ending))

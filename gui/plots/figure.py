@@ -15,6 +15,7 @@ from gui import dialogs
 from gui.plots.axis import Axis
 from gui.plots.export import PNG_SCALE, SceneExporter, pixels_for
 from gui.plots.export_size import ask_export_size, export_size, size_words
+from gui.plots.legend import Legend
 from gui.studio import Studio
 from gui.theme import LIGHT, themes
 from gui.widgets.controls import menu_button
@@ -56,6 +57,14 @@ class Figure(QWidget):
         self._colour_frame()
         themes.changed.connect(self._recolour)
 
+    def add_legend(self) -> Legend:
+        """It takes the row of pyqtgraph's title, since Qt draws the title."""
+        legend = Legend()
+        self.item.layout.removeItem(self.item.titleLabel)
+        self.item.layout.setRowMaximumHeight(0, self.view.maximumHeight())
+        self.item.layout.addItem(legend, 0, 1)
+        return legend
+
     def name_axes(self, x: str, y: str) -> None:
         if (x, y) != self.axis_names:
             self.axis_names = (x, y)
@@ -69,6 +78,10 @@ class Figure(QWidget):
     def density(self) -> float:
         """Pens are measured in the device's pixels: this many make one of the layout's."""
         return self._export_density or self.devicePixelRatioF()
+
+    @property
+    def is_exporting(self) -> bool:
+        return self._export_density > 0
 
     def rows(self) -> Iterable[Iterable[object]]:
         """The numbers shown, under a header."""

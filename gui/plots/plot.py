@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gui.plots.figure import Figure
-from gui.plots.legend import Key, Legend
+from gui.plots.legend import Key
 from gui.studio import Studio
 from gui.theme import themes
 
@@ -50,11 +50,7 @@ class Plot(Figure):
         self._level: tuple[str, float] | None = None
         self._drawn: list[list[Any]] = []
         self._looks: list[tuple[object, ...]] = []
-        self._legend = Legend()
-        # It takes the row of the title, which Qt draws instead.
-        self.item.layout.removeItem(self.item.titleLabel)
-        self.item.layout.setRowMaximumHeight(0, self.view.maximumHeight())
-        self.item.layout.addItem(self._legend, 0, 1)
+        self._legend = self.add_legend()
         self._line = pg.InfiniteLine(angle=0)
         self._line.hide()
         self.item.addItem(self._line)

@@ -1,7 +1,6 @@
 """Buttons and fields. Each takes a tooltip, so that none goes without."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButto
 
 from gui.widgets.text import tip
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import number_readings
 
 Control = TypeVar("Control", bound=QWidget)
 
@@ -57,15 +57,13 @@ def whole_number(value: int, least: int, most: int, tooltip: str) -> QSpinBox:
 
 def number_in(field: QLineEdit, name: str) -> float | None:
     """What the user typed, with a decimal point or comma; None for an empty field."""
-    text = field.text().strip().replace("−", "-")
+    text = field.text().strip()
     if not text:
         return None
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+    readings = number_readings(text)
+    if len(readings) > 1 and "," in text:
         raise InputError(f"The {name} {text} is ambiguous: write it without the comma.")
-    try:
-        number = float(text.replace(",", "."))
-    except ValueError:
-        number = math.nan
+    number = readings.get(".", readings.get(",", math.nan))
     if not math.isfinite(number):
         raise InputError(f"The {name} must be a number, not “{text}”.")
     return number

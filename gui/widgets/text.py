@@ -1,6 +1,9 @@
 """Text that stays text: Qt would otherwise read a user's "<b>" as markup."""
 
 import html
+from collections.abc import Collection, Sequence
+from itertools import islice
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -29,6 +32,12 @@ def tip(text: str) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], chosen: Collection[Any], most: int) -> str:
+    """The names at the chosen places, as in "a, b and 7 more"."""
+    first = ", ".join(names[int(place)] for place in islice(chosen, most))
+    return first + (f" and {len(chosen) - most:,} more" if len(chosen) > most else "")
 
 
 def free_name(wanted: str, taken: set[str]) -> str:

@@ -25,7 +25,7 @@ from gui.compiling import watching_compiler
 from gui.dialogs import ask_form, choose
 from gui.pages import PAGES, pages_for
 from gui.panels.experience.bias_actions import RecipeForm
-from gui.panels.loading import GeneratorForm
+from gui.panels.instances.generator_form import GeneratorForm
 from gui.theme import DARK, LIGHT
 from gui.widgets.controls import number_in
 from gui.widgets.table import Column, RecordTable

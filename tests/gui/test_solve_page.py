@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gui.panels.solve.graph_layout import draw_graph
 from PySide6.QtCore import QObject, Qt, QThread
 
 from fca.advisor.discrete import choose
 from gui.panels.methods import with_names
 from gui.panels.solve import model_panel, queue, recorder, setup
-from gui.panels.solve.graph_layout import draw_graph
 from solver.operations.solving import AlgorithmChoice
 from solver.operations.verdicts import RunPair, judge_bias
 from solver.problems.generators import generate

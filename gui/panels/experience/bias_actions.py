@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
-from gui.panels.loading import Loader
+from gui.panels.instances.loading import Loader
+from gui.panels.instances.sources import OpenInstance
 from gui.panels.scheme import scheme_choice
 from gui.studio import Studio
 from gui.widgets.controls import check_box, text_field
@@ -124,7 +125,8 @@ class BiasActions(QObject):
             self.editor.run(rename)
 
     def export(self, bias: BiasRow) -> None:
-        if path := dialogs.save_file(self._panel, "Export the bias", bias.name, BIAS_FILES):
+        inputs = self._studio.inputs
+        if path := dialogs.save_file(self._panel, "Export the bias", bias.name, BIAS_FILES, inputs):
             self.editor.run(partial(_export, bias.name, path))
 
     def ask_import(self) -> None:
@@ -147,8 +149,9 @@ class BiasActions(QObject):
         fields = RecipeForm(self._new_name(name), from_runs)
         return fields.recipe() if dialogs.ask_form(self._panel, question, fields, "Learn") else None
 
-    def _use_instances(self, loaded: dict[str, Problem]) -> None:
-        problems, extending = list(loaded.values()), self._extending
+    def _use_instances(self, loaded: list[OpenInstance]) -> None:
+        problems = [one.problem for one in loaded if isinstance(one.problem, Problem)]
+        extending = self._extending
         question = f"Solve {counted(len(problems), 'instance')}, and learn a bias from the runs"
         if extending:
             recipe = Recipe(extending.name, extending.categories, extending.per_variable, False)

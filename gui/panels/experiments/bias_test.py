@@ -1,6 +1,6 @@
 """Starting, resuming and keeping experiments on whether a bias helps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from gui import dialogs
 from gui.panels.editing import Editor
 from gui.panels.experiments.machines import Machines
-from gui.panels.experiments.plan_form import PlanForm
+from gui.panels.experiments.plan_form import SELECTED, PlanForm
 from gui.panels.experiments.report_view import Digest, ReportView
+from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.job_strip import JobStrip
@@ -19,7 +20,6 @@ from gui.workers import Channel
 from solver.experiments.catalogue import delete_experiment, experiment_names, load_report, register
 from solver.experiments.plan import Plan
 from solver.experiments.report import REPORT_FILES, export_report
-from solver.problems.problem import Problem
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
@@ -27,9 +27,9 @@ NEW = "A new experiment"
 
 
 class BiasTest(QWidget):
-    def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
+    def __init__(self, studio: Studio, instances: InstanceList) -> None:
         super().__init__()
-        self._studio, self._selected = studio, selected
+        self._studio, self._instances = studio, instances
         self.worker = studio.worker(self)
         self._lister, self._reader = studio.worker(self), studio.worker(self)
         self._editor = Editor(studio, self)
@@ -103,7 +103,13 @@ class BiasTest(QWidget):
 
     def _start(self) -> None:
         name = self.form.name.text()
-        self._studio.attempt(lambda: self._run(self.form.planner(self._selected()), name))
+        if self.form.source.value == SELECTED:
+            selected = self._instances.selected
+            self._instances.library.when_current(
+                lambda: self._run(self.form.planner(selected()), name)
+            )
+        else:
+            self._studio.attempt(lambda: self._run(self.form.planner([]), name))
 
     def _resume(self) -> None:
         if report := self.view.report:

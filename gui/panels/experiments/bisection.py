@@ -1,12 +1,12 @@
 """Bisection alone: the population that each selected instance needs."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
 from gui.panels.experiments.machines import Machines
+from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
 from gui.widgets.controls import button, number_in, text_field, whole_number
 from gui.widgets.empty import EmptyState
@@ -14,16 +14,15 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.result_table import ResultTable
 from solver.experiments.tables import Table
-from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.settings import Settings
 
 
 class BisectionPanel(QWidget):
-    def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
+    def __init__(self, studio: Studio, instances: InstanceList) -> None:
         super().__init__()
-        self._studio, self._selected = studio, selected
+        self._studio, self._instances = studio, instances
         self.worker = studio.worker(self)
         self.runs = whole_number(10, 1, 1000, "A population is enough when all these runs succeed")
         self.bias = BiasChoice(studio, "The bias that the runs use")
@@ -31,9 +30,8 @@ class BisectionPanel(QWidget):
         self.kappa.setMaximumWidth(90)
         self.machines = Machines()
         self.table = ResultTable(studio)
-        start = button(
-            "Bisect", "On the selected instances", partial(studio.attempt, self._start), "primary"
-        )
+        bisect = partial(instances.library.when_current, self._start)
+        start = button("Bisect", "On the selected instances", bisect, "primary")
         export = button(
             "Export table…", "Save it as CSV", partial(self.table.ask_export, "bisection"), "quiet"
         )
@@ -52,7 +50,7 @@ class BisectionPanel(QWidget):
         self.worker.busy_changed.connect(start.setDisabled)
 
     def _start(self) -> None:
-        problems, name = self._selected(), self.bias.value
+        problems, name = self._instances.selected(), self.bias.value
         if not problems:
             raise InputError("Select instances on the left first.")
         kappa = Settings(kappa=number_in(self.kappa, "strength κ")).kappa if name else None

@@ -11,32 +11,33 @@ from gui.panels.experiments.compare import ComparePanel
 from gui.panels.experiments.plan_form import SELECTED, USUAL_SIZES
 from gui.panels.experiments.quick_test import QuickTest
 from gui.panels.experiments.race import RacePanel
-from gui.panels.instances import InstanceList
+from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
 
 
 class ExperimentsPage(Page):
-    """Receives stored runs' ids to compare, a dict of instances to list, or a `QuickTest`."""
+    """Receives stored runs' ids to compare, or a `QuickTest`."""
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.instances = InstanceList(studio)
-        self.bias_test = BiasTest(studio, self.instances.selected)
-        self.race = RacePanel(studio, self.instances.selected)
+        self.bias_test = BiasTest(studio, self.instances)
+        self.race = RacePanel(studio, self.instances)
         self.compare = ComparePanel(studio)
-        self.bisection = BisectionPanel(studio, self.instances.selected)
+        self.bisection = BisectionPanel(studio, self.instances)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.bias_test, "Test a bias")
         self.tabs.addTab(self.race, "Race")
         self.tabs.addTab(self.compare, "Compare runs")
         self.tabs.addTab(self.bisection, "Bisection")
         self.set_centre(self.tabs)
-        self.add_dock("Instances", self.instances, LEFT, 270)
+        self.add_dock("Instances", self.instances, LEFT, 250)
         self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
-        self.instances.selection_changed.connect(self._use_selection)
+        self.instances.library.selection_changed.connect(self._use_selection)
+        self._use_selection()
 
     def open_files(self, paths: list[Path]) -> None:
-        self.instances.loader.read(paths)
+        self.instances.open_files(paths)
 
     def receive(self, thing: object) -> None:
         if isinstance(thing, list):
@@ -44,24 +45,20 @@ class ExperimentsPage(Page):
             self.compare.compare(thing)
         elif isinstance(thing, QuickTest):
             self._set_up(thing)
-        elif isinstance(thing, dict):
-            self.instances.add(thing)
-            if self.tabs.currentWidget() is self.compare:
-                self.tabs.setCurrentWidget(self.bias_test)
 
     def _set_up(self, test: QuickTest) -> None:
         self.tabs.setCurrentWidget(self.bias_test)
         self.bias_test.experiment.select(None)
         if own := test.affordable():
-            self.instances.add(own)
+            self.instances.library.select(own)
             self.bias_test.form.suggest_selected([problem.size for problem in own.values()])
         elif test.family in USUAL_SIZES:
             self.bias_test.form.suggest_generated(test.family)
         else:
-            self.instances.add(test.problems)
-            self.bias_test.form.suggest_patience()
+            self.instances.library.select(test.problems)
+            self.bias_test.form.suggest_patience(len(test.problems))
 
     def _use_selection(self) -> None:
         self.bias_test.form.note.clear()
-        if self.instances.selected():
+        if len(self.instances.library.selected()) > 1:
             self.bias_test.form.source.select(SELECTED)

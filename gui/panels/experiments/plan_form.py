@@ -122,7 +122,11 @@ class PlanForm(QWidget):
         why = "Your instances are too large or too few for a quick test, so these are generated."
         self._suggest(family, "transfer", f"{why} {_SOON}")
 
-    def suggest_patience(self) -> None:
+    def suggest_patience(self, count: int) -> None:
+        if count < 2:
+            why = "A test needs two or more instances of a kind, so this one uses generated ones."
+            self._suggest("nk", "transfer", f"{why} Open more of yours to test on them. {_SOON}")
+            return
         warning = "Bisection can take minutes or hours for each instance of this size."
         self._suggest(SELECTED, "together", warning)
 

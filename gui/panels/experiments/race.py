@@ -1,12 +1,12 @@
 """A race of chosen algorithms on the selected instances."""
 
 import secrets
-from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
+from gui.panels.instances.listing import InstanceList
 from gui.panels.methods import ALGORITHM_NAMES, method_colours, method_name
 from gui.plots.pace import Pacer
 from gui.plots.plot import Plot, Series
@@ -19,7 +19,6 @@ from gui.widgets.result_table import ResultTable
 from gui.widgets.text import ElidedLabel, counted
 from gui.workers import Channel
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, Race, run_race
-from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.search.settings import Settings
 
@@ -28,9 +27,9 @@ MOST_NAMED = 4
 
 
 class RacePanel(QWidget):
-    def __init__(self, studio: Studio, selected: Callable[[], Sequence[Problem]]) -> None:
+    def __init__(self, studio: Studio, instances: InstanceList) -> None:
         super().__init__()
-        self._studio, self._selected = studio, selected
+        self._studio, self._instances = studio, instances
         self.worker = studio.worker(self)
         self.race: Race | None = None
         self._pacer = Pacer(self, self._draw)
@@ -44,7 +43,7 @@ class RacePanel(QWidget):
             "", "CPU seconds for each run", f"{RACE_SETTINGS.time_limit:g}"
         )
         self.time_limit.setMaximumWidth(70)
-        start = partial(studio.attempt, self._start)
+        start = partial(instances.library.when_current, self._start)
         self.start_button = button("Start the race", "On the selected instances", start, "primary")
         self.verdict = ElidedLabel(role="figure")
         self.plot = Plot(studio, "Time to the goal", "Instance", "Expected CPU seconds")
@@ -74,7 +73,7 @@ class RacePanel(QWidget):
         self.setLayout(column(entrants, controls, JobStrip(self.worker), (self.state, 1), margin=6))
 
     def _start(self) -> None:
-        problems, runs = self._selected(), self.runs.value()
+        problems, runs = self._instances.selected(), self.runs.value()
         entrants = [Contender(key) for key, box in self.algorithms.items() if box.isChecked()]
         entrants += [Contender("hboa", self.bias.value)] if self.bias.value else []
         limit = number_in(self.time_limit, "time limit")

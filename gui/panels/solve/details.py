@@ -1,25 +1,28 @@
 """The settings of a run that few people need."""
 
-from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
+from gui.memory import Field, change_signal, field_value, remember_fields, set_field
 from gui.panels.methods import PRUNING_HELP
-from gui.widgets.controls import check_box, number_in, text_field, whole_number
+from gui.widgets.controls import button, check_box, number_in, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, row
 from solver.operations.solving import random_seed
 from solver.runtime.errors import InputError
-from solver.search.algorithms import OPTIONS, Algorithm, can_be_given
+from solver.search.algorithms import OPTIONS, Algorithm
 from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
 
 MOST_REPEATS = 1000
 
 
 class Details(QWidget):
-    """The fields of `Settings`."""
+    """The fields of `Settings`. One that does not apply is greyed out, and ignored."""
 
-    def __init__(self) -> None:
+    changed = Signal()
+
+    def __init__(self, memory: QSettings) -> None:
         super().__init__()
         self.time_limit = text_field(
             "none", "Stop after this many CPU seconds", f"{DEFAULT_TIME_LIMIT:g}"
@@ -40,45 +43,54 @@ class Details(QWidget):
         )
         self.hill_climbing = check_box("Hill climbing", "Improve each solution bit by bit", True)
         self.pruning = check_box("Pruning", PRUNING_HELP, True)
-        self.all_cores = check_box("All cores", "Search on every core at once, and keep the best")
-        general = {
-            "Time limit (s)": self.time_limit,
-            "Target": self.target,
-            "Runs each": self.repeats,
-            "Seed": self.seed,
-        }
-        special = {
-            "Population": self.population,
-            "Strength κ": self.kappa,
-            "Max. distance": self.max_distance,
-        }
-        switches = row(self.hill_climbing, self.pruning, self.all_cores, STRETCH)
-        self.setLayout(row((form(general), 1), (column(form(special), switches), 1), spacing=16))
+        self._fields = {name: one for name, one in vars(self).items() if isinstance(one, Field)}
+        self._defaults = {name: field_value(field) for name, field in self._fields.items()}
+        remember_fields(memory, "solve", self._fields)
+        for field in self._fields.values():
+            change_signal(field).connect(self.changed)
+        self._lay_out()
 
-    def enable_for(self, algorithm: Algorithm, biased: bool) -> None:
-        for option in OPTIONS.keys() & vars(self):
-            getattr(self, option).setEnabled(can_be_given(option, algorithm.name))
+    def _lay_out(self) -> None:
+        limits = form({"Time limit (s)": self.time_limit, "Target": self.target})
+        repeats = form({"Runs each": self.repeats, "Seed": self.seed})
+        models = form({"Population": self.population, "Max. distance": self.max_distance})
+        reset = button("Reset", "Go back to the default settings", self._reset, "quiet")
+        switches = row(self.hill_climbing, self.pruning, STRETCH, reset)
+        last = column(form({"Bias strength κ": self.kappa}), switches)
+        self.setLayout(row((limits, 1), (repeats, 1), (models, 1), (last, 1), spacing=16))
+
+    def enable_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
+        for option in OPTIONS.keys() & self._fields:
+            self._fields[option].setEnabled(algorithm.accepts(option))
         self.kappa.setEnabled(biased)
         self.pruning.setEnabled(biased)
 
-    def settings(self, algorithm: str, biased: bool) -> Settings:
+    def changes(self) -> int:
+        """How many of the fields that apply are not at their defaults."""
+        return sum(
+            field.isEnabled() and field_value(field) != self._defaults[name]
+            for name, field in self._fields.items()
+        )
+
+    def settings(self, algorithm: Algorithm, biased: bool, is_function: bool) -> Settings:
         seed = self.seed.text().strip()
         if seed and not (seed.isdecimal() and len(seed) < 20):
             raise InputError(f"The seed must be a whole number of up to 19 digits, not “{seed}”.")
-        settings = Settings(
-            algorithm=algorithm,
-            seed=int(seed) if seed else random_seed(),
-            target=number_in(self.target, "target"),
-            time_limit=number_in(self.time_limit, "time limit"),
-        )
         special: dict[str, Any] = {
             "population": self.population.value() if self.population.value() > 1 else None,
             "hill_climbing": self.hill_climbing.isChecked(),
             "max_distance": number_in(self.max_distance, "maximum distance"),
         }
-        return replace(
-            settings,
+        return Settings(
+            algorithm=algorithm.name,
+            seed=int(seed) if seed else random_seed(),
+            target=number_in(self.target, "target"),
+            time_limit=number_in(self.time_limit, "time limit"),
             kappa=number_in(self.kappa, "strength κ") if biased else None,
             pruning=self.pruning.isChecked() or not biased,
-            **{key: one for key, one in special.items() if can_be_given(key, algorithm)},
+            **{option: value for option, value in special.items() if algorithm.accepts(option)},
         )
+
+    def _reset(self) -> None:
+        for name, field in self._fields.items():
+            set_field(field, self._defaults[name])

@@ -13,6 +13,7 @@ from gui.panels.methods import method_name
 from gui.panels.solve.recorder import Recorder
 from gui.studio import Studio
 from gui.workers import Channel
+from solver.operations.answers import StoredAnswer
 from solver.operations.solving import RunRequest, carry_out
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
@@ -28,7 +29,7 @@ RUNS_WITH_MODELS = 12
 
 
 @dataclass(eq=False)
-class Run:
+class QueuedRun:
     problem: AnyProblem
     request: RunRequest
     # In the workspace; a run that has one before it starts is a replay.
@@ -37,6 +38,8 @@ class Run:
     recorder: Recorder | None = None
     result: Result | None = None
     error: str = ""
+    # The earlier answer that it starts from.
+    origin: StoredAnswer | None = None
 
     @property
     def settings(self) -> Settings:
@@ -48,7 +51,13 @@ class Run:
 
     @property
     def method(self) -> str:
-        return method_name(self.request.method(self.problem))
+        warm = ", warm start" if self.settings.start else ""
+        return method_name(self.request.method(self.problem)) + warm
+
+    @property
+    def title(self) -> str:
+        number = self.state.capitalize() if self.stored_id is None else f"Run {self.stored_id}"
+        return f"{number}: {self.method} on {self.problem.name}"
 
     @property
     def is_unbiased(self) -> bool:
@@ -60,7 +69,7 @@ class Run:
         return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
 
     def figure(self, name: str) -> float | None:
-        """The best, cpu_seconds or evaluations: so far, or at the end."""
+        """The best, violations, cpu_seconds or evaluations: so far, or at the end."""
         return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
 
 
@@ -73,12 +82,12 @@ class RunQueue(QObject):
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
         self._studio = studio
-        self.runs: list[Run] = []
+        self.runs: list[QueuedRun] = []
         # The run under way, or else the last one.
-        self.newest: Run | None = None
+        self.newest: QueuedRun | None = None
         self.paused = False
-        self._waiting: deque[Run] = deque()
-        self._with_models: deque[Run] = deque()
+        self._waiting: deque[QueuedRun] = deque()
+        self._with_models: deque[QueuedRun] = deque()
         self._worker = studio.worker(self)
         self._worker.reported.connect(self._note)
         # Kernels that the first run did not need are compiled by one that does; this says so.
@@ -95,7 +104,7 @@ class RunQueue(QObject):
     def waiting(self) -> int:
         return len(self._waiting)
 
-    def add(self, runs: Iterable[Run]) -> None:
+    def add(self, runs: Iterable[QueuedRun]) -> None:
         for run in runs:
             run.state = "queued"
             self._waiting.append(run)
@@ -121,7 +130,7 @@ class RunQueue(QObject):
         self._worker.stop()
         self.state_changed.emit()
 
-    def remove(self, runs: Iterable[Run]) -> None:
+    def remove(self, runs: Iterable[QueuedRun]) -> None:
         gone = set(runs)
         self.runs = [run for run in self.runs if run not in gone]
         self._waiting = deque(run for run in self._waiting if run not in gone)
@@ -173,7 +182,7 @@ class RunQueue(QObject):
         self.compiling = report.message if report.message.startswith("Compiling for") else ""
         self.changed.emit()
 
-    def _carry_out(self, run: Run, progress: Channel) -> tuple[int, Result] | None:
+    def _carry_out(self, run: QueuedRun, progress: Channel) -> tuple[int, Result] | None:
         """On the job's thread. None if it was stopped before its first generation."""
         from gui.compiling import watching_compiler
 
@@ -189,7 +198,7 @@ class RunQueue(QObject):
         finally:
             recorder.finish()
 
-    def _finish(self, run: Run, outcome: tuple[int | None, Result] | None) -> None:
+    def _finish(self, run: QueuedRun, outcome: tuple[int | None, Result] | None) -> None:
         run.state = "done"
         if outcome:
             run.stored_id, result = outcome
@@ -198,7 +207,7 @@ class RunQueue(QObject):
             self.remove([run])
         self._go_on()
 
-    def _fail(self, run: Run, error: BaseException) -> None:
+    def _fail(self, run: QueuedRun, error: BaseException) -> None:
         if isinstance(error, InputError) and not error.file:
             error.file = run.problem.name
         self._studio.show_error(error)

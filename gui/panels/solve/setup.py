@@ -1,23 +1,26 @@
-"""The choices before a run: algorithm and bias, with the reasons for them."""
+"""The choices before a run: algorithm, bias and start, with the reasons for them."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import ALGORITHM_NAMES, method_name, with_names
+from gui.memory import keep, recall, remember_fields
+from gui.panels.methods import method_name, with_names
+from gui.panels.solve.bias_picker import BiasPicker
 from gui.panels.solve.details import Details
-from gui.panels.solve.queue import Run
+from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.start_picker import StartPicker
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
 from solver.operations.solving import AlgorithmChoice, RunRequest, choose_for
-from solver.problems.problem import AnyProblem
+from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.pools import core_count
 from solver.runtime.progress import Progress
@@ -27,26 +30,24 @@ if TYPE_CHECKING:
     from solver.store.fitting import BiasFit
 
 MOST_QUEUED = 20_000
-TITLES = {name: key for key, name in ALGORITHM_NAMES.items()}
 # Listed only while the advisor's choices differ between the selected instances.
 EACH_ITS_OWN = "auto"
 ALGORITHM_HELP = "\n".join(f"{one.title}: {one.summary}" for one in ALGORITHMS.values())
+REMEMBERED = "solve/algorithm"
+Advice = dict[AnyProblem, AlgorithmChoice]
 
 
 class Setup(QWidget):
-    def __init__(self, studio: Studio, controls: QLayout) -> None:
+    def __init__(self, studio: Studio, controls: QBoxLayout) -> None:
         """`controls` go above whatever comes and goes, so that they never move."""
         super().__init__()
         self._studio = studio
-        self._worker = studio.worker(self)
         self._problems: Sequence[AnyProblem] = ()
-        self._offers: dict[str, BiasFit] = {}
-        self._wanted: str | None = None
-        self.algorithm = Dropdown(TITLES, ALGORITHM_HELP)
-        self.bias = Dropdown(
-            {"No bias": None}, "Experience from earlier runs, to guide hBOA's models"
-        )
-        self.details = Details()
+        self._advice: Advice = {}
+        self.algorithm = Dropdown(self._algorithms(), ALGORITHM_HELP)
+        self.bias = BiasPicker(studio)
+        self.start = StartPicker(studio)
+        self.details = Details(studio.settings)
         self.details.hide()
         self.more = button("Settings", "Show or hide further settings", self._fold)
         self.more.setCheckable(True)
@@ -56,79 +57,114 @@ class Setup(QWidget):
             partial(studio.attempt, self._ask_advisor),
         )
         self.advisor = studio.worker(self)
-        self._advice: dict[AnyProblem, AlgorithmChoice] = {}
+        self.series = check_box(
+            "Learn from each run", "Make a series: each run uses the bias, and then adds to it"
+        )
+        self.all_cores = check_box(
+            f"Use all {core_count()} cores", "Search on every core at once, sharing what is found"
+        )
         # Says why: the advisor's reason, or which bias is offered or refused.
         self.hint = label(role="muted", wrap=True)
-        self.use_button = button("Use it", "Apply this bias", self._use_best_offer, "quiet")
+        self.use_button = button("Use it", "Apply this bias", self._use_best_fit, "quiet")
         self.compare = check_box(
             "Also without it", "Make each run twice, with the same seed, to compare them", True
         )
-        self._hints = holder(row((self.hint, 1), self.use_button, self.compare))
-        choices = row(
-            (form({"Algorithm": self.algorithm}), 2),
-            (form({"Bias": self.bias}), 2),
-            self.auto_button,
-            self.more,
-        )
-        self.setLayout(column(choices, controls, JobStrip(self.advisor), self._hints, self.details))
-        self.algorithm.currentIndexChanged.connect(self._explain)
-        self.bias.currentIndexChanged.connect(self._explain)
-        studio.workspace_changed.connect(self._find_offers)
+        self._lay_out(controls)
+        ticks = {"series": self.series, "all_cores": self.all_cores, "compare": self.compare}
+        remember_fields(studio.settings, "solve", ticks)
+        self.algorithm.select(recall(studio.settings, REMEMBERED, ""))
+        self.algorithm.activated.connect(self._remember)
+        self.series.toggled.connect(self._follow_series)
+        for signal in (
+            self.algorithm.currentIndexChanged,
+            self.bias.currentIndexChanged,
+            self.bias.refreshed,
+            self.details.changed,
+        ):
+            signal.connect(self._explain)
         self._explain()
 
+    def _lay_out(self, controls: QBoxLayout) -> None:
+        controls.addWidget(self.series)
+        controls.addWidget(self.all_cores)
+        self._hints = holder(row((self.hint, 1), self.use_button, self.compare))
+        pickers = {"Algorithm": self.algorithm, "Bias": self.bias, "Start from": self.start}
+        for picker in pickers.values():
+            picker.setMinimumContentsLength(7)
+        fields = [(form({name: picker}), 1) for name, picker in pickers.items()]
+        choices = row(*fields, self.auto_button, self.more)
+        strips = JobStrip(self.advisor), JobStrip(self.start.worker)
+        self.setLayout(column(choices, controls, *strips, self._hints, self.details, spacing=6))
+
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
+        if list(problems) == list(self._problems):
+            return
         self._problems, self._advice = problems, {}
-        self.algorithm.set_options(TITLES)
+        self.algorithm.set_options(self._algorithms())
         self.advisor.cancel()
-        self.auto_button.setEnabled(bool(problems))
+        self.bias.set_problems(problems)
         self._explain()
-        self._find_offers()
 
     def use_bias(self, name: str) -> None:
         """Select a bias, once the list has caught up with the workspace."""
-        self._wanted = name
         if not self._entry().accepts("bias"):
-            self.algorithm.select(DEFAULT_ALGORITHM)
-        self._find_offers()
+            self.algorithm.setCurrentIndex(0)
+        self.bias.want(name)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[QueuedRun]:
         """What the user has asked for; raises `InputError` for a field that makes no sense."""
-        if len(self._problems) * self.details.repeats.value() > MOST_QUEUED:
+        repeats, fit, is_series = self.details.repeats.value(), self._fit(), self._is_series()
+        if len(self._problems) * repeats > MOST_QUEUED:
             raise InputError(f"At most {MOST_QUEUED:,} runs can be queued at once.")
-        offer, repeats = self._chosen_offer(), self.details.repeats.value()
-        if offer and offer.refusal:
-            raise InputError(f"The bias “{offer.row.name}” cannot apply: {offer.refusal}.")
+        if fit and fit.refusal and not is_series:
+            raise InputError(f"The bias “{fit.row.name}” cannot apply: {fit.refusal}.")
+        bias = self.bias.series_name() if is_series else (fit.row.name if fit else None)
+        is_parallel = self.all_cores.isChecked() and not self._has_function()
         request = RunRequest(
-            settings=self.details.settings(self._entry().name, offer is not None),
-            bias=offer.row.name if offer else None,
-            searches=core_count() if self.details.all_cores.isChecked() else 1,
+            settings=self.details.settings(self._entry(), fit is not None, self._has_function()),
+            bias=bias,
+            learn=is_series,
+            searches=core_count() if is_parallel else 1,
         )
+        if bias and is_series:
+            self.bias.want(bias)
         runs = []
         for problem in self._problems:
             is_advised = self.algorithm.value == EACH_ITS_OWN
             asked = request.following(self._advice[problem]) if is_advised else request
             for own in asked.repeated(repeats):
-                if offer and self.compare.isChecked():
-                    runs.append(Run(problem, own.without_bias()))
-                runs.append(Run(problem, own))
+                if bias and self.compare.isChecked() and not self._has_function():
+                    runs.append(QueuedRun(problem, own.without_bias()))
+                runs.append(QueuedRun(problem, own))
         return runs
+
+    def _algorithms(self) -> dict[str, str]:
+        """Those that take every selected instance, in the table's order: the default first."""
+        able = [one for one in ALGORITHMS.values() if all(map(one.can_take, self._problems))]
+        return {one.title: one.name for one in able or [ALGORITHMS[DEFAULT_ALGORITHM]]}
 
     def _entry(self) -> Algorithm:
         return ALGORITHMS.get(self.algorithm.value, ALGORITHMS[DEFAULT_ALGORITHM])
 
+    def _has_function(self) -> bool:
+        return any(isinstance(problem, BlackBox) for problem in self._problems)
+
     def _takes_bias(self) -> bool:
         return self.algorithm.value != EACH_ITS_OWN and self._entry().accepts("bias")
 
-    def _chosen_offer(self) -> "BiasFit | None":
-        return self._offers.get(self.bias.value) if self._takes_bias() else None
+    def _is_series(self) -> bool:
+        return self.series.isChecked() and self._takes_bias()
+
+    def _fit(self) -> "BiasFit | None":
+        return self.bias.chosen if self._takes_bias() else None
 
     def _ask_advisor(self) -> None:
         problems, target = self._problems, number_in(self.details.target, "target")
 
-        def ask(progress: Progress) -> dict[AnyProblem, AlgorithmChoice]:
+        def ask(progress: Progress) -> Advice:
             from gui.compiling import watching_compiler
 
-            advice: dict[AnyProblem, AlgorithmChoice] = {}
+            advice: Advice = {}
             with watching_compiler(progress):
                 for problem in problems:
                     progress.check()
@@ -138,11 +174,11 @@ class Setup(QWidget):
 
         self.advisor.start(ask, self._follow, message="Choosing")
 
-    def _follow(self, advice: dict[AnyProblem, AlgorithmChoice]) -> None:
+    def _follow(self, advice: Advice) -> None:
         self._advice = advice
         algorithm, bias = self._advised()
         extra = {"Each its own": EACH_ITS_OWN} if algorithm == EACH_ITS_OWN else {}
-        self.algorithm.set_options(TITLES | extra)
+        self.algorithm.set_options(self._algorithms() | extra)
         self.algorithm.select(algorithm)
         self.bias.select(bias)
         self._explain()
@@ -152,75 +188,58 @@ class Setup(QWidget):
         choices = {(one.algorithm, one.bias) for one in self._advice.values()}
         return choices.pop() if len(choices) == 1 else (EACH_ITS_OWN, None)
 
+    def _remember(self) -> None:
+        keep(self._studio.settings, REMEMBERED, self.algorithm.value)
+
     def _fold(self) -> None:
         self.details.setVisible(self.more.isChecked())
 
-    def _find_offers(self) -> None:
-        if self._problems:
-            find = partial(_offers_for_all, self._studio, self._problems)
-            self._worker.start(find, self._show_offers)
-
-    def _show_offers(self, offers: "list[BiasFit]") -> None:
-        self._offers = {offer.row.name: offer for offer in offers}
-        options: dict[str, str | None] = {"No bias": None}
-        for name, offer in self._offers.items():
-            options[f"{name} (cannot apply)" if offer.refusal else f"{name} "] = name
-        self.bias.set_options(options)
-        if self._wanted:
-            self.bias.select(self._wanted)
-            self._wanted = None
+    def _follow_series(self, is_series: bool) -> None:
+        self.compare.setChecked(not is_series)
         self._explain()
 
-    def _best_offer(self) -> "BiasFit | None":
-        fitting = (one for one in self._offers.values() if one.same_family and not one.refusal)
-        return next(fitting, None) if self._takes_bias() else None
-
-    def _use_best_offer(self) -> None:
-        if offer := self._best_offer():
-            self.bias.select(offer.row.name)
+    def _use_best_fit(self) -> None:
+        if fit := self.bias.best:
+            self.bias.select(fit.row.name)
 
     def _explain(self) -> None:
-        chosen, best = self._chosen_offer(), self._best_offer()
+        fit, is_function = self._fit(), self._has_function()
+        best = self.bias.best if self._takes_bias() and not fit else None
+        is_refused = bool(fit and fit.refusal and not self._is_series())
         self.bias.setEnabled(self._takes_bias())
-        self.details.enable_for(self._entry(), chosen is not None)
-        if self._advice and self._advised() == (self.algorithm.value, chosen and chosen.row.name):
-            self.hint.setText(_reasons(self._advice))
-        elif chosen and chosen.refusal:
-            self.hint.setText(f"This bias cannot apply: {chosen.refusal}.")
-        elif chosen:
-            self.hint.setText(chosen.reason[:1].upper() + chosen.reason[1:])
-        elif best:
-            them = "these instances" if len(self._problems) > 1 else "this instance"
-            self.hint.setText(f"The bias “{best.row.name}” fits {them}.")
-        else:
-            self.hint.clear()
-        set_role(self.hint, "bad" if chosen and chosen.refusal else "muted")
-        self.use_button.setVisible(bool(best and not chosen))
-        self.compare.setVisible(chosen is not None and not chosen.refusal)
+        self.series.setEnabled(self._takes_bias())
+        self.auto_button.setEnabled(bool(self._problems) and not is_function)
+        self.all_cores.setVisible(core_count() > 1 and not is_function)
+        self.details.enable_for(self._entry(), fit is not None, is_function)
+        # Settings come back from the last session, so the folded form must not hide them.
+        changes = self.details.changes()
+        self.more.setText(f"Settings ({changes})" if changes else "Settings")
+        self.hint.setText(self._hint(fit, best))
+        set_role(self.hint, "bad" if is_refused else "muted")
+        self.use_button.setVisible(best is not None)
+        self.compare.setVisible(bool(fit or self._is_series()) and not (is_refused or is_function))
         self._hints.setVisible(bool(self.hint.text()))
 
-
-def _offers_for_all(
-    studio: Studio, problems: Sequence[AnyProblem], progress: Progress
-) -> "list[BiasFit]":
-    """Each bias as it stands with the instance that it suits least."""
-    from solver.store.fitting import offer_biases
-
-    def misfit(offer: "BiasFit") -> tuple[bool, bool]:
-        return bool(offer.refusal), not offer.same_family
-
-    kinds = {(one.family, one.size, one.distances is None): one for one in problems}
-    worst: dict[str, BiasFit] = {}
-    for problem in kinds.values():
-        progress.check()
-        for offer in offer_biases(studio.workspace(), problem):
-            if offer.refusal and len(kinds) > 1:
-                offer = offer._replace(refusal=f"{offer.refusal} ({problem.name})")
-            worst[offer.row.name] = max(worst.get(offer.row.name, offer), offer, key=misfit)
-    return sorted(worst.values(), key=misfit)
+    def _hint(self, fit: "BiasFit | None", best: "BiasFit | None") -> str:
+        if self._advice and self._advised() == (self.algorithm.value, fit and fit.row.name):
+            return _reasons(self._advice)
+        them = "these instances" if len(self._problems) > 1 else "this instance"
+        offer = f"The bias “{best.row.name}” fits {them}." if best else ""
+        if self._is_series():
+            name = self.bias.series_name()
+            if fit and not fit.refusal:
+                return f"Each run uses “{name}”, which holds {_holdings(fit)}, and adds to it."
+            return f"Each run adds to {'' if fit else 'a new bias, '}“{name}”. {offer}"
+        if fit and fit.refusal:
+            return f"This bias cannot apply: {fit.refusal}."
+        return fit.reason[:1].upper() + fit.reason[1:] if fit else offer
 
 
-def _reasons(advice: dict[AnyProblem, AlgorithmChoice]) -> str:
+def _holdings(fit: "BiasFit") -> str:
+    return " and ".join(fit.row.holds.values()) or "nothing yet"
+
+
+def _reasons(advice: Advice) -> str:
     problem, first = next(iter(advice.items()))
     if len(advice) == 1:
         return with_names(first.reason)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.queue import Run
+from gui.panels.solve.queue import QueuedRun
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.layout import row
 from gui.widgets.text import label, set_role
 from solver.operations.verdicts import BiasVerdict, RunPair, judge_bias
 
-Pair = tuple[Run, Run]
+Pair = tuple[QueuedRun, QueuedRun]
 
 
-def twins(runs: Sequence[Run]) -> list[Pair]:
+def twins(runs: Sequence[QueuedRun]) -> list[Pair]:
     """Each finished run with the bias used last, after its unbiased twin."""
     finished = [run for run in runs if run.result]
     plain = {(run.problem, run.request): run for run in finished if run.is_unbiased}
@@ -43,7 +43,7 @@ class Verdict(QWidget):
         self.setLayout(row((self.message, 1), button("Test as in the paper", tooltip, test)))
         self.hide()
 
-    def show_runs(self, runs: Sequence[Run]) -> None:
+    def show_runs(self, runs: Sequence[QueuedRun]) -> None:
         pairs = twins(runs)
         if pairs == self._pairs:
             return

@@ -1,0 +1,1 @@
+"""The instances that are open: one list, which Solve and Experiments share."""

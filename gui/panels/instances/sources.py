@@ -1,0 +1,72 @@
+"""Where an open instance came from, so that it can be read again: when it changes, or next time."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from solver.problems.generators import generate
+from solver.problems.problem import AnyProblem
+from solver.problems.readers import read_distances, read_problem
+from solver.runtime.progress import Progress
+
+Stamp = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InstanceSource:
+    """A file or a generator's recipe, and what the user has changed since. All is plain JSON."""
+
+    file: str | None = None
+    format: str | None = None
+    maximize: bool = False
+    # The arguments of `generate`, and the optimum that it proved.
+    recipe: dict[str, Any] = field(default_factory=dict)
+    optimum: float | None = None
+    is_reversed: bool = False
+    distance_file: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(name) for name in (self.file, self.distance_file) if name]
+
+    def stamp(self) -> Stamp:
+        """It differs once a file has been written to, replaced or removed."""
+        return tuple(map(_stamp, self.files))
+
+    def load(self, key: str, progress: Progress) -> "OpenInstance":
+        stamp = self.stamp()
+        problem: AnyProblem
+        if self.file:
+            problem = read_problem(self.file, self.format, self.maximize)
+        else:
+            problem = replace(generate(prove=False, **self.recipe), optimum=self.optimum)
+        if self.is_reversed:
+            problem = replace(problem, sense="min" if problem.sign > 0 else "max", optimum=None)
+        if self.distance_file:
+            problem = replace(problem, distances=read_distances(self.distance_file, problem.size))
+        return OpenInstance(key, problem, self, stamp)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value not in (None, {})}
+
+
+@dataclass(frozen=True, eq=False)
+class OpenInstance:
+    # Its file's full path, or its generator's name for it.
+    key: str
+    problem: AnyProblem
+    source: InstanceSource
+    # Taken just before it was read.
+    stamp: Stamp = ()
+
+    @property
+    def is_stale(self) -> bool:
+        return self.source.stamp() != self.stamp
+
+
+def _stamp(file: Path) -> tuple[int, ...]:
+    try:
+        facts = file.stat()
+    except (OSError, ValueError):
+        return ()
+    return facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino

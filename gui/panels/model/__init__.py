@@ -1,0 +1,1 @@
+"""The Model tab: what a run has learned about its problem."""

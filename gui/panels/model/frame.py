@@ -1,0 +1,53 @@
+"""What the views of a model are given to draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gui.panels.solve.recorder import Snapshot
+from gui.widgets.text import counted
+from solver.problems.problem import AnyProblem
+
+if TYPE_CHECKING:
+    from solver.inspection.linkage import Network
+    from solver.inspection.pictures import ModelPicture
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One of a run's models, or with `place` None all of them together."""
+
+    problem: AnyProblem
+    snapshots: list[Snapshot]
+    picture: "ModelPicture"
+    place: int | None = None
+
+    @cached_property
+    def network(self) -> "Network":
+        return self.picture.linkage.network(self.place)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.snapshots[-1 if self.place is None else self.place]
+
+    @property
+    def knows_graph(self) -> bool:
+        return self.picture.linkage.interactions.graph is not None
+
+    @property
+    def link_names(self) -> tuple[str, str, str]:
+        """For a legend: true, spurious and missed links, with their counts; "" to leave out."""
+        network = self.network
+        if not self.knows_graph:
+            return f"found ({len(network.weights):,})", "", ""
+        true = int(network.is_true.sum())
+        spurious, missed = len(network.weights) - true, len(network.missed.first)
+        return f"true ({true:,})", f"spurious ({spurious:,})", f"missed ({missed:,})"
+
+    @property
+    def caption(self) -> str:
+        point, model = self.snapshot.point, self.snapshot.model
+        if self.place is None:
+            return f"Whole run: links that recur in {counted(len(self.snapshots), 'model')}"
+        splits = counted(len(model.splits()[0]), "split")
+        return f"Generation {point.generation:,}, population {point.population:,}, {splits}"

@@ -1,0 +1,103 @@
+"""The groups that a run has found, by name, and the links of the chosen variable."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from gui import dialogs
+from gui.panels.model.frame import Frame
+from gui.panels.variable_choice import VariableChoice
+from gui.studio import Studio
+from gui.widgets.controls import button, text_field
+from gui.widgets.layout import column, row
+from gui.widgets.table import Column, RecordTable
+from gui.widgets.text import ElidedLabel, counted, label, listed
+from solver.runtime.saving import save_csv
+
+NAMES_IN_A_ROW = 40
+NAMES_IN_A_LINE = 5
+
+
+class GroupList(QWidget):
+    def __init__(self, studio: Studio, choice: VariableChoice) -> None:
+        super().__init__()
+        self._studio, self._choice = studio, choice
+        self._frame: Frame | None = None
+        self.title = ElidedLabel(role="heading")
+        self.search = text_field("Find a variable", "Every view follows the variable that you name")
+        self.search.setClearButtonEnabled(True)
+        self.table = RecordTable(
+            [
+                Column("Size", len, numeric=True),
+                Column("Variables", self._members, "Those that the run's models kept together"),
+            ],
+            key=lambda group: int(group[0]),
+            single=True,
+        )
+        self.details = label(role="muted", wrap=True)
+        save = button("Save…", "Save the groups as a CSV table", self._save, "quiet")
+        self.setLayout(
+            column(row((self.title, 1), save), self.search, self.table, self.details, spacing=6)
+        )
+        self.search.textEdited.connect(self._find)
+        self.table.selection_changed.connect(self._pick)
+        choice.changed.connect(self._follow)
+
+    def show_frame(self, frame: Frame) -> None:
+        is_new = not self._frame or self._frame.picture is not frame.picture
+        self._frame = frame
+        if is_new:
+            self.title.setText(counted(len(frame.picture.groups), "group"))
+            self.table.blockSignals(True)
+            self.table.set_rows(frame.picture.groups)
+            self.table.blockSignals(False)
+        self._follow()
+
+    def _members(self, group: np.ndarray) -> str:
+        return (
+            listed(self._frame.problem.variable_names, group, NAMES_IN_A_ROW) if self._frame else ""
+        )
+
+    def _find(self, text: str) -> None:
+        if self._frame:
+            names, text = self._frame.problem.variable_names, text.strip()
+            like = (place for place, name in enumerate(names) if text.lower() in name.lower())
+            found = names.positions[text] if text in names.positions else next(like, None)
+            self._choice.choose(self._frame.problem, found if text else None)
+
+    def _pick(self) -> None:
+        if self._frame and (groups := self.table.selected()):
+            self._choice.choose(self._frame.problem, int(groups[0][0]))
+
+    def _follow(self) -> None:
+        if not (frame := self._frame):
+            return
+        variable, labels = self._choice.variable_of(frame.problem), frame.picture.linkage.group_of
+        own = None if variable is None else labels[variable]
+        self.table.blockSignals(True)
+        self.table.select(group for group in frame.picture.groups if labels[group[0]] == own)
+        self.table.blockSignals(False)
+        if not self.search.hasFocus():
+            self.search.setText("" if variable is None else self._choice.name)
+        self.details.setText(
+            "Click a variable to follow it." if variable is None else _links(frame, variable)
+        )
+
+    def _save(self) -> None:
+        kinds, frame = {".csv": "CSV table"}, self._frame
+        path = dialogs.save_file(self, "Save the groups", "groups", kinds, self._studio.inputs)
+        if path and frame:
+            names, groups = frame.problem.variable_names, enumerate(frame.picture.groups, 1)
+            rows = [[number, names[one]] for number, group in groups for one in group.tolist()]
+            table: list[list[object]] = [["group", "variable"], *rows]
+            self._studio.attempt(lambda: save_csv(path, table), f"Saved {path.name}")
+
+
+def _links(frame: Frame, variable: int) -> str:
+    names, network = frame.problem.variable_names, frame.network
+    kinds = {"Linked to": network.true, "Spurious": network.spurious, "Missed": network.missed}
+    lines = []
+    for kind, pairs in kinds.items():
+        first, second = pairs.chosen(pairs.touching(variable))
+        if len(first):
+            lines.append(f"{kind}: {listed(names, first + second - variable, NAMES_IN_A_LINE)}")
+    return "\n".join([names[variable], *(lines or ["No links"])])

@@ -1,0 +1,81 @@
+"""One variable's decision tree, as an outline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from gui.panels.model.frame import Frame
+from gui.widgets.controls import button
+from gui.widgets.layout import column, row
+from gui.widgets.text import ElidedLabel
+from solver.search.model import Model
+
+HEADINGS = {
+    "Where": "The values of other variables that lead to this node",
+    "It is 1 in": "How many of those solutions have a 1 in this tree's variable",
+    "Solutions": "How many of the selected solutions reach this node",
+}
+
+
+class TreeView(QWidget):
+    """Shows the marked variable's tree, or else the largest."""
+
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._frame: Frame | None = None
+        self.marked: int | None = None
+        self.title = ElidedLabel(role="heading")
+        largest = button("Largest", "Go to the tree with most splits", self._pick_largest, "quiet")
+        self.outline = QTreeWidget()
+        self.outline.setIndentation(12)
+        self.outline.setHeaderLabels(list(HEADINGS))
+        header = self.outline.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for place, explanation in enumerate(HEADINGS.values()):
+            self.outline.headerItem().setToolTip(place, explanation)
+        self.setLayout(column(row((self.title, 1), largest), self.outline, spacing=2))
+
+    def show_frame(self, frame: Frame) -> None:
+        self._frame = frame
+
+    def mark(self, variable: int | None) -> None:
+        self.marked = variable
+        self.outline.clear()
+        if not self._frame:
+            return
+        (point, model), names = self._frame.snapshot, self._frame.problem.variable_names
+        root = _largest(model) if variable is None else variable
+        self.title.setText(f"{_called(names[root])} in generation {point.generation:,}")
+        self.outline.addTopLevelItem(_branch(model, names, root, "always"))
+        self.outline.expandAll()
+
+    def _pick_largest(self) -> None:
+        if self._frame:
+            self.picked.emit(_largest(self._frame.snapshot.model))
+
+
+def _largest(model: Model) -> int:
+    return int(np.bincount(model.trees).argmax())
+
+
+def _called(name: str) -> str:
+    return f"x{name}" if name.isdecimal() else name
+
+
+def _branch(model: Model, names: Sequence[str], node: int, condition: str) -> QTreeWidgetItem:
+    total = int(model.totals[node])
+    share = f"{model.ones[node] / total:.0%}" if total else "–"
+    item = QTreeWidgetItem([condition, share, f"{total:,}"])
+    for place in (1, 2):
+        item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    if (tested := int(model.tests[node])) >= 0:
+        for value in (0, 1):
+            child = model.children[node] + value
+            item.addChild(_branch(model, names, child, f"{_called(names[tested])} = {value}"))
+    return item

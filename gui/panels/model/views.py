@@ -1,0 +1,57 @@
+"""The four views of a model, as tabs. Only the one in sight is drawn."""
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from gui.panels.model.distances import DistanceView
+from gui.panels.model.frame import Frame
+from gui.panels.model.matrix import MatrixView
+from gui.panels.model.network import NetworkView
+from gui.panels.model.tree import TreeView
+from gui.panels.variable_choice import VariableChoice
+from gui.studio import Studio
+from gui.widgets.layout import column
+from gui.widgets.text import ElidedLabel
+
+
+class ModelViews(QWidget):
+    def __init__(self, studio: Studio, choice: VariableChoice) -> None:
+        super().__init__()
+        self.frame: Frame | None = None
+        self._choice = choice
+        self.network, self.matrix = NetworkView(studio), MatrixView(studio)
+        self.distances, self.tree = DistanceView(studio), TreeView()
+        self._views = (self.network, self.matrix, self.distances, self.tree)
+        self._drawn: dict[QWidget, Frame] = {}
+        # Says whose model this is, when two runs are side by side.
+        self.heading = ElidedLabel(role="muted")
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setProperty("role", "minor")
+        for view, title in zip(
+            self._views, ("Network", "Matrix", "Distances", "Tree"), strict=True
+        ):
+            self.tabs.addTab(view, title)
+        for picker in (self.network, self.matrix, self.tree):
+            picker.picked.connect(self._pick)
+        self.setLayout(column(self.heading, (self.tabs, 1), spacing=0))
+        self.tabs.currentChanged.connect(self._draw)
+        choice.changed.connect(self._draw)
+
+    def show_frame(self, frame: Frame, heading: str) -> None:
+        self.frame = frame
+        self.heading.setText(heading)
+        self.heading.setVisible(bool(heading))
+        self._draw()
+
+    def _draw(self) -> None:
+        view = self._views[self.tabs.currentIndex()]
+        if self.frame:
+            if self._drawn.get(view) is not self.frame:
+                self._drawn[view] = self.frame
+                view.show_frame(self.frame)
+            view.mark(self._choice.variable_of(self.frame.problem))
+
+    def _pick(self, variable: int) -> None:
+        """A second click on a variable lets go of it."""
+        if self.frame:
+            again = variable == self._choice.variable_of(self.frame.problem)
+            self._choice.choose(self.frame.problem, None if again else variable)

@@ -1,0 +1,99 @@
+"""The list of biases, each as it stands with the selected instances."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from gui.memory import keep, recall
+from gui.studio import Studio
+from gui.widgets.controls import Dropdown
+from gui.widgets.text import free_name
+from solver.problems.problem import AnyProblem
+from solver.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from solver.store.fitting import BiasFit
+
+REMEMBERED = "solve/bias"
+
+
+class BiasPicker(Dropdown):
+    refreshed = Signal()
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(
+            {"No bias": None}, "Experience from earlier runs, to make this one cheaper"
+        )
+        self._studio = studio
+        self._worker = studio.worker(self)
+        self._problems: Sequence[AnyProblem] = ()
+        self._fits: dict[str, BiasFit] = {}
+        # Selected as soon as the list has it.
+        self._wanted: str = recall(studio.settings, REMEMBERED, "")
+        self.currentIndexChanged.connect(self._remember)
+        studio.workspace_changed.connect(self._refresh)
+
+    @property
+    def chosen(self) -> "BiasFit | None":
+        return self._fits.get(self.value)
+
+    @property
+    def best(self) -> "BiasFit | None":
+        return next(
+            (one for one in self._fits.values() if one.same_family and not one.refusal), None
+        )
+
+    def set_problems(self, problems: Sequence[AnyProblem]) -> None:
+        self._problems = problems
+        self._refresh()
+
+    def want(self, name: str) -> None:
+        self._wanted = name
+        self._refresh()
+
+    def series_name(self) -> str:
+        """The bias that a series adds to: the chosen one, or else a new one."""
+        first = self._problems[0] if self._problems else None
+        stem = first and (first.family or first.name.rstrip("0123456789-_ "))
+        return self.value or self._wanted or free_name(stem or "series", set(self._fits))
+
+    def _remember(self) -> None:
+        self._wanted = ""
+        keep(self._studio.settings, REMEMBERED, self.value or "")
+
+    def _refresh(self) -> None:
+        if self._problems:
+            self._worker.start(partial(_fits_for_all, self._studio, self._problems), self._show)
+
+    def _show(self, fits: "list[BiasFit]") -> None:
+        self._fits = {fit.row.name: fit for fit in fits}
+        options: dict[str, str | None] = {"No bias": None}
+        for name, fit in self._fits.items():
+            options[f"{name} (cannot apply)" if fit.refusal else f"{name} "] = name
+        self.set_options(options)
+        if self._wanted in self._fits:
+            self.select(self._wanted)
+            self._wanted = ""
+        self.refreshed.emit()
+
+
+def _fits_for_all(
+    studio: Studio, problems: Sequence[AnyProblem], progress: Progress
+) -> "list[BiasFit]":
+    """Each bias as it stands with the instance that it suits least."""
+    from solver.store.fitting import offer_biases
+
+    def misfit(fit: "BiasFit") -> tuple[bool, bool]:
+        return bool(fit.refusal), not fit.same_family
+
+    kinds = {(one.family, one.size, one.distances is None): one for one in problems}
+    worst: dict[str, BiasFit] = {}
+    for problem in kinds.values():
+        progress.check()
+        for fit in offer_biases(studio.workspace(), problem):
+            if fit.refusal and len(kinds) > 1:
+                fit = fit._replace(refusal=f"{fit.refusal} ({problem.name})")
+            worst[fit.row.name] = max(worst.get(fit.row.name, fit), fit, key=misfit)
+    return sorted(worst.values(), key=misfit)

@@ -1,0 +1,114 @@
+"""The plot of how runs improve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gui.panels.methods import method_colours, method_name
+from gui.panels.solve.queue import QueuedRun
+from gui.plots.plot import Plot, Series
+from gui.studio import Studio
+from gui.widgets.controls import Dropdown, check_box
+from solver.problems.problem import BlackBox
+
+MOST_RUNS = 16
+# With more runs than this, means and the finders of improvements would crowd the plot.
+MOST_DETAILED = 2
+AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations": "generation"}
+FINDER_COLOURS = (2, 3, 5, 4, 6, 1)
+
+
+class ProgressPlot(Plot):
+    def __init__(self, studio: Studio) -> None:
+        self.axis = Dropdown(AXES, "What to plot the values against")
+        self.violations = check_box("Violations", "Show the way to the first valid solution")
+        super().__init__(studio, "", tools=[self.violations, self.axis])
+        self._runs: Sequence[QueuedRun] = ()
+        self._finished: dict[tuple[object, ...], list[Series]] = {}
+        self._is_one_moment = self._is_for_function = False
+        self.axis.currentIndexChanged.connect(self._plot)
+        self.violations.toggled.connect(self._plot)
+
+    def show_runs(self, runs: Sequence[QueuedRun]) -> None:
+        if self._runs and runs and runs[-1].problem is not self._runs[-1].problem:
+            self.item.enableAutoRange()
+        self._runs = runs[-MOST_RUNS:]
+        if runs and isinstance(runs[-1].problem, BlackBox) != self._is_for_function:
+            self._is_for_function = not self._is_for_function
+            self.axis.select("evaluations" if self._is_for_function else "cpu_seconds")
+        self._plot()
+
+    def _plot(self) -> None:
+        traces = {run: run.trace() for run in self._runs}
+        violations = [trace["violations"] for trace in traces.values() if len(trace)]
+        is_none_valid = bool(violations and violations[-1][-1])
+        self.violations.setVisible(any(one.any() for one in violations) and not is_none_valid)
+        is_asked = self.violations.isChecked() and not self.violations.isHidden()
+        measure = "violations" if is_none_valid or is_asked else "best"
+        is_detailed = len(traces) <= MOST_DETAILED and measure == "best"
+        known, self._finished = self._finished, {}
+        colours = method_colours(run.method for run in traces)
+        series = []
+        for run, trace in traces.items():
+            key = (run, colours[run.method], self.axis.value, measure, is_detailed)
+            lines = known.get(key) or _lines(trace, *key)
+            series += lines
+            if run.result:
+                self._finished[key] = lines
+        if is_detailed:
+            series += _finders(list(traces.values()), self.axis.value)
+        self.set_series(series)
+        self._frame(series)
+        self._name(measure)
+
+    def _name(self, measure: str) -> None:
+        if not self._runs:
+            self.title.setText("Waiting for the first generation")
+            self.mark_level("", None)
+            return
+        problem = self._runs[-1].problem
+        names = {run.problem.name for run in self._runs}
+        self.title.setText(problem.name if len(names) == 1 else f"{len(names)} instances")
+        across = self.axis.currentText()
+        if self._is_for_function and self.axis.value == "evaluations":
+            across = "Calls to the function"
+        if measure == "violations":
+            self.name_axes(across, "Constraints broken")
+            self.mark_level("valid", 0)
+            return
+        self.name_axes(across, f"Best value ({problem.sense}imised)")
+        optima = {run.problem.optimum for run in self._runs}
+        self.mark_level("stated optimum", problem.optimum if len(optima) == 1 else None)
+
+    def _frame(self, series: Sequence[Series]) -> None:
+        """Around a run of one generation, pyqtgraph would show negative times."""
+        ends = {float(one.x[end]) for one in series if len(one.x) for end in (0, -1)}
+        was_one_moment, self._is_one_moment = self._is_one_moment, len(ends) == 1
+        if self._is_one_moment:
+            self.item.setXRange(0, 2 * ends.pop() or 1)
+        elif was_one_moment:
+            self.item.enableAutoRange()
+
+
+def _lines(
+    trace: np.ndarray, run: QueuedRun, colour: int, axis: str, measure: str, with_mean: bool
+) -> list[Series]:
+    x, y = trace[axis], trace[measure]
+    lines = [Series(run.method, x, y, colour, "steps")]
+    if with_mean and np.isfinite(trace["mean"]).any():
+        lines.append(Series("population mean", x, trace["mean"], colour, "dashed"))
+    return [*lines, Series("", x[-1:], y[-1:], colour, "points")]
+
+
+def _finders(traces: Sequence[np.ndarray], axis: str) -> list[Series]:
+    """A mark at each improvement, named after the method that made it."""
+    if not traces:
+        return []
+    steps = np.concatenate([trace[np.diff(trace["best"], prepend=np.nan) != 0] for trace in traces])
+    steps = steps[np.isfinite(steps["best"]) & (steps["method"] != "")]
+    series = []
+    for place, finder in enumerate(dict.fromkeys(steps["method"].tolist())):
+        own, colour = steps[steps["method"] == finder], FINDER_COLOURS[place % len(FINDER_COLOURS)]
+        name = f"found by {method_name(finder)}"
+        series.append(Series(name, own[axis], own["best"], colour, "points"))
+    return series

@@ -1,0 +1,151 @@
+"""The Runs tab: this session's runs as a plot and a table, and what to do with them."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from gui.panels.methods import OUTCOME_HELP, outcome_words
+from gui.panels.solve.progress_plot import ProgressPlot
+from gui.panels.solve.queue import QueuedRun, RunQueue
+from gui.panels.solve.verdict import Verdict, twins
+from gui.studio import Studio
+from gui.widgets.controls import button
+from gui.widgets.empty import EmptyState
+from gui.widgets.job_strip import JobStrip
+from gui.widgets.layout import STRETCH, column, holder, row
+from gui.widgets.table import Column, RecordTable
+from gui.widgets.text import counted, duration, free_name
+from solver.runtime.progress import Progress
+from solver.store.biases import BiasRow
+
+
+def outcome(run: QueuedRun) -> str:
+    return outcome_words(run.result) if run.result and run.state == "done" else run.state
+
+
+COLUMNS = (
+    Column("Run", lambda run: run.stored_id, "Its number in the workspace", str, numeric=True),
+    Column("Instance", lambda run: run.problem.name, "Select several runs to compare them"),
+    Column("Method", lambda run: run.method, "The algorithm and its bias"),
+    Column("Outcome", outcome, OUTCOME_HELP),
+    Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=90),
+    Column("Evaluations", lambda run: run.figure("evaluations"), "Or calls", numeric=True),
+    Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 80),
+)
+
+
+class RunList(QWidget):
+    # A `BiasRow` that was just learned.
+    learned = Signal(object)
+    # The user wants a bias tested on the family of this problem.
+    test_requested = Signal(object)
+
+    def __init__(self, studio: Studio, queue: RunQueue) -> None:
+        super().__init__()
+        self._studio, self._queue = studio, queue
+        self._learner = studio.worker(self)
+        self.plot = ProgressPlot(studio)
+        self.table = RecordTable(COLUMNS)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verdict = Verdict(studio, self._request_test)
+        self.learn_button = button(
+            "Learn a bias from these runs",
+            "From the selected runs if there are several, else from every unbiased run of this "
+            "family in the list (Ctrl+L)",
+            self.learn,
+        )
+        self.compare_button = button(
+            "Compare", "Plot these runs' distributions on the Experiments page", self._compare
+        )
+        self.clear_button = button(
+            "Clear", "Empty this list; the runs stay stored", self.clear, "quiet"
+        )
+        actions = row(self.learn_button, self.compare_button, STRETCH, self.clear_button)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.plot)
+        halves.addWidget(holder(column(self.verdict, self.table, actions, spacing=6)))
+        halves.setStretchFactor(0, 1)
+        halves.setSizes([320, 190])
+        self.state = EmptyState(
+            halves,
+            "Ready to solve",
+            "Select one or more instances and press Solve. It needs no settings.",
+        )
+        self.setLayout(column(JobStrip(self._learner), (self.state, 1)))
+        self.table.on_delete_key(lambda: queue.remove(self.table.selected()))
+        self._learner.busy_changed.connect(self._enable)
+
+    def focus(self) -> QueuedRun | None:
+        selected = self.table.selected()
+        return selected[-1] if selected else self._queue.newest
+
+    def refill(self) -> None:
+        self.table.blockSignals(True)
+        self.table.set_rows(self._queue.runs)
+        self.table.blockSignals(False)
+        self.state.set_empty(not self._queue.runs)
+        self.verdict.show_runs(self._queue.runs)
+        self._enable()
+        self._draw()
+
+    def showEvent(self, _event: object) -> None:
+        self._draw()
+
+    def clear(self) -> None:
+        self._queue.remove([run for run in self._queue.runs if run.state in ("done", "failed")])
+
+    def learn(self) -> None:
+        if not self.learn_button.isEnabled():
+            self._studio.notify("A bias is learned from finished runs that had none.")
+            return
+        runs = self._teachers()
+        ids = [run.stored_id for run in runs if run.stored_id is not None]
+
+        def job(progress: Progress) -> BiasRow:
+            from solver.store.learning import learn_from_runs
+
+            workspace = self._studio.workspace()
+            taken = {bias.name for bias in workspace.biases.find()}
+            name = free_name(runs[-1].problem.family or "bias", taken)
+            return learn_from_runs(workspace, name, ids, progress=progress)
+
+        self._learner.start(job, self._announce, message="Learning a bias")
+
+    def _draw(self) -> None:
+        if not self.isVisible():
+            return
+        selected, focus = self.table.selected(), self.focus()
+        if not selected and focus:
+            self.table.reveal(focus)
+        if len(selected) < 2:
+            selected = [run for run in self._queue.runs if focus and run.problem is focus.problem]
+        self.plot.show_runs([run for run in selected if run.result or run.recorder])
+
+    def _announce(self, bias: BiasRow) -> None:
+        self._studio.workspace_changed.emit()
+        self.learned.emit(bias)
+        self._studio.notify(
+            f"Learned “{bias.name}” from {counted(bias.runs, 'run')}. Now solve other instances.",
+            ("Show it", partial(self._studio.open, "experience", bias)),
+        )
+
+    def _teachers(self) -> list[QueuedRun]:
+        runs, focus = self.table.selected(), self.focus()
+        if len(runs) < 2 and focus:
+            runs = [run for run in self._queue.runs if run.problem.family == focus.problem.family]
+        return [run for run in runs if run.result and run.is_unbiased]
+
+    def _compare(self) -> None:
+        runs = self.table.selected()
+        if len(runs) < 2:
+            runs = [run for pair in twins(self._queue.runs) for run in pair] or self._queue.runs
+        self._studio.open("experiments", [run.stored_id for run in runs if run.stored_id])
+
+    def _request_test(self) -> None:
+        for _, biased in twins(self._queue.runs)[-1:]:
+            self.test_requested.emit(biased.problem)
+
+    def _enable(self) -> None:
+        self.learn_button.setEnabled(bool(self._teachers()) and not self._learner.busy)
+        self.compare_button.setEnabled(any(run.stored_id for run in self._queue.runs))

@@ -1,0 +1,42 @@
+"""Choosing the run that the Solution and Model tabs show, and one to set beside it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from gui.panels.solve.queue import QueuedRun
+from gui.widgets.controls import Dropdown
+from gui.widgets.layout import row
+from gui.widgets.text import label
+
+MOST_LISTED = 100
+
+
+class RunPicker(QWidget):
+    picked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.run = Dropdown({}, "The run to show")
+        self.other = Dropdown({"no other run": None}, "A run to compare it with")
+        self._options: dict[str, QueuedRun] = {}
+        for choice in (self.run, self.other):
+            choice.setMinimumContentsLength(24)
+            choice.setProperty("role", "minor")
+            choice.currentIndexChanged.connect(self.picked)
+        self.setLayout(row(self.run, label("beside", "muted"), self.other, spacing=6))
+
+    def show_runs(
+        self, runs: Sequence[QueuedRun], focus: QueuedRun | None, other: QueuedRun | None
+    ) -> None:
+        begun = [run for run in runs if run.state != "queued"][-MOST_LISTED:]
+        options = {run.title: run for run in (*reversed(begun), focus, other) if run}
+        if options != self._options:
+            self._options = options
+            self.run.set_options(options)
+            self.other.set_options({"no other run": None} | options)
+        self.blockSignals(True)
+        self.run.select(focus)
+        self.other.select(other)
+        self.blockSignals(False)

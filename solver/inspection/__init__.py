@@ -1,0 +1,1 @@
+"""What a run has learned about a problem, arranged for people to look at."""

@@ -1,0 +1,62 @@
+"""Earlier answers: finding the last one, and carrying it over to a changed problem."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.experience.variables import Variables
+from solver.problems.problem import AnyProblem, Problem
+from solver.store.run_filter import RunFilter
+from solver.store.workspace import Workspace
+
+# Of the latest runs, at most this many instances are loaded to see if their variables match.
+MOST_INSTANCES_TRIED = 8
+MOST_RUNS_SEARCHED = 500
+
+
+class StoredAnswer(NamedTuple):
+    """A run's solution, with the problem as it was then."""
+
+    run_id: int | None
+    problem: AnyProblem
+    solution: np.ndarray
+
+    def fits(self, problem: AnyProblem) -> bool:
+        return Variables.of(self.problem).resembles(Variables.of(problem))
+
+    def values_for(self, problem: AnyProblem) -> np.ndarray:
+        """Its value for each of another problem's variables, by name; −1 for a new one."""
+        places = Variables.of(self.problem).places_of(Variables.of(problem))
+        return np.where(places >= 0, self.solution[places].astype(np.int8), -1)
+
+    def start_for(self, problem: AnyProblem) -> str:
+        """As `Settings.start` takes it. A new variable starts at 0."""
+        bits = self.values_for(problem).clip(0).astype(np.uint8)
+        bits = problem.completed(bits) if isinstance(problem, Problem) else bits
+        return (bits + ord("0")).tobytes().decode()
+
+
+def last_answer(
+    workspace: Workspace, problem: AnyProblem, before: int | None = None
+) -> StoredAnswer | None:
+    """The latest valid answer to an instance of this name; failing that, on these named variables.
+
+    Given `before`, only runs with a lower number count.
+    """
+    runs = workspace.runs
+    rows = runs.find(RunFilter(status="finished", text=problem.name), limit=MOST_RUNS_SEARCHED)
+    rows = [row for row in rows if row.instance == problem.name]
+    if problem.variable_names.given:
+        rows += runs.find(RunFilter(status="finished"), limit=MOST_RUNS_SEARCHED)
+    tried: set[int] = set()
+    for row in rows:
+        is_earlier = before is None or row.id < before
+        is_alike = problem.size / 2 <= row.size <= 2 * problem.size
+        if is_earlier and is_alike and row.best is not None and row.instance_id not in tried:
+            answer = StoredAnswer(row.id, runs.problem(row.id), runs.result(row.id).solution)
+            if answer.fits(problem):
+                return answer
+            tried.add(row.instance_id)
+            if len(tried) == MOST_INSTANCES_TRIED:
+                break
+    return None
