@@ -17,8 +17,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from solver.operations.solving import RunRequest
-
 REPEATS = 5
 STORED_RUNS = 100_000
 RUN_SECONDS = 4.0
@@ -77,10 +75,11 @@ class Probe:
 
     def open(self, page: Any, **parameters: Any) -> Any:
         """An instance with no known optimum, so that a run lasts as long as it is told to."""
+        from gui.panels.instances.sources import InstanceSource, OpenInstance
         from solver.problems.generators import generate
 
         problem = generate(prove=False, **parameters)
-        page.instances.add({problem.name: problem})
+        page.library.add([OpenInstance(problem.name, problem, InstanceSource(recipe=parameters))])
         self.settle()
         return problem
 
@@ -107,7 +106,7 @@ def first_run(probe: Probe) -> dict[str, float]:
     started = time.perf_counter()
     pause = probe.preload()
     page = probe.solve_page()
-    pause = max(pause, probe.wait(page.instances.selected))
+    pause = max(pause, probe.wait(page.library.selected))
     page.run.setup.details.seed.setText("1")
     pause = max(pause, probe.run(page, page.run.setup.runs()), probe.settle())
     return {"pause": pause, "seconds": time.perf_counter() - started}
@@ -115,6 +114,7 @@ def first_run(probe: Probe) -> dict[str, float]:
 
 def pauses(probe: Probe) -> dict[str, float]:
     from gui.panels.solve.queue import QueuedRun
+    from solver.operations.solving import RunRequest
     from solver.search.settings import Settings
 
     page = probe.solve_page()
@@ -140,6 +140,7 @@ def pauses(probe: Probe) -> dict[str, float]:
 def watching(probe: Probe) -> dict[str, float]:
     """The same seeded run, stored either way: in the window, and with nobody watching."""
     from gui.panels.solve.queue import QueuedRun
+    from solver.operations.solving import RunRequest
     from solver.search.run import solve
     from solver.search.settings import Settings
     from solver.store.solving import solve_and_record
@@ -147,7 +148,7 @@ def watching(probe: Probe) -> dict[str, float]:
     page = probe.solve_page()
     probe.settle()
     problem = probe.open(page, kind="spinglass", side=20)
-    generations = solve(problem, RunRequest(settings=Settings(time_limit=RUN_SECONDS))).generations
+    generations = solve(problem, Settings(time_limit=RUN_SECONDS)).generations
     settings = Settings(time_limit=None, generations=generations)
     workspace = probe.window.studio.workspace()
 
@@ -164,7 +165,7 @@ def watching(probe: Probe) -> dict[str, float]:
                 page, [QueuedRun(problem, RunRequest(settings=settings))], interval=25
             )
         )
-        page.run.clear()
+        page.run.runs.clear()
         ratios.append([one / other for one, other in zip(watched, plain, strict=True)])
     wall, cpu = map(statistics.median, zip(*ratios, strict=True))
     return {"wall": wall - 1, "cpu": cpu - 1}

@@ -44,7 +44,7 @@ PAGES = (
     PageEntry(
         "solve",
         "Solve",
-        "Solve instances, and inspect the models of a run",
+        "Solve instances or your own function, read the answer, and inspect the model",
         "gui.panels.solve.page:SolvePage",
     ),
     PageEntry(

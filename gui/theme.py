@@ -24,6 +24,8 @@ class Theme:
     border: str
     text: str
     muted: str
+    # For marks that should recede; too faint for text.
+    dim: str
     accent: str
     on_accent: str
     selection: str
@@ -44,6 +46,7 @@ LIGHT = Theme(
     border="#d9dee6",
     text="#1c2430",
     muted="#5d6877",
+    dim="#b4bcc8",
     accent="#0072b2",
     on_accent="#ffffff",
     selection="#dcecf7",
@@ -59,6 +62,7 @@ DARK = Theme(
     border="#363e4a",
     text="#e4e8ee",
     muted="#9aa5b4",
+    dim="#596474",
     accent="#56b4e9",
     on_accent="#0d1620",
     selection="#27455c",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -24,6 +24,7 @@ MOST_SMOOTH_LINES = 3000
 MOST_BOLD_LINES = 400
 MOST_DOTS = 20_000
 MOST_NAMED = 40
+LEAST_ROOM_FOR_A_NAME = 45
 REACH_PIXELS = 14
 
 
@@ -40,7 +41,8 @@ class Dots(NamedTuple):
     name: str
     variables: np.ndarray
     colour: str
-    symbol: str = "o"
+    # Larger, so that it shows as a ring around the dots that lie on it.
+    is_halo: bool = False
 
 
 class GraphFigure(Figure):
@@ -56,6 +58,8 @@ class GraphFigure(Figure):
         self._layers: list[Any] = []
         self._marks: list[Any] = []
         self._legend = self.add_legend()
+        self._resized = QTimer(self, singleShot=True, interval=50)
+        self._resized.timeout.connect(self.redraw)
         self.item.hideAxis("left")
         self.item.hideAxis("bottom")
         self.item.setAspectLocked(True)
@@ -95,7 +99,8 @@ class GraphFigure(Figure):
 
     def redraw(self) -> None:
         items, keys = [], []
-        size = float(np.clip(110 / np.sqrt(len(self.places) or 1) - 3, 2, 9))
+        room = min(self.view.width(), self.view.height()) / np.sqrt(len(self.places) or 1)
+        size = float(np.clip(room / 4.5, 2, 10))
         line_count = sum(len(layer.pairs.first) for layer in self.lines)
         for layer in self.lines:
             is_bold = len(layer.pairs.first) <= MOST_BOLD_LINES and not layer.faint
@@ -108,15 +113,15 @@ class GraphFigure(Figure):
             items.append(self._strokes(layer.pairs, pen))
         for dots in self.dots:
             colour_name = getattr(themes.current, dots.colour)
-            keys.append(Key(dots.name, colour_name, None, dots.symbol))
+            keys.append(Key(dots.name, colour_name, None, "o"))
             places = self.places[dots.variables[:: 1 + len(dots.variables) // MOST_DOTS]]
-            looks = {"size": size, "symbol": dots.symbol, "pen": None, "brush": colour_name}
+            looks = {"size": size * (1.9 if dots.is_halo else 1), "pen": None, "brush": colour_name}
             items.append(pg.ScatterPlotItem(pos=places, **looks))
         for item in items:
             # Most repaints are for the sake of a mark or a neighbour; exports must stay vectors.
             if not self.is_exporting:
                 item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
-        if len(self.places) <= MOST_NAMED:
+        if len(self.places) <= MOST_NAMED and room >= LEAST_ROOM_FOR_A_NAME:
             muted = themes.current.muted
             items += [self._name(place, muted, None, 1) for place in range(len(self.places))]
         self._layers = self._replace(self._layers, items)
@@ -132,6 +137,9 @@ class GraphFigure(Figure):
         for layer in self.lines:
             for one, other in zip(*(ends.tolist() for ends in layer.pairs), strict=True):
                 yield [_kind(layer.name, "edge"), self._names[one], self._names[other], None, None]
+
+    def resizeEvent(self, _event: object) -> None:
+        self._resized.start()
 
     def _pen(self, colour: str, width: float) -> QPen:
         pen: QPen = pg.mkPen(QColor(getattr(themes.current, colour)), width=width * self.density)

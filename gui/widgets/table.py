@@ -51,13 +51,15 @@ def cell_text(value: Any) -> str:
 @dataclass(frozen=True)
 class Column:
     title: str
-    # What a row is sorted by; `text` turns it into what is shown.
+    # `text` turns it into what is shown.
     value: Callable[[Any], Any]
     tooltip: str = ""
     text: Callable[[Any], str] = cell_text
     numeric: bool = False
     # Its usual width in pixels; columns without one share the rest.
     width: int | None = None
+    # Turns a value into what it is sorted by.
+    order: Callable[[Any], Any] | None = None
 
     def show(self, item: Any) -> str:
         value = self.value(item)
@@ -238,11 +240,13 @@ class RecordTable(QTableView):
         header = self.horizontalHeader()
         if not 0 <= header.sortIndicatorSection() < len(self._model.columns):
             return rows
-        value = self._model.columns[header.sortIndicatorSection()].value
+        column = self._model.columns[header.sortIndicatorSection()]
+        value, order = column.value, column.order
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         known = [item for item in rows if not is_missing(value(item))]
         missing = [item for item in rows if is_missing(value(item))]
-        return sorted(known, key=value, reverse=descending) + missing
+        key = (lambda item: order(value(item))) if order else value
+        return sorted(known, key=key, reverse=descending) + missing
 
     def _sort(self) -> None:
         self.set_rows(self.rows)

@@ -1,6 +1,7 @@
 """Text that stays text: Qt would otherwise read a user's "<b>" as markup."""
 
 import html
+import re
 from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any
@@ -38,6 +39,19 @@ def listed(names: Sequence[str], chosen: Collection[Any], most: int) -> str:
     """The names at the chosen places, as in "a, b and 7 more"."""
     first = ", ".join(names[int(place)] for place in islice(chosen, most))
     return first + (f" and {len(chosen) - most:,} more" if len(chosen) > most else "")
+
+
+def containing(names: Sequence[str], places: list[int], text: str) -> list[int]:
+    """Those places whose name has each word of the text, in any letter case."""
+    for word in text.casefold().split():
+        places = [place for place in places if word in names[place].casefold()]
+    return places
+
+
+def natural_key(name: str) -> list[str | int]:
+    """It sorts x2 before x10."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def free_name(wanted: str, taken: set[str]) -> str:

@@ -20,6 +20,8 @@ class StoredAnswer(NamedTuple):
     run_id: int | None
     problem: AnyProblem
     solution: np.ndarray
+    # None if it was not valid.
+    best: float | None
 
     def fits(self, problem: AnyProblem) -> bool:
         return Variables.of(self.problem).resembles(Variables.of(problem))
@@ -53,7 +55,8 @@ def last_answer(
         is_earlier = before is None or row.id < before
         is_alike = problem.size / 2 <= row.size <= 2 * problem.size
         if is_earlier and is_alike and row.best is not None and row.instance_id not in tried:
-            answer = StoredAnswer(row.id, runs.problem(row.id), runs.result(row.id).solution)
+            solution = runs.result(row.id).solution
+            answer = StoredAnswer(row.id, runs.problem(row.id), solution, row.best)
             if answer.fits(problem):
                 return answer
             tried.add(row.instance_id)

@@ -99,9 +99,10 @@ class User:
         """Picks from a drop-down list the entry that contains these words."""
         place = box.findText(words, Qt.MatchFlag.MatchContains)
         assert box.isVisible() and box.isEnabled() and place >= 0, words
-        while box.currentIndex() != place:
+        for _ in range(abs(place - box.currentIndex())):
             key = Qt.Key.Key_Down if place > box.currentIndex() else Qt.Key.Key_Up
             self.qtbot.keyClick(box, key)
+        assert words.lower() in box.currentText().lower()
 
     def click_row(self, table, place, modifier=Qt.KeyboardModifier.NoModifier):
         index = table.model().index(place, 0)

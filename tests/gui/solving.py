@@ -29,7 +29,7 @@ def open_instances(user, *paths):
 
 def solve(user, page, seed=1):
     if not page.run.setup.details.isVisible():
-        user.click("Settings")
+        user.click(page.run.setup.more)
     user.type(page.run.setup.details.seed, seed)
     user.click(page.run.solve_button)
     finish(user, page)
@@ -39,6 +39,17 @@ def solve(user, page, seed=1):
 def finish(user, page):
     user.wait(lambda: not page.run.queue.busy)
     user.settle()
+
+
+def show_tab(user, page, title):
+    user.click_tab(page.run.tabs, title)
+    user.settle()
+
+
+def save_solution(user, page):
+    show_tab(user, page, "Solution")
+    user.click("Save solution…")
+    show_tab(user, page, "Runs")
 
 
 def read_csv(path):

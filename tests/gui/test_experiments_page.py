@@ -115,7 +115,7 @@ def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, d
     user.settle()
     form = page.bias_test.form
     assert (form.source.value, form.design.value) == (source, design) and form.note.text()
-    assert {one.size for one in page.instances.selected()} == selected
+    assert {one.size for one in page.instances.library.problems()} == selected
 
 
 def test_instances_that_fail_are_listed(user, tmp_path):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.gui.solving import finish, open_instances, solve, write_instances
+from tests.gui.solving import finish, open_instances, save_solution, solve, write_instances
 
 
 @pytest.mark.parametrize("key", ["solve", "experience", "experiments"])
@@ -41,10 +41,10 @@ def test_saving_where_it_cannot_be_done_says_so_and_harms_nothing(
     solve(user, page)
     (tmp_path / "file").write_text("kept")
     answers.append(tmp_path / "file" / "best.sol")
-    user.click("Save solution…")
+    save_solution(user, page)
     assert "went wrong" not in user.take_warning()
     for kind in ("PNG", "SVG", "CSV"):
         answers.append(tmp_path / "file" / f"plot.{kind.lower()}")
-        user.pick(page.run.plot.export_button, kind)
+        user.pick(page.run.runs.plot.export_button, kind)
         assert "went wrong" not in user.take_warning()
     assert (tmp_path / "file").read_text() == "kept"

@@ -236,7 +236,7 @@ def test_typed_numbers_mean_what_was_meant_or_are_refused():
 
 def test_a_warning_covers_nothing_stays_with_its_page_and_goes_with_a_retry(user, window, tmp_path):
     page = user.visit("solve")
-    user.click("Settings")
+    user.click(page.run.setup.more)
     user.type(page.run.setup.details.time_limit, "soon")
     user.click(page.run.solve_button)
     assert user.take_warning() == window.messages.shown.text

@@ -1,29 +1,32 @@
 import gc
-import math
 import weakref
-from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from gui.panels.solve.graph_layout import draw_graph
-from PySide6.QtCore import QObject, Qt, QThread
+from PySide6.QtCore import QObject, QThread
 
 from fca.advisor.discrete import choose
 from gui.panels.methods import with_names
-from gui.panels.solve import model_panel, queue, recorder, setup
+from gui.panels.solve import queue, recorder, setup
 from solver.operations.solving import AlgorithmChoice
 from solver.operations.verdicts import RunPair, judge_bias
 from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Progress
 from solver.search.result import Point
 from solver.store.database import WorkspaceError
 from solver.store.runs import Runs
 from solver.store.workspace import Workspace
 from tests.gui.conftest import flush_deletions
-from tests.gui.solving import finish, open_instances, read_csv, solve, write_instances
+from tests.gui.solving import (
+    finish,
+    open_instances,
+    save_solution,
+    show_tab,
+    solve,
+    write_instances,
+)
 
 
 @pytest.fixture
@@ -47,50 +50,12 @@ def start(user, page):
     return page.run.queue.newest
 
 
-def test_inspect_a_model_runs_an_example_and_shows_its_networks(user, tmp_path, monkeypatch):
-    monkeypatch.setattr(recorder, "MOST_MODELS", 4)
-    monkeypatch.setattr(model_panel, "SHOW_MS", 0)
-    page = user.visit("solve")
-    user.click("Settings")
-    user.type(page.run.setup.details.population, 64)
-    user.visit("home")
-    user.click("Watch an example")
-    user.wait(lambda: page.run.queue.runs)
-    finish(user, page)
-    (run,) = page.run.queue.runs
-    user.wait(lambda: page.model.slider.value() == page.model.slider.maximum())
-    user.settle()
-    assert not page.model.state.empty
-    side = math.isqrt(run.problem.size)
-    user.qtbot.keyClick(page.model.slider, Qt.Key.Key_Home)
-    user.settle()
-    point, model = run.recorder.snapshots()[0]
-    assert page.model.caption.text().startswith(f"Generation {point.generation},")
-    splits = Counter(zip(*(part.tolist() for part in model.splits()), strict=True))
-
-    # The example is a torus, on which distances are known without a search.
-    def distance(one, other):
-        gaps = np.abs(np.subtract(divmod(one, side), divmod(other, side)))
-        return np.minimum(gaps, side - gaps).sum()
-
-    expected = np.bincount([distance(*pair) for pair in splits.elements()])[1:] / splits.total()
-    assert np.allclose(page.model.histogram.series[0].y, expected)
-    page.model.matrix.export(tmp_path / "matrix.csv")
-    rows = read_csv(tmp_path / "matrix.csv")[1:]
-    assert {(int(tree), int(test)): int(count) for tree, test, count in rows} == splits
-
-    user.click_tab(page.model.tabs, "Decision tree")
-    user.click("Largest")
-    root = page.model.tree.outline.topLevelItem(0)
-    assert root.child(1).text(0) == f"x{model.tests[page.model.tree.variable.value()]} = 1"
-
-
 @pytest.mark.parametrize("algorithm", ["hBOA", "Annealing", "Local search", "Exact"])
 def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, workspace_path):
     user.choose(page.run.setup.algorithm, algorithm)
     runs = solve(user, page)
     assert [run.result.best for run in runs] == pytest.approx([run.problem.optimum for run in runs])
-    assert page.run.plot.series[0].y[-1] == pytest.approx(runs[-1].result.best)
+    assert page.run.runs.plot.series[0].y[-1] == pytest.approx(runs[-1].result.best)
     with Workspace(workspace_path) as workspace:
         assert [row.status for row in workspace.runs.find()] == ["finished"] * 3
 
@@ -99,7 +64,7 @@ def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):
     user.click_row(page.instances.table, 0)
     user.click("Auto")
     user.settle()
-    advice, shown = choose(page.instances.selected()[0], studio.workspace()), page.run.setup
+    advice, shown = choose(page.instances.library.problems()[0], studio.workspace()), page.run.setup
     assert shown.algorithm.value == advice.algorithm
     assert shown.hint.text() == with_names(advice.reason)
     user.choose(shown.algorithm, "Local" if advice.algorithm != "ils" else "Exact")
@@ -112,7 +77,7 @@ def test_reasons_name_algorithms_as_the_window_does():
 
 
 def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeypatch):
-    wanted = dict(zip(page.instances.selected(), ("ils", "hboa", "ils"), strict=True))
+    wanted = dict(zip(page.instances.library.problems(), ("ils", "hboa", "ils"), strict=True))
     monkeypatch.setattr(
         setup, "choose", lambda problem, _: AlgorithmChoice(wanted[problem], None, "Why.")
     )
@@ -181,7 +146,9 @@ def test_an_ambiguous_file_is_asked_about_and_bad_ones_are_listed(user, answers,
     (tmp_path / "page.json").write_text("<html>")
     answers.append("QUBO: maximise")
     page = open_instances(user, tmp_path)
-    assert [(one.family, one.sense) for one in page.instances.selected()] == [("qubo", "max")] * 2
+    assert [(one.family, one.sense) for one in page.instances.library.problems()] == [
+        ("qubo", "max")
+    ] * 2
     warning = user.take_warning()
     assert "empty.cnf: is empty" in warning and "page.json: is a web page" in warning
 
@@ -198,14 +165,14 @@ def test_generated_instances_follow_the_form(user, answers):
     user.click("Generate…")
     user.settle()
     expected = [generate("spinglass", seed, side=4) for seed in (0, 1)]
-    assert [(one.name, one.optimum) for one in page.instances.selected()] == [
+    assert [(one.name, one.optimum) for one in page.instances.library.problems()] == [
         (one.name, one.optimum) for one in expected
     ]
     assert "16 variables, 32 edges" in page.instance.facts.text()
 
 
 def test_a_senseless_setting_is_refused_before_any_run(user, page):
-    user.click("Settings")
+    user.click(page.run.setup.more)
     user.type(page.run.setup.details.time_limit, "-1")
     user.click(page.run.solve_button)
     assert "time limit" in user.take_warning() and not page.run.queue.runs
@@ -236,7 +203,7 @@ def test_a_result_that_cannot_be_stored_can_still_be_saved(
     (run,) = solve(user, page)
     assert "disk is full" in user.take_warning()
     answers.append(tmp_path / "best.sol")
-    user.click("Save solution…")
+    save_solution(user, page)
     assert (tmp_path / "best.sol").read_text().strip() == run.result.bits
 
 
@@ -253,7 +220,7 @@ def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page,
     user.click("Pruning")
     plain, biased = solve(user, page, seed=2)[-2:]
     assert plain.result.settings.pruning and not biased.result.settings.pruning
-    assert "over 1 pair" in page.run.verdict.message.text()
+    assert "over 1 pair" in page.run.runs.verdict.message.text()
     save_problem(generate("nk", size=30), tmp_path / "other.json")
     open_instances(user, tmp_path / "other.json")
     assert "cannot apply: its statistics are per variable" in page.run.setup.hint.text()
@@ -266,12 +233,13 @@ def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page,
 def test_a_run_whose_models_were_dropped_replays_them(user, page, monkeypatch):
     monkeypatch.setattr(queue, "RUNS_WITH_MODELS", 1)
     first = solve(user, page)[0]
-    user.click_row(page.run.table, 0)
+    user.click_row(page.run.runs.table, 0)
     assert first.recorder is None
+    show_tab(user, page, "Model")
     user.click("Replay")
     finish(user, page)
     assert first.recorder.latest.evaluations == first.result.evaluations
-    assert len(page.run.queue.runs) == 3 and not page.model.state.empty
+    assert len(page.run.queue.runs) == 3 and not page.run.model.state.empty
 
 
 def test_a_long_run_keeps_few_points_and_models_evenly_spread():
@@ -287,15 +255,6 @@ def test_a_long_run_keeps_few_points_and_models_evenly_spread():
         assert len(set(np.diff(kept[:-1]))) == 1
 
 
-@pytest.mark.parametrize("side", [8, 30])
-def test_the_picture_keeps_neighbours_close(side):
-    places, edges, count = draw_graph(generate("spinglass", side=side, prove=False), Progress())
-    lengths = np.linalg.norm(places[edges[:, 0]] - places[edges[:, 1]], axis=1)
-    typical = np.linalg.norm(places[:, None] - places, axis=2).mean()
-    # In a random layout the two would be equal.
-    assert count == len(edges) == 2 * side**2 and lengths.mean() < typical * 4 / side
-
-
 def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
     panel, runs = endless.run, weakref.WeakSet()
 
@@ -306,7 +265,7 @@ def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
             user.click(panel.stop_button)
             while panel.queue.busy:
                 user.qtbot.wait(1)
-            user.click(panel.clear_button)
+            user.click(panel.runs.clear_button)
         user.settle()
         flush_deletions()
         children = len(user.window.findChildren(QObject))

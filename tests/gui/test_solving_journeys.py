@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from gui.panels.experiments import quick_test
-from tests.gui.solving import finish, open_instances, solve
+from tests.gui.solving import finish, open_instances, save_solution, solve
 
 
 def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
@@ -23,7 +23,7 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
     large = solve(user, page)[len(small) :]
     assert [run.method for run in large[:2]] == ["Hybrid", "Hybrid + spinglass"]
     assert all(run.result.optimal for run in large)
-    assert "over 11 pairs" in page.run.verdict.message.text()
+    assert "over 11 pairs" in page.run.runs.verdict.message.text()
 
     # A smaller helping of what the user is offered.
     monkeypatch.setattr(quick_test, "MOST_SPINS", 144)
@@ -62,7 +62,7 @@ def test_stop_a_weighted_maxsat_run_and_save_its_solution(user, answers, tmp_pat
     user.click(page.run.stop_button)
     finish(user, page)
     answers.append(tmp_path / "plan.sol")
-    user.click("Save solution…")
+    save_solution(user, page)
 
     bits = (tmp_path / "plan.sol").read_text().strip()
     broken = sum(
@@ -70,5 +70,5 @@ def test_stop_a_weighted_maxsat_run_and_save_its_solution(user, answers, tmp_pat
         for weight, literals in clauses
         if not any(bits[abs(literal) - 1] == "01"[int(literal > 0)] for literal in literals)
     )
-    shown = [page.run.table.model().index(0, column).data() for column in (2, 3)]
+    shown = [page.run.runs.table.model().index(0, column).data() for column in (2, 3)]
     assert bits.startswith("10") and shown == ["stopped", str(broken)]

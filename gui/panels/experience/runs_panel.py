@@ -46,6 +46,9 @@ class RunsPanel(QWidget):
         self.view = Dropdown(VIEWS, "Which runs to list")
         self.view.setMinimumContentsLength(16)
         self.count = ElidedLabel(role="muted")
+        self.solution_button = button(
+            "Solution", "Open the run's solution; with two selected, see what changed", self._open
+        )
         self.replay_button = button("Replay", "Repeat the run on the Solve page", self._replay)
         self.compare_button = button(
             "Compare", "Plot the selected runs, or else all that are listed", self._compare
@@ -71,7 +74,7 @@ class RunsPanel(QWidget):
         self.view.currentIndexChanged.connect(self.refresh)
         self.table.order_changed.connect(self.refresh)
         self.table.selection_changed.connect(self._enable)
-        self.table.row_activated.connect(self._replay)
+        self.table.row_activated.connect(self._open)
         studio.workspace_changed.connect(self.refresh)
         self._enable()
 
@@ -79,6 +82,7 @@ class RunsPanel(QWidget):
         top = row(label("Runs", "heading"), (self.filter, 1), self.view, spacing=12)
         actions = row(
             (self.count, 1),
+            self.solution_button,
             self.replay_button,
             self.compare_button,
             self.tag_button,
@@ -133,6 +137,7 @@ class RunsPanel(QWidget):
         self.count.setText(
             counted(listed, "run") + (f", {selected:,} selected" if selected else "")
         )
+        self.solution_button.setEnabled(1 <= selected <= 2)
         self.replay_button.setEnabled(selected == 1)
         for widget in (self.compare_button, self.export_button):
             widget.setEnabled(listed > 0)
@@ -141,6 +146,15 @@ class RunsPanel(QWidget):
         self.delete_button.setVisible(not in_trash)
         self.restore_button.setVisible(in_trash)
         self.empty_button.setVisible(in_trash)
+
+    def _open(self) -> None:
+        rows = [
+            row for run_id in sorted(self.table.selected()[:2]) if (row := self.table.run(run_id))
+        ]
+        if rows and all(row.status == "finished" for row in rows):
+            self._studio.open("solve", rows)
+        else:
+            self._studio.notify("Only a finished run has a solution.")
 
     def _replay(self) -> None:
         for run_id in self.table.selected()[:1]:

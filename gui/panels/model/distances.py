@@ -50,7 +50,9 @@ class DistanceView(QWidget):
             own = histogram.of_links(
                 linkage.weights(frame.place) * linkage.links.touching(variable)
             )
-            series.append(Series(frame.problem.variable_names[variable], x, own, 6, "points"))
+            series.append(
+                Series(f"variable {frame.problem.variable_names[variable]}", x, own, 6, "points")
+            )
         self.histogram.set_series(series)
         self.histogram.name_ticks("bottom", enumerate([*histogram.labels[:-1], "∞"]))
         self.histogram.item.setYRange(0, 1)

@@ -100,4 +100,4 @@ def _links(frame: Frame, variable: int) -> str:
         first, second = pairs.chosen(pairs.touching(variable))
         if len(first):
             lines.append(f"{kind}: {listed(names, first + second - variable, NAMES_IN_A_LINE)}")
-    return "\n".join([names[variable], *(lines or ["No links"])])
+    return "\n".join([f"Variable {names[variable]}", *(lines or ["No links"])])

@@ -93,6 +93,7 @@ class MatrixView(Figure):
         self._legend.set_keys(keys[::-1])
         order = "by group" if self.grouped.isChecked() else "in the file's order"
         self.name_axes(f"Variables, {order}", "")
+        self.item.getAxis("bottom").setHeight(self.fontMetrics().height() + 4)
         self._paint_cells()
         self.mark(self.marked)
 

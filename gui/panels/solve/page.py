@@ -1,6 +1,6 @@
 """The Solve page: instances on the left; beside them their runs, solutions and models."""
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -25,7 +25,7 @@ DOCK_WIDTH = 250
 
 
 class SolvePage(Page):
-    """Receives "inspect" to run an example, a `RunRow` to replay, or a `BiasRow` to use."""
+    """Receives a `RunRow` to replay, a list of them to open, a `BiasRow` to use, or "inspect"."""
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
@@ -41,6 +41,7 @@ class SolvePage(Page):
         self.add_action("&Pause or resume", self.run.pause, "Ctrl+P")
         self.add_action("S&top", self.run.queue.stop, "Ctrl+.")
         self.add_action("&Learn a bias from these runs", self.run.runs.learn, "Ctrl+L")
+        self.add_action("Sa&ve the solution…", self.run.solution.save, "Ctrl+S")
         self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
         self.library.selection_changed.connect(self._show_instance)
         self.instances.table.row_activated.connect(self.run.solve)
@@ -53,7 +54,9 @@ class SolvePage(Page):
 
     def receive(self, thing: object) -> None:
         if isinstance(thing, RunRow):
-            self._fetcher.start(partial(self._fetch, thing), self._replay)
+            self._fetcher.start(lambda _: [self._fetch(thing)], self.run.start)
+        elif isinstance(thing, list):
+            self._fetcher.start(lambda _: list(map(self._finished, thing)), self.run.show_stored)
         elif isinstance(thing, BiasRow):
             self.run.setup.use_bias(thing.name)
         elif thing == "inspect":
@@ -69,13 +72,14 @@ class SolvePage(Page):
     def _show_instance(self) -> None:
         self.instance.show_first(self.library.problems())
 
-    def _fetch(self, row: RunRow, _progress: object) -> QueuedRun:
+    def _fetch(self, row: RunRow) -> QueuedRun:
         runs = self.studio.workspace().runs
         request = RunRequest(settings=runs.settings(row.id), bias=row.bias)
         return QueuedRun(runs.problem(row.id), request, stored_id=row.id)
 
-    def _replay(self, run: QueuedRun) -> None:
-        self.run.start([run])
+    def _finished(self, row: RunRow) -> QueuedRun:
+        result = replace(self.studio.workspace().runs.result(row.id), splits=None)
+        return replace(self._fetch(row), state="done", result=result)
 
     def _test_family(self, problem: AnyProblem) -> None:
         listed = {key: one.problem for key, one in self.library.instances.items()}

@@ -63,6 +63,12 @@ class QueuedRun:
     def is_unbiased(self) -> bool:
         return not (self.request.bias or self.settings.max_distance)
 
+    @property
+    def answer(self) -> StoredAnswer | None:
+        if not (result := self.result):
+            return None
+        return StoredAnswer(self.stored_id, self.problem, result.solution, result.best)
+
     def trace(self) -> np.ndarray:
         if self.result:
             return self.result.trace
@@ -112,6 +118,14 @@ class RunQueue(QObject):
                 self.runs.append(run)
         self._advance()
         self.state_changed.emit()
+
+    def adopt(self, stored: Iterable[QueuedRun]) -> list[QueuedRun]:
+        """List finished runs from the workspace; one that is listed already stands for itself."""
+        listed = {run.stored_id: run for run in self.runs}
+        runs = [listed.get(run.stored_id, run) for run in stored]
+        self.runs += [run for run in runs if run.stored_id not in listed]
+        self.state_changed.emit()
+        return runs
 
     def set_paused(self, paused: bool) -> None:
         self.paused = paused

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.model.panel import ModelPanel
+from gui.panels.solution.panel import SolutionPanel
 from gui.panels.solve.queue import QueuedRun, RunQueue
 from gui.panels.solve.run_list import RunList
 from gui.panels.solve.run_picker import RunPicker
@@ -18,6 +19,7 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
 from gui.widgets.table import cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted
+from solver.operations.answers import StoredAnswer
 from solver.operations.verdicts import claim_words
 from solver.problems.problem import BlackBox
 from solver.search.algorithms import ALGORITHMS
@@ -41,12 +43,14 @@ class RunPanel(QWidget):
         self.setup = Setup(studio, controls)
         self.variable = VariableChoice(self)
         self.runs = RunList(studio, self.queue)
+        self.solution = SolutionPanel(studio, self.variable)
         self.model = ModelPanel(studio, self.variable)
         self.picker = RunPicker()
         # The run that the Solution and Model tabs set beside the one in focus.
         self._other: QueuedRun | None = None
         self.tabs = QTabWidget()
         self.tabs.addTab(self.runs, "Runs")
+        self.tabs.addTab(self.solution, "Solution")
         self.tabs.addTab(self.model, "Model")
         self.tabs.setCornerWidget(self.picker)
         compiling = JobStrip(self.queue.compiler)
@@ -59,6 +63,8 @@ class RunPanel(QWidget):
         self.runs.table.selection_changed.connect(self._follow_table)
         self.runs.learned.connect(lambda bias: self.setup.use_bias(bias.name))
         self.picker.picked.connect(self._follow_picker)
+        self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
+        self.solution.start_requested.connect(self._solve_from)
         self.model.replay_requested.connect(self.replay)
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)
@@ -76,9 +82,32 @@ class RunPanel(QWidget):
         if run not in self.queue.runs or run.state == "done":
             self.queue.add([run])
 
+    def show_stored(self, stored: Sequence[QueuedRun]) -> None:
+        """The last one's solution, compared with the first if there are two."""
+        runs = self.queue.adopt(stored)
+        self.runs.refill()
+        self.runs.table.select(runs[-1:])
+        self._other = runs[0]
+        self.tabs.setCurrentWidget(self.solution)
+        self._pacer.flush()
+
     def pause(self) -> None:
         if self.queue.busy:
             self.queue.set_paused(not self.queue.paused)
+
+    def _solve_from(self, answer: StoredAnswer) -> None:
+        """On the selected instances, or on its own if those are about something else."""
+        library = self._library
+        if not (library.problems() and all(map(answer.fits, library.problems()))):
+            name = answer.problem.name
+            own = [key for key, one in library.instances.items() if one.problem.name == name]
+            if not own:
+                self._studio.warn(f"Open {name}, or a later version of it, and select it first.")
+                return
+            library.select(own[-1:])
+        library.when_current(
+            lambda: self.setup.start.prepare(self.setup.runs(), self.start, answer)
+        )
 
     def _follow_selection(self) -> None:
         self.setup.set_problems(self._library.problems())
@@ -116,6 +145,7 @@ class RunPanel(QWidget):
         self.picker.setVisible(bool(focus) and self.tabs.currentWidget() is not self.runs)
         if self.picker.isVisible():
             self.picker.show_runs(self.queue.runs, focus, self._other)
+        self.solution.show_runs(focus, self._other)
         self.model.show_runs(focus, self._other)
         self.status.setText(self._status(focus))
         self._enable()

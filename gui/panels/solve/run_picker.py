@@ -20,7 +20,7 @@ class RunPicker(QWidget):
         super().__init__()
         self.run = Dropdown({}, "The run to show")
         self.other = Dropdown({"no other run": None}, "A run to compare it with")
-        self._options: dict[str, QueuedRun] = {}
+        self._listed: tuple[object, ...] = ()
         for choice in (self.run, self.other):
             choice.setMinimumContentsLength(24)
             choice.setProperty("role", "minor")
@@ -32,10 +32,11 @@ class RunPicker(QWidget):
     ) -> None:
         begun = [run for run in runs if run.state != "queued"][-MOST_LISTED:]
         options = {run.title: run for run in (*reversed(begun), focus, other) if run}
-        if options != self._options:
-            self._options = options
+        if (options, focus) != self._listed:
+            self._listed = options, focus
             self.run.set_options(options)
-            self.other.set_options({"no other run": None} | options)
+            others = {title: run for title, run in options.items() if run is not focus}
+            self.other.set_options({"no other run": None} | others)
         self.blockSignals(True)
         self.run.select(focus)
         self.other.select(other)

@@ -1,0 +1,1 @@
+"""The Solution tab: a run's answer, in the problem's own names."""
