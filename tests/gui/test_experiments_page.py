@@ -1,6 +1,7 @@
 import pytest
 
 from gui.panels.experiments.quick_test import QuickTest
+from gui.panels.instances.sources import InstanceSource, OpenInstance
 from solver.experiments.catalogue import experiment_names, load_report
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
@@ -111,7 +112,9 @@ def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, d
     problems = {
         f"{size}-{copy}": Problem(size=size, family=family) for size in sizes for copy in range(5)
     }
-    page = user.window.show_page("experiments", QuickTest(problems))
+    page = user.visit("experiments")
+    page.instances.library.add(OpenInstance(*pair, InstanceSource()) for pair in problems.items())
+    user.window.show_page("experiments", QuickTest(family, problems))
     user.settle()
     form = page.bias_test.form
     assert (form.source.value, form.design.value) == (source, design) and form.note.text()
@@ -167,6 +170,7 @@ def test_a_race_shows_who_wins_and_its_runs_compare(user, page, answers, tmp_pat
 def test_a_race_without_instances_says_what_it_needs(user):
     page = user.visit("experiments")
     user.click_tab(page.tabs, "Race")
+    page.instances.table.clearSelection()
     user.click("Start the race")
     assert "instances" in user.take_warning()
 

@@ -53,6 +53,7 @@ class ExperimentsPage(Page):
             self.instances.library.select(own)
             self.bias_test.form.suggest_selected([problem.size for problem in own.values()])
         elif test.family in USUAL_SIZES:
+            self.instances.library.select([])
             self.bias_test.form.suggest_generated(test.family)
         else:
             self.instances.library.select(test.problems)
