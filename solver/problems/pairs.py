@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from solver.problems.exact import is_whole
 from solver.problems.problem import Quadratic, Tables, starts_of
 
 _BLOCK = 2**18
@@ -13,8 +14,8 @@ _BLOCK = 2**18
 class PairTables(Tables):
     """Each table is its weight times one shape: first `singles` of one variable, then pairs.
 
-    `starts` and `values` are built only if asked for, and take 40 bytes a pair. `quadratic`,
-    `large`, `blocks`, `look_up` and `orders` do without them.
+    `starts` and `values` are built only if asked for, and take 40 bytes a pair. The methods
+    defined here do without them.
     """
 
     singles: int
@@ -46,6 +47,22 @@ class PairTables(Tables):
     @property
     def large(self) -> Tables:
         return Tables.of()
+
+    @property
+    def is_whole(self) -> bool:
+        return is_whole(self.weights) and is_whole(self.shape)
+
+    def extremes(self) -> tuple[float, float, float]:
+        low = high = magnitude = 0.0
+        parts = zip(np.split(self.weights, [self.singles]), np.split(self.shape, [2]), strict=True)
+        for weights, shape in parts:
+            for start in range(0, len(weights), _BLOCK):
+                block = weights[start : start + _BLOCK]
+                above, below = block.clip(min=0).sum(), block.clip(max=0).sum()
+                low += above * shape.min() + below * shape.max()
+                high += above * shape.max() + below * shape.min()
+                magnitude += (above - below) * np.abs(shape).max()
+        return float(low), float(high), float(magnitude)
 
     def expanded(self) -> Tables:
         return Tables(self.starts, self.variables, self.values)

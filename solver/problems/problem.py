@@ -101,6 +101,16 @@ class Tables:
         """The tables in order, in parts whose `values` fit in memory."""
         yield self
 
+    @property
+    def is_whole(self) -> bool:
+        return is_whole(self.values)
+
+    def extremes(self) -> tuple[float, float, float]:
+        """The sums of the tables' lowest values, of their highest, and of their largest sizes."""
+        starts = self.value_starts[:-1]
+        lows, highs = (pick.reduceat(self.values, starts) for pick in (np.minimum, np.maximum))
+        return float(lows.sum()), float(highs.sum()), float(np.maximum(-lows, highs).sum())
+
     def exact_values(self) -> list[float]:
         return joined_numbers(self.values, self.remainders)
 
@@ -267,19 +277,15 @@ class Problem(_Objective):
     def is_whole(self) -> bool:
         """Whether every weight is a whole number, and so every value."""
         soft = np.append(self.clauses.weights[~self.clauses.hard], float(self.constant))
-        return is_whole(soft) and all(is_whole(block.values) for block in self.tables.blocks())
+        return is_whole(soft) and self.tables.is_whole
 
     @cached_property
     def scale(self) -> Scale:
         soft = self.clauses.weights[~self.clauses.hard]
-        low, high = self.constant + soft.clip(max=0).sum(), self.constant + soft.clip(min=0).sum()
-        magnitude = abs(self.constant) + float(np.abs(soft).sum())
-        for block in self.tables.blocks():
-            starts = block.value_starts[:-1]
-            lows = np.minimum.reduceat(block.values, starts)
-            highs = np.maximum.reduceat(block.values, starts)
-            low, high = low + lows.sum(), high + highs.sum()
-            magnitude += float(np.maximum(-lows, highs).sum())
+        low, high, magnitude = self.tables.extremes()
+        low += self.constant + soft.clip(max=0).sum()
+        high += self.constant + soft.clip(min=0).sum()
+        magnitude += abs(self.constant) + float(np.abs(soft).sum())
         # Written as a polynomial, a pair's table has terms of up to nine times its magnitude.
         rounding = 0.0 if 9 * magnitude < EXACT_BELOW and self.is_whole else 1e-13 * magnitude
         floor, ceiling = sorted((float(self.sign * low), float(self.sign * high)))

@@ -22,6 +22,8 @@ from solver.store.database import Database, insert
 _PARTS = {"tables": Tables, "clauses": Clauses, "constraints": Constraints, "definitions": Clauses}
 # Below this, pairs are stored as plain tables, so that either form has the same identity.
 _COMPACT_FROM = 2_000_000
+# Packing more would keep a search waiting for seconds.
+_PACKED_BELOW = 2**25
 _NUMBERING = b"numbered from "
 # The files of these families count from 1, which version 1 of the workspace did not record.
 _NUMBERED_FROM_1 = ("maxcut", "maxsat", "qubo", "vertexcover")
@@ -41,7 +43,8 @@ def store_once(
     # Random tables barely shrink, and inflating them is much of the cost of building a bias.
     spots = range(0, len(content), max(2**12, len(content) // 64))
     sample = b"".join(content[spot : spot + 2**12] for spot in spots)
-    packer = zlib.compressobj(int(len(zlib.compress(sample, 1)) <= len(sample) // 2))
+    shrinks = len(zlib.compress(sample, 1)) <= len(sample) // 2
+    packer = zlib.compressobj(int(shrinks and len(content) < _PACKED_BELOW))
     blob = b"".join([packer.compress(preface), packer.compress(content), packer.flush()])
     return insert(connection, table, {"digest": digest, "content": blob})
 
@@ -98,8 +101,10 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
 
 def _arrays_of(part: Tables | Clauses | Constraints) -> dict[str, np.ndarray]:
     if isinstance(part, PairTables) and len(part) >= _COMPACT_FROM:
-        keys = ["singles", "variables", "weights", "shape"]
-        return {key: np.asarray(getattr(part, key)) for key in keys}
+        arrays = {key: np.asarray(getattr(part, key)) for key in ("singles", "variables", "shape")}
+        with np.errstate(invalid="ignore", over="ignore"):
+            narrowed = (part.weights.astype(kind) for kind in (np.int16, np.float32, np.float64))
+            return arrays | {"weights": next(w for w in narrowed if (w == part.weights).all())}
     values = {field.name: getattr(part, field.name) for field in fields(part)}
     return {key: value for key, value in values.items() if isinstance(value, np.ndarray)}
 
@@ -122,7 +127,8 @@ def _problem_from_bytes(content: bytes, name: str) -> AnyProblem:
             key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(part)
         }
         if "singles" in given:
-            facts[part] = PairTables(int(given.pop("singles")), **given)
+            given |= {"singles": int(given["singles"]), "weights": given["weights"].astype(float)}
+            facts[part] = PairTables(**given)
         elif given:
             names = {"names": facts.pop("constraint_names", ())} if kind is Constraints else {}
             facts[part] = kind(**given, **names)

@@ -1,9 +1,10 @@
 """Edges without counts above them: `u v` or `u v weight`, where nodes are names or numbers."""
 
 import re
-from collections import Counter
+from array import array
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ import numpy as np
 from solver.problems.exact import EXACT_BELOW
 from solver.problems.formats.cells import cells_of, is_numeric, separator_of
 from solver.problems.formats.graph import EdgeList
-from solver.problems.formats.source import InstanceFile, check_decoded, without_comment
+from solver.problems.formats.source import UNDECODED, InstanceFile, without_comment
 from solver.problems.formats.text import Text
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
-from solver.runtime.collection import collector_paused
+from solver.problems.polynomials import numbered_or_named
 from solver.runtime.errors import InputError
 from solver.runtime.tables import TABLE_SUFFIXES as _SHEETS
 from solver.runtime.tables import Table
@@ -23,6 +24,7 @@ SUFFIXES = (".edges", ".edgelist", ".el", ".ncol", ".coo")
 TABLE_SUFFIXES = (*SUFFIXES, *_SHEETS)
 # networkx writes an edge's attributes as a dict.
 _ATTRIBUTES = re.compile(r'"?\{.*\}"?\s*$')
+_SPECIAL = re.compile(r'["#%/{]')
 _WEIGHT = re.compile(r"""['"]weight['"]+: *(?:np\.\w+\()?([^,})]+)""")
 _HEADINGS = re.compile(
     r"(source|src|from|tail|start|origin|u|i|row)\W(target|dst|dest\w*|to|head|end|v|j|col\w*)"
@@ -100,66 +102,73 @@ def _numbered(file: InstanceFile, width: int) -> EdgeList:
 
 def _renumbered(ends: np.ndarray) -> tuple[Sequence[Any], np.ndarray]:
     """The nodes that appear, in order, and the edges between their positions."""
-    nodes = np.unique(ends)
+    if ends.max() < 4 * ends.size:
+        appears = np.bincount(ends.ravel()) > 0
+        nodes, edges = np.flatnonzero(appears), (np.cumsum(appears, dtype=np.int32) - 1)[ends]
+    else:
+        nodes, edges = np.unique(ends, return_inverse=True)
     checked_size(len(nodes))
-    if nodes[-1] - nodes[0] == len(nodes) - 1:
-        return range(int(nodes[0]), int(nodes[-1]) + 1), (ends - nodes[0]).astype(np.int32)
-    return nodes.tolist(), np.searchsorted(nodes, ends).astype(np.int32)
+    return numbered_or_named(nodes.tolist()), edges.reshape(-1, 2).astype(np.int32, copy=False)
 
 
-@collector_paused()
 def _named(file: InstanceFile, first_line: int) -> EdgeList:
-    separator, rows, lines = _separator(file), [], []
-    for number, line in file.lines():
-        if number >= first_line and (cells := _cells(without_comment(line), separator)):
-            rows.append(cells)
-            lines.append(number)
-    if not rows:
-        raise InputError("holds no edges")
-    width = 3 if len(rows[0]) == 3 else 2
-    for cells, number in zip(rows, lines, strict=True):
-        if len(cells) != width or not all(cells):
+    separator, width = _separator(file), 0
+    # Each node's code, and each distinct weight's with the line on which it comes first.
+    nodes: dict[str, int] = {}
+    spellings: dict[str, int] = {}
+    ends, weight_codes, weight_lines = array("i"), array("i"), []
+    for number, line in islice(file.lines(), first_line - 1, None):
+        is_plain = separator == " " and not _SPECIAL.search(line)
+        cells = line.split() if is_plain else _cells(without_comment(line), separator)
+        if not cells:
+            continue
+        width = width or (3 if len(cells) == 3 else 2)
+        if len(cells) != width or "" in cells:
             raise InputError(f"expected an edge 'u v{' weight' * (width - 2)}'", place=number)
-    counts = Counter(node for cells in rows for node in cells[:2])
-    if width == 2 and _is_heading(rows, counts, lines[0], separator):
-        for heading in rows.pop(0):
-            del counts[heading]
-        del lines[0]
-    try:
-        check_decoded("".join(counts))
-    except InputError as error:
-        raise InputError(error.cause) from None
-    weights = _weights(Table(rows, lines, separator)) if width == 3 else np.ones(len(rows))
-    is_numbered = all(map(_is_numbering, counts))
-    codes = {node: int(node) if is_numbered else at for at, node in enumerate(counts)}
-    ends = np.array([codes[node] for cells in rows for node in cells[:2]]).reshape(-1, 2)
-    names, edges = _renumbered(ends)
-    return EdgeList(names if is_numbered else list(counts), edges, weights, "listed")
+        ends.append(nodes.setdefault(cells[0], len(nodes)))
+        ends.append(nodes.setdefault(cells[1], len(nodes)))
+        if width == 3:
+            weight_codes.append(spellings.setdefault(cells[2], len(spellings)))
+            weight_lines += [number] * (len(spellings) - len(weight_lines))
+    if not width:
+        raise InputError("holds no edges")
+    names, edges = list(nodes), np.array(ends, np.int32).reshape(-1, 2)
+    if width == 2 and _is_heading(names, edges, first_line, separator):
+        names, edges = names[2:], edges[1:] - 2
+    if any(UNDECODED in name for name in names):
+        raise InputError("is not UTF-8 text; save it as UTF-8")
+    weights = np.ones(len(edges))
+    if width == 3:
+        table = Table([[cell] for cell in spellings], weight_lines, separator)
+        weights = _weights(table)[np.array(weight_codes)]
+    if all(map(_is_numbering, names)):
+        return EdgeList(*_renumbered(np.array(list(map(int, names)))[edges]), weights, "listed")
+    checked_size(len(names))
+    return EdgeList(names, edges, weights, "listed")
 
 
-def _is_heading(rows: list[list[str]], counts: Counter[str], line: int, separator: str) -> bool:
+def _is_heading(names: list[str], edges: np.ndarray, line: int, separator: str) -> bool:
     """Whether the first of rows of two cells names the columns. Then its words come only once."""
-    first = rows[0]
-    if len(rows) < 2 or any(counts[cell] > 1 or is_numeric(cell) for cell in first):
+    if len(edges) < 2 or edges[0, 1] == 0 or edges[1:].min() < 2 or any(map(is_numeric, names[:2])):
         return False
-    if sum(map(is_numeric, counts)) == len(counts) - 2:
+    first = "|".join(names[:2]).lower()
+    if first == "source|target" or all(map(is_numeric, names[2:])):
         return True
-    if _HEADINGS.fullmatch("|".join(first).lower()) and not re.search(r"\d", rows[1][0]):
+    # "node1 node2" is an edge among nodes that are all called so.
+    if _HEADINGS.fullmatch(first) and not names[2].startswith(names[0][:-1] or "|"):
         return True
-    if separator == " ":
-        return False
-    cause = "could be an edge or the columns' names; put 'source,target' as the first line"
-    if [cell.lower() for cell in first] != ["source", "target"]:
+    if separator != " ":
+        cause = "could be an edge or the columns' names; put 'source,target' as the first line"
         raise InputError(cause, place=line)
-    return True
+    return False
 
 
 def _weights(table: Table) -> np.ndarray:
     everything = range(len(table.rows))
-    weights = table.numbers(2, everything)
+    weights = table.numbers(0, everything)
     if (bad := ~(np.abs(weights) <= MAX_MAGNITUDE)).any():
         raise table.error("expected a weight", int(bad.argmax()))
     if np.abs(weights).max() < EXACT_BELOW:
         return weights
-    pairs = zip(table.cells(2, everything), weights.tolist(), strict=True)
+    pairs = zip(table.cells(0, everything), weights.tolist(), strict=True)
     return np.array([int(c) if re.fullmatch("[-+]?[0-9]+", c) else w for c, w in pairs], object)

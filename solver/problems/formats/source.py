@@ -23,7 +23,7 @@ Finding = TypeVar("Finding")
 BLOCK = 2**18
 OPENING_LINES = 40
 _KEPT_BYTES = 2**22
-_UNDECODED = "\ufffd"
+UNDECODED = "\ufffd"
 
 
 class InstanceFile:
@@ -49,7 +49,7 @@ class InstanceFile:
     def _refuse_other_content(self) -> None:
         if not self.start:
             raise InputError("is empty")
-        if "\0" in self.start[:1000] or self.start.startswith(_UNDECODED):
+        if "\0" in self.start[:1000] or self.start.startswith(UNDECODED):
             raise InputError("is in an unknown format, or is not UTF-8 text")
         if re.match(r"<(!doctype\s+)?html", self.start[:20], re.IGNORECASE):
             raise InputError("is a web page, not an instance; a download may have failed")
@@ -113,6 +113,6 @@ def without_comment(line: str) -> str:
 
 def check_decoded(text: str, lines_before: int = 0) -> None:
     """Names, unlike comments, must be read right."""
-    if (position := text.find(_UNDECODED)) >= 0:
+    if (position := text.find(UNDECODED)) >= 0:
         line = lines_before + text.count("\n", 0, position) + 1
         raise InputError("is not UTF-8 text; save it as UTF-8", place=line)
