@@ -5,9 +5,23 @@ from typing import Any
 
 import click
 
-from solver.commands.console import db_option, json_option, print_json, run_job
-from solver.problems.generators import GENERATORS, Generator, Parameter, generate_files
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
+from solver.problems.generators import (
+    GENERATORS,
+    Generator,
+    Parameter,
+    generate_files,
+    generated_path,
+)
 from solver.runtime.progress import Progress
+from solver.runtime.saving import make_folder
 
 
 @click.group("generate", context_settings={"show_default": True})
@@ -33,7 +47,7 @@ def _subcommand(generator: Generator) -> click.Command:
         help=generator.description,
         params=[_option(parameter) for parameter in generator.parameters],
     )
-    @click.option("--count", type=click.IntRange(1), default=1, help="How many instances.")
+    @click.option("--count", type=click.IntRange(1, 100_000), default=1, help="How many instances.")
     @click.option(
         "--seed",
         type=click.IntRange(0, 2**63 - 1),
@@ -48,11 +62,21 @@ def _subcommand(generator: Generator) -> click.Command:
         help="The folder to write to.",
     )
     @click.option("--prove/--no-prove", default=True, help="Whether to spend time on proofs.")
+    @force_option
     @json_option
     @db_option
-    def subcommand(as_json: bool, db: Path | None, **options: Any) -> None:
+    def subcommand(
+        count: int, seed: int, prove: bool, as_json: bool, db: Path | None, **options: Any
+    ) -> None:
+        kind = generator.kind
+        make_folder(options["folder"])
+        check_outputs(generated_path(kind, seed=seed + each, **options) for each in range(count))
+
         def job(progress: Progress) -> None:
-            for path, problem in generate_files(generator.kind, progress=progress, **options):
+            made = generate_files(
+                kind, count=count, seed=seed, progress=progress, prove=prove, **options
+            )
+            for path, problem in made:
                 if as_json:
                     print_json({"file": path, "optimum": problem.optimum})
                 elif problem.optimum is None:

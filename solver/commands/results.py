@@ -2,11 +2,22 @@
 
 from typing import Any
 
+import click
+
 from solver.experiments.tables import cell_words, exact
+from solver.operations.solution_files import SOLUTION_FORMS
 from solver.operations.verdicts import claim_words
 from solver.search.result import Result
 
 _CALL_ENDINGS = {"budget": "budget spent ", "failures": "ended by repeated failure "}
+_NAMES_SHOWN = 100
+
+form_option = click.option(
+    "--out-format",
+    "form",
+    type=click.Choice(list(SOLUTION_FORMS), case_sensitive=False),
+    help="The form of --out (default: by the ending .csv, .maxsat or .pb, else bits).",
+)
 
 
 def result_fields(result: Result) -> dict[str, Any]:
@@ -28,7 +39,21 @@ def result_fields(result: Result) -> dict[str, Any]:
         "target": result.settings.target,
         "kappa": result.settings.kappa,
         "seed": result.settings.seed,
+        **({"values": _by_text(result)} if result.has_names else {}),
     } | _call_fields(result)
+
+
+def _by_text(result: Result) -> dict[str, int]:
+    return {str(name): bit for name, bit in result.values.items()}
+
+
+def solution_words(result: Result) -> str:
+    """The names of the variables that are 1, or else all the bits."""
+    if not result.has_names:
+        return result.bits
+    chosen = [name for name, bit in _by_text(result).items() if bit]
+    more = f", and {len(chosen) - _NAMES_SHOWN:,} more" if len(chosen) > _NAMES_SHOWN else ""
+    return f"set to 1: {', '.join(chosen[:_NAMES_SHOWN]) or 'none'}{more}"
 
 
 def _call_fields(result: Result) -> dict[str, Any]:

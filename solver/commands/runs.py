@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from solver.commands import solution
 from solver.commands.console import (
     check_outputs,
     db_option,
@@ -23,11 +24,12 @@ from solver.commands.tables import print_table
 from solver.experiments.comparison import COSTS, Comparison
 from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import Table, exact
+from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
 from solver.search.ledger import CallSummary
 from solver.store.run_filter import RunRow
-from solver.store.solving import replay, save_solution
+from solver.store.solving import replay
 from solver.store.workspace import Workspace
 
 _SHOWN_FAILURES = 5
@@ -41,6 +43,9 @@ def command() -> None:
 
     IDS are numbers, ranges such as 10-20, or all.
     """
+
+
+command.add_command(solution.command)
 
 
 @command.command("list")
@@ -96,7 +101,7 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
             )
         if out:
             check_outputs([out])
-            save_solution(out, result)
+            save_solution(out, workspace.runs.problem(run_id), result)
     if as_json:
         print_json(row._asdict() | result_fields(result) | {"settings": asdict(result.settings)})
         return

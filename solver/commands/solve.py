@@ -1,7 +1,7 @@
 """hboa-studio solve"""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,8 @@ from solver.commands.options import (
     pruning_option,
     reading_options,
 )
-from solver.commands.results import result_fields, result_words
+from solver.commands.results import form_option, result_fields, result_words, solution_words
+from solver.operations.solution_files import SOLUTION_FORMS, read_start, save_solution
 from solver.operations.solving import (
     AlgorithmChoice,
     Chooser,
@@ -51,7 +52,7 @@ from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from solver.search.result import Result
 from solver.search.settings import DEFAULT_TIME_LIMIT, Settings
 from solver.store.database import WorkspaceError
-from solver.store.solving import Unsaved, save_solution
+from solver.store.solving import Unsaved
 from solver.store.workspace import Workspace
 
 
@@ -77,7 +78,9 @@ from solver.store.workspace import Workspace
 @click.option("--seed", type=SEED, help="The first run's seed (default: a random one).")
 @click.option("--parallel", is_flag=True, help="Search on every core, and keep the best.")
 @click.option("--tag", "tags", multiple=True, help="Tag the stored runs.")
+@click.option("--start", type=PATH, help="Start from this saved solution, matched by name.")
 @click.option("--out", type=PATH, help="Save the best solution here; a folder for several files.")
+@form_option
 @force_option
 @db_option
 @json_option
@@ -94,7 +97,9 @@ def command(
     seed: int | None,
     parallel: bool,
     tags: tuple[str, ...],
+    start: Path | None,
     out: Path | None,
+    form: str | None,
     db: Path | None,
     as_json: bool,
     **choices: Any,
@@ -124,19 +129,22 @@ def command(
         raise InputError("--algorithm auto needs the advisor, which the hboa-studio command gives")
     if chooser:
         request.following(AlgorithmChoice(DEFAULT_ALGORITHM, None, ""))
+    if form and not out:
+        raise InputError("--out-format is the form of --out; name a file with that")
     files = Files(format, maximize, distances)
     others = [path for path in paths if path not in functions]
     problems: dict[Path, AnyProblem] = {**(files.read(others) if others else {}), **functions}
+    starts = {path: read_start(start, problem) for path, problem in problems.items() if start}
     with Workspace(db) as workspace:
         request.check_bias(workspace)
-        outputs = _outputs(out, problems) if out else {}
-        check_outputs(outputs.values(), [*problems, *source_files(functions), distances])
-        batch = _Batch(workspace, request, chooser, runs, as_json, outputs)
+        outputs = _outputs(out, problems, SOLUTION_FORMS[form or "bits"].suffix) if out else {}
+        check_outputs(outputs.values(), [*problems, *source_files(functions), distances, start])
+        batch = _Batch(workspace, request, chooser, runs, as_json, outputs, form)
 
         def job(progress: Progress) -> None:
             for path, problem in problems.items():
                 try:
-                    batch.solve(path, problem, progress)
+                    batch.solve(path, problem, starts.get(path), progress)
                 except WorkspaceError:
                     raise
                 except InputError as error:
@@ -152,7 +160,7 @@ def _culprit(error: InputError, problem: AnyProblem, path: Path) -> AnyPath:
     return error.file if error.file and error.file != problem.name else path
 
 
-def _outputs(out: Path, problems: dict[Path, AnyProblem]) -> dict[Path, Path]:
+def _outputs(out: Path, problems: dict[Path, AnyProblem], suffix: str) -> dict[Path, Path]:
     """Where each file's solution goes; settled before the search, which may be long."""
     if len(problems) == 1 and not out.is_dir():
         return dict.fromkeys(problems, out)
@@ -163,7 +171,7 @@ def _outputs(out: Path, problems: dict[Path, AnyProblem]) -> dict[Path, Path]:
         seen[path.name.lower()] += 1
         copy = seen[path.name.lower()]
         name = path.name.replace(":", "-")
-        outputs[path] = out / (f"{name}.sol" if copy == 1 else f"{name} ({copy}).sol")
+        outputs[path] = out / (f"{name}{suffix}" if copy == 1 else f"{name} ({copy}){suffix}")
     return outputs
 
 
@@ -175,8 +183,9 @@ class _Batch:
     runs: int
     as_json: bool
     outputs: dict[Path, Path] = field(default_factory=dict)
+    form: str | None = None
 
-    def solve(self, path: Path, problem: AnyProblem, progress: Progress) -> None:
+    def solve(self, path: Path, problem: AnyProblem, start: str | None, progress: Progress) -> None:
         from solver.search.parallel import merit
 
         request, reason = self.request, None
@@ -184,6 +193,8 @@ class _Batch:
             choice = choose_for(self.chooser, self.workspace, problem, request.settings.target)
             request, reason = request.following(choice), choice.reason
             click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)
+        if start:
+            request = replace(request, settings=replace(request.settings, start=start))
         facts = {"file": path, "bias": request.bias, "reason": reason}
         best, watch = None, FailureTeller(path) if isinstance(problem, BlackBox) else None
         for own in request.repeated(self.runs):
@@ -195,7 +206,7 @@ class _Batch:
             self._print(facts | {"run": run_id}, result)
             if self.outputs and result.valid and (not best or merit(problem, result) > best):
                 best = merit(problem, result)
-                save_solution(self.outputs[path], result)
+                save_solution(self.outputs[path], problem, result, self.form)
             if progress.cancelled:
                 break
         if self.outputs and not best:
@@ -210,4 +221,4 @@ class _Batch:
         stored = f"run {facts['run']}, " if facts["run"] else ""
         click.echo(f"{facts['file']}: {result_words(result)} ({stored}seed {result.settings.seed})")
         if result.valid and (whole or not self.outputs):
-            click.echo(f"  {result.bits}")
+            click.echo(f"  {result.bits if whole else solution_words(result)}")

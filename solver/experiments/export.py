@@ -75,7 +75,7 @@ def _files(
     data = f"data_f{function}/IOHprofiler_f{function}_DIM{first.size}.dat"
     lines, runs = [], []
     for row in rows:
-        result = workspace.runs.result(row.id)
+        result = workspace.runs.result(row.id, named=False)
         trace = result.trace[np.isfinite(result.trace["best"])]
         improving = trace[np.diff(row.sign * trace["best"], prepend=-math.inf) > 0]
         counts = np.maximum(improving["evaluations"], 1).tolist()

@@ -75,7 +75,8 @@ def save_solution(
 
     Without a `form`, the endings .csv, .maxsat and .pb choose one; any other gives bits.
 
-        save_solution("roster.csv", problem, result)
+    Example:
+        >>> save_solution("roster.csv", problem, result)
     """
     if not result.valid:
         raise InputError("the run found no valid solution to save")
@@ -91,7 +92,8 @@ def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:
 
     Names that the problem no longer has are passed over, and its new variables start at 0.
 
-        solve(problem, Settings(start=read_start(yesterday.values, problem)))
+    Example:
+        >>> solve(problem, Settings(start=read_start(yesterday.values, problem)))
     """
     if isinstance(source, Mapping):
         return _by_name(source, problem)

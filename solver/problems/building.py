@@ -37,11 +37,12 @@ def from_coefficients(
     `constraints` is a list, or a dict by name, of `(terms, relation, bound)` with terms as a dict
     or a vector and the relation "<=", "==" or ">="; or of SciPy's `LinearConstraint`.
 
-        problem = from_coefficients(
-            {"tent": 9, "stove": 5, "gas": 1, ("stove", "gas"): 6},
-            constraints={"weight": ({"tent": 4, "stove": 2, "gas": 1}, "<=", 5)},
-            sense="max",
-        )
+    Example:
+        >>> problem = from_coefficients(
+        ...     {"tent": 9, "stove": 5, "gas": 1, ("stove", "gas"): 6},
+        ...     constraints={"weight": ({"tent": 4, "stove": 2, "gas": 1}, "<=", 5)},
+        ...     sense="max",
+        ... )
     """
     is_terms = isinstance(objective, Mapping) or (
         getattr(objective, "ndim", 0) == 1 and (hasattr(objective, "items"))
@@ -179,7 +180,8 @@ def from_dimod(model: Any) -> Problem:
 
     An integer or real variable is refused by name, and so is a soft constraint.
 
-        problem = from_dimod(dimod.BQM({"a": -1, "b": -1}, {("a", "b"): 3}, 0, "BINARY"))
+    Example:
+        >>> problem = from_dimod(dimod.BQM({"a": -1, "b": -1}, {("a", "b"): 3}, 0, "BINARY"))
     """
     labels = list(getattr(model, "variables", ()))
     if hasattr(model, "to_numpy_vectors"):
@@ -226,7 +228,8 @@ def from_graph(graph: Any, kind: str, weight: str | None = "weight") -> Problem:
     `kind` is "maxcut", "ising" or "vertexcover". `weight` is the attribute that holds an edge's
     weight, or for a cover a node's; where it is missing or None, the weight is 1.
 
-        problem = from_graph(networkx.petersen_graph(), "maxcut")
+    Example:
+        >>> problem = from_graph(networkx.petersen_graph(), "maxcut")
     """
     if kind not in _ON_GRAPHS:
         raise InputError(f"no kind {kind!r}; choose from {', '.join(_ON_GRAPHS)}")

@@ -15,6 +15,7 @@ from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.runtime.saving import make_folder
 
 
 @dataclass(frozen=True)
@@ -148,25 +149,39 @@ def generate(
     prove: bool = True,
     **parameters: Any,
 ) -> Problem:
-    """The instance of a seed. Its `optimum` is proved, or None where that would take long."""
+    """The instance of a seed. Its `optimum` is proved, or None where that would take long.
+
+    Parameters:
+        kind: "nk", "nk-random", "spinglass", "trap", "maxsat" or "vertexcover".
+        prove: whether to spend time on a proof.
+        parameters: those of the kind, such as `size`, `k` or `side`.
+
+    Example:
+        >>> generate("nk", seed=1, size=200, k=5)
+    """
+    name, values = _named(kind, seed, parameters)
+    # Seeding with the name keeps instances of different sizes independent of one another.
+    problem = GENERATORS[kind].build(np.random.default_rng(list(name.encode())), **values)
+    optimum = problem.optimum
+    if prove and optimum is None:
+        optimum = _optimum(problem, values, progress or Progress())
+    return replace(problem, name=name, optimum=optimum)
+
+
+def _named(kind: str, seed: int, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """An instance's name, and the values of all its parameters."""
     if kind not in GENERATORS:
         raise InputError(f"no generator {kind!r}; choose from {', '.join(GENERATORS)}")
     if seed < 0:
         raise InputError("the seed cannot be negative")
-    generator = GENERATORS[kind]
+    generator, parameters = GENERATORS[kind], dict(given)
     values = {
         each.name: each.checked(parameters.pop(each.name, each.default))
         for each in generator.parameters
     }
     if parameters:
         raise InputError(f"{kind} takes {', '.join(values)}, but not {', '.join(parameters)}")
-    name = f"{generator.pattern.format(**values)}-seed{seed}"
-    # Seeding with the name keeps instances of different sizes independent of one another.
-    problem = generator.build(np.random.default_rng(list(name.encode())), **values)
-    optimum = problem.optimum
-    if prove and optimum is None:
-        optimum = _optimum(problem, values, progress or Progress())
-    return replace(problem, name=name, optimum=optimum)
+    return f"{generator.pattern.format(**values)}-seed{seed}", values
 
 
 def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> float | None:
@@ -181,6 +196,10 @@ def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> fl
     from solver.problems.proofs.methods import proved_optimum
 
     return round(proved_optimum(problem, progress), random_instances.DECIMALS)
+
+
+def generated_path(kind: str, folder: AnyPath, seed: int = 0, **parameters: Any) -> Path:
+    return Path(folder, f"{_named(kind, seed, parameters)[0]}.json")
 
 
 def generate_files(
@@ -198,10 +217,7 @@ def generate_files(
         progress.check()
         progress.report(f"Generating instance {done + 1} of {count}", done, count)
         problem = generate(kind, seed + done, progress, prove, **parameters)
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot be made a folder: {error.strerror}", folder) from error
-        path = Path(folder, f"{problem.name}.json")
+        make_folder(folder)
+        path = generated_path(kind, folder, seed + done, **parameters)
         save_problem(problem, path)
         yield path, problem

@@ -36,6 +36,9 @@ class Tables:
     """Table t reads `variables[starts[t]:starts[t + 1]]`, most significant bit first.
 
     A table has at least one variable, and none twice. The tables' values follow one another.
+    Build them with `of`, from pairs of variables and their 2^k values:
+
+        >>> Tables.of([([0, 2], [0.1, 0.9, 0.4, 0.2]), ([1], [0.3, 0.8])])
     """
 
     starts: np.ndarray  # int64 (tables + 1)
@@ -131,6 +134,9 @@ class Clauses:
 
     A clause has at least one variable, and none twice. A broken soft clause adds its weight to
     the objective; a broken hard one makes the solution invalid, and its weight is ignored.
+    Build them with `of`, from pairs of literals and a weight, which is None for a hard clause:
+
+        >>> Clauses.of([([1, -2], None), ([2], 5)])
     """
 
     starts: np.ndarray  # int64 (clauses + 1)
@@ -238,7 +244,19 @@ class _Objective:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Problem(_Objective):
-    """An additive objective over `size` bits, in the sense and units of its source."""
+    """An additive objective over `size` bits, in the sense and units of its source.
+
+    Parameters:
+        tables, clauses, constant: the terms that add up to a solution's value.
+        constraints: linear rows that a valid solution satisfies, as it does the hard clauses.
+        sense: "max" or "min".
+        names: one for each variable; without, they are numbered.
+        name, family: what its runs are listed and grouped by.
+        optimum: the best possible value, if known; a run stops there.
+
+    Example:
+        >>> Problem(size=2, tables=Tables.of([([0, 1], [0, 3, 1, 2])]), names=["a", "b"])
+    """
 
     tables: Tables = field(default_factory=Tables.of)
     clauses: Clauses = field(default_factory=Clauses.of)

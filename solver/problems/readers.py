@@ -48,7 +48,8 @@ def read_problem(
     `format` is needed only where content and name leave it open, which raises `AmbiguousFormat`.
     `maximize` sets the sense of a QUBO. Cancelling `progress` stops the reading.
 
-        problem = read_problem("graph.edges", format="maxcut")
+    Example:
+        >>> problem = read_problem("graph.edges", format="maxcut")
     """
     if format is not None and format.lower() not in FORMATS:
         raise InputError(f"no format {format!r}; choose from {', '.join(FORMATS)}")
@@ -131,7 +132,11 @@ def read_problems(
 
 
 def save_problem(problem: Problem, path: AnyPath) -> None:
-    """Save an instance in the product's own JSON format."""
+    """Save a problem at `path` in the product's own JSON format, with names and constraints.
+
+    Example:
+        >>> save_problem(generate("trap"), "trap.json")
+    """
     if plain_name(path) != Path(path):
         raise InputError("instances are saved uncompressed; use the ending .json", path)
     with saving(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:

@@ -1,5 +1,6 @@
 """What a run shows while it goes, and what it leaves."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -43,7 +44,7 @@ class Result:
 
     Example:
         >>> result = solve(problem)
-        >>> result.best, result.bits, result.proved, result.cpu_seconds
+        >>> result.best, result.values, result.bits, result.proved, result.cpu_seconds
     """
 
     # As they were used: with the target and κ filled in.
@@ -70,6 +71,8 @@ class Result:
     findings: Findings = field(default_factory=dict)
     # Only for a function: its failed calls, and how many calls an earlier run had paid for.
     calls: CallSummary | None = None
+    # Of the user's own variables, which in `solution` auxiliary ones may follow.
+    names: Sequence[Hashable] = ()
 
     @property
     def proved(self) -> bool:
@@ -82,4 +85,14 @@ class Result:
     @property
     def bits(self) -> str:
         """The solution as a 0/1 string, in the problem's variable order."""
-        return (self.solution + ord("0")).astype(np.uint8).tobytes().decode()
+        own = self.solution[: len(self.names) or None]
+        return (own + ord("0")).astype(np.uint8).tobytes().decode()
+
+    @property
+    def values(self) -> dict[Hashable, int]:
+        """The solution by name; variables without names are numbered as in their file."""
+        return dict(zip(self.names, self.solution.tolist(), strict=False))
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.names) and not isinstance(self.names, range)

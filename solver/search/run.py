@@ -154,6 +154,7 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
     return Result(
         settings=settings,
         solution=solution,
+        names=problem.variable_names.labels[: problem.shown],
         best=None if violations else value + 0,
         violations=violations,
         reached=reached,

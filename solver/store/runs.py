@@ -173,9 +173,12 @@ class Runs:
     def row(self, run_id: int) -> RunRow:
         return self.rows([run_id])[0]
 
-    def result(self, run_id: int) -> Result:
+    def result(self, run_id: int, named: bool = True) -> Result:
+        """The variables' names take reading the instance, which `named=False` spares."""
         row, arrays = self.row(run_id), self._trace_and_solution(run_id)
+        problem = self.problem(run_id) if named else None
         return Result(
+            names=problem.variable_names.labels[: problem.shown] if problem else (),
             settings=self.settings(run_id),
             solution=arrays["solution"],
             violations=self._details(run_id, "violations")[0],

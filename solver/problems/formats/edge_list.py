@@ -116,7 +116,7 @@ def _named(file: InstanceFile, first_line: int) -> EdgeList:
     # Each node's code, and each distinct weight's with the line on which it comes first.
     nodes: dict[str, int] = {}
     spellings: dict[str, int] = {}
-    ends, weight_codes, weight_lines = array("i"), array("i"), []
+    ends, weight_codes, weight_lines = array("i"), array("i"), list[int]()
     for number, line in islice(file.lines(), first_line - 1, None):
         is_plain = separator == " " and not _SPECIAL.search(line)
         cells = line.split() if is_plain else _cells(without_comment(line), separator)
