@@ -40,6 +40,7 @@ class _Hboa(Optimiser):
         self._bias = task.experience(SplitStatistics)
         self._random = random_state(task.settings.seed)
         self._climber, self._should_stop = climber, should_stop
+        self._model_work = 0.0
         self._current: Population | None = None
         self._last_to_learn: Population | None = None
 
@@ -56,6 +57,8 @@ class _Hboa(Optimiser):
 
     def _take_stock(self, population: Population) -> None:
         self.population = population.size
+        self._model_work += population.take_work()
+        self.work = self._climber.work + self._model_work
         self.evaluations, self.hc_steps = self._climber.evaluations, self._climber.steps
         # A user's function may give both infinities.
         with np.errstate(invalid="ignore", over="ignore"):
@@ -117,12 +120,6 @@ class SelfSizingHboa(_Hboa):
         self._graph = graph
         self._has_stalled = False
         self._attempts_best, self._improved_at = 0.0, 0
-        self._model_work = 0.0
-
-    @property
-    def work(self) -> float:
-        """In nominal nanoseconds."""
-        return self._climber.work + self._model_work
 
     def step(self) -> None:
         if self._current and not self._has_stalled:
@@ -132,7 +129,6 @@ class SelfSizingHboa(_Hboa):
             self._current = self._new_population(self._next_size())
             self._attempts_best, self._improved_at = self._current.fitness.max(), 0
             self._has_stalled = False
-        self._model_work += self._current.take_work()
         self._take_stock(self._current)
 
     def newcomers(self, count: int) -> Iterator[np.ndarray]:

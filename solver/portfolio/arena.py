@@ -46,7 +46,7 @@ class Arena:
         # What the member last said of its own solutions: how many, and their mean fitness.
         self.population, self.mean_fitness = 1, math.nan
         # The work of evaluating offers, which members do not count themselves.
-        self.work = 0
+        self.work = 0.0
         self.was_interrupted = False
         self._prepared: dict[Callable[..., Any], Any] = {}
         self._exact: tuple[np.ndarray, tuple[int, Fraction]] | None = None

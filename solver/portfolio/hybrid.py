@@ -74,7 +74,7 @@ class Hybrid(ArenaOptimiser):
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
         for member, share in shares.items():
-            if share:
+            if share and not (member.proves and self.task.is_helper):
                 is_first = share >= SPECIALIST and not is_hboa_first
                 delay = 0 if is_first else set_up * (10 if is_led and share < SPECIALIST else 1)
                 steps = _lazily(member.search, arena)

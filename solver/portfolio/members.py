@@ -1,10 +1,14 @@
 """The table of methods that `hybrid` joins to hBOA, and how far each suits a problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from solver.portfolio.arena import Arena
 from solver.problems.pairs import PairTables
 from solver.problems.problem import Problem
+from solver.runtime.clock import start_up
 
 # From this share on, a member is made for the problem's kind.
 SPECIALIST = 4
@@ -45,7 +49,40 @@ def _tabu_share(problem: Problem) -> float:
     return general(3 if is_dense else 0.4, 1.5)(problem)
 
 
+def _swap_share(problem: Problem) -> float:
+    """Only where one-hot groups are likely; the search itself makes sure."""
+    clauses, rows = problem.clauses, problem.constraints
+    if len(rows):
+        are_groups = (rows.coefficients == 1).all() and (rows.upper == 1).all()
+        return 3 if are_groups and problem.tables.orders.max(initial=0) > 1 else 0
+    if clauses.hard.any():
+        literals = np.add.reduceat(clauses.wanted, clauses.starts[:-1], dtype=np.int64)
+        lengths = np.diff(clauses.starts)
+        choices = lengths[clauses.hard & (literals == lengths) & (lengths > 1)]
+        conflicts = np.count_nonzero(clauses.hard & (literals == 0) & (lengths == 2))
+        return float(2 * choices.sum() >= problem.size and 2 * conflicts >= problem.size)
+    return 0 if len(clauses) else 16
+
+
+def _swaps(arena: Arena) -> Iterator[float]:
+    """Most objectives plainly have no penalties, and need not load the search for them."""
+    if len(arena.problem.constraints) or len(arena.problem.clauses) or _has_penalties(arena):
+        with start_up():
+            from solver.portfolio.swaps import search
+        yield from search(arena)
+
+
+def _has_penalties(arena: Arena) -> bool:
+    """Most variables gain by being 1, and lose as much by some neighbour."""
+    land = arena.land
+    coupled = np.flatnonzero(np.diff(land.coupling_starts))
+    costs = -np.minimum.reduceat(land.coupling_weights, land.coupling_starts[coupled])
+    gains = land.linear[coupled]
+    return bool(2 * np.count_nonzero((gains > 0) & (costs >= 0.9 * gains)) > len(land.linear))
+
+
 MEMBERS = (
+    Member("one-hot", "solver.portfolio.members:_swaps", _swap_share),
     Member("regions", "solver.portfolio.regions:search", general(0.2, 0.5)),
     Member("anneal", "solver.portfolio.anneal:search", general(8, 2)),
     Member("ils", "solver.portfolio.ils:search", _tabu_share),

@@ -7,6 +7,7 @@ import numpy as np
 from solver.portfolio.arena import Arena
 from solver.portfolio.recombination import is_sparse
 from solver.problems.distances import grow_ball
+from solver.problems.landscape import has_only_pairs
 from solver.runtime.kernel import kernel
 
 _WIDTH, _WHOLE_WIDTH = 8, 12
@@ -23,7 +24,8 @@ def search(arena: Arena) -> Iterator[float]:
         return
     recombiner, size = arena.recombiner, arena.problem.size
     random, solution = np.random.default_rng(arena.seed), arena.best_solution.copy()
-    if size <= _MOST_WHOLE:
+    # Annealing reduces and recombines a narrow objective of pairs, and most others are wide.
+    if size <= _MOST_WHOLE and not has_only_pairs(arena.land):
         move = recombiner.optimise(solution, np.arange(size), _WHOLE_WIDTH)
         yield _offered(arena, solution)
         if move.is_exact:

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from solver.portfolio.arena import Arena, Search
+from solver.portfolio.recombination import is_sparse
 from solver.portfolio.small_weights import has_lost_weights, refine
 from solver.portfolio.turns import Runner, Turns
 from solver.runtime.progress import Cancelled
@@ -41,6 +44,24 @@ class ArenaOptimiser(Optimiser):
             arena.offer(arena.best_solution)
         if arena.was_interrupted and not is_first:
             raise Cancelled
+        self._show()
+
+    def take(self, solution: np.ndarray, method: str, proved: bool) -> None:
+        arena = self.arena
+        parents = [arena.best_solution, solution]
+        if arena.offer(solution, method=method):
+            parents.reverse()
+        if proved:
+            arena.prove()
+        elif not len(arena.problem.constraints) and is_sparse(arena.graph):
+            child = arena.recombiner.child(parents)
+            arena.offer(child, arena.recombiner.fitness(child), method)
+            arena.work += arena.recombiner.take_work()
+        self._show()
+
+    def _show(self) -> None:
+        arena = self.arena
+        self.work = self.turns.work
         self.best_solution, self.best_fitness, self.method = arena.best
         self.evaluations, self.hc_steps = arena.evaluations, arena.hc_steps
         self.population, self.mean_fitness = arena.population, arena.mean_fitness

@@ -31,6 +31,8 @@ class Task:
     # The fitness at which to stop, rounding allowed for; infinite without a target.
     goal: float
     deadline: Deadline = field(default_factory=Deadline)
+    # One of the further searches of a parallel run, which leave proofs to the first.
+    is_helper: bool = False
 
     def experience(self, wanted: type[Kind]) -> Kind | None:
         """What the bias holds of one kind, if that applies to this problem and algorithm."""
@@ -83,6 +85,8 @@ class Optimiser(ABC):
         self.proved = False
         # Set to end the run for a reason of its own.
         self.ending: Ending | None = None
+        # In nominal nanoseconds, from counts; parallel searches keep step by it.
+        self.work = 0.0
 
     @abstractmethod
     def step(self) -> None:
@@ -91,6 +95,14 @@ class Optimiser(ABC):
         Once the task should stop, any step but the first may raise `Cancelled`, with its best
         solution and counts unchanged. The run then ends where a replay of its whole steps does.
         """
+
+    def take(self, solution: np.ndarray, method: str, proved: bool) -> None:
+        """A find of a search that runs beside this one."""
+        problem = self.task.problem
+        penalties = problem.violations(solution) * problem.scale.penalty
+        if (fitness := problem.sign * problem.evaluate(solution) - penalties) > self.best_fitness:
+            self.best_solution, self.best_fitness, self.method = solution, fitness, method
+        self.proved |= proved
 
     def report(self, point: Point) -> None:
         task = self.task

@@ -22,6 +22,7 @@ from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
 from solver.search.ledger import Ledger
 from solver.search.optimiser import Optimiser, Task
+from solver.search.parallel import Crew
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
 from solver.search.trace import Trace
@@ -61,6 +62,10 @@ def solve(
     is_in_doubt = algorithm.is_exact and settings.target == problem.optimum
     goal = Goal(problem, None if is_in_doubt else settings.target)
     task = Task(problem, settings, bias, progress, goal.fitness, deadline)
+    if settings.searches > 1:
+        with Crew(task) as crew:
+            result = _run(crew, goal, watch, started)
+        return crew.with_all_costs(result)
     if not isinstance(problem, BlackBox):
         return _run(algorithm.start(task), goal, watch, started)
     with pkgutil.resolve_name(ON_FUNCTIONS)(task, ledger) as optimiser:
@@ -78,7 +83,7 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
         except Cancelled:
             if trace.last.generation < 0:
                 raise
-            ending = "time limit" if deadline.has_passed() else "stopped"
+            ending = "time limit" if deadline.has_passed() else optimiser.ending or "stopped"
             break
         stepped = work_time()
         point = trace.add(optimiser, stepped - started)
@@ -111,6 +116,10 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
         raise InputError(cause, problem.name)
     if settings.max_calls and not isinstance(problem, BlackBox):
         raise InputError("a number of calls is for a Python function", problem.name)
+    if settings.searches > 1 and isinstance(problem, BlackBox):
+        raise InputError("a function is called on several cores by workers", problem.name)
+    if algorithm.is_exact:
+        settings = replace(settings, searches=1)
     if settings.max_calls and settings.has_default_limit:
         settings = replace(settings, time_limit=None)
     kappa = None

@@ -11,6 +11,7 @@ from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, OPTIONS
 DEFAULT_TIME_LIMIT = 30.0
 MAX_SEED = 2**63 - 1
 MAX_POPULATION = 2**20
+MAX_SEARCHES = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,7 @@ class Settings:
             Left out, it gives way to `max_calls`, and waits for 20 calls a variable.
         max_calls: the most calls of a function.
         workers: how many calls of a function are made at once.
+        searches: how many searches run side by side, a thread each, and share what they find.
         generations: stop after this many steps.
         start: a solution to start from, as a string of 0s and 1s.
         population: a size runs the paper's hBOA once; None lets hBOA size itself.
@@ -44,6 +46,7 @@ class Settings:
     time_limit: float | None = DEFAULT_TIME_LIMIT
     max_calls: int | None = None
     workers: int = 1
+    searches: int = 1
     generations: int | None = None
     start: str | None = None
     population: int | None = None
@@ -67,6 +70,8 @@ class Settings:
                 raise InputError(f"the {name} must be a finite number above 0")
         if min(self.workers, 1 if self.max_calls is None else self.max_calls) < 1:
             raise InputError("the numbers of calls and of workers must be at least 1")
+        if not 1 <= self.searches <= MAX_SEARCHES:
+            raise InputError(f"the number of searches must be from 1 to {MAX_SEARCHES:,}")
         if self.start is not None and (not isinstance(self.start, str) or self.start.strip("01")):
             raise InputError("a start must be a string of 0s and 1s")
 

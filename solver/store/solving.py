@@ -60,20 +60,18 @@ def solve_and_record(
 ) -> Recorded:
     """Solve and store the run; a cancelled one is stored with its best so far.
 
-    Several `searches` run side by side, and the best is stored with the cost of all.
+    Several `searches` run side by side, and are stored as one run with the cost of all.
     `spent_seconds` is CPU time already used on this instance, as in choosing the algorithm.
     A function's calls are stored too, and `resume` says which earlier ones it goes on from.
     """
-    from solver.search.parallel import solve_in_parallel
-    from solver.search.run import completed
+    from solver.search.run import completed, solve
 
+    settings = replace(settings, searches=max(searches, settings.searches))
     settings = completed(settings, problem, bias)
     if isinstance(problem, BlackBox):
-        if searches > 1:
-            raise InputError("a function is called on several cores by workers", problem.name)
         return _solve_function(workspace, problem, settings, bias, progress, watch, tags, resume)
     with workspace.runs.recording(problem, settings, bias, tags) as run_id:
-        result = solve_in_parallel(problem, settings, bias, progress, watch, searches)
+        result = solve(problem, settings, bias, progress, watch)
         result.trace["cpu_seconds"] += spent_seconds
         return _saved(
             workspace, run_id, replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
