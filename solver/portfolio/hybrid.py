@@ -21,6 +21,8 @@ from solver.search.optimiser import Task
 _hboa_share = general(0.7, 2)
 # hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
+# Beside a specialist, the general members wait this many times as long.
+_MINOR_DELAY = 8
 # A start is worth repairing if no more than this share of the variables has other terms now.
 _MOST_CHANGED = 0.6
 # Comparing with a bias's solutions waits until it is a small part of the run.
@@ -68,7 +70,8 @@ class Hybrid(ArenaOptimiser):
         shares = {member: member.share(problem) for member in MEMBERS}
         # What a member needs before it can search grows with the problem.
         set_up = HEAD_START + self._first_work / 4
-        is_led = bool(len(problem.clauses)) and max(shares.values()) >= SPECIALIST
+        has_specialist = max(shares.values()) >= SPECIALIST
+        is_led = has_specialist and bool(len(problem.clauses))
         is_hboa_first = self._first_work <= (HEAD_START if is_led else _QUICK_FIRST_STEP)
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
@@ -76,7 +79,8 @@ class Hybrid(ArenaOptimiser):
         for member, share in shares.items():
             if share and not (member.proves and self.task.is_helper):
                 is_first = share >= SPECIALIST and not is_hboa_first
-                delay = 0 if is_first else set_up * (10 if is_led and share < SPECIALIST else 1)
+                is_minor = has_specialist and share < SPECIALIST and not member.proves
+                delay = 0 if is_first else set_up * (_MINOR_DELAY if is_minor else 1)
                 steps = _lazily(member.search, arena)
                 self.turns.add(Runner(member.name, steps, share, delay, member.proves))
         if not len(problem.constraints):

@@ -61,7 +61,7 @@ def _swap_share(problem: Problem) -> float:
         choices = lengths[clauses.hard & (literals == lengths) & (lengths > 1)]
         conflicts = np.count_nonzero(clauses.hard & (literals == 0) & (lengths == 2))
         return float(2 * choices.sum() >= problem.size and 2 * conflicts >= problem.size)
-    return 0 if len(clauses) else 16
+    return 16 * is_quadratic(problem)
 
 
 def _swaps(arena: Arena) -> Iterator[float]:

@@ -13,7 +13,7 @@ from solver.runtime.progress import Cancelled
 from solver.search.optimiser import Optimiser, Task
 
 # The work after which a run may look into what seldom applies.
-HEAD_START = 1.5e6
+HEAD_START = 2e6
 
 
 class ArenaOptimiser(Optimiser):
