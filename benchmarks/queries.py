@@ -27,6 +27,7 @@ from gui.workers import any_job_running
 
 SHARED = Path(__file__).parents[2] / "shared" / "data" / "contexts"
 TRIES = 12
+LARGE = 100_000
 
 
 def survey(objects: int, columns: int = 23) -> Document:
@@ -73,13 +74,21 @@ def actions(page: LatticePage, seed: int) -> Iterator[tuple[str, float]]:
     for count in (2, 6):
         page.ask.field.setText(" and ".join(random.choice(row, count, replace=False)))
         yield f"ask for {count} attributes", timed(page.ask.ask)
+    page.ask.field.clear()
+    page.rules.only_shown.setChecked(True)
+    yield "rules of the shown columns", timed(lambda: page.tabs.setCurrentIndex(2))
+    if bench.context.shape[0] < LARGE:
+        yield "rules of all columns", timed(lambda: page.rules.only_shown.setChecked(False))
+    for side, field in (("premise", page.rules.premise), ("conclusion", page.rules.conclusion)):
+        yield f"filter them by {side}", timed(partial(field.setText, random.choice(row)))
+        field.clear()
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     application = QApplication([])
     documents = {"mushroom": Document(read_context(SHARED / "mushroom.cxt"))}
-    documents["100,000 objects"] = survey(100_000)
+    documents["100,000 objects"] = survey(LARGE)
     times: dict[str, dict[str, list[float]]] = {}
     with tempfile.TemporaryDirectory() as folder:
         window = MainWindow(Path(folder) / "workspace.db")
@@ -94,7 +103,6 @@ def main() -> None:
             for seed in range(TRIES):
                 for action, spent in actions(page, seed):
                     times.setdefault(action, {}).setdefault(title, []).append(spent)
-        times["filter the rules"] = {"mushroom": filtering(page, documents["mushroom"])}
         window.close()
     application.processEvents()
     print(f"| ms, median / worst | {' | '.join(documents)} |\n|---|---|---|")
@@ -102,16 +110,6 @@ def main() -> None:
         cells = (spent.get(title) for title in documents)
         words = (f"{statistics.median(c):.0f} / {max(c):.0f}" if c else "–" for c in cells)
         print(f"| {action} | {' | '.join(words)} |")
-
-
-def filtering(page: LatticePage, document: Document) -> list[float]:
-    milliseconds(page, partial(page.receive, navigation.opened(document)))
-    milliseconds(page, lambda: page.tabs.setCurrentIndex(2))
-    fields = page.rules.premise, page.rules.conclusion
-    names = document.context.attributes[:TRIES]
-    return [
-        milliseconds(page, partial(fields[n % 2].setText, name)) for n, name in enumerate(names)
-    ]
 
 
 if __name__ == "__main__":

@@ -15,9 +15,8 @@ import click
 from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import READ_FORMATS, detect_format, frequent, read_content
-from fca.context.guessing import with_names_first
 from fca.context.many_valued import AnyScale, ManyValuedContext
-from fca.context.reading import KINDS, AnyContext, column_names, guess_reading, table_content
+from fca.context.reading import KINDS, AnyContext, arranged_for_reading, column_names, table_content
 from fca.context.scale_library import saved_scale
 from fca.context.scaling import SCALES
 from fca.diagram.document import Document, is_document
@@ -146,14 +145,13 @@ class ContextReader:
 
     def _table(self, path: Path) -> AnyContext:
         separator = "\t" if self.separator in ("tab", "\\t") else self.separator
-        table, names = read_table(path, separator, self.sheet), self.names
-        if names is not False:
-            table = with_names_first(table, self.name_column)
         is_scaled = self.scales or self.scales_from
         if is_scaled and self.read_as not in (None, "many-valued"):
             raise InputError("--scale applies only to a many-valued table")
         kind = "many-valued" if is_scaled else self.read_as
-        reading = guess_reading(table, kind, self.header, True if self.name_column else names)
+        table, reading = arranged_for_reading(
+            read_table(path, separator, self.sheet), kind, self.header, self.names, self.name_column
+        )
         reading = replace(reading, scales=self._scales(column_names(table, reading)))
         content = table_content(table, reading, self.blank_rows)
         scales = content.scales if isinstance(content, ManyValuedContext) else {}

@@ -6,6 +6,7 @@ import numpy as np
 
 from fca.context.context import MAX_OBJECTS, Context, check_size
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
 
 _COUNT = re.compile(r"[0-9]{1,12}")
 _NOT_A_MARK = re.compile(r"[^Xx.]")
@@ -13,10 +14,11 @@ _NOT_A_MARK = re.compile(r"[^Xx.]")
 _Line = tuple[int, str]
 
 
-def parse_burmeister(text: str) -> Context:
+def parse_burmeister(text: str, progress: Progress) -> Context:
     if text.count("\n") > 6 * MAX_OBJECTS:
         raise InputError(f"has more lines than a context of {MAX_OBJECTS:,} objects needs")
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    lines = list(enumerate(map(str.strip, text.split("\n")), 1))
+    progress.check()
     start = next((i for i, (_, line) in enumerate(lines) if line and line[0] != "#"), 0)
     if lines[start][1].upper() != "B":
         raise InputError('a Burmeister file starts with the line "B"', place=start + 1)
@@ -24,6 +26,7 @@ def parse_burmeister(text: str) -> Context:
     filled = [line for line in lines if line[1]]
     # A name may start with #, so such lines are comments only if the counts then come out.
     uncommented = [line for line in filled if not line[1].startswith("#")]
+    progress.check()
     for content in (filled, uncommented):
         for skipped in _places_of_counts(content):
             objects, attributes = _counts(content, skipped)
@@ -90,13 +93,15 @@ def _with_blank_names(lines: list[_Line], content: list[_Line]) -> Context:
 def _context(name: str, body: list[_Line], objects: int, attributes: int) -> Context:
     check_size(objects, attributes)
     names = [line for _, line in body[: objects + attributes]]
-    rows = []
-    for number, line in body[objects + attributes :]:
-        row = "".join(line.split())
+    rows = ["".join(line.split()) for _, line in body[objects + attributes :]]
+    marks = "".join(rows).encode()
+    is_sound = set(map(len, rows)) <= {attributes} and not marks.translate(None, b"Xx.")
+    for (number, _), row in (
+        () if is_sound else zip(body[objects + attributes :], rows, strict=True)
+    ):
         if odd := _NOT_A_MARK.search(row):
             raise InputError(f'"{odd[0]}" is neither a cross (X) nor its absence (.)', place=number)
         if len(row) != attributes:
             raise InputError(f"the row has {len(row)} marks, not {attributes}", place=number)
-        rows.append(row)
-    crosses = np.frombuffer("".join(rows).encode(), np.uint8) != ord(".")
+    crosses = np.frombuffer(marks, np.uint8) != ord(".")
     return Context(names[:objects], names[objects:], crosses.reshape(objects, attributes), name)

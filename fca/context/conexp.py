@@ -10,8 +10,10 @@ import numpy as np
 from fca.context.choices import ambiguous
 from fca.context.context import Context, check_size
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
 
 _MAX_DEPTH = 100
+_BLOCK_BYTES = 2**20
 _MOST_OFFERED = 15
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CHILDREN = {
@@ -21,13 +23,16 @@ _CHILDREN = {
 }
 
 
-def parse_conexp(content: bytes, number: int | None = None) -> Context:
-    """One context, counted from 1 if the document holds several; its diagrams are not read."""
+def parse_conexp(content: bytes, number: int | None, progress: Progress) -> Context:
+    """One context, counted from 1 if the document holds several."""
     reader = _ConexpParser(number or 1)
     trimmed = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     reader.skipped_lines = content.count(b"\n", 0, len(content) - len(trimmed))
     try:
-        reader.parser.Parse(trimmed, True)
+        for start in range(0, len(trimmed), _BLOCK_BYTES):
+            progress.check()
+            reader.parser.Parse(trimmed[start : start + _BLOCK_BYTES], False)
+        reader.parser.Parse(b"", True)
     except InputError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:

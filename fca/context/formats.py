@@ -13,10 +13,15 @@ from fca.context.burmeister import format_burmeister, parse_burmeister
 from fca.context.conexp import format_conexp, parse_conexp
 from fca.context.context import Context
 from fca.context.fimi import format_fimi, looks_like_fimi, parse_fimi
-from fca.context.guessing import with_names_first
 from fca.context.many_valued import AnyScale, ManyValuedContext
 from fca.context.oal import format_oal, looks_like_oal, parse_oal
-from fca.context.reading import AnyContext, Reading, distinct_names, guess_reading, table_content
+from fca.context.reading import (
+    AnyContext,
+    Reading,
+    arranged_for_reading,
+    distinct_names,
+    table_content,
+)
 from fca.context.sparse import SparseContext
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
@@ -45,9 +50,9 @@ _SNIFFED_BYTES = 2**16
 _XML = re.compile(r"\s*<(\?xml|!|html|conceptualsystem)", re.IGNORECASE)
 _CONEXP = re.compile(r"<(conceptualsystem|!doctype html|html)", re.IGNORECASE)
 _BURMEISTER = re.compile(r"(?:\s*+#.*+)*+\s*+B[ \t]*+[\r\n]", re.IGNORECASE)
-# JSON, ARFF, Galicia's and Colibri's sections, PDF, and XML of other kinds.
+# JSON, ARFF, Galicia's and Colibri's sections, PDF, MatrixMarket and XML of other kinds.
 _FOREIGN = re.compile(
-    r"""\s*(\{\s*"|\[\s*[\[{"]|\[[\w ]+\]\s*\n|%PDF|<\w+(\s+\w+=[^>]*)?>\s*<)"""
+    r"""\s*(\{\s*"|\[\s*[\[{"]|\[[\w ]+\]\s*\n|%PDF|%%MatrixMarket|<\w+(\s+\w+=[^>]*)?>\s*<)"""
     r"|(?:\s*+%.*+)*+\s*+@relation",
     re.IGNORECASE,
 )
@@ -95,9 +100,9 @@ def read_many_valued(
     >>> bikes.context.extent(["weight kg ≤ 10", "comfort ≥ medium"])
     ('Gravel',)
     """
-    table = with_names_first(read_table(path, sheet=sheet), name_column)
-    reading = replace(guess_reading(table, "many-valued"), scales=scales or {})
-    return cast(ManyValuedContext, table_content(table, reading))
+    table = read_table(path, sheet=sheet)
+    table, reading = arranged_for_reading(table, "many-valued", name_column=name_column)
+    return cast(ManyValuedContext, table_content(table, replace(reading, scales=scales or {})))
 
 
 @collector_paused()
@@ -121,14 +126,18 @@ def read_content(
         if not content.strip():
             raise InputError("is empty")
         if format == "cex":
-            return parse_conexp(content, number)
+            return parse_conexp(content, number, progress)
         if format == "table":
-            table = with_names_first(load_table(content, path, sheet=sheet), name_column)
-            return table_content(table, reading or guess_reading(table), blank_rows, progress)
+            told = (reading.kind, reading.header, reading.names) if reading else (None,) * 3
+            table = load_table(content, path, sheet=sheet)
+            table, guessed = arranged_for_reading(table, *told, name_column)
+            return table_content(table, reading or guessed, blank_rows, progress)
         text = decode(content, path)
         if format == "oal":
             return parse_oal(text, progress)
-        return parse_burmeister(text) if format == "cxt" else parse_fimi(text, blank_rows, progress)
+        if format == "cxt":
+            return parse_burmeister(text, progress)
+        return parse_fimi(text, blank_rows, progress)
 
 
 def frequent(content: AnyContext, min_support: int) -> Context:

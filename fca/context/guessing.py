@@ -17,6 +17,7 @@ _INDEX_HEADINGS = {"", "index", "unnamed: 0"}
 _COUNTER_HEADINGS = {*_INDEX_HEADINGS, "id", "#", "no", "no.", "nr", "nr.", "row"}
 # So many different words in a column are no accident.
 _SURELY_NAMES = 8
+_ROWS_SAMPLED = 200
 _NOTATIONS = {
     word: number
     for number, words in enumerate(
@@ -61,11 +62,31 @@ def _name_column(table: Table) -> int:
         if place and None in map(cross_value, table.cells(place)):
             return place
         return int(_second_column_names(table))
-    if not place or top[0] in NAME_HEADINGS:
+    if top[0] in NAME_HEADINGS:
         return 0
+    if not place:
+        return _only_column_of_names(table)
     first, names = ({row[column] for row in table.rows} for column in (0, place))
     is_pairs = len(top) == 2 and top[0] in _ATTRIBUTE_HEADINGS
     return place if is_pairs or len(first) < len(names) == len(table.rows) else 0
+
+
+def _only_column_of_names(table: Table) -> int:
+    """The one column of words that all differ, if the first column repeats its values."""
+    sample = range(1, min(len(table.rows), _ROWS_SAMPLED))
+
+    def are_names(column: int, rows: range | None) -> bool:
+        cells = table.cells(column, rows)
+        return len(set(cells)) == len(cells) and not any(
+            map(number_readings, cells[:_ROWS_SAMPLED])
+        )
+
+    first_is_category = 2 * len(set(table.cells(0))) <= len(table.rows)
+    if table.width < 3 or len(sample) < _SURELY_NAMES or not first_is_category:
+        return 0
+    found = [at for at in range(1, table.width) if are_names(at, sample) and are_names(at, None)]
+    is_plain = len(found) == 1 and not Values.of("", table.cells(found[0], sample)).list_separator
+    return found[0] if is_plain else 0
 
 
 def _second_column_names(table: Table) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fca.context.choices import Ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
-from fca.context.guessing import TableGuesser
+from fca.context.guessing import TableGuesser, with_names_first
 from fca.context.many_valued import AnyScale, ManyValuedContext, ScaledColumn
 from fca.context.scaling import Scale
 from fca.context.sparse import SparseContext, from_pairs
@@ -79,6 +79,21 @@ def guess_reading(
         doubt.suggestion, doubt.open_choice = reading, choice
         raise doubt
     return reading
+
+
+def arranged_for_reading(
+    table: Table,
+    kind: str | None = None,
+    header: bool | None = None,
+    names: bool | None = None,
+    name_column: str | None = None,
+) -> tuple[Table, Reading]:
+    """The table with its names in front, and `guess_reading` for it."""
+    if names is not False:
+        table = with_names_first(table, name_column)
+    if name_column and header is None and not name_column.isdigit():
+        header = True
+    return table, guess_reading(table, kind, header, True if name_column else names)
 
 
 def column_names(table: Table, reading: Reading) -> tuple[str, ...]:

@@ -266,4 +266,7 @@ def _text(number: float) -> str:
 
 def _padded(text: str) -> list[str]:
     """Sorts "size 9" before "size 10"."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text.lower())]
+    return [
+        part.zfill(20) if part.isdigit() else part
+        for part in re.split(r"(\d+)", word_key(text).lower())
+    ]

@@ -110,7 +110,7 @@ class Document:
         def with_new_attributes(view: View) -> View:
             hidden, inner = set(view.hidden), set(view.inner)
             for heading, names in after.items():
-                old = {renamed.get(name, name) for name in before.get(heading, ())}
+                old = set(before.get(heading, ()))
                 if view.hidden and old <= view.hidden:
                     hidden.update(names)
                 elif old & view.inner:
@@ -125,7 +125,7 @@ class Document:
         now = {name: name for name in self.context.attributes} | dict(renamed)
 
         def follow(view: View) -> View:
-            return adapt(view.renamed(now))
+            return adapt(view).renamed(now)
 
         arrangements = {
             follow(view): replace(kept, attributes=tuple(now.get(n, n) for n in kept.attributes))

@@ -37,6 +37,7 @@ def to_dot(diagram: Diagram) -> str:
     graph = labelled.lattice.graphviz(
         make_object_label=partial(label, True), make_property_label=partial(label, False)
     )
+    graph.comment = None  # It holds a memory address.
     return str(graph.source)
 
 

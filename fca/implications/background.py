@@ -67,7 +67,7 @@ class ScaleBackground:
         # A last attribute that no value has makes the impossible sets imply something.
         names = [*(self.context.attributes[place] for place in places), ""]
         scale = Context(map(str, range(len(allowed))), names, np.pad(allowed, ((0, 0), (0, 1))))
-        return list(canonical_basis(scale, min_support=min_support))
+        return [r for r in canonical_basis(scale, min_support=min_support) if "" not in r.premise]
 
     def _impossible(self, rules: Rules) -> np.ndarray:
         impossible, width = np.zeros(len(rules), bool), self.context.shape[1]

@@ -46,7 +46,7 @@ class Navigator(QWidget):
     def _choose_inner(self) -> None:
         view, inner = self._bench.document.view, self.inner.value
         outer = self._outer() if view.hidden else self._all()
-        self._show(view.inner if outer == inner else outer, inner)
+        self._show(outer, inner)
 
     def _show(self, outer: frozenset[str], inner: frozenset[str]) -> None:
         self._bench.look(self._bench.document.showing_attributes(outer, inner))
@@ -66,8 +66,9 @@ class Navigator(QWidget):
         if (followed := (document.context, document.view)) == self._followed:
             return
         self._followed, columns = followed, document.columns
-        _offer(self.outer, {"all columns": self._all()}, columns, self._outer())
-        _offer(self.inner, {"nothing": frozenset()}, columns, document.view.inner)
+        _offer(self.outer, {"all columns": self._all()}, columns, outer := self._outer())
+        others = {name: names for name, names in columns.items() if set(names) != outer}
+        _offer(self.inner, {"nothing": frozenset()}, others, document.view.inner)
         words = navigation.trail_words(document)
         self._steps = [0, *range(1, len(words))[1 - _CRUMBS :]]
         self._trail.setVisible(bool(document.trail or document.view.zoom or document.view.without))

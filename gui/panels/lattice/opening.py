@@ -105,13 +105,16 @@ def _read(
         file = DocumentFile(path) if path.suffix.lower() == SUFFIX else None
         return Opened(Document.load(path), title, file)
     if (format := detect_format(path)) == "table":
-        return propose(partial(load_table, read_bytes(path), path, **settled))
+        proposal = propose(partial(load_table, read_bytes(path), path, **settled))
+        progress.check()
+        return proposal
     with naming(path):
         document = _document(read_content(path, format, progress=progress, **settled), min_support)
     if format == "cex":
         from fca.diagram.conexp_layout import with_conexp_layout
 
         document = with_conexp_layout(document, read_bytes(path), settled.get("number"), progress)
+    progress.check()
     return Opened(navigation.opened(document), title)
 
 

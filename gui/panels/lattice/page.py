@@ -202,6 +202,7 @@ class LatticePage(Page):
             return
         self.stage.clear()
         self.ask.field.clear()
+        self.rules.start_over(opened.document.context)
         bench.open(opened.document, opened.title, opened.file, is_saved=not opened.is_new)
 
     def _follow(self) -> None:

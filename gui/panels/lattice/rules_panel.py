@@ -5,10 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from fca.context.context import Context
 from fca.context.many_valued import ManyValuedContext
 from fca.diagram.document import Document
 from fca.diagram.options import View
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from fca.implications.packed import Rules
 
 _MOST_ROWS = 100_000
+_MOST_CELLS_AT_FIRST = 2_000_000
 _KINDS = {
     "Implications": (True, False),
     "Association rules": (False, True),
@@ -104,6 +106,13 @@ class RulesPanel(QWidget):
         """What the table's rows are indices of."""
         assert self._found is not None
         return self._found
+
+    def start_over(self, context: Context) -> None:
+        """For a new document. A very large table has too many rules over all its columns."""
+        for field in (self.premise, self.conclusion):
+            field.clear()
+        with QSignalBlocker(self.only_shown):
+            self.only_shown.setChecked(context.incidence.size > _MOST_CELLS_AT_FIRST)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

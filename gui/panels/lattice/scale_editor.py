@@ -32,9 +32,14 @@ class ScaleEditor(QWidget):
             "Thresholds or boundaries, words from lowest to highest, or a custom scale's "
             "attributes, with commas between. For decimal commas use semicolons: 1,5; 2,5",
         )
-        self.reuse = menu_button("Reuse", "Save this scale, or use a saved one", {})
-        self.reuse.menu().aboutToShow.connect(self._list_saved)
-        self._list_saved()
+        self.reuse = menu_button(
+            "Reuse",
+            "Save this scale, or use a saved one",
+            {"Save this scale…": self._save, "Suggest a scale": self._suggest},
+        )
+        self._listed: dict[str, Scale] = {}
+        self.reuse.menu().addSeparator()
+        self.reuse.menu().aboutToShow.connect(lambda: studio.attempt(self._list_saved))
         kinds = holder(row((self.kind, 1), self.reuse, spacing=6))
         self.setLayout(form({"Scale": kinds, "Steps": self.steps}))
         self.kind.currentIndexChanged.connect(self._change_kind)
@@ -74,16 +79,14 @@ class ScaleEditor(QWidget):
         self.steps.setPlaceholderText(example if self.steps.isEnabled() else "")
 
     def _list_saved(self) -> None:
-        menu = self.reuse.menu()
-        menu.clear()
-        menu.addAction("Save this scale…", self._save)
-        menu.addAction("Suggest a scale", self._suggest)
-        menu.addSeparator()
-        scales: dict[str, Scale] = {}
-        if self.isVisible():
-            self._studio.attempt(lambda: scales.update(saved_scales()))
-        for name, scale in scales.items():
-            menu.addAction(f"Use “{name}”".replace("&", "&&"), partial(self._use, scale))
+        """Another window may have saved some."""
+        menu, scales = self.reuse.menu(), saved_scales()
+        for name in (name for name in scales if name not in self._listed):
+            menu.addAction(f"Use “{name}”".replace("&", "&&"), partial(self._use_saved, name))
+        self._listed |= scales
+
+    def _use_saved(self, name: str) -> None:
+        self._use(self._listed[name])
 
     def _save(self) -> None:
         if self._values and (name := dialogs.ask_text(self, "Save it as", self._values.name)):
