@@ -16,6 +16,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 
 import resources
+from fca import Document, read_many_valued
 from gui.launch import start_application
 from gui.theme import LIGHT, themes
 from gui.window import MainWindow
@@ -57,7 +58,11 @@ def solve(window: MainWindow) -> None:
 
 
 def lattice(window: MainWindow) -> None:
-    window.open_files([Path(resources.__file__).parent / "contexts" / "quadrilaterals.cxt"])
+    tents = Path(resources.__file__).parent / "contexts" / "tents.xlsx"
+    table = read_many_valued(tents, {"*": "auto", "weight kg": "ordinal-down:2,5"})
+    page = window.show_page("lattice")
+    page.bench.open(Document.of(table).showing("shape", "weight kg"), "tents")
+    page.values.grid.selectColumn(2)
 
 
 def advise(window: MainWindow) -> None:

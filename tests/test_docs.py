@@ -37,7 +37,9 @@ def commands(page):
     return [words[1:] for words in lines if words[:1] == ["hboa-studio"]]
 
 
-@pytest.mark.parametrize("name", ["solving.md", "experience.md", "instances.md", "contexts.md"])
+@pytest.mark.parametrize(
+    "name", ["solving.md", "experience.md", "instances.md", "contexts.md", "lattices.md"]
+)
 def test_the_commands_that_need_no_file_of_the_reader_run(name, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "resources" / "contexts", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

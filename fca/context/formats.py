@@ -128,7 +128,7 @@ def read_content(
         if format == "cex":
             return parse_conexp(content, number, progress)
         if format == "table":
-            told = (reading.kind, reading.header, reading.names) if reading else (None,) * 3
+            told = (reading.kind, reading.header, reading.names) if reading else (None, None, None)
             table = load_table(content, path, sheet=sheet)
             table, guessed = arranged_for_reading(table, *told, name_column)
             return table_content(table, reading or guessed, blank_rows, progress)

@@ -12,6 +12,8 @@ from fca.diagram.nested import NestedDiagram
 # Edges stay faintly visible behind a label.
 PLATE_OPACITY = 0.85
 _LEADER_FROM = 7
+# Plates are cut for a wide sans-serif face, in which a serif one would look lost.
+_SERIF_GROWTH = 1.15
 
 
 @dataclass(frozen=True)
@@ -200,6 +202,7 @@ def _plates(
     diagram: Diagram, shown: np.ndarray, lit: np.ndarray, colours: Colours
 ) -> Iterator[Shape]:
     inks = [colours.faint(colours.ink, 0.65), colours.ink]
+    growth = _SERIF_GROWTH if diagram.style.font == "serif" else 1
     tint = 0 if diagram.style.black_and_white else 1
     fills = [
         [colours.faint(colour, tint * strength * share) for share in (0.4, 1)]
@@ -211,7 +214,7 @@ def _plates(
             for top, height, lines in label.stacked(box[1]):
                 place = (box[0], top, label.size[0], height)
                 fill = fills[label.below][level]
-                yield Plate(place, lines, label.text_size, label.below, inks[level], fill)
+                yield Plate(place, lines, label.text_size * growth, label.below, inks[level], fill)
 
 
 def _halos(diagram: Diagram, shown: np.ndarray, marks: Marks, colours: Colours) -> Iterator[Shape]:

@@ -19,12 +19,12 @@ from fca.diagram.part import Part
 from fca.diagram.scale_shapes import customary_positions
 
 _BARE = Style(below="none", attributes=False)
-# The inner diagram is widened until its labels have room, and is as high as a page leaves room for.
-_INNER_WIDTHS = (0.8, 1.05, 1.35, 1.75, 2.3, 3)
+# The inner diagram grows until its labels have room, and is as high as a page leaves room for.
+_INNER_SCALES = ((0.8, 0.5), (1.05, 0.6), (1.35, 0.65), (1.75, 0.8), (2.3, 0.95), (3, 1.1))
 _INNER_HEIGHTS = (0.5, 0.65, 0.85, 1.1)
 _PAGE_ASPECT = 1.35
 # In radii: between the centres of two ovals, and from a centre to a foreign edge.
-_APART, _CLEAR, _OUTER_ROW = 2.15, 1.1, 2.3
+_APART, _CLEAR, _OUTER_ROW = 2.15, 1.1, 2.5
 _MOST_RELAXED = 200
 _LABEL_ANGLES = np.radians([0, -15, 15, -30, 30, -45, 45])
 
@@ -47,7 +47,7 @@ class NestedDiagram(Diagram):
 
     @cached_property
     def oval_radii(self) -> np.ndarray:
-        return _radii(self._grid[0], self.style, self.text_size)
+        return _radii(self._grid[0], self.style, _label_room(self.labels, len(self.factors[1])))
 
     @cached_property
     def outer_lines(self) -> np.ndarray:
@@ -132,8 +132,9 @@ def draw_nested(
 ) -> NestedDiagram:
     assert part.factors
     labels = labels_of(part, style, TEXT_SIZE)
+    room = _label_room(labels, len(part.factors[1]))
     loose = np.full((len(labels), 2), np.nan)
-    if arrangement and (positions := _continued(part, style, arrangement)) is not None:
+    if arrangement and (positions := _continued(part, style, room, arrangement)) is not None:
         offsets = arrangement.offsets(labels, arrangement.match(part))
         kept = NestedDiagram(
             part, positions, labels, offsets, TEXT_SIZE, arrangement.by_hand, style
@@ -145,14 +146,16 @@ def draw_nested(
 
     def extent(inside: np.ndarray) -> float:
         """The width of the page that the whole diagram needs."""
-        spans = (np.ptp(outer, axis=0) + 2) * _radii(inside, style, TEXT_SIZE)
+        spans = (np.ptp(outer, axis=0) + 2) * _radii(inside, style, room)
         return float((spans * (1, _PAGE_ASPECT)).max())
 
     best_cost, best = np.inf, None
-    for width in _INNER_WIDTHS:
-        options = [inner * (width, height) for height in _INNER_HEIGHTS]
+    # An oval is as wide as two labels in any case, so the nodes may as well spread over it.
+    filling = 1.5 * room[0] / max(1, np.ptp(inner[:, 0]))
+    for width, least in _INNER_SCALES:
+        options = [inner * (max(width, filling), max(least, height)) for height in _INNER_HEIGHTS]
         inside = [each for each in options if extent(each) <= 1.02 * extent(options[0])][-1]
-        positions = _sums(outer * _radii(inside, style, TEXT_SIZE), inside)
+        positions = _sums(outer * _radii(inside, style, room), inside)
         diagram = NestedDiagram(part, positions, labels, loose, TEXT_SIZE, style=style).settled()
         if (cost := _disorder(diagram) + 2.5 * np.log(extent(inside))) > best_cost:
             break
@@ -170,13 +173,19 @@ def _sums(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     return np.asarray(outer[:, None] + inner).reshape(-1, 2)
 
 
-def _radii(inner: np.ndarray, style: Style, text_size: float) -> np.ndarray:
-    """Of an oval around the inner nodes and a line of text, which is never taller than wide."""
+def _label_room(labels: list[Label], inner: int) -> np.ndarray:
+    """The width and height that nearly all labels inside the ovals stay within."""
+    sizes = [label.size for label in labels if label.below or label.node % inner]
+    return np.asarray(np.quantile(sizes, 0.85, axis=0)) if sizes else np.zeros(2)
+
+
+def _radii(inner: np.ndarray, style: Style, room: np.ndarray) -> np.ndarray:
+    """Of an oval around the inner nodes, with room for a label beside the middle of it."""
     reach = np.abs(inner - (inner.min(axis=0) + inner.max(axis=0)) / 2)
     halves = np.maximum(reach.max(axis=0), 1)
-    margin = style.radius + np.array([2.4, 1.5]) * text_size * style.text_percent / 100
+    margin = style.radius + np.array([2.4, 1.7]) * TEXT_SIZE * style.text_percent / 100
     wide, high = halves * max(1, np.hypot(*(reach / halves).T).max()) + margin
-    return np.array([max(wide, high), high])
+    return np.array([max(wide, high, 1.15 * room[0] + 3 * style.radius), max(high, room[1])])
 
 
 def _disorder(diagram: NestedDiagram) -> float:
@@ -194,7 +203,9 @@ def _disorder(diagram: NestedDiagram) -> float:
     return float(strays.clip(0).mean() + outside.clip(0).mean() / 2) / TEXT_SIZE
 
 
-def _continued(part: Part, style: Style, arrangement: Arrangement) -> np.ndarray | None:
+def _continued(
+    part: Part, style: Style, room: np.ndarray, arrangement: Arrangement
+) -> np.ndarray | None:
     """Each factor goes on from the nodes that were at the other factor's top."""
     assert part.factors
     if arrangement.attributes == part.context.attributes and np.array_equal(
@@ -215,7 +226,7 @@ def _continued(part: Part, style: Style, arrangement: Arrangement) -> np.ndarray
         if np.count_nonzero(sources >= 0) * (4 if arrangement.by_hand else 2) < len(factor):
             return None
         placed.append(earlier.continued(factor, sources) * unit)
-    radii = _radii(placed[1], style, TEXT_SIZE)
+    radii = _radii(placed[1], style, room)
     outer = _relaxed(part.factors[0].order, placed[0] / radii) * radii
     return _sums(outer + arrangement.positions[0], placed[1])
 

@@ -21,6 +21,7 @@ class AttributeTree(QTreeWidget):
         self._narrowing = ""
         self.setHeaderLabels(["Show", "Nest"])
         self.setUniformRowHeights(True)
+        self.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.setToolTip(tip("Tick what the diagram shows, and what it nests inside the rest"))
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(SHOWN, QHeaderView.ResizeMode.Stretch)
