@@ -1,6 +1,7 @@
 """Saving the open document, and keeping a draft of it until it is saved."""
 
 import secrets
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from solver.runtime.errors import InputError
-from solver.runtime.saving import ChangedOnDisk, DocumentFile
+from solver.runtime.progress import Progress
+from solver.runtime.saving import ChangedOnDisk, DocumentFile, save_text
 
 _DRAFT_DELAY_MS = 1000
 
@@ -37,11 +39,12 @@ class Filing(QObject):
     def __init__(self, studio: Studio, bench: Workbench, parent: QWidget) -> None:
         super().__init__(parent)
         self._studio, self._bench, self._parent = studio, bench, parent
-        self._writer = studio.worker(self)
+        self._writer, self._drafter = studio.worker(self), studio.worker(self)
         folder = user_folder("drafts")
         # Left by a window that never closed properly.
         self.abandoned = newest_first(folder, SUFFIX)
         self._draft = folder / f"{secrets.token_hex(6)}{SUFFIX}"
+        self._draft_lock = threading.Lock()
         self._timer = QTimer(self, singleShot=True, interval=_DRAFT_DELAY_MS)
         self._timer.timeout.connect(self._keep_draft)
         bench.changed.connect(self._follow)
@@ -109,11 +112,19 @@ class Filing(QObject):
             self._timer.start()
 
     def _keep_draft(self) -> None:
-        # The user is still asked before the document closes, so a failure here loses nothing.
-        with suppress(InputError):
-            self._bench.document.save(self._draft)
+        document, draft = self._bench.document, self._draft
+
+        def write(progress: Progress) -> None:
+            text = document.to_json()
+            # The user is still asked before the document closes, so a failure loses nothing.
+            with self._draft_lock, suppress(InputError):
+                progress.check()
+                save_text(draft, text)
+
+        self._drafter.start(write)
 
     def _drop_draft(self) -> None:
         self._timer.stop()
-        with suppress(OSError):
+        self._drafter.cancel()
+        with self._draft_lock, suppress(OSError):
             self._draft.unlink()

@@ -44,7 +44,7 @@ class ScaleEditor(QWidget):
         self.setLayout(form({"Scale": kinds, "Steps": self.steps}))
         self.kind.currentIndexChanged.connect(self._change_kind)
         self.steps.textEdited.connect(lambda: self.edited.emit(self.scale))
-        self.steps.editingFinished.connect(lambda: self.chosen.emit(self.scale))
+        self.steps.editingFinished.connect(self._enter_steps)
 
     @property
     def scale(self) -> Scale:
@@ -65,6 +65,11 @@ class ScaleEditor(QWidget):
             self.steps.clear()
         self._prompt()
         self._announce()
+
+    def _enter_steps(self) -> None:
+        if self.steps.isModified():
+            self.steps.setModified(False)
+            self.chosen.emit(self.scale)
 
     def _announce(self) -> None:
         self.edited.emit(self.scale)
