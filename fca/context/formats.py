@@ -128,9 +128,9 @@ def read_content(
         if format == "cex":
             return parse_conexp(content, number, progress)
         if format == "table":
-            told = (reading.kind, reading.header, reading.names) if reading else (None, None, None)
+            told = {key: getattr(reading, key, None) for key in ("kind", "header", "names")}
             table = load_table(content, path, sheet=sheet)
-            table, guessed = arranged_for_reading(table, *told, name_column)
+            table, guessed = arranged_for_reading(table, **told, name_column=name_column)
             return table_content(table, reading or guessed, blank_rows, progress)
         text = decode(content, path)
         if format == "oal":

@@ -12,6 +12,7 @@ from fca.context.context import Context
 from fca.context.many_valued import ManyValuedContext
 from fca.exploration.answers import Answer, Example, Question, as_names
 from fca.exploration.partial_context import PartialContext, encode
+from fca.exploration.results import ExplorationResults
 from fca.exploration.saved import Saved
 from fca.exploration.sentences import Sentences
 from fca.exploration.steps import Annotation, Correction, NewItem, Step, Withdrawal, replay
@@ -26,7 +27,7 @@ from solver.runtime.saving import DocumentFile
 Expert = Callable[[Question], bool | Example | None]
 
 
-class Exploration:
+class Exploration(ExplorationResults):
     """Asks about the context's attributes, or its objects, until every implication is settled.
 
     The *items* are what is asked about. An *example* is a new object, or a new attribute when
@@ -75,10 +76,6 @@ class Exploration:
     @property
     def path(self) -> Path | None:
         return self._file.path if self._file else None
-
-    @property
-    def items(self) -> tuple[str, ...]:
-        return self._known.start.attributes
 
     @property
     def question(self) -> Question | None:
@@ -149,16 +146,6 @@ class Exploration:
             return error.cause
         return None
 
-    def forced(self, has: Iterable[str]) -> tuple[str, ...]:
-        """What the accepted and background rules add to these items."""
-        given = self._known.start.attribute_mask(as_names(has))
-        return self._known.start.attribute_names(self._known.closure(given[None])[0] & ~given)
-
-    def excluded(self, has: Iterable[str]) -> tuple[str, ...]:
-        """What the scales do not allow beside these items."""
-        start = self._known.start
-        return start.attribute_names(self._known.excluded(start.attribute_mask(as_names(has))))
-
     def run(self, expert: Expert, progress: Progress | None = None) -> None:
         """Let a function answer to the end: True, an `Example`, or None to leave it open."""
         while question := self.next_question(progress):
@@ -192,52 +179,6 @@ class Exploration:
         """Take back `answers[index]` and keep the later ones; what it settled is asked again."""
         self._append(Withdrawal(index + len(self.answers) if index < 0 else index))
 
-    @property
-    def answers(self) -> tuple[Answer, ...]:
-        return tuple(item.answer for item in self._known.encoded)
-
-    def describe(self, thing: Answer | Rule) -> str:
-        if isinstance(thing, Answer):
-            return self._sentences.answer(thing)
-        text = self._sentences.rule(thing)
-        return f"{text[0].upper()}{text[1:]}."
-
-    @property
-    def implications(self) -> list[Rule]:
-        """The accepted rules, with their support among the examples known now."""
-        return self._known.rules("accept")
-
-    @property
-    def background(self) -> list[Rule]:
-        return self._known.rules("background")
-
-    @property
-    def open_questions(self) -> list[Rule]:
-        """What was skipped, as far as later answers have not settled it."""
-        return self._known.open_questions()
-
-    @property
-    def examples(self) -> list[Example]:
-        """The counterexamples, with all that the rules add to them."""
-        return self._known.examples(self._start.shape[0])
-
-    @property
-    def all_examples(self) -> list[Example]:
-        """The starting examples, and then the counterexamples."""
-        return self._known.examples()
-
-    @property
-    def context(self) -> Context:
-        """The starting context with the counterexamples and their certain crosses."""
-        known = self._known
-        return self._turned(Context(known.names, self.items, known.has, self._start.name))
-
-    @property
-    def unknown(self) -> np.ndarray:
-        """The cells of `context` that are not known either way."""
-        cells = ~(self._known.has | self._known.lacks)
-        return cells.T if self.over == "objects" else cells
-
     def save(self, path: AnyPath) -> None:
         """Save now, and after every later change."""
         file = DocumentFile(path)
@@ -268,9 +209,6 @@ class Exploration:
         session._move(saved.steps, saved.done)
         session._floor = saved.floor
         return session
-
-    def _turned(self, context: Context) -> Context:
-        return context.dual() if self.over == "objects" else context
 
     def _position(self) -> np.ndarray | None:
         for done in range(self._done, -1, -1):
