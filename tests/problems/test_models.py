@@ -166,6 +166,11 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
         ("a.graph", "3 2\n2 3\n1\n2\n", "only one of its two"),
         ("a_maxcut.csv", "Pupil,Friend\nann,bob\nbob,cy\n", "line 1: could be an edge or"),
         ("a.qubo", "1 2 3 4\n5 6 7\n8 9 1 2\n3 4 5 6\n", "line 1: expected an edge"),
+        ("a_maxcut.csv", "from,to,km\nann,bob,NA\nbob,cy,1\n", "line 2: expected a weight"),
+        ("a_maxcut.csv", "a,b,\nb,c,1\nc,d,2\nd,e,2\n", "line 1: expected an edge"),
+        ("a_maxcut.csv", "from,to,km,fare\nann,bob,1,2\n", '"km" or "fare" could be the weight'),
+        ("a_maxcut.csv", "from,to\nAnn,Bob\nann,Cy\n", "could be one node or two"),
+        ("a.csv", "1,2,3,4\n5,,7,8\n8,9,1,2\n3,4,5,6\n", "line 2: .*write 0 for a blank"),
     ],
     ids=lambda value: repr(value)[:25],
 )
@@ -228,6 +233,12 @@ def test_edge_lists_give_networkxs_cuts(
         assert value == nx.cut_size(graph, side, weight="weight" if is_weighted else None)
     covers = named_values(read_problem(path, "vertexcover")).values()
     assert min(filter(None, covers)) == 3
+
+
+def test_a_header_finds_an_edges_columns(write):
+    sheet = "Weight,note,Target,Source\n2,old,b,a\n3,,c,b\n"
+    expected = written_out("abc", lambda a, b, c: 2 * (a != b) + 3 * (b != c))
+    assert named_values(read_problem(write("a.csv", sheet), "maxcut")) == expected
 
 
 Q = np.array([[-3, 2, 0, 1], [0, 1, -4, 0], [5, 0, 0, 2], [0, 0, 1.5, -1]])

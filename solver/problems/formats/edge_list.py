@@ -4,43 +4,70 @@ import re
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.problems.exact import EXACT_BELOW
-from solver.problems.formats.cells import cells_of, is_numeric, separator_of
+from solver.problems.formats.cells import CellRows, is_numeric
 from solver.problems.formats.graph import EdgeList
-from solver.problems.formats.source import UNDECODED, InstanceFile, without_comment
-from solver.problems.formats.text import Text
+from solver.problems.formats.source import UNDECODED, InstanceFile
+from solver.problems.formats.text import Line, Text
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import numbered_or_named
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import is_missing, plain_text
+from solver.runtime.table_layout import NumberedRow
 from solver.runtime.tables import TABLE_SUFFIXES as _SHEETS
 from solver.runtime.tables import Table
 
 SUFFIXES = (".edges", ".edgelist", ".el", ".ncol", ".coo")
 TABLE_SUFFIXES = (*SUFFIXES, *_SHEETS)
-# networkx writes an edge's attributes as a dict.
-_ATTRIBUTES = re.compile(r'"?\{.*\}"?\s*$')
-_SPECIAL = re.compile(r'["#%/{]')
-_WEIGHT = re.compile(r"""['"]weight['"]+: *(?:np\.\w+\()?([^,})]+)""")
-_HEADINGS = re.compile(
-    r"(source|src|from|tail|start|origin|u|i|row)\W(target|dst|dest\w*|to|head|end|v|j|col\w*)"
-    r"|(\w{2,}?)[ _]?[1a]\W\3[ _]?[2b]"
-)
+_HEADINGS = [
+    re.compile(r"source|src|from|tail|origin|(node|vertex|var|variable)[ _]?[1a]"),
+    re.compile(r"target|dst|to|head|dest|destination|(node|vertex|var|variable)[ _]?[2b]"),
+    re.compile(r"weights?|w|value|cost|coefficient|coupling|bias|distance|length"),
+]
+_MOST_TITLES = 3
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if attributes := "{" in line and _ATTRIBUTES.search(line):
-        weight = _WEIGHT.search(attributes[0])
-        return [*cells_of(line[: attributes.start()], separator), weight[1] if weight else "1"]
-    return cells_of(line, separator)
+class _Top(NamedTuple):
+    # The rows above the edges, and the first edges.
+    titles: list[NumberedRow]
+    edges: list[NumberedRow]
+    # Where the two nodes and the weight stand, if a header says so.
+    columns: list[int] | None = None
 
 
-def _separator(file: InstanceFile) -> str:
-    return separator_of([_ATTRIBUTES.sub("", line) for _, line in file.opening])
+def _top(file: InstanceFile) -> _Top:
+    rows = file.once(CellRows).opening
+    for at, (_, cells) in enumerate(rows[: _MOST_TITLES + 1]):
+        below = [cell for _, row in rows[at + 1 :] for cell in row]
+        if (columns := _named_columns(cells)) and not _are_like_nodes(cells, below):
+            return _Top(rows[: at + 1], rows[at + 1 :], columns)
+    width, first = len(rows[-1][1]) if rows else 0, 0
+    while first < min(len(rows), _MOST_TITLES) and _is_title(rows[first][1], width):
+        first += 1
+    return _Top(rows[:first], rows[first:])
+
+
+def _named_columns(cells: list[str]) -> list[int] | None:
+    keys = [plain_text(cell).lower().lstrip("#") for cell in cells]
+    source, target, weight = (
+        [at for at, key in enumerate(keys) if heading.fullmatch(key)] for heading in _HEADINGS
+    )
+    if len(source) != 1 or len(target) != 1 or any(map(is_numeric, cells)):
+        return None
+    if len(weight) > 1:
+        weight = [at for at in weight if keys[at] == "weight"] or weight
+    return source + target + weight
+
+
+def _are_like_nodes(cells: list[str], below: list[str]) -> bool:
+    """A line such as "node1 node2" is an edge among nodes that are all called so."""
+    stem = cells[0].rstrip("12")
+    return any(cell in cells[:2] or (stem != cells[0] and cell.startswith(stem)) for cell in below)
 
 
 def _is_edge(cells: list[str], width: int) -> bool:
@@ -49,49 +76,52 @@ def _is_edge(cells: list[str], width: int) -> bool:
     return not any(is_numeric(cell) and not cell.isdecimal() for cell in cells[:2])
 
 
-def _opening_edges(file: InstanceFile) -> list[tuple[int, list[str]]]:
-    """The first lines from where all are edges. Above may stand a title, but no damaged row."""
-    separator = _separator(file)
-    rows = [(number, _cells(line, separator)) for number, line in file.opening]
-    width = len(rows[-1][1]) if rows else 0
-    first = len(rows)
-    while first and width in (2, 3) and _is_edge(rows[first - 1][1], width):
-        first -= 1
-    has_names = not all(is_numeric(cells[0]) for _, cells in rows[first:])
-    for _, cells in rows[:first]:
-        is_like_edge = has_names and separator != " " and len(cells) == 2 < width and first > 2
-        if is_like_edge or 2 * sum(map(is_numeric, cells)) > len(cells):
-            return []
-    return rows[first:] if first <= 3 else []
+def _is_title(cells: list[str], width: int) -> bool:
+    """Prose or column names. A damaged edge must not pass for that."""
+    if _is_edge(cells, width) or 2 * sum(map(is_numeric, cells)) > len(cells):
+        return False
+    return len(cells) != 3 or not (is_missing(cells[2]) or re.search(r"[\d#]", cells[2]))
 
 
 def weighted(file: InstanceFile) -> bool | None:
-    rows = [cells for _, cells in _opening_edges(file)]
-    nodes = [node for cells in rows for node in cells[:2]]
+    top = file.once(_top)
+    rows = [cells for _, cells in top.edges]
+    if top.columns:
+        return len(top.columns) > 2 or max(map(len, rows), default=0) > 2
+    width = len(rows[-1]) if rows else 0
+    edges = [cells for cells in rows if _is_edge(cells, width)]
+    # One bad row leaves a list of edges, whose reader names it.
+    if width not in (2, 3) or len(edges) < max(1, len(rows) - (len(rows) > 3)):
+        return None
+    nodes = [node for cells in edges for node in cells[:2]]
     # Two words a line may be prose; in a graph, nodes come again.
     is_graph = len(set(nodes)) < len(nodes) or all(map(is_numeric, nodes))
-    if not rows or not (is_graph or file.suffix in TABLE_SUFFIXES):
+    if not (is_graph or file.suffix in TABLE_SUFFIXES):
         return None
-    return any(cells[2:] not in ([], ["1"]) for cells in rows)
+    return any(cells[2:] not in ([], ["1"]) for cells in edges)
 
 
 def read(file: InstanceFile) -> EdgeList:
-    opening = _opening_edges(file)
-    nodes = [node for _, cells in opening for node in cells[:2]]
-    if not file.is_small and nodes and all(map(_is_numbering, nodes)):
+    top = file.once(_top)
+    if not top.edges:
+        raise InputError("holds no edges")
+    width = 3 if len(top.edges[-1][1]) > 2 else 2
+    nodes = [node for _, cells in top.edges for node in cells[:2]]
+    is_plain = top.columns in (None, list(range(width))) and all(map(_is_numbering, nodes))
+    if is_plain and not file.is_small:
         with suppress(InputError):
-            return _numbered(file, len(opening[0][1]))
-    return _named(file, opening[0][0] if opening else 1)
+            return _numbered(file, width, top.edges[0][0])
+    return _named(file.once(CellRows), top, width)
 
 
 def _is_numbering(node: str) -> bool:
     return node.isascii() and node.isdecimal() and len(node) < 16 and str(int(node)) == node
 
 
-def _numbered(file: InstanceFile, width: int) -> EdgeList:
+def _numbered(file: InstanceFile, width: int, first_line: int) -> EdgeList:
     """A large file of nothing but numbers, at numpy's speed."""
     ends, weights = [], []
-    for rows in Text(file.blocks, dimacs=False).blocks():
+    for rows in Text(file.blocks, dimacs=False).blocks(Line(first_line - 1, [])):
         pairs = rows.matrix(width, "an edge")[:, :2]
         if ((pairs < 0) | (pairs >= EXACT_BELOW) | (pairs != np.rint(pairs))).any():
             raise InputError("has nodes that are names")
@@ -111,51 +141,63 @@ def _renumbered(ends: np.ndarray) -> tuple[Sequence[Any], np.ndarray]:
     return numbered_or_named(nodes.tolist()), edges.reshape(-1, 2).astype(np.int32, copy=False)
 
 
-def _named(file: InstanceFile, first_line: int) -> EdgeList:
-    separator, width = _separator(file), 0
+def _named(rows: CellRows, top: _Top, width: int) -> EdgeList:
+    columns = _columns(top, width)
+    first_line, picked, needed = top.edges[0][0], itemgetter(*columns), max(columns) + 1
+    most = len(top.titles[-1][1]) if top.columns else width
     # Each node's code, and each distinct weight's with the line on which it comes first.
     nodes: dict[str, int] = {}
     spellings: dict[str, int] = {}
     ends, weight_codes, weight_lines = array("i"), array("i"), list[int]()
-    for number, line in islice(file.lines(), first_line - 1, None):
-        is_plain = separator == " " and not _SPECIAL.search(line)
-        cells = line.split() if is_plain else _cells(without_comment(line), separator)
-        if not cells:
+    for number, row in rows:
+        if number < first_line:
             continue
-        width = width or (3 if len(cells) == 3 else 2)
-        if len(cells) != width or "" in cells:
-            raise InputError(f"expected an edge 'u v{' weight' * (width - 2)}'", place=number)
+        if not needed <= len(row) <= most or "" in (cells := picked(row)):
+            raise InputError(f"expected an edge 'u v{' weight' * len(columns[2:])}'", place=number)
         ends.append(nodes.setdefault(cells[0], len(nodes)))
         ends.append(nodes.setdefault(cells[1], len(nodes)))
-        if width == 3:
+        if len(cells) == 3:
             weight_codes.append(spellings.setdefault(cells[2], len(spellings)))
             weight_lines += [number] * (len(spellings) - len(weight_lines))
-    if not width:
-        raise InputError("holds no edges")
+    for number, cells in top.titles:
+        if not top.columns and 1 < len(cells) <= 3 and any(cell in nodes for cell in cells[:2]):
+            raise InputError(f"expected an edge 'u v{' weight' * (width - 2)}'", place=number)
     names, edges = list(nodes), np.array(ends, np.int32).reshape(-1, 2)
-    if width == 2 and _is_heading(names, edges, first_line, separator):
+    if not top.columns and width == 2 and _is_heading(names, edges, first_line, rows.separator):
         names, edges = names[2:], edges[1:] - 2
-    if any(UNDECODED in name for name in names):
-        raise InputError("is not UTF-8 text; save it as UTF-8")
     weights = np.ones(len(edges))
-    if width == 3:
-        table = Table([[cell] for cell in spellings], weight_lines, separator)
+    if spellings:
+        table = Table([[cell] for cell in spellings], weight_lines, rows.separator)
         weights = _weights(table)[np.array(weight_codes)]
     if all(map(_is_numbering, names)):
         return EdgeList(*_renumbered(np.array(list(map(int, names)))[edges]), weights, "listed")
-    checked_size(len(names))
+    _check_names(names, is_typed=rows.is_table)
     return EdgeList(names, edges, weights, "listed")
+
+
+def _columns(top: _Top, width: int) -> list[int]:
+    """Under a header that names no weight, a lone further column of numbers is one."""
+    if not top.columns:
+        return list(range(width))
+    line, header = top.titles[-1]
+    weights = top.columns[2:] or [
+        at
+        for at, heading in enumerate(header)
+        if at not in top.columns
+        and heading.lower() not in ("", "id", "index", "key")
+        and any(is_numeric("".join(cells[at : at + 1])) for _, cells in top.edges)
+    ]
+    if len(weights) > 1:
+        choices = " or ".join(f'"{header[at]}"' for at in weights)
+        raise InputError(f'{choices} could be the weight; call one column "weight"', place=line)
+    return top.columns[:2] + weights
 
 
 def _is_heading(names: list[str], edges: np.ndarray, line: int, separator: str) -> bool:
     """Whether the first of rows of two cells names the columns. Then its words come only once."""
     if len(edges) < 2 or edges[0, 1] == 0 or edges[1:].min() < 2 or any(map(is_numeric, names[:2])):
         return False
-    first = "|".join(names[:2]).lower()
-    if first == "source|target" or all(map(is_numeric, names[2:])):
-        return True
-    # "node1 node2" is an edge among nodes that are all called so.
-    if _HEADINGS.fullmatch(first) and not names[2].startswith(names[0][:-1] or "|"):
+    if all(map(is_numeric, names[2:])):
         return True
     if separator != " ":
         cause = "could be an edge or the columns' names; put 'source,target' as the first line"
@@ -163,7 +205,22 @@ def _is_heading(names: list[str], edges: np.ndarray, line: int, separator: str) 
     return False
 
 
+def _check_names(names: list[str], is_typed: bool) -> None:
+    checked_size(len(names))
+    if any(UNDECODED in name for name in names):
+        raise InputError("is not UTF-8 text; save it as UTF-8")
+    spelled: dict[str, str] = {}
+    for name in names if is_typed else ():
+        key = plain_text(name).casefold().removesuffix(".")
+        if sum(map(str.isalpha, key)) > 2 and spelled.setdefault(key, name) != name:
+            cause = f'"{spelled[key]}" and "{name}" could be one node or two'
+            raise InputError(f"{cause}; spell them alike, or further apart")
+
+
 def _weights(table: Table) -> np.ndarray:
+    for row, (cell,) in enumerate(table.rows):
+        if not is_numeric(cell):
+            raise table.error(f'expected a weight, found "{cell}"', row)
     everything = range(len(table.rows))
     weights = table.numbers(0, everything)
     if (bad := ~(np.abs(weights) <= MAX_MAGNITUDE)).any():

@@ -37,9 +37,7 @@ _OPTIONS = {
 
 
 def _lp_fit(file: InstanceFile) -> Fit:
-    is_alike = _LP_START.match(file.start) and (
-        _LP_SECTION.search(file.start) or not file.text.head[1:]
-    )
+    is_alike = _LP_START.match(file.start) and _LP_SECTION.search(file.start)
     return Fit.CERTAIN if is_alike or file.suffix == ".lp" else Fit.NO
 
 

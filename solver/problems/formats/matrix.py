@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.problems.formats.cells import cells_of, is_numeric, separator_of
+from solver.problems.formats.cells import CellRows, is_numeric
 from solver.problems.formats.graph import EdgeList
-from solver.problems.formats.source import OPENING_LINES, InstanceFile, without_comment
-from solver.problems.formats.text import Text
+from solver.problems.formats.source import OPENING_LINES, InstanceFile
+from solver.problems.formats.text import Line, Text
 from solver.problems.limits import checked_size
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import plain_text
+
+_BLOCK_CELLS = 2**18
 
 
 class _Top(NamedTuple):
-    separator: str
     # The first rows of numbers, by line, and the names above their columns.
     rows: dict[int, list[str]]
     columns: list[str]
@@ -22,13 +24,14 @@ class _Top(NamedTuple):
 
 
 def _top(file: InstanceFile) -> _Top | None:
-    separator = separator_of([line for _, line in file.opening])
-    lines = {number: cells_of(line, separator) for number, line in file.opening}
-    margin = min((_blanks(cells) for cells in lines.values() if len(cells) > 1), default=0)
-    rows = {number: cells[min(margin, _blanks(cells)) :] for number, cells in lines.items()}
-    width, above = len(next(reversed(rows.values()), [])), list[str]()
+    lines = file.once(CellRows)
+    margin = min((_blanks(cells) for _, cells in lines.opening if len(cells) > 1), default=0)
+    rows = {number: cells[min(margin, _blanks(cells)) :] for number, cells in lines.opening}
+    width, above = max(map(len, list(rows.values())[-2:]), default=0), list[str]()
     for number, cells in list(rows.items()):
-        if len(cells) >= max(2, width - 1) and cells[0] and all(map(is_numeric, cells[1:9])):
+        is_numbers = 2 * sum(map(is_numeric, cells[1:9])) > len(cells[1:9])
+        is_corner = not cells[0] and _are_distinct(cells)
+        if len(cells) >= max(2, width - 1) and is_numbers and not is_corner:
             break
         # Of numbers, only the size may stand above.
         if len(cells) > 1 and all(map(is_numeric, cells)):
@@ -36,12 +39,16 @@ def _top(file: InstanceFile) -> _Top | None:
         above = rows.pop(number)
     if not rows:
         return None
-    first = next(iter(rows.values()))
-    has_corner = len(above) == len(first) > 1 and not above[0]
-    has_row_names = has_corner or not is_numeric(first[0])
-    count = len(first) - has_row_names
-    is_heading = len(above) in (count, count + has_row_names) and (separator != " " or count > 3)
-    return _Top(separator, rows, above[-count:] if is_heading else [], has_row_names)
+    firsts = [cells[0] for cells in rows.values()]
+    has_corner = len(above) == width > 1 and not above[0]
+    has_row_names = has_corner or 2 * sum(map(is_numeric, firsts)) < len(set(firsts) - {""})
+    count = width - has_row_names
+    is_heading = len(above) in (count, width) and (lines.separator != " " or count > 3)
+    return _Top(rows, above[-count:] if is_heading else [], has_row_names)
+
+
+def _are_distinct(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells)
 
 
 def _blanks(cells: list[str]) -> int:
@@ -51,18 +58,22 @@ def _blanks(cells: list[str]) -> int:
 def weighted(file: InstanceFile) -> bool | None:
     """None unless the first lines are those of a square matrix."""
     top = file.once(_top)
-    widths = {len(cells) - top.has_row_names for cells in top.rows.values()} if top else set()
-    if top is None or len(widths) > 1:
+    if top is None:
         return None
-    width, count, first = widths.pop(), len(top.rows), next(iter(top.rows.values()))
+    rows = [cells[top.has_row_names :] for cells in top.rows.values()]
+    width, count = max(map(len, rows)), len(rows)
+    whole = sum(len(row) == width and all(map(is_numeric, row[:9])) for row in rows)
     has_numbers = not top.has_row_names and (
-        (count == width + 1 and _is_numbering(first))
-        or (count == width - 1 and _is_numbering([cells[0] for cells in top.rows.values()]))
+        (count == width + 1 and _is_numbering(rows[0]))
+        or (count == width - 1 and _is_numbering(row[0] for row in rows))
     )
-    is_cut_off = len(file.opening) == OPENING_LINES and width >= count - 1
-    if not (count == width or has_numbers or is_cut_off) or width < 2:
+    is_cut_off = len(file.once(CellRows).opening) == OPENING_LINES and width >= count - 1
+    is_square = count == width or has_numbers or is_cut_off
+    # In a spreadsheet, a few bad rows leave a matrix, whose reader names them.
+    is_damaged = width > 3 and file.once(CellRows).is_table and abs(count - width) < 2
+    if width < 2 or not ((is_square and whole == count) or is_damaged):
         return None
-    return any(cell not in ("0", "1") for cells in top.rows.values() for cell in cells[1:])
+    return any(cell not in ("0", "1") for row in rows for cell in row[1:])
 
 
 def _is_numbering(cells: Iterable[Any]) -> bool:
@@ -77,22 +88,32 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
         raise InputError("expected a square matrix of numbers")
     row_names: dict[int, str] = {}
 
+    lines, first = file.once(CellRows), min(top.rows)
+
     def numbers() -> Iterator[str]:
-        first, block, length = min(top.rows), [], 0
-        for number, given in file.lines():
-            line = without_comment(given) if number >= first else ""
-            if top.has_row_names and line.strip(' \t,;"|'):
-                cells = cells_of(line, top.separator)
+        """Blocks of the lines without their names."""
+        block, last = list[str](), 0
+        for number, cells in (row for row in lines if row[0] >= first):
+            if top.has_row_names:
                 row_names[number], *cells = cells[_blanks(cells) :]
-                line = top.separator.join(cells)
-            block.append(line + "\n")
-            if (length := length + len(line)) > 2**18:
+            if lines.is_table:
+                cells = [plain_text(cell).replace(" ", "") for cell in cells]
+            block += (
+                "\n" * (number - last - 1),
+                (";" if lines.separator == ";" else " ").join(cells),
+                "\n",
+            )
+            last = number
+            if len(block) * len(cells) > _BLOCK_CELLS:
                 yield "".join(block)
-                block, length = [], 0
+                block = []
         yield "".join(block)
 
+    # Splitting a large file into cells costs as much as parsing them.
+    is_plain = not (top.has_row_names or file.is_small)
+    text = Text(file.blocks if is_plain else numbers, dimacs=False)
     blocks, width = [], 0
-    for rows in filter(len, Text(numbers, dimacs=False).blocks()):
+    for rows in filter(len, text.blocks(Line(first - 1, []))):
         width = width or int(rows.widths[0])
         rows.refuse_rows(rows.widths != width, f"expected {width:,} numbers; write 0 for a blank")
         blocks.append(rows.exact(slice(None)).reshape(-1, width))

@@ -14,6 +14,7 @@ from solver.problems.formats.text import is_number
 from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
 from solver.problems.problem import Problem, Tables
 from solver.runtime.errors import InputError
+from solver.runtime.tables import TABLE_SUFFIXES
 
 
 def _fit(file: InstanceFile) -> Fit:
@@ -23,7 +24,8 @@ def _fit(file: InstanceFile) -> Fit:
     has_header = bool(words) and len(words[0]) >= 3 and all(map(str.isdecimal, words[0][:3]))
     has_header = has_header and int(words[0][1]) < min(int(words[0][0]), MAX_TABLE_VARIABLES)
     has_tables = len(words) > 1 and is_number(words[1][0]) and any(len(w) != 3 for w in words[1:])
-    return Fit.POSSIBLE if has_header and has_tables and not file.once(layouts_of) else Fit.NO
+    is_other = file.suffix in TABLE_SUFFIXES or not (has_header and has_tables)
+    return Fit.NO if is_other or file.once(layouts_of) else Fit.POSSIBLE
 
 
 def _read(file: InstanceFile, wraps: bool | None = None) -> Problem:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -23,6 +24,7 @@ Finding = TypeVar("Finding")
 BLOCK = 2**18
 OPENING_LINES = 40
 _KEPT_BYTES = 2**22
+_HASH_CELL = re.compile(r'"?#[^\s,;#]+[,;\t]')
 UNDECODED = "\ufffd"
 
 
@@ -73,7 +75,7 @@ class InstanceFile:
                     raise InputError(f"has a line past the limit of {MAX_FILE_BYTES >> 20} MiB")
                 if length > MAX_TEXT_BYTES:
                     raise InputError(f"is larger than the limit of {MAX_TEXT_BYTES >> 30} GiB")
-                yield block
+                yield block if block.isascii() else unicodedata.normalize("NFC", block)
 
     def whole(self) -> str:
         text = ""
@@ -107,7 +109,8 @@ class InstanceFile:
 
 
 def without_comment(line: str) -> str:
-    is_comment = line.lstrip(' \t"').startswith(("#", "%", "//"))
+    """In a spreadsheet's row, "#python" or "#REF!" is a cell."""
+    is_comment = line.lstrip(' \t"').startswith(("#", "%", "//")) and not _HASH_CELL.match(line)
     return "" if is_comment else line.partition(" # ")[0]
 
 

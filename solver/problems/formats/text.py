@@ -92,7 +92,13 @@ class Text:
         skipped = self.first.number - 1 if after is None else after.number
         # Column names may stand between the counts and the rows.
         below = next((line for line in self.head if line.number > skipped), None)
-        if after and below and len(below.words) > 1 and all(map(_is_name, below.words)):
+        if (
+            self._dimacs
+            and after
+            and below
+            and len(below.words) > 1
+            and all(map(_is_name, below.words))
+        ):
             skipped = below.number
         count, point = 0, None
         for line, block in self._below(skipped):
