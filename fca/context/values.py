@@ -21,6 +21,7 @@ EMPTY = "(empty)"
 _LIST_SEPARATORS = (";", "|", "\n", ",")
 _WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_VERSION = re.compile(r"\d+\.[1-9]")
 _LEADING_ZERO = re.compile(r"0\d+")
 
 
@@ -84,9 +85,11 @@ class Values:
 
     @property
     def are_measurements(self) -> bool:
-        """Whether all are numbers, and none looks like a code such as 01234."""
-        present = [text for text in self.texts if not is_missing(text)]
-        return all(number_readings(text) and not _LEADING_ZERO.fullmatch(text) for text in present)
+        """Whether all are numbers, and not codes such as 01234, or 3.10 beside 3.1."""
+        present = {text for text in self.texts if not is_missing(text)}
+        if not all(number_readings(text) and not _LEADING_ZERO.fullmatch(text) for text in present):
+            return False
+        return present.isdisjoint(f"{text}0" for text in present if _VERSION.fullmatch(text))
 
     @cached_property
     def list_separator(self) -> str | None:

@@ -235,21 +235,24 @@ def _in_radii(order: Order, positions: np.ndarray) -> np.ndarray:
     """An ordinary layout, spaced for circles of radius 1."""
     drops = positions[order.lower, 1] - positions[order.upper, 1]
     row = float(np.median(drops)) if len(drops) else ROW
-    across, down = (np.abs(axis[:, None] - axis) for axis in positions.T)
+    across, down = np.diff(positions[np.lexsort(positions.T)], axis=0).T
     column = across[(down < row / 2) & (across > COLUMN / 4)].min(initial=2 * COLUMN)
     # A wide diagram needs higher rows, or its flat edges would cut through ovals.
-    height = max(_OUTER_ROW, 0.3 * np.ptp(positions[:, 0]) * _APART / column)
+    width = np.ptp(positions[:, 0]) * _APART / column
+    height = max(_OUTER_ROW, 0.6 * width / max(2, order.depths.max()))
     return _relaxed(order, positions * (_APART / column, height / row))
 
 
 def _relaxed(order: Order, centres: np.ndarray) -> np.ndarray:
     """Push ovals sideways, and enlarge the drawing, until no edge or oval touches another."""
+    if order.size > _MOST_RELAXED:
+        return centres
     centres = centres.copy()
     foreign = np.ones((len(order.edges), order.size), bool)
     foreign[np.arange(len(order.edges))[:, None], order.edges] = False
     # Of two ovals in one place, the later goes to the right.
     tie = 1e-6 * np.sign(np.arange(order.size) - np.arange(order.size)[:, None])
-    for sweep in range(60 if order.size <= _MOST_RELAXED else 0):
+    for sweep in range(60):
         gaps = centres - centres[:, None]
         crowding = np.where(tie, _APART - np.hypot(gaps[..., 0], gaps[..., 1]), 0).clip(0)
         starts, spans = (

@@ -76,6 +76,12 @@ def test_names_are_found_in_any_column(file):
     assert context.intent(["item 4"]) == ("class = a", "size = 1")
 
 
+def test_versions_are_not_suggested_as_measurements():
+    cells = {"version": [f"3.{n}" for n in range(12)], "kg": [f"{n}.5" for n in range(12)]}
+    table = ManyValuedContext.from_columns(map(str, range(12)), cells).with_scales({"*": "auto"})
+    assert table.scales == {"version": Scale("nominal"), "kg": Scale("intervals")}
+
+
 def test_codes_are_not_numbers(file):
     path = file("a.csv", "name,version,zip\nA,3.1,01234\nB,3.10,1234\nC,3,777\nD,3.0,777\n")
     assert read_context(path).attributes == (
