@@ -22,7 +22,6 @@ from dwave.samplers import SimulatedAnnealingSampler
 from solver.commands.tables import print_table
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
-from solver.problems.proofs.forms import as_cut
 from solver.problems.readers import read_problem
 from solver.runtime.errors import InputError
 from solver.search.run import solve
@@ -61,15 +60,12 @@ def instances(data: Path, patterns: list[str]) -> list[Problem]:
 
 def peer_model(problem: Problem) -> dimod.BinaryQuadraticModel:
     """An Ising model whose energy is minus our fitness."""
-    cut = as_cut(problem, penalty=0)
-    model = dimod.BinaryQuadraticModel(problem.size, "SPIN")
-    model.offset = -cut.constant - cut.weights.sum() / 2
-    for (first, second), weight in zip(cut.edges.tolist(), cut.weights / 2, strict=True):
-        if second == problem.size:
-            model.add_linear(first, weight)
-        else:
-            model.add_quadratic(first, second, weight)
-    return model
+    constant, linear, first, second, weights = problem.tables.quadratic(problem.size)
+    model = dimod.BinaryQuadraticModel.from_numpy_vectors(
+        linear, (first, second, weights), constant + problem.constant, "BINARY"
+    )
+    model.scale(-problem.sign)
+    return model.spin.copy()
 
 
 def peer_reads(

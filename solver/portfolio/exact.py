@@ -1,34 +1,50 @@
-"""The exact methods as an optimiser."""
+"""The exact methods, as a member of a run and as an algorithm of their own."""
 
 from collections.abc import Iterator
 
-from solver.portfolio.base import SingleSearch
-from solver.problems.problem import AnyProblem
-from solver.problems.proofs.methods import is_in_reach, proof
+from solver.constrained.reduction import infeasibility
+from solver.portfolio import specialists
+from solver.portfolio.arena import Arena
+from solver.portfolio.members import specialist_share
+from solver.portfolio.solo import Solo
+from solver.portfolio.turns import Runner
+from solver.problems.problem import Problem
+from solver.problems.proofs.elimination import planning_nanoseconds
+from solver.problems.proofs.methods import is_in_reach, proofs
 from solver.runtime.errors import InputError
 from solver.search.optimiser import Task
 
 
-def refusal(problem: AnyProblem) -> str | None:
-    return None if is_in_reach(problem) else "it is out of reach of the exact methods"
+def refusal(problem: Problem) -> str | None:
+    if specialist_share(problem) or is_in_reach(problem):
+        return None
+    return (
+        "it is out of reach of exact, which needs clauses or constraints, a nearly chain- or "
+        "tree-like instance, or a small sparse one with interactions in pairs"
+    )
 
 
-class Exact(SingleSearch):
-    """Raises InputError at once for an instance out of reach."""
+def search(arena: Arena) -> Iterator[float]:
+    """Elimination or branch and cut, if the instance is in their reach."""
+    problem = arena.problem
+    # Counted beforehand, so that a run which is over sooner does not pay for it.
+    yield planning_nanoseconds(problem)
+    for method, proof in proofs(problem):
+        for step in proof:
+            if step.solution is not None:
+                arena.count(1)
+                arena.offer(step.solution, method=method)
+            if step.is_proved:
+                if problem.violations(arena.best_solution):
+                    raise infeasibility(problem)
+                arena.prove()
+            yield step.nanoseconds
 
+
+class Exact(Solo):
     def __init__(self, task: Task) -> None:
-        super().__init__(task)
-        self._proof = proof(task.problem)
-
-    def steps(self) -> Iterator[None]:
-        problem = self.task.problem
-        # A run that is stopped early still has an answer.
-        self.offer(self.best_solution)
-        for solution in self._proof:
-            if solution is not None:
-                self.evaluations += 1
-                self.offer(solution)
-            yield
-        if problem.violations(self.best_solution):
-            raise InputError("no solution satisfies all hard clauses", problem.name)
-        self.finished = self.proved = True
+        super().__init__(task, search)
+        if cause := refusal(self.arena.problem):
+            raise InputError(cause, task.problem.name)
+        if specialist_share(self.arena.problem):
+            self.turns.add(Runner("exact", specialists.search(self.arena, for_proof=True), share=2))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.constrained.covers.penalised import is_penalised_cover
 from solver.portfolio.arena import Arena
 from solver.problems.pairs import PairTables
 from solver.problems.problem import Problem
@@ -81,7 +82,21 @@ def _has_penalties(arena: Arena) -> bool:
     return bool(2 * np.count_nonzero((gains > 0) & (costs >= 0.9 * gains)) > len(land.linear))
 
 
+def specialist_share(problem: Problem) -> float:
+    if len(problem.constraints) or problem.clauses.hard.any():
+        return 24
+    if len(problem.clauses):
+        return SPECIALIST if len(problem.clauses) >= len(problem.tables.large) else 1
+    return 40 if is_quadratic(problem) and is_penalised_cover(problem) else 0
+
+
+def _proof_share(problem: Problem) -> float:
+    return 0.3 if len(problem.clauses) or len(problem.constraints) else 1
+
+
 MEMBERS = (
+    Member("specialists", "solver.portfolio.specialists:search", specialist_share, proves=True),
+    Member("proof", "solver.portfolio.exact:search", _proof_share, proves=True),
     Member("one-hot", "solver.portfolio.members:_swaps", _swap_share),
     Member("regions", "solver.portfolio.regions:search", general(0.2, 0.5)),
     Member("anneal", "solver.portfolio.anneal:search", general(8, 2)),

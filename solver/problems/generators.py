@@ -195,7 +195,8 @@ def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> fl
     # It imports numba, which the other generators do without.
     from solver.problems.proofs.methods import proved_optimum
 
-    return round(proved_optimum(problem, progress), random_instances.DECIMALS)
+    optimum = proved_optimum(problem, progress)
+    return None if optimum is None else round(optimum, random_instances.DECIMALS)
 
 
 def generated_path(kind: str, folder: AnyPath, seed: int = 0, **parameters: Any) -> Path:

@@ -52,6 +52,11 @@ def start_up() -> Iterator[None]:
         _overhead.on_end()
 
 
+def count_as_own(seconds: float) -> None:
+    """Add the CPU time that another thread spent on this thread's job."""
+    _overhead.seconds -= seconds
+
+
 def work_time() -> float:
     """This thread's CPU seconds, less the overhead of compilation and start-up."""
     return thread_seconds() - _overhead.seconds

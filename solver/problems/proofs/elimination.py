@@ -1,4 +1,7 @@
-"""Variable elimination: exact for any objective whose interaction graph has small treewidth."""
+"""Variable elimination: exact for any objective whose interaction graph has small treewidth.
+
+Costs are whole numbers. Those too large for one word are split into limbs, lowest first.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -8,40 +11,65 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.problems.problem import Problem
-from solver.problems.proofs.forms import as_tables, highest_order
+from solver.problems.proofs.steps import Proof, Step
+from solver.problems.proofs.whole import narrowed, whole_costs
+from solver.problems.rows import starts_of
 
 # The largest table has 2**24 values (128 MiB), and all of them together take some seconds.
 MAX_SCOPE = 24
 MAX_CELLS = 2**31
-# Summed over the subfunctions; it keeps a refusal quick.
-MAX_VARIABLES_READ = 120_000
+# Variables, summed over the subfunctions; it keeps a refusal quick.
+MAX_READ = 120_000
 # The work between two yields, where each table also counts as `_TABLE_CELLS`.
 _STEP_CELLS = 2**21
 _TABLE_CELLS = 2**12
+CELL_NANOSECONDS = 4
+_LIMB_BITS = 40
 
-# Its variables' ranks, rising, and its values with the first rank most significant.
+# Its variables' ranks, rising, and its costs: by limb, then with the first rank most significant.
 Factor = tuple[list[int], np.ndarray]
 
 
 class Plan(NamedTuple):
     cells: int
+    width: int
     order: list[int]
+
+
+def planning_nanoseconds(problem: Problem) -> int:
+    reads = _reads(problem)
+    return 0 if reads > MAX_READ else 1500 * reads + 10_000 * problem.size
+
+
+def _reads(problem: Problem) -> int:
+    return sum(
+        len(part.variables) for part in (problem.tables, problem.clauses, problem.constraints)
+    )
 
 
 def plan_elimination(problem: Problem) -> Plan | None:
     """The cheaper of two greedy orders; None if both pass the limits."""
+    rows = problem.constraints
+    if _reads(problem) > MAX_READ:
+        return None
     starts, variables = problem.scopes()
-    if len(variables) > MAX_VARIABLES_READ or highest_order(problem) > MAX_SCOPE:
+    orders = np.append(np.diff(starts), np.diff(rows.starts))
+    if orders.max(initial=0) > MAX_SCOPE or (1 << orders).sum() > 2**MAX_SCOPE:
         return None
-    if (1 << np.diff(starts)).sum() > 2**MAX_SCOPE:
-        return None
+    starts, variables = starts_of(orders), np.append(variables, rows.variables)
     graph: dict[int, set[int]] = {}
     for start, end in pairwise(starts.tolist()):
         scope = variables[start:end].tolist()
         for variable in scope:
             graph.setdefault(variable, set()).update(scope)
     plans = (_greedy_plan(graph, sweep) for sweep in (True, False))
-    return min(filter(None, plans), default=None)
+    plan = min(filter(None, plans), default=None)
+    if plan is None or plan.cells <= 2**MAX_SCOPE // 8:
+        return plan
+    limbs = len(_limbs(problem)[0])
+    return (
+        plan._replace(cells=limbs * plan.cells) if limbs << plan.width <= 2 << MAX_SCOPE else None
+    )
 
 
 def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> Plan | None:
@@ -53,12 +81,12 @@ def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> Plan | None:
     scopes = {variable: set(scope) for variable, scope in graph.items()}
     queue = [(sweep, len(scope), variable) for variable, scope in scopes.items()]
     heapq.heapify(queue)
-    order, cells = [], 0
+    order, cells, widest = [], 0, 0
     while queue:
         _, width, variable = heapq.heappop(queue)
         if len(scopes.get(variable, ())) != width:
             continue
-        cells += 1 << width
+        cells, widest = cells + (1 << width), max(widest, width)
         if width > MAX_SCOPE or cells > MAX_CELLS:
             return None
         order.append(variable)
@@ -67,13 +95,13 @@ def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> Plan | None:
             scopes[other] |= others
             scopes[other].remove(variable)
             heapq.heappush(queue, (False, len(scopes[other]), other))
-    return Plan(cells, order)
+    return Plan(cells, widest, order)
 
 
-def eliminate(problem: Problem, plan: Plan) -> Iterator[np.ndarray | None]:
-    """Yield None after each share of the work, and at last an optimal solution.
+def eliminate(problem: Problem, plan: Plan) -> Proof:
+    """Yield after each share of the work, and at last an optimal solution.
 
-    It breaks a hard clause only if every solution does.
+    It breaks a hard clause or a constraint only if every solution does.
     """
     buckets = _buckets(problem, plan.order)
     decisions, work = [], 0
@@ -81,28 +109,74 @@ def eliminate(problem: Problem, plan: Plan) -> Iterator[np.ndarray | None]:
         ranks, table = _summed(bucket)
         work += table.size + _TABLE_CELLS * len(bucket)
         bucket.clear()
-        if_0, if_1 = table.reshape(2, -1)
-        decisions.append((ranks[1:], np.packbits(if_1 > if_0, bitorder="little")))
+        if_0, if_1 = table.reshape(len(table), 2, -1).swapaxes(0, 1)
+        takes_1 = _is_less(if_1, if_0)
+        decisions.append((ranks[1:], np.packbits(takes_1, bitorder="little")))
         if len(ranks) > 1:
-            buckets[ranks[1]].append((ranks[1:], np.maximum(if_0, if_1)))
+            least = np.minimum(if_0, if_1) if len(table) == 1 else np.where(takes_1, if_1, if_0)
+            buckets[ranks[1]].append((ranks[1:], least))
         if work > _STEP_CELLS:
+            yield Step(CELL_NANOSECONDS * work)
             work = 0
-            yield None
     solution = np.zeros(problem.size, np.uint8)
     solution[plan.order] = _decided(decisions)
-    yield solution
+    yield Step(CELL_NANOSECONDS * work, solution, is_proved=True)
+
+
+def _is_less(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if len(first) == 1:
+        return first[0] < second[0]
+    differences = first - second
+    for lower, higher in pairwise(differences):
+        higher += lower >> _LIMB_BITS
+    return differences[-1] < 0
+
+
+def _limbs(problem: Problem) -> list[np.ndarray]:
+    """The tables' costs, the clauses' and the constraints', each as int64 (limbs, numbers)."""
+    tables, clauses = whole_costs(problem)
+    hard = np.append(problem.clauses.hard, np.ones(len(problem.constraints), np.bool_))
+    penalty = 2 * (int(np.abs(tables).sum()) + int(np.abs(clauses).sum())) + 1
+    rest = np.append(tables, np.append(clauses, np.zeros(len(problem.constraints), np.int64)))
+    if hard.any():
+        rest = rest.astype(object)
+        rest[len(tables) :][hard] = penalty
+    limbs = []
+    while (rest := narrowed(rest)).dtype == object:
+        limbs.append((rest & (1 << _LIMB_BITS) - 1).astype(np.int64))
+        rest = rest >> _LIMB_BITS
+    return np.split(np.stack([*limbs, rest]), [len(tables), len(tables) + len(clauses)], axis=1)
+
+
+def _terms(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each table, clause and constraint as its variables and their costs (limbs, 2**order)."""
+    tables, clauses, rows = problem.tables, problem.clauses, problem.constraints
+    table_costs, clause_costs, row_costs = _limbs(problem)
+    for (start, end), at in zip(pairwise(tables.starts), tables.value_starts, strict=False):
+        yield tables.variables[start:end], table_costs[:, at : at + (1 << end - start)]
+    for clause, (start, end) in enumerate(pairwise(clauses.starts)):
+        costs = np.zeros((len(clause_costs), *[2] * (end - start)), np.int64)
+        costs[:, *(1 - clauses.wanted[start:end]).tolist()] = clause_costs[:, clause]
+        yield clauses.variables[start:end], costs
+    for row, (start, end) in enumerate(pairwise(rows.starts)):
+        sums = np.zeros(1)
+        for coefficient in rows.coefficients[start:end]:
+            sums = np.add.outer(sums, [0, coefficient]).ravel()
+        broken = np.minimum(sums - rows.lower[row], rows.upper[row] - sums) < -rows.tolerances[row]
+        if end > start:
+            yield rows.variables[start:end], np.outer(row_costs[:, row], broken)
 
 
 def _buckets(problem: Problem, order: list[int]) -> list[list[Factor]]:
-    """Each table, filed under the first of its variables to be eliminated."""
-    tables = as_tables(problem, penalty=np.inf)
+    """Each term, filed under the first of its variables to be eliminated."""
     rank_of = np.zeros(problem.size, np.int64)
     rank_of[order] = np.arange(len(order))
     buckets: list[list[Factor]] = [[] for _ in order]
-    for (start, end), at in zip(pairwise(tables.starts), tables.value_starts, strict=False):
-        ranks = rank_of[tables.variables[start:end]]
-        values = tables.values[at : at + (1 << len(ranks))].reshape((2,) * len(ranks))
-        buckets[ranks.min()].append((sorted(ranks.tolist()), values.transpose(ranks.argsort())))
+    for variables, costs in _terms(problem):
+        ranks = rank_of[variables].tolist()
+        axes = sorted(range(1, len(ranks) + 1), key=lambda axis: ranks[axis - 1])
+        table = costs.reshape(-1, *[2] * len(ranks)).transpose(0, *axes)
+        buckets[min(ranks)].append((sorted(ranks), table))
     return buckets
 
 
@@ -117,7 +191,7 @@ def _summed(factors: list[Factor]) -> Factor:
 
 
 def _spread(table: np.ndarray, ranks: list[int], union: list[int]) -> np.ndarray:
-    return table.reshape([2 if rank in ranks else 1 for rank in union])
+    return table.reshape(len(table), *[2 if rank in ranks else 1 for rank in union])
 
 
 def _decided(decisions: list[tuple[list[int], np.ndarray]]) -> list[int]:

@@ -1,62 +1,69 @@
-"""Choosing the exact method that suits an instance."""
+"""Choosing the exact method that suits an instance's tables."""
 
-from collections.abc import Iterator
+import math
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solver.problems.problem import AnyProblem, Problem
-from solver.problems.proofs.branch_and_cut import FEW_EDGES, BranchAndCut, fits_lp, is_grid_like
-from solver.problems.proofs.elimination import Plan, eliminate, plan_elimination
-from solver.problems.proofs.forms import Cut, as_cut, highest_order
-from solver.runtime.errors import InputError
+from solver.problems.problem import Problem
+from solver.problems.proofs.branch_and_cut import FEW_EDGES, MAX_EDGES, BranchAndCut, is_grid_like
+from solver.problems.proofs.cuts import Cut, as_cut, is_pairwise
+from solver.problems.proofs.elimination import CELL_NANOSECONDS, Plan, eliminate, plan_elimination
+from solver.problems.proofs.steps import Proof
 from solver.runtime.progress import Progress
 
 # Below this, elimination takes milliseconds, which the LP cannot promise.
 _QUICK_CELLS = 2**22
-# What `is_in_reach` worked out, for the next proof of that problem.
-_prepared: WeakKeyDictionary[Problem, Plan | Cut | None] = WeakKeyDictionary()
+_planned: WeakKeyDictionary[Problem, tuple[Cut | None, Plan | None]] = WeakKeyDictionary()
 
 
-def is_in_reach(problem: AnyProblem) -> bool:
-    if not isinstance(problem, Problem):
-        return False
-    method = _prepared[problem] = _method(problem)
-    return method is not None
+def is_in_reach(problem: Problem) -> bool:
+    """Whether elimination or the cut LP is likely to finish."""
+    return any(_methods(problem))
 
 
-def proof(problem: AnyProblem) -> Iterator[np.ndarray | None]:
-    """Short steps, each giving a better solution or None; the last solution given is optimal.
-
-    Raises InputError at once if no method is likely to finish.
-    """
-    if not isinstance(problem, Problem):
-        raise InputError("exact needs tables and clauses; it cannot see inside a function")
-    method = _prepared.pop(problem, None) or _method(problem)
-    if method is None:
-        raise InputError(
-            "is out of reach of exact, which needs a nearly chain- or tree-like instance, "
-            "or a small sparse one with interactions in pairs; try anneal, ils or hboa",
-            problem.name,
-        )
-    if isinstance(method, Plan):
-        return eliminate(problem, method)
-    return BranchAndCut(method).solutions()
+def proofs(problem: Problem) -> list[tuple[str, Proof]]:
+    """The methods that are likely to finish, by name, the most promising first."""
+    cut, plan = _methods(problem)
+    methods = [("elimination", eliminate(problem, plan))] if plan else []
+    if cut:
+        # The LP is mostly quicker, but only elimination's work is known beforehand.
+        most = CELL_NANOSECONDS * plan.cells if plan else math.inf
+        methods.insert(0, ("branch and cut", _within(BranchAndCut(cut).solutions(), most)))
+    return methods
 
 
-def _method(problem: Problem) -> Plan | Cut | None:
-    """A plan for elimination, or a cut for the LP."""
-    plan = plan_elimination(problem)
-    if (plan is None or plan.cells > _QUICK_CELLS) and highest_order(problem) <= 2:
-        cut = as_cut(problem, problem.scale.penalty)
-        if fits_lp(cut) and (is_grid_like(cut) or (plan is None and len(cut.edges) <= FEW_EDGES)):
-            return cut
-    return plan
+def _within(proof: Proof, nanoseconds: float) -> Proof:
+    for step in proof:
+        yield step
+        if (nanoseconds := nanoseconds - step.nanoseconds) < 0:
+            return
 
 
-def proved_optimum(problem: Problem, progress: Progress) -> float:
+def _methods(problem: Problem) -> tuple[Cut | None, Plan | None]:
+    if problem not in _planned:
+        plan = plan_elimination(problem)
+        is_quick = plan is not None and plan.cells <= _QUICK_CELLS
+        _planned[problem] = None if is_quick else _promising_cut(problem, plan), plan
+    return _planned[problem]
+
+
+def _promising_cut(problem: Problem, plan: Plan | None) -> Cut | None:
+    if len(problem.tables) + len(problem.clauses) > 4 * MAX_EDGES or not is_pairwise(problem):
+        return None
+    cut = as_cut(problem)
+    if not 0 < len(cut.edges) <= 2 * MAX_EDGES:
+        return None
+    return cut if is_grid_like(cut) or (plan is None and len(cut.edges) <= FEW_EDGES) else None
+
+
+def proved_optimum(problem: Problem, progress: Progress) -> float | None:
+    """None if no method gives a proof."""
     best = np.zeros(problem.size, np.uint8)
-    for solution in proof(problem):
-        progress.check()
-        best = best if solution is None else solution
-    return problem.evaluate(best)
+    for _, proof in proofs(problem):
+        for step in proof:
+            progress.check()
+            best = best if step.solution is None else step.solution
+            if step.is_proved:
+                return problem.evaluate(best)
+    return None

@@ -1,0 +1,1 @@
+"""The specialists for clauses, vertex covers and linear constraints."""

@@ -1,0 +1,1 @@
+"""Vertex covers, in the form of their complements: independent sets of most weight."""

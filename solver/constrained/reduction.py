@@ -1,0 +1,73 @@
+"""From a problem to the smallest formula with the same optimum, and back."""
+
+from collections.abc import Callable, Generator
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.constrained.covers.folding import fold
+from solver.constrained.covers.graph import ConflictGraph, as_graph
+from solver.constrained.formula import Formula, formula_of
+from solver.constrained.propagation import OPEN, forced_values, restricted
+from solver.problems.problem import Problem
+from solver.problems.rows import row_sums
+from solver.runtime.errors import InputError
+
+_READ_NANOSECONDS = 30
+
+
+class Reduced(NamedTuple):
+    formula: Formula
+    # The problem's solution for one of the formula; an optimum gives an optimum.
+    restore: Callable[[np.ndarray], np.ndarray]
+    # A solution of the formula that is like one of the problem's.
+    project: Callable[[np.ndarray], np.ndarray]
+    # The formula's graph, if it is an independent set.
+    graph: ConflictGraph | None = None
+
+
+def infeasibility(problem: Problem) -> InputError:
+    """It names a constraint that cannot hold even alone, if there is one."""
+    rows = problem.constraints
+    if not len(rows):
+        return InputError("no solution satisfies all hard clauses", problem.name)
+    cause = "no solution satisfies all constraints"
+    least = row_sums(rows.starts, rows.coefficients.clip(max=0))
+    most = row_sums(rows.starts, rows.coefficients.clip(min=0))
+    alone = (least > rows.upper + rows.tolerances) | (most < rows.lower - rows.tolerances)
+    if alone.any():
+        cause += f": {rows.names[int(alone.argmax())]} can never hold"
+    return InputError(cause, problem.name)
+
+
+def reduce(problem: Problem) -> Generator[float, None, Reduced]:
+    """Raises InputError if propagation shows that no solution is valid."""
+    formula = formula_of(problem)
+    yield _READ_NANOSECONDS * formula.length
+    values = np.full(formula.size, OPEN, np.uint8)
+    if not (cover := as_graph(formula)):
+        forced = forced_values(formula)
+        if forced is None:
+            raise infeasibility(problem)
+        yield _READ_NANOSECONDS * formula.length
+        if (forced != OPEN).any():
+            values, formula = forced, restricted(formula, forced)
+            cover = as_graph(formula)
+    is_open = values == OPEN
+
+    def filled(bits: np.ndarray) -> np.ndarray:
+        solution = values.copy()
+        solution[is_open] = bits
+        return solution
+
+    yield _READ_NANOSECONDS * formula.length
+    if not cover:
+        return Reduced(formula, filled, lambda solution: solution[is_open])
+    graph, chosen = cover
+    folded = yield from fold(graph)
+    return Reduced(
+        folded.graph.formula(),
+        lambda bits: filled(folded.unfolded(bits) == chosen),
+        lambda solution: folded.graph.maximal((solution[is_open] == chosen)[folded.kept]),
+        folded.graph,
+    )

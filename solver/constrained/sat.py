@@ -1,0 +1,120 @@
+"""A formula inside a SAT solver, which is run in short bursts. Literals are signed here."""
+
+from collections.abc import Generator
+from itertools import pairwise
+
+import numpy as np
+from pysat.solvers import Glucose4
+
+from solver.constrained.bounds import Steps
+from solver.constrained.encodings import decision_diagram, violated_cover
+from solver.constrained.formula import Formula
+from solver.constrained.literals import ClauseList, signed
+
+_BURST_PROPAGATIONS = 50_000
+_CLAUSES_A_STEP = 10_000
+_NODES_A_ROW = 50_000
+_NODES_IN_ALL = 1_000_000
+_NANOSECONDS = {"propagations": 70, "decisions": 100, "conflicts": 9_000}
+_CALL_NANOSECONDS = 15_000
+_LITERAL_NANOSECONDS = 60
+_CLAUSE_NANOSECONDS = 900
+_NODE_NANOSECONDS = 6_000
+
+
+class SatSolver:
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self.glucose = Glucose4()
+        self.add = self.glucose.add_clause
+        self.variables = formula.size
+        # The last answer: a valid solution, or assumptions that cannot all hold.
+        self.bits = np.zeros(formula.size, np.uint8)
+        self.core: list[int] = []
+        self.work = 0
+        self._searched = 0
+        self._lazy_rows = formula.rows.selected(np.zeros(len(formula.rows.limits), np.bool_))
+
+    def new_variable(self) -> int:
+        self.variables += 1
+        return self.variables
+
+    def load(self) -> Steps:
+        """The hard clauses and rows. A row too large to encode is enforced as it is broken."""
+        self.add([self.variables, -self.variables])
+        yield from self._add_all(self.formula.hard)
+        rows = self.formula.rows
+        literals, coefficients = signed(rows.terms.literals).tolist(), rows.coefficients.tolist()
+        is_lazy = np.ones(len(rows.limits), np.bool_)
+        spent = 0
+        for row, (start, end) in enumerate(pairwise(rows.terms.starts.tolist())):
+            most = min(_NODES_A_ROW, _NODES_IN_ALL - spent)
+            terms = list(zip(coefficients[start:end], literals[start:end], strict=True))
+            diagram = decision_diagram(terms, int(rows.limits[row]), self.variables, most)
+            nodes = most if diagram is None else diagram.top - self.variables
+            if diagram is not None:
+                self.variables, is_lazy[row] = diagram.top, False
+                self.glucose.append_formula(diagram.clauses)
+            spent += nodes
+            yield _NODE_NANOSECONDS * nodes + _LITERAL_NANOSECONDS * (end - start)
+        self._lazy_rows = rows.selected(is_lazy)
+
+    def load_objective(self) -> Generator[float, None, dict[int, int]]:
+        """Return literals that should hold, each with what it costs if it does not."""
+        prices, soft = self.formula.prices, self.formula.soft
+        priced = np.flatnonzero(prices)
+        selectors = 2 * (self.variables + np.arange(soft.total))
+        self.variables += soft.total
+        literals = np.insert(soft.literals, soft.starts[1:], selectors)
+        yield from self._add_all(ClauseList(soft.starts + np.arange(soft.total + 1), literals))
+        wanted = signed(np.append(priced, selectors) ^ 1).tolist()
+        return dict(
+            zip(wanted, prices[priced].tolist() + self.formula.weights.tolist(), strict=True)
+        )
+
+    def _add_all(self, clauses: ClauseList) -> Steps:
+        for first in range(0, clauses.total, _CLAUSES_A_STEP):
+            starts = clauses.starts[first : first + _CLAUSES_A_STEP + 1]
+            literals = signed(clauses.literals[starts[0] : starts[-1]]).tolist()
+            for start, end in pairwise((starts - starts[0]).tolist()):
+                self.add(literals[start:end])
+            yield _CLAUSE_NANOSECONDS * len(starts) + _LITERAL_NANOSECONDS * len(literals)
+
+    def prefer(self, bits: np.ndarray) -> None:
+        """Decide variables as in this solution, until the search learns otherwise."""
+        self.glucose.set_phases(signed(2 * np.arange(len(bits)) + bits).tolist())
+
+    def solve(
+        self, assumptions: list[int], conflicts: int | None = None
+    ) -> Generator[float, None, bool | None]:
+        """Whether the assumptions can all hold; None if that takes more conflicts than allowed."""
+        while True:
+            self.glucose.conf_budget(conflicts or -1)
+            self.glucose.prop_budget(_BURST_PROPAGATIONS + 4 * self.variables)
+            # Expecting an interrupt releases the GIL, and leaves Ctrl-C to Python.
+            answer = self.glucose.solve_limited(assumptions, expect_interrupt=True)
+            yield self._count(len(assumptions) + (self.variables if answer else 0))
+            if answer is False:
+                self.core = self.glucose.get_core() or []
+                return False
+            if answer and self._take_model():
+                return True
+            if conflicts:
+                return None
+
+    def _count(self, literals: int) -> int:
+        counts = self.glucose.accum_stats()
+        searched = sum(counts[name] * each for name, each in _NANOSECONDS.items())
+        work = searched - self._searched + _CALL_NANOSECONDS + _LITERAL_NANOSECONDS * literals
+        self._searched = searched
+        self.work += work
+        return int(work)
+
+    def _take_model(self) -> bool:
+        """Keep the model if it is valid, and otherwise rule it out."""
+        bits = (np.array(self.glucose.get_model()[: self.formula.size]) > 0).astype(np.uint8)
+        broken = np.flatnonzero(self._lazy_rows.broken(bits)).tolist()
+        for row in broken:
+            self.add(violated_cover(self._lazy_rows, row, bits))
+        self.bits = bits
+        return not broken

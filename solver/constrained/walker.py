@@ -1,0 +1,64 @@
+"""What the two weighting searches share: restarts, and reporting what they find."""
+
+import numpy as np
+
+from solver.constrained.assignment import BEST_BROKEN, BEST_COST, TIME, WORK, assignment_of, place
+from solver.constrained.bounds import Bounds
+from solver.runtime.random import random_state
+
+_READ_NANOSECONDS = 3.5
+# The median soft weight. None counts for more than this many medians.
+_MEDIAN_WEIGHT = 2**20
+# A walk has stalled after this many steps without a gain, plus so many times the steps before.
+_LEAST_PATIENCE, _PATIENCE = 12, 2
+
+
+class Walker:
+    def __init__(self, bounds: Bounds, method: str) -> None:
+        self.bounds, self.method = bounds, method
+        self.state = state = assignment_of(bounds.formula)
+        self.random = random_state(bounds.seed)
+        self.budget = int(bounds.step_nanoseconds / _READ_NANOSECONDS)
+        self.base_weights = state.weights.copy()
+        # The emphasis at which a mean soft clause counts as much as a hard one does at first.
+        self.unit = 1.0
+        if len(costs := state.costs[state.hard_count :]):
+            ratios = (costs / np.median(costs)).clip(max=_MEDIAN_WEIGHT)
+            self.base_weights[state.hard_count :] = np.ceil(ratios * _MEDIAN_WEIGHT)
+            self.unit = float(1 / self.base_weights[state.hard_count :].mean())
+        self._steps = self._gained_at = self._restarts = self._flips = 0
+        self._record = (0, 0)
+
+    @property
+    def has_stalled(self) -> bool:
+        return self._steps > _LEAST_PATIENCE + self._restarts + (1 + _PATIENCE) * self._gained_at
+
+    def restart(self, emphasis: float) -> float:
+        """Begin again from the best solution with fresh weights, and return the work."""
+        state = self.state
+        state.bits[:], state.weights[:] = self.bounds.best, self.base_weights
+        state.emphasis[0] = emphasis * self.unit
+        place(state)
+        self._steps = self._gained_at = 0
+        self._restarts += 1
+        self._record = self._standing()
+        return 15 * self.bounds.formula.length
+
+    def count_as_broken(self, rows: int) -> None:
+        self.state.counters[BEST_BROKEN] += rows
+        self._record = self._standing()
+
+    def report(self) -> float:
+        """Offer what the last step gained, and return its work."""
+        counters = self.state.counters
+        self._steps += 1
+        if self._standing() < self._record:
+            self._record, self._gained_at = self._standing(), self._steps
+            self.bounds.offer(self.state.best, self.method)
+        self.bounds.flips += int(counters[TIME]) - self._flips
+        self._flips = int(counters[TIME])
+        work, counters[WORK] = _READ_NANOSECONDS * int(counters[WORK]), 0
+        return work
+
+    def _standing(self) -> tuple[int, int]:
+        return self.state.counters[BEST_BROKEN], self.state.counters[BEST_COST]
