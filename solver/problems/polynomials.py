@@ -1,7 +1,6 @@
 """A problem from sums of products of literals, for OPB files and models built in Python."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 
@@ -135,11 +134,12 @@ def _simplified(terms: Polynomial) -> Polynomial:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """The names, with a count after each that has come before."""
-    seen: Counter[str] = Counter()
-    return [
-        name if seen.update([name]) or seen[name] == 1 else f"{name} ({seen[name]})"
-        for name in names
-    ]
+    seen: dict[str, int] = {}
+    spelled = []
+    for name in names:
+        count = seen[name] = seen.get(name, 0) + 1
+        spelled.append(name if count == 1 else f"{name} ({count})")
+    return spelled
 
 
 def numbered_or_named(labels: Sequence[Hashable]) -> Sequence[str] | range:

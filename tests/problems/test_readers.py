@@ -9,9 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from solver.problems.formats import source, text
+from solver.problems.formats.parsing import parse_block
 from solver.problems.readers import (
     AmbiguousFormat,
     instance_files,
@@ -390,3 +392,15 @@ def test_a_hard_clause_in_json_never_passes_for_a_soft_one(tmp_path):
     assert [read(hard) for hard in ("true", 1, "false", 0)] == [[True], [True], [False], [False]]
     with pytest.raises(InputError, match='clause 1: "hard" must be true or false'):
         read('"true"')
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("0123456789-.", min_size=1, max_size=17), min_size=1, max_size=3))
+def test_a_word_is_the_number_that_python_reads_or_is_refused(words):
+    try:
+        expected = list(map(float, words))
+    except ValueError:
+        with pytest.raises(InputError, match="expected a number"):
+            parse_block(" ".join(words), 1, {})
+    else:
+        assert parse_block(" ".join(words), 1, {}).values.tolist() == expected

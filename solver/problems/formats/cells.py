@@ -30,7 +30,7 @@ class CellRows:
         lines = [line for _, line in file.opening]
         self.separator = _separator([_ATTRIBUTES.sub("", line) for line in lines])
         self._table = None
-        if file.is_small and self.separator != " " and not any(map(_ATTRIBUTES.search, lines)):
+        if file.is_handmade and self.separator != " " and not any(map(_ATTRIBUTES.search, lines)):
             text = "\n".join(without_comment(line) for _, line in file.lines())
             with suppress(InputError):
                 self._table = parse_table(text, separator=self.separator)

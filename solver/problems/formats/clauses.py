@@ -7,9 +7,10 @@ import numpy as np
 
 from solver.problems.families import joined_clauses, normal_clauses
 from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.parsing import is_number
 from solver.problems.formats.rows import Rows
 from solver.problems.formats.source import InstanceFile
-from solver.problems.formats.text import Line, check_count, is_number
+from solver.problems.formats.text import Line, check_count
 from solver.problems.limits import MAX_VARIABLES, checked_size
 from solver.problems.problem import Clauses, Problem
 from solver.runtime.errors import InputError

@@ -7,9 +7,10 @@ import numpy as np
 
 from solver.problems.formats import edge_list
 from solver.problems.formats.graph import EdgeList, numbered_edges
+from solver.problems.formats.parsing import is_number
 from solver.problems.formats.rows import Rows
 from solver.problems.formats.source import InstanceFile
-from solver.problems.formats.text import Line, check_count, is_number
+from solver.problems.formats.text import Line, check_count
 from solver.problems.limits import checked_size
 from solver.runtime.errors import InputError
 

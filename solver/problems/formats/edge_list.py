@@ -43,7 +43,7 @@ class _Top(NamedTuple):
 def _top(file: InstanceFile) -> _Top:
     rows = file.once(CellRows).opening
     for at, (_, cells) in enumerate(rows[: _MOST_TITLES + 1]):
-        below = [cell for _, row in rows[at + 1 :] for cell in row]
+        below = [cell for _, row in rows[at + 1 :] for cell in row[:2]]
         if (columns := _named_columns(cells)) and not _are_like_nodes(cells, below):
             return _Top(rows[: at + 1], rows[at + 1 :], columns)
     width, first = len(rows[-1][1]) if rows else 0, 0
@@ -71,7 +71,7 @@ def _are_like_nodes(cells: list[str], below: list[str]) -> bool:
 
 
 def _is_edge(cells: list[str], width: int) -> bool:
-    if len(cells) != width or not all(cells) or not all(map(is_numeric, cells[2:])):
+    if len(cells) != width or width > 3 or not all(cells) or not all(map(is_numeric, cells[2:])):
         return False
     return not any(is_numeric(cell) and not cell.isdecimal() for cell in cells[:2])
 
@@ -108,7 +108,7 @@ def read(file: InstanceFile) -> EdgeList:
     width = 3 if len(top.edges[-1][1]) > 2 else 2
     nodes = [node for _, cells in top.edges for node in cells[:2]]
     is_plain = top.columns in (None, list(range(width))) and all(map(_is_numbering, nodes))
-    if is_plain and not file.is_small:
+    if is_plain and not file.is_handmade:
         with suppress(InputError):
             return _numbered(file, width, top.edges[0][0])
     return _named(file.once(CellRows), top, width)

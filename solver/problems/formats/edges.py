@@ -12,8 +12,9 @@ from solver.problems.formats import counted, matrix, metis
 from solver.problems.formats import layouts as layout
 from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
 from solver.problems.formats.graph import EdgeList, numbered_edges
+from solver.problems.formats.parsing import is_number
 from solver.problems.formats.source import InstanceFile
-from solver.problems.formats.text import check_count, is_number
+from solver.problems.formats.text import check_count
 from solver.problems.limits import checked_size
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError

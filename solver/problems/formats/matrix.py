@@ -110,7 +110,7 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
         yield "".join(block)
 
     # Splitting a large file into cells costs as much as parsing them.
-    is_plain = not (top.has_row_names or file.is_small)
+    is_plain = not (top.has_row_names or file.is_handmade)
     text = Text(file.blocks if is_plain else numbers, dimacs=False)
     blocks, width = [], 0
     for rows in filter(len, text.blocks(Line(first - 1, []))):

@@ -8,9 +8,9 @@ import numpy as np
 from solver.problems.chain import chain_maximum
 from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
 from solver.problems.formats.layouts import layouts_of
+from solver.problems.formats.parsing import is_number
 from solver.problems.formats.rows import Rows
 from solver.problems.formats.source import InstanceFile
-from solver.problems.formats.text import is_number
 from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
 from solver.problems.problem import Problem, Tables
 from solver.runtime.errors import InputError

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.parsing import quoted
 from solver.problems.formats.source import InstanceFile, check_decoded
-from solver.problems.formats.text import quoted
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import Polynomial, PolynomialModel
 from solver.problems.problem import Problem, Sense

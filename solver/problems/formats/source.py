@@ -62,6 +62,11 @@ class InstanceFile:
     def is_small(self) -> bool:
         return self._content is not None and len(self._content) < _KEPT_BYTES
 
+    @property
+    def is_handmade(self) -> bool:
+        """Whether it is small enough to come from a spreadsheet, and to be read cell by cell."""
+        return self._content is not None and 8 * len(self._content) < _KEPT_BYTES
+
     def blocks(self) -> Iterator[str]:
         """Pieces of whole lines. A byte that is not UTF-8 does no harm in a comment."""
         opened = unpacking(self.path) if self._content is None else io.BytesIO(self._content)

@@ -2,23 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
-from solver.problems.exact import EXACT_BELOW, plain_number
+from solver.problems.exact import plain_number
+from solver.problems.formats.parsing import exact_number, is_number, parse_block, quoted
 from solver.problems.formats.rows import Rows
 from solver.problems.limits import MAX_MAGNITUDE, MAX_NUMBERS
-from solver.problems.rows import starts_of
 from solver.runtime.errors import InputError
 from solver.runtime.numbers import AmbiguousNumber, decimal_mark, number_readings
 
 _SAMPLE_LINES = 12
 _MAX_TITLE_LINES = 20
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?")
 _COMMENT = re.compile(r'^[ \t"]*[c%].*|(?:#|//).*', re.MULTILINE)
 _PLAIN_COMMENT = re.compile(r'^[ \t"]*%.*|(?:#|//).*', re.MULTILINE)
 SPACED_NUMBERS = re.compile(r'[0-9]"?[ \t;]+"?[-+.0-9]')
@@ -42,15 +38,7 @@ class Line(NamedTuple):
         word = self.words[position] if position < len(self.words) else ""
         if not is_number(word) or abs(float(word)) > MAX_MAGNITUDE:
             raise InputError(f"expected {meaning}, found {quoted(word)}", place=self.number)
-        return plain_number(_exactly(word))
-
-
-def is_number(word: str) -> bool:
-    return _NUMBER.fullmatch(word) is not None
-
-
-def quoted(word: str) -> str:
-    return repr(word[:30]) if word else "nothing"
+        return plain_number(exact_number(word))
 
 
 def check_count(promised: int, found: int, things: str, header: Line) -> None:
@@ -110,7 +98,7 @@ class Text:
                 block = self._with_points(block, line)
             elif "." in block and not point:
                 point = line + block.count("\n", 0, block.index("."))
-            rows = _parsed(block, line, marks or {})
+            rows = parse_block(block, line, marks or {})
             count += len(rows.values)
             if count > MAX_NUMBERS:
                 raise InputError(
@@ -133,7 +121,12 @@ class Text:
     def _uncommented(self, block: str) -> str:
         block = (block if block.isascii() else block.translate(_LOOKALIKES)).lower()
         comment = _COMMENT if self._dimacs else _PLAIN_COMMENT
-        return comment.sub("", block) if any(sign in block for sign in "c%#/") else block
+        last = max(map(block.rfind, "c%#/"))
+        if last < 0:
+            return block
+        # Comments mostly stand at the top, and the pattern is slow.
+        end = block.find("\n", last) + 1 or len(block)
+        return comment.sub("", block[:end]) + block[end:]
 
     def _below(self, skipped: int) -> Iterator[tuple[int, str]]:
         for line, block in self._numbered():
@@ -188,66 +181,6 @@ class Text:
             return re.sub(grouping, "", word).replace(",", ".") if grouping else word
 
         return _MARKED_WORD.sub(rewritten, block)
-
-
-def _parsed(block: str, line: int, marks: dict[str, float]) -> Rows:
-    """The numbers in a block that begins at `line`."""
-    octets = np.frombuffer(bytearray(f"\n{block}\n", "ascii", "replace"), np.uint8)
-    blank = octets <= ord(" ")
-    words = np.flatnonzero(blank[:-1] > blank[1:]) + 1
-    row_starts = np.searchsorted(words, np.flatnonzero(octets == ord("\n")))
-    widths = np.diff(row_starts)
-    used = np.flatnonzero(widths)
-    firsts = row_starts[used]
-    firsts = firsts[blank[words[firsts] + 1]]
-    marked = {mark: firsts[octets[words[firsts]] == ord(mark)] for mark in marks}
-    for positions in marked.values():
-        octets[words[positions]] = ord("0")
-    text = octets.tobytes()
-    numbers = _numbers(text, words)
-    if numbers is None:
-        raise _first_bad_word(block, line, marks)
-    remainders = None
-    if len(large := np.flatnonzero(np.abs(numbers) >= EXACT_BELOW)):
-        remainders, spelled = np.zeros(len(numbers)), text.split()
-        for at in large.tolist():
-            remainders[at] = _exactly(spelled[at].decode()) - int(numbers[at])
-    for mark, positions in marked.items():
-        numbers[positions] = marks[mark]
-    return Rows(numbers, starts_of(widths[used]), used + line, remainders)
-
-
-def _exactly(word: str) -> float:
-    """A number as a float, or as an `int` where floats no longer count in ones."""
-    return float(word) if abs(float(word)) < EXACT_BELOW else int(Decimal(word))
-
-
-def _numbers(text: bytes, words: np.ndarray) -> np.ndarray | None:
-    """The value of each word, given where they begin; None unless all are usable numbers."""
-    if len(words) == 0:
-        return np.zeros(0)
-    # Some versions of numpy stop at junk after the last number, so one more number follows.
-    text += b"0"
-    # Integers parse several times faster, but overflow silently and take a lone sign for 0.
-    plain = not text.translate(None, b"0123456789- \n") and b"- " not in text and b"-\n" not in text
-    short = plain and np.diff(words, append=len(text)).max() < 18
-    try:
-        numbers = np.fromstring(text, np.int64 if short else np.float64, sep=" ").astype(np.float64)
-    except ValueError:
-        return None
-    usable = len(numbers) == len(words) + 1 and (np.abs(numbers) <= MAX_MAGNITUDE).all()
-    return numbers[:-1] if usable else None
-
-
-def _first_bad_word(block: str, first_line: int, marks: dict[str, float]) -> InputError:
-    for number, line in enumerate(block.split("\n"), first_line):
-        for position, word in enumerate(re.findall(r"[^ \t]+", line)):
-            if not (is_number(word) or (position == 0 and word in marks)):
-                return InputError(f"expected a number, found {quoted(word)}", place=number)
-            if word not in marks and abs(float(word)) > MAX_MAGNITUDE:
-                cause = f"{quoted(word)} is past the limit of {MAX_MAGNITUDE:g}"
-                return InputError(cause, place=number)
-    return InputError("expected numbers", place=first_line)
 
 
 def _is_name(word: str) -> bool:
