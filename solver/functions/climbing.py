@@ -10,6 +10,8 @@ from solver.functions.archive import Archive, Move, bits_of, mask_of
 # A step across a plateau outdates the other flips' costs by this share of a real step.
 _NEUTRAL_AGE = 0.25
 _LEAST_PLATEAU = 4
+# A climb after a kick ends at this many misses in a row, for each variable.
+_PATIENCE = 0.4
 
 
 class Climber:
@@ -40,6 +42,10 @@ class Climber:
     def is_on_top(self) -> bool:
         """Every single flip has been tried here."""
         return not self._ages.any()
+
+    @property
+    def has_unknowns(self) -> bool:
+        return not (self.is_tried | self._is_expected).all()
 
     def typical_loss(self) -> float:
         """The lower quartile, which penalties leave alone."""
@@ -140,7 +146,13 @@ class Climber:
         return min(1 + int(self._random.zipf(2.5)), max(2, self._archive.size // 2))
 
     def mutate(self) -> Move:
-        yield from self._offer(self._cheap(self._flip_count()))
+        plateau, steep = self.plateau(), np.flatnonzero(self.losses)
+        if len(plateau) > 0.15 * len(self.losses) and len(steep):
+            # A step down may open a way up across the plateau.
+            half = plateau[self._random.random(len(plateau)) < 0.5]
+            yield from self._offer(np.append(self._cheap(self._flip_count() - 1, steep), half))
+        else:
+            yield from self._offer(self._cheap(self._flip_count()))
 
     def swap(self) -> Move:
         """Keep the number of ones, as a budget or a capacity asks."""
@@ -155,14 +167,15 @@ class Climber:
 
     def kick(self, strength: int) -> Move:
         """Step down on purpose, and climb by other ways until the likely flips are spent."""
-        kicked = self._cheap(strength)
+        steep = np.flatnonzero(self.losses)
+        kicked = self._cheap(strength, steep if len(steep) else None)
         point = self.point ^ mask_of(kicked)
         if (fitness := (yield point)) == -math.inf:
             return
         start = self.fitness
         self.go_to(point, fitness)
         self.losses[kicked], self._ages[kicked] = 2 * self.typical_loss(), 0
-        patience = PATIENCE * self._archive.size + 4
+        patience = _PATIENCE * self._archive.size + 4
         for _ in range(4 * self._archive.size):
             if self.is_on_top or self.misses > patience or self.fitness > start:
                 return
@@ -170,6 +183,3 @@ class Climber:
                 self._random.random() < 0.5 and len(self.plateau()) > self._archive.size // 4
             )
             yield from self.drift() if on_plateau else self.flip()
-
-
-PATIENCE = 0.4

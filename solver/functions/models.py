@@ -20,6 +20,7 @@ from solver.search.settings import Settings
 # Steps of a solver: on a part of the model, and then ever more on the whole.
 _QUICK, _EFFORTS = 2, (8, 32, 128)
 _SMALL = 24
+_NEAR = 0.5
 
 
 class ModelSolver:
@@ -69,12 +70,15 @@ class Exploiter:
     def is_spent(self) -> bool:
         return self._rounds >= len(_EFFORTS) and self._version == self._learner.version
 
-    @property
-    def is_due(self) -> bool:
+    def is_due(self, calls_left: float) -> bool:
         learner, calls = self._learner, len(self._archive)
         waited = calls - self._solved_at
         if not learner.version:
             return False
+        if isinstance(learner, Prober) and not learner.is_complete and learner.promise() > 0.3:
+            # The whole model is near, and is worth more than a part: a bias can use it as it is.
+            if learner.calls_to_go() < min(_NEAR * calls, calls_left / 3):
+                return False
         if learner.version != self._version:
             return waited > (
                 1 if learner.is_complete and learner.confirmations else 10 + calls // 16

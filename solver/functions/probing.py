@@ -20,7 +20,8 @@ from solver.problems.walsh import MAX_ORDER, Terms
 # A group test tells most when it expects about this many partners.
 _GROUP_MASS = 0.7
 _LEAST_HIT_RATE = 0.25
-ALLOWED, SLOPE = 24, 1.0
+# A sparse sum takes at most this many calls for a variable, and one more for each earlier one.
+_SPARSE_COST = 24
 
 
 class _Unmeasurable(Exception):
@@ -53,6 +54,9 @@ class Prober:
     def is_complete(self) -> bool:
         return self.known.bit_count() == self._archive.size
 
+    def calls_to_go(self) -> float:
+        return (self._archive.size - self.known.bit_count()) * (self._usual_cost + 1)
+
     @property
     def has_work(self) -> bool:
         return bool(self._waiting) or not self._costs
@@ -77,7 +81,7 @@ class Prober:
         if size > 12 and linked >= 4 and len(self._polynomial) - count > 0.6 * 2**linked:
             return 0.0
         cost = max(self._usual_cost, max(self._costs.values(), default=0) / 2)
-        allowed = ALLOWED + SLOPE * count
+        allowed = _SPARSE_COST + count
         trouble = len(self._setbacks) / (2 + count / 4)
         return 1 / (1 + (cost / allowed) ** 4 + trouble**4)
 

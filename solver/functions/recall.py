@@ -11,14 +11,15 @@ import numpy as np
 from solver.functions.archive import Archive, Move, mask_of, members, spins_of
 from solver.functions.posterior import Posterior
 from solver.functions.regression import sparse_fit
-from solver.problems.walsh import Expected, Terms
+from solver.problems.walsh import Expected, Scope, Terms
 
 # An update costs the square of this.
 MAX_TERMS = 2000
-# The terms are believed, or given up, once passed tests lead or trail failed ones by this much.
-_VERDICT = 3
+_LEAST_TESTS, _MOST_TESTS = 3, 7
+# Of the variance in those tests, the share that the terms may leave unexplained.
+_TOLERATED = 0.08
 _CALLS_A_TEST = 60
-_BOLDNESS = 0.5
+_BOLDNESS, _TABU_MOVES = 0.5, 4
 
 
 class Recall:
@@ -30,8 +31,12 @@ class Recall:
             self._neighbours[second] |= 1 << first
         self._expected = expected
         self._posterior: Posterior | None = None
-        self._observed = self._tested_at = self._mended_at = self._lead = self._testing = 0
-        self.is_believed = self._is_lacking = False
+        self._observed = self._tested_at = self._mended_at = 0
+        # Of each test: its squared second difference, and the sum of squares of its values.
+        self._tests: list[tuple[float, float]] = []
+        self._noise = 0.0
+        self._suspects: list[Scope] = []
+        self.is_believed = self._is_lacking = self._is_blurred = False
         # How much further the weights are from those expected than was thought, squared.
         self._surprise = 1.0
         self._last = archive.best
@@ -43,10 +48,18 @@ class Recall:
     @property
     def is_complete(self) -> bool:
         posterior = self._posterior
-        return bool(posterior and posterior.rank > self._count and not self._is_lacking)
+        return bool(
+            posterior
+            and posterior.rank > self._count
+            and not (self._is_lacking or self._is_blurred)
+        )
 
     def terms(self) -> Terms | None:
-        return self._posterior.terms(True) if self._posterior else None
+        if not self._posterior or self.has_failed:
+            return None
+        terms = self._posterior.terms(True)
+        kept = np.flatnonzero(np.abs(terms.weights) > self._slack * self.is_complete / 10)
+        return Terms(terms.size, [terms.scopes[term] for term in kept], terms.weights[kept], True)
 
     def try_out(self, point: int) -> Move:
         yield point
@@ -65,7 +78,7 @@ class Recall:
         boldness = _BOLDNESS * math.sqrt(self._surprise)
         for _ in range(8):
             start = self._last if archive.random.random() < 0.5 else archive.best
-            self._last = posterior.proposal(start, boldness, MOVES * archive.size)
+            self._last = posterior.proposal(start, boldness, _TABU_MOVES * archive.size)
             if self._last not in archive.fitness and posterior.doubt(self._last):
                 yield self._last
                 self._up_to_date()
@@ -86,18 +99,24 @@ class Recall:
         values = []
         for flips in (0, group, rest, group | rest):
             values.append((yield base ^ flips))
-        if not math.isfinite(sum(values)):
-            self.has_failed = self.has_failed or (len(archive) > 40 and not self.is_believed)
-            return
-        effect = max(values) - min(values)
-        is_zero = abs(values[0] - values[1] - values[2] + values[3]) <= 1e-4 * effect
-        self._lead = min(self._lead + (1 if is_zero == is_split else -1), _VERDICT)
-        self.is_believed = self._lead == _VERDICT or (self.is_believed and self._lead > 0)
-        self.has_failed = (
-            self.has_failed
-            or self._lead <= -_VERDICT
-            or (len(archive) > 60 and not self._posterior and not self.is_believed)
-        )
+        if math.isfinite(sum(values)):
+            mismatch = (values[0] - values[1] - values[2] + values[3]) ** 2
+            effect = 4 * float(np.var(values))
+            self._tests.append(
+                (mismatch if is_split else effect * (mismatch <= 1e-8 * effect), effect)
+            )
+        self._judge()
+
+    def _judge(self) -> None:
+        """A few missing terms leave small second differences, and then count as noise."""
+        mismatches, effects = np.array([(0, 1e-300), *self._tests]).sum(axis=0)
+        share, count = mismatches / effects, len(self._tests)
+        self._noise = mismatches / max(count, 1) if share > 1e-8 else 0.0
+        if count >= (_MOST_TESTS if self._noise else _LEAST_TESTS) and share < _TOLERATED:
+            self.is_believed = True
+        elif count >= _MOST_TESTS or (count >= _LEAST_TESTS and share > 3 * _TOLERATED):
+            self.has_failed = True
+        self.has_failed |= not self.is_believed and len(self._archive) > 8 * _MOST_TESTS
 
     def _independent_groups(self) -> tuple[int, int]:
         size, random = self._archive.size, self._archive.random
@@ -121,7 +140,9 @@ class Recall:
         return self._posterior
 
     def _note(self, error: float, variance: float) -> None:
-        if variance:
+        if self._is_blurred and len(self._archive) > self._count + 8:
+            self._is_lacking = True
+        elif variance:
             self._surprise += 0.1 * (error**2 / variance - self._surprise)
             self.version += 1
         elif abs(error) > self._slack:
@@ -142,7 +163,8 @@ class Recall:
         # The last weights count as one more feature, whose own weight is to be learned.
         root = np.column_stack([root, np.append(0, 0.5 * scale * terms.weights)])
         mean = np.append(values.mean(), 0.5 * scale * terms.weights)
-        return Posterior(archive.size, terms.scopes, mean, root, 0.0, archive.random)
+        self._is_blurred = self._noise > 0
+        return Posterior(archive.size, terms.scopes, mean, root, self._noise, archive.random)
 
     def _mend(self, posterior: Posterior) -> None:
         """Look for the few terms that are missing."""
@@ -151,7 +173,10 @@ class Recall:
         rows = np.flatnonzero(np.isfinite(archive.values))
         spins = spins_of([archive.points[row] for row in rows], archive.size)
         values = np.array(archive.values)[rows]
-        fit = sparse_fit(spins, values, scopes, len(scopes), 1e-7, len(rows) - 8)
+        fit = sparse_fit(
+            spins, values, [*scopes, *self._suspects], len(scopes), 1e-7, len(rows) - 8
+        )
+        self._suspects = fit.scopes[len(scopes) :]
         if np.abs(fit.residuals).max() > self._slack:
             self.has_failed = len(archive) > 1.5 * self._count + 80
             return
@@ -159,7 +184,5 @@ class Recall:
         root = fit.root * (float(values.std()) * 1e-4)
         posterior = Posterior(archive.size, fit.scopes, fit.weights, root, 0.0, archive.random)
         self._posterior, self._count, self._is_lacking = posterior, len(fit.scopes), False
+        self._is_blurred, self._suspects = False, []
         posterior.rank, self.version = self._count + 1, self.version + 1
-
-
-MOVES = 4

@@ -14,12 +14,13 @@ from solver.functions.probing import Prober
 from solver.functions.shares import Shares
 from solver.problems.walsh import Expected, Terms
 
-# The shares of calls before any move has gained; probing has its own while it looks hopeful.
-SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.0, "swap": 0.5, "kick": 2.0, "trend": 1.5}
-PROBING, LEAST_PROBING = 10.0, 0.03
-# The first climb may take this many calls a variable.
-FIRST_CLIMB = 3
-KICK, HEAT = 2.0, 0.5
+# The shares of calls before any move has gained; probing's follows its promise.
+_SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5, "trend": 2.5}
+_PROBING, _LEAST_PROBING = 30.0, 0.05
+# In calls a variable: the first climb, and the misses in a row after which other moves join it.
+_FIRST_CLIMB, _MISSES = 3, 0.4
+# The loss that a wanderer accepts on average, as a share of a typical flip's.
+_HEAT = 0.5
 # A probe gives way to other moves after this many calls.
 _SLICE = 8
 # Right predictions after which remembered terms are trusted, and after which, since the search
@@ -40,11 +41,13 @@ class Strategy:
         self._archive, self._expected, self._solver = archive, expected, solver
         self._starts = list(starts)
         self.shares = Shares()
+        self.budget = math.inf
         self._trend = (
             trend.Trend(archive, expected) if archive.size <= trend.MAX_VARIABLES else None
         )
         self._contests = Contests(archive, self._trend) if archive.noisy else None
         self._climber: Climber | None = None
+        self._climbing_since = 0
         self._wanderer: Climber | None = None
         self._wandered_from = -math.inf
         self._learner: Prober | recall.Recall | None = None
@@ -85,7 +88,7 @@ class Strategy:
             learner.has_failed or learner.confirmations > _OUTSTAYED
         ):
             self._learner = self._exploiter = learner = None
-        if self._exploiter and self._exploiter.is_due:
+        if self._exploiter and self._exploiter.is_due(self.budget - len(archive)):
             return "model", self._exploiter.move()
         if isinstance(learner, recall.Recall):
             return "recall", learner.move()
@@ -111,25 +114,29 @@ class Strategy:
             losses = None
             if expected and not expected.terms.is_exact:
                 losses = expected.terms.losses(spins_of([archive.best], archive.size))
-            self._climber = Climber(archive, losses)
+            self._climber, self._climbing_since = Climber(archive, losses), len(archive)
         if archive.best_fitness > self._climber.fitness:
             self._climber.go_to(archive.best, archive.best_fitness)
         return self._climber
 
     def _first_climb(self, climber: Climber) -> tuple[str, Move] | None:
+        """Single flips while they pay, and groups across a plateau. Probing begins after it."""
         archive = self._archive
-        is_early = len(archive) < FIRST_CLIMB * archive.size
+        is_early = len(archive) < self._climbing_since + _FIRST_CLIMB * archive.size
         idle = len(archive) - archive.improved_at
         if len(climber.plateau()) > 0.3 * archive.size:
             if idle < archive.size and archive.random.random() < 0.7:
                 return "drift", climber.drift()
-            is_early = idle < archive.size
-        if is_early and not climber.is_on_top:
+            is_early = is_early or idle < archive.size
+        if not is_early:
+            # Variables that are near to flipping come first, so that a part of the model pays.
+            order = np.lexsort((archive.random.random(archive.size), climber.losses))
+            hints = self._expected.terms if self._expected else None
+            self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
+        elif climber.has_unknowns or (
+            not climber.is_on_top and climber.misses < _MISSES * archive.size
+        ):
             return "flip", climber.flip()
-        # Variables that are near to flipping come first, so that a part of the model already pays.
-        order = np.lexsort((archive.random.random(archive.size), climber.losses))
-        hints = self._expected.terms if self._expected else None
-        self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
         return None
 
     def _shared_move(self, climber: Climber) -> tuple[str, Move]:
@@ -141,11 +148,11 @@ class Strategy:
         moves |= {"mutation": climber.mutate, "swap": climber.swap, "kick": self._wander}
         if self._trend:
             moves["trend"] = self._trend.move
-        shares = {kind: SHARES[kind] * self.shares.merit(kind) for kind in moves}
+        shares = {kind: _SHARES[kind] * self.shares.merit(kind) for kind in moves}
         prober = self._learner
         if isinstance(prober, Prober) and (prober.has_work or self._probes):
             moves["probe"] = lambda: self._probe(prober)
-            shares["probe"] = max(PROBING * prober.promise() ** 2, LEAST_PROBING)
+            shares["probe"] = max(_PROBING * prober.promise() ** 3, _LEAST_PROBING)
         kind = self.shares.choose(shares)
         return kind, moves[kind]()
 
@@ -166,8 +173,8 @@ class Strategy:
         if not self._wanderer or self._wandered_from != home.fitness:
             self._wanderer, self._wandered_from = home.copied(), home.fitness
         walker = self._wanderer.copied()
-        yield from walker.kick(min(int(archive.random.zipf(KICK)), archive.size // 2 + 1))
-        leeway = HEAT * home.typical_loss() * archive.random.exponential()
+        yield from walker.kick(min(int(archive.random.zipf(2)), archive.size // 2 + 1))
+        leeway = _HEAT * home.typical_loss() * archive.random.exponential()
         if walker.fitness >= archive.best_fitness:
             self._climber = self._wanderer = walker
         elif walker.fitness >= self._wanderer.fitness - leeway:

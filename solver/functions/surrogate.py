@@ -32,7 +32,9 @@ def planner_for(task: Task) -> Planner:
     # Remembered terms say all that the split counts do, and more.
     solver = ModelSolver(None if known else task.bias, task.settings, task.should_stop)
     starts = [point_of(start.solution.astype(np.uint8)) for start in task.starts[:_MOST_STARTS]]
-    return Planner(problem.size, task.settings.seed, problem.noisy, starts, expected, solver)
+    planner = Planner(problem.size, task.settings.seed, problem.noisy, starts, expected, solver)
+    planner.strategy.budget = task.settings.max_calls or math.inf
+    return planner
 
 
 def leader_of(planner: Planner) -> tuple[np.ndarray, float] | None:

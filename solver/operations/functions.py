@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from solver.problems.examples import FOLDER
 from solver.problems.problem import BlackBox, Sense
-from solver.runtime.calling_files import FileFunction
+from solver.runtime.calling_files import FileFunction, functions_in
 from solver.runtime.errors import InputError
 
 MAX_VARIABLES = 1_000_000
+EXAMPLE, EXAMPLE_VARIABLES = FOLDER / "shop.py", 40
 
 
 def variables_from(text: str) -> int | tuple[str, ...]:
@@ -57,3 +59,11 @@ class FunctionInstance:
             noisy=self.noisy,
             name=function.title,
         )
+
+
+def example_series() -> list[FunctionInstance]:
+    """Related functions that come with the product, in the order in which to solve them."""
+    return [
+        FunctionInstance(reference=f"{EXAMPLE}:{name}", variables=EXAMPLE_VARIABLES)
+        for name in functions_in(EXAMPLE)
+    ]
