@@ -15,7 +15,16 @@ from solver.runtime.progress import Cancelled
 
 # Each is the `command` of the module of its name, imported only when it is used.
 COMMANDS = {
-    "solver.commands": ("solve", "generate", "bias", "runs", "crossval", "experiment", "race"),
+    "solver.commands": (
+        "solve",
+        "generate",
+        "example",
+        "bias",
+        "runs",
+        "crossval",
+        "experiment",
+        "race",
+    ),
     "fca.commands": (
         "lattice",
         "implications",

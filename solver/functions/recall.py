@@ -31,7 +31,7 @@ class Recall:
             self._neighbours[second] |= 1 << first
         self._expected = expected
         self._posterior: Posterior | None = None
-        self._observed = self._tested_at = self._mended_at = 0
+        self._observed = self._tested_at = self._mended_at = self._attempts = 0
         # Of each test: its squared second difference, and the sum of squares of its values.
         self._tests: list[tuple[float, float]] = []
         self._noise = 0.0
@@ -89,13 +89,13 @@ class Recall:
     def _test_independence(self) -> Move:
         """Two groups of variables that share no term must have a second difference of 0."""
         archive, random = self._archive, self._archive.random
-        self._tested_at = len(archive)
+        self._tested_at, self._attempts = len(archive), self._attempts + 1
         group, rest = self._independent_groups()
         is_split = bool(rest)
         if not is_split:
             # Everything is said to interact, which can be tested too.
             group, rest = (1 << int(one) for one in random.permutation(archive.size)[[0, -1]])
-        base = archive.random_point()
+        base = archive.best if archive.best_fitness > -math.inf else archive.random_point()
         values = []
         for flips in (0, group, rest, group | rest):
             values.append((yield base ^ flips))
@@ -116,7 +116,7 @@ class Recall:
             self.is_believed = True
         elif count >= _MOST_TESTS or (count >= _LEAST_TESTS and share > 3 * _TOLERATED):
             self.has_failed = True
-        self.has_failed |= not self.is_believed and len(self._archive) > 8 * _MOST_TESTS
+        self.has_failed |= not self.is_believed and self._attempts > 2 * _MOST_TESTS + count
 
     def _independent_groups(self) -> tuple[int, int]:
         size, random = self._archive.size, self._archive.random

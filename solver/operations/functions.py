@@ -10,7 +10,7 @@ from solver.runtime.calling_files import FileFunction, functions_in
 from solver.runtime.errors import InputError
 
 MAX_VARIABLES = 1_000_000
-EXAMPLE, EXAMPLE_VARIABLES = FOLDER / "shop.py", 40
+EXAMPLE, EXAMPLE_VARIABLES = FOLDER / "shop.py", 80
 
 
 def variables_from(text: str) -> int | tuple[str, ...]:
