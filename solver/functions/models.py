@@ -75,10 +75,10 @@ class Exploiter:
         waited = calls - self._solved_at
         if not learner.version:
             return False
-        if isinstance(learner, Prober) and not learner.is_complete and learner.promise() > 0.3:
-            # The whole model is near, and is worth more than a part: a bias can use it as it is.
-            if learner.calls_to_go() < min(_NEAR * calls, calls_left / 3):
-                return False
+        # The whole model may be near, and is worth more than a part: a bias can use it as it is.
+        to_go = learner.calls_to_go() if isinstance(learner, Prober) else 0
+        if 0 < to_go < min(_NEAR * calls, calls_left / 3):
+            return False
         if learner.version != self._version:
             return waited > (
                 1 if learner.is_complete and learner.confirmations else 10 + calls // 16

@@ -55,7 +55,8 @@ class Prober:
         return self.known.bit_count() == self._archive.size
 
     def calls_to_go(self) -> float:
-        return (self._archive.size - self.known.bit_count()) * (self._usual_cost + 1)
+        left = self._archive.size - self.known.bit_count()
+        return left * (self._usual_cost + 1) if self.promise() > 0.3 else math.inf
 
     @property
     def has_work(self) -> bool:
