@@ -168,7 +168,7 @@ def weights(*chosen):
         row(family, *np.round(gmean(counts)).astype(int), float(np.mean(costs)))
 
 
-def selection(seed, day, size=50, window=200, step=20):
+def selection(seed, day, step, size=50, window=200):
     """Choose features for ridge regression, scored by cross-validation on a sliding window."""
     random = np.random.default_rng(seed)
     causes = random.normal(size=(window + 10 * step, 15))
@@ -176,7 +176,9 @@ def selection(seed, day, size=50, window=200, step=20):
     features += random.normal(size=features.shape)
     target = causes[:, :8] @ random.normal(size=8) + random.normal(size=len(causes))
     rows = slice(day * step, day * step + window)
-    folds = np.column_stack([features, target])[rows].reshape(5, -1, size + 1)
+    table = np.roll(np.column_stack([features, target])[rows], day * step, axis=0)
+    # A row stays in its fold as the window moves.
+    folds = table.reshape(5, -1, size + 1)
     grams = folds.transpose(0, 2, 1) @ folds
     trained = grams.sum(axis=0) - grams
 
@@ -191,7 +193,7 @@ def selection(seed, day, size=50, window=200, step=20):
     return BlackBox(size=size, function=error, sense="min")
 
 
-def features(first_seed=1):
+def features(step=20, first_seed=1, budgets=(150, 300, 600)):
     row(
         "budget",
         "no bias",
@@ -201,11 +203,13 @@ def features(first_seed=1):
         "bias",
         "wrong bias",
     )
-    for budget in (150, 300, 600):
+    for budget in budgets:
         counts = []
         for seed in range(int(first_seed), int(first_seed) + 8):
-            days = [selection(seed, day) for day in range(6)]
-            wrong, _ = series([selection(seed + 50, day) for day in range(2)], max_calls=budget)
+            days = [selection(seed, day, int(step)) for day in range(6)]
+            wrong, _ = series(
+                [selection(seed + 50, day, int(step)) for day in range(2)], max_calls=budget
+            )
             bias, last = series(days[:3], max_calls=budget)
             for number, day in enumerate(days[3:]):
                 cold = run(day, number, max_calls=budget)

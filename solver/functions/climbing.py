@@ -12,6 +12,8 @@ _NEUTRAL_AGE = 0.25
 _LEAST_PLATEAU = 4
 # A climb after a kick ends at this many misses in a row, for each variable.
 _PATIENCE = 0.4
+# An expected loss of this many times the usual error is taken on trust.
+_SURE = 2.5
 
 
 class Climber:
@@ -23,7 +25,8 @@ class Climber:
         size = archive.size
         self.losses = np.zeros(size) if expected_losses is None else expected_losses
         self.is_tried = np.zeros(size, np.bool_)
-        self._is_expected = self.losses != 0
+        # How far the expected losses have proved to be out, with one imagined miss.
+        self._errors = [] if expected_losses is None else [self.typical_loss()]
         # How many variables have flipped since each loss was measured.
         self._ages = np.full(size, float(size))
         # Flips tried since the last gain.
@@ -43,9 +46,13 @@ class Climber:
         """Every single flip has been tried here."""
         return not self._ages.any()
 
-    @property
-    def has_unknowns(self) -> bool:
-        return not (self.is_tried | self._is_expected).all()
+    def unknowns(self) -> np.ndarray:
+        """The flips that were never tried, less those that experience all but rules out."""
+        if not self._errors or self.is_tried.all():
+            return ~self.is_tried
+        return ~self.is_tried & (
+            self.losses < _SURE * math.hypot(*self._errors) / len(self._errors) ** 0.5
+        )
 
     def typical_loss(self) -> float:
         """The lower quartile, which penalties leave alone."""
@@ -73,13 +80,17 @@ class Climber:
         unit = self.typical_loss()
         doubts = np.sqrt(self._ages) * self._random.uniform(0.5, 1, len(self._ages))
         hopes = doubts / (np.clip(self.losses / unit, -0.45, 6) + 0.5)
-        unknown = ~(self.is_tried | self._is_expected)
-        yield from self._try(int((doubts * unknown if unknown.any() else hopes).argmax()))
+        if (unknown := self.unknowns()).any():
+            hopes *= unknown
+        yield from self._try(int(hopes.argmax()))
 
     def _try(self, variable: int) -> Move:
         parent, before = self.point, self.fitness
+        is_first = not self.is_tried[variable]
         self._ages[variable], self.is_tried[variable] = 0, True
         fitness = yield parent ^ 1 << variable
+        if is_first and self._errors and math.isfinite(fitness):
+            self._errors = [*self._errors[-31:], before - fitness - self.losses[variable]]
         self.misses += 1
         if parent == self.point:
             self.losses[variable] = before - fitness

@@ -6,6 +6,7 @@ from solver.functions.archive import Archive, Move, mask_of
 from solver.functions.trend import Trend
 
 _CONTESTS, _MUTATIONS = 0.04, 0.15
+_SURVEY, _SAMPLES = 15, (0.1, 0.5)
 _LEAST_CALLS, _MOST_CALLS = 3, 10
 
 
@@ -14,7 +15,11 @@ class Contests:
         self._archive, self._trend = archive, trend
 
     def next_move(self) -> tuple[str, Move]:
-        draw = self._archive.random.random()
+        archive = self._archive
+        is_early = len(archive) < _SURVEY * archive.size
+        if self._trend and archive.random.random() < _SAMPLES[is_early]:
+            return "random", self._sample()
+        draw = archive.random.random()
         if self._trend and draw > _CONTESTS + _MUTATIONS:
             return "trend", self._trend.move()
         if self._trend and draw < _CONTESTS:
@@ -25,6 +30,9 @@ class Contests:
         random, size = self._archive.random, self._archive.size
         flips = np.unique(random.integers(size, size=min(random.zipf(2.5), size)))
         return "mutation", self._challenge(self._archive.best ^ mask_of(flips))
+
+    def _sample(self) -> Move:
+        yield self._archive.random_point()
 
     def _challenge(self, point: int) -> Move:
         """Call a point again and again while its mean is ahead of the leader's."""

@@ -59,7 +59,9 @@ class Recall:
             return None
         terms = self._posterior.terms(True)
         kept = np.flatnonzero(np.abs(terms.weights) > self._slack * self.is_complete / 10)
-        return Terms(terms.size, [terms.scopes[term] for term in kept], terms.weights[kept], True)
+        return Terms(
+            terms.size, [terms.scopes[term] for term in kept.tolist()], terms.weights[kept], True
+        )
 
     def try_out(self, point: int) -> Move:
         yield point

@@ -133,7 +133,7 @@ class Strategy:
             order = np.lexsort((archive.random.random(archive.size), climber.losses))
             hints = self._expected.terms if self._expected else None
             self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
-        elif climber.has_unknowns or (
+        elif climber.unknowns().any() or (
             not climber.is_on_top and climber.misses < _MISSES * archive.size
         ):
             return "flip", climber.flip()
