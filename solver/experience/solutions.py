@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -70,6 +71,14 @@ class GoodSolutions(ExperienceKind):
         variables = Variables.of(problem)
         fits = any(one.variables.resembles(variables) for one in self.remembered)
         return None if fits else "its solutions are for other variables"
+
+    @cached_property
+    def is_series(self) -> bool:
+        """False if its latest two problems have no variable with the same terms."""
+        if len(self.remembered) < 2:
+            return True
+        latest, earlier = (one.fingerprints for one in self.remembered[:2])
+        return len(latest) != len(earlier) or bool(np.isin(latest, earlier).any())
 
     def starts(self, problem: AnyProblem) -> list[Start]:
         """The solution whose problem has changed least comes first, and of equals the latest."""

@@ -24,7 +24,9 @@ _SLOW_GROWTH, _FAST_GROWTH, _SMALL = 1.2, 2.0, 1000
 _RESAMPLINGS, _LEAST_SWEEPS_BETWEEN = 48, 16
 # Resampling makes use of a hotter start.
 _HOTTER = 1.35
-_KEPT_CHAMPIONS = 2
+_KEPT_CHAMPIONS = 3
+# With fewer sweeps, recombining sixteen chains would cost more than annealing them.
+_BALANCED_SWEEPS = 130
 # Evaluating afresh, and the call itself.
 _REFRESH_SWEEPS, _CALL_WORK = 3, 25_000
 
@@ -64,9 +66,12 @@ class _Annealer:
                 hot * (_HOTTER if is_resampling else 1), cold, sweeps, is_resampling
             )
             has_paid = yield from self._recombine(1 if is_resampling else chain.width)
-            is_recombining = has_paid if sweeps <= 2 * _FIRST_SWEEPS else is_recombining
+            is_recombining = (
+                has_paid if is_recombining and sweeps <= _BALANCED_SWEEPS else is_recombining
+            )
             is_slow = size <= _SMALL or (is_recombining and chain.width > 1)
             sweeps = int(sweeps * (_SLOW_GROWTH if is_slow else _FAST_GROWTH))
+            sweeps = max(sweeps, _BALANCED_SWEEPS * (is_recombining and chain.width > 1))
 
     def _anneal(self, hot: float, cold: float, sweeps: int, is_resampling: bool) -> Iterator[float]:
         """With resampling this is population annealing, which ends better but all alike."""
@@ -96,8 +101,7 @@ class _Annealer:
         recombiner, chain = self._recombiner, self._chain
         if not recombiner:
             return False
-        for champion in recombiner.knock_out(chain.solutions()[:count]):  # noqa: B007
-            yield recombiner.take_work()
+        champion = yield from recombiner.knock_out(chain.solutions()[:count])
         gain = recombiner.fitness(champion) - chain.best_fitness
         best = self._arena.best_solution[self._reduction.kept]
         child = recombiner.child([best, champion, *self._champions])

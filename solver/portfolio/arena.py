@@ -109,14 +109,13 @@ class Arena:
         self._install(solution, standing, method)
         return True
 
-    def offer_summed(self, solution: np.ndarray, fitness: float) -> bool:
+    def offer_summed(self, solution: np.ndarray, fitness: float, method: str | None = None) -> bool:
         """`offer`, for a fitness that was just summed afresh: a clear gain is taken on trust."""
         floor, _, rounding = self.problem.scale
         is_clear = max(self.best.fitness + rounding, floor) < fitness
-        is_near_goal = rounding and fitness >= self.goal - rounding
-        if not is_clear or is_near_goal or rounding > _TRUSTED_PRECISION * abs(fitness):
-            return self.offer(solution, fitness)
-        self.best = Incumbent(solution.astype(np.uint8), float(fitness), self.method)
+        if not is_clear or rounding > _TRUSTED_PRECISION * abs(fitness):
+            return self.offer(solution, fitness, method)
+        self.best = Incumbent(solution.astype(np.uint8), float(fitness), method or self.method)
         return True
 
     def prove(self, solution: np.ndarray | None = None, method: str | None = None) -> None:

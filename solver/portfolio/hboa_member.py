@@ -18,10 +18,9 @@ from solver.runtime.progress import Cancelled, Progress
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 
-_FAMILY = 3
+_ENTRANTS, _KEPT_CHAMPIONS = 16, 2
 # Recombination may take this share of hBOA's own work, and each gain earns some more tries.
-_RECOMBINING, _REWARD = 0.1, 3
-_FIRST_FAMILIES = 5
+_RECOMBINING, _REWARD = 0.7, 1
 # A model that is wanted before hBOA has had a turn is learned without climbing, past this work.
 _QUICK_SKETCH = 2e7
 
@@ -45,7 +44,8 @@ class HboaMember:
         self._hboa: SelfSizingHboa | None = None
         self._stand_in: SelfSizingHboa | None = None
         self._shown = 1, np.nan
-        self._allowance, self._families = 0.0, 0
+        self._allowance = 0.0
+        self._champions: list[np.ndarray] = []
 
     @property
     def has_begun(self) -> bool:
@@ -75,21 +75,22 @@ class HboaMember:
             yield hboa.work - work
 
     def _recombinations(self, generation_work: float) -> Iterator[float]:
-        """Cross the incumbent with a few newcomers at a time, for as long as that pays."""
+        """The best newcomers' champion is crossed with the incumbent, as often as that pays."""
         arena = self._arena
         if not (self._hboa and arena.task.settings.hill_climbing and is_sparse(arena.graph)):
             return
         recombiner = arena.recombiner
         self._allowance += _RECOMBINING * generation_work
-        for family in self._hboa.newcomers(_FAMILY):
-            is_allowed = self._allowance > 0 or self._families < _FIRST_FAMILIES
-            if not is_allowed or arena.best_fitness >= arena.goal or arena.should_stop():
+        for entrants in self._hboa.newcomers(_ENTRANTS):
+            if self._allowance <= 0 or arena.best_fitness >= arena.goal or arena.should_stop():
                 return
-            child = recombiner.child([arena.best_solution, *family])
-            has_gained = arena.offer_summed(child, recombiner.fitness(child))
+            before, champion = recombiner.total_work, (yield from recombiner.knock_out(entrants))
+            has_gained = arena.offer_summed(champion, recombiner.fitness(champion))
+            child = recombiner.child([arena.best_solution, champion, *self._champions])
+            has_gained |= arena.offer_summed(child, recombiner.fitness(child))
+            self._champions = [champion, *self._champions][:_KEPT_CHAMPIONS]
             work = recombiner.take_work()
-            self._allowance += _REWARD * work if has_gained else -work
-            self._families += 1
+            self._allowance += (recombiner.total_work - before) * (_REWARD if has_gained else -1)
             yield work
 
     def show(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from solver.experience.solutions import GoodSolutions
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
 from solver.portfolio.arena import Arena
@@ -21,31 +22,40 @@ from solver.search.optimiser import Task
 _hboa_share = general(0.7, 2)
 # hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
+# A specialist for clauses, or one with a start to improve, waits only for this much.
+_TRIFLE = 1e6
 # Beside a specialist, the general members wait this many times as long.
 _MINOR_DELAY = 8
 # A start is worth repairing if no more than this share of the variables has other terms now.
 _MOST_CHANGED = 0.6
-# Comparing with a bias's solutions waits until it is a small part of the run.
-_RECALL_DELAY = 4e6
+# Comparing with a bias's solutions waits until it is a small part of the run: of its first step
+# where they come from a series, and of the work done where they are unlikely to fit.
+_RECALL_DELAY, _LONG_RECALL_DELAY = 1.2e6, 2e7
 
 
 class Hybrid(ArenaOptimiser):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         problem = self.arena.problem
-        can_run = not (len(problem.constraints) or sizing.refusal(problem))
+        self._takes_terms = not len(problem.constraints)
+        can_run = self._takes_terms and not sizing.refusal(problem)
         self._hboa = HboaMember(self.arena) if can_run else None
         self._first_work = first_step_work(problem)
         self._has_lined_up = self._is_warm = False
-        self._must_recall = bool(task.bias or task.settings.start)
+        self._recall_at = 0.0 if task.settings.start else np.inf
+        if (solutions := task.experience(GoodSolutions)) and not task.settings.start:
+            is_series = solutions.is_series
+            self._recall_at = _RECALL_DELAY - self._first_work if is_series else _LONG_RECALL_DELAY
 
     def advance(self) -> None:
-        is_due = self.task.settings.start or self.turns.work + self._first_work >= _RECALL_DELAY
-        if self._must_recall and is_due:
-            self._must_recall = False
+        if self.turns.work >= self._recall_at:
+            self._recall_at = np.inf
             if self._recall():
                 return
         if not self._has_lined_up:
+            # Repairing a start goes before all else.
+            if self._is_warm and self.turns.advance():
+                return
             self._has_lined_up = True
             self._line_up()
         super().advance()
@@ -54,15 +64,19 @@ class Hybrid(ArenaOptimiser):
 
     def _recall(self) -> bool:
         """Begin from the given starts, and from those of problems that were much like this one."""
-        arena = self.arena
-        for solution, changed in self.task.starts:
-            is_related = changed is not None and np.mean(changed) <= _MOST_CHANGED
-            if changed is None or (is_related and not self._is_warm):
-                arena.offer(solution, method="start")
-            if is_related and not self._is_warm:
-                self._is_warm = True
-                repair = _loaded("solver.portfolio.regions:repair")
-                self.turns.add(Runner("regions", repair(arena, changed), share=1e3))
+        arena, related = self.arena, []
+        for start in self.task.starts:
+            if start.changed is None:
+                arena.offer(start.solution, method="start")
+            elif np.count_nonzero(start.changed) <= _MOST_CHANGED * len(start.changed):
+                related.append(start)
+        if related and self._takes_terms:
+            self._is_warm = True
+            repair = _loaded("solver.portfolio.regions:repair")
+            self.turns.add(Runner("regions", repair(arena, related), share=SPECIALIST))
+        elif related:
+            for start in related:
+                arena.offer(start.solution, method="start")
         return arena.best.method == "start"
 
     def _line_up(self) -> None:
@@ -71,8 +85,8 @@ class Hybrid(ArenaOptimiser):
         # What a member needs before it can search grows with the problem.
         set_up = HEAD_START + self._first_work / 4
         has_specialist = max(shares.values()) >= SPECIALIST
-        is_led = has_specialist and bool(len(problem.clauses))
-        is_hboa_first = self._first_work <= (HEAD_START if is_led else _QUICK_FIRST_STEP)
+        is_led = has_specialist and bool(len(problem.clauses) or self._is_warm)
+        is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
@@ -83,7 +97,7 @@ class Hybrid(ArenaOptimiser):
                 delay = 0 if is_first else set_up * (_MINOR_DELAY if is_minor else 1)
                 steps = _lazily(member.search, arena)
                 self.turns.add(Runner(member.name, steps, share, delay, member.proves))
-        if not len(problem.constraints):
+        if self._takes_terms:
             for name in ("anneal", "ils"):
                 search = f"solver.portfolio.{name}:search"
                 steps = small_weights(arena, partial(_lazily, search))

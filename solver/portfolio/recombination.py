@@ -1,6 +1,6 @@
 """Exact moves on a solution: recombination with others, and re-optimisation of a region."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,20 +35,22 @@ class Recombiner:
         reads = len(land.coupled) + 3 * len(land.table_variables) + 2 * len(land.clause_variables)
         self._reads_a_variable = 1 + reads / graph.size
         self._has_only_pairs = has_only_pairs(land)
-        self.work = 0.0
+        self.work = self.total_work = 0.0
 
-    def knock_out(self, solutions: np.ndarray) -> Iterator[np.ndarray]:
-        """Yield the children of a few solutions each, then theirs, down to one champion.
+    def knock_out(self, solutions: np.ndarray) -> Generator[float, None, np.ndarray]:
+        """Each few solutions leave one child, and so do those, until one champion is left.
 
-        Parents of like quality give the best children. The best solutions should come first.
+        Parents of like quality give the best children. The best should come first. It yields its
+        work after each child.
         """
         parents = list(solutions)
-        while families := -(-len(parents) // _PARENTS):
-            children = []
+        while len(parents) > 1:
+            families, children = -(-len(parents) // _PARENTS), []
             for first in range(families):
                 children.append(self.child(parents[first::families]))
-                yield children[-1]
-            parents = children if families > 1 else []
+                yield self.take_work()
+            parents = children
+        return parents[0]
 
     def child(self, parents: Sequence[np.ndarray]) -> np.ndarray:
         """Partition crossover among up to 8 parents; it is no worse than the first.
@@ -75,6 +77,7 @@ class Recombiner:
     def take_work(self) -> float:
         """The nominal nanoseconds spent since it was last asked."""
         work, self.work = self.work, 0.0
+        self.total_work += work
         return work
 
     def optimise(self, solution: np.ndarray, variables: np.ndarray, width: int) -> Move:

@@ -1,21 +1,25 @@
 """Large neighbourhood search: a region of the incumbent at a time gets its best values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from solver.experience.kind import Start
 from solver.portfolio.arena import Arena
 from solver.portfolio.recombination import is_sparse
 from solver.problems.distances import grow_ball
-from solver.problems.landscape import has_only_pairs
+from solver.problems.landscape import fitness_of, has_only_pairs
 from solver.runtime.kernel import kernel
 
 _WIDTH, _WHOLE_WIDTH = 8, 12
 _REGION_SIZES = (128, 512, 4096)
 _MOST_WHOLE = 20_000
+_MOST_PARENTS = 8
 _STEP_WORK = 1e6
 # Around changes, each region is this many times as large as the last.
-_WIDENING = 1.7
+_WIDENING = 8
+# Holding the variables furthest from any change cuts rings, which halves the width.
+_MOST_REPAIRED = 0.94
 
 
 def search(arena: Arena) -> Iterator[float]:
@@ -44,19 +48,27 @@ def search(arena: Arena) -> Iterator[float]:
         yield work
 
 
-def repair(arena: Arena, changed: np.ndarray) -> Iterator[float]:
-    """Ever wider regions around the variables whose terms have changed since the incumbent."""
-    centres = np.flatnonzero(changed)
-    if not (len(centres) and is_sparse(arena.graph)):
+def repair(arena: Arena, starts: Sequence[Start]) -> Iterator[float]:
+    """Re-optimise ever wider regions around the variables whose terms have changed since a start.
+
+    The first start has changed least. The others may hold parts that are right again.
+    """
+    solution, changed = starts[0]
+    assert changed is not None
+    arena.offer_summed(solution, fitness_of(arena.land, solution), "start")
+    yield 0
+    if not is_sparse(arena.graph):
         return
-    size = 2.5 * len(centres)
-    while size < 0.8 * len(changed):
-        solution = arena.best_solution.copy()
+    centres = np.flatnonzero(changed)
+    most, size = _MOST_REPAIRED * len(changed), float(len(centres))
+    while 0 < size < most:
+        size, solution = min(size * _WIDENING, most), arena.best_solution.copy()
         for part in np.array_split(centres, 1 + int(size) // _MOST_WHOLE):
             region = _ball(arena, part, int(size * len(part) / len(centres)))
             arena.recombiner.optimise(solution, region, _WIDTH)
             yield _offered(arena, solution)
-        size *= _WIDENING
+    others = [start.solution for start in starts[1:_MOST_PARENTS]]
+    yield _offered(arena, arena.recombiner.child([arena.best_solution, *others]))
 
 
 def _offered(arena: Arena, solution: np.ndarray) -> float:

@@ -108,9 +108,20 @@ def symmetric_rows(
 
 def by_variable(variables: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Group entries by their variable: each group's start, and the entries in group order."""
-    # The narrowest type gets numpy's radix sort.
-    order = np.argsort(variables.astype(np.min_scalar_type(size)), kind="stable")
-    return starts_of(np.bincount(variables, minlength=size)), order
+    return _counting_sort(np.ascontiguousarray(variables, np.int32), size)
+
+
+@kernel
+def _counting_sort(variables: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    ends, order = np.zeros(size + 2, np.int64), np.empty(len(variables), np.int64)
+    for variable in variables:
+        ends[variable + 2] += 1
+    for variable in range(size):
+        ends[variable + 2] += ends[variable + 1]
+    for entry, variable in enumerate(variables):
+        order[ends[variable + 1]] = entry
+        ends[variable + 1] += 1
+    return ends[:-1], order
 
 
 def row_numbers(starts: np.ndarray) -> np.ndarray:
