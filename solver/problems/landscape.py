@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.problems.problem import Problem, starts_of
+from solver.problems.problem import Problem
 from solver.runtime.kernel import inline, inner, kernel
 
 

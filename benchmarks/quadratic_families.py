@@ -1,0 +1,66 @@
+"""Max-cut and QUBO, for `specialists.py`."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+from family import DATA, Case, Family, Outcome
+
+from solver.problems.problem import Problem
+
+HARD = DATA / "hard"
+CUTS = {"G22": 13_359, "G55": 10_299, "G70": 9_591, "G81": 14_060}
+_TRIAL_SWEEPS, _READS = 100, 4
+
+
+def dwave_annealing(case: Case, problem: Problem, seed: int, seconds: float) -> Outcome:
+    """Four reads that fill the time. Building its model and timing a sweep are not charged."""
+    import dimod
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    _, linear, first, second, weights = problem.tables.quadratic(problem.size)
+    pairs = first, second, -problem.sign * weights
+    model = dimod.BQM.from_numpy_vectors(-problem.sign * linear, pairs, 0, "BINARY")
+
+    def timed(sweeps: int, reads: int) -> tuple[float, dict[int, int]]:
+        started = time.thread_time()
+        found = SimulatedAnnealingSampler().sample(
+            model, num_sweeps=sweeps, num_reads=reads, seed=seed + 1
+        )
+        return time.thread_time() - started, found.first.sample
+
+    sweep = max(timed(1 + _TRIAL_SWEEPS, _READS)[0] - timed(1, _READS)[0], 1e-4) / _TRIAL_SWEEPS
+    sample = timed(1 + int(seconds / sweep), _READS)[1]
+    return Outcome(problem.evaluate(np.array([sample[v] for v in range(problem.size)], np.uint8)))
+
+
+def _tours(folder: Path) -> list[Case]:
+    return [Case(HARD / "TSP48cities.qubo", -785_519, True), Case(_saved_tour(folder, 60))]
+
+
+def _saved_tour(folder: Path, cities: int) -> Path:
+    """Random cities in a square. Variable c · cities + t is 1 if city c is visited at time t."""
+    points = np.random.default_rng(cities).integers(1000, size=(cities, 2))
+    distances = np.linalg.norm(points[:, None] - points, axis=2).round()
+    same, penalty = np.eye(cities), 2 * distances.max()
+    following = np.roll(same, 1, 0) + np.roll(same, -1, 0)
+    clashes = np.kron(same, 1 - same) + np.kron(1 - same, same)
+    matrix = np.triu(np.kron(distances, following) + 2 * penalty * clashes, 1)
+    entries = [f"{v} {v} {-2 * penalty:.0f}" for v in range(cities**2)]
+    entries += [f"{i} {j} {matrix[i, j]:.0f}" for i, j in zip(*matrix.nonzero(), strict=True)]
+    header = f"p qubo 0 {cities**2} {cities**2} {len(entries) - cities**2}"
+    path = folder / f"tour-{cities}.qubo"
+    path.write_text("\n".join([header, *entries]) + "\n", encoding="utf-8")
+    return path
+
+
+FAMILIES = [
+    Family(
+        name="maxcut",
+        cases=lambda _: [Case(HARD / f"{name}.txt", best, True) for name, best in CUTS.items()],
+        format="maxcut",
+        seconds=2.0,
+        peers={"dwave-samplers": dwave_annealing},
+    ),
+    Family(name="tour", cases=_tours, peers={"dwave-samplers": dwave_annealing}),
+]
