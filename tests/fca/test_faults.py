@@ -72,14 +72,19 @@ def full_disk(_folder):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
+NOBODY = 65534
+
+
 @contextmanager
 def read_only(folder):
     folder.chmod(0o555)
+    user = os.geteuid()
     try:
-        if os.access(folder, os.W_OK):
-            pytest.skip("this user may write anywhere")
+        # Root may write anywhere.
+        os.seteuid(user or NOBODY)
         yield
     finally:
+        os.seteuid(user)
         folder.chmod(0o755)
 
 
