@@ -33,7 +33,7 @@ class Experience(NamedTuple):
         problem: what was solved.
         splits: the split counts of its models, if they are worth learning from.
         population: the size at which a run that sized itself reached its target.
-        solution: its best solution, if that is valid.
+        solution, value: its best solution, if that is valid, and what it is worth.
         findings: whatever else its optimiser left.
 
     Example:
@@ -45,6 +45,7 @@ class Experience(NamedTuple):
     population: int | None = None
     solution: np.ndarray | None = None
     findings: Findings = MappingProxyType({})
+    value: float = 0.0
 
     @classmethod
     def of(cls, problem: AnyProblem, result: Any, include_biased: bool = False) -> "Experience":
@@ -58,6 +59,7 @@ class Experience(NamedTuple):
             result.population if sized_itself else None,
             result.solution if result.valid else None,
             result.findings,
+            result.best or 0.0,
         )
 
 

@@ -50,15 +50,14 @@ class GoodSolutions(ExperienceKind):
     @classmethod
     def collect(cls, runs: Sequence[Any], scheme: Any) -> Self | None:
         problem = runs[0].problem
-        solutions = [run.solution for run in reversed(runs) if run.solution is not None]
-        if not solutions:
+        valid = [run for run in reversed(runs) if run.solution is not None]
+        if not valid:
             return None
-        if isinstance(problem, Problem):
-            solutions = [max(solutions, key=lambda one: problem.sign * problem.evaluate(one))]
+        best = max(valid, key=lambda run: problem.sign * run.value).solution
         variables = Variables.of(problem)
-        marks = fingerprints(problem, variables)
-        own = tuple(Remembered(variables, one[: problem.shown], marks) for one in solutions)
-        return cls(()).merged(cls(own))
+        return cls(
+            (Remembered(variables, best[: problem.shown], fingerprints(problem, variables)),)
+        )
 
     def merged(self, later: Self) -> Self:
         kept: list[Remembered] = []

@@ -223,7 +223,12 @@ def _learn(
             sized_itself = row.reached and not row.fixed_population and not row.biased
             population = row.population if sized_itself else None
             yield Experience(
-                problem, None if is_distorted else splits, population, solution, findings
+                problem,
+                None if is_distorted else splits,
+                population,
+                solution,
+                findings,
+                row.best or 0.0,
             )
 
     return learn_bias(experiences(), scheme, watcher.silent())
