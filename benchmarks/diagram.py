@@ -27,7 +27,7 @@ from fca.diagram.diagram import Diagram, draw
 from fca.diagram.export import FORMATS, save_figure
 from fca.diagram.figure import Marks, figure_of
 from fca.diagram.measures import crossings, touches
-from fca.diagram.options import LAYOUTS, View
+from fca.diagram.options import View
 from fca.diagram.order import Order
 from gui.panels.lattice.canvas import Canvas
 from gui.panels.lattice.rendering import render
@@ -45,6 +45,7 @@ LAID_OUT = [
     ("zoo.ctx", 0),
     ("chess.dat", 2557),
 ]
+LAYOUTS = ("layered", "additive")
 DOT_SECONDS = 15
 FRAMES = 100
 

@@ -1,57 +1,71 @@
 """The additive layout, in which a node's position is a sum of vectors.
 
 There is a vector for each meet-irreducible node above it and for each join-irreducible node that
-is not below it (a set representation in the sense of Ganter and Wille). The vectors are fitted to
-the layered layout, and then annealed.
+is not below it (a set representation in the sense of Ganter and Wille). The vectors are annealed on
+a grid, from the layered layout and, where the lattice is symmetric, in mirrored pairs.
 """
 
 import numpy as np
 
-from fca.diagram.clearing import NODE_GAP
+from fca.diagram.annealing import Shifts, annealed
 from fca.diagram.layered import layered
-from fca.diagram.measures import (
-    draw_edge,
-    earlier_crossings,
-    flat_arrays,
-    nodes_near,
-    nodes_on_edge,
-    touches,
-)
-from fca.diagram.order import CLEARANCE, COLUMN, ROW, Order
-from solver.runtime.kernel import inner, kernel
-from solver.runtime.random import random_below, random_state, random_unit
+from fca.diagram.measures import touches
+from fca.diagram.order import ROW, Order
+from fca.diagram.symmetry import mirrors
 
 _WORK = 800_000_000
-_MOVES_PER_VECTOR = 1500
-_LEAST_DROP = ROW / 2
+_MOVES_PER_VECTOR = 2500
+_STEP = _LEAST_DROP = ROW / 2
+_TRIES = 3
+# A small lattice is drawn as the user clicks.
+_SMALL, _MOST_QUICK_MOVES = 30, 36_000
+# What a symmetric drawing may cost more than another, for each edge.
+_SYMMETRY_WORTH = 0.4
+_AS_GOOD = 0.15
 
 
-def additive(order: Order) -> np.ndarray:
-    """Positions (nodes, 2), the same for the same order."""
-    target = layered(order, moves_per_node=450, effort=0.3)
-    if not len(order.edges):
-        return target
-    members = representation(order)
-    work_per_move = len(order.edges) * (len(order.edges) / 2 + order.size) + order.size**2
+def additive(order: Order) -> list[np.ndarray]:
+    """Drawings (nodes, 2) that are about equally good, best first; the same for the same order."""
+    target = layered(order, moves_per_node=100, effort=0.3)
+    edges = len(order.edges)
+    if not edges:
+        return [target]
+    attributes = _below_irreducibles(order)
+    members = np.ascontiguousarray(np.vstack([attributes, _objects_lacking(order)]))
+    work_per_move = edges * (edges / 2 + order.size) + order.size**2
     moves = int(min(_MOVES_PER_VECTOR * len(members), _WORK / work_per_move))
-    thorough = moves >= 100 * len(members)
+    if order.size <= _SMALL:
+        moves = min(moves, _MOST_QUICK_MOVES)
     # Whole steps give equal slopes, but only a thorough search can repair the rounding.
-    step = np.array([COLUMN / 2, ROW / 2]) / (1 if thorough else 8)
-    vectors = _descending(order, members, np.round(_fitted(members, target) / step) * step, step[1])
-    points, lines = flat_arrays(order, members.T @ vectors)
-    drawing = points, lines, (order.upper, order.lower), members, vectors
-    if thorough:
-        _anneal(*drawing, step, moves, max(1.5, len(order.edges) / 60), random_state(0))
-    else:
-        _anneal(*drawing, 4 * step, moves, 0.0, random_state(0))
-    if thorough and touches(order, points.T):
-        _anneal(*drawing, step / 8, moves // 3, 0.0, random_state(1))
-    return members.T @ vectors
+    if moves < 100 * len(members):
+        start = _fitted_positions(order, members, target, _STEP / 8)
+        return [annealed(order, start, Shifts(members, (_STEP / 2,) * 2, _LEAST_DROP), moves, 0)[0]]
+    shifts, heat = Shifts(members, (_STEP, _STEP), _LEAST_DROP), max(2.0, edges / 45)
+    start = _fitted_positions(order, members, target, _STEP)
+    tries = _TRIES if moves > 1000 * len(members) else 1
+    drawings = [annealed(order, start, shifts, moves // tries, heat, seed) for seed in range(tries)]
+    kinds = np.arange(len(members)) < len(attributes)
+    for seed, mirror in enumerate(mirrors(members, kinds, 2)):
+        sides = np.sign(mirror - np.arange(len(mirror))) * (
+            1 + np.minimum(mirror, mirror[mirror]) % 3
+        )
+        start = members.T @ np.column_stack([sides, np.ones(len(sides))]) * _STEP
+        mirrored = shifts._replace(mirror=mirror)
+        positions, cost = annealed(order, start, mirrored, moves // (2 * tries), heat, seed)
+        if not touches(order, positions):
+            drawings.append((positions, cost - _SYMMETRY_WORTH * edges))
+    drawings.sort(key=lambda drawing: drawing[1])
+    best, least = drawings[0]
+    if touches(order, best):
+        return [annealed(order, best, shifts._replace(stride=(_STEP / 8,) * 2), moves // 3, 0)[0]]
+    return [positions for positions, cost in drawings if cost <= least + _AS_GOOD * edges]
 
 
-def representation(order: Order) -> np.ndarray:
-    """(vectors, nodes): whether each vector is in each node's sum."""
-    return np.ascontiguousarray(np.vstack([_below_irreducibles(order), _objects_lacking(order)]))
+def _fitted_positions(
+    order: Order, members: np.ndarray, target: np.ndarray, step: float
+) -> np.ndarray:
+    vectors = np.round(_fitted(members, target * (1.3, 1)) / step) * step
+    return members.T @ _descending(order, members, vectors, step)
 
 
 def _objects_lacking(order: Order) -> np.ndarray:
@@ -90,69 +104,3 @@ def _descending(order: Order, members: np.ndarray, vectors: np.ndarray, step: fl
         while vectors[added, 1].sum() < _LEAST_DROP:
             vectors[added[vectors[added, 1].argmin()], 1] += step
     return vectors
-
-
-@kernel
-def _anneal(
-    points: np.ndarray,
-    lines: np.ndarray,
-    edges: tuple,
-    members: np.ndarray,
-    vectors: np.ndarray,
-    stride: np.ndarray,
-    moves: int,
-    heat: float,
-    state: np.ndarray,
-) -> None:
-    """Shift one vector by whole strides and, half of the time, another one the opposite way."""
-    cost = _cost(points, lines, edges, np.inf) if moves else 0.0
-    for move in range(moves):
-        first, second = random_below(state, len(members)), random_below(state, len(members))
-        axis = int(random_unit(state) < 0.25)
-        shift = stride[axis] * (1 + int(4 * random_unit(state) ** 3))
-        shift *= 2 * random_below(state, 2) - 1
-        counter = -shift * random_below(state, 2)
-        if axis == 1 and min(vectors[first, 1] + shift, vectors[second, 1] + counter) < 0:
-            continue
-        _shift(points, members, vectors, first, axis, shift)
-        _shift(points, members, vectors, second, axis, counter)
-        limit = cost - heat * 0.02 ** (move / moves) * np.log(1 - random_unit(state))
-        new_cost = _cost(points, lines, edges, limit)
-        if new_cost <= limit:
-            cost = new_cost
-        else:
-            _shift(points, members, vectors, first, axis, -shift)
-            _shift(points, members, vectors, second, axis, -counter)
-
-
-@inner
-def _shift(
-    points: np.ndarray, members: np.ndarray, vectors: np.ndarray, index: int, axis: int, by: float
-) -> None:
-    vectors[index, axis] += by
-    for node in range(points.shape[1]):
-        points[axis, node] += by * members[index, node]
-
-
-@inner
-def _cost(points: np.ndarray, lines: np.ndarray, edges: tuple, limit: float) -> float:
-    """The drawing's cost, or any figure above `limit` once it is certain to exceed it."""
-    upper, lower = edges
-    lean = (points[0, -1] - points[0, 0]) / (points[1, -1] - points[1, 0] + ROW)
-    cost = 0.5 * len(upper) * lean**2
-    length_cost = 1.5 / np.sqrt(len(upper)) / ROW**2
-    for edge in range(len(upper)):
-        draw_edge(points, lines, edge, upper[edge], lower[edge])
-        across, down = lines[2, edge] - lines[0, edge], lines[3, edge] - lines[1, edge]
-        if down < _LEAST_DROP:
-            return np.inf
-        # The last term stands against flat edges.
-        cost += length_cost * (across**2 + 0.5 * down**2) + 0.1 * (across / down) ** 2
-    for node in range(points.shape[1]):
-        cost += 8 * nodes_near(points, node, np.float32(1.5 * NODE_GAP))
-    for edge in range(len(upper)):
-        if cost > limit:
-            break
-        cost += earlier_crossings(lines, edge)
-        cost += 8 * nodes_on_edge(points, lines, edge, np.float32(CLEARANCE))
-    return cost

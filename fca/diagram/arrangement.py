@@ -11,6 +11,10 @@ from fca.diagram.part import Part
 
 _MOST_COMPARISONS = 200_000_000
 _MOST_NUDGED = 1000
+_MOST_ANNEALED = 150
+_MOVES_PER_NODE = 600
+_WORK = 100_000_000
+_TIGHT_DROP = 1.5 * LEAST_DROP
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class Arrangement:
         return sources
 
     def continued(self, part: Part, sources: np.ndarray) -> np.ndarray:
-        """Matched nodes stay, unless the order forces them down; new ones go between them."""
+        """Matched nodes stay, unless the order forces them apart; new ones go between them."""
         from fca.diagram.clearing import cleared
         from fca.diagram.measures import touches
 
@@ -52,10 +56,11 @@ class Arrangement:
         positions[:, 1] = _heights(order, before, known)
         if not known.all():
             positions[:, 0] = _among_neighbours(order, positions[:, 0], known)
-        unsettled = ~known | (positions[:, 1] != before)
-        if unsettled.any():
-            positions = cleared(order, positions, unsettled, 2 * COLUMN)
-        is_same = np.array_equal(self.intents, part.intents)
+            positions = _with_new_nodes_annealed(order, positions, ~known)
+            positions = cleared(order, positions, ~known, 2 * COLUMN)
+        if (pushed := known & (positions[:, 1] != before)).any():
+            positions = cleared(order, positions, pushed, COLUMN)
+        is_same = known.all() and np.array_equal(self.intents[sources], part.intents)
         if not is_same and order.size <= _MOST_NUDGED and touches(order, positions):
             # A new edge runs through an old node.
             positions = cleared(order, positions, np.ones(order.size, bool), COLUMN / 4)
@@ -102,10 +107,31 @@ def _heights(order: Order, heights: np.ndarray, known: np.ndarray) -> np.ndarray
     drops = heights[order.lower] - heights[order.upper]
     sound = known[order.upper] & known[order.lower] & (drops >= LEAST_DROP - 0.1)
     row = max(ROW, float(np.median(drops[sound]))) if sound.any() else ROW
-    least = np.where(sound, np.minimum(drops, ROW / 2) - 1e-6, ROW / 2)
-    highest = order.pushed_down(np.where(known, heights, heights[known].min() - row), least)
-    lowest = -order.dual.pushed_down(-np.where(known, highest, highest + row), least)
-    return np.where(known, highest, (highest + lowest) / 2)
+    least = np.where(sound, np.minimum(drops, _TIGHT_DROP) - 1e-6, _TIGHT_DROP)
+
+    def pushed(along: Order, old: np.ndarray) -> np.ndarray:
+        return along.pushed_down(np.where(known, old, old[known].min() - row), least)
+
+    # Where there is no room between old nodes, either those below give way or those above.
+    ways = pushed(order, heights), -pushed(order.dual, -heights)
+    kept = min(ways, key=lambda new: np.abs(new - heights)[known].sum())
+    highest, lowest = pushed(order, kept), -pushed(order.dual, -kept)
+    return np.where(known, kept, (highest + lowest) / 2)
+
+
+def _with_new_nodes_annealed(order: Order, positions: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Each new node shifts alone, or with the new ones below it."""
+    from fca.diagram.annealing import Shifts, annealed
+
+    if order.size > _MOST_ANNEALED or not len(order.edges):
+        return positions
+    nodes = np.flatnonzero(new).tolist()
+    members = [np.arange(order.size) == node for node in nodes]
+    members += [order.ideal(node) & new for node in nodes]
+    drop = min(_TIGHT_DROP, (positions[order.lower, 1] - positions[order.upper, 1]).min()) - 0.01
+    shifts = Shifts(np.array(members), (COLUMN / 2, ROW / 4), drop, balance=0.1)
+    moves = min(_MOVES_PER_NODE * len(nodes), _WORK // len(order.edges) ** 2)
+    return annealed(order, positions, shifts, moves, 1.5)[0]
 
 
 def _among_neighbours(order: Order, across: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -4,7 +4,9 @@ import numpy as np
 
 from fca.diagram.labels import Label, labels_of
 from fca.diagram.options import Style
+from fca.diagram.order import COLUMN, Order
 from fca.diagram.part import Part
+from fca.diagram.scale_shapes import customary_positions
 from fca.diagram.spacing import fanned, with_room_for
 
 TEXT_SIZE = 11
@@ -12,44 +14,67 @@ _LARGEST_TEXT = 72
 _LINES_ACROSS = 85
 _LABELLED_SHARE = 0.07
 # Ways to stretch a new layout, to make room for its labels.
-_SPREADS = ((1, 1), (1.25, 1.1), (1.5, 1.25), (1.8, 1.4), (2.2, 1.6), (2.8, 2))
+_SPREADS = ((1, 1), (1.25, 1.25), (1.5, 1.1), (1.6, 1.6), (2, 1.3), (2.2, 2), (2.8, 1.2), (3, 2))
 _MOST_SPREAD = 250
 _PAGE_SIZE = 600
+_NARROWEST, _WIDEST = 0.6, 1.2
+# Up to here an additive layout is the clearer, and comes at once.
+_MOST_ADDITIVE, _WIDEST_FAN = 26, 6
 
 
 def lay_out(
     part: Part, layout: str, style: Style
 ) -> tuple[np.ndarray, list[Label], np.ndarray, float]:
     """Positions, labels, their offsets, and the text size that suits them."""
+    drawings = _drawings(part, layout, style)
+    size = _text_size(part, style, drawings[0])
+    labels = labels_of(part, style, size)
+    spreads = _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_SPREAD else _SPREADS[:1]
+    options = [_labelled(part.order, one, spread, labels) for one in drawings for spread in spreads]
+    _, positions, offsets = min(options, key=lambda option: option[0])
+    return positions, labels, offsets, size
+
+
+def _labelled(
+    order: Order, positions: np.ndarray, spread: tuple[float, float], labels: list[Label]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The cost of a stretched drawing, its positions, and its labels' offsets."""
     from fca.diagram.placement import place
 
-    positions = _positions(part, layout, style)
-    size = _text_size(part, style, positions)
-    labels = labels_of(part, style, size)
-    options = []
-    for spread in _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_SPREAD else _SPREADS[:1]:
-        offsets, cost = place(part.order, positions * spread, labels)
-        # Stretching makes the text smaller on the page, so it has to earn its place.
-        shrinking = max(1, (np.ptp(positions, axis=0) * spread).max() / _PAGE_SIZE)
-        options.append((cost + 0.6 * np.log(spread[0]) + 0.7 * np.log(shrinking), spread, offsets))
-    _, spread, offsets = min(options, key=lambda option: option[0])
-    return positions * spread, labels, offsets, size
+    positions = positions * spread
+    offsets, cost = place(order, positions, labels)
+    # Stretching makes the text smaller on the page, so it has to earn its place.
+    width, height = np.ptp(positions, axis=0)
+    shrinking = max(1, width / _PAGE_SIZE, height / _PAGE_SIZE)
+    shape = (width + COLUMN) / (height + COLUMN)
+    misshapen = max(1, shape / _WIDEST, _NARROWEST / shape)
+    cost += 0.25 * np.log(spread[0]) + 1.1 * np.log(shrinking) + 1.2 * np.log(misshapen)
+    return cost, positions, offsets
 
 
-def _positions(part: Part, layout: str, style: Style) -> np.ndarray:
+def _drawings(part: Part, layout: str, style: Style) -> list[np.ndarray]:
+    """One or more, for the labels to choose among."""
     from fca.diagram.additive import additive
     from fca.diagram.clearing import all_clear
     from fca.diagram.layered import layered
 
-    if part.lattice is None:
-        return fanned(part.order)
-    if layout == "additive":
-        return all_clear(part.order, additive(part.order))
+    if part.is_neighbourhood:
+        return [fanned(part.order)]
+    if (customary := customary_positions(part)) is not None:
+        return [customary]
+    if layout == "additive" or (layout == "auto" and _suits_additive(part.order)):
+        return [all_clear(part.order, positions) for positions in additive(part.order)]
     positions = layered(part.order)
     # A small diagram keeps its grid, and is stretched as a whole.
     if (size := _text_size(part, style, positions)) > TEXT_SIZE:
         positions = with_room_for(labels_of(part, style, size), positions)
-    return all_clear(part.order, positions)
+    return [all_clear(part.order, positions)]
+
+
+def _suits_additive(order: Order) -> bool:
+    """Wide fans, such as the values of a column, have no parallel edges and read best in rows."""
+    fan = max(np.bincount(ends, minlength=1).max() for ends in (order.upper, order.lower))
+    return order.size <= _MOST_ADDITIVE and fan <= _WIDEST_FAN
 
 
 def _text_size(part: Part, style: Style, positions: np.ndarray) -> float:

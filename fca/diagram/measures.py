@@ -1,4 +1,4 @@
-"""What makes a drawing hard to read: crossings, and edges that touch a foreign node.
+"""What makes a drawing hard to read: crossings, many slopes, edges that touch a foreign node.
 
 Kernels take `points` (2, nodes) as x, y and `lines` (4, edges) as x, y of the upper end and x, y
 of the lower, both float32, so that their loops vectorise.
@@ -27,6 +27,16 @@ def crossings(order: Order, positions: np.ndarray) -> int:
 def touches(order: Order, positions: np.ndarray, reach: float = RADIUS) -> int:
     """The pairs of an edge and a foreign node whose centre lies within `reach` of it."""
     return _totals(*flat_arrays(order, positions), np.float32(reach))[1]
+
+
+def slopes(order: Order, positions: np.ndarray) -> int:
+    """How many directions the edges take; those within a twentieth of a degree count as one."""
+    angles = np.sort(np.arctan2(*(positions[order.lower] - positions[order.upper]).T))
+    count, last = 0, -np.inf
+    for angle in np.degrees(angles).tolist():
+        if angle > last + 0.05:
+            count, last = count + 1, angle
+    return count
 
 
 @kernel

@@ -217,8 +217,10 @@ def _continued(
         theirs = np.isin(arrangement.attributes, other.context.attributes)
         rows = (arrangement.intents[:, theirs] == arrangement.intents[0, theirs]).all(axis=1)
         positions = arrangement.positions[rows] - arrangement.positions[0]
-        # `continued` thinks in rows of the usual height.
-        unit = np.ptp(positions[:, 1]) / max(1, factor.order.depths.max()) / ROW or 1.0
+        # `continued` thinks in rows and columns of the usual size.
+        row = np.ptp(positions[:, 1]) / max(1, factor.order.depths.max()) / ROW or 1.0
+        gaps = np.diff(np.unique(positions[:, 0].round()))
+        unit = np.array([max(row, np.median(gaps) / COLUMN) if len(gaps) else row, row])
         earlier = replace(
             arrangement, intents=arrangement.intents[rows], positions=positions / unit
         )

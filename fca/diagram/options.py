@@ -7,7 +7,7 @@ from fca.diagram.order import RADIUS
 from fca.diagram.text import FONTS
 from solver.runtime.errors import InputError
 
-LAYOUTS = {"layered": "Layered", "additive": "Additive"}
+LAYOUTS = {"auto": "Automatic", "layered": "Layered", "additive": "Additive"}
 LOWER_LABELS = {
     "auto": "Automatic",
     "names": "Object names",
@@ -28,7 +28,7 @@ class View:
     none of `without` count.
     """
 
-    layout: str = "layered"
+    layout: str = "auto"
     min_support: int = 0
     hidden: frozenset[str] = frozenset()
     focus: tuple[str, ...] | None = None

@@ -15,7 +15,7 @@ from solver.runtime.kernel import inner, kernel
 
 _GAP = 2.0
 _DIRECTIONS = 16
-_EDGE_COST = 0.5
+_EDGE_COST = 5.0
 _MOST_EDGE_TESTS = 2_000_000
 
 
@@ -47,6 +47,19 @@ def place(
     details = np.ascontiguousarray(np.column_stack([positions[nodes], halves, sides]))
     cost = _place(boxes, lines, details, turns, offsets, float(labels[0].text_size))
     return offsets, cost / len(labels)
+
+
+def covering(order: Order, positions: np.ndarray, boxes: np.ndarray) -> int:
+    """How many of the labels, given as boxes (labels, 4), lie on an edge."""
+    return _covering(flat_arrays(order, positions)[1], boxes.astype(np.float32))
+
+
+@kernel
+def _covering(lines: np.ndarray, boxes: np.ndarray) -> int:
+    count = 0
+    for box in boxes:
+        count += _hidden_edges(lines, (box[0], box[1], box[2], box[3])) > 0
+    return count
 
 
 @kernel

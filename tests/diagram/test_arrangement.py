@@ -7,6 +7,7 @@ from scipy.spatial.distance import pdist
 
 from fca.context.context import Context
 from fca.diagram.diagram import draw
+from fca.diagram.measures import slopes
 from tests.diagram.contexts import (
     keeps_the_order,
     nearest_foreign_edge,
@@ -21,7 +22,9 @@ CONTEXT = random_context(5, 8, 6)
 @functools.cache
 def tidied():
     diagram = draw(CONTEXT)
-    return diagram.dragged(np.arange(len(diagram.part)) == 3, 31, 7).settled()
+    tidy = diagram.dragged(np.arange(len(diagram.part)) == 3, 17, 7).settled()
+    assert nearest_foreign_edge(tidy) > 6
+    return tidy
 
 
 @given(st.lists(st.tuples(st.integers(0, 99), st.floats(-900, 900), st.booleans()), max_size=6))
@@ -64,6 +67,14 @@ def test_renaming_and_removing_move_nothing():
     fewer = places(draw(CONTEXT.sub(objects=range(7)), arrangement=diagram.arrangement()))
     assert len(fewer) < len(diagram.part)
     assert fewer.items() <= places(diagram).items()
+
+
+def test_a_new_attribute_moves_no_node_and_completes_the_parallelograms():
+    cube = Context("wxyz", "abcd", ~np.eye(4, dtype=bool))
+    square = draw(cube.sub(attributes=["a", "b"]))
+    grown = draw(cube.sub(attributes=["a", "b", "c"]), arrangement=square.arrangement())
+    assert places(square).items() <= places(grown).items()
+    assert slopes(grown.part.order, grown.positions) == 3
 
 
 def test_the_dual_is_the_diagram_upside_down():

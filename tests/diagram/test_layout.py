@@ -9,9 +9,10 @@ from fca.context.context import Context
 from fca.context.formats import read_context
 from fca.diagram.additive import additive
 from fca.diagram.diagram import draw
-from fca.diagram.measures import crossings, touches
+from fca.diagram.measures import crossings, slopes, touches
 from fca.diagram.options import LAYOUTS, Style, View
 from fca.diagram.order import RADIUS, Order
+from fca.diagram.placement import covering
 from tests.diagram.contexts import (
     contexts,
     keeps_the_order,
@@ -71,10 +72,36 @@ def test_a_planar_lattice_has_no_crossings():
 
 def test_the_additive_cube_has_one_vector_for_each_attribute():
     part = draw(Context("wxyz", "abcd", ~np.eye(4, dtype=bool))).part
-    positions, order = additive(part.order), part.order
+    positions, order = additive(part.order)[0], part.order
     added = (part.intents[order.lower] ^ part.intents[order.upper]).argmax(axis=1)
     vectors = positions[order.lower] - positions[order.upper]
     assert len(np.unique(np.column_stack([added, vectors]), axis=0)) == 4
+
+
+def is_mirrored(diagram):
+    x, y = (diagram.positions - diagram.positions[0]).T.round(2)
+    ends = diagram.part.order.edges
+    segments = [{tuple(row) for row in np.hstack([side * x[ends], y[ends]])} for side in (1, -1)]
+    return segments[0] == segments[1]
+
+
+@pytest.mark.parametrize("size", [2, 3, 4])
+def test_a_boolean_lattice_is_drawn_as_in_the_textbooks(size):
+    diagram = draw(Context("wxyz"[:size], "abcd"[:size], ~np.eye(size, dtype=bool)))
+    drawing = diagram.part.order, diagram.positions
+    assert is_mirrored(diagram) and slopes(*drawing) == size
+    assert covering(*drawing, diagram.label_boxes) == 0
+
+
+def test_the_values_of_a_column_stand_in_a_row():
+    diagram = draw(Context("uvwxyz", "abcdef", np.eye(6, dtype=bool)))
+    assert is_mirrored(diagram) and len(set(diagram.positions[1:-1, 1])) == 1
+
+
+@pytest.mark.parametrize("name", ["planets_en.cxt", "livingbeings_en.cxt", "ForumRomanum.cex"])
+def test_the_textbook_lattices_have_few_slopes(shared, name):
+    diagram = draw(read_context(shared / "contexts" / name))
+    assert slopes(diagram.part.order, diagram.positions) <= 7
 
 
 def test_the_measures_agree_with_plain_geometry():

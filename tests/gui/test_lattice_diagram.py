@@ -105,6 +105,8 @@ def test_a_click_lights_exactly_the_filter_and_the_ideal(user):
     part = canvas.diagram.part
     node = max(part.attribute_names, key=lambda node: part.intents[node].sum() == 2)
     user.qtbot.mouseClick(canvas, LEFT, PLAIN, place_of(canvas, node))
+    canvas.grab()
+    user.wait(lambda: canvas.backdrop.is_sharp)
     screen, intent = canvas.grab().toImage(), set(part.concept(node).intent)
     lit = {}
     for other in part.object_names:
