@@ -18,7 +18,7 @@ def customary_positions(part: Part) -> np.ndarray | None:
         firsts = (part.intents[row] & ~part.intents[0]).argmax(axis=1)
         positions[row[np.argsort(firsts)], 0] = (np.arange(len(row)) - (len(row) - 1) / 2) * COLUMN
         # A long row stands further off, or its edges would graze the nodes beside their ends.
-        positions[:, 1] *= max(1, len(row) * COLUMN / ROW / 6)
+        positions[:, 1] *= max(1, len(row) * COLUMN / ROW / 4)
     return positions
 
 

@@ -19,7 +19,10 @@ def test_a_lattice_keeps_its_context_views_and_hand_placed_nodes(tmp_path):
         document = Document.load(path)
         assert document.context.to_dict() == stored["context"]
         assert (document.view, document.style) == (View("additive"), Style("counts", True, 120, 5))
-        assert list(document.arrangements) == [View(hidden=frozenset(["swims"])), View("additive")]
+        assert list(document.arrangements) == [
+            View("layered", hidden=frozenset(["swims"])),
+            View("additive"),
+        ]
         diagram, arranged = document.draw(), stored["arrangements"][1]
         assert sorted(places(diagram).values()) == sorted(map(tuple, arranged["positions"]))
         assert sorted(diagram.offsets.tolist()) == sorted(row[2:4] for row in arranged["labels"])
