@@ -113,7 +113,7 @@ def first_run(probe: Probe) -> dict[str, float]:
 
 
 def pauses(probe: Probe) -> dict[str, float]:
-    from gui.panels.solve.queue import QueuedRun
+    from gui.panels.solve.queued_run import QueuedRun
     from solver.operations.solving import RunRequest
     from solver.search.settings import Settings
 
@@ -139,7 +139,7 @@ def pauses(probe: Probe) -> dict[str, float]:
 
 def watching(probe: Probe) -> dict[str, float]:
     """The same seeded run, stored either way: in the window, and with nobody watching."""
-    from gui.panels.solve.queue import QueuedRun
+    from gui.panels.solve.queued_run import QueuedRun
     from solver.operations.solving import RunRequest
     from solver.search.run import solve
     from solver.search.settings import Settings

@@ -5,6 +5,7 @@ import os
 import re
 import threading
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -29,14 +30,41 @@ class PageEntry:
     purpose: str
     # "module:Class", imported when the page is first shown.
     source: str
-    # The files that it opens, in lower case.
-    suffixes: tuple[str, ...] = ()
+    # Whether it reads a file of this name.
+    opens: Callable[[Path], bool] = lambda _: False
 
     def load(self) -> type[Page]:
         module, name = self.source.split(":")
         with _importing:
             kind: type[Page] = getattr(importlib.import_module(module), name)
         return kind
+
+
+def _suffix(file: Path) -> str:
+    return plain_name(file).suffix.lower()
+
+
+def _is_table(file: Path) -> bool:
+    from solver.runtime.tables import TABLE_SUFFIXES
+
+    return _suffix(file) in TABLE_SUFFIXES
+
+
+def _is_problem(file: Path) -> bool:
+    from solver.problems.formats.table import formats_named
+
+    return bool(formats_named(file)) or _is_table(file) or _suffix(file) == ".py"
+
+
+def _is_context(file: Path) -> bool:
+    from fca.context.formats import READ_SUFFIXES
+
+    # Most text files are instances.
+    return _suffix(file) in {".lattice", *READ_SUFFIXES} - {".txt"}
+
+
+def _is_for_advisor(file: Path) -> bool:
+    return _is_table(file) or _suffix(file) in (".info", ".tgz", ".tar", ".zip", ".arff", ".py")
 
 
 PAGES = (
@@ -46,6 +74,7 @@ PAGES = (
         "Solve",
         "Solve instances or your own function, read the answer, and inspect the model",
         "gui.panels.solve.page:SolvePage",
+        _is_problem,
     ),
     PageEntry(
         "experience",
@@ -64,21 +93,21 @@ PAGES = (
         "Lattice",
         "Turn a table into a concept lattice and its implications",
         "gui.panels.lattice.page:LatticePage",
-        (".lattice", ".cxt", ".ctx", ".cex", ".dat", ".data", ".csv", ".tsv"),
+        _is_context,
     ),
     PageEntry(
         "explore",
         "Explore",
         "Complete a context by answering questions",
         "gui.panels.exploration.page:ExplorationPage",
-        (".exploration",),
+        lambda file: _suffix(file) == ".exploration",
     ),
     PageEntry(
         "advise",
         "Advise",
         "Import benchmark results, and get advice on which algorithm to use",
         "gui.panels.advisor.page:AdvisorPage",
-        (".info", ".tgz", ".tar", ".zip", ".arff", ".csv", ".py"),
+        _is_for_advisor,
     ),
 )
 
@@ -100,17 +129,16 @@ def pages_for(paths: list[Path], current: str) -> list[PageEntry]:
     elif files and all(map(_is_exported_bias, files)):
         votes = Counter(["experience"])
     else:
-        votes = Counter(key for file in files for key in _takers(file)) or Counter(["solve"])
+        # A file of no known name is for the open page to judge, and a folder of them for Solve.
+        stays = current in ("lattice", "advise") and files == paths
+        usual = [current if stays else "solve"]
+        with _importing:
+            takers = [[entry.key for entry in PAGES if entry.opens(file)] for file in files]
+        votes = Counter(key for keys in takers for key in keys or usual) or Counter(usual)
     keys = {key for key, count in votes.items() if count == max(votes.values())}
     if current in keys or (current == "experiments" and "solve" in keys):
         keys = {current}
     return [entry for entry in PAGES if entry.key in keys]
-
-
-def _takers(file: Path) -> list[str]:
-    """Instances go by any name, so a file that no page claims is taken for one."""
-    suffix = plain_name(file).suffix.lower()
-    return [entry.key for entry in PAGES if suffix in entry.suffixes] or ["solve"]
 
 
 def _is_exported_bias(file: Path) -> bool:

@@ -29,6 +29,7 @@ _ENDINGS = {
     "budget": "calls ran out",
     "failures": "calls kept failing",
 }
+_FINDERS = {"start": "the start", "regions": "exact regions", "one-hot": "swaps"}
 _OWN_COLOURS = {"Hybrid": 0, "hBOA": 4, "Annealing": 2, "Local search": 3, "Exact": 6}
 _BIASED_COLOURS = (1, 5)
 
@@ -36,6 +37,11 @@ _BIASED_COLOURS = (1, 5)
 def method_name(method: str) -> str:
     """The workspace's "hboa + name" as the window says it."""
     return re.sub(r"^\w+", lambda found: ALGORITHM_NAMES.get(found[0], found[0]), method)
+
+
+def finder_name(method: str) -> str:
+    """What a trace calls the method that made an improvement, as the window says it."""
+    return _FINDERS.get(method) or method_name(method)
 
 
 def with_names(sentences: str) -> str:

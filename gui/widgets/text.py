@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from typing import Any
 
@@ -41,10 +41,10 @@ def listed(names: Sequence[str], chosen: Collection[Any], most: int) -> str:
     return first + (f" and {len(chosen) - most:,} more" if len(chosen) > most else "")
 
 
-def containing(names: Sequence[str], places: list[int], text: str) -> list[int]:
+def containing(name_of: Callable[[int], str], places: list[int], text: str) -> list[int]:
     """Those places whose name has each word of the text, in any letter case."""
     for word in text.casefold().split():
-        places = [place for place in places if word in names[place].casefold()]
+        places = [place for place in places if word in name_of(place).casefold()]
     return places
 
 

@@ -43,9 +43,13 @@ class Linkage:
     is_true: np.ndarray
     # For each model, the link of each of its splits.
     models: list[np.ndarray]
+    # Whether the last model stands for the run, as where each one corrects those before.
+    last_counts: bool
 
     @classmethod
-    def of(cls, interactions: Interactions, models: Sequence[Dependencies]) -> "Linkage":
+    def of(
+        cls, interactions: Interactions, models: Sequence[Dependencies], last_counts: bool = False
+    ) -> "Linkage":
         size = interactions.size
         each = [pair_keys(*model, size) for model in models]
         keys, numbers = np.unique(np.concatenate(each), return_inverse=True)
@@ -54,12 +58,13 @@ class Linkage:
         is_true = np.isin(keys, interactions.keys, assume_unique=True) | (distances == 1)
         is_true |= interactions.graph is None
         ends = np.cumsum([len(one) for one in each])[:-1]
-        return cls(interactions, links, distances, is_true, np.split(numbers, ends))
+        return cls(interactions, links, distances, is_true, np.split(numbers, ends), last_counts)
 
     @cached_property
     def totals(self) -> np.ndarray:
         """Each link's splits in all models."""
-        return np.bincount(np.concatenate(self.models), minlength=len(self.is_true))
+        counted = self.models[-1:] if self.last_counts else self.models
+        return np.bincount(np.concatenate(counted), minlength=len(self.is_true))
 
     def weights(self, model: int | None) -> np.ndarray:
         """Each link's splits in one model, or with None in all."""
@@ -76,26 +81,30 @@ class Linkage:
         missed = self.interactions.pairs.chosen(~found)
         return Network(links, weights[kept], self.is_true[kept], missed)
 
+    @property
+    def _counted(self) -> tuple[Pairs, np.ndarray]:
+        return self.links.chosen(self.totals > 0), self.totals[self.totals > 0]
+
     @cached_property
     def _recurring(self) -> np.ndarray:
         strongest = np.zeros(self.interactions.size, np.int64)
         for ends in self.links:
             np.maximum.at(strongest, ends, self.totals)
         stronger = np.maximum(strongest[self.links.first], strongest[self.links.second])
-        kept: np.ndarray = self.totals >= LEAST_SHARE * stronger
+        kept: np.ndarray = self.totals > LEAST_SHARE * stronger * (not self.last_counts)
         return kept
 
     @cached_property
     def group_of(self) -> np.ndarray:
         """A label for each variable, which those of one group share."""
-        return find_groups(self.interactions.size, self.links, self.totals)
+        return find_groups(self.interactions.size, *self._counted)
 
     @cached_property
     def order(self) -> np.ndarray:
         """The variables in an order that shows the groups as blocks."""
         size = self.interactions.size
         if self.interactions.graph is None:
-            return block_order(self.group_of, strongest_forest(size, self.links, self.totals))
+            return block_order(self.group_of, strongest_forest(size, *self._counted))
         return block_order(self.group_of, self.interactions.pairs.matrix(size))
 
     @cached_property

@@ -51,9 +51,10 @@ def picture_models(
     models: Sequence[Dependencies],
     bias: "SplitStatistics | None",
     progress: Progress,
+    last_counts: bool = False,
 ) -> ModelPicture:
     interactions, places = picture_problem(problem, progress)
-    linkage = Linkage.of(interactions, models)
+    linkage = Linkage.of(interactions, models, last_counts)
     progress.check()
     if places is None and problem.size <= MOST_VARIABLES:
         places = lay_out(linkage.network(None).links.matrix(problem.size), progress)

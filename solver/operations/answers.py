@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.experience.variables import Variables
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.explanation import Explanation
+from solver.problems.problem import AnyProblem
 from solver.store.run_filter import RunFilter
 from solver.store.workspace import Workspace
 
@@ -24,18 +25,18 @@ class StoredAnswer(NamedTuple):
     best: float | None
 
     def fits(self, problem: AnyProblem) -> bool:
-        return Variables.of(self.problem).resembles(Variables.of(problem))
-
-    def values_for(self, problem: AnyProblem) -> np.ndarray:
-        """Its value for each of another problem's variables, by name; −1 for a new one."""
-        places = Variables.of(self.problem).places_of(Variables.of(problem))
-        return np.where(places >= 0, self.solution[places].astype(np.int8), -1)
+        """Whether it is for a version of this problem, or for one on much the same variables."""
+        is_alike = Variables.of(self.problem).resembles(Variables.of(problem))
+        return is_alike or (self.problem.name == problem.name and self._on(problem).max() >= 0)
 
     def start_for(self, problem: AnyProblem) -> str:
         """As `Settings.start` takes it. A new variable starts at 0."""
-        bits = self.values_for(problem).clip(0).astype(np.uint8)
-        bits = problem.completed(bits) if isinstance(problem, Problem) else bits
-        return (bits + ord("0")).tobytes().decode()
+        return (self._on(problem).clip(0) + ord("0")).astype(np.uint8).tobytes().decode()
+
+    def _on(self, problem: AnyProblem) -> np.ndarray:
+        return (
+            Explanation(problem, np.zeros(problem.size)).since(self.problem, self.solution).before
+        )
 
 
 def last_answer(

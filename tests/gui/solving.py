@@ -48,7 +48,7 @@ def show_tab(user, page, title):
 
 def save_solution(user, page):
     show_tab(user, page, "Solution")
-    user.click("Save solution…")
+    user.pick("Save solution", "One line")
     show_tab(user, page, "Runs")
 
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QThread
 
 from fca.advisor.discrete import choose
 from gui.panels.methods import with_names
-from gui.panels.solve import queue, recorder, setup
+from gui.panels.solve import advice as advising
+from gui.panels.solve import queue, recorder
 from solver.operations.solving import AlgorithmChoice
 from solver.operations.verdicts import RunPair, judge_bias
 from solver.problems.generators import generate
@@ -79,7 +80,7 @@ def test_reasons_name_algorithms_as_the_window_does():
 def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeypatch):
     wanted = dict(zip(page.instances.library.problems(), ("ils", "hboa", "ils"), strict=True))
     monkeypatch.setattr(
-        setup, "choose", lambda problem, _: AlgorithmChoice(wanted[problem], None, "Why.")
+        advising, "choose", lambda problem, _: AlgorithmChoice(wanted[problem], None, "Why.")
     )
     user.click("Auto")
     user.settle()

@@ -196,7 +196,8 @@ def _learn_from_instances(
 
 
 def _holds(bias: BiasRow) -> str:
-    return f"“{bias.name}” holds {counted(bias.models, 'model')} of {counted(bias.runs, 'run')}."
+    held = " and ".join(bias.holds.values()) or "nothing"
+    return f"“{bias.name}” holds {held}, from {counted(bias.runs, 'run')}."
 
 
 def _export(name: str, path: Path, workspace: Workspace, _progress: Progress) -> str:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
 from gui.panels.experience.bias_actions import BiasActions
 from gui.panels.scheme import scheme_words
+from gui.panels.series_plot import SeriesPlot
 from gui.plots.heat_map import HeatMap
 from gui.studio import Studio
 from gui.widgets.controls import button, explained, menu_button
@@ -23,10 +24,14 @@ from solver.store.biases import BiasRow
 
 COLUMNS = (
     Column("Name", lambda bias: bias.name, "Select two to compare them"),
-    Column("Runs", lambda bias: bias.runs, numeric=True, width=56),
-    Column("Models", lambda bias: bias.models, numeric=True, width=70),
+    Column("Runs", lambda bias: bias.runs, numeric=True),
 )
-CHANCE = "P_k(d): chance of a k-th split, given k − 1"
+CHANCE = "Chance of one more split, P_k(d)"
+USES = {
+    "splits": "they guide hBOA's models on problems of any size",
+    "solutions": "runs on the same variables start from them",
+    "terms": "a function on the same variables needs fewer calls",
+}
 
 
 class Picture(NamedTuple):
@@ -47,7 +52,8 @@ class BiasesPanel(QWidget):
         self.do = BiasActions(studio, self, self._new_name)
         self.table = RecordTable(COLUMNS, key=lambda bias: bias.id)
         self.heat_map = HeatMap(studio, CHANCE, "Distance d", "Split k")
-        self.story = explained(QPlainTextEdit(readOnly=True), "Where this bias came from")
+        self.series = SeriesPlot(studio)
+        self.story = explained(QPlainTextEdit(readOnly=True), "What it holds, and its history")
         sources: dict[str, Callable[[], object]] = {
             "From the runs above…": lambda: self.do.learn_from_runs(list(chosen_runs())),
             "From a folder of instances…": self.do.learn_from_folder,
@@ -70,13 +76,13 @@ class BiasesPanel(QWidget):
         self.edit_button = menu_button("Edit", "Change the selected bias", edits)
         self.use_button = button("Solve with it", "Go to the Solve page with this bias", use)
         parts = QSplitter(childrenCollapsible=False, handleWidth=14)
-        for part in (self.table, self.heat_map, self.story):
+        for part in (self.table, self.story, self.series, self.heat_map):
             parts.addWidget(part)
-        parts.setSizes([310, 500, 320])
+        parts.setSizes([190, 270, 350, 330])
         self.state = EmptyState(
             parts,
             "No biases yet",
-            "A bias is what hBOA has learned about a kind of problem. "
+            "A bias is what past runs have taught about a kind of problem. "
             "Press New bias to learn one from stored runs or from a folder of instances.",
         )
         self._hint = label("Select two biases to compare them.", "muted")
@@ -120,7 +126,10 @@ class BiasesPanel(QWidget):
         self.use_button.setEnabled(len(biases) == 1)
         self._hint.setText("Select two biases to compare them." * (len(self.table.rows) > 1))
         self.story.setPlainText("\n\n".join(map(_story, biases[:2])))
+        self.series.setVisible(len(biases) == 1)
+        self.heat_map.setVisible(any(bias.models for bias in biases))
         if biases:
+            self.series.show_bias(biases[0].name)
             self._painter.start(partial(self._picture, biases[:2]), partial(self._paint, biases[0]))
 
     def _picture(self, rows: list[BiasRow], _progress: object) -> Picture:
@@ -178,10 +187,13 @@ class BiasesPanel(QWidget):
 
 
 def _story(bias: BiasRow) -> str:
-    facts = [
-        f"{bias.name}: {counted(bias.models, 'model')} on {bias.source}.",
-        f"Counts splits by: {scheme_words(bias.categories, bias.per_variable).lower()}.",
-    ]
+    facts = [f"From {counted(bias.runs, 'run')} on {bias.source}, “{bias.name}” holds:"]
+    for kind, holding in bias.holds.items():
+        facts.append(f"• {holding}{'; ' + USES[kind] if kind in USES else ''}")
+    if bias.models:
+        facts.append(
+            f"Counts splits by: {scheme_words(bias.categories, bias.per_variable).lower()}."
+        )
     events = [
         f"{datetime.fromtimestamp(when):%Y-%m-%d %H:%M}  {what}" for when, what in bias.history
     ]

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
+from gui.panels.instances.function_form import ask_function
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.instances.loading import Loader
 from gui.panels.instances.sources import OpenInstance
@@ -24,6 +25,7 @@ from gui.widgets.text import counted
 from solver.problems.examples import example_files
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
+from solver.runtime.calling_files import is_function_reference
 from solver.runtime.errors import InputError
 
 COLUMNS = (
@@ -45,13 +47,15 @@ class InstanceList(QWidget):
         self.filter = text_field("Filter", "Show and select the instances whose name has this text")
         self.filter.setClearButtonEnabled(True)
         sources: dict[str, Callable[[], object]] = {
-            "Files…": self.loader.choose_files,
+            "Files…": self.choose_files,
             "A folder…": self.loader.choose_folder,
+            "A Python function…": self.choose_function,
             "The examples": partial(self.loader.read, example_files()),
         }
         edits: dict[str, Callable[[], object]] = {
             "Select all": self.table.selectAll,
             "Remove from this list": self._remove,
+            "Change a function's variables or goal…": self._edit_function,
             "Save as JSON…": partial(library.when_current, self._save),
             "Use a distance matrix…": self._attach_distances,
             "Switch a QUBO between minimise and maximise": self._switch_sense,
@@ -77,7 +81,18 @@ class InstanceList(QWidget):
 
     def open_files(self, paths: list[Path]) -> None:
         self.library.skip_examples()
-        self.loader.read(paths)
+        programs = [path for path in paths if is_function_reference(path)]
+        self.loader.read([path for path in paths if path not in programs])
+        # Beside instances, a Python file is more likely the script that made them.
+        for path in programs if len(programs) == len(paths) else ():
+            self._studio.attempt(partial(self._open_function, path))
+
+    def choose_files(self) -> None:
+        self._open_chosen(dialogs.open_files(self, "Open instances"))
+
+    def choose_function(self) -> None:
+        if path := dialogs.open_file(self, "Open a Python file", "Python files (*.py *.pyw)"):
+            self._open_chosen([path])
 
     def selected(self) -> list[Problem]:
         """For work that needs an instance's terms."""
@@ -85,6 +100,25 @@ class InstanceList(QWidget):
         if other := next((one for one in problems if not isinstance(one, Problem)), None):
             raise InputError(f"{other.name} is a Python function; this works on instances only.")
         return [one for one in problems if isinstance(one, Problem)]
+
+    def _open_chosen(self, paths: list[Path]) -> None:
+        self._studio.note_opened("solve", paths)
+        self.open_files(paths)
+
+    def _open_function(self, file: Path) -> None:
+        sources = [
+            one.source for one in (*self.library.instances.values(), *self.library.selected())
+        ]
+        earlier = [one.function for one in sources if one.function and file.absolute() in one.files]
+        if opened := ask_function(self, file, earlier[-1] if earlier else {}):
+            self.library.add([opened])
+
+    def _edit_function(self) -> None:
+        files = [one.source.files[0] for one in self.library.selected() if one.source.function]
+        if files:
+            self._studio.attempt(partial(self._open_function, files[0]))
+        else:
+            self._studio.notify("Select a Python function first.")
 
     def _matching(self) -> list[OpenInstance]:
         words, instances = self.filter.text().lower().split(), self.library.instances.values()
@@ -145,7 +179,7 @@ class InstanceList(QWidget):
             self._change(lambda _: {"distance_file": str(path.resolve())})
 
     def _switch_sense(self) -> None:
-        if any(one.problem.family != "qubo" for one in self._chosen()):
+        if any(one.problem.family not in ("qubo", "quadratic") for one in self._chosen()):
             self._studio.warn("Only a QUBO can be either minimised or maximised.")
         else:
             self._change(lambda one: {"is_reversed": not one.source.is_reversed})

@@ -41,12 +41,10 @@ class Loader(QObject):
         self._unread: list[Path] = []
         self.worker.busy_changed.connect(self._forget_when_idle)
 
-    def choose_files(self) -> None:
-        self._open(dialogs.open_files(self._panel, "Open instances"))
-
     def choose_folder(self) -> None:
         if folder := dialogs.open_folder(self._panel, "Open a folder of instances"):
-            self._open([folder])
+            self._studio.note_opened("solve", [folder])
+            self.read([folder])
 
     def read(self, paths: Sequence[Path]) -> None:
         if paths:
@@ -63,10 +61,6 @@ class Loader(QObject):
     def _forget_when_idle(self, busy: bool) -> None:
         if not busy:
             self._unread = []
-
-    def _open(self, paths: list[Path]) -> None:
-        self._studio.note_opened("solve", paths)
-        self.read(paths)
 
     def _read(self, so_far: Loaded, groups: list[tuple[list[Path], Reading]]) -> None:
         def job(progress: Channel) -> Loaded:

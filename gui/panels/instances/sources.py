@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from solver.operations.functions import FunctionInstance
 from solver.problems.generators import generate
 from solver.problems.problem import AnyProblem
 from solver.problems.readers import read_distances, read_problem
@@ -14,11 +15,13 @@ Stamp = tuple[tuple[int, ...], ...]
 
 @dataclass(frozen=True, kw_only=True)
 class InstanceSource:
-    """A file or a generator's recipe, and what the user has changed since. All is plain JSON."""
+    """A file, a function or a generator's recipe, with the user's changes. All is plain JSON."""
 
     file: str | None = None
     format: str | None = None
     maximize: bool = False
+    # The fields of a `FunctionInstance`.
+    function: dict[str, Any] = field(default_factory=dict)
     # The arguments of `generate`, and the optimum that it proved.
     recipe: dict[str, Any] = field(default_factory=dict)
     optimum: float | None = None
@@ -27,7 +30,8 @@ class InstanceSource:
 
     @property
     def files(self) -> list[Path]:
-        return [Path(name) for name in (self.file, self.distance_file) if name]
+        code = self.function.get("reference", "").rpartition(":")[0]
+        return [Path(name) for name in (self.file, code, self.distance_file) if name]
 
     def stamp(self) -> Stamp:
         """It differs once a file has been written to, replaced or removed."""
@@ -37,7 +41,9 @@ class InstanceSource:
         stamp = self.stamp()
         problem: AnyProblem
         if self.file:
-            problem = read_problem(self.file, self.format, self.maximize)
+            problem = read_problem(self.file, self.format, self.maximize, progress)
+        elif self.function:
+            problem = FunctionInstance(**self.function).problem()
         else:
             problem = replace(generate(prove=False, **self.recipe), optimum=self.optimum)
         if self.is_reversed:

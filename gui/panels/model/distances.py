@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 from gui.panels.model.frame import Frame
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
-from gui.widgets.empty import EmptyState
-from gui.widgets.layout import column, holder
+from gui.widgets.layout import column
 
 SHARE = "Share of splits"
 # The plot over time joins all longer distances in one line.
@@ -21,17 +20,11 @@ class DistanceView(QWidget):
         self.marked: int | None = None
         self.histogram = Plot(studio, "Splits by distance", "Distance between variables", SHARE)
         self.timeline = Plot(studio, "Over the run", "Generation", SHARE)
-        self.state = EmptyState(
-            holder(column(self.histogram, self.timeline, spacing=2)),
-            "No distances",
-            "They are measured in the problem's own graph, which is unknown or too large here.",
-        )
-        self.setLayout(column(self.state))
+        self.setLayout(column(self.histogram, self.timeline, spacing=2))
 
     def show_frame(self, frame: Frame) -> None:
         is_new = not self._frame or self._frame.problem is not frame.problem
         self._frame, self.marked = frame, None if is_new else self.marked
-        self.state.set_empty(frame.picture.histogram is None)
         self._draw_timeline(frame)
         self.mark(self.marked)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from gui.panels.solve.recorder import Snapshot
 from gui.widgets.text import counted
 from solver.problems.problem import AnyProblem
+from solver.problems.walsh import Terms
 
 if TYPE_CHECKING:
     from solver.inspection.linkage import Network
@@ -31,6 +32,11 @@ class Frame:
         return self.snapshots[-1 if self.place is None else self.place]
 
     @property
+    def unit(self) -> str:
+        """What a link's weight counts."""
+        return "term" if isinstance(self.snapshot.model, Terms) else "split"
+
+    @property
     def knows_graph(self) -> bool:
         return self.picture.linkage.interactions.graph is not None
 
@@ -47,6 +53,11 @@ class Frame:
     @property
     def caption(self) -> str:
         point, model = self.snapshot.point, self.snapshot.model
+        if isinstance(model, Terms):
+            fit = "which give the function's values" if model.is_exact else "which follow its trend"
+            return (
+                f"After {counted(point.evaluations, 'call')}: {counted(len(model), 'term')}, {fit}"
+            )
         if self.place is None:
             return f"Whole run: links that recur in {counted(len(self.snapshots), 'model')}"
         splits = counted(len(model.splits()[0]), "split")

@@ -98,8 +98,8 @@ class MatrixView(Figure):
         self.mark(self.marked)
 
     def rows(self) -> Iterator[list[object]]:
-        yield ["variable", "other variable", "splits", "link"]
         if self.frame:
+            yield ["variable", "other variable", f"{self.frame.unit}s", "link"]
             names, network = self.frame.problem.variable_names, self.frame.network
             kinds = ("spurious", "true" if self.frame.knows_graph else "found")
             columns = (*network.links, network.weights, network.is_true)
@@ -163,7 +163,7 @@ class MatrixView(Figure):
         if self.frame and (cell := self._cell_at(position)):
             network, names = self.frame.network, self.frame.problem.variable_names
             here = (network.links.first == min(cell)) & (network.links.second == max(cell))
-            splits = counted(int(network.weights[here].sum()), "split")
+            splits = counted(int(network.weights[here].sum()), self.frame.unit)
             text = f"{names[cell[0]]} and {names[cell[1]]}: {splits}"
         self.view.setToolTip(tip(text))
 

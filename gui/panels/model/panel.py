@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSlider, QSplitter, QWidget
 from gui.panels.model.frame import Frame
 from gui.panels.model.groups import GroupList
 from gui.panels.model.views import ModelViews
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.recorder import Snapshot
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
@@ -19,6 +19,8 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.layout import column, holder, row
 from gui.widgets.text import ElidedLabel
 from gui.workers import Channel
+from solver.problems.problem import BlackBox
+from solver.problems.walsh import Terms
 
 if TYPE_CHECKING:
     from solver.experience.split_statistics import SplitStatistics
@@ -87,7 +89,7 @@ class ModelPanel(QWidget):
         """A job under way is left to end, or a long run would never be drawn."""
         if not self.isVisible() or self._worker.busy:
             return
-        models = [(run, run.recorder.snapshots() if run.recorder else []) for run in self._runs]
+        models = [(run, run.snapshots()) for run in self._runs]
         lacking = next((run for run, snapshots in models if not snapshots), None)
         if (
             lacking
@@ -118,8 +120,9 @@ class ModelPanel(QWidget):
         with watching_compiler(progress):
             for run, snapshots in models:
                 bias = self._splits_of_bias(run)
-                splits = [snapshot.model.splits() for snapshot in snapshots]
-                picture = picture_models(run.problem, splits, bias, progress)
+                splits = [snapshot.dependencies() for snapshot in snapshots]
+                last_counts = isinstance(snapshots[-1].model, Terms)
+                picture = picture_models(run.problem, splits, bias, progress, last_counts)
                 frames[run] = Frame(run.problem, snapshots, picture)
         return frames
 
@@ -192,10 +195,14 @@ class ModelPanel(QWidget):
 
     def _explain(self, run: QueuedRun | None) -> None:
         forgotten = bool(run and run.stored_id and run.algorithm.shows_model and not run.recorder)
+        is_function = bool(run and isinstance(run.problem, BlackBox))
+        forgotten &= not is_function
         if forgotten:
             self.state.explain("Models not kept", "Only the latest runs keep theirs in memory.")
         elif run and run.result:
-            why = "It ended before it needed one."
+            why = "It ended before it needed one. hBOA alone builds one from its first generation."
+            if is_function:
+                why = "No structure was found in the function within these calls."
             if not run.algorithm.shows_model:
                 why = f"{run.algorithm.title} builds none; the default algorithm and hBOA do."
             self.state.explain(f"No model in run {run.stored_id or ''}", why)

@@ -50,13 +50,15 @@ class TreeView(QWidget):
         if not self._frame:
             return
         (point, model), names = self._frame.snapshot, self._frame.problem.variable_names
+        if not isinstance(model, Model):
+            return
         root = _largest(model) if variable is None else variable
         self.title.setText(f"{_called(names[root])} in generation {point.generation:,}")
         self.outline.addTopLevelItem(_branch(model, names, root, "always"))
         self.outline.expandAll()
 
     def _pick_largest(self) -> None:
-        if self._frame:
+        if self._frame and isinstance(self._frame.snapshot.model, Model):
             self.picked.emit(_largest(self._frame.snapshot.model))
 
 

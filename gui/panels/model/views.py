@@ -1,4 +1,4 @@
-"""The four views of a model, as tabs. Only the one in sight is drawn."""
+"""The views of a model, as tabs. Only the one in sight is drawn."""
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -6,11 +6,14 @@ from gui.panels.model.distances import DistanceView
 from gui.panels.model.frame import Frame
 from gui.panels.model.matrix import MatrixView
 from gui.panels.model.network import NetworkView
+from gui.panels.model.terms import TermList
 from gui.panels.model.tree import TreeView
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.layout import column
 from gui.widgets.text import ElidedLabel
+
+TITLES = ("Network", "Matrix", "Distances", "Tree", "Terms")
 
 
 class ModelViews(QWidget):
@@ -19,16 +22,14 @@ class ModelViews(QWidget):
         self.frame: Frame | None = None
         self._choice = choice
         self.network, self.matrix = NetworkView(studio), MatrixView(studio)
-        self.distances, self.tree = DistanceView(studio), TreeView()
-        self._views = (self.network, self.matrix, self.distances, self.tree)
+        self.distances, self.tree, self.terms = DistanceView(studio), TreeView(), TermList()
+        self._views = (self.network, self.matrix, self.distances, self.tree, self.terms)
         self._drawn: dict[QWidget, Frame] = {}
         # Says whose model this is, when two runs are side by side.
         self.heading = ElidedLabel(role="muted")
         self.tabs = QTabWidget()
         self.tabs.tabBar().setProperty("role", "minor")
-        for view, title in zip(
-            self._views, ("Network", "Matrix", "Distances", "Tree"), strict=True
-        ):
+        for view, title in zip(self._views, TITLES, strict=True):
             self.tabs.addTab(view, title)
         for picker in (self.network, self.matrix, self.tree):
             picker.picked.connect(self._pick)
@@ -37,7 +38,16 @@ class ModelViews(QWidget):
         choice.changed.connect(self._draw)
 
     def show_frame(self, frame: Frame, heading: str) -> None:
-        self.frame = frame
+        self.frame, has_terms = frame, frame.unit == "term"
+        useful = {
+            self.distances: frame.knows_graph,
+            self.tree: not has_terms,
+            self.terms: has_terms,
+        }
+        self.tabs.blockSignals(True)
+        for view, is_useful in useful.items():
+            self.tabs.setTabVisible(self.tabs.indexOf(view), is_useful)
+        self.tabs.blockSignals(False)
         self.heading.setText(heading)
         self.heading.setVisible(bool(heading))
         self._draw()

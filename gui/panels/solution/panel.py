@@ -7,21 +7,22 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from gui import dialogs
 from gui.panels.methods import outcome_words
-from gui.panels.solution.drawing import SolutionGraph
+from gui.panels.solution.constraints import ConstraintList
+from gui.panels.solution.drawing import MEANINGS, SolutionGraph
 from gui.panels.solution.reading import ShownSolution
 from gui.panels.solution.variables import VariableList
 from gui.panels.solve.instance_view import picture
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
-from gui.widgets.controls import button
+from gui.widgets.controls import button, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import column, holder, row
 from gui.widgets.table import cell_text
 from gui.widgets.text import ElidedLabel, counted, label, set_role
 from gui.workers import Channel
 from solver.operations.answers import last_answer
-from solver.store.solving import save_solution
+from solver.operations.solution_files import SOLUTION_FORMS, save_solution
 
 NO_RUN = ("No solution yet", "Solve an instance, or open a stored run on the Experience page.")
 UNFINISHED = (
@@ -45,16 +46,19 @@ class SolutionPanel(QWidget):
         self.value, self.standing = label(role="figure"), label()
         self.changes = ElidedLabel(role="muted")
         self.variables = VariableList(studio, choice)
+        self.constraints = ConstraintList(studio, choice)
         self.graph = SolutionGraph(studio)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setProperty("role", "minor")
+        self.tabs.addTab(self.constraints, "Constraints")
         self.tabs.addTab(self.graph, "Graph")
         again = button(
             "Solve from this answer",
             "Solve the selected instance as its file is now, starting from this solution",
             self._request_start,
         )
-        self.save_button = button("Save solution…", "Save it in a file (Ctrl+S)", self.save)
+        forms = {f"{one.title}…": partial(self.save, name) for name, one in SOLUTION_FORMS.items()}
+        self.save_button = menu_button("Save solution", "Save it in a file (Ctrl+S)", forms)
         summary = row(self.value, self.standing, (self.changes, 1), again, self.save_button)
         summary.setSpacing(10)
         parts = QSplitter(handleWidth=14)
@@ -71,14 +75,15 @@ class SolutionPanel(QWidget):
         self._run, self._other = run, other
         self._refresh()
 
-    def save(self) -> None:
+    def save(self, form: str = "csv") -> None:
         run = self._run
         if not (run and run.result):
             self._studio.notify("There is a solution to save once a run has ended, or is stopped.")
             return
-        name, kinds = run.problem.name, {".sol": "Solution"}
+        name, kinds = run.problem.name, {SOLUTION_FORMS[form].suffix: SOLUTION_FORMS[form].title}
         if path := dialogs.save_file(self, "Save the solution", name, kinds, self._studio.inputs):
-            self._studio.attempt(partial(save_solution, path, run.result), f"Saved {path.name}")
+            save = partial(save_solution, path, run.problem, run.result, form)
+            self._studio.attempt(save, f"Saved {path.name}")
 
     def showEvent(self, _event: object) -> None:
         self._refresh()
@@ -93,7 +98,6 @@ class SolutionPanel(QWidget):
             self._worker.start(partial(self._read, run, other), self._show)
             return
         self._worker.cancel()
-        self.shown = None
         self.state.explain(*(UNFINISHED if run and run.state != "failed" else NO_RUN))
 
     def _read(self, run: QueuedRun, other: QueuedRun | None, progress: Channel) -> ShownSolution:
@@ -102,10 +106,10 @@ class SolutionPanel(QWidget):
         problem, earlier = run.problem, (other and other.answer) or run.origin
         if earlier is None and run.stored_id is not None:
             earlier = last_answer(self._studio.workspace(), problem, before=run.stored_id)
-        before = earlier.values_for(problem) if earlier and earlier.fits(problem) else None
-        return ShownSolution(problem, run.result, picture(problem, progress), earlier, before)
+        return ShownSolution(problem, run.result, picture(problem, progress), earlier)
 
     def _show(self, shown: ShownSolution) -> None:
+        is_new = not self.shown or self.shown.problem.name != shown.problem.name
         self.shown, result = shown, shown.result
         self.value.setText(cell_text(result.best) if result.valid else "Not valid")
         self.standing.setText(_standing(shown))
@@ -114,7 +118,15 @@ class SolutionPanel(QWidget):
         self.save_button.setEnabled(result.valid)
         self.variables.show_solution(shown)
         self.graph.show_solution(shown)
-        self.tabs.setTabVisible(0, shown.picture.places is not None)
+        self.constraints.show_solution(shown)
+        has_rows = len(shown.explanation.slacks) > 0
+        self.tabs.setTabVisible(0, has_rows)
+        self.tabs.setTabVisible(1, shown.picture.places is not None)
+        if is_new:
+            is_graph = shown.picture.places is not None and shown.problem.family in MEANINGS
+            self.tabs.setCurrentWidget(
+                self.constraints if has_rows and not is_graph else self.graph
+            )
         self.tabs.setVisible(any(map(self.tabs.isTabVisible, range(self.tabs.count()))))
         self.state.set_empty(False)
         self._mark()
@@ -145,11 +157,11 @@ def _changes(shown: ShownSolution) -> str:
     if shown.earlier is None:
         return ""
     run = f"run {shown.earlier.run_id}"
-    if shown.before is None:
+    if shown.difference is None:
         return f"{run.capitalize()} is on other variables."
-    moved = int(shown.is_changed.sum())
-    words = (
-        f"{counted(moved, 'variable')} changed since {run}" if moved else f"The same as in {run}"
-    )
+    _, changed, added, removed = shown.difference
+    counts = {"changed": len(changed), "new": len(added), "gone": len(removed)}
+    moves = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    words = f"{moves} since {run}" if moves else f"The same as in {run}"
     best = shown.earlier.best
     return words + ("" if best is None else f", which had {cell_text(best)}")

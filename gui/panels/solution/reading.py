@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from solver.operations.answers import StoredAnswer
+from solver.problems.explanation import Difference, Explanation
 from solver.problems.problem import AnyProblem
 from solver.search.result import Result
 
@@ -19,17 +20,31 @@ class ShownSolution:
     problem: AnyProblem
     result: Result
     picture: "ProblemPicture"
-    # The answer that it is compared with, and that one's value for each variable; −1 for a new one.
+    # The answer that it is compared with.
     earlier: StoredAnswer | None
-    before: np.ndarray | None
+
+    def __post_init__(self) -> None:
+        """These are lazy, and too slow for the GUI thread."""
+        explanation = self.explanation
+        _ = self.difference, explanation.flip_changes, explanation.flip_breaks, explanation.slacks
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return Explanation(self.problem, self.result.solution)
+
+    @cached_property
+    def difference(self) -> Difference | None:
+        if self.earlier is None or not self.earlier.fits(self.problem):
+            return None
+        return self.explanation.since(self.earlier.problem, self.earlier.solution)
 
     @property
     def values(self) -> np.ndarray:
-        return self.result.solution[: self.problem.shown]
+        return self.explanation.values
 
     @cached_property
     def is_changed(self) -> np.ndarray:
-        if self.before is None:
-            return np.zeros(self.problem.shown, np.bool_)
-        changed: np.ndarray = self.before != self.values
+        """Whether each variable has moved, or is new."""
+        before = self.difference.before if self.difference else self.values
+        changed: np.ndarray = before != self.values
         return changed

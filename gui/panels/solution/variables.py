@@ -11,10 +11,12 @@ from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, text_field
 from gui.widgets.layout import column, row
-from gui.widgets.table import Column, RecordTable
-from gui.widgets.text import ElidedLabel, containing, counted, natural_key
+from gui.widgets.table import Column, RecordTable, cell_text
+from gui.widgets.text import ElidedLabel, containing, counted, label, natural_key
+from solver.problems.explanation import Explanation
 
 Filter = Callable[[ShownSolution], np.ndarray]
+ROWS_NAMED = 3
 FILTERS: dict[str, Filter] = {
     "All": lambda shown: np.ones(len(shown.values), np.bool_),
     "Set to 1": lambda shown: shown.values == 1,
@@ -30,13 +32,15 @@ class VariableList(QWidget):
         super().__init__()
         self._choice = choice
         self._shown: ShownSolution | None = None
-        self._worker = studio.worker(self)
+        self._worker, self._flipper = studio.worker(self), studio.worker(self)
         self.search = text_field("Search variables", "Each word must be part of the name")
         self.search.setClearButtonEnabled(True)
         self.which = Dropdown(FILTERS, "Which variables to list")
         self.table = RecordTable([], key=int, single=True)
         self.count = ElidedLabel(role="muted")
-        self.setLayout(column(row((self.search, 1), self.which), self.table, self.count, spacing=6))
+        self.details = label(wrap=True)
+        top = row((self.search, 1), self.which)
+        self.setLayout(column(top, (self.table, 1), self.details, self.count, spacing=6))
         self.search.textChanged.connect(self._filter)
         self.which.currentIndexChanged.connect(self._filter)
         self.table.selection_changed.connect(self._pick)
@@ -68,8 +72,14 @@ class VariableList(QWidget):
             self._choice.choose(self._shown.problem, next(iter(self.table.selected()), None))
 
     def _follow(self) -> None:
-        variable = self._choice.variable_of(self._shown.problem) if self._shown else None
-        wanted = [] if variable is None else [variable]
+        if not self._shown:
+            return
+        variable = self._choice.variable_of(self._shown.problem)
+        wanted = [] if variable is None or variable >= len(self._shown.values) else [variable]
+        self.details.setVisible(bool(wanted) and self._shown.explanation.knows_flips)
+        if not self.details.isHidden():
+            job = partial(_flip_words, self._shown.explanation, wanted[0])
+            self._flipper.start(job, self.details.setText)
         if wanted != self.table.selected():
             self.table.blockSignals(True)
             self.table.select(wanted)
@@ -77,20 +87,42 @@ class VariableList(QWidget):
 
 
 def _matching(shown: ShownSolution, which: Filter, text: str, _progress: object) -> list[int]:
-    return containing(shown.problem.variable_names, np.flatnonzero(which(shown)).tolist(), text)
+    names = shown.problem.variable_names
+    return containing(names.__getitem__, np.flatnonzero(which(shown)).tolist(), text)
 
 
 def _columns(shown: ShownSolution) -> list[Column]:
-    names, values, before = shown.problem.variable_names, shown.values, shown.before
+    explanation, values = shown.explanation, shown.values
     columns = [
-        Column("Variable", names.__getitem__, order=natural_key),
+        Column("Variable", explanation.names.__getitem__, order=natural_key),
         Column("Value", values.item, numeric=True),
     ]
-    if shown.earlier and before is not None:
+    if shown.earlier and (difference := shown.difference):
 
         def change(variable: int) -> str:
-            was = before[variable]
+            was = difference.before[variable]
             return "new" if was < 0 else f"was {was}" * int(was != values[variable])
 
         columns.append(Column("Change", change, f"Since run {shown.earlier.run_id}", width=64))
+    if explanation.knows_flips:
+        meaning = "How much worse the value gets if only this variable changes; below 0 is better"
+        columns.append(
+            Column("Flip costs", explanation.flip_costs.item, meaning, "{:.6g}".format, True)
+        )
+    if len(explanation.slacks):
+        meaning = "How many constraints that flip would break"
+        columns.append(Column("and breaks", explanation.flip_breaks.item, meaning, numeric=True))
     return columns
+
+
+def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:
+    flip, bit = explanation.flip(variable), 1 - explanation.values[variable]
+    words = (
+        f"With {explanation.names[variable]} = {bit}, the value would be {cell_text(flip.value)}"
+    )
+    for verb, rows in (("break", flip.breaks), ("mend", flip.mends)):
+        if len(rows):
+            names = "; ".join(map(explanation.row_name, rows[:ROWS_NAMED].tolist()))
+            more = f" and {len(rows) - ROWS_NAMED:,} more" * (len(rows) > ROWS_NAMED)
+            words += f", and it would {verb} {names}{more}"
+    return words + "."

@@ -62,6 +62,7 @@ class Details(QWidget):
     def enable_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
         for option in OPTIONS.keys() & self._fields:
             self._fields[option].setEnabled(algorithm.accepts(option))
+        self.time_limit.setEnabled(not is_function)
         self.kappa.setEnabled(biased)
         self.pruning.setEnabled(biased)
 
@@ -85,7 +86,7 @@ class Details(QWidget):
             algorithm=algorithm.name,
             seed=int(seed) if seed else random_seed(),
             target=number_in(self.target, "target"),
-            time_limit=number_in(self.time_limit, "time limit"),
+            time_limit=None if is_function else number_in(self.time_limit, "time limit"),
             kappa=number_in(self.kappa, "strength κ") if biased else None,
             pruning=self.pruning.isChecked() or not biased,
             **{option: value for option, value in special.items() if algorithm.accepts(option)},

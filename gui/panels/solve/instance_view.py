@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from gui.plots.graph import Dots, GraphFigure, Lines
 from gui.studio import Studio
 from gui.widgets.empty import EmptyState
-from gui.widgets.layout import column, holder
+from gui.widgets.layout import STRETCH, column, holder
 from gui.widgets.table import cell_text
 from gui.widgets.text import counted, label
 from gui.workers import Channel
@@ -29,7 +29,7 @@ class InstanceView(QWidget):
         self._worker = studio.worker(self)
         self.facts = label(role="muted", wrap=True)
         self.graph = GraphFigure(studio, "Interactions")
-        content = holder(column((self.graph, 1), self.facts, spacing=2))
+        content = holder(column((self.graph, 100), self.facts, STRETCH, spacing=2))
         self.state = EmptyState(
             content, "", "Select an instance to see how its variables interact."
         )
@@ -51,6 +51,7 @@ class InstanceView(QWidget):
 
     def _draw(self, problem: AnyProblem, drawn: "ProblemPicture") -> None:
         self.facts.setText(_facts(problem, drawn))
+        self.graph.setVisible(drawn.places is not None)
         if drawn.places is not None:
             dotted = problem.size <= MOST_DOTS
             edges = Lines("", drawn.interactions.pairs, "muted" if dotted else "accent", faint=True)
@@ -77,8 +78,12 @@ def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:
     goal = "Maximise" if problem.sense == "max" else "Minimise"
     optimum = "unknown" if problem.optimum is None else cell_text(problem.optimum)
     lines = [", ".join(parts), f"{goal}; optimum {optimum}"]
+    if not isinstance(problem, Problem):
+        lines[1] = f"{goal} a {'noisy ' * problem.noisy}Python function"
     if problem.distances is not None:
         lines.append("Uses your own distances")
     if drawn and drawn.interactions.is_too_large:
         lines.append("Too large to draw")
+    elif drawn and drawn.places is None:
+        lines.append("Once it is solved, the Model tab shows which variables interact.")
     return "\n".join(lines)

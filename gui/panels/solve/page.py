@@ -10,7 +10,7 @@ from gui.panels.experiments.quick_test import QuickTest
 from gui.panels.instances.listing import InstanceList
 from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.panels.solve.instance_view import InstanceView
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_panel import RunPanel
 from gui.studio import Studio
 from solver.operations.solving import RunRequest, random_seed

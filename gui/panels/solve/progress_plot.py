@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gui.panels.methods import method_colours, method_name
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.methods import finder_name, method_colours
+from gui.panels.solve.queued_run import QueuedRun
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, check_box
@@ -95,7 +95,7 @@ def _lines(
 ) -> list[Series]:
     x, y = trace[axis], trace[measure]
     lines = [Series(run.method, x, y, colour, "steps")]
-    if with_mean and np.isfinite(trace["mean"]).any():
+    if with_mean and run.algorithm.name == "hboa" and np.isfinite(trace["mean"]).any():
         lines.append(Series("population mean", x, trace["mean"], colour, "dashed"))
     return [*lines, Series("", x[-1:], y[-1:], colour, "points")]
 
@@ -109,6 +109,6 @@ def _finders(traces: Sequence[np.ndarray], axis: str) -> list[Series]:
     series = []
     for place, finder in enumerate(dict.fromkeys(steps["method"].tolist())):
         own, colour = steps[steps["method"] == finder], FINDER_COLOURS[place % len(FINDER_COLOURS)]
-        name = f"found by {method_name(finder)}"
+        name = f"by {finder_name(finder)}"
         series.append(Series(name, own[axis], own["best"], colour, "points"))
     return series

@@ -1,82 +1,28 @@
 """The runs of this session, carried out one after another."""
 
+import time
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from gui.panels.methods import method_name
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.recorder import Recorder
 from gui.studio import Studio
 from gui.workers import Channel
-from solver.operations.answers import StoredAnswer
-from solver.operations.solving import RunRequest, carry_out
+from solver.operations.solving import carry_out
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Report
-from solver.search.algorithms import Algorithm
-from solver.search.result import TRACE, Result
+from solver.search.result import Result
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.solving import Unsaved, replay
 
 # Older runs give up their models, which a replay brings back.
 RUNS_WITH_MODELS = 12
-
-
-@dataclass(eq=False)
-class QueuedRun:
-    problem: AnyProblem
-    request: RunRequest
-    # In the workspace; a run that has one before it starts is a replay.
-    stored_id: int | None = None
-    state: Literal["queued", "running", "done", "failed"] = "queued"
-    recorder: Recorder | None = None
-    result: Result | None = None
-    error: str = ""
-    # The earlier answer that it starts from.
-    origin: StoredAnswer | None = None
-
-    @property
-    def settings(self) -> Settings:
-        return self.request.settings
-
-    @property
-    def algorithm(self) -> Algorithm:
-        return self.request.algorithm(self.problem)
-
-    @property
-    def method(self) -> str:
-        warm = ", warm start" if self.settings.start else ""
-        return method_name(self.request.method(self.problem)) + warm
-
-    @property
-    def title(self) -> str:
-        number = self.state.capitalize() if self.stored_id is None else f"Run {self.stored_id}"
-        return f"{number}: {self.method} on {self.problem.name}"
-
-    @property
-    def is_unbiased(self) -> bool:
-        return not (self.request.bias or self.settings.max_distance)
-
-    @property
-    def answer(self) -> StoredAnswer | None:
-        if not (result := self.result):
-            return None
-        return StoredAnswer(self.stored_id, self.problem, result.solution, result.best)
-
-    def trace(self) -> np.ndarray:
-        if self.result:
-            return self.result.trace
-        return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
-
-    def figure(self, name: str) -> float | None:
-        """The best, violations, cpu_seconds or evaluations: so far, or at the end."""
-        return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
 
 
 class RunQueue(QObject):
@@ -181,7 +127,7 @@ class RunQueue(QObject):
             self.prepare(self._waiting[0].problem, self._waiting[0].algorithm.name)
             return
         run = self.newest = self._waiting.popleft()
-        run.state = "running"
+        run.state, run.started = "running", time.time()
         self._with_models.append(run)
         if len(self._with_models) > RUNS_WITH_MODELS:
             oldest = self._with_models.popleft()

@@ -1,10 +1,12 @@
 """Keeps enough of a run to draw it, however many generations it takes."""
 
 import time
+from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from solver.problems.walsh import Terms
 from solver.search.model import Model
 from solver.search.result import TRACE, Point
 
@@ -15,11 +17,26 @@ MOST_POINTS = 600
 MOST_MODELS = 100
 MOST_NODES = 1_000_000
 SECONDS_BETWEEN_NEWS = 0.1
+# A function's terms take milliseconds to read, which is more than a call may take.
+GROWTH_BETWEEN_TERMS = 1.15
 
 
 class Snapshot(NamedTuple):
     point: Point
-    model: Model
+    # hBOA's network, or the terms that were found in a user's function.
+    model: Model | Terms
+
+    @property
+    def weight(self) -> int:
+        """How much memory it takes, in nodes or terms."""
+        return len(self.model) if isinstance(self.model, Terms) else len(self.model.trees)
+
+    def dependencies(self) -> tuple[np.ndarray, np.ndarray]:
+        if isinstance(self.model, Terms):
+            pairs = [pair for scope in self.model.scopes for pair in combinations(scope, 2)]
+            first, second = np.array(pairs, np.int64).reshape(-1, 2).T
+            return first, second
+        return self.model.splits()
 
 
 class Recorder:
@@ -33,6 +50,9 @@ class Recorder:
         self._snapshots: list[Snapshot] = []
         self._point_step = self._model_step = 1
         self._seen = self._nodes = 0
+        self._next_terms = 0.0
+        # Of a user's function.
+        self.failed_calls = 0
         self._next_news = 0.0
         self._optimiser: Optimiser | None = None
         self._newest: Snapshot | None = None
@@ -44,7 +64,9 @@ class Recorder:
             self._points.append(point)
             if len(self._points) > MOST_POINTS:
                 self._points, self._point_step = self._points[::2], 2 * self._point_step
-        if self._seen % self._model_step == 0:
+        if ledger := getattr(optimiser, "ledger", None):
+            self.failed_calls = len(ledger.failures)
+        if self._seen % self._model_step == 0 and self._seen >= self._next_terms:
             self._keep_model()
         self._seen += 1
         if (now := time.monotonic()) > self._next_news:
@@ -62,12 +84,15 @@ class Recorder:
 
     def snapshots(self) -> list[Snapshot]:
         kept, newest = self._snapshots[:], self._newest
-        if newest and (not kept or newest.point.generation > kept[-1].point.generation):
-            kept.append(newest)
-        return kept
+        if newest and kept and newest.point.generation == kept[-1].point.generation:
+            kept.pop()
+        return [*kept, newest] if newest else kept
 
     def _take_model(self) -> Snapshot | None:
         model = self._optimiser.model() if self._optimiser else None
+        if model is None and hasattr(self._optimiser, "terms"):
+            model = self._optimiser.terms()  # type: ignore[union-attr]
+            self._next_terms = GROWTH_BETWEEN_TERMS * self._seen
         if model is None or self.latest is None:
             return None
         self._newest = Snapshot(self.latest, model)
@@ -76,7 +101,7 @@ class Recorder:
     def _keep_model(self) -> None:
         if snapshot := self._take_model():
             self._snapshots.append(snapshot)
-            self._nodes += len(snapshot.model.trees)
+            self._nodes += snapshot.weight
         if len(self._snapshots) > MOST_MODELS or self._nodes > MOST_NODES:
             self._snapshots, self._model_step = self._snapshots[::2], 2 * self._model_step
-            self._nodes = sum(len(kept.model.trees) for kept in self._snapshots)
+            self._nodes = sum(kept.weight for kept in self._snapshots)

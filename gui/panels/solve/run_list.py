@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from gui.panels.methods import OUTCOME_HELP, outcome_words
 from gui.panels.solve.progress_plot import ProgressPlot
-from gui.panels.solve.queue import QueuedRun, RunQueue
+from gui.panels.solve.queue import RunQueue
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.verdict import Verdict, twins
 from gui.studio import Studio
 from gui.widgets.controls import button
@@ -78,7 +79,9 @@ class RunList(QWidget):
 
     def focus(self) -> QueuedRun | None:
         selected = self.table.selected()
-        return selected[-1] if selected else self._queue.newest
+        return (
+            selected[-1] if selected else self._queue.newest or next(iter(self._queue.runs), None)
+        )
 
     def refill(self) -> None:
         self.table.blockSignals(True)

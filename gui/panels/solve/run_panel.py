@@ -6,8 +6,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.model.panel import ModelPanel
+from gui.panels.series_plot import SeriesPlot
 from gui.panels.solution.panel import SolutionPanel
-from gui.panels.solve.queue import QueuedRun, RunQueue
+from gui.panels.solve.calls import CallList
+from gui.panels.solve.queue import RunQueue
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_list import RunList
 from gui.panels.solve.run_picker import RunPicker
 from gui.panels.solve.setup import Setup
@@ -45,6 +48,8 @@ class RunPanel(QWidget):
         self.runs = RunList(studio, self.queue)
         self.solution = SolutionPanel(studio, self.variable)
         self.model = ModelPanel(studio, self.variable)
+        self.calls, self.series = CallList(studio), SeriesPlot(studio)
+        self._series_shown: tuple[object, ...] = ()
         self.picker = RunPicker()
         # The run that the Solution and Model tabs set beside the one in focus.
         self._other: QueuedRun | None = None
@@ -52,6 +57,8 @@ class RunPanel(QWidget):
         self.tabs.addTab(self.runs, "Runs")
         self.tabs.addTab(self.solution, "Solution")
         self.tabs.addTab(self.model, "Model")
+        self.tabs.addTab(self.calls, "Calls")
+        self.tabs.addTab(self.series, "Series")
         self.tabs.setCornerWidget(self.picker)
         compiling = JobStrip(self.queue.compiler)
         compiling.stop_button.hide()
@@ -90,6 +97,12 @@ class RunPanel(QWidget):
         self._other = runs[0]
         self.tabs.setCurrentWidget(self.solution)
         self._pacer.flush()
+
+    def start_series(self, runs: Sequence[QueuedRun]) -> None:
+        """Start these, and watch what each costs."""
+        self.start(runs)
+        self._pacer.flush()
+        self.tabs.setCurrentWidget(self.series)
 
     def pause(self) -> None:
         if self.queue.busy:
@@ -142,13 +155,34 @@ class RunPanel(QWidget):
         focus = self.runs.focus()
         if self._other is focus or self._other not in self.queue.runs:
             self._other = None
-        self.picker.setVisible(bool(focus) and self.tabs.currentWidget() is not self.runs)
+        self.picker.setVisible(
+            bool(focus) and self.tabs.currentWidget() in (self.solution, self.model)
+        )
         if self.picker.isVisible():
             self.picker.show_runs(self.queue.runs, focus, self._other)
         self.solution.show_runs(focus, self._other)
         self.model.show_runs(focus, self._other)
+        self._show_calls_and_series(focus)
         self.status.setText(self._status(focus))
         self._enable()
+
+    def _show_calls_and_series(self, run: QueuedRun | None) -> None:
+        """Each has its tab only for a run that it applies to."""
+        is_function = bool(run and isinstance(run.problem, BlackBox))
+        name = run.request.bias if run and run.request.learn else None
+        failed = run.failed_calls if run else 0
+        title = f"Calls ({failed:,} failed)" if failed else "Calls"
+        self.tabs.setTabText(self.tabs.indexOf(self.calls), title)
+        for tab, applies in ((self.calls, is_function), (self.series, name is not None)):
+            if not applies and self.tabs.currentWidget() is tab:
+                self.tabs.setCurrentWidget(self.runs)
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), applies)
+        self.calls.show_run(run if is_function else None)
+        if name and self.series.isVisible():
+            shown = (name, sum(one.state == "done" for one in self.queue.runs))
+            if shown != self._series_shown:
+                self._series_shown = shown
+                self.series.show_bias(name)
 
     def _enable(self) -> None:
         busy, count = self.queue.busy, len(self._library.selected())
@@ -173,4 +207,6 @@ class RunPanel(QWidget):
         if is_missing(best):
             return f"Starting{waiting}"
         claim = claim_words(run.result) if run.result else ""
+        if run.result and run.result.calls and run.result.calls.reused:
+            cost += f", {run.result.calls.reused:,} of them stored earlier"
         return f"Best {cell_text(best)}{f', {claim}' if claim else f' after {cost}'}{waiting}"

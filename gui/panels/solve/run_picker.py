@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.widgets.controls import Dropdown
 from gui.widgets.layout import row
 from gui.widgets.text import label

@@ -1,29 +1,27 @@
 """The choices before a run: algorithm, bias and start, with the reasons for them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from fca.advisor.discrete import choose
 from gui.memory import keep, recall, remember_fields
-from gui.panels.methods import method_name, with_names
+from gui.panels.solve.advice import Advice, ask_advisor, reasons
 from gui.panels.solve.bias_picker import BiasPicker
+from gui.panels.solve.budget import CallBudget
 from gui.panels.solve.details import Details
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.start_picker import StartPicker
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, set_role
-from solver.operations.solving import AlgorithmChoice, RunRequest, choose_for
+from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.pools import core_count
-from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
 
 if TYPE_CHECKING:
@@ -34,7 +32,6 @@ MOST_QUEUED = 20_000
 EACH_ITS_OWN = "auto"
 ALGORITHM_HELP = "\n".join(f"{one.title}: {one.summary}" for one in ALGORITHMS.values())
 REMEMBERED = "solve/algorithm"
-Advice = dict[AnyProblem, AlgorithmChoice]
 
 
 class Setup(QWidget):
@@ -47,6 +44,7 @@ class Setup(QWidget):
         self.algorithm = Dropdown(self._algorithms(), ALGORITHM_HELP)
         self.bias = BiasPicker(studio)
         self.start = StartPicker(studio)
+        self.budget = CallBudget(studio.settings)
         self.details = Details(studio.settings)
         self.details.hide()
         self.more = button("Settings", "Show or hide further settings", self._fold)
@@ -94,7 +92,8 @@ class Setup(QWidget):
         fields = [(form({name: picker}), 1) for name, picker in pickers.items()]
         choices = row(*fields, self.auto_button, self.more)
         strips = JobStrip(self.advisor), JobStrip(self.start.worker)
-        self.setLayout(column(choices, controls, *strips, self._hints, self.details, spacing=6))
+        parts = *strips, self.budget, self._hints, self.details
+        self.setLayout(column(choices, controls, *parts, spacing=6))
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
         if list(problems) == list(self._problems):
@@ -103,6 +102,7 @@ class Setup(QWidget):
         self.algorithm.set_options(self._algorithms())
         self.advisor.cancel()
         self.bias.set_problems(problems)
+        self.start.offer_for(self._has_function())
         self._explain()
 
     def use_bias(self, name: str) -> None:
@@ -120,8 +120,14 @@ class Setup(QWidget):
             raise InputError(f"The bias “{fit.row.name}” cannot apply: {fit.refusal}.")
         bias = self.bias.series_name() if is_series else (fit.row.name if fit else None)
         is_parallel = self.all_cores.isChecked() and not self._has_function()
+        settings = self.details.settings(self._entry(), fit is not None, self._has_function())
+        if self._has_function():
+            if not all(isinstance(problem, BlackBox) for problem in self._problems):
+                raise InputError("Select either functions or instances; their budgets differ.")
+            settings = self.budget.applied(settings, self._entry())
         request = RunRequest(
-            settings=self.details.settings(self._entry(), fit is not None, self._has_function()),
+            settings=settings,
+            resume=self.start.resume(is_seeded=bool(self.details.seed.text().strip())),
             bias=bias,
             learn=is_series,
             searches=core_count() if is_parallel else 1,
@@ -159,20 +165,9 @@ class Setup(QWidget):
         return self.bias.chosen if self._takes_bias() else None
 
     def _ask_advisor(self) -> None:
-        problems, target = self._problems, number_in(self.details.target, "target")
-
-        def ask(progress: Progress) -> Advice:
-            from gui.compiling import watching_compiler
-
-            advice: Advice = {}
-            with watching_compiler(progress):
-                for problem in problems:
-                    progress.check()
-                    progress.report("Choosing", len(advice), len(problems))
-                    advice[problem] = choose_for(choose, self._studio.workspace(), problem, target)
-            return advice
-
-        self.advisor.start(ask, self._follow, message="Choosing")
+        target = number_in(self.details.target, "target")
+        job = partial(ask_advisor, self._studio, self._problems, target)
+        self.advisor.start(job, self._follow, message="Choosing")
 
     def _follow(self, advice: Advice) -> None:
         self._advice = advice
@@ -210,6 +205,8 @@ class Setup(QWidget):
         self.series.setEnabled(self._takes_bias())
         self.auto_button.setEnabled(bool(self._problems) and not is_function)
         self.all_cores.setVisible(core_count() > 1 and not is_function)
+        self.budget.setVisible(is_function)
+        self.budget.workers.setEnabled(self._entry().accepts("workers"))
         self.details.enable_for(self._entry(), fit is not None, is_function)
         # Settings come back from the last session, so the folded form must not hide them.
         changes = self.details.changes()
@@ -222,7 +219,7 @@ class Setup(QWidget):
 
     def _hint(self, fit: "BiasFit | None", best: "BiasFit | None") -> str:
         if self._advice and self._advised() == (self.algorithm.value, fit and fit.row.name):
-            return _reasons(self._advice)
+            return reasons(self._advice)
         them = "these instances" if len(self._problems) > 1 else "this instance"
         offer = f"The bias “{best.row.name}” fits {them}." if best else ""
         if self._is_series():
@@ -237,17 +234,3 @@ class Setup(QWidget):
 
 def _holdings(fit: "BiasFit") -> str:
     return " and ".join(fit.row.holds.values()) or "nothing yet"
-
-
-def _reasons(advice: Advice) -> str:
-    problem, first = next(iter(advice.items()))
-    if len(advice) == 1:
-        return with_names(first.reason)
-    methods = Counter(
-        method_name(one.algorithm) + (f" + {one.bias}" if one.bias else "")
-        for one in advice.values()
-    )
-    if len(methods) == 1:
-        return f"The same for all {len(advice):,}. For {problem.name}: {with_names(first.reason)}"
-    shares = ", ".join(f"{method} for {count:,}" for method, count in methods.most_common())
-    return f"{shares}. Select one instance and press Auto for the reason."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.queue import QueuedRun
+from gui.panels.solve.queued_run import QueuedRun
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.layout import row

@@ -1,0 +1,119 @@
+"""Which of a problem's constraints a solution breaks, and which leave it no room."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from gui.panels.solution.reading import ShownSolution
+from gui.panels.variable_choice import VariableChoice
+from gui.studio import Studio
+from gui.widgets.controls import Dropdown, text_field
+from gui.widgets.layout import column, row
+from gui.widgets.table import Column, RecordTable, cell_text
+from gui.widgets.text import ElidedLabel, containing, label, listed, natural_key
+from solver.problems.explanation import Explanation
+
+NAMES_IN_A_LINE = 12
+# From an explanation and the chosen variable, the rows to list.
+Filter = Callable[[Explanation, int | None], np.ndarray]
+
+
+def _with_variable(explanation: Explanation, variable: int | None) -> np.ndarray:
+    rows = explanation.rows
+    return rows.starts.searchsorted(np.flatnonzero(rows.variables == variable), "right") - 1
+
+
+FILTERS: dict[str, Filter] = {
+    "All": lambda explanation, _: np.arange(len(explanation.slacks)),
+    "Broken": lambda explanation, _: np.flatnonzero(explanation.slacks < 0),
+    "Tight": lambda explanation, _: np.flatnonzero(explanation.slacks == 0),
+    "With room": lambda explanation, _: np.flatnonzero(explanation.slacks > 0),
+    "Of the selected variable": _with_variable,
+}
+
+
+class ConstraintList(QWidget):
+    """Its table's rows are those of the explanation: the broken first, and then the tight."""
+
+    def __init__(self, studio: Studio, choice: VariableChoice) -> None:
+        super().__init__()
+        self._choice = choice
+        self._shown: ShownSolution | None = None
+        self._worker = studio.worker(self)
+        self.search = text_field("Search constraints", "Each word must be part of the name")
+        self.search.setClearButtonEnabled(True)
+        self.which = Dropdown(FILTERS, "Which constraints to list")
+        self.table = RecordTable([], key=int, single=True)
+        self.count = ElidedLabel(role="muted")
+        self.details = label(wrap=True)
+        top = row((self.search, 1), self.which)
+        self.setLayout(column(top, (self.table, 1), self.details, self.count, spacing=6))
+        self.search.textChanged.connect(self._filter)
+        self.which.currentIndexChanged.connect(self._filter)
+        self.table.selection_changed.connect(self._describe)
+        choice.changed.connect(self._follow)
+
+    def show_solution(self, shown: ShownSolution) -> None:
+        self._shown, slacks = shown, shown.explanation.slacks
+        self.table.set_columns(_columns(shown.explanation))
+        broken, tight, loose = (int(one.sum()) for one in (slacks < 0, slacks == 0, slacks > 0))
+        self.count.setText(f"{broken:,} broken, {tight:,} tight, {loose:,} with room")
+        self._describe()
+        self._filter()
+
+    def _follow(self) -> None:
+        if self.which.value is _with_variable:
+            self._filter()
+
+    def _filter(self) -> None:
+        if shown := self._shown:
+            variable = self._choice.variable_of(shown.problem)
+            job = partial(
+                _matching, shown.explanation, self.which.value, variable, self.search.text()
+            )
+            self._worker.start(job, self.table.set_rows)
+
+    def _describe(self) -> None:
+        rows = self.table.selected()
+        self.details.setVisible(bool(rows))
+        if self._shown and rows:
+            explanation = self._shown.explanation
+            own = explanation.row_variables(rows[0])
+            ones = listed(explanation.names, own[explanation.values[own] == 1], NAMES_IN_A_LINE)
+            self.details.setText(f"Of its {len(own):,} variables, set to 1: {ones or 'none'}")
+
+
+def _matching(
+    explanation: Explanation, which: Filter, variable: int | None, text: str, _progress: object
+) -> list[int]:
+    rows = which(explanation, variable)
+    rows = rows[np.argsort(np.sign(explanation.slacks[rows]), kind="stable")]
+    return containing(explanation.row_name, rows.tolist(), text)
+
+
+def _columns(explanation: Explanation) -> list[Column]:
+    def allowed(row: int) -> str:
+        low, high = explanation.rows.lower.item(row), explanation.rows.upper.item(row)
+        if low == high or math.isinf(high):
+            return f"{'=' if low == high else '≥'} {cell_text(low)}"
+        return (
+            f"≤ {cell_text(high)}" if math.isinf(low) else f"{cell_text(low)} to {cell_text(high)}"
+        )
+
+    return [
+        Column("Constraint", explanation.row_name, order=natural_key),
+        Column("Sum", explanation.activities.item, "Its left side, in this solution", numeric=True),
+        Column("Must be", allowed, width=70),
+        Column(
+            "State", explanation.slacks.item, "How far the sum is from its bound", _state, width=96
+        ),
+    ]
+
+
+def _state(slack: float) -> str:
+    if slack < 0:
+        return f"broken by {-slack:.6g}"
+    return f"room for {slack:.6g}" if slack else "tight"

@@ -1,0 +1,126 @@
+"""The Calls tab: every call of a user's function, and the traceback of each that failed."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+
+from gui import dialogs
+from gui.panels.solve.queued_run import QueuedRun
+from gui.studio import Studio
+from gui.widgets.controls import button, check_box, explained
+from gui.widgets.layout import column, row
+from gui.widgets.table import Column, RecordTable
+from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
+from solver.runtime.calling import Call
+from solver.runtime.saving import save_csv
+from solver.store.run_filter import RunFilter
+
+MOST_NAMES = 200
+
+
+class NumberedCall(NamedTuple):
+    number: int
+    call: Call
+
+
+COLUMNS = (
+    Column("Call", lambda row: row.number, numeric=True),
+    Column("Value", lambda row: row.call.outcome.value, numeric=True, width=100),
+    Column("Time", lambda row: row.call.outcome.seconds, "", duration, True, 76),
+    Column("Failure", lambda row: row.call.outcome.cause, "Select a call to see its traceback"),
+)
+
+
+class CallList(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._worker = studio.worker(self)
+        self._run: QueuedRun | None = None
+        self._asked: tuple[object, ...] = ()
+        self._calls: list[NumberedCall] = []
+        self.summary = ElidedLabel()
+        self.failed_only = check_box("Failed only", "List only the calls that gave no value")
+        self.table = RecordTable(COLUMNS, key=lambda row: row.number, single=True)
+        self.details = explained(QPlainTextEdit(readOnly=True), "The selected call")
+        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.details.setPlaceholderText("Select a call to see its variables, and why it failed.")
+        save = button("Save calls…", "Save every call as a CSV table", self._save, "quiet")
+        parts = QSplitter(handleWidth=10)
+        parts.addWidget(self.table)
+        parts.addWidget(self.details)
+        parts.setSizes([440, 460])
+        self.setLayout(column(row((self.summary, 1), self.failed_only, save), (parts, 1)))
+        self.setContentsMargins(0, 8, 0, 0)
+        self.failed_only.toggled.connect(self._fill)
+        self.table.selection_changed.connect(self._describe)
+
+    def show_run(self, run: QueuedRun | None) -> None:
+        if run is not self._run:
+            self._run, self._asked = run, ()
+            self._worker.cancel()
+            self._show([])
+        self._refresh()
+
+    def showEvent(self, _event: object) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if (run := self._run) and self.isVisible() and not self._worker.busy:
+            asked = (run.state, run.figure("evaluations"))
+            if asked != self._asked:
+                self._asked = asked
+                self._worker.start(partial(self._read, run), self._take)
+
+    def _read(self, run: QueuedRun, _progress: object) -> list[Call]:
+        """A run under way, or one that failed, has not told its number."""
+        workspace, run_id = self._studio.workspace(), run.stored_id
+        if run_id is None:
+            rows = workspace.runs.find(RunFilter(text=run.problem.name), limit=100)
+            own = [row.id for row in rows if row.created >= run.started]
+            run_id = own[-1] if own else None
+        return [] if run_id is None else workspace.calls.of_run(run_id)
+
+    def _take(self, calls: list[Call]) -> None:
+        self._show(calls)
+        if self._run and self._run.state != "running":
+            self._refresh()
+
+    def _show(self, calls: list[Call]) -> None:
+        self._calls = [NumberedCall(*pair) for pair in enumerate(calls, 1)]
+        failed = [row for row in self._calls if row.call.outcome.failure]
+        spent = duration(sum(call.outcome.seconds for call in calls))
+        self.summary.setText(
+            f"{counted(len(calls), 'call')}, which took {spent}; {len(failed) or 'none'} failed"
+        )
+        set_role(self.summary, "bad" if failed else "")
+        self._fill()
+        if not self.table.selected():
+            self.table.select(failed[:1])
+
+    def _fill(self) -> None:
+        everything = not self.failed_only.isChecked()
+        self.table.set_rows(row for row in self._calls if everything or row.call.outcome.failure)
+
+    def _describe(self) -> None:
+        text = ""
+        if self._run and (rows := self.table.selected()):
+            point, outcome = rows[0].call
+            ones = listed(self._run.problem.variable_names, point.nonzero()[0], MOST_NAMES)
+            text = f"{outcome.failure}\n\n" if outcome.failure else ""
+            text += f"Set to 1: {ones or 'nothing'}"
+        self.details.setPlainText(text)
+
+    def _save(self) -> None:
+        kinds, run = {".csv": "CSV table"}, self._run
+        path = dialogs.save_file(self, "Save the calls", "calls", kinds, self._studio.inputs)
+        if path and run:
+            table: list[list[object]] = [
+                ["call", "value", "seconds", "failure", *run.problem.names]
+            ]
+            for number, (point, outcome) in self._calls:
+                value = None if outcome.failure else outcome.value
+                table.append([number, value, outcome.seconds, outcome.cause, *point.tolist()])
+            self._studio.attempt(partial(save_csv, path, table), f"Saved {path.name}")

@@ -1,0 +1,85 @@
+"""One run of this session, from its request to its result."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gui.panels.methods import method_name
+from gui.panels.solve.recorder import Recorder, Snapshot
+from solver.operations.answers import StoredAnswer
+from solver.operations.solving import RunRequest
+from solver.problems.problem import AnyProblem
+from solver.problems.walsh import Terms
+from solver.search.algorithms import Algorithm
+from solver.search.result import TRACE, Point, Result
+from solver.search.settings import Settings
+
+
+@dataclass(eq=False)
+class QueuedRun:
+    problem: AnyProblem
+    request: RunRequest
+    # In the workspace; a run that has one before it starts is a replay.
+    stored_id: int | None = None
+    state: Literal["queued", "running", "done", "failed"] = "queued"
+    recorder: Recorder | None = None
+    result: Result | None = None
+    error: str = ""
+    # By the wall clock.
+    started: float = math.inf
+    # The earlier answer that it starts from.
+    origin: StoredAnswer | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.settings
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return self.request.algorithm(self.problem)
+
+    @property
+    def method(self) -> str:
+        warm = ", warm start" if self.settings.start else ""
+        return method_name(self.request.method(self.problem)) + warm
+
+    @property
+    def title(self) -> str:
+        number = self.state.capitalize() if self.stored_id is None else f"Run {self.stored_id}"
+        return f"{number}: {self.method} on {self.problem.name}"
+
+    @property
+    def is_unbiased(self) -> bool:
+        return not (self.request.bias or self.settings.max_distance)
+
+    @property
+    def answer(self) -> StoredAnswer | None:
+        if not (result := self.result):
+            return None
+        return StoredAnswer(self.stored_id, self.problem, result.solution, result.best)
+
+    @property
+    def failed_calls(self) -> int:
+        if self.result and self.result.calls:
+            return len(self.result.calls.failures)
+        return self.recorder.failed_calls if self.recorder else 0
+
+    def trace(self) -> np.ndarray:
+        if self.result:
+            return self.result.trace
+        return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
+
+    def snapshots(self) -> list[Snapshot]:
+        """The terms found in a function are stored with the run; networks need a replay."""
+        if self.recorder:
+            return self.recorder.snapshots()
+        if self.result and "terms" in self.result.findings:
+            last = Point(*self.result.trace[-1].item())
+            return [Snapshot(last, Terms.of_arrays(self.result.findings["terms"]))]
+        return []
+
+    def figure(self, name: str) -> float | None:
+        """The best, violations, cpu_seconds or evaluations: so far, or at the end."""
+        return getattr(self.result or (self.recorder and self.recorder.latest), name, None)
