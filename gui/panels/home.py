@@ -1,49 +1,58 @@
-"""The first screen: the three things that people come for."""
+"""The first screen: the things that people come for, and the files that they had open."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLabel
 
+from gui.memory import RecentFile
 from gui.page import Page
 from gui.studio import Studio
 from gui.theme import icon, themes
-from gui.widgets.controls import button
+from gui.widgets.controls import button, explained
 from gui.widgets.layout import STRETCH, card, column, holder, row
 from gui.widgets.text import label
 
-CONTENT_WIDTH = 980
+CONTENT_WIDTH = 1080
+RECENT_SHOWN = 5
+LONGEST_NAME = 24
 # Icon, heading, explanation, button, and the arguments of `Studio.open`.
 DOORS = (
     (
         "solve",
         "Solve",
-        "Find the best solution of a spin glass, NK landscape, MaxSAT, max-cut or QUBO instance. "
-        "Then learn a bias from the runs, and solve the next one faster.",
+        "Bring an LP model, a MaxSAT, QUBO or graph file, or a Python function of your own. "
+        "Read the answer by name.",
         "Solve an instance",
         ("solve", None),
     ),
     (
+        "experience",
+        "Learn from runs",
+        "Solve a series of related problems. Each run adds to a bias, and the next one costs less.",
+        "Run an example series",
+        ("solve", "series"),
+    ),
+    (
         "model",
         "Inspect a model",
-        "Watch hBOA work out which variables depend on which: splits by distance, the dependency "
-        "matrix and each variable's decision tree, generation by generation.",
+        "Watch the search work out which variables belong together, generation by generation.",
         "Watch an example",
         ("solve", "inspect"),
     ),
     (
         "advise",
         "Get advice",
-        "Learn which algorithm suits your function, and why, from rules that concept analysis "
-        "finds in benchmark results.",
+        "Learn which algorithm suits your problem, and why, from rules found in benchmark results.",
         "Ask the advisor",
         ("advise", None),
     ),
 )
 SIDE_DOORS = {
-    "Manage runs and biases": "experience",
-    "Test whether a bias helps": "experiments",
-    "Draw a concept lattice": "lattice",
-    "Explore attributes": "explore",
+    "Optimise a Python function": ("solve", "function"),
+    "Manage runs and biases": ("experience", None),
+    "Test whether a bias helps": ("experiments", None),
+    "Draw a concept lattice": ("lattice", None),
+    "Explore attributes": ("explore", None),
 }
 
 
@@ -51,10 +60,16 @@ class HomePage(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._pictures: dict[str, QLabel] = {}
+        self._files: list[RecentFile] = []
         others = [
-            button(text, f"Go to the {key.title()} page", partial(studio.open, key), "quiet")
-            for text, key in SIDE_DOORS.items()
+            button(text, f"On the {where[0].title()} page", partial(studio.open, *where), "quiet")
+            for text, where in SIDE_DOORS.items()
         ]
+        self._file_buttons = [
+            button("", "Open it again", partial(self._reopen, place), "quiet")
+            for place in range(RECENT_SHOWN)
+        ]
+        self._recent = holder(row(label("Recent:", "muted"), *self._file_buttons, STRETCH))
         introduction = column(
             label("hBOA Studio", "title"),
             label(
@@ -62,14 +77,29 @@ class HomePage(Page):
             ),
             spacing=4,
         )
-        doors = row(*((self._door(*door), 1) for door in DOORS), spacing=16)
+        doors = row(*((self._door(*door), 1) for door in DOORS), spacing=14)
         drop = label("Or drop files or a folder anywhere on this window.", "muted")
-        content = holder(column(introduction, doors, row(*others, STRETCH), drop, spacing=24))
+        parts = introduction, doors, row(*others, STRETCH), self._recent, drop
+        content = holder(column(*parts, spacing=20))
         content.setMaximumWidth(CONTENT_WIDTH)
         centred = row(STRETCH, (content, 100), STRETCH)
         self.setCentralWidget(holder(column(STRETCH, centred, STRETCH, margin=16)))
         self._draw_pictures()
+        self._list_recent()
         themes.changed.connect(self._draw_pictures)
+        studio.recent.changed.connect(self._list_recent)
+
+    def _list_recent(self) -> None:
+        self._files = self.studio.recent.items()[:RECENT_SHOWN]
+        self._recent.setVisible(bool(self._files))
+        for place, one in enumerate(self._file_buttons):
+            one.setVisible(place < len(self._files))
+        for one, (_, path) in zip(self._file_buttons, self._files, strict=False):
+            name = path.name if len(path.name) <= LONGEST_NAME else f"…{path.name[-LONGEST_NAME:]}"
+            explained(one, str(path)).setText(name.replace("&", "&&"))
+
+    def _reopen(self, place: int) -> None:
+        self.studio.recent.chosen.emit(self._files[place])
 
     def _door(
         self, picture: str, heading: str, text: str, action: str, where: tuple[str, str | None]

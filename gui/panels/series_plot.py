@@ -15,6 +15,7 @@ class SeriesPlot(Plot):
     def __init__(self, studio: Studio) -> None:
         self.cost = Dropdown(COSTS, "What was spent until the run had found its best value")
         self.cost.setProperty("role", "minor")
+        self.cost.setMinimumContentsLength(8)
         super().__init__(studio, "Cost per problem", tools=[self.cost])
         self.steps: list[SeriesStep] = []
         self._name: str | None = None

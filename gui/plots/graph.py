@@ -94,7 +94,7 @@ class GraphFigure(Figure):
                 marks.append(self._strokes(own, self._pen(layer.colour, 2.5)))
             ring = {"size": 15, "brush": None, "pen": pg.mkPen(text, width=2 * self.density)}
             marks += [pg.ScatterPlotItem(pos=self.places[[variable]], **ring)]
-            marks += [self._name(variable, text, themes.current.selection, 1.4)]
+            marks += [self._name(variable, text, themes.current.selection, 1.2)]
         self._marks = self._replace(self._marks, marks)
 
     def redraw(self) -> None:
@@ -106,9 +106,10 @@ class GraphFigure(Figure):
             is_bold = len(layer.pairs.first) <= MOST_BOLD_LINES and not layer.faint
             pen = self._pen(layer.colour, 1.8 if is_bold else 1)
             keys.append(Key(layer.name, pen.color().name(), QPen(pen), None))
-            if layer.faint or line_count > 8 * len(self.places):
+            if layer.faint or len(layer.pairs.first) > 8 * len(self.places):
                 colour = pen.color()
-                colour.setAlpha(110 if line_count < 8 * len(self.places) else 45)
+                # The more lines meet at a dot, the less ink each gets.
+                colour.setAlpha(int(np.clip(450 * len(self.places) / (line_count or 1), 12, 110)))
                 pen.setColor(colour)
             items.append(self._strokes(layer.pairs, pen))
         for dots in self.dots:
@@ -122,8 +123,8 @@ class GraphFigure(Figure):
             if not self.is_exporting:
                 item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
         if len(self.places) <= MOST_NAMED and room >= LEAST_ROOM_FOR_A_NAME:
-            muted = themes.current.muted
-            items += [self._name(place, muted, None, 1) for place in range(len(self.places))]
+            muted, ground = themes.current.muted, f"{themes.current.surface}b0"
+            items += [self._name(place, muted, ground, 1.2) for place in range(len(self.places))]
         self._layers = self._replace(self._layers, items)
         self._legend.set_keys([key for key in keys if key.name])
         self.mark(self.marked)

@@ -157,6 +157,7 @@ class RecordTable(QTableView):
         self._model.beginResetModel()
         self._model.rows = self._sorted(list(rows))
         self._model.endResetModel()
+        self.updateGeometries()
         self.select(chosen)
         self._refilling = False
         self.verticalScrollBar().setValue(scrolled)

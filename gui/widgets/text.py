@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -39,6 +39,12 @@ def listed(names: Sequence[str], chosen: Collection[Any], most: int) -> str:
     """The names at the chosen places, as in "a, b and 7 more"."""
     first = ", ".join(names[int(place)] for place in islice(chosen, most))
     return first + (f" and {len(chosen) - most:,} more" if len(chosen) > most else "")
+
+
+def joined(parts: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = list(parts) or [""]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def containing(name_of: Callable[[int], str], places: list[int], text: str) -> list[int]:

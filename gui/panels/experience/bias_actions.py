@@ -18,7 +18,7 @@ from gui.panels.scheme import scheme_choice
 from gui.studio import Studio
 from gui.widgets.controls import check_box, text_field
 from gui.widgets.layout import column, form
-from gui.widgets.text import counted, free_name
+from gui.widgets.text import counted, free_name, joined
 from solver.problems.problem import Problem
 from solver.problems.readers import read_distances
 from solver.runtime.progress import Progress
@@ -196,7 +196,7 @@ def _learn_from_instances(
 
 
 def _holds(bias: BiasRow) -> str:
-    held = " and ".join(bias.holds.values()) or "nothing"
+    held = joined(bias.holds.values()) or "nothing"
     return f"“{bias.name}” holds {held}, from {counted(bias.runs, 'run')}."
 
 

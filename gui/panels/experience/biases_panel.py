@@ -78,7 +78,7 @@ class BiasesPanel(QWidget):
         parts = QSplitter(childrenCollapsible=False, handleWidth=14)
         for part in (self.table, self.story, self.series, self.heat_map):
             parts.addWidget(part)
-        parts.setSizes([190, 270, 350, 330])
+        parts.setSizes([180, 270, 370, 330])
         self.state = EmptyState(
             parts,
             "No biases yet",

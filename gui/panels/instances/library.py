@@ -7,11 +7,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from gui.memory import keep, recall
-from gui.panels.instances.sources import InstanceSource, OpenInstance
+from gui.panels.instances.sources import InstanceSource, OpenInstance, examples
 from gui.studio import Studio
 from gui.widgets.text import counted
 from gui.workers import Channel
-from solver.problems.examples import example_files
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
@@ -38,7 +37,7 @@ class InstanceLibrary(QObject):
         self._unread: dict[str, Any] = recall(studio.settings, LISTED, {})
         self._is_first_time = not studio.settings.contains(LISTED)
         if self._is_first_time:
-            self._unread = {str(path): {"file": str(path)} for path in example_files()}
+            self._unread = {str(path): {"file": str(path)} for path in examples()}
         self.restorer.start(partial(_restore, self._unread), self._restored, message="Reopening")
 
     def selected(self) -> list[OpenInstance]:

@@ -14,7 +14,7 @@ from gui.panels.editing import Editor
 from gui.panels.instances.function_form import ask_function
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.instances.loading import Loader
-from gui.panels.instances.sources import OpenInstance
+from gui.panels.instances.sources import OpenInstance, examples
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.empty import EmptyState
@@ -22,7 +22,6 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted
-from solver.problems.examples import example_files
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
 from solver.runtime.calling_files import is_function_reference
@@ -50,7 +49,7 @@ class InstanceList(QWidget):
             "Files…": self.choose_files,
             "A folder…": self.loader.choose_folder,
             "A Python function…": self.choose_function,
-            "The examples": partial(self.loader.read, example_files()),
+            "The examples": partial(self.loader.read, examples()),
         }
         edits: dict[str, Callable[[], object]] = {
             "Select all": self.table.selectAll,

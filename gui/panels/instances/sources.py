@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solver.operations.functions import FunctionInstance
+from solver.problems.examples import FOLDER, example_files
 from solver.problems.generators import generate
 from solver.problems.problem import AnyProblem
 from solver.problems.readers import read_distances, read_problem
@@ -68,6 +69,11 @@ class OpenInstance:
     @property
     def is_stale(self) -> bool:
         return self.source.stamp() != self.stamp
+
+
+def examples() -> list[Path]:
+    """A model with names and constraints, and then the generated instances."""
+    return [FOLDER / "roster.lp", *example_files()]
 
 
 def _stamp(file: Path) -> tuple[int, ...]:

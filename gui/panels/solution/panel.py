@@ -90,7 +90,7 @@ class SolutionPanel(QWidget):
 
     def _refresh(self) -> None:
         run, other = self._run, self._other
-        asked = (run, run and run.result, other, other and other.result)
+        asked = (run, run and (run.result or run.state), other, other and other.result)
         if not self.isVisible() or asked == self._asked:
             return
         self._asked = asked

@@ -12,7 +12,7 @@ from gui.studio import Studio
 from gui.widgets.controls import Dropdown, text_field
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable, cell_text
-from gui.widgets.text import ElidedLabel, containing, counted, label, natural_key
+from gui.widgets.text import ElidedLabel, containing, counted, joined, label, natural_key
 from solver.problems.explanation import Explanation
 
 Filter = Callable[[ShownSolution], np.ndarray]
@@ -116,13 +116,10 @@ def _columns(shown: ShownSolution) -> list[Column]:
 
 
 def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:
-    flip, bit = explanation.flip(variable), 1 - explanation.values[variable]
-    words = (
-        f"With {explanation.names[variable]} = {bit}, the value would be {cell_text(flip.value)}"
-    )
+    flip = explanation.flip(variable)
+    effects = [f"give {cell_text(flip.value)}"]
     for verb, rows in (("break", flip.breaks), ("mend", flip.mends)):
-        if len(rows):
-            names = "; ".join(map(explanation.row_name, rows[:ROWS_NAMED].tolist()))
-            more = f" and {len(rows) - ROWS_NAMED:,} more" * (len(rows) > ROWS_NAMED)
-            words += f", and it would {verb} {names}{more}"
-    return words + "."
+        names = [f"“{explanation.row_name(row)}”" for row in rows[:ROWS_NAMED].tolist()]
+        names += [f"{len(rows) - ROWS_NAMED:,} more"] * (len(rows) > ROWS_NAMED)
+        effects += [f"{verb} {joined(names)}"] * bool(names)
+    return f"Flipping {explanation.names[variable]} would {', and '.join(effects)}."

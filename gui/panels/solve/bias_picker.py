@@ -56,7 +56,7 @@ class BiasPicker(Dropdown):
     def series_name(self) -> str:
         """The bias that a series adds to: the chosen one, or else a new one."""
         first = self._problems[0] if self._problems else None
-        stem = first and (first.family or first.name.rstrip("0123456789-_ "))
+        stem = first and (first.family or first.name.rpartition(":")[2].rstrip("0123456789-_ "))
         return self.value or self._wanted or free_name(stem or "series", set(self._fits))
 
     def _remember(self) -> None:

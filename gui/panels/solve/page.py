@@ -13,6 +13,8 @@ from gui.panels.solve.instance_view import InstanceView
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_panel import RunPanel
 from gui.studio import Studio
+from gui.widgets.text import free_name
+from solver.operations.functions import example_series
 from solver.operations.solving import RunRequest, random_seed
 from solver.problems.examples import example_files
 from solver.problems.problem import AnyProblem
@@ -25,7 +27,10 @@ DOCK_WIDTH = 250
 
 
 class SolvePage(Page):
-    """Receives a `RunRow` to replay, a list of them to open, a `BiasRow` to use, or "inspect"."""
+    """Receives a `RunRow` to replay, a list of them to open, or a `BiasRow` to use.
+
+    Home sends "inspect" or "series" to run an example, and "function" to open one.
+    """
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
@@ -42,6 +47,7 @@ class SolvePage(Page):
         self.add_action("S&top", self.run.queue.stop, "Ctrl+.")
         self.add_action("&Learn a bias from these runs", self.run.runs.learn, "Ctrl+L")
         self.add_action("Sa&ve the solution…", self.run.solution.save, "Ctrl+S")
+        self.add_action("Open a Python &function…", self.instances.choose_function)
         self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
         self.library.selection_changed.connect(self._show_instance)
         self.instances.table.row_activated.connect(self.run.solve)
@@ -61,6 +67,10 @@ class SolvePage(Page):
             self.run.setup.use_bias(thing.name)
         elif thing == "inspect":
             self._fetcher.start(_read_trap, self._inspect)
+        elif thing == "series":
+            self._fetcher.start(self._plan_series, self.run.start_series)
+        elif thing == "function":
+            self.instances.choose_function()
 
     def _inspect(self, example: OpenInstance) -> None:
         self.library.add([example])
@@ -68,6 +78,17 @@ class SolvePage(Page):
         self.run.start([QueuedRun(example.problem, request)])
         self.run.tabs.setCurrentWidget(self.run.model)
         self.run.model.play_when_done()
+
+    def _plan_series(self, _progress: object) -> list[QueuedRun]:
+        """Into a bias of its own, so that it starts from nothing every time."""
+        taken = {bias.name for bias in self.studio.workspace().biases.find()}
+        request = RunRequest(
+            settings=Settings(seed=random_seed()),
+            bias=free_name("example series", taken),
+            learn=True,
+            resume="none",
+        )
+        return [QueuedRun(one.problem(), request) for one in example_series()]
 
     def _show_instance(self) -> None:
         self.instance.show_first(self.library.problems())

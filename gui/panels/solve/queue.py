@@ -152,7 +152,9 @@ class RunQueue(QObject):
             with watching_compiler(progress):
                 if run.stored_id is not None:
                     return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
-                return carry_out(workspace, run.problem, run.request, progress, recorder)
+                recorded = carry_out(workspace, run.problem, run.request, progress, recorder)
+                run.lacked_bias = run.request.learn and not workspace.runs.row(recorded.id).bias
+                return recorded
         except Cancelled:
             return None
         finally:

@@ -29,6 +29,8 @@ class QueuedRun:
     error: str = ""
     # By the wall clock.
     started: float = math.inf
+    # It was to use a series' bias, which did not exist yet or did not fit.
+    lacked_bias: bool = False
     # The earlier answer that it starts from.
     origin: StoredAnswer | None = None
 
@@ -43,7 +45,8 @@ class QueuedRun:
     @property
     def method(self) -> str:
         warm = ", warm start" if self.settings.start else ""
-        return method_name(self.request.method(self.problem)) + warm
+        request = self.request.without_bias() if self.lacked_bias else self.request
+        return method_name(request.method(self.problem)) + warm
 
     @property
     def title(self) -> str:
@@ -51,8 +54,12 @@ class QueuedRun:
         return f"{number}: {self.method} on {self.problem.name}"
 
     @property
+    def has_bias(self) -> bool:
+        return self.request.bias is not None and not self.lacked_bias
+
+    @property
     def is_unbiased(self) -> bool:
-        return not (self.request.bias or self.settings.max_distance)
+        return not (self.has_bias or self.settings.max_distance)
 
     @property
     def answer(self) -> StoredAnswer | None:

@@ -21,8 +21,8 @@ class RunPicker(QWidget):
         self.run = Dropdown({}, "The run to show")
         self.other = Dropdown({"no other run": None}, "A run to compare it with")
         self._listed: tuple[object, ...] = ()
-        for choice in (self.run, self.other):
-            choice.setMinimumContentsLength(24)
+        for choice, letters in ((self.run, 21), (self.other, 12)):
+            choice.setMinimumContentsLength(letters)
             choice.setProperty("role", "minor")
             choice.currentIndexChanged.connect(self.picked)
         self.setLayout(row(self.run, label("beside", "muted"), self.other, spacing=6))

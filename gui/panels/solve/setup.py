@@ -17,7 +17,7 @@ from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
-from gui.widgets.text import label, set_role
+from gui.widgets.text import joined, label, set_role
 from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
@@ -233,4 +233,4 @@ class Setup(QWidget):
 
 
 def _holdings(fit: "BiasFit") -> str:
-    return " and ".join(fit.row.holds.values()) or "nothing yet"
+    return joined(fit.row.holds.values()) or "nothing yet"

@@ -18,7 +18,7 @@ def twins(runs: Sequence[QueuedRun]) -> list[Pair]:
     """Each finished run with the bias used last, after its unbiased twin."""
     finished = [run for run in runs if run.result]
     plain = {(run.problem, run.request): run for run in finished if run.is_unbiased}
-    biased = [run for run in finished if run.request.bias]
+    biased = [run for run in finished if run.has_bias]
     method = biased[-1].method if biased else None
     pairs = [
         (plain.get((run.problem, run.request.without_bias())), run)
