@@ -37,6 +37,8 @@ def solve(user, page, seed=1):
 
 
 def finish(user, page):
+    # A file may have to be read again, or a start found, before the runs are queued.
+    user.wait(lambda: not (page.library.reader.busy or page.run.setup.start.worker.busy))
     user.wait(lambda: not page.run.queue.busy)
     user.settle()
 
