@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -171,6 +172,60 @@ def watching(probe: Probe) -> dict[str, float]:
     return {"wall": wall - 1, "cpu": cpu - 1}
 
 
+def inspecting(probe: Probe) -> dict[str, float]:
+    """Seconds from an action until its result is on screen, at 10,000 variables."""
+    from gui.panels.solve.queued_run import QueuedRun
+    from solver.operations.solving import RunRequest
+    from solver.search.settings import Settings
+
+    page = probe.solve_page()
+    probe.settle()
+    run, model, found = page.run, page.run.model, {}
+    request = RunRequest(settings=Settings(algorithm="hboa", time_limit=RUN_SECONDS))
+
+    def timed(*acts: Callable[[], object]) -> float:
+        """The slowest of them."""
+        seconds = []
+        for act in acts:
+            started = time.perf_counter()
+            act()
+            probe.settle()
+            probe.window.repaint()
+            seconds.append(time.perf_counter() - started)
+        return max(seconds)
+
+    for name, parameters in {
+        "100×100 spin glass": {"kind": "spinglass", "side": 100},
+        "NK 10,000": {"kind": "nk", "size": 10_000, "k": 5},
+    }.items():
+        problem = probe.open(page, **parameters)
+        run.tabs.setCurrentWidget(run.runs)
+        probe.run(page, [QueuedRun(problem, request)])
+        steps = [partial(model.slider.setValue, place) for place in range(10)]
+        picks = [partial(run.variable.choose, problem, place) for place in range(0, 10_000, 1000)]
+        found |= {
+            f"{name}: open the Solution tab": timed(
+                partial(run.tabs.setCurrentWidget, run.solution)
+            ),
+            f"{name}: open the Model tab": timed(partial(run.tabs.setCurrentWidget, model)),
+            f"{name}: go to another generation": timed(*steps),
+            f"{name}: select a variable": timed(*picks),
+            f"{name}: longest pause with Model open on a run": probe.run(
+                page, [QueuedRun(problem, request)]
+            ),
+        }
+    return found
+
+
+def example_series(probe: Probe) -> dict[str, float]:
+    probe.preload()
+    started = time.perf_counter()
+    run = probe.window.show_page("solve", "series").run
+    probe.wait(lambda: run.queue.runs and not run.queue.busy, interval=25)
+    probe.settle()
+    return {"seconds": time.perf_counter() - started}
+
+
 def browsing(probe: Probe) -> dict[str, float]:
     _store_many_runs()
     page = probe.window.show_page("experience")
@@ -214,7 +269,10 @@ def _store_many_runs() -> None:
         )
 
 
-PROBES = {one.__name__: one for one in (start_up, first_run, pauses, watching, browsing)}
+PROBES = {
+    one.__name__: one
+    for one in (start_up, first_run, pauses, watching, inspecting, example_series, browsing)
+}
 
 
 def measure(name: str, compiled: bool = True) -> dict[str, float]:
@@ -253,6 +311,12 @@ def report() -> None:
     cost = measure("watching")
     show("Watching a run: extra wall time", f"{cost['wall']:.1%}")
     show("Watching a run: extra CPU time, all threads", f"{cost['cpu']:.1%}")
+    for what, seconds in measure("inspecting").items():
+        show(what, milliseconds(seconds))
+    for when, compiled in (("compilation included", False), ("in a later session", True)):
+        show(
+            f"The example series, {when}", f"{measure('example_series', compiled)['seconds']:.1f} s"
+        )
     for what, seconds in measure("browsing").items():
         show(f"{what} {STORED_RUNS:,} stored runs", milliseconds(seconds))
 

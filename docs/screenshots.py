@@ -1,6 +1,6 @@
 """Regenerates the manual's screenshots by driving the real window on the bundled examples.
 
-python docs/screenshots.py [solve] [lattice] [advise]
+python docs/screenshots.py [SCENE...]
 
 It needs no display, and leaves your workspace and window settings alone.
 """
@@ -23,6 +23,7 @@ from gui.window import MainWindow
 from gui.workers import any_job_running
 
 IMAGES = Path(__file__).parent / "images"
+EXAMPLES = Path(resources.__file__).parent / "examples"
 # Longer than the window waits before it starts a job or redraws.
 QUIET_MS = 500
 
@@ -44,6 +45,7 @@ def solve(window: MainWindow) -> None:
     table, run = page.instances.table, page.run
     glasses = [entry for entry in table.rows if entry.problem.family == "spinglass"]
     run.setup.details.seed.setText("1")
+    run.setup.algorithm.select("hboa")
     table.select(glasses[:2])
     run.solve()
     settle()
@@ -55,6 +57,38 @@ def solve(window: MainWindow) -> None:
     run.solve()
     settle()
     table.select(glasses[-1:])
+
+
+def solution(window: MainWindow) -> None:
+    """The example roster, solved again after one nurse has asked for a shift less."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, text = Path(folder, "roster.lp"), (EXAMPLES / "roster.lp").read_text()
+        file.write_text(text)
+        window.open_files([file])
+        settle()
+        run = window.pages["solve"].run
+        run.tabs.setCurrentWidget(run.solution)
+        run.solve()
+        settle()
+        file.write_text(text.replace("<= 3", "<= 1", 1))
+        run.solve()
+        settle()
+    variables = run.solution.variables
+    variables.which.setCurrentText("Set to 1")
+    settle()
+    variables.table.select(variables.table.rows[:1])
+
+
+def model(window: MainWindow) -> None:
+    panel = window.show_page("solve", "inspect").run.model
+    settle()
+    while panel.play_button.text() != "Play":
+        settle()
+    panel.groups.table.select(panel.groups.table.rows[6:7])
+
+
+def series(window: MainWindow) -> None:
+    window.show_page("solve", "series")
 
 
 def lattice(window: MainWindow) -> None:
@@ -78,7 +112,7 @@ def advise(window: MainWindow) -> None:
 
 
 SCENES: dict[str, Callable[[MainWindow], None]] = {
-    scene.__name__: scene for scene in (solve, lattice, advise)
+    scene.__name__: scene for scene in (solve, solution, model, series, lattice, advise)
 }
 
 
@@ -91,6 +125,8 @@ def with_palette(image: QImage) -> QImage:
 
 
 def photograph(name: str, folder: Path) -> None:
+    # Each scene starts as for a newcomer.
+    os.environ["XDG_CONFIG_HOME"] = str(folder / name)
     window = MainWindow(folder / f"{name}.db")
     window.studio.warned.connect(lambda text, _details: sys.exit(f"{name}: {text}"))
     themes.apply(LIGHT)
@@ -108,7 +144,7 @@ def photograph(name: str, folder: Path) -> None:
 if __name__ == "__main__":
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = scratch
+        os.environ["XDG_DATA_HOME"] = scratch
         application = start_application()
         for wanted in sys.argv[1:] or SCENES:
             photograph(wanted, Path(scratch))

@@ -38,7 +38,7 @@ def test_the_tutorial(user, answers, tmp_path):
     assert "6 variables, 4 constraints" in page.instance.facts.text()
     user.click(page.run.solve_button)
     finish(user, page)
-    assert page.run.status.text() == f"Best {best_plan(120)[0]}, proved optimal"
+    assert page.run.status.text() == f"Best {best_plan(112)[0]}, proved optimal"
     assert page.run.status.text() in TUTORIAL
 
     show_tab(user, page, "Solution")
@@ -56,18 +56,18 @@ def test_the_tutorial(user, answers, tmp_path):
     assert shown_rows(solution.constraints.table) == {
         "crews": ["2", "≤ 2", "tight"],
         "leisure": ["1", "≥ 1", "tight"],
-        "budget": ["110", "≤ 120", "room for 10"],
+        "budget": ["110", "≤ 112", "room for 2"],
         "depot_needs_bridge": ["-1", "≤ 0", "room for 1"],
     }
     user.choose(solution.constraints.which, "selected variable")
     user.settle()
     assert list(shown_rows(solution.constraints.table)) == ["budget"]
 
-    file.write_text(model.replace("<= 120", "<= 105"))
+    file.write_text(model.replace("<= 112", "<= 100"))
     user.click("Solve from this answer")
     user.wait(lambda: len(page.run.queue.runs) == 2)
     finish(user, page)
-    profit, plan = best_plan(105)
+    profit, plan = best_plan(100)
     assert page.run.queue.runs[1].settings.start == "110010"
     assert solution.value.text() == str(profit) and f"now {profit}," in TUTORIAL
     assert solution.changes.text() == "2 changed since run 1, which had 90"
