@@ -27,10 +27,12 @@ def open_instances(user, *paths):
     return user.window.pages[user.window.current]
 
 
-def solve(user, page, seed=1):
+def solve(user, page, seed=1, seconds=None):
     if not page.run.setup.details.isVisible():
         user.click(page.run.setup.more)
     user.type(page.run.setup.details.seed, seed)
+    if seconds:
+        user.type(page.run.setup.details.time_limit, seconds)
     user.click(page.run.solve_button)
     finish(user, page)
     return page.run.queue.runs

@@ -11,7 +11,7 @@ def test_a_file_changed_on_disk_is_solved_as_it_now_is(user, tmp_path):
     file = tmp_path / "pair.wcnf"
     file.write_text("3 1 0\n5 -1 0\n")
     page = open_instances(user, file)
-    solve(user, page)
+    solve(user, page, seconds=0.05)
     # As a tool that keeps dates would copy it: neither its size nor its date changes.
     before = file.stat()
     (tmp_path / "new").write_text("4 1 0\n5 -1 0\n")

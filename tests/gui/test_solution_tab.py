@@ -103,7 +103,7 @@ def test_stored_solutions_open_and_compare_without_a_replay(open_window, tmp_pat
 def test_a_cut_is_drawn_on_its_graph(user, tmp_path):
     (tmp_path / "house.mc").write_text("5 6\n1 2 1\n2 3 1\n3 4 1\n4 1 1\n3 5 1\n4 5 1\n")
     page = open_instances(user, tmp_path / "house.mc")
-    (run,) = solve(user, page)
+    (run,) = solve(user, page, seconds=0.05)
     show_tab(user, page, "Solution")
     graph = page.run.solution.graph
     assert graph.isVisible() and graph.lines[-1].name == "cut (5)"
@@ -114,9 +114,7 @@ def test_while_nothing_is_valid_the_plot_and_the_list_show_what_is_broken(user, 
     (tmp_path / "no.wcnf").write_text("h 1 2 0\nh -1 2 0\nh 1 -2 0\nh -1 -2 0\n3 3 0\n")
     page = open_instances(user, tmp_path / "no.wcnf")
     user.choose(page.run.setup.algorithm, "Annealing")
-    user.click(page.run.setup.more)
-    user.type(page.run.setup.details.time_limit, 0.01)
-    solve(user, page)
+    solve(user, page, seconds=0.01)
     plot = page.run.runs.plot
     assert plot.axis_names[1] == "Constraints broken" and plot.series[0].y[-1] == 1
     show_tab(user, page, "Solution")
