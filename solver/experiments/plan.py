@@ -38,6 +38,7 @@ FAMILIES = {
     "spinglass3d": Family("spinglass", "side", {"dimensions": 3}, "spin glass {0}×{0}×{0}"),
     "maxsat": Family("maxsat", "size", {}, "MaxSAT {0}"),
     "vertexcover": Family("vertexcover", "size", {}, "vertex cover {0}"),
+    "trap": Family("trap", "size", {"k": 5}, "trap {0}"),
 }
 PAPER_SIZES = {"nk": (100, 150, 200), "spinglass": (10, 12, 14, 16, 18, 20)}
 PAPER_INSTANCES = 1000

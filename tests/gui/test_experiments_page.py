@@ -121,6 +121,14 @@ def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, d
     assert {one.size for one in page.instances.library.problems()} == selected
 
 
+@pytest.mark.parametrize(("family", "source"), [("trap", "trap"), ("maxcut", "nk")])
+def test_a_quick_test_of_a_lone_instance_can_start(user, family, source, studio):
+    problem = Problem(size=100, family=family)
+    page = user.window.show_page("experiments", QuickTest(family, {"lone": problem}))
+    form = page.bias_test.form
+    assert form.source.value == source and form.planner([])(studio.workspace()).studies
+
+
 def test_instances_that_fail_are_listed(user, tmp_path):
     # So small that the first population solves them, and no model is ever built.
     write_instances(tmp_path / "tiny", count=2, size=2, k=0)

@@ -50,7 +50,7 @@ class ComparisonPlot(Plot):
             "ecdf": ((cost, "Share of runs at the goal"), (True, False)),
             "fixed-target": (("Gap to the goal", f"{cost}, expected"), (False, True)),
             "fixed-budget": ((cost, "Mean gap to the goal"), (True, False)),
-            "box": (("", cost), (False, True)),
+            "box": (("Method", cost), (False, True)),
         }[figure]
         series: list[Series] = []
         for place, (method, box) in enumerate(boxes.items()):

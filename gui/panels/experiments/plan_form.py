@@ -25,6 +25,7 @@ SOURCES = {
     "Generated 3D spin glasses": "spinglass3d",
     "Generated MaxSAT": "maxsat",
     "Generated vertex cover": "vertexcover",
+    "Generated traps": "trap",
 }
 USUAL_SIZES = {
     "nk": "50 100",
@@ -32,6 +33,7 @@ USUAL_SIZES = {
     "spinglass3d": "4 5",
     "maxsat": "50 100",
     "vertexcover": "50 100",
+    "trap": "30 60",
 }
 DESIGNS = {
     "Cross-validate each size": "sizes",

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
 from gui.panels.instances.listing import InstanceList
-from gui.panels.methods import ALGORITHM_NAMES, method_colours, method_name
+from gui.panels.methods import method_colours, method_name
 from gui.plots.pace import Pacer
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
@@ -20,6 +20,7 @@ from gui.widgets.text import ElidedLabel, counted
 from gui.workers import Channel
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, Race, run_race
 from solver.runtime.errors import InputError
+from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
 
 # More instances than this are numbered, in the order of the table.
@@ -34,8 +35,9 @@ class RacePanel(QWidget):
         self.race: Race | None = None
         self._pacer = Pacer(self, self._draw)
         self.algorithms = {
-            key: check_box(name, f"Enter {name} in the race", Contender(key) in CONTENDERS)
-            for key, name in ALGORITHM_NAMES.items()
+            name: check_box(one.title, one.summary, Contender(name) in CONTENDERS)
+            for name, one in ALGORITHMS.items()
+            if "terms" in one.takes
         }
         self.bias = BiasChoice(studio, "Also enter hBOA with this bias")
         self.runs = whole_number(RACE_RUNS, 1, 1000, "Runs of each algorithm on each instance")

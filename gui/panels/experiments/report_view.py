@@ -17,6 +17,7 @@ from solver.experiments.report import Outcome, Report, kappa_words
 from solver.experiments.tables import Table
 from solver.operations.speedups import MEASURES
 
+STRENGTH = "Strength of the bias, κ"
 VIEWS = {
     **{f"{words[0].upper()}{words[1:]} by κ": (key, "kappa") for key, words in MEASURES.items()},
     "All four by κ": (None, "kappa"),
@@ -45,8 +46,10 @@ class ReportView(QWidget):
         self.report: Report | None = None
         self.view = Dropdown(VIEWS, "Which speedups to plot; the bars are 95% intervals")
         self.view.setMinimumContentsLength(16)
-        self.splits = Plot(studio, "Splits by distance", "Distance", "Share of splits")
-        self.speedups = Plot(studio, "Speedup", "κ", "Unbiased ÷ biased", [self.view])
+        self.splits = Plot(
+            studio, "Splits by distance", "Distance between variables", "Share of splits"
+        )
+        self.speedups = Plot(studio, "Speedup", STRENGTH, "Speedup", [self.view])
         self.speedups.mark_level("no gain", 1)
         self.table, self.failures = ResultTable(studio), ResultTable(studio)
         self.tabs = QTabWidget()
@@ -96,7 +99,8 @@ class ReportView(QWidget):
             return one.study.variables if across == "size" else places[one.kappa]
 
         self.speedups.name_ticks("bottom", None if across == "size" else ticks)
-        self.speedups.name_axes("Variables" if across == "size" else "κ", "Unbiased ÷ biased")
+        gain = f"Speedup in {MEASURES[measure]} (×)" if measure else "Speedup over no bias (×)"
+        self.speedups.name_axes("Variables" if across == "size" else STRENGTH, gain)
         study = "" if measure else f" on {self.report.plan.studies[-1].label}"
         self.speedups.title.setText(f"Speedup{study}")
         series = [_curve(*curve, x, place) for place, curve in enumerate(curves.items())]
