@@ -75,7 +75,9 @@ class CallList(QWidget):
                 self._worker.start(partial(self._read, run), self._take)
 
     def _read(self, run: QueuedRun, _progress: object) -> list[Call]:
-        """A run under way, or one that failed, has not told its number."""
+        """A run under way has not told its number, and one without any value is not stored."""
+        if run.state == "failed":
+            return list(run.recorder.failures) if run.recorder else []
         workspace, run_id = self._studio.workspace(), run.stored_id
         if run_id is None:
             rows = workspace.runs.find(RunFilter(text=run.problem.name), limit=100)

@@ -71,7 +71,7 @@ class QueuedRun:
     def failed_calls(self) -> int:
         if self.result and self.result.calls:
             return len(self.result.calls.failures)
-        return self.recorder.failed_calls if self.recorder else 0
+        return len(self.recorder.failures) if self.recorder else 0
 
     def trace(self) -> np.ndarray:
         if self.result:

@@ -1,6 +1,7 @@
 """Keeps enough of a run to draw it, however many generations it takes."""
 
 import time
+from collections.abc import Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +12,7 @@ from solver.search.model import Model
 from solver.search.result import TRACE, Point
 
 if TYPE_CHECKING:
+    from solver.runtime.calling import Call
     from solver.search.optimiser import Optimiser
 
 MOST_POINTS = 600
@@ -52,7 +54,7 @@ class Recorder:
         self._seen = self._nodes = 0
         self._next_terms = 0.0
         # Of a user's function.
-        self.failed_calls = 0
+        self.failures: Sequence[Call] = ()
         self._next_news = 0.0
         self._optimiser: Optimiser | None = None
         self._newest: Snapshot | None = None
@@ -65,7 +67,7 @@ class Recorder:
             if len(self._points) > MOST_POINTS:
                 self._points, self._point_step = self._points[::2], 2 * self._point_step
         if ledger := getattr(optimiser, "ledger", None):
-            self.failed_calls = len(ledger.failures)
+            self.failures = ledger.failures
         if self._seen % self._model_step == 0 and self._seen >= self._next_terms:
             self._keep_model()
         self._seen += 1
