@@ -118,7 +118,7 @@ def preload(progress: Progress) -> None:
         progress.check()
         entry.load()
     progress.check()
-    importlib.import_module("gui.compiling")
+    importlib.import_module("solver.runtime.compiling")
 
 
 def pages_for(paths: list[Path], current: str) -> list[PageEntry]:

@@ -26,6 +26,13 @@ DOORS = (
         ("solve", None),
     ),
     (
+        "experience",
+        "Learn from runs",
+        "Solve a series of related problems. Each run adds to a bias, and the next one costs less.",
+        "Run an example series",
+        ("solve", "series"),
+    ),
+    (
         "model",
         "Inspect a model",
         "Watch the search work out which variables belong together, generation by generation.",

@@ -9,6 +9,7 @@ import numpy as np
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.clock import work_time
+from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 from solver.search.algorithms import (
@@ -55,7 +56,8 @@ def solve(
     """
     settings = completed(settings or Settings(), problem, bias)
     progress = progress or Progress()
-    prepare(problem, settings, bias)
+    with watching_compiler(progress):
+        prepare(problem, settings, bias)
 
     started, deadline = work_time(), Deadline(problem, settings.time_limit)
     algorithm = ALGORITHMS[settings.algorithm]
@@ -67,7 +69,9 @@ def solve(
             result = _run(crew, goal, watch, started)
         return crew.with_all_costs(result)
     if not isinstance(problem, BlackBox):
-        return _run(algorithm.start(task), goal, watch, started)
+        with watching_compiler(progress):
+            optimiser = algorithm.start(task)
+        return _run(optimiser, goal, watch, started)
     with pkgutil.resolve_name(ON_FUNCTIONS)(task, ledger) as optimiser:
         result = _run(optimiser, goal, watch, started)
         return replace(result, calls=optimiser.ledger.summary())
@@ -77,22 +81,22 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
     problem, deadline = optimiser.task.problem, optimiser.task.deadline
     trace = Trace(problem)
     ending: Ending | None = None
-    while not ending:
-        try:
-            optimiser.step()
-        except Cancelled:
-            if trace.last.generation < 0:
-                raise
-            ending = "time limit" if deadline.has_passed() else optimiser.ending or "stopped"
-            break
-        stepped = work_time()
-        point = trace.add(optimiser, stepped - started)
-        if watch:
-            with deadline.held():
-                watch(point, optimiser)
-            started += work_time() - stepped
-        optimiser.report(point)
-        ending = _ending(optimiser, goal, point)
+    try:
+        with watching_compiler(optimiser.task.progress):
+            while not ending:
+                optimiser.step()
+                stepped = work_time()
+                point = trace.add(optimiser, stepped - started)
+                if watch:
+                    with deadline.held():
+                        watch(point, optimiser)
+                    started += work_time() - stepped
+                optimiser.report(point)
+                ending = _ending(optimiser, goal, point)
+    except Cancelled:
+        if trace.last.generation < 0:
+            raise
+        ending = "time limit" if deadline.has_passed() else optimiser.ending or "stopped"
     if optimiser.close():
         trace.add(optimiser, work_time() - started)
     return _result(optimiser, trace, ending, started)

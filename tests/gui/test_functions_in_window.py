@@ -2,6 +2,8 @@
 
 import pytest
 
+from gui.panels.solve import page as solve_page
+from solver.operations.functions import example_series
 from tests.gui.solving import finish, open_instances, read_csv, show_tab, solve
 
 CODE = """
@@ -139,3 +141,14 @@ def test_a_bad_answer_brings_the_form_back_with_the_reason(user, answers, tmp_pa
     user.click("Optimise a Python function")
     user.settle()
     assert not answers and user.window.current == "solve"
+
+
+def test_the_example_series_is_one_click_away_and_its_cost_falls(user, monkeypatch):
+    monkeypatch.setattr(solve_page, "random_seed", lambda: 1)
+    monkeypatch.setattr(solve_page, "example_series", lambda: example_series()[:3])
+    user.click("Run an example series")
+    page = user.window.pages["solve"]
+    user.wait(lambda: len(page.run.series.steps) == 3)
+    finish(user, page)
+    first, *later = page.run.series.series[0].y
+    assert page.run.series.isVisible() and max(later) < first / 2

@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from gui.panels.model import panel
-from gui.panels.solve import recorder
 from tests.gui.solving import finish, open_instances, read_csv, show_tab, solve, write_instances
 
 
@@ -25,7 +24,7 @@ def glass(user, tmp_path):
 
 
 def test_the_example_plays_and_shows_a_traps_blocks_by_name(user, monkeypatch):
-    monkeypatch.setattr(recorder, "MOST_MODELS", 6)
+    monkeypatch.setattr(panel, "SHORTEST_FRAME_MS", 20)
     monkeypatch.setattr(panel, "SHOW_MS", 0)
     monkeypatch.setattr("gui.panels.solve.page.random_seed", lambda: 1)
     user.click("Watch an example")

@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
 )
 
 from gui import dialogs
-from gui.compiling import watching_compiler
 from gui.dialogs import ask_form, choose
 from gui.pages import PAGES, pages_for
 from gui.panels.experience.bias_actions import RecipeForm
@@ -29,6 +28,7 @@ from gui.panels.instances.generator_form import GeneratorForm
 from gui.theme import DARK, LIGHT
 from gui.widgets.controls import number_in
 from gui.widgets.table import Column, RecordTable
+from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
+from gui.panels.experiments.compiling import compile_algorithms
 from gui.panels.experiments.machines import Machines
 from gui.panels.experiments.plan_form import SELECTED, PlanForm
 from gui.panels.experiments.report_view import Digest, ReportView
@@ -126,7 +127,6 @@ class BiasTest(QWidget):
         where: dict[str, Any],
         channel: Channel,
     ) -> str:
-        from gui.compiling import compile_algorithms
         from solver.experiments.experiment import run_experiment
 
         workspace = self._studio.workspace()

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
+from gui.panels.experiments.compiling import compile_algorithms
 from gui.panels.experiments.machines import Machines
 from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
@@ -57,7 +58,6 @@ class BisectionPanel(QWidget):
         runs, where = self.runs.value(), self.machines.options()
 
         def job(progress: Progress) -> Table:
-            from gui.compiling import compile_algorithms
             from solver.experiments.experiment import bisect_problems
 
             compile_algorithms(["hboa"], progress)

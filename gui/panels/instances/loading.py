@@ -128,7 +128,7 @@ def _read_files(paths: list[Path], reading: Reading, loaded: Loaded, progress: C
 def _generate(
     kind: str, seeds: range, values: dict[str, Any], progress: Channel
 ) -> list[OpenInstance]:
-    from gui.compiling import watching_compiler
+    from solver.runtime.compiling import watching_compiler
 
     instances = []
     with watching_compiler(progress):

@@ -113,8 +113,8 @@ class ModelPanel(QWidget):
             self._worker.start(partial(self._picture, models), self._show)
 
     def _picture(self, models: Models, progress: Channel) -> dict[QueuedRun, Frame]:
-        from gui.compiling import watching_compiler
         from solver.inspection.pictures import picture_models
+        from solver.runtime.compiling import watching_compiler
 
         frames = {}
         with watching_compiler(progress):

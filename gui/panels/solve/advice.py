@@ -16,7 +16,7 @@ Advice = dict[AnyProblem, AlgorithmChoice]
 def ask_advisor(
     studio: Studio, problems: Sequence[AnyProblem], target: float | None, progress: Progress
 ) -> Advice:
-    from gui.compiling import watching_compiler
+    from solver.runtime.compiling import watching_compiler
 
     advice: Advice = {}
     with watching_compiler(progress):

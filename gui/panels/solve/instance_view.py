@@ -60,8 +60,8 @@ class InstanceView(QWidget):
 
 
 def picture(problem: AnyProblem, progress: Channel) -> "ProblemPicture":
-    from gui.compiling import watching_compiler
     from solver.inspection.pictures import picture_problem
+    from solver.runtime.compiling import watching_compiler
 
     with watching_compiler(progress):
         return picture_problem(problem, progress)

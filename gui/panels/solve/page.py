@@ -13,6 +13,8 @@ from gui.panels.solve.instance_view import InstanceView
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_panel import RunPanel
 from gui.studio import Studio
+from gui.widgets.text import free_name
+from solver.operations.functions import example_series
 from solver.operations.solving import RunRequest, random_seed
 from solver.problems.examples import example_files
 from solver.problems.problem import AnyProblem
@@ -22,6 +24,8 @@ from solver.store.biases import BiasRow
 from solver.store.run_filter import RunRow
 
 DOCK_WIDTH = 250
+# With hill climbing, a trap is solved before there is anything to see.
+WORTH_WATCHING = Settings(algorithm="hboa", population=4000, hill_climbing=False)
 
 
 class SolvePage(Page):
@@ -65,15 +69,28 @@ class SolvePage(Page):
             self.run.setup.use_bias(thing.name)
         elif thing == "inspect":
             self._fetcher.start(_read_trap, self._inspect)
+        elif thing == "series":
+            self._fetcher.start(self._plan_series, self.run.start_series)
         elif thing == "function":
             self.instances.choose_function()
 
     def _inspect(self, example: OpenInstance) -> None:
         self.library.add([example])
-        request = RunRequest(settings=Settings(algorithm="hboa", seed=random_seed()))
+        request = RunRequest(settings=replace(WORTH_WATCHING, seed=random_seed()))
         self.run.start([QueuedRun(example.problem, request)])
         self.run.tabs.setCurrentWidget(self.run.model)
         self.run.model.play_when_done()
+
+    def _plan_series(self, _progress: object) -> list[QueuedRun]:
+        """Into a bias of its own, so that it starts from nothing every time."""
+        taken = {bias.name for bias in self.studio.workspace().biases.find()}
+        request = RunRequest(
+            settings=Settings(seed=random_seed()),
+            bias=free_name("example series", taken),
+            learn=True,
+            resume="none",
+        )
+        return [QueuedRun(one.problem(), request) for one in example_series()]
 
     def _show_instance(self) -> None:
         self.instance.show_first(self.library.problems())

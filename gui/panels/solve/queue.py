@@ -144,17 +144,14 @@ class RunQueue(QObject):
 
     def _carry_out(self, run: QueuedRun, progress: Channel) -> tuple[int, Result] | None:
         """On the job's thread. None if it was stopped before its first generation."""
-        from gui.compiling import watching_compiler
-
         workspace = self._studio.workspace()
         run.recorder = recorder = Recorder()
         try:
-            with watching_compiler(progress):
-                if run.stored_id is not None:
-                    return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
-                recorded = carry_out(workspace, run.problem, run.request, progress, recorder)
-                run.lacked_bias = run.request.learn and not workspace.runs.row(recorded.id).bias
-                return recorded
+            if run.stored_id is not None:
+                return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
+            recorded = carry_out(workspace, run.problem, run.request, progress, recorder)
+            run.lacked_bias = run.request.learn and not workspace.runs.row(recorded.id).bias
+            return recorded
         except Cancelled:
             return None
         finally:
@@ -192,7 +189,7 @@ class RunQueue(QObject):
 
 
 def _warm_up(problem: AnyProblem, algorithm: str, progress: Channel) -> None:
-    from gui.compiling import watching_compiler
+    from solver.runtime.compiling import watching_compiler
     from solver.search.warmup import prepare
 
     with watching_compiler(progress):

@@ -1,7 +1,7 @@
-"""Shows numba's work as progress, and lets it be interrupted. Import it inside a job."""
+"""Shows numba's work as progress, and lets it be interrupted. Importing it loads numba."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -47,11 +47,3 @@ def watching_compiler(progress: Progress) -> Iterator[None]:
             yield
     except _Interruption:
         raise Cancelled from None
-
-
-def compile_algorithms(algorithms: Iterable[str], progress: Progress) -> None:
-    from solver.search.warmup import warm_up
-
-    with watching_compiler(progress):
-        for algorithm in algorithms:
-            warm_up(algorithm)
