@@ -4,7 +4,6 @@ The objective counts as one more constraint, "cost less than the best", whose we
 emphasis on all soft clauses (after Zheng et al.'s SPB-MaxSAT).
 """
 
-from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -45,25 +44,22 @@ class _Style(NamedTuple):
     most_soft_rise: float = 0.0
 
 
-# A walk that stalls starts again in the next style.
-_WITH_HARD_CLAUSES = (
-    _Style(1.0, 1.001, 1.0, 1e6, 0.02),
-    _Style(10.0, 1.0003, 0.1, 300.0, 0.3),
-    _Style(1.0, 1.001, 0.1, 1e6, 0.1),
-)
+# The first of each pair keeps near valid solutions, and the second roams. Neither is always better.
+_WITH_HARD_CLAUSES = _Style(1.0, 1.001, 1.0, 1e6, 0.02), _Style(10.0, 1.0003, 0.1, 300.0, 0.3)
 _WITHOUT_HARD_CLAUSES = (
-    _Style(1.0, 1.007, 0.0, 2.0, 0.1, 0.03, 0.3),
     _Style(1.0, 1.002, 0.0, 2.0, 0.05, 0.003, 0.4),
+    _Style(1.0, 1.007, 0.0, 2.0, 0.1, 0.03, 0.3),
 )
 
 
-def weigh_clauses(bounds: Bounds) -> Steps:
+def weigh_clauses(bounds: Bounds, roams: bool = False) -> Steps:
     walker = Walker(bounds, METHOD)
-    for style in cycle(_WITH_HARD_CLAUSES if walker.state.hard_count else _WITHOUT_HARD_CLAUSES):
+    style = (_WITH_HARD_CLAUSES if walker.state.hard_count else _WITHOUT_HARD_CLAUSES)[roams]
+    style = style._replace(
+        rise=style.rise * walker.unit, most_emphasis=style.most_emphasis * walker.unit
+    )
+    while True:
         yield walker.restart(style.emphasis)
-        style = style._replace(
-            rise=style.rise * walker.unit, most_emphasis=style.most_emphasis * walker.unit
-        )
         while not walker.has_stalled:
             _walk(walker.state, walker.base_weights, style, walker.random, walker.budget)
             yield walker.report()

@@ -15,10 +15,10 @@ from solver.constrained.literals import signed
 from solver.constrained.sat import SatSolver
 
 METHOD = "core-guided"
-_TRIAL_CONFLICTS = 200
+_TRIAL_CONFLICTS = 50
 _LITERAL_NANOSECONDS = 100
-# Minimising a core may take this many times the work of finding it, plus a millisecond.
-_MINIMISING_EFFORT = 4
+# Minimising a core may take the work of finding it, and this much more.
+_MINIMISING_NANOSECONDS = 1e6
 
 
 def relax_cores(bounds: Bounds) -> Steps:
@@ -125,7 +125,7 @@ class _CoreSearch:
             return core
         doubtful = sorted(core, key=self.weights.__getitem__, reverse=True)
         needed: list[int] = []
-        end = self.sat.work + _MINIMISING_EFFORT * (finding + 1e6)
+        end = self.sat.work + finding + _MINIMISING_NANOSECONDS
         while doubtful and len(doubtful) + len(needed) > 1 and self.sat.work < end:
             literal = doubtful.pop()
             if (yield from self.sat.solve(needed + doubtful, _TRIAL_CONFLICTS)) is False:
@@ -158,7 +158,7 @@ class _CoreSearch:
             core, weight = self.unrelaxed.pop()
             totalizer = ITotalizer([-literal for literal in core], 1, sat.variables)
             sat.variables = totalizer.top_id
-            sat.glucose.append_formula(totalizer.cnf.clauses)
+            sat.minisat.append_formula(totalizer.cnf.clauses)
             yield 100 * _LITERAL_NANOSECONDS * len(core)
             literal = self._allow(totalizer, 1, weight)
             if self.exhausting.is_due():
@@ -181,7 +181,7 @@ class _CoreSearch:
             totalizer.increase(failures, self.sat.variables)
             self.sat.variables = max(self.sat.variables, totalizer.top_id)
             if totalizer.nof_new:
-                self.sat.glucose.append_formula(totalizer.cnf.clauses[-totalizer.nof_new :])
+                self.sat.minisat.append_formula(totalizer.cnf.clauses[-totalizer.nof_new :])
         literal = -int(totalizer.rhs[failures])
         self.weights[literal], self.sums[literal] = weight, (totalizer, failures, weight)
         return literal

@@ -19,7 +19,8 @@ _MOST_COEFFICIENT, _MOST_COST, _MOST_TOTAL, _MOST_COLUMNS = 10**5, 10**6, 10**8,
 _MARGIN = 0.5
 _STEP_NANOSECONDS = 5e6
 # HiGHS calls back about once a node or round of cuts, and gives no other count of its work.
-_CALLBACK_NANOSECONDS, _READ_NANOSECONDS = 200_000, 100
+# These are for each entry of the formula.
+_NODE_NANOSECONDS, _ROOT_NANOSECONDS = 250, 2500
 
 
 def solve_mip(bounds: Bounds) -> Steps:
@@ -39,7 +40,8 @@ def solve_mip(bounds: Bounds) -> Steps:
     def on_progress(event: Any) -> None:
         nonlocal lower, work
         lower = event.data_out.mip_dual_bound
-        work += _CALLBACK_NANOSECONDS + _READ_NANOSECONDS * formula.length
+        each = _NODE_NANOSECONDS if event.data_out.mip_node_count else _ROOT_NANOSECONDS
+        work += each * (1000 + formula.length)
         if found or work > _STEP_NANOSECONDS or thread.is_abandoned:
             event.interrupt(not thread.pause())
 

@@ -4,14 +4,14 @@ from collections.abc import Generator
 from itertools import pairwise
 
 import numpy as np
-from pysat.solvers import Glucose4
+from pysat.solvers import Minisat22
 
 from solver.constrained.bounds import Steps
 from solver.constrained.encodings import decision_diagram, violated_cover
 from solver.constrained.formula import Formula
 from solver.constrained.literals import ClauseList, signed
 
-_BURST_PROPAGATIONS = 50_000
+_BURST_PROPAGATIONS = 200_000
 _CLAUSES_A_STEP = 10_000
 _NODES_A_ROW = 50_000
 _NODES_IN_ALL = 1_000_000
@@ -25,8 +25,9 @@ _NODE_NANOSECONDS = 6_000
 class SatSolver:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self.glucose = Glucose4()
-        self.add = self.glucose.add_clause
+        # Glucose heeds a budget only when it restarts, which can be seconds later.
+        self.minisat = Minisat22()
+        self.add = self.minisat.add_clause
         self.variables = formula.size
         # The last answer: a valid solution, or assumptions that cannot all hold.
         self.bits = np.zeros(formula.size, np.uint8)
@@ -54,7 +55,7 @@ class SatSolver:
             nodes = most if diagram is None else diagram.top - self.variables
             if diagram is not None:
                 self.variables, is_lazy[row] = diagram.top, False
-                self.glucose.append_formula(diagram.clauses)
+                self.minisat.append_formula(diagram.clauses)
             spent += nodes
             yield _NODE_NANOSECONDS * nodes + _LITERAL_NANOSECONDS * (end - start)
         self._lazy_rows = rows.selected(is_lazy)
@@ -82,20 +83,20 @@ class SatSolver:
 
     def prefer(self, bits: np.ndarray) -> None:
         """Decide variables as in this solution, until the search learns otherwise."""
-        self.glucose.set_phases(signed(2 * np.arange(len(bits)) + bits).tolist())
+        self.minisat.set_phases(signed(2 * np.arange(len(bits)) + bits).tolist())
 
     def solve(
         self, assumptions: list[int], conflicts: int | None = None
     ) -> Generator[float, None, bool | None]:
         """Whether the assumptions can all hold; None if that takes more conflicts than allowed."""
         while True:
-            self.glucose.conf_budget(conflicts or -1)
-            self.glucose.prop_budget(_BURST_PROPAGATIONS + 4 * self.variables)
+            self.minisat.conf_budget(conflicts or -1)
+            self.minisat.prop_budget(_BURST_PROPAGATIONS + 4 * self.variables)
             # Expecting an interrupt releases the GIL, and leaves Ctrl-C to Python.
-            answer = self.glucose.solve_limited(assumptions, expect_interrupt=True)
+            answer = self.minisat.solve_limited(assumptions, expect_interrupt=True)
             yield self._count(len(assumptions) + (self.variables if answer else 0))
             if answer is False:
-                self.core = self.glucose.get_core() or []
+                self.core = self.minisat.get_core() or []
                 return False
             if answer and self._take_model():
                 return True
@@ -103,7 +104,7 @@ class SatSolver:
                 return None
 
     def _count(self, literals: int) -> int:
-        counts = self.glucose.accum_stats()
+        counts = self.minisat.accum_stats()
         searched = sum(counts[name] * each for name, each in _NANOSECONDS.items())
         work = searched - self._searched + _CALL_NANOSECONDS + _LITERAL_NANOSECONDS * literals
         self._searched = searched
@@ -112,7 +113,7 @@ class SatSolver:
 
     def _take_model(self) -> bool:
         """Keep the model if it is valid, and otherwise rule it out."""
-        bits = (np.array(self.glucose.get_model()[: self.formula.size]) > 0).astype(np.uint8)
+        bits = (np.array(self.minisat.get_model()[: self.formula.size]) > 0).astype(np.uint8)
         broken = np.flatnonzero(self._lazy_rows.broken(bits)).tolist()
         for row in broken:
             self.add(violated_cover(self._lazy_rows, row, bits))

@@ -3,42 +3,52 @@
 import bisect
 import math
 import pkgutil
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from solver.constrained.bounds import Bounds, Steps
 from solver.constrained.covers.graph import ConflictGraph
 from solver.runtime.clock import start_up
 
-# Beside the local searches, whose shares add up to 1.
-_PROMISING, _DOUBTFUL = 5.0, 0.1
 # A proof is promising if, at its recent pace, it ends within this many times its work so far.
-_HORIZON = 6
-# The work, for each entry of the formula, in which a prover need show no progress.
-_GRACE_NANOSECONDS = 1500
-_MOST_MIP_LENGTH = 3_000_000
+_HORIZON = 2
+# Its work then counts for this little beside the run's other members, which keeps them waiting.
+_PROMISING_DISCOUNT = 0.2
+# The work, for each entry of the formula, in which the SAT solver need show no progress.
+_GRACE_NANOSECONDS, _MOST_GRACE = 1500, 3e8
+# From this much work on, a prover that shows no progress has its least share several times over.
+_LONG_RUN = 1.5e9
+_MOST_MIP_LENGTH, _MOST_MIP_PRODUCTS = 3_000_000, 2000
 _MOST_SWAPPED_VERTICES = 8192
-_MOST_BRANCHED_VERTICES = 1024
 
 
 @dataclass(eq=False)
 class _Turn:
     steps: Steps
-    share: Callable[["_Turn"], float]
+    # Its share while it does well, and otherwise.
+    most: float
+    least: float
+    proves: bool = False
+    grace: float = 0.0
     # Its work over its share; the one that is furthest behind goes next.
     clock: float = 0.0
     work: float = 0.0
     # After each step that narrowed the gap: its work so far, and all that it has narrowed.
     progress: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0)])
 
-    def narrowed_lately(self) -> float:
+    def does_well(self, bounds: Bounds) -> bool:
+        """Judged by what it has narrowed in the later half of its work."""
         earlier = self.progress[bisect.bisect(self.progress, (self.work / 2, math.inf)) - 1]
-        return self.progress[-1][1] - earlier[1]
+        narrowed = self.progress[-1][1] - earlier[1]
+        if not self.proves or bounds.violations:
+            return not self.proves and narrowed > 0
+        return self.work < self.grace or bounds.upper - bounds.lower <= 2 * _HORIZON * narrowed
 
 
 def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> Steps:
     """Stride scheduling, which goes on for as long as the bounds are open."""
-    turns = _line_up(bounds, graph, for_proof)
+    turns = _on_graph(bounds, graph) if graph else _on_formula(bounds)
+    turns += _by_mip(bounds, for_proof)
+    total = 0.0
     while True:
         turn = min(turns, key=lambda one: one.clock)
         lower, upper = bounds.lower, bounds.upper
@@ -46,63 +56,56 @@ def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> 
         work, bounds.work = (counted or 0) + bounds.work + 10_000, 0
         if counted is None or bounds.is_closed:
             turns.remove(turn)
-        elif narrowed := bounds.lower - lower + (0 if upper == math.inf else upper - bounds.upper):
-            turn.progress.append((turn.work + work, turn.progress[-1][1] + narrowed))
-        turn.work += work
-        turn.clock += work / turn.share(turn)
-        yield work
+            yield work
+            continue
+        turn.work, total = turn.work + work, total + work
+        if narrowed := bounds.lower - lower + (0 if upper == math.inf else upper - bounds.upper):
+            turn.progress.append((turn.work, turn.progress[-1][1] + narrowed))
+        does_well = turn.does_well(bounds)
+        share = turn.most if does_well else turn.least
+        if turn.proves and (for_proof or bounds.violations):
+            share = max(share, 2)
+        elif turn.proves and total > _LONG_RUN:
+            share = max(share, 3 * turn.least)
+        turn.clock += work / share
+        yield work * (_PROMISING_DISCOUNT if turn.proves and does_well else 1)
 
 
-def _line_up(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> list[_Turn]:
-    formula = bounds.formula
-    has_rows = bool(len(formula.rows.limits))
-    is_linear = formula.soft.total <= formula.size
-    doubtful = 2.0 if for_proof else _DOUBTFUL
-
-    def prover(name: str, grace: float, least: float, wait: float = 0) -> _Turn:
-        def share(turn: _Turn) -> float:
-            if bounds.is_closed or bounds.violations:
-                return max(1.0, least)
-            is_near = bounds.upper - bounds.lower <= 2 * _HORIZON * turn.narrowed_lately()
-            return (0.4 if graph else _PROMISING) if is_near or turn.work < grace else least
-
-        return _Turn(_started(name, bounds), share, clock=wait)
-
-    def heuristic(name: str, share: float, *more: object) -> _Turn:
-        return _Turn(
-            _started(name, bounds, *more),
-            lambda turn: share * (1 if turn.narrowed_lately() else 0.6),
-        )
-
-    grace = min(1e7 + _GRACE_NANOSECONDS * formula.length, 3e8)
-    if graph:
-        turns = [heuristic("covers.insertion:anneal_cover", 0.5, graph)]
-        if graph.size <= _MOST_SWAPPED_VERTICES:
-            turns.append(heuristic("covers.edge_weighting:swap_vertices", 0.7, graph))
-        turns.append(prover("cores:relax_cores", 0, doubtful / 2, wait=500 * formula.length))
-    elif has_rows:
-        turns = [
-            heuristic("constraint_weighting:weigh_constraints", 1),
-            prover("cores:relax_cores", 0, doubtful, wait=1e7 if formula.prices.any() else 0),
-        ]
-    else:
-        turns = [
-            prover("cores:relax_cores", grace, doubtful),
-            heuristic("clause_weighting:weigh_clauses", 1),
-        ]
-    if formula.length <= _MOST_MIP_LENGTH:
-        if has_rows and is_linear and formula.prices.any():
-            turns.append(prover("mip:solve_mip", math.inf, _PROMISING, wait=300 * formula.length))
-        elif is_linear or formula.soft.total <= 2000:
-            turns.append(
-                prover(
-                    "mip:solve_mip",
-                    0,
-                    doubtful,
-                    wait=(1e9 + 2e4 * formula.length) / (1 + 9 * for_proof),
-                )
-            )
+def _on_graph(bounds: Bounds, graph: ConflictGraph) -> list[_Turn]:
+    wait = 500 * bounds.formula.length
+    turns = [
+        _Turn(_started("covers.insertion:anneal_cover", bounds, graph), 0.6, 0.3),
+        _Turn(_started("cores:relax_cores", bounds), 0.15, 0.03, proves=True, clock=wait),
+    ]
+    if graph.size <= _MOST_SWAPPED_VERTICES:
+        turns.append(_Turn(_started("covers.edge_weighting:swap_vertices", bounds, graph), 1, 0.7))
     return turns
+
+
+def _on_formula(bounds: Bounds) -> list[_Turn]:
+    formula = bounds.formula
+    cores = _Turn(_started("cores:relax_cores", bounds), 8, 0.12, proves=True)
+    if len(formula.rows.limits):
+        cores.clock = 1e7 if formula.prices.any() else 0
+        return [_Turn(_started("constraint_weighting:weigh_constraints", bounds), 1, 0.6), cores]
+    cores.grace = min(1e7 + _GRACE_NANOSECONDS * formula.length, _MOST_GRACE)
+    walks = (_started("clause_weighting:weigh_clauses", bounds, roams) for roams in (False, True))
+    return [cores, *(_Turn(walk, 0.8, 0.25) for walk in walks)]
+
+
+def _by_mip(bounds: Bounds, for_proof: bool) -> list[_Turn]:
+    """HiGHS leads on a linear model. On clauses or a few products, it joins a run that lasts."""
+    formula = bounds.formula
+    is_linear = formula.soft.total <= formula.size
+    if formula.length > _MOST_MIP_LENGTH or not (
+        is_linear or formula.soft.total <= _MOST_MIP_PRODUCTS
+    ):
+        return []
+    steps = _started("mip:solve_mip", bounds)
+    if is_linear and len(formula.rows.limits) and formula.prices.any():
+        return [_Turn(steps, 5, 2, proves=True, clock=300 * formula.length)]
+    wait = (1e9 + 2e4 * formula.length) / (10 if for_proof else 1)
+    return [_Turn(steps, 2, 0.12, proves=True, clock=wait)]
 
 
 def _started(name: str, *arguments: object) -> Steps:

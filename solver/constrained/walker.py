@@ -10,7 +10,7 @@ _READ_NANOSECONDS = 3.5
 # The median soft weight. None counts for more than this many medians.
 _MEDIAN_WEIGHT = 2**20
 # A walk has stalled after this many steps without a gain, plus so many times the steps before.
-_LEAST_PATIENCE, _PATIENCE = 12, 2
+_LEAST_PATIENCE, _PATIENCE = 30, 3
 
 
 class Walker:
