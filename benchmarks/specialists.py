@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import clause_families
 import quadratic_families
 from family import Case, Family, Outcome, Peer, command_peer
 
@@ -24,7 +25,9 @@ from solver.problems.readers import read_problem
 from solver.search.run import solve
 from solver.search.settings import Settings
 
-FAMILIES = {family.name: family for family in quadratic_families.FAMILIES}
+FAMILIES = {
+    family.name: family for family in [*clause_families.FAMILIES, *quadratic_families.FAMILIES]
+}
 
 
 def ours(algorithm: str) -> Peer:

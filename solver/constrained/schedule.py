@@ -76,6 +76,9 @@ def _on_graph(bounds: Bounds, graph: ConflictGraph) -> list[_Turn]:
     turns = [
         _Turn(_started("covers.insertion:anneal_cover", bounds, graph), 0.6, 0.3),
         _Turn(_started("cores:relax_cores", bounds), 0.15, 0.03, proves=True, clock=wait),
+        _Turn(
+            _started("covers.branching:branch_on_components", bounds, graph), 0.1, 0.1, proves=True
+        ),
     ]
     if graph.size <= _MOST_SWAPPED_VERTICES:
         turns.append(_Turn(_started("covers.edge_weighting:swap_vertices", bounds, graph), 1, 0.7))

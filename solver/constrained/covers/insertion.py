@@ -1,6 +1,7 @@
 """Annealing over independent sets: a vertex is inserted, and its chosen neighbours make way.
 
-Each move costs only its neighbourhood, so every part of a huge graph improves at once.
+Each move costs only its neighbourhood, and every few sweeps the best set takes whichever parts
+are better. So all of a huge graph improves at once, and no budget has to be known.
 """
 
 from itertools import count
@@ -14,14 +15,15 @@ from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
 
 METHOD = "cover annealing"
-# As shares of a chosen vertex's typical weight.
-_HOT, _COLD = 0.22, 0.11
+# As shares of a chosen vertex's mean weight. Unequal weights differ by less, so they cool further.
+_HOT, _COLD, _COLD_IF_WEIGHTED = 0.195, 0.13, 0.04
 # Keeps most even swaps from being made, which successive sweeps would otherwise undo in turn.
-_RELUCTANCE = 1.0
-_FIRST_SWEEPS, _GROWTH = 24, 2.5
+_RELUCTANCE = 0.75
+_FIRST_SWEEPS, _GROWTH = 24, 3
+_SWEEPS_A_MERGE = 16
 _OUT_OF_REACH = 1 << 61
 _NOISE = 4096
-_VISIT_NANOSECONDS, _MOVE_NANOSECONDS, _READ_NANOSECONDS = 1, 25, 1
+_VISIT_NANOSECONDS, _MOVE_NANOSECONDS = 1, 45
 
 
 class _Packing(NamedTuple):
@@ -40,19 +42,21 @@ def anneal_cover(bounds: Bounds, graph: ConflictGraph) -> Steps:
         np.zeros(graph.size, np.uint8), -graph.weights, noise, random_state(bounds.seed)
     )
     _insert_all(graph, state, np.flatnonzero(bounds.best))
-    typical = graph.weights[state.chosen > 0].mean() * (1 if np.ptp(graph.weights) == 0 else 0.5)
+    typical = graph.weights[state.chosen > 0].mean()
+    cold = _COLD_IF_WEIGHTED if np.ptp(graph.weights) else _COLD
+    best, held = bounds.best.copy(), bounds.best
     for cycle in count():
-        sweeps = int(_FIRST_SWEEPS * _GROWTH ** min(cycle, 10))
-        temperatures = typical * np.append(np.geomspace(_HOT, _COLD, sweeps), np.zeros(4))
+        sweeps = _FIRST_SWEEPS * _GROWTH ** min(cycle, 8)
+        temperatures = typical * np.append(np.geomspace(_HOT, cold, sweeps), np.zeros(4))
         while len(temperatures):
-            done, work = _sweep(graph, state, temperatures, int(bounds.step_nanoseconds))
+            if bounds.best is not held:
+                best, held = bounds.best.copy(), bounds.best
+            done, work = _anneal(graph, state, best, temperatures, int(bounds.step_nanoseconds))
+            if graph.weights @ best > graph.weights @ held:
+                bounds.offer(best, METHOD)
             temperatures = temperatures[done:]
             bounds.flips += done * graph.size
             yield work
-        merged = bounds.best.copy()
-        if _merge(graph, state.chosen, merged):
-            bounds.offer(merged, METHOD)
-        yield 5 * (graph.size + len(graph.neighbours))
 
 
 @kernel
@@ -73,24 +77,30 @@ def _toggle(graph: ConflictGraph, state: _Packing, vertex: int | np.uint32) -> i
 
 
 @kernel
-def _sweep(
-    graph: ConflictGraph, state: _Packing, temperatures: np.ndarray, budget: int
+def _anneal(
+    graph: ConflictGraph, state: _Packing, best: np.ndarray, temperatures: np.ndarray, budget: int
 ) -> tuple[int, int]:
     """One sweep at each temperature, until the budget is spent: how many, and their work."""
-    size, work, done = len(state.chosen), 0, 0
+    work = done = 0
+    is_open, group = np.empty(len(best), np.bool_), np.empty(len(best), np.int32)
     while done < len(temperatures) and work < budget:
-        temperature = temperatures[done]
-        for first in range(0, size, _NOISE):
-            noise = state.noise[random_below(state.random, _NOISE) :]
-            losses = state.losses[first : first + _NOISE]
-            for index in range(len(losses)):
-                if losses[index] <= temperature * noise[index]:
-                    work += _MOVE_NANOSECONDS + _READ_NANOSECONDS * _insert(
-                        graph, state, first + index
-                    )
-        work += _VISIT_NANOSECONDS * size
+        work += _sweep(graph, state, temperatures[done])
         done += 1
+        if done % _SWEEPS_A_MERGE == 0 or done == len(temperatures) or work >= budget:
+            work += _merge(graph, state.chosen, best, is_open, group)
     return done, work
+
+
+@inline
+def _sweep(graph: ConflictGraph, state: _Packing, temperature: float) -> int:
+    work = _VISIT_NANOSECONDS * len(state.chosen)
+    for first in range(0, len(state.chosen), _NOISE):
+        noise = state.noise[random_below(state.random, _NOISE) :]
+        losses = state.losses[first : first + _NOISE]
+        for index in range(len(losses)):
+            if losses[index] <= temperature * noise[index]:
+                work += _MOVE_NANOSECONDS + _insert(graph, state, first + index)
+    return work
 
 
 @inline
@@ -104,11 +114,18 @@ def _insert(graph: ConflictGraph, state: _Packing, vertex: int) -> int:
     return reads + _toggle(graph, state, vertex)
 
 
-@kernel
-def _merge(graph: ConflictGraph, chosen: np.ndarray, best: np.ndarray) -> bool:
-    """Partition crossover: `best` takes each connected difference that gains weight."""
-    is_open, group = chosen != best, np.empty(len(best), np.int32)
-    has_gained = False
+@inline
+def _merge(
+    graph: ConflictGraph,
+    chosen: np.ndarray,
+    best: np.ndarray,
+    is_open: np.ndarray,
+    group: np.ndarray,
+) -> int:
+    """Partition crossover: `best` takes each connected difference that loses no weight."""
+    work = 2 * len(best)
+    for vertex in range(len(best)):
+        is_open[vertex] = chosen[vertex] != best[vertex]
     for first in range(len(best)):
         if not is_open[first]:
             continue
@@ -117,13 +134,13 @@ def _merge(graph: ConflictGraph, chosen: np.ndarray, best: np.ndarray) -> bool:
         while done < found:
             vertex = group[done]
             done += 1
+            work += 20 + graph.starts[vertex + 1] - graph.starts[vertex]
             gain += graph.weights[vertex] if chosen[vertex] else -graph.weights[vertex]
             for other in graph.neighbours[graph.starts[vertex] : graph.starts[vertex + 1]]:
                 if is_open[other]:
                     is_open[other], group[found] = False, other
                     found += 1
-        if gain > 0:
-            has_gained = True
+        if gain >= 0:
             for vertex in group[:found]:
                 best[vertex] ^= 1
-    return has_gained
+    return work

@@ -1,0 +1,116 @@
+"""Whole runs, as users start them."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from solver.problems import families
+from solver.problems.constraints import Constraints
+from solver.problems.problem import Clauses, Problem, Tables
+from solver.problems.readers import read_problem
+from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
+from solver.search.run import solve
+from solver.search.settings import Settings
+from tests.problems.oracles import solutions
+
+PROVERS = pytest.mark.parametrize("algorithm", ["hybrid", "exact"])
+
+
+def knapsack(items=80, limits=8):
+    """Too hard to prove in a moment."""
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 1000, (limits, items))
+    worths = sizes.mean(axis=0).round() + random.integers(500, size=items)
+    return Problem(
+        size=items,
+        tables=Tables.of(([item], [0, worth]) for item, worth in enumerate(worths)),
+        constraints=Constraints.of((dict(enumerate(row)), None, row.sum() // 4) for row in sizes),
+    )
+
+
+@PROVERS
+def test_weights_past_a_float_s_precision_are_told_apart(algorithm):
+    heavy = 2**62
+    clauses = Clauses.of(
+        [([1, 2, 3], None), ([-1], heavy + 2), ([-2], heavy + 1), ([-3], heavy + 3)]
+    )
+    result = solve(Problem(size=3, sense="min", clauses=clauses), Settings(algorithm=algorithm))
+    assert (result.best, result.proved) == (heavy + 1, True)
+
+
+@PROVERS
+def test_one_huge_weight_does_not_hide_the_others(algorithm):
+    random = np.random.default_rng(3)
+    edges, costs = random.integers(40, size=(70, 2)), random.integers(1, 4, 40) + 0.5
+    edges = edges[edges[:, 0] != edges[:, 1]]
+    covers = (families.vertex_cover(40, edges, np.append(big, costs[1:])) for big in (1e3, 1e15))
+    plain, huge = (solve(cover, Settings(algorithm=algorithm)) for cover in covers)
+    assert (huge.best, huge.proved) == (plain.best, True)
+
+
+@PROVERS
+def test_infeasibility_is_said_with_the_constraint_to_blame(algorithm):
+    def model(*rows):
+        return Problem(size=30, constraints=Constraints.of(rows, ["cover", "budget"]))
+
+    every = dict.fromkeys(range(30), 1)
+    with pytest.raises(InputError, match="all constraints: cover can never hold"):
+        solve(model((every, 31, None), (every, None, 9)), Settings(algorithm=algorithm))
+    with pytest.raises(InputError, match=r"no solution satisfies all constraints$"):
+        solve(model((every, 10, None), (every, None, 9)), Settings(algorithm=algorithm))
+
+
+def test_a_quadratic_objective_under_a_count_reaches_its_optimum():
+    pairs = np.column_stack(np.triu_indices(16))
+    weights = np.random.default_rng(0).normal(size=len(pairs))
+    count = Constraints.of([(dict.fromkeys(range(16), 1), 5, 5)])
+    problem = replace(families.qubo(16, pairs, weights, "min"), constraints=count)
+    every = solutions(16)
+    values = every[every.sum(axis=1) == 5][:, pairs].all(axis=2) @ weights
+    result = solve(problem)
+    assert (result.best, result.proved) == (pytest.approx(values.min()), True)
+
+
+def test_a_run_with_highs_in_it_repeats_and_leaves_no_thread_behind():
+    before = set(threading.enumerate())
+    settings = Settings(generations=40, time_limit=None)
+    first, second = (solve(knapsack(), settings) for _ in range(2))
+    assert first.trace["best"].tolist() == second.trace["best"].tolist()
+    assert first.violations == 0
+    assert not first.proved
+    for thread in set(threading.enumerate()) - before:
+        thread.join(20)
+        assert not thread.is_alive()
+
+
+def test_a_stopped_run_keeps_its_best_and_claims_nothing():
+    progress = Progress()
+
+    def watch(point, _):
+        if point.generation == 30:
+            progress.cancel()
+
+    result = solve(knapsack(), Settings(algorithm="exact"), progress=progress, watch=watch)
+    assert (result.ending, result.proved, result.violations) == ("stopped", False, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "optimum"),
+    [
+        ("hard/factor-17-487.wcnf", 17),
+        ("hard/large_industrial.wcnf", 68_974),
+        ("hard/large_weights.wcnf", 90_912),
+        ("hard/s15850.cnf", 1),
+        ("hard/s3-3-3-2pb.wcnf", 36),
+        ("hard/satellite02ac.wcsp.wcnf", 1611),
+        ("instances/wcnf/brock200_4.clq.wcnf.xz", 183),
+        ("models/garden9x9.opb", 20),
+        ("models/normalized-j3025_1-sat.opb", 0),
+    ],
+)
+def test_the_default_proves_published_optima(shared, name, optimum):
+    result = solve(read_problem(shared / name))
+    assert (result.best, result.proved) == (optimum, True)
