@@ -1,5 +1,8 @@
+from .advisor.evaluation import evaluate as evaluate
 from .advisor.objective import Objective as Objective
 from .advisor.optimisers.run import minimise as minimise
+from .advisor.recommendation import recommend as recommend
+from .advisor.studies import read_study as read_study
 from .context.context import Context as Context
 from .context.formats import read_context as read_context
 from .context.formats import read_many_valued as read_many_valued

@@ -8,6 +8,9 @@ import numpy as np
 
 from fca.advisor.features import Feature
 
+# (feature, lowest position, highest position), where either end may be infinite.
+Condition = tuple[int, float, float]
+
 
 class Claim(NamedTuple):
     """What a rule may conclude of an algorithm; `holds` is (cases, algorithms)."""
@@ -17,12 +20,26 @@ class Claim(NamedTuple):
     holds: np.ndarray
 
 
+class Outcomes(NamedTuple):
+    """Results as a user thinks of them, (cases, algorithms): how often and at what cost.
+
+    A cost is that of the successes, or NaN. `is_gap` says that it is a distance to the best.
+    """
+
+    unit: str
+    solved: np.ndarray
+    costs: np.ndarray
+    is_gap: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """`positions` is (cases, features) and `losses` is (cases, algorithms); NaN is unknown.
 
     Cases of one group, such as a function in several dimensions, are not independent evidence:
     they are sampled and held out together. `noun` is what the groups are, in the plural.
+    `log_offset` marks losses that span magnitudes, such as runtimes: it is added before a log.
+    `is_noisy` marks losses that are a few runs on one instance, not means over many.
     """
 
     features: tuple[Feature, ...]
@@ -33,6 +50,9 @@ class Cases:
     labels: np.ndarray
     claims: tuple[Claim, ...]
     noun: str
+    outcomes: Outcomes | None = None
+    log_offset: float | None = None
+    is_noisy: bool = False
 
     def take(self, rows: np.ndarray) -> "Cases":
         return replace(
@@ -42,6 +62,10 @@ class Cases:
             groups=self.groups[rows],
             labels=self.labels[rows],
             claims=tuple(claim._replace(holds=claim.holds[rows]) for claim in self.claims),
+            outcomes=self.outcomes
+            and self.outcomes._replace(
+                solved=self.outcomes.solved[rows], costs=self.outcomes.costs[rows]
+            ),
         )
 
     @cached_property
@@ -58,6 +82,14 @@ class Cases:
         usual = np.nanmean(self.losses, axis=1, keepdims=True)
         offsets = np.nansum(self.losses - usual, axis=0) / np.maximum(self.was_run.sum(axis=0), 1)
         return np.where(self.was_run, self.losses, usual + np.maximum(offsets, 0))
+
+    @cached_property
+    def regrets(self) -> np.ndarray:
+        """How far each algorithm is behind a case's best, on a scale on which cases compare."""
+        losses = self.filled
+        if self.log_offset is not None:
+            losses = np.log10(losses + self.log_offset)
+        return np.asarray(losses - losses.min(axis=1, keepdims=True))
 
     @cached_property
     def single_best(self) -> int:

@@ -1,93 +1,96 @@
-"""Discovering features: exploration of the dual context, and signs that one is missing."""
+"""Discovering features by attribute exploration of the dual context."""
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import combinations, count, groupby
-from typing import Any, NamedTuple
-
-import numpy as np
+from dataclasses import replace
+from itertools import count
+from typing import Any
 
 from fca.advisor.bbob import BBOB_FEATURES, function_title
-from fca.advisor.evaluation import Evaluation, evaluate
-from fca.advisor.features import YES_NO, Feature, FeatureTable, plain_word
-from fca.advisor.knowledge import (
-    DIMENSION,
-    Knowledge,
-    read_document,
-    saved_features,
-    write_document,
-)
+from fca.advisor.differences import DISCOVERED
+from fca.advisor.features import NO_FEATURES, YES_NO, Feature, FeatureTable, plain_word
+from fca.advisor.knowledge import DIMENSION, AnyKnowledge
+from fca.advisor.lookalikes import lookalikes
+from fca.advisor.performance.library import Library
+from fca.advisor.thresholds import conditions, meets
 from fca.context.context import Context
 from fca.exploration.session import Exploration
 from fca.exploration.wording import Wording
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Progress
-from solver.store.workspace import Workspace
 
-WORDING = Wording(
-    "function",
-    "functions",
-    "feature",
-    "features",
-    question="Does every feature of {premise} also hold for {conclusion}?",
-)
-# In log10 pERT: sharing an algorithm costs two functions at least 12%.
-LEAST_REGRET = 0.05
+# A person can mark no more problems than this for each answer.
+MOST_PROBLEMS = 24
+_QUESTION = "Does every feature of {premise} also hold for {conclusion}?"
 
 
-def feature_context(functions: FeatureTable) -> Context:
-    """Functions by the values of their features."""
-    sets = {
-        function_title(function): [
-            f"{feature.label}: {row[feature.name]}"
-            for feature in functions.features
-            if feature.name in row
-        ]
-        for function, row in functions.values.items()
-    }
-    return Context.from_sets(sets)
+class SessionChanged(InputError):
+    """Another window or command has saved the session since it was opened here."""
 
 
 class Discovery:
-    """An exploration whose items are functions, and whose counterexamples are new features."""
+    """An exploration whose items are problems, and whose counterexamples are new features."""
 
-    def __init__(self, functions: FeatureTable) -> None:
-        self.start = functions
-        self.exploration = Exploration(feature_context(functions), "objects", wording=WORDING)
+    def __init__(self, start: FeatureTable, on_bbob: bool = True) -> None:
+        self.start, self.on_bbob = start, on_bbob
+        sets = {
+            function_title(problem) if on_bbob else problem: [
+                f"{each.label}: {row[each.name]}" for each in start.features if each.name in row
+            ]
+            for problem, row in start.values.items()
+        }
+        noun = "function" if on_bbob else "problem"
+        wording = Wording(noun, f"{noun}s", "feature", "features", question=_QUESTION)
+        self.exploration = Exploration(Context.from_sets(sets), "objects", wording=wording)
         # The features that this discovery has saved, and so may change or take back.
         self.saved_names: set[str] = set()
-        self._functions = dict(zip(self.exploration.items, functions.values, strict=True))
+        # Names the saved state that this session continues or replaces.
+        self.revision: str | None = None
+        self._problems = dict(zip(self.exploration.items, start.values, strict=True))
 
-    def function(self, item: str) -> str:
-        """The function that the exploration calls `item`."""
-        return self._functions[item]
+    @classmethod
+    def of(cls, knowledge: AnyKnowledge) -> "Discovery":
+        """Outside BBOB: on the problems that look most alike, by their decisive thresholds."""
+        if knowledge.on_bbob:
+            return cls(knowledge.features)
+        cases = knowledge.selector.cases
+        first_rows = {name: row for row, name in reversed([*enumerate(cases.groups.tolist())])}
+        alike = [problem for pair in lookalikes(knowledge) for problem in pair[:2]]
+        problems = [*dict.fromkeys([*alike, *sorted(first_rows)])][:MOST_PROBLEMS]
+        met = {
+            cases.features[each[0]].between(*each[1:]): meets(cases.positions, each)
+            for each in conditions(cases)
+            if cases.features[each[0]] is not DIMENSION
+        }
+        values = {p: {words: "yes" for words in met if met[words][first_rows[p]]} for p in problems}
+        taken = [each for each in knowledge.features.features if each.name not in met]
+        return cls(FeatureTable((*taken, *(Feature(w, YES_NO) for w in met)), values), False)
 
-    def item(self, function: str) -> str:
-        """What the exploration calls a function, which is given as 3 or f3."""
-        for item, own in self._functions.items():
-            if function.casefold() in (own.casefold(), f"f{own}"):
+    def problem(self, item: str) -> str:
+        """The problem that the exploration calls `item`."""
+        return self._problems[item]
+
+    def item(self, problem: str) -> str:
+        """What the exploration calls a problem; one of BBOB's is given as 3 or f3."""
+        for item, own in self._problems.items():
+            if problem.casefold() in (own.casefold(), f"f{own}"):
                 return item
-        raise InputError(f"there is no function {function!r} in this exploration")
+        raise InputError(f"there is no problem {problem!r} in this exploration")
 
     @property
     def new_features(self) -> FeatureTable:
         """One whose name is in use gets a number, so that it replaces no other."""
-        table = FeatureTable((), {})
+        table = NO_FEATURES
+        built_in = (DIMENSION, *BBOB_FEATURES.features * self.on_bbob)
         for example in self.exploration.examples:
-            others = (DIMENSION, *BBOB_FEATURES.features, *self.start.features, *table.features)
-            taken = {plain_word(feature.name) for feature in others}
+            taken = {plain_word(f.name) for f in (*built_in, *self.start.features, *table.features)}
             names = (f"{example.name} ({n})" if n > 1 else example.name for n in count(1))
             name = next(name for name in names if plain_word(name) not in taken)
-            values = {self.function(item): "no" for item in example.lacks or ()}
-            values |= {self.function(item): "yes" for item in example.has}
-            table = table.with_feature(Feature(name, YES_NO, "A feature you discovered."), values)
+            values = {self.problem(item): "no" for item in example.lacks or ()}
+            values |= {self.problem(item): "yes" for item in example.has}
+            table = table.joined(FeatureTable.of_feature(Feature(name, YES_NO, DISCOVERED), values))
         return table
 
-    @property
-    def functions(self) -> FeatureTable:
-        return self.start.joined(self.new_features)
-
-    def saver(self) -> Callable[[Workspace], None]:
+    def saver(self) -> Callable[[Library], None]:
         """What saves the session as it is now, even once further answers have changed it.
 
         Its features are saved with it, and one whose answer was undone goes away.
@@ -96,105 +99,41 @@ class Discovery:
         names = {feature.name for feature in new.features}
         session = {"start": self.start.to_dict(), "exploration": self.exploration.to_dict()}
 
-        def save(workspace: Workspace) -> None:
-            others = saved_features(workspace)
+        def with_new(saved: FeatureTable) -> FeatureTable:
             for name in self.saved_names:
-                others = others.without(name)
-            features = others.joined(new)
-            if len(features.features) < len(others.features) + len(new.features):
+                saved = saved.without(name)
+            features = saved.joined(new)
+            if len(features.features) < len(saved.features) + len(new.features):
                 raise InputError("a feature of that name is saved already; undo, and rename it")
+            return replace(features, values={p: row for p, row in features.values.items() if row})
+
+        def save(library: Library) -> None:
+            with_new(library.features)
             # In this order, a crash leaves no saved feature that the session cannot take back.
-            self.saved_names |= names
-            write_document(workspace, "discovery", session | {"saved": sorted(self.saved_names)})
-            write_document(workspace, "features", features.to_dict())
+            self._store(library, session, self.saved_names | names)
+            library.edit_features(with_new)
             if self.saved_names != names:
-                self.saved_names = set(names)
-                write_document(workspace, "discovery", session | {"saved": sorted(names)})
+                self._store(library, session, names)
 
         return save
 
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Discovery":
-        discovery = cls(FeatureTable.from_dict(data["start"]))
-        discovery.exploration = Exploration.from_dict(data["exploration"])
-        discovery.saved_names = set(data["saved"])
-        return discovery
+    def _store(self, library: Library, session: dict[str, Any], names: set[str]) -> None:
+        revision = secrets.token_hex(8)
+
+        def change(stored: dict[str, Any] | None) -> dict[str, Any]:
+            if stored and stored.get("revision") != self.revision:
+                raise SessionChanged("these questions were answered elsewhere in the meantime")
+            return session | {"saved": sorted(names), "revision": revision, "bbob": self.on_bbob}
+
+        library.edit("discovery", change)
+        self.revision, self.saved_names = revision, set(names)
 
 
-def save_discovery(workspace: Workspace, discovery: Discovery) -> None:
-    discovery.saver()(workspace)
-
-
-def resume_discovery(workspace: Workspace, functions: FeatureTable) -> Discovery:
-    """The saved session, or a new one on these functions if there is none."""
-    saved = read_document(workspace, "discovery")
-    return Discovery.from_dict(saved) if saved else Discovery(functions)
-
-
-class Conflict(NamedTuple):
-    """`regret` is the mean log10 pERT that the two lose by having to share one algorithm."""
-
-    first: str
-    second: str
-    first_winner: str
-    second_winner: str
-    regret: float
-
-    @property
-    def text(self) -> str:
-        first, second = function_title(self.first), function_title(self.second)
-        return (
-            f"{first} and {second} share every feature, yet {self.first_winner} wins on the first"
-            f" and {self.second_winner} on the second. One algorithm for both costs"
-            f" {10**self.regret:,.1f} times as much."
-        )
-
-
-def conflicts(knowledge: Knowledge) -> list[Conflict]:
-    """Functions that share all features yet differ in the winner, the costliest first."""
-    cases = knowledge.cases
-
-    def features_of(function: str) -> str:
-        return repr(sorted(knowledge.functions.values[function].items()))
-
-    rows: dict[str, dict[float, int]] = {}
-    for row, function in enumerate(cases.groups.tolist()):
-        if knowledge.functions.values.get(function):
-            rows.setdefault(function, {})[cases.positions[row, -1]] = row
-    found = []
-    for _, alike in groupby(sorted(rows, key=features_of), features_of):
-        for pair in combinations(alike, 2):
-            if not (dimensions := rows[pair[0]].keys() & rows[pair[1]].keys()):
-                continue
-            means = cases.filled[[[rows[each][d] for d in dimensions] for each in pair]].mean(
-                axis=1
-            )
-            regret = float(means.mean(axis=0).min() - means.min(axis=1).mean())
-            if regret >= LEAST_REGRET:
-                first, second = (cases.algorithms[at] for at in np.argmin(means, axis=1))
-                found.append(Conflict(*pair, first, second, regret))
-    return sorted(found, key=lambda conflict: -conflict.regret)
-
-
-@dataclass(frozen=True)
-class Effect:
-    without: Evaluation
-    with_it: Evaluation
-    text: str
-
-
-def feature_effect(knowledge: Knowledge, name: str, progress: Progress | None = None) -> Effect:
-    """Whether a feature improves the advice on held-out functions."""
-    label = knowledge.functions.feature(name).label
-    without = evaluate(replace(knowledge, functions=knowledge.functions.without(name)), progress)
-    with_it = evaluate(knowledge, progress)
-    before, after = round(without.gap_closed, 2), round(with_it.gap_closed, 2)
-    verdict = "improved" if after > before else "got worse" if after < before else "did not change"
-    text = (
-        f"With “{label}”, held-out advice {verdict}: it closes {after:.2f} of the gap, against"
-        f" {before:.2f} without."
-    )
-    low, high = with_it.interval
-    if before != after and low <= before <= high:
-        text += f" Chance could explain this: the 95% interval is {low:.2f} to {high:.2f}."
-    return Effect(without, with_it, text)
+def resume_discovery(library: Library, knowledge: AnyKnowledge) -> Discovery:
+    """The study's saved session, or a new one if there is none."""
+    if not (saved := library.read("discovery")):
+        return Discovery.of(knowledge)
+    discovery = Discovery(FeatureTable.from_dict(saved["start"]), saved.get("bbob", True))
+    discovery.exploration = Exploration.from_dict(saved["exploration"])
+    discovery.saved_names, discovery.revision = set(saved["saved"]), saved.get("revision")
+    return discovery

@@ -1,4 +1,4 @@
-"""Scoring the advisor on functions that it has not seen."""
+"""Scoring the advisor on problems that it has not seen."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.knowledge import Knowledge, scenario_cases
-from fca.advisor.performance.scenario import TIMEOUT_FACTOR, Scenario
+from fca.advisor.knowledge import AnyKnowledge, Knowledge, Place
+from fca.advisor.performance.scenario import TIMEOUT_FACTOR
 from fca.advisor.performance.table import Function
-from fca.advisor.selector import learn
+from fca.advisor.selector import batches, learn
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
 RESAMPLES = 2000
-# Past this many functions they are held out in batches; a scenario without folds gets ten.
-MAX_FOLDS = 100
-SCENARIO_FOLDS = 10
+# Past this many problems they are held out in folds.
+MOST_HELD_OUT_SINGLY = 30
+FOLDS = 10
 
 
 class Pick(NamedTuple):
@@ -29,8 +29,9 @@ class Pick(NamedTuple):
 class Evaluation:
     """`gap_closed` is 0 for the single best and 1 for the best choice in every case.
 
-    `interval` is its 95% bootstrap interval over functions. The losses are means. Where the
+    `interval` is its 95% bootstrap interval over problems. The losses are means. Where the
     single best was not run, the next best stands in; `departures` are the choices that differ.
+    `falls_back` says that advice from the whole study is always its single best.
     """
 
     gap_closed: float
@@ -41,12 +42,17 @@ class Evaluation:
     virtual_best_loss: float
     departures: int
     choices: list[Pick]
+    falls_back: bool = False
 
     def __str__(self) -> str:
         return (
-            f"On held-out cases the advice closes {self.gap_closed:.2f} of the gap between the"
-            f" single best algorithm, {self.single_best}, and a perfect choice"
-            " (95% interval {:.2f} to {:.2f}).".format(*self.interval)
+            (
+                f"On held-out cases the advice closes {self.gap_closed:.2f} of the gap between the"
+                f" single best algorithm, {self.single_best}, and a perfect choice"
+                " (95% interval {:.2f} to {:.2f}).".format(*self.interval)
+            )
+            + f" The rules are not clearly better, so the advice is {self.single_best}."
+            * self.falls_back
         )
 
 
@@ -58,29 +64,27 @@ class CrossValidation:
     """
 
     cases: Cases
-    places: list[tuple[Function, int | None]]
+    places: list[Place]
     folds: np.ndarray
     losses: np.ndarray
     charged: np.ndarray
 
     @classmethod
-    def of(cls, knowledge: Knowledge | Scenario) -> "CrossValidation":
-        if isinstance(knowledge, Scenario):
-            return cls._of_scenario(knowledge)
-        cases, losses = knowledge.cases, knowledge.scores.loss[:, knowledge.scored].T
-        places = [knowledge.table.cases[column] for column in knowledge.scored]
-        return cls(cases, [*places], cases.group_numbers % MAX_FOLDS, losses, losses)
-
-    @classmethod
-    def _of_scenario(cls, scenario: Scenario) -> "CrossValidation":
-        cases = scenario_cases(scenario)
-        folds = scenario.folds
-        if not folds.any():
-            folds = np.random.default_rng(0).permutation(len(folds)) % SCENARIO_FOLDS
-        charged = cases.losses + np.nan_to_num(scenario.feature_costs)[:, None]
-        charged[charged > scenario.cutoff] = TIMEOUT_FACTOR * scenario.cutoff
-        places: list[tuple[Function, int | None]] = [(name, None) for name in scenario.instances]
-        return cls(cases, places, folds, cases.losses, charged)
+    def of(cls, knowledge: AnyKnowledge) -> "CrossValidation":
+        cases = knowledge.cases
+        groups = int(cases.group_numbers.max()) + 1
+        turns = np.random.default_rng(0).permutation(groups)
+        folds = (turns if groups <= MOST_HELD_OUT_SINGLY else turns % FOLDS)[cases.group_numbers]
+        if isinstance(knowledge, Knowledge):
+            losses = knowledge.scores.loss[:, knowledge.scored].T
+            return cls(cases, knowledge.places, folds, losses, losses)
+        scenario, charged = knowledge.scenario, cases.losses
+        if scenario.folds.any():
+            folds = scenario.folds[knowledge.scored]
+        if scenario.sense == "runtime" and scenario.feature_costs.any():
+            charged = charged + np.nan_to_num(scenario.feature_costs)[knowledge.scored, None]
+            charged[charged > scenario.cutoff] = TIMEOUT_FACTOR * scenario.cutoff
+        return cls(cases, knowledge.places, folds, cases.losses, charged)
 
     def score(self, chosen: np.ndarray) -> Evaluation:
         """Score a choice for each case against the single best of all cases, in hindsight."""
@@ -112,8 +116,16 @@ def _share(gains: np.ndarray, gaps: np.ndarray) -> float:
     return float(gains.sum() / gaps.sum()) if gaps.any() else 0.0
 
 
-def evaluate(knowledge: Knowledge | Scenario, progress: Progress | None = None) -> Evaluation:
-    """Hold out each function in turn, or each fold of a scenario, and learn from the rest."""
+def evaluate(knowledge: AnyKnowledge, progress: Progress | None = None) -> Evaluation:
+    """Score a study's advice on problems that it has not learned from.
+
+    Args:
+        knowledge: a study, such as `read_study` gives.
+        progress: takes reports, and can cancel.
+
+    Example:
+        print(evaluate(read_study("runtimes.csv")).gap_closed)
+    """
     progress = progress or Progress()
     validation = CrossValidation.of(knowledge)
     cases, folds = validation.cases, np.unique(validation.folds)
@@ -125,6 +137,8 @@ def evaluate(knowledge: Knowledge | Scenario, progress: Progress | None = None) 
         progress.report(f"Holding out {cases.noun}", done, len(folds))
         held = validation.folds == fold
         selector = learn(cases.take(~held))
-        expected = selector.expected(selector.trees.case_weights(cases.positions[held]))
-        chosen[held] = selector.choose(expected, cases.was_run[held])
-    return validation.score(chosen)
+        for rows in batches(np.flatnonzero(held), cases):
+            chosen[rows] = selector.choose(
+                selector.weights(cases.positions[rows]), cases.was_run[rows]
+            )
+    return replace(validation.score(chosen), falls_back=bool(np.isinf(knowledge.selector.margin)))

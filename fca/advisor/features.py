@@ -1,13 +1,16 @@
-"""Features of functions: ordered levels or numbers, any of which may be unknown."""
+"""Features of problems: numbers or words, any of which may be unknown."""
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from fca.context.ordering import natural_order
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import AmbiguousNumber, parse_number
 
 Value = str | float
 Values = Mapping[str, Value]
@@ -25,11 +28,12 @@ def plain_word(text: str) -> str:
 
 @dataclass(frozen=True)
 class Feature:
-    """`levels` go from low to high; a feature without levels is a number."""
+    """A feature without `levels` is a number. Levels go from low to high, if they are `ordered`."""
 
     name: str
     levels: tuple[str, ...] = ()
     description: str = ""
+    ordered: bool = True
 
     @property
     def label(self) -> str:
@@ -37,18 +41,39 @@ class Feature:
 
     def position(self, value: Value | None) -> float:
         """A number, or the index of a level; NaN for unknown."""
+        if isinstance(value, float) and not self.levels:
+            return value
         word = "" if value is None else plain_word(str(value))
-        levels = [plain_word(level) for level in self.levels]
-        if word in levels:
-            return levels.index(word)
+        if word in self._places:
+            return self._places[word]
         if word in UNKNOWN_WORDS:
             return math.nan
-        if levels:
+        if self.levels:
             raise InputError(f"{self.label} is one of {', '.join(self.levels)}, not {value!r}")
         try:
-            return float(word)
-        except ValueError:
+            return parse_number(word, None if "," in word else ".")
+        except AmbiguousNumber:
+            raise
+        except InputError:
             raise InputError(f"{self.label} is a number, not {value!r}") from None
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {plain_word(level): at for at, level in enumerate(self.levels)}
+
+    def text(self, position: float) -> str:
+        if math.isnan(position):
+            return "unknown"
+        return self.levels[int(position)] if self.levels else f"{position:.6g}"
+
+    def widened(self, newer: "Feature") -> "Feature":
+        """With the levels of another version of it too."""
+        own, added = self._places.keys(), newer._places.keys()
+        if added < own or (added == own and not newer.ordered):
+            return self
+        levels = [*self.levels, *(x for x in newer.levels if plain_word(x) not in own)]
+        both = newer if own <= added else worded_feature(self.name, levels)
+        return replace(both, name=self.name, description=newer.description or self.description)
 
     def between(self, low: float, high: float) -> str:
         """In words, that the position is from `low` to `high`; either may be infinite."""
@@ -69,6 +94,22 @@ class Feature:
         return f"{self.label} is from {low:g} to {high:g}"
 
 
+def worded_feature(name: str, words: Iterable[str], description: str = "") -> Feature:
+    """Words that have no natural order are categories, of which none is above another."""
+    words = sorted(set(words))
+    ordered = list(YES_NO) if set(words) <= set(YES_NO) else natural_order(words)
+    return Feature(name, tuple(ordered or words), description, ordered is not None)
+
+
+def amount(number: float) -> str:
+    """Three significant digits, and no exponent for a large number."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def range_words(numbers: np.ndarray) -> str:
+    return f"{numbers.min():.4g} to {numbers.max():.4g}" if len(numbers) else ""
+
+
 def in_words(items: Collection[str], conjunction: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
@@ -78,14 +119,14 @@ def positions(features: Collection[Feature], values: Values) -> np.ndarray:
     """Each feature's position for values that a user states; NaN for those left out."""
     stated = {plain_word(name): value for name, value in values.items()}
     for name in stated.keys() - {plain_word(feature.name) for feature in features}:
-        known = ", ".join(feature.name for feature in features)
+        known = ", ".join(feature.name for feature in features) or "none"
         raise InputError(f"there is no feature {name!r}; the features are {known}")
     return np.array([each.position(stated.get(plain_word(each.name))) for each in features], float)
 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    """`values[function][feature name]`; an absent value is unknown."""
+    """`values[problem][feature name]`; an absent value is unknown."""
 
     features: tuple[Feature, ...]
     values: Mapping[str, Values]
@@ -97,10 +138,11 @@ class FeatureTable:
         raise InputError(f"there is no feature {name!r}")
 
     def only(self, names: Collection[str]) -> "FeatureTable":
-        kept = {feature.name: feature for feature in map(self.feature, names)}
+        exact = {feature.name: feature for feature in self.features}
+        kept = {each.name: each for each in (exact.get(n) or self.feature(n) for n in names)}
         values = {
-            function: {name: value for name, value in row.items() if name in kept}
-            for function, row in self.values.items()
+            problem: {name: value for name, value in row.items() if name in kept}
+            for problem, row in self.values.items()
         }
         return FeatureTable(tuple(kept.values()), values)
 
@@ -109,38 +151,101 @@ class FeatureTable:
             [each.name for each in self.features if plain_word(each.name) != plain_word(name)]
         )
 
-    def with_feature(self, feature: Feature, values: Values) -> "FeatureTable":
-        """With one more feature, or a new version of one; `values` are by function."""
-        rest = self.without(feature.name)
-        rows = {function: dict(row) for function, row in rest.values.items()}
-        for function, value in values.items():
-            if not math.isnan(at := feature.position(value)):
-                stated = feature.levels[int(at)] if feature.levels else at
-                rows.setdefault(str(function), {})[feature.name] = stated
-        return FeatureTable((*rest.features, feature), rows)
+    def of_problems(self, problems: Collection[str]) -> "FeatureTable":
+        """Their values, and the features that any of them has."""
+        values = {name: row for name, row in self.values.items() if name in problems and row}
+        used = {name for row in values.values() for name in row}
+        return FeatureTable(tuple(each for each in self.features if each.name in used), values)
+
+    @classmethod
+    def of_feature(cls, feature: Feature, values: Values) -> "FeatureTable":
+        """`values` are by problem."""
+        known = ((str(problem), feature.position(value)) for problem, value in values.items())
+        rows = {
+            problem: {feature.name: feature.levels[int(at)] if feature.levels else at}
+            for problem, at in known
+            if math.isfinite(at)
+        }
+        return cls((feature,), rows)
+
+    @classmethod
+    def of_numbers(
+        cls, features: Sequence[Feature], problems: Iterable[str], numbers: np.ndarray
+    ) -> "FeatureTable":
+        """`numbers` is (problems, features), with NaN for unknown."""
+        names = [feature.name for feature in features]
+        rows = {
+            problem: {name: x for name, x in zip(names, row, strict=True) if math.isfinite(x)}
+            for problem, row in zip(problems, numbers.tolist(), strict=True)
+        }
+        return cls(tuple(features), rows)
 
     def column(self, name: str) -> dict[str, Value]:
-        """One feature's known values, by function."""
-        return {function: row[name] for function, row in self.values.items() if name in row}
+        """One feature's known values, by problem."""
+        return {problem: row[name] for problem, row in self.values.items() if name in row}
 
-    def joined(self, other: "FeatureTable") -> "FeatureTable":
-        table = self
-        for feature in other.features:
-            table = table.with_feature(feature, other.column(feature.name))
-        return table
+    def span(self, feature: Feature) -> str:
+        """The values that a feature has here, in a few words."""
+        values = [*self.column(feature.name).values()]
+        if feature.levels == YES_NO:
+            return f"yes for {values.count('yes'):,}"
+        return ", ".join(feature.levels) or range_words(np.array(values, float))
 
-    def matrix(self, functions: Collection[str]) -> np.ndarray:
-        """Positions (functions, features)."""
-        rows = [positions(self.features, self.values.get(function, {})) for function in functions]
-        return np.array(rows).reshape(len(functions), len(self.features))
+    def joined(self, newer: "FeatureTable") -> "FeatureTable":
+        """Both tables' features and values; where both give a value, the newer counts.
+
+        Numbers and words do not mix in one feature: there the older feature gives way.
+        """
+        if not self.features or not newer.features:
+            return newer if newer.features else self
+        base = self
+        for feature in self.clashes(newer):
+            base = base.without(feature.name)
+        features, names = {plain_word(each.name): each for each in base.features}, {}
+        for each in newer.features:
+            key = plain_word(each.name)
+            features[key] = features.get(key, each).widened(each)
+            names[each.name] = features[key].name
+        rows = {problem: dict(row) for problem, row in base.values.items()}
+        for problem, row in newer.values.items():
+            rows.setdefault(problem, {}).update((names[name], row[name]) for name in row)
+        return FeatureTable(tuple(features.values()), rows)
+
+    def extended(self, newer: "FeatureTable") -> "FeatureTable":
+        """As `joined`, but it refuses to lose the values of a feature that gives way."""
+        for feature in self.clashes(newer):
+            if self.column(feature.name).keys() - newer.column(newer.feature(feature.name).name):
+                holds = "words" if feature.levels else "numbers"
+                raise InputError(f"{feature.label} holds {holds} so far; give it another name")
+        return self.joined(newer)
+
+    def clashes(self, other: "FeatureTable") -> list[Feature]:
+        """The features that are words here and numbers there, or the other way round."""
+        worded = {plain_word(each.name): bool(each.levels) for each in other.features}
+        return [e for e in self.features if worded.get(plain_word(e.name)) == (not e.levels)]
+
+    def matrix(self, problems: Collection[str]) -> np.ndarray:
+        """Positions (problems, features)."""
+        rows = [self.values.get(problem, {}) for problem in problems]
+        matrix = np.empty((len(rows), len(self.features)))
+        for at, feature in enumerate(self.features):
+            values = [row.get(feature.name, math.nan) for row in rows]
+            matrix[:, at] = [*map(feature.position, values)] if feature.levels else values
+        return matrix
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {"features": [*map(asdict, self.features)], "values": self.values}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "FeatureTable":
-        features = [
-            Feature(each["name"], tuple(each["levels"]), each["description"])
-            for each in data["features"]
-        ]
-        return cls(tuple(features), data["values"])
+        return cls(tuple(map(_stored_feature, data["features"])), data["values"])
+
+
+NO_FEATURES = FeatureTable((), {})
+
+
+def _stored_feature(stored: dict[str, Any]) -> Feature:
+    if stored["levels"] and "ordered" not in stored:
+        # The first release put words that it did not know in alphabetical order.
+        return worded_feature(stored["name"], stored["levels"], stored["description"])
+    return replace(Feature(**stored), levels=tuple(stored["levels"]))

@@ -1,4 +1,4 @@
-"""The context of (function, algorithm) pairs, its canonical basis and its confident rules."""
+"""The context of (problem, algorithm) pairs, its canonical basis and its confident rules."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fca.advisor.bbob import BBOB_FEATURES
-from fca.advisor.features import Feature, FeatureTable, in_words
-from fca.advisor.knowledge import Knowledge
+from fca.advisor.cases import Cases, Claim
+from fca.advisor.features import FeatureTable, in_words
+from fca.advisor.knowledge import AnyKnowledge, Knowledge
 from fca.advisor.performance.scores import PAPER_CLASSES, Scoring
 from fca.advisor.performance.table import PerformanceTable
 from fca.advisor.rules import sentence
+from fca.advisor.thresholds import conditions, meets
+from fca.advisor.winners import context_of, generator, winners
 from fca.context.context import Context, check_size
 from fca.implications.basis import canonical_basis
 from fca.implications.packed import Rules
@@ -26,8 +29,6 @@ PAPER_KINDS = {
     "PSO-BFGS": frozenset(["hybrid"]),
     "simplex": frozenset(["deterministic"]),
 }
-# A number with more values than this is cut at its quartiles.
-MOST_THRESHOLDS = 8
 MOST_PREMISES = 20_000
 BASIS_CONCEPTS = 1_000_000
 # A concept's cost grows with the pairs, so their product is limited too.
@@ -47,10 +48,10 @@ class PairRules:
 
 
 def pair_context(
-    knowledge: Knowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
+    knowledge: AnyKnowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
 ) -> Context:
     """With `ordinal`, an attribute is "at least" or "at most" a level; otherwise one level."""
-    return _Pairs(_within(knowledge, dimensions), ordinal).context()
+    return _Pairs(knowledge.select(dimensions=dimensions), ordinal).context()
 
 
 def paper_context(table: PerformanceTable) -> Context:
@@ -68,13 +69,13 @@ def paper_features() -> FeatureTable:
 
 
 def pair_rules(
-    knowledge: Knowledge,
+    knowledge: AnyKnowledge,
     dimensions: Collection[int] | None = None,
     min_support: int = 5,
     min_confidence: float = 0.8,
     progress: Progress | None = None,
 ) -> PairRules:
-    knowledge = _within(knowledge, dimensions)
+    knowledge = knowledge.select(dimensions=dimensions)
     context = pair_context(knowledge)
     confident = confident_rules(knowledge, min_support, min_confidence, progress)
     return PairRules(context, *pair_basis(context, progress), confident)
@@ -91,7 +92,10 @@ def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rule
 
 
 def confident_rules(
-    knowledge: Knowledge, min_support: int, min_confidence: float, progress: Progress | None = None
+    knowledge: AnyKnowledge,
+    min_support: int,
+    min_confidence: float,
+    progress: Progress | None = None,
 ) -> list[Rule]:
     pairs = _Pairs(knowledge, ordinal=True)
     return pairs.confident_rules(min_support, min_confidence, progress or Progress())
@@ -101,20 +105,12 @@ def rule_text(rule: Rule) -> str:
     return sentence(rule.premise, in_words(rule.conclusion))
 
 
-def _within(knowledge: Knowledge, dimensions: Collection[int] | None) -> Knowledge:
-    if dimensions is None:
-        return knowledge
-    return replace(knowledge, table=knowledge.table.select(dimensions=dimensions))
-
-
 class _Pairs:
     """The attributes of cases, of algorithms, and of results (cases, algorithms)."""
 
-    def __init__(self, knowledge: Knowledge, ordinal: bool) -> None:
+    def __init__(self, knowledge: AnyKnowledge, ordinal: bool) -> None:
         self.cases = cases = knowledge.cases
-        self.of_cases: Columns = {}
-        for feature, values in zip(cases.features, cases.positions.T, strict=True):
-            self.of_cases |= _scaled(feature, values, ordinal)
+        self.of_cases = _case_attributes(cases, ordinal)
         kinds = [knowledge.kinds.get(name, frozenset()) for name in cases.algorithms]
         self.of_algorithms = {
             f"the algorithm is {kind}": np.array([kind in own for own in kinds])
@@ -122,8 +118,7 @@ class _Pairs:
         }
         for name in cases.algorithms:
             self.of_algorithms[f"the algorithm is {name}"] = np.array(cases.algorithms) == name
-        classes = knowledge.scores.classes[:, knowledge.scored].T
-        self.ladders = _class_ladders(knowledge.scoring, classes, cases.was_run, ordinal)
+        self.ladders = _result_ladders(knowledge, ordinal)
 
     def context(self) -> Context:
         case, algorithm = np.nonzero(self.cases.was_run)
@@ -139,7 +134,7 @@ class _Pairs:
             f"{self.cases.algorithms[one]} on {labels[other]}"
             for one, other in zip(algorithm, case, strict=True)
         ]
-        return _context(objects, columns, "Functions and algorithms")
+        return context_of(objects, columns, "Problems and algorithms")
 
     def confident_rules(self, support: int, confidence: float, progress: Progress) -> list[Rule]:
         """Each class's most general premises, by support; those about algorithms first.
@@ -151,7 +146,7 @@ class _Pairs:
             (self.cases.labels.tolist(), self.of_cases),
             (self.cases.algorithms, self.of_algorithms),
         )
-        first, second = (_lattice(_context(*side), progress) for side in sides)
+        first, second = (_lattice(context_of(*side), progress) for side in sides)
         rows, columns = (each.extent_masks().astype(np.float32) for each in (first, second))
         covered = rows @ (self.cases.was_run @ columns.T)
         found = []
@@ -180,35 +175,31 @@ class _Pairs:
         )
 
 
-def _scaled(feature: Feature, values: np.ndarray, ordinal: bool) -> Columns:
-    known = np.unique(values[~np.isnan(values)])
-    if not feature.levels and len(known) > MOST_THRESHOLDS:
-        known = np.quantile(known, np.linspace(0, 1, 5), method="nearest")
-    if len(known) < 2:
-        return {}
-    ranges = [(level, level) for level in known]
-    if ordinal:
-        ranges = [(low, np.inf) for low in known[1:]] + [(-np.inf, high) for high in known[:-1]]
-    return {feature.between(low, high): (values >= low) & (values <= high) for low, high in ranges}
+def _case_attributes(cases: Cases, ordinal: bool) -> Columns:
+    """With `ordinal`, sides of the thresholds that matter; otherwise single values."""
+    values = [(at, x, x) for at, own in enumerate(cases.scales) if len(own) > 1 for x in own]
+    return {
+        cases.features[each[0]].between(*each[1:]): meets(cases.positions, each)
+        for each in (conditions(cases) if ordinal else values)
+    }
 
 
-def _class_ladders(
-    scoring: Scoring, classes: np.ndarray, ran: np.ndarray, ordinal: bool
-) -> list[Columns]:
-    """Attributes for the classes that occur. In a ladder, each follows from the one before."""
-    used = [(at, scoring.classes[at]) for at in np.unique(classes[ran])]
-    if not ordinal:
-        return [{each.name: ran & (classes == at)} for at, each in used]
-    named = [(at, f"the result is {each.name} ({each.meaning})") for at, each in used]
+def _result_ladders(knowledge: AnyKnowledge, ordinal: bool) -> list[Columns]:
+    """Attributes for the results that occur. In a ladder, each follows from the one before."""
+    cases = knowledge.cases
+    ran = cases.was_run
+    if isinstance(knowledge, Knowledge):
+        classes, named = knowledge.scores.classes[:, knowledge.scored].T, knowledge.scoring.classes
+        used = np.unique(classes[ran]).tolist()
+        if not ordinal:
+            return [{named[at].name: ran & (classes == at)} for at in used]
+        claims = [Claim(named[at].meaning, named[at].denial, classes <= at) for at in used[:-1]]
+    else:
+        claims = [Claim("wins", "", winners(cases)), *reversed(cases.claims)]
     return [
-        {f"{name} or better": ran & (classes <= at) for at, name in named[:-1]},
-        {f"{name} or worse": ran & (classes >= at) for at, name in named[:0:-1]},
+        {f"the algorithm {each.words}": ran & each.holds for each in claims},
+        {f"the algorithm {each.denial}": ran & ~each.holds for each in claims[::-1] if each.denial},
     ]
-
-
-def _context(objects: Collection[str], columns: Columns, name: str = "") -> Context:
-    incidence = np.array([*columns.values()], bool).reshape(len(columns), len(objects)).T
-    return Context(tuple(objects), tuple(columns), incidence, name)
 
 
 def _lattice(context: Context, progress: Progress) -> Lattice:
@@ -224,10 +215,5 @@ def _under(lattice: Lattice, marked: np.ndarray) -> np.ndarray:
 
 
 def _generator(lattice: Lattice, concept: int) -> tuple[str, ...]:
-    """Few attributes that give the concept: each time the one that rules out most."""
-    incidence, intent = lattice.context.incidence, lattice.intent_masks([concept])[0]
-    chosen, extent = [], np.ones(len(incidence), bool)
-    while extent.sum() > lattice.supports[concept]:
-        chosen.append(np.where(intent, incidence[extent].sum(axis=0), len(extent) + 1).argmin())
-        extent &= incidence[:, chosen[-1]]
-    return tuple(lattice.context.attributes[at] for at in sorted(chosen))
+    context, intent = lattice.context, lattice.intent_masks([concept])[0]
+    return tuple(context.attributes[at] for at in generator(context.incidence, intent))

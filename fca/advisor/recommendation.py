@@ -1,29 +1,40 @@
 """Advice: the kind of algorithm that the rules imply, then a ranking with its reasons."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.features import Values, in_words, positions
-from fca.advisor.knowledge import DIMENSION, Knowledge, scenario_cases
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.features import (
+    Feature,
+    Values,
+    amount,
+    in_words,
+    plain_word,
+    positions,
+    range_words,
+)
+from fca.advisor.knowledge import DIMENSION, AnyKnowledge
 from fca.advisor.rules import Premises, SelectionRule
-from fca.advisor.selector import Selector, learn
+from fca.advisor.selector import Selector
+from fca.advisor.thresholds import FEW_FEATURES, cuts_explaining, decisive_cuts, sides
 from solver.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
 class Ranked:
-    """An algorithm or a kind; `loss` is its expected log10 pERT, or PAR10 in a scenario.
+    """An algorithm or a kind, judged on cases like the query. NaN is unknown.
 
-    An algorithm without results on cases like the query has NaN and no rules, and comes last.
+    `loss` is the expected log10 pERT, PAR10, or a gap in quality. `solves` is the share of those
+    cases that it solves, and `cost` what it then typically needs, in the advice's `unit`.
     """
 
     name: str
     loss: float
     rules: list[SelectionRule]
+    solves: float = np.nan
+    cost: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -33,58 +44,106 @@ class Advice:
     single_best: str
     kinds: list[Ranked]
     ranking: list[Ranked]
+    unit: str
 
     @property
     def best(self) -> str:
         return self.ranking[0].name
 
-
-def recommend(
-    knowledge: Knowledge | Scenario, features: Values, dimension: int | None = None
-) -> Advice:
-    """Advice for a function with these features; those left out are unknown."""
-    if isinstance(knowledge, Scenario):
-        return _advise(learn(scenario_cases(knowledge)), features, {})
-    if dimension is not None:
-        if dimension < 1:
-            raise InputError("the dimension must be at least 1")
-        features = {**features, DIMENSION.name: dimension}
-    return _advise(knowledge.selector, features, knowledge.kinds)
+    def standing(self, entry: Ranked) -> str:
+        if np.isnan(entry.loss):
+            return "not run on such cases"
+        cost = "" if np.isnan(entry.cost) else f"; expected {self.unit}: {amount(entry.cost)}"
+        return f"solves it in {entry.solves:.0%} of like cases{cost}"
 
 
-def _advise(selector: Selector, features: Values, kinds: Mapping[str, frozenset[str]]) -> Advice:
+def recommend(knowledge: AnyKnowledge, features: Values, dimension: int | None = None) -> Advice:
+    """Rank a study's algorithms for a problem, with the rules behind each.
+
+    Args:
+        knowledge: a study, such as `read_study` gives.
+        features: the problem's, by name; those left out are unknown.
+        dimension: its number of variables, where the results have one.
+
+    Example:
+        advice = recommend(read_study("runtimes.csv"), {"customers": 30})
+        print(advice.best, *advice.ranking[0].rules)
+    """
+    selector = knowledge.selector
     cases = selector.cases
+    if dimension is not None and dimension < 1:
+        raise InputError("the dimension must be at least 1")
+    if dimension and DIMENSION.name in (plain_word(each.name) for each in cases.features):
+        features = {**features, DIMENSION.name: dimension}
     query = positions(cases.features, features)
-    weights = selector.trees.case_weights(query[None])[0]
+    weights = selector.weights(query[None])[0]
     expected = selector.expected(weights[None])[0]
-    stated = not np.isnan(query).all()
-    usual = int(replace(selector, margin=np.inf).choose(expected[None])[0])
-    best = int(selector.choose(expected[None])[0]) if stated else usual
-    order = [best, *(each for each in expected.argsort(kind="stable").tolist() if each != best)]
-    doubt = _doubt(selector, stated, expected[best] > np.nanmin(expected))
-    premises = Premises(cases, selector.trees, query)
+    varies = np.array([len(scale) > 1 for scale in cases.scales], bool)
+    stated = not np.isnan(query[varies]).all()
+    merits, usual = selector.merits(weights[None])[0], int(selector.usual(weights[None])[0])
+    best = int(selector.choose(weights[None])[0]) if stated else usual
+    order = [best, *(each for each in merits.argsort(kind="stable").tolist() if each != best)]
+    doubt = _doubt(selector, stated, merits[best] > np.nanmin(merits))
+    # The thresholds that matter overall may not be those that part these two.
+    contest = np.sign(cases.filled[:, [best]] - cases.filled[:, [usual]])
+    further = [side for cut in cuts_explaining(cases, contest, 3) for side in sides(cases, cut)]
+    premises = Premises(cases, query, further)
+    unit, solves, costs = _outlook(knowledge, weights, query)
     ranking = []
-    for place, algorithm in enumerate(order):
+    for place, at in enumerate(order):
         rules = []
-        if not np.isnan(expected[algorithm]):
+        if not np.isnan(expected[at]):
             rules += _comparison(cases, premises, order, place, order.index(usual))
-            rules += _claims(cases, premises, weights, algorithm)
-        ranking.append(Ranked(cases.algorithms[algorithm], float(expected[algorithm]), rules))
+            rules += _claims(cases, premises, weights, at)
+        outlook = (np.nan, np.nan) if np.isnan(expected[at]) else (solves[at], costs[at])
+        ranking.append(Ranked(cases.algorithms[at], float(expected[at]), rules, *outlook))
+    kinds = knowledge.kinds
     implied = [] if doubt else _kinds(cases, premises, weights, kinds, best)
-    summary = _summary(
-        cases, best, usual, implied if cases.algorithms[best] in kinds else [], doubt
-    )
+    summary = _summary(cases, best, usual, implied * (cases.algorithms[best] in kinds), doubt)
     summary += _beyond_range(cases, query)
-    return Advice(summary, bool(doubt), cases.algorithms[usual], implied, ranking)
+    return Advice(summary, bool(doubt), cases.algorithms[usual], implied, ranking, unit)
+
+
+def features_to_ask(knowledge: AnyKnowledge) -> list[tuple[Feature, str]]:
+    """The features, each with its range in words. Of many, the decisive ones come first."""
+    cases = knowledge.selector.cases
+    order = [*range(len(cases.features))]
+    if len(order) > FEW_FEATURES:
+        order = [*dict.fromkeys([*(cut.feature for cut in decisive_cuts(cases)), *order])]
+    if knowledge.dimensions:
+        order.remove(sized := len(order) - 1)
+        order = [sized] * (len(knowledge.dimensions) > 1) + order
+    return [(cases.features[at], range_words(cases.scales[at])) for at in order]
+
+
+def _outlook(
+    knowledge: AnyKnowledge, weights: np.ndarray, query: np.ndarray
+) -> tuple[str, list[float], list[float]]:
+    """A unit, and each algorithm's share of successes and their typical cost, on like cases."""
+    cases = knowledge.selector.cases
+    assert cases.outcomes
+    unit, solved, costs, is_gap = cases.outcomes
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        known = weights @ ~np.isnan(values)
+        return np.asarray(weights @ np.nan_to_num(values) / np.where(known > 0, known, np.nan))
+
+    typical = mean(costs) if is_gap else np.exp(mean(np.log(np.maximum(costs, 1e-12))))
+    if sizes := knowledge.dimensions:
+        size = sizes[0] if len(sizes) == 1 and np.isnan(query[-1]) else query[-1]
+        unit, typical = (
+            (f"{unit} a variable", typical) if np.isnan(size) else (unit, typical * size)
+        )
+    return unit, mean(np.where(cases.was_run, solved, np.nan)).tolist(), typical.tolist()
 
 
 def _doubt(selector: Selector, stated: bool, overruled: bool) -> str:
     if len(selector.cases.algorithms) == 1:
         return "there are results for only one algorithm"
     if not stated:
-        return "no feature is known"
+        return "no feature is known" if selector.cases.features else "the study has no features"
     if np.isinf(selector.margin):
-        return f"the results do not show rules that hold for unseen {selector.cases.noun}"
+        return f"on held-out {selector.cases.noun} the rules do no better than one algorithm"
     return "no rule promises a clear gain" if overruled else ""
 
 

@@ -1,20 +1,22 @@
-"""Rules in plain words, drawn from the concepts that the trees put a query in."""
+"""Rules in plain words, drawn from the concepts that a query falls under."""
 
-from collections import Counter
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from fca.advisor.cases import Cases
+from fca.advisor.cases import Condition as Condition
 from fca.advisor.features import in_words
-from fca.advisor.trees import LEAF, Trees
+from fca.advisor.thresholds import conditions, meets
 
-MOST_VOTED_PREMISES = 150
+LONGEST_PREMISE = 3
+# Longer premises are left out where they and the cases would make more pairs than this.
+MOST_CELLS = 4_000_000
 # A further condition must raise a rule's confidence by this much.
 PRICE_OF_A_CONDITION = 0.03
-
-# (feature, lowest position, highest position), where either end may be infinite.
-Condition = tuple[int, float, float]
 
 
 def sentence(premise: tuple[str, ...], conclusion: str) -> str:
@@ -48,20 +50,16 @@ class SelectionRule:
 class Premise:
     """Conditions on features, less those that the others make needless, and their extent."""
 
-    def __init__(self, cases: Cases, conditions: tuple[Condition, ...]) -> None:
+    def __init__(self, cases: Cases, parts: tuple[Condition, ...]) -> None:
         self._cases = cases
-        meets = {
-            (feature, low, high): (values >= low) & (values <= high)
-            for feature, low, high in conditions
-            for values in [cases.positions[:, feature]]
-        }
+        masks = {condition: meets(cases.positions, condition) for condition in parts}
         everything = np.ones(len(cases.positions), bool)
-        self.extent = np.logical_and.reduce([everything, *meets.values()])
-        for condition in reversed(conditions):
-            others = [mask for other, mask in meets.items() if other != condition]
+        self.extent = np.logical_and.reduce([everything, *masks.values()])
+        for condition in reversed(parts):
+            others = [mask for other, mask in masks.items() if other != condition]
             if np.logical_and.reduce([everything, *others]).sum() == self.extent.sum():
-                del meets[condition]
-        self.words = tuple(cases.features[at].between(low, high) for at, low, high in meets)
+                del masks[condition]
+        self.words = tuple(cases.features[at].between(low, high) for at, low, high in masks)
 
     def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> SelectionRule:
         """`holds` and `known` are over cases; one where the outcome is not known is left out."""
@@ -71,15 +69,27 @@ class Premise:
 
 
 class Premises:
-    """The premises that a query meets, from which each conclusion takes its best."""
+    """The premises that a query meets, from which each conclusion takes its best.
 
-    def __init__(self, cases: Cases, trees: Trees, query: np.ndarray) -> None:
-        voted = _votes(cases, trees, query).most_common(MOST_VOTED_PREMISES)
-        premises = (Premise(cases, conditions) for conditions, _ in voted)
-        self._premises = [premise for premise in premises if premise.extent.any()]
-        self._extents = np.array([premise.extent for premise in self._premises], np.float32)
-        self._lengths = np.array([len(premise.words) for premise in self._premises])
-        self._groups = np.array([len(set(cases.groups[each.extent])) for each in self._premises])
+    They join up to three conditions on the thresholds that matter, and on `further` ones.
+    """
+
+    def __init__(self, cases: Cases, query: np.ndarray, further: Iterable[Condition] = ()) -> None:
+        self._cases = cases
+        met = [each for each in dict.fromkeys([*conditions(cases), *further]) if meets(query, each)]
+        masks = np.array([meets(cases.positions, each) for each in met], bool)
+        masks = masks.reshape(len(met), len(cases.positions))
+        joined: list[tuple[int, ...]] = []
+        for length in range(LONGEST_PREMISE + 1):
+            if length < 2 or math.comb(len(met), length) * len(cases.positions) <= MOST_CELLS:
+                joined += combinations(range(len(met)), length)
+        extents = np.array([masks[list(each)].all(axis=0) for each in joined])
+        kept = np.flatnonzero(extents.any(axis=1))
+        self._premises = [_merged([met[at] for at in joined[each]]) for each in kept]
+        self._extents = extents[kept].astype(np.float32)
+        self._lengths = np.array([len(joined[each]) for each in kept])
+        # Each case counts for its share of its group.
+        self._groups = self._extents @ (1 / np.bincount(cases.group_numbers))[cases.group_numbers]
 
     def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> SelectionRule | None:
         """The most confident rule, allowing for how few groups of cases it rests on."""
@@ -89,40 +99,13 @@ class Premises:
         groups = self._groups * tested / self._extents.sum(axis=1)
         merit = (support / np.maximum(tested, 1) * groups + 0.5) / (groups + 1)
         merit = np.where(support > 0, merit - PRICE_OF_A_CONDITION * self._lengths, -np.inf)
-        return self._premises[merit.argmax()].rule(conclusion, holds, known)
+        return Premise(self._cases, self._premises[merit.argmax()]).rule(conclusion, holds, known)
 
 
-def _votes(cases: Cases, trees: Trees, query: np.ndarray) -> Counter[tuple[Condition, ...]]:
-    """How many trees pass through each premise; a branch on an unknown feature adds nothing."""
-    votes: Counter[tuple[Condition, ...]] = Counter({(): trees.roots})
-    paths: list[tuple[int, float, tuple[Condition, ...]]]
-    paths = [(root, 1.0, ()) for root in range(trees.roots)]
-    values = query.tolist()
-    while paths:
-        node, flow, conditions = paths.pop()
-        child, feature = int(trees.child[node]), int(trees.feature[node])
-        if child == LEAF or flow < 0.1:
-            continue
-        if np.isnan(values[feature]):
-            paths += [(each, flow * trees.share[each], conditions) for each in (child, child + 1)]
-            continue
-        conditions = _narrowed(cases, conditions, feature, values[feature], trees.threshold[node])
-        votes[conditions] += 1
-        paths.append((child + (values[feature] > trees.threshold[node]), flow, conditions))
-    return votes
-
-
-def _narrowed(
-    cases: Cases, conditions: tuple[Condition, ...], feature: int, value: float, threshold: float
-) -> tuple[Condition, ...]:
-    """With the side of a threshold that a value is on, put in terms of the values that occur."""
-    scale = cases.scales[feature]
-    above = int(scale.searchsorted(threshold, "right"))
-    ranges = {at: (low, high) for at, low, high in conditions}
-    low, high = ranges.get(feature, (-np.inf, np.inf))
-    if value > threshold:
-        low = max(low, min([value, *scale[above : above + 1].tolist()]))
-    else:
-        high = min(high, max([value, *scale[above - 1 : above].tolist()]))
-    ranges[feature] = low, high
-    return tuple((at, *ends) for at, ends in sorted(ranges.items()))
+def _merged(parts: list[Condition]) -> tuple[Condition, ...]:
+    """With one condition for each feature."""
+    ranges: dict[int, tuple[float, float]] = {}
+    for feature, low, high in parts:
+        lowest, highest = ranges.get(feature, (low, high))
+        ranges[feature] = max(low, lowest), min(high, highest)
+    return tuple((feature, *ends) for feature, ends in sorted(ranges.items()))

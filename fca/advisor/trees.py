@@ -74,11 +74,13 @@ def grow_trees(
     candidates: int,
     random: np.random.Generator,
     least_gain: float = -np.inf,
+    likeness: float = LIKENESS,
 ) -> Trees:
     """One tree for each row of `samples` (trees, cases), which says what it learns from.
 
     Of `candidates` random splits, a node takes the one with the least loss when each side uses
-    its own best algorithm, if that saves more than `least_gain`.
+    its own best algorithm, if that saves more than `least_gain`. The variance that a split removes
+    counts too, times `likeness`.
     """
     ranks, scales = _ranked(positions)
     # A row for each algorithm, after one that counts cases.
@@ -88,7 +90,7 @@ def grow_trees(
     while len(node):
         sizes = np.bincount(node)
         feature, threshold, is_low = _propose(ranks, node, case, sizes, candidates, random)
-        gains = _gains(rows[:, case], node, sizes, is_low)
+        gains = _gains(rows[:, case], node, sizes, is_low, likeness)
         best = np.arange(len(sizes)), gains.argmax(axis=1)
         splits = gains[best] > least_gain
         lower_child = 2 * (np.cumsum(splits) - 1)
@@ -139,7 +141,9 @@ def _propose(
     return feature, threshold, values <= threshold[node]
 
 
-def _gains(rows: np.ndarray, node: np.ndarray, sizes: np.ndarray, is_low: np.ndarray) -> np.ndarray:
+def _gains(
+    rows: np.ndarray, node: np.ndarray, sizes: np.ndarray, is_low: np.ndarray, likeness: float
+) -> np.ndarray:
     """The loss that each candidate saves (nodes, candidates); -inf if it splits nothing off."""
     shape = len(sizes), is_low.shape[1]
     entry, candidate = np.divmod(np.flatnonzero(is_low), shape[1])
@@ -149,10 +153,10 @@ def _gains(rows: np.ndarray, node: np.ndarray, sizes: np.ndarray, is_low: np.nda
     whole = np.add.reduceat(rows, starts_of(sizes)[:-1], axis=1)[:, :, None]
     high = whole - low
     # Rounded, so that equal splits tie whatever the order of the sums.
-    saved = (_cost(whole) - _cost(low) - _cost(high)).round(8)
+    saved = (_cost(whole, likeness) - _cost(low, likeness) - _cost(high, likeness)).round(8)
     return np.where((low[0] > 0) & (high[0] > 0), saved, -np.inf)
 
 
-def _cost(sums: np.ndarray) -> np.ndarray:
-    likeness = np.einsum("anc,anc->nc", sums[1:], sums[1:]) / np.maximum(sums[0], 1)
-    return np.asarray(sums[1:].min(axis=0) - LIKENESS * likeness)
+def _cost(sums: np.ndarray, likeness: float) -> np.ndarray:
+    squares = np.einsum("anc,anc->nc", sums[1:], sums[1:]) / np.maximum(sums[0], 1)
+    return np.asarray(sums[1:].min(axis=0) - likeness * squares)

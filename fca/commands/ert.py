@@ -12,13 +12,15 @@ from typing import Any
 import click
 import numpy as np
 
-from fca.advisor.performance.importing import Imported, import_results
-from fca.advisor.performance.library import Library
-from fca.advisor.performance.scenario import SUMMARY_COLUMNS
+from fca.advisor.performance.importing import import_results
+from fca.advisor.performance.layout import TableHints
+from fca.advisor.performance.results import Imported
 from fca.advisor.performance.scores import Scoring, parse_numbers, score
 from fca.advisor.performance.sheet import SCORE_COLUMNS, save_scores, save_table, score_rows
 from fca.advisor.performance.table import Cell, PerformanceTable, compact, ert_text, function_label
-from solver.commands.console import db_option, json_option, run_job
+from fca.advisor.studies import Studies
+from fca.commands.table_options import answerable, reads_tables, report_reading
+from solver.commands.console import check_outputs, db_option, force_option, json_option, run_job
 from solver.commands.tables import print_table
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
@@ -31,11 +33,14 @@ from solver.store.workspace import Workspace
 @click.option("--pert", is_flag=True, help="Give pERT, class and rank in place of ERT.")
 @click.option("--penalty", type=float, help="What a missed target adds to pERT (default: 1e6).")
 @click.option("--csv", "out", type=click.Path(path_type=Path), help="Save the table to this file.")
-@click.option("--keep", is_flag=True, help="Keep the results in the workspace, for the advisor.")
+@force_option
+@click.option("--keep", is_flag=True, help="Keep the results in a study, for the advisor.")
+@click.option("--study", metavar="NAME", help="The study to keep them in, or to show.")
 @click.option("--list", "listing", is_flag=True, help="List the results kept in the workspace.")
 @click.option("--forget", metavar="NAME", help="Remove kept results from the workspace.")
 @json_option
 @db_option
+@reads_tables
 def command(
     paths: tuple[Path, ...],
     targets: str | None,
@@ -43,43 +48,51 @@ def command(
     penalty: float | None,
     out: Path | None,
     keep: bool,
+    study: str | None,
     listing: bool,
     forget: str | None,
+    hints: TableHints,
     as_json: bool,
     db: Path | None,
 ) -> None:
     """Expected running times (ERT) from benchmark results.
 
-    A PATH is a COCO or IOHprofiler folder or archive, an ASlib scenario, or a CSV table of
-    ERTs. With no PATH, the results kept in the workspace are shown.
+    A PATH is a COCO or IOHprofiler folder or archive, an ASlib scenario, or a table of ERTs,
+    runtimes or qualities. With no PATH, the results kept in the current study are shown.
     """
     if listing or forget:
         if paths:
             raise click.UsageError("--list and --forget take no PATH")
-        _manage(db, forget, as_json)
+        _manage(db, study, forget, as_json)
         return
-    if out and out.resolve() in {path.resolve() for path in paths}:
-        raise InputError("is also an input; save the table under another name", out)
+    check_outputs([out], paths)
     scoring = Scoring(parse_numbers(targets)) if targets is not None else Scoring()
     scoring = scoring if penalty is None else replace(scoring, penalty=penalty)
-    imported = run_job(lambda progress: import_results(paths, progress)) if paths else _kept(db)
-    for note in imported.notes if paths else ():
-        click.echo(f"{note.verdict}: {note}", err=True)
+    if paths:
+        imported = run_job(lambda progress: import_results(paths, progress, hints))
+        check_outputs([out], imported.files)
+        report_reading(imported)
+    else:
+        imported = _kept(db, study)
     if keep and paths and imported.parts:
         with Workspace(db) as workspace:
-            click.echo(f"Kept as {', '.join(Library(workspace).add(imported))}.", err=True)
+            homes = Studies(workspace).keep(imported, study)
+        click.echo(f"Kept in the study {', '.join(homes)}.", err=True)
 
     table = imported.table(scoring.targets)
     if table.algorithms and pert:
         _give_scores(table, scoring, out, as_json)
     elif table.algorithms:
         _give_erts(table.select(targets=scoring.targets) if targets else table, out, as_json)
-    if summaries := [row for scenario in imported.scenarios for row in scenario.summary()]:
-        if out and not table.algorithms:
-            save_csv(out, [SUMMARY_COLUMNS, *summaries])
-        _print_rows(SUMMARY_COLUMNS, summaries, as_json)
+    for scenario in imported.scenarios:
+        records = scenario.summary()
+        _print_rows([*records[0]], [[*record.values()] for record in records], as_json)
+    if out and imported.scenarios and not table.algorithms:
+        records = [record for scenario in imported.scenarios for record in scenario.summary()]
+        columns = [*dict.fromkeys(name for record in records for name in record)]
+        save_csv(out, [columns, *([*map(record.get, columns)] for record in records)])
     for failure in imported.failures:
-        click.echo(f"Error: {failure}", err=True)
+        click.echo(f"Error: {answerable(failure)}", err=True)
     if imported.failures:
         sys.exit(2)
 
@@ -119,23 +132,34 @@ def _print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], as_json: 
         print_table([columns, *texts])
         return
     # All at once, since a large table has 160,000 rows.
-    finite = ([None if value == math.inf else value for value in row] for row in rows)
+    finite = (
+        [None if value == math.inf or value != value else value for value in row] for row in rows
+    )
     lines = (json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in finite)
     click.echo("".join(lines), nl=False)
 
 
-def _kept(db: Path | None) -> Imported:
+def _kept(db: Path | None, study: str | None) -> Imported:
     with Workspace(db) as workspace:
-        imported = Library(workspace).imported()
+        library = Studies(workspace).library(study)
+        imported = library.imported()
     if not imported.parts:
-        raise InputError("name a folder, archive or CSV of results; the workspace keeps none")
+        raise InputError(f"name a folder, archive or table of results; {library.study} keeps none")
     return imported
 
 
-def _manage(db: Path | None, forget: str | None, as_json: bool) -> None:
+def _manage(db: Path | None, study: str | None, forget: str | None, as_json: bool) -> None:
     with Workspace(db) as workspace:
-        library = Library(workspace)
+        studies = Studies(workspace)
+        libraries = [*map(studies.library, [study] if study else studies.names())]
         if forget:
-            library.remove(forget)
-        rows = [(part.name, part.summary, part.origin) for part in library.imported().parts]
-    _print_rows(("name", "holds", "origin"), rows, as_json)
+            holders = [library for library in libraries if forget in library.names()]
+            if len(holders) > 1:
+                raise InputError(f"several studies keep {forget}; name one with --study")
+            (holders or libraries)[0].remove(forget)
+        rows = [
+            (part.name, library.study, part.summary, part.origin)
+            for library in libraries
+            for part in library.imported().parts
+        ]
+    _print_rows(("name", "study", "holds", "origin"), rows, as_json)

@@ -11,14 +11,12 @@ from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.knowledge import (
     Knowledge,
     built_in_table,
-    delete_feature,
     load_knowledge,
-    save_feature,
-    save_kinds,
 )
-from fca.advisor.performance.importing import read_scenario
+from fca.advisor.performance.library import Library
 from fca.advisor.performance.table import merge
 from fca.advisor.recommendation import recommend
+from fca.advisor.studies import read_study
 from fca.advisor.trees import grow_trees
 from solver.runtime.errors import InputError
 from tests.advisor.conftest import BUMPY, table_of
@@ -38,7 +36,7 @@ def test_a_planted_rule_is_found_and_put_in_words(planted):
 
 
 def test_counterexamples_are_named(planted):
-    only_bumpy = replace(planted, functions=planted.functions.only(["bumpy"]))
+    only_bumpy = replace(planted, features=planted.features.only(["bumpy"]))
     rule = recommend(only_bumpy, {"bumpy": "yes"}).ranking[0].rules[0]
     assert rule.conclusion == "Swarm beats Random"
     assert rule.counterexamples == ("f12 Bent cigar in 2-D", "f12 Bent cigar in 5-D")
@@ -90,7 +88,7 @@ def test_an_algorithm_does_not_win_a_case_by_running_alone(planted):
     advice = recommend(extended, {"bumpy": "no"}, 40)
     assert advice.best == "Climber" and "No comparison covers this dimension" in advice.summary
     # Climber is chosen for six functions in two dimensions; in 40 there is nothing to choose.
-    assert evaluate(replace(extended, functions=planted.functions.only(["bumpy"]))).departures == 12
+    assert evaluate(replace(extended, features=planted.features.only(["bumpy"]))).departures == 12
 
 
 def test_a_stand_in_is_not_called_the_single_best_of_all(planted):
@@ -120,7 +118,7 @@ def test_a_tree_takes_the_split_that_brute_force_finds():
 
 
 def test_gap_closed_by_its_definition(planted):
-    result = evaluate(replace(planted, functions=planted.functions.only(["bumpy"])))
+    result = evaluate(replace(planted, features=planted.features.only(["bumpy"])))
     gained, missed = 6 * math.log10(1e3 / 10), math.log10(5e4 / 2e4)
     assert result.gap_closed == pytest.approx(gained / (gained + missed))
     assert result.interval[0] < result.gap_closed <= result.interval[1] <= 1
@@ -159,27 +157,28 @@ def test_the_classic_portfolio(cli, shared):
 
 
 def test_an_aslib_scenario_is_scored_on_its_own_folds(shared):
-    scenario = read_scenario(shared / "benchmarks" / "aslib" / "SAT11-HAND")
-    assert (CrossValidation.of(scenario).folds == scenario.folds).all()
-    result = evaluate(scenario)
+    study = read_study(shared / "benchmarks" / "aslib" / "SAT11-HAND")
+    assert (CrossValidation.of(study).folds == study.scenario.folds).all()
+    result = evaluate(study)
     assert result.gap_closed > 0.5 and "clasp" in result.single_best
-    stated = dict(zip(scenario.feature_names, scenario.features[0], strict=True))
-    assert len(recommend(scenario, stated).ranking) == len(scenario.algorithms)
+    stated = study.features.values[study.problems[0]]
+    assert len(recommend(study, stated).ranking) == len(study.algorithms)
 
 
 def test_saved_features_and_kinds_come_back(workspace):
-    save_feature(workspace, BUMPY, {"3": "Yes", "1": "no", "2": "unknown"})
-    save_kinds(workspace, "CMA-ES", ["Hybrid ", ""])
+    library = Library(workspace)
+    library.add_features(FeatureTable.of_feature(BUMPY, {"3": "Yes", "1": "no", "2": "unknown"}))
+    library.set_kinds("CMA-ES", ["Hybrid ", ""])
     knowledge = load_knowledge(workspace)
-    assert knowledge.functions.column("bumpy") == {"1": "no", "3": "yes"}
+    assert knowledge.features.column("bumpy") == {"1": "no", "3": "yes"}
     assert knowledge.kinds["CMA-ES"] == {"hybrid"}
-    delete_feature(workspace, "bumpy")
-    assert load_knowledge(workspace).functions == BBOB_FEATURES
+    library.delete_feature("bumpy")
+    assert load_knowledge(workspace).features == BBOB_FEATURES
 
 
 def test_a_newer_document_is_refused_untouched(workspace):
     newer = {"version": 99, "content": "later"}
     workspace.documents("advisor")["features"] = newer
     with pytest.raises(InputError, match="newer"):
-        save_feature(workspace, BUMPY, {})
+        Library(workspace).add_features(FeatureTable.of_feature(BUMPY, {}))
     assert workspace.documents("advisor")["features"] == newer

@@ -6,8 +6,8 @@ import pytest
 
 from fca.advisor.bbob import BBOB_FEATURES, surface
 from fca.advisor.estimation import estimate_features, estimate_from_samples
-from fca.advisor.feature_sheet import read_features
 from fca.advisor.objective import Objective
+from fca.advisor.performance.feature_sheet import read_features
 from fca.advisor.samples import read_samples
 from solver.runtime.errors import InputError
 
@@ -30,7 +30,9 @@ def saved(tmp_path, text):
 
 def test_built_in_features_match_the_published_table(shared):
     table = read_features(shared / "benchmarks" / "bbob_function_features.csv")
-    assert table.only([feature.name for feature in BBOB_FEATURES.features]) == BBOB_FEATURES
+    built_in = table.only([feature.name for feature in BBOB_FEATURES.features])
+    assert built_in.values == BBOB_FEATURES.values
+    assert [f.levels for f in built_in.features] == [f.levels for f in BBOB_FEATURES.features]
 
 
 def test_surface_is_lowest_at_the_optimum():
@@ -69,7 +71,9 @@ def test_the_features_of_an_exact_quadratic_are_deduced(function, scaling, multi
 
 
 def test_functions_may_be_numbered_as_numpy_writes_them(tmp_path):
-    table = read_features(saved(tmp_path, "function,noise\n1.200e+01,1\nF03,2\n２,3\n2.5,4\n"))
+    table = read_features(
+        saved(tmp_path, "function,noise\n1.200e+01,1\nF03,2\n２,3\n2.5,4\n"), BBOB_FEATURES.values
+    )
     assert list(table.values) == ["12", "3", "2", "2.5"]
 
 
@@ -133,7 +137,7 @@ def test_the_value_is_found_by_name_and_row_numbers_are_not_variables(tmp_path):
     ("reader", "text", "message"),
     [
         (read_features, "a,b\n1,2\n", "line 1: needs a header"),
-        (read_features, "function,a\nf1,2\n1,3\n", "line 3: each row"),
+        (read_features, "function,a\n1,2\n1,3\n", "line 3: each row"),
         (read_features, "function,a\n1,2\n2,3\n3,oops\n", "line 4"),
         (read_samples, "x,f\n1,2\nten,3\n", "line 3"),
     ],

@@ -1,20 +1,13 @@
 """The recommender paper's example, the context of pairs, and feature discovery."""
 
-from dataclasses import replace
-
 import pytest
 
 from fca.advisor.bbob import BBOB_FEATURES
-from fca.advisor.discovery import (
-    Discovery,
-    conflicts,
-    feature_effect,
-    resume_discovery,
-    save_discovery,
-)
+from fca.advisor.discovery import Discovery, SessionChanged, resume_discovery
 from fca.advisor.features import YES_NO, Feature, FeatureTable
-from fca.advisor.knowledge import load_knowledge, save_feature, saved_features
+from fca.advisor.knowledge import load_knowledge
 from fca.advisor.pairs import pair_rules, paper_context, paper_features, rule_text
+from fca.advisor.performance.library import Library
 from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
 from fca.lattice.lattice import build_lattice
@@ -49,8 +42,8 @@ def test_confident_rules_agree_with_counting_the_pairs(planted):
         assert rule.support == len(found.context.extent(rule.premise + rule.conclusion)) >= 4
         assert rule.confidence == rule.support / covered >= 0.8
     assert (
-        "If the algorithm is local and it has “bumpy”, then the result is P7 (misses 5 targets)"
-        " or worse." in map(rule_text, found.confident)
+        "If the algorithm is local and it has “bumpy”, then the algorithm does not solve"
+        " it." in map(rule_text, found.confident)
     )
     assert found.basis.entails(Rule(("the algorithm is Climber",), ("the algorithm is local",)))
 
@@ -61,15 +54,15 @@ def test_the_rastrigin_and_weierstrass_question(workspace):
     assert question.premise == ("f3 Rastrigin separable",)
     assert "f16 Weierstrass" in question.conclusion
     discovery.exploration.reject("global structure strong", question.premise)
-    save_discovery(workspace, discovery)
-    saved = load_knowledge(workspace).functions.column("global structure strong")
+    discovery.saver()(Library(workspace))
+    saved = load_knowledge(workspace).features.column("global structure strong")
     assert saved == {"1": "no", "3": "yes", "16": "no", "23": "no"}
 
-    resumed = resume_discovery(workspace, BBOB_FEATURES)
+    resumed = resume_discovery(Library(workspace), None)
     assert resumed.exploration.question == discovery.exploration.question != question
     resumed.exploration.undo()
-    save_discovery(workspace, resumed)
-    assert load_knowledge(workspace).functions == BBOB_FEATURES
+    resumed.saver()(Library(workspace))
+    assert load_knowledge(workspace).features == BBOB_FEATURES
 
 
 def test_the_name_of_an_undone_feature_is_free_again(workspace):
@@ -77,28 +70,32 @@ def test_the_name_of_an_undone_feature_is_free_again(workspace):
     discovery.exploration.reject("funnel", [discovery.item("f3")])
     save_the_answer = discovery.saver()
     discovery.exploration.undo()
-    save_the_answer(workspace)
-    assert saved_features(workspace).column("funnel")["3"] == "yes"
-    save_discovery(workspace, discovery)
-    save_feature(workspace, Feature("funnel", YES_NO), {"1": "yes"})
-    save_discovery(workspace, resume_discovery(workspace, BBOB_FEATURES))
-    assert saved_features(workspace).column("funnel") == {"1": "yes"}
+    save_the_answer(Library(workspace))
+    assert Library(workspace).features.column("funnel")["3"] == "yes"
+    discovery.saver()(Library(workspace))
+    Library(workspace).add_features(
+        FeatureTable.of_feature(Feature("funnel", YES_NO), {"1": "yes"})
+    )
+    resume_discovery(Library(workspace), None).saver()(Library(workspace))
+    assert Library(workspace).features.column("funnel") == {"1": "yes"}
 
 
 def test_a_discovered_feature_never_replaces_a_built_in_one(workspace):
     discovery = Discovery(paper_features())
     discovery.exploration.reject("Global structure", [discovery.item("f3")])
-    save_discovery(workspace, discovery)
-    features = load_knowledge(workspace).functions.features
+    discovery.saver()(Library(workspace))
+    features = load_knowledge(workspace).features.features
     assert features[:-1] == BBOB_FEATURES.features and features[-1].name == "Global structure (2)"
 
 
-def test_a_missing_feature_shows_as_conflicts_and_helps_once_added(planted):
-    blind = replace(planted, functions=planted.functions.only(["noise"]))
-    regrets = {conflict[:4]: conflict.regret for conflict in conflicts(blind)}
-    assert regrets["1", "11", "Climber", "Swarm"] == pytest.approx(1, abs=0.001)
-    assert conflicts(blind)[0][:4] == ("2", "12", "Climber", "Random")
-    assert [conflict[:2] for conflict in conflicts(planted)] == [("7", "12")]
-    assert conflicts(replace(planted, functions=FeatureTable((), {}))) == []
-    effect = feature_effect(planted, "bumpy")
-    assert effect.with_it.gap_closed > effect.without.gap_closed + 0.5 and "improved" in effect.text
+def test_a_session_never_overwrites_what_another_has_saved(workspace):
+    library = Library(workspace)
+    Discovery(paper_features()).saver()(library)
+    first, second = (resume_discovery(library, None) for _ in range(2))
+    for session, name in ((first, "funnel"), (second, "ripples")):
+        session.exploration.reject(name, [session.item("f3")])
+    first.saver()(library)
+    with pytest.raises(SessionChanged):
+        second.saver()(library)
+    assert [feature.name for feature in library.features.features] == ["funnel"]
+    assert resume_discovery(library, None).saved_names == {"funnel"}

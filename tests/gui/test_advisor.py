@@ -5,24 +5,24 @@ from contextlib import closing
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLabel, QLineEdit, QSpinBox
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QCheckBox,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QSpinBox,
+)
 
 from fca.advisor.knowledge import built_in_table
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.sheet import read_table
 from gui import dialogs
 from gui.panels.advisor.page import TABS
+from gui.panels.advisor.tick_list import TickList
 from solver.store.workspace import Workspace
-from tests.performance.writers import (
-    DAT,
-    INFO,
-    RUNS,
-    aslib_files,
-    below,
-    coco_files,
-    tarred,
-    write,
-)
+from tests.performance.archive_server import archive  # noqa: F401
+from tests.performance.writers import DAT, INFO, RUNS, below, coco_files, tarred, write
 
 
 def visit(user, key):
@@ -30,6 +30,13 @@ def visit(user, key):
     user.click_tab(page.tabs, TABS[key][1])
     user.settle()
     return page.show_tab(key)
+
+
+def questions(user):
+    discovery = visit(user, "discovery")
+    user.click_tab(discovery.ways, "Questions")
+    user.settle()
+    return discovery.questions
 
 
 def texts(widget):
@@ -66,14 +73,14 @@ def test_journey_import_coco_results_and_get_advice(user, answers, tmp_path):
     assert results.sources.selected.summary == "1 algorithm, 24 runs"
 
     advice = visit(user, "advice")
-    user.type(advice.function.dimension, 2)
+    user.type(advice.fields.fields["dimension"], 2)
     user.settle()
     assert advice.best.text() == "Recommended: Climber"
     assert "Confidence" in texts(advice.reasons)
 
 
 def test_journey_discover_a_feature_quit_halfway_and_resume(user, open_window, answers, small):
-    wizard = (discovery := visit(user, "discovery")).wizard
+    wizard = (discovery := questions(user)).wizard
     user.pick("Start over", "From the paper's example")
     user.settle()
     assert discovery.landscapes.functions[:2] == ["3", "16"]
@@ -86,22 +93,24 @@ def test_journey_discover_a_feature_quit_halfway_and_resume(user, open_window, a
     user.click("No to the rest")
     user.click(wizard.form.add_button)
     user.settle()
-    assert "With “one funnel”, held-out advice" in discovery.gaps.own.effect.text()
-    user.click(wizard.yes_button)
+    assert "With “one funnel”, held-out advice" in visit(user, "discovery").own.effect.text()
+    user.window.activateWindow()
+    user.wait(user.window.isActiveWindow)
+    user.qtbot.keyClick(user.window, Qt.Key.Key_Y, Qt.KeyboardModifier.AltModifier)
     user.settle()
     question = wizard.question.text()
     user.window.close()
 
     user = open_window()
-    wizard = visit(user, "discovery").wizard
+    wizard = questions(user).wizard
     assert (wizard.question.text(), len(wizard.session.answers)) == (question, 2)
-    assert "one funnel" in visit(user, "advice").function.boxes
+    assert "one funnel" in visit(user, "advice").fields.fields
     assert any("one funnel" in name for name in _attributes_in_lattice(user))
     visit(user, "discovery")
     for _ in range(2):
         user.click(wizard.undo_button)
         user.settle()
-    assert "one funnel" not in visit(user, "advice").function.boxes
+    assert "one funnel" not in visit(user, "advice").fields.fields
 
 
 def _attributes_in_lattice(user):
@@ -119,7 +128,7 @@ def test_the_first_start_advises_and_follows_what_is_stated(user):
     advice = visit(user, "advice")
     assert len(advice.ranking.rows) == len(built_in_table().algorithms)
     general = advice.advice.best
-    user.choose(advice.function.boxes["separability"], "high")
+    user.choose(advice.fields.fields["separability"], "high")
     user.settle()
     assert advice.advice.best != general
     assert "separability is high" in texts(advice.reasons)
@@ -146,17 +155,17 @@ def test_imports_list_their_faults_and_outlast_a_restart(user, open_window, tmp_
     assert shown[0].startswith(f"Note: {DAT}, run {len(RUNS)} (instance 3): it never finished")
     user.click("Remove")
     user.settle()
-    assert "Climber" not in results.shown.table.algorithms
+    assert "Climber" not in results.grids.algorithms
     user.click("Undo")
     user.settle()
-    assert "Climber" in results.shown.table.algorithms
+    assert "Climber" in results.grids.algorithms
 
 
 def test_scoring_is_edited_shown_and_saved(user, answers, tmp_path):
     results = visit(user, "results")
     user.drop(write(tmp_path / "exdata", coco_files()))
     user.settle()
-    user.type(results.algorithms.search, "climb")
+    user.type(results.algorithms.ticks.search, "climb")
     user.pick("Tick", "Only those found")
 
     def mistype(form):
@@ -174,27 +183,30 @@ def test_scoring_is_edited_shown_and_saved(user, answers, tmp_path):
     user.click("Scoring…")
     user.settle()
     pert = 41 / 3 / 2 + 1000
-    assert results.map.values.tolist() == [[pytest.approx(pert)]]
-    user.choose(results.map.measure, "Class")
+    assert results.map.layer.values.tolist() == [[pytest.approx(pert)]]
+    user.choose(results.map.measure, "Outcome")
     assert list(results.map.rows())[1] == ["Climber", "near"]
     user.choose(results.view, "Table")
+    user.settle()
     assert results.table.isVisible()
-    assert results.table.cells()[1][-3:] == [pytest.approx(pert), 41 / 3, np.inf]
-    for entry in ("ERT", "pERT"):
+    assert results.table.cells()[1][-4:] == [pytest.approx(pert), 3, 41 / 3, np.inf]
+    for entry in ("Results", "Scores"):
         answers.append(tmp_path / f"{entry}.csv")
         user.pick("Save as CSV", entry)
         user.settle()
-    assert [cell.ert for cell in read_table(tmp_path / "ERT.csv").cells()] == [41 / 3, np.inf]
-    assert next(csv.DictReader((tmp_path / "pERT.csv").read_text().split()))["class"] == "near"
+    assert [cell.ert for cell in read_table(tmp_path / "Results.csv").cells()] == [41 / 3, np.inf]
+    assert next(csv.DictReader((tmp_path / "Scores.csv").read_text().split()))["class"] == "near"
 
 
 def test_ticks_and_algorithm_features_flow_into_the_rules(user, answers):
     algorithms = visit(user, "results").algorithms
     first, second = built_in_table().algorithms[:2]
     for place, offset in ((1, 10), (0, 120)):
-        row = algorithms.list.visualItemRect(algorithms.list.item(place))
+        row = algorithms.ticks.list.visualItemRect(algorithms.ticks.list.item(place))
         where = QPoint(row.left() + offset, row.center().y())
-        user.qtbot.mouseClick(algorithms.list.viewport(), Qt.MouseButton.LeftButton, pos=where)
+        user.qtbot.mouseClick(
+            algorithms.ticks.list.viewport(), Qt.MouseButton.LeftButton, pos=where
+        )
         user.settle()
 
     def add_a_kind(form):
@@ -225,38 +237,54 @@ def test_a_rule_opens_as_a_small_lattice(user):
     assert len(rule.supporters(opened[0].context)) == rule.support
 
 
-def test_evaluation_of_the_ticked_algorithms_and_of_a_scenario(user, small, tmp_path):
-    user.drop(write(tmp_path / "scenario", aslib_files(60)))
-    user.settle()
+def test_evaluation_is_of_the_ticked_algorithms(user, small):
     evaluation = visit(user, "evaluation")
     assert (evaluation.single.text(), len(evaluation.choices.rows)) == ("Smooth", 5)
-    user.choose(evaluation.subject, "Parity")
-    user.settle()
-    assert (evaluation.gap.text(), evaluation.interval.text()) == ("1.00", "1.00 to 1.00")
 
 
 def test_twins_with_different_winners_lead_to_a_feature(user, answers, small):
     discovery = visit(user, "discovery")
-    conflicts = discovery.gaps.conflicts
-    user.click_row(conflicts.table, 0)
-    assert discovery.landscapes.functions == ["10", "11"]
+    assert discovery.lookalikes.landscapes.functions == ["10", "11"]
 
     def name_it(form):
-        form.findChild(QLineEdit).setText("many scales")
+        form.name.setText("many scales")
         return True
 
     answers.append(name_it)
     user.click("Name the difference")
     user.settle()
-    assert discovery.gaps.own.table.rows == ["many scales"]
-    user.click_tab(discovery.gaps, "Missing features")
-    user.settle()
-    assert conflicts.state.empty
-    user.click_tab(discovery.gaps, "Your features")
+    assert discovery.own.table.cells()[1] == ["many scales", "yes for 1", 5]
     answers.append(True)
     user.click("Delete")
     user.settle()
-    assert discovery.gaps.own.state.empty
+    assert discovery.own.state.empty
+
+
+def test_two_windows_do_not_overwrite_each_others_answers(user, open_window, small):
+    first, other = questions(user).wizard, open_window()
+    second = questions(other).wizard
+    for _ in range(2):
+        user.click(first.yes_button)
+        user.settle()
+    other.click(second.skip_button)
+    other.settle()
+    assert "answered elsewhere" in other.take_warning()
+    assert second.session.answers == first.session.answers and len(first.session.answers) == 2
+
+
+def test_data_sets_are_chosen_from_cocos_archive(user, answers, archive):  # noqa: F811
+    def tick_one(form):
+        ticks = form.findChild(TickList)
+        ticks.search.setText("tuned")
+        ticks.tick_only(ticks.names(found=True))
+        return True
+
+    results = visit(user, "results")
+    assert archive.asked == []
+    answers.append(tick_one)
+    user.pick("Add results", "Download")
+    user.settle()
+    assert results.sources.selected.algorithms == ("Tuned",) and len(archive.asked) == 2
 
 
 def test_benchmarking_ones_own_optimiser(user, answers, tmp_path):
@@ -274,7 +302,7 @@ def test_benchmarking_ones_own_optimiser(user, answers, tmp_path):
     user.pick("Add results", "Benchmark your own")
     user.settle()
     assert results.sources.selected.algorithms == ("centre",)
-    assert len(results.shown.table.select(["centre"]).cases) == 24
+    assert len(results.shown.knowledge.table.select(["centre"]).cases) == 24
 
 
 def test_a_damaged_workspace_still_advises(user, workspace_path):
@@ -290,7 +318,7 @@ def test_a_locked_workspace_holds_up_saves_but_not_the_window(user, workspace_pa
     with closing(sqlite3.connect(workspace_path, isolation_level=None)) as other:
         other.execute("begin immediate")
         for place in (0, 1):
-            algorithms.list.item(place).setCheckState(Qt.CheckState.Unchecked)
+            algorithms.ticks.list.item(place).setCheckState(Qt.CheckState.Unchecked)
     user.window.close()
     with Workspace(workspace_path) as workspace:
         assert Library(workspace).left_out == set(built_in_table().algorithms[:2])
@@ -300,7 +328,7 @@ def test_a_change_that_cannot_be_saved_is_reported_and_taken_back(
     user, workspace_path, monkeypatch
 ):
     monkeypatch.setattr("solver.store.database.LOCK_WAIT_SECONDS", 0.01)
-    first = visit(user, "results").algorithms.list.item(0)
+    first = visit(user, "results").algorithms.ticks.list.item(0)
     with closing(sqlite3.connect(workspace_path, isolation_level=None)) as other:
         other.execute("begin immediate")
         first.setCheckState(Qt.CheckState.Unchecked)

@@ -161,7 +161,7 @@ def test_estimates_go_to_the_advice_and_replace_those_of_another_function(
     user.settle()
     page = user.window.pages["advise"]
     advice = page.show_tab("advice")
-    assert advice.function.features["multimodality"] == "none"
+    assert advice.fields.values["multimodality"] == "none"
     points = np.random.default_rng(0).uniform(-5, 5, (300, 3))
     samples = np.column_stack([points, (points.cumsum(axis=1) ** 2).sum(axis=1)])
     np.savetxt(tmp_path / "s.csv", samples, delimiter=";", header="a;b;c;f", comments="")
@@ -169,5 +169,5 @@ def test_estimates_go_to_the_advice_and_replace_those_of_another_function(
     answers.append(tmp_path / "s.csv")
     user.pick("Estimate features", "From samples")
     user.settle()
-    assert advice.isVisible() and advice.function.features["separability"] == "none"
-    assert "multimodality" not in advice.function.features
+    assert advice.isVisible() and advice.fields.values["separability"] == "none"
+    assert "multimodality" not in advice.fields.values

@@ -1,10 +1,14 @@
+import operator
+
 import numpy as np
 import pytest
 
 from fca.advisor.performance.importing import import_results
 from fca.advisor.performance.library import Library
+from fca.advisor.performance.results import Imported
 from fca.advisor.performance.scores import Scoring
 from fca.advisor.performance.sheet import read_table
+from fca.advisor.studies import Studies
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 from tests.performance.test_sheet import CLEAN
@@ -68,13 +72,30 @@ def test_every_kind_of_result_comes_back_from_the_workspace(tmp_path):
         Library(workspace).scoring = Scoring((10, 0.1), 5)
         Library(workspace).left_out = ["b"]
     with Workspace() as workspace:
-        library = Library(workspace)
-        kept = library.imported()
-        assert library.scoring == Scoring((10, 0.1), 5)
-        assert library.table().algorithms == ("Évo 算法", "Climber")
-    assert list(kept.table().cells()) == list(imported.table().cells())
+        studies = Studies(workspace)
+        kept = Imported([p for name in studies.names() for p in studies.load(name).imported.parts])
+        assert (studies.library().scoring, studies.library().left_out) == (
+            Scoring((10, 0.1), 5),
+            {"b"},
+        )
+    assert set(kept.table().cells()) == set(imported.table().cells())
     assert kept.notes == imported.notes
-    np.testing.assert_equal(vars(kept.scenarios[0]), vars(imported.scenarios[0]))
+    stored = operator.attrgetter("cells", "values", "solved", "folds", "instances", "cutoff")
+    np.testing.assert_equal(stored(kept.scenarios[0]), stored(imported.scenarios[0]))
+
+
+def test_a_table_is_saved_over_nothing_unasked(cli, experiment, tmp_path, workspace_path):
+    inside = write(experiment, {"more.csv": CLEAN}) / "more.csv"
+    other = write(tmp_path, {"other.csv": "mine"}) / "other.csv"
+    cli("ert", experiment, "--keep")
+    for out in (workspace_path, inside):
+        before = out.read_bytes()
+        cli("ert", experiment, "--csv", out, "--force", status=2)
+        assert out.read_bytes() == before
+    assert "--force" in cli("ert", experiment, "--csv", other, status=2).stderr
+    assert other.read_text() == "mine"
+    cli("ert", experiment, "--csv", other, "--force")
+    assert erts(read_table(other)) == ERTS
 
 
 def test_a_folder_reused_for_another_algorithm_replaces_nothing(experiment):
@@ -83,7 +104,7 @@ def test_a_folder_reused_for_another_algorithm_replaces_nothing(experiment):
         library.add(import_results(experiment))
         library.add(import_results(write(experiment, coco_files("Other", RUNS[:1]))))
         assert library.names() == ["exdata", "exdata (2)"]
-        assert library.table().algorithms == ("Climber", "Other")
+        assert library.imported().table().algorithms == ("Climber", "Other")
 
 
 def test_results_from_a_newer_version_are_refused_untouched(experiment):

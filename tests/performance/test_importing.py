@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from fca.advisor.performance import sources
-from fca.advisor.performance.importing import import_results, read_performance, read_scenario
+from fca.advisor.performance.importing import import_results, read_performance
 from fca.advisor.performance.sheet import read_table
+from fca.advisor.studies import read_study
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 from tests.performance.test_sheet import CLEAN
@@ -230,11 +231,12 @@ def test_an_import_can_be_cancelled(tmp_path):
 
 
 def test_a_scenario_has_the_features_and_costs_of_its_default_steps(tmp_path):
-    scenario = read_scenario(write(tmp_path, {"s.zip": zipped(below("s", aslib_files()))}))
+    study = read_study(write(tmp_path, {"s.zip": zipped(below("s", aslib_files()))}))
+    scenario = study.scenario
     assert (scenario.name, scenario.instances[1]) == ("Parity", "set a, 1")
     assert scenario.par10[:, :2].tolist() == [[10, 1000], [1000, 10]]
-    assert scenario.feature_names == ("parity", "size")
-    np.testing.assert_array_equal(scenario.features[:2], [[0, np.nan], [1, 1]])
+    assert [feature.name for feature in study.features.features] == ["parity", "size"]
+    np.testing.assert_array_equal(study.cases.positions[:2], [[0, np.nan], [1, 1]])
     assert scenario.feature_costs.tolist() == [0.5] * 6
     assert scenario.folds.tolist() == [1, 2, 3] * 2
 
@@ -247,13 +249,25 @@ def test_a_scenario_has_the_features_and_costs_of_its_default_steps(tmp_path):
         ("feature_values.arff", "@DATA", "", "no @DATA line"),
         ("cv.arff", "'set a, 5',1,3", "", "no fold for the instance set a, 5"),
         ("description.txt", "algorithm_cutoff_time", "x", "does not state 'algorithm_cutoff"),
-        ("description.txt", "type:\n- runtime", "type:\n- solution_quality", "only runtime"),
+        (
+            "description.txt",
+            "type:\n- runtime",
+            "type:\n- solution_quality",
+            "does not state 'maximize",
+        ),
         ("description.txt", "Parity", "[", "is not valid YAML"),
     ],
 )
 def test_a_bad_scenario_is_named(tmp_path, name, old, new, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        read_scenario(write(tmp_path, edited(aslib_files(), name, old, new)))
+        read_study(write(tmp_path, edited(aslib_files(), name, old, new)))
+
+
+def test_a_scenario_may_measure_quality(tmp_path):
+    quality = "type:\n- solution_quality\nmaximize:\n- true"
+    files = edited(aslib_files(), "description.txt", "type:\n- runtime", quality)
+    scenario = read_study(write(tmp_path, files)).scenario
+    assert (scenario.sense, scenario.losses[:, :2].tolist()) == ("max", [[1, 0], [0, 1]])
 
 
 def mutated(content, chance):
@@ -334,6 +348,6 @@ def test_the_other_public_results(shared, published):
     ioh = read_performance(folder / "ioh")
     assert set(ioh.algorithms) == {"HillClimber", "RandomSearch", "RLS", "self_GA"}
     assert ioh.functions[:3] == (1, 2, "PBO f1 (relative to best run)")
-    scenario = read_scenario(folder / "aslib/SAT11-HAND")
-    assert (scenario.runtimes.shape, set(scenario.folds)) == ((15, 296), set(range(1, 11)))
-    assert scenario.solved.any(axis=0).sum() == 219
+    scenario = read_study(folder / "aslib/SAT11-HAND").scenario
+    assert (scenario.counts.shape, set(scenario.folds)) == ((15, 296), set(range(1, 11)))
+    assert scenario.solved_share.any(axis=0).sum() == 219

@@ -68,9 +68,13 @@ def test_rows_that_are_absent_count_only_where_the_others_settle_them():
         no_easy_row=[None, INF, INF, INF, INF, INF],
         gap_above=[1, None, 6, INF, INF, INF],
         gap_below=[1, 4, INF, None, None, None],
-        open_end=[1, 4, None, INF, INF, INF],
+        gap_before_failure=[1, 4, None, INF, INF, INF],
+        only_a_failure=[None, None, None, None, None, INF],
+        open_end=[1, 4, None, None, None, None],
     )
-    np.testing.assert_array_equal(score(table).pert[:, 0], [0.5, 5e6, 3e6 + 3, 4e6 + 2, np.nan])
+    np.testing.assert_array_equal(
+        score(table).pert[:, 0], [0.5, 5e6, 3e6 + 3, 4e6 + 2, 4e6 + 2, 5e6, np.nan]
+    )
 
 
 def test_edited_targets_penalty_and_classes():

@@ -5,6 +5,7 @@ import pytest
 from fca.advisor.performance.sheet import parse_sheet, read_table, save_table
 from fca.advisor.performance.table import Cell, PerformanceTable
 from solver.runtime.errors import InputError
+from solver.runtime.tables import parse_table
 
 HEADER = "algorithm,function,dimension,target,ERT,successes,runs\n"
 CLEAN = HEADER + "Évo 算法,1,2,1e1,12.5,15,15\nÉvo 算法,1,2,1e-8,inf,0,15\nb,Beam,10,0.1,1250,,\n"
@@ -25,6 +26,7 @@ VARIANTS = {
     "spelled numbers": CLEAN.replace(",1,2,", ",F1,2.0,").replace("1250", '"1,250"'),
     "a name typed two ways": CLEAN.replace("Évo 算法,1,2,1e-8", "e\u0301VO 算法,1,2,1e-8"),
     "joined tables": CLEAN + CLEAN,
+    "worded failure": CLEAN.replace("inf", "timeout"),
     "blank failure": CLEAN.replace("inf", ""),
     "other order": "\n".join(",".join(row.split(",")[::-1]) for row in CLEAN.splitlines()),
 }
@@ -39,7 +41,7 @@ def test_a_table_as_people_save_it(tmp_path, variant):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("a,1,2,1e-1,NaN,1,1", 'line 3: "NaN" in column 5 is not a number'),
+        ("a,1,2,1e-1,lots,1,1", 'line 3: "lots" in column 5 is not a number'),
         ("a,1,2,1e-1,-4,1,1", "line 3: the ERT must be a positive"),
         ("a,1,2.5,1e-1,4,1,1", "line 3: the dimension"),
         ("a,1,2,,4,1,1", "line 3: the target"),
@@ -53,12 +55,15 @@ def test_a_table_as_people_save_it(tmp_path, variant):
 )
 def test_a_bad_row_is_named(row, message):
     with pytest.raises(InputError, match=f"ert.csv, {message}"):
-        parse_sheet(f"{HEADER}a,1,2,1e1,3,1,1\n{row}\nz,1,2,1e1,3,1,1\n", "ert.csv", [])
+        parse_sheet(
+            parse_table(f"{HEADER}a,1,2,1e1,3,1,1\n{row}\nz,1,2,1e1,3,1,1\n", "ert.csv"), []
+        )
 
 
-def test_a_blank_ert_is_not_run_and_is_listed():
+@pytest.mark.parametrize("missing", ["", "NA", "NaN", "#N/A", "-"])
+def test_a_missing_ert_is_not_run_and_is_listed(missing):
     notes = []
-    table = parse_sheet(HEADER + "a,1,2,1e1,3,,\na,2,2,1e1,,,\n", "ert.csv", notes)
+    table = parse_sheet(parse_table(f"{HEADER}a,1,2,1e1,3,,\na,2,2,1e1,{missing},,\n"), notes)
     assert table.was_run.tolist() == [[True, False]]
     assert [note.place for note in notes] == ["line 3"]
 
@@ -66,7 +71,7 @@ def test_a_blank_ert_is_not_run_and_is_listed():
 def test_a_table_too_sparse_to_hold_is_refused():
     rows = "".join(f"a{n},{n},2,{n},1,1,1\n" for n in range(300))
     with pytest.raises(InputError, match=r"ert\.csv.*past the limit"):
-        parse_sheet(HEADER + rows, "ert.csv", [])
+        parse_sheet(parse_table(HEADER + rows, "ert.csv"), [])
 
 
 def test_a_saved_table_reopens_and_holds_no_formula(tmp_path):

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import geometric_mean
 from typing import Any
 
@@ -28,6 +28,8 @@ MISS_FACTOR = 10
 SHORTEST_SECONDS = 1e-5
 
 Record = Sequence[Any]
+# A contender, its seconds, and whether it found the best value; a miss has the longest run's time.
+Timing = tuple[str, float, bool]
 
 
 def save_records(path: AnyPath, records: Iterable[Record]) -> None:
@@ -46,41 +48,55 @@ def shipped_records() -> tuple[Record, ...]:
 
 
 def stored_records(workspace: Workspace, runs: Iterable[RunRow]) -> tuple[Record, ...]:
-    """A record for each instance on which at least two contenders ran as `auto` would run them."""
+    """Each contender's typical time on the instances of `contests`."""
+    records = []
+    for name, problem, timings in contests(workspace, runs):
+        times: dict[str, list[float]] = defaultdict(list)
+        for contender, seconds, solved in timings:
+            times[contender].append(seconds if solved else MISS_FACTOR * seconds)
+        typical = (
+            geometric_mean(times[each]) if each in times else math.nan for each in CONTENDERS
+        )
+        records.append((name, *instance_features(problem), *typical))
+    return tuple(records)
+
+
+def contests(
+    workspace: Workspace, runs: Iterable[RunRow]
+) -> Iterator[tuple[str, Problem, list[Timing]]]:
+    """Each instance on which at least two contenders ran as `auto` would run them."""
     by_instance: dict[int, list[RunRow]] = defaultdict(list)
     for run in runs:
         usual = run.hill_climbing and run.fixed_population is None and run.max_distance is None
         if usual and run.ending != "stopped":
             by_instance[run.instance_id].append(run)
-    records = []
     for own in by_instance.values():
-        seconds = _seconds(workspace, own)
-        if len(seconds) > 1 and isinstance(problem := workspace.runs.problem(own[0].id), Problem):
-            times = (seconds.get(contender, math.nan) for contender in CONTENDERS)
-            records.append((own[0].instance, *instance_features(problem), *times))
-    return tuple(records)
+        timings = _timings(workspace, own)
+        contested = len({timing[0] for timing in timings}) > 1
+        if contested and isinstance(problem := workspace.runs.problem(own[0].id), Problem):
+            yield own[0].instance, problem, timings
 
 
-def _seconds(workspace: Workspace, runs: list[RunRow]) -> dict[str, float]:
-    """Each contender's typical time to the best value that any of these runs found."""
+def _timings(workspace: Workspace, runs: list[RunRow]) -> list[Timing]:
+    """Each run's time to the best value that any of them found."""
     found = [run.sign * run.best for run in runs if run.best is not None]
     if not found:
-        return {}
+        return []
     goal = max(found) - 1e-9 * abs(max(found))
     longest = max(run.cpu_seconds or 0 for run in runs)
-    times: dict[str, list[float]] = defaultdict(list)
+    timings = []
     for run in runs:
-        if run.best is not None and run.sign * run.best >= goal:
+        seconds, solved = longest, run.best is not None and run.sign * run.best >= goal
+        if solved:
             trace = workspace.runs.trace(run.id)
             hits = trace["cpu_seconds"][run.sign * trace["best"] >= goal]
             seconds = float(hits.min(initial=run.cpu_seconds))
         elif run.ending == "target":
             # It was asked for less, and might have gone on to find the best.
             continue
-        else:
-            seconds = MISS_FACTOR * longest
-        times[BIASED if run.biased else run.algorithm].append(max(seconds, SHORTEST_SECONDS))
-    return {contender: geometric_mean(each) for contender, each in times.items()}
+        contender = BIASED if run.biased else run.algorithm
+        timings.append((contender, max(seconds, SHORTEST_SECONDS), solved))
+    return timings
 
 
 def race_cases(records: Sequence[Record], contenders: tuple[str, ...]) -> Cases:

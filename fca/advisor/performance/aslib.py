@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.performance.scenario import Scenario, Sense
 from fca.advisor.performance.sources import Source
 from fca.advisor.performance.table import MAX_CELLS
 from solver.runtime.errors import InputError
@@ -52,7 +53,9 @@ class _Arff:
         return values
 
 
-def parse_scenario(source: Source, runs_file: str, notes: list[Note]) -> Scenario:
+def parse_scenario(
+    source: Source, runs_file: str, notes: list[Note]
+) -> tuple[Scenario, FeatureTable]:
     def arff(name: str) -> _Arff | None:
         found = source.beside(runs_file, name)
         return _read_arff(source.text(found), source.label(found)) if found else None
@@ -64,7 +67,7 @@ def parse_scenario(source: Source, runs_file: str, notes: list[Note]) -> Scenari
         raise InputError(f"the scenario has no {missing} beside it", source.label(runs_file))
     description = _read_description(source.text(described), source.label(described))
     runs = _read_arff(source.text(runs_file), source.label(runs_file))
-    algorithms, instances, runtimes, solved = _runtimes(runs, description, notes)
+    algorithms, instances, cells, values, solved = _results(runs, description, notes)
 
     provided = description.features or feature_values.names[2:]
     features = feature_values.by_instance(instances, provided)
@@ -77,24 +80,27 @@ def parse_scenario(source: Source, runs_file: str, notes: list[Note]) -> Scenari
         for instance, fold in zip(instances, folds, strict=True):
             if not 1 <= fold <= len(instances):
                 raise InputError(f"gives no fold for the instance {instance}", splits.file)
-    return Scenario(
+    scenario = Scenario(
         description.name or posixpath.basename(posixpath.dirname(source.label(runs_file))),
         algorithms,
         tuple(instances),
+        description.sense,
+        "seconds" if description.sense == "runtime" else description.measure,
         description.cutoff,
-        runtimes,
+        cells,
+        values,
         solved,
-        tuple(provided),
-        features,
         costs,
         folds.astype(np.int64),
     )
+    return scenario, FeatureTable.of_numbers([*map(Feature, provided)], instances, features)
 
 
 @dataclass
 class _Description:
     name: str
     measure: str
+    sense: Sense
     cutoff: float
     steps: list[str]
     features: list[str]
@@ -110,17 +116,16 @@ def _read_description(text: str, file: str) -> _Description:
     try:
         # BaseLoader builds only strings, lists and dictionaries.
         fields = yaml.load(text, yaml.BaseLoader)
+        sense: Sense = "runtime"
         if words(fields.get("performance_type", "runtime"))[:1] != ["runtime"]:
-            raise InputError("measures solution quality; only runtime is supported", file)
-        cutoff = float(fields["algorithm_cutoff_time"])
+            sense = "max" if words(fields["maximize"])[0].lower() in ("true", "yes") else "min"
+        cutoff = float(fields["algorithm_cutoff_time"]) if sense == "runtime" else 0
         steps = list(dict.fromkeys(words(fields.get("default_steps"))))
         # Steps that describe algorithms, not instances, are listed among the default ones too.
         of_algorithms = fields.get("algorithm_feature_steps") or ()
         steps = [step for step in steps if step not in of_algorithms]
         provided = [words(fields["feature_steps"][step]["provides"]) for step in steps]
         measure = words(fields.get("performance_measures", "runtime"))[0]
-    except InputError:
-        raise
     except yaml.YAMLError as error:
         line = getattr(getattr(error, "problem_mark", None), "line", -1) + 1
         raise InputError("is not valid YAML", file, line) from error
@@ -128,47 +133,49 @@ def _read_description(text: str, file: str) -> _Description:
         raise InputError(f"does not state {error}", file) from error
     except (TypeError, ValueError, AttributeError, IndexError, RecursionError) as error:
         raise InputError(f"is not an ASlib description: {error}", file) from error
-    if not 0 < cutoff < math.inf:
+    if sense == "runtime" and not 0 < cutoff < math.inf:
         raise InputError("algorithm_cutoff_time must be a positive number", file)
     features = list(dict.fromkeys(name for names in provided for name in names))
-    return _Description("".join(words(fields.get("scenario_id"))), measure, cutoff, steps, features)
+    name = "".join(words(fields.get("scenario_id")))
+    return _Description(name, measure, sense, cutoff, steps, features)
 
 
-def _runtimes(
+def _results(
     runs: _Arff, description: _Description, notes: list[Note]
-) -> tuple[tuple[str, ...], dict[str, int], np.ndarray, np.ndarray]:
+) -> tuple[tuple[str, ...], dict[str, int], np.ndarray, np.ndarray, np.ndarray]:
     """Of several repetitions, the median one counts."""
     columns = [runs.column(name) for name in ("instance_id", "algorithm", "runstatus")]
     measure = runs.column(description.measure)
+    timed = description.sense == "runtime"
     algorithms: dict[str, int] = {}
     instances: dict[str, int] = {}
     repetitions: dict[tuple[int, int], list[tuple[bool, float]]] = defaultdict(list)
     for line, cells in runs.rows:
         instance, algorithm, status = (cells[column] for column in columns)
-        seconds, failed = runs.number(cells[measure], line), status.lower() != "ok"
-        if not failed and not seconds >= 0:
-            notes.append(Note(runs.file, f"line {line}", "the run is ok but has no runtime"))
+        value, failed = runs.number(cells[measure], line), status.lower() != "ok"
+        if not failed and not value >= (0 if timed else -math.inf):
+            notes.append(Note(runs.file, f"line {line}", "the run is ok but has no result"))
             continue
-        if not failed and seconds > description.cutoff:
+        if not timed:
+            # A run that was stopped at the time limit still has the quality that it had reached.
+            failed = math.isnan(value) or status.lower() not in ("ok", "timeout")
+        elif not failed and value > description.cutoff:
             cause = "the run is ok but took longer than the cutoff; it counts as failed"
             notes.append(Note(runs.file, f"line {line}", cause, False))
             failed = True
         row = algorithms.setdefault(algorithm, len(algorithms))
         column = instances.setdefault(instance, len(instances))
-        repetitions[row, column].append((failed, description.cutoff if failed else seconds))
+        repetitions[row, column].append((failed, description.cutoff if failed else value))
     if not repetitions:
         raise InputError("has no runs", runs.file)
     _check_size(len(algorithms), len(instances), runs.file)
-    runtimes = np.full((len(algorithms), len(instances)), np.nan)
-    solved = np.zeros(runtimes.shape, bool)
-    for cell, results in repetitions.items():
-        failed, runtimes[cell] = sorted(results)[len(results) // 2]
-        solved[cell] = not failed
-    for algorithm, absent in zip(algorithms, np.isnan(runtimes).sum(axis=1), strict=True):
+    places = np.array([*repetitions]).T
+    failures, values = np.array([sorted(each)[len(each) // 2] for each in repetitions.values()]).T
+    for algorithm, absent in zip(algorithms, len(instances) - np.bincount(places[0]), strict=True):
         if absent:
             cause = f"{algorithm} has no run on {absent} of the {len(instances)} instances"
             notes.append(Note(runs.file, "", cause, False))
-    return tuple(algorithms), instances, runtimes, solved
+    return tuple(algorithms), instances, places, values, failures == 0
 
 
 def _check_size(rows: int, columns: int, file: str) -> None:

@@ -1,130 +1,135 @@
-"""Importing any mix of COCO, IOHprofiler, ASlib and CSV results."""
+"""Importing any mix of COCO, IOHprofiler, ASlib and tabled results."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from fca.advisor.performance.aslib import RUNS_FILE, parse_scenario
 from fca.advisor.performance.experiments import find_indexes, read_runs
+from fca.advisor.performance.layout import TableHints, guess_layout
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import LoggedRun, tabulate
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.performance.results import Imported, Results, distinct_runs
+from fca.advisor.performance.runtimes import read_runtimes
 from fca.advisor.performance.scores import TARGETS
-from fca.advisor.performance.sheet import NotResults, parse_sheet
-from fca.advisor.performance.sources import ARCHIVES, TABLES, Source, open_archive, open_folder
-from fca.advisor.performance.table import PerformanceTable, function_label, merge
+from fca.advisor.performance.sheet import (
+    NotResults,
+    holds_erts,
+    parse_sheet,
+    without_repeated_header,
+)
+from fca.advisor.performance.sources import ARCHIVES, Source, open_archive, open_folder
+from fca.advisor.performance.table import PerformanceTable, function_label
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text
+from solver.runtime.files import AnyPath, read_bytes
 from solver.runtime.progress import Progress
-
-
-@dataclass
-class Results:
-    """What one folder, archive or file gave. `origin` is its full path, if it has one."""
-
-    name: str
-    origin: str = ""
-    runs: list[LoggedRun] = field(default_factory=list)
-    tables: list[PerformanceTable] = field(default_factory=list)
-    scenarios: list[Scenario] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-
-    @property
-    def algorithms(self) -> tuple[str, ...]:
-        tabled = (name for table in self.tables for name in table.algorithms)
-        return tuple(dict.fromkeys([*tabled, *(run.algorithm for run in self.runs)]))
-
-    @property
-    def summary(self) -> str:
-        cells = sum(int((~np.isnan(table.ert)).sum()) for table in self.tables)
-        counts = {
-            "algorithm": len(self.algorithms),
-            "run": len(self.runs),
-            "ERT": cells,
-            "scenario": len(self.scenarios),
-        }
-        return ", ".join(f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.runs or self.tables or self.scenarios)
-
-
-@dataclass
-class Imported:
-    """`failures` are the files of which nothing could be read."""
-
-    parts: list[Results] = field(default_factory=list)
-    failures: list[InputError] = field(default_factory=list)
-
-    @property
-    def notes(self) -> list[Note]:
-        return [note for part in self.parts for note in part.notes]
-
-    @property
-    def scenarios(self) -> list[Scenario]:
-        return [scenario for part in self.parts for scenario in part.scenarios]
-
-    def table(self, targets: Iterable[float] = TARGETS) -> PerformanceTable:
-        """Runs are tabulated at `targets`; a CSV table keeps its own."""
-        tables = [table for part in self.parts for table in part.tables]
-        runs = _distinct_runs(self.parts)
-        return merge([*tables, tabulate(runs, targets)] if runs or not tables else tables)
+from solver.runtime.tables import TABLE_SUFFIXES, Table, load_table
+from solver.runtime.workbooks import AmbiguousSheet
 
 
 def import_results(
-    paths: AnyPath | Iterable[AnyPath], progress: Progress | None = None
+    paths: AnyPath | Iterable[AnyPath],
+    progress: Progress | None = None,
+    hints: TableHints | None = None,
 ) -> Imported:
-    """Read all that can be read; a bad file is listed in `failures` and stops no other."""
+    """Read all that can be read; a bad file is listed in `failures` and stops no other.
+
+    A table that holds no results, but describes the problems of the others, gives features.
+    """
     imported = Imported()
+    others: list[tuple[Table, InputError]] = []
     for path in dict.fromkeys(map(Path, [paths] if isinstance(paths, str | PathLike) else paths)):
         part = Results(path.resolve().name, str(path.resolve()))
-        reader = _Reader(part, imported.failures, progress or Progress())
+        reader = _Reader(part, imported, others, progress or Progress(), hints or TableHints())
         reader.attempt(partial(reader.read_path, path))
         if not part.is_empty:
             imported.parts.append(part)
+    for table, refusal in others:
+        try:
+            if not imported.describe(table):
+                raise refusal
+        except InputError as error:
+            inside = (
+                p
+                for p in imported.parts
+                if Path(table.file or "").resolve().is_relative_to(p.origin)
+            )
+            if isinstance(error, NotResults) and (whole := next(inside, None)):
+                whole.notes.append(Note.of(error))
+            else:
+                imported.failures.append(error)
     return imported
 
 
 def read_performance(
     paths: AnyPath | Iterable[AnyPath], targets: Iterable[float] = TARGETS
 ) -> PerformanceTable:
-    imported = _without_failures(paths)
+    imported = import_whole(paths)
     table = imported.table(targets)
     if not table.algorithms:
-        raise InputError("holds runtimes of an ASlib scenario, not ERTs", imported.parts[0].origin)
+        raise InputError("holds runtimes or qualities, not ERTs", imported.parts[0].origin)
     return table
 
 
-def read_scenario(path: AnyPath) -> Scenario:
-    scenarios = _without_failures(path).scenarios
-    if len(scenarios) != 1:
-        raise InputError(f"holds {len(scenarios)} ASlib scenarios, not one", path)
-    return scenarios[0]
-
-
-def _without_failures(paths: AnyPath | Iterable[AnyPath]) -> Imported:
-    imported = import_results(paths)
+def import_whole(
+    paths: AnyPath | Iterable[AnyPath],
+    progress: Progress | None = None,
+    hints: TableHints | None = None,
+) -> Imported:
+    """As `import_results`, but the first failure is raised."""
+    imported = import_results(paths, progress, hints)
     if imported.failures or not imported.parts:
         raise imported.failures[0] if imported.failures else InputError("name some results")
     return imported
 
 
+def tables_in(content: bytes, file: AnyPath, hints: TableHints) -> list[Table]:
+    """A file's table. Of a workbook's several, only one may hold results, unless one is named."""
+    try:
+        return [load_table(content, file, sheet=hints.sheet)]
+    except AmbiguousSheet as several:
+        sheets = []
+        for name in several.candidates:
+            with suppress(InputError):
+                sheets.append(replace(load_table(content, file, sheet=name), title=name))
+        if sum(holds_results(sheet, hints) for sheet in sheets) != 1:
+            raise
+        return sheets
+
+
+def holds_results(table: Table, hints: TableHints) -> bool:
+    with suppress(InputError):
+        table = without_repeated_header(table)
+        return holds_erts(table) or guess_layout(table, hints).holds_results(table)
+    # Reading it will report the fault.
+    return True
+
+
+def add_table(results: Results, table: Table, hints: TableHints) -> None:
+    if holds_erts(table) and not hints.roles:
+        results.tables.append(parse_sheet(table, results.notes))
+    else:
+        scenario, features = read_runtimes(table, hints)
+        results.scenarios.append(scenario)
+        results.features = results.features.joined(features)
+
+
 @dataclass
 class _Reader:
     results: Results
-    failures: list[InputError]
+    imported: Imported
+    # Tables of something else, each with the message for it if it holds no features either.
+    others: list[tuple[Table, InputError]]
     progress: Progress
+    hints: TableHints
 
     def attempt(self, read: Callable[[], None]) -> None:
         try:
             read()
         except InputError as error:
-            self.failures.append(error)
+            self.imported.failures.append(error)
 
     def read_path(self, path: Path) -> None:
         self.progress.check()
@@ -146,39 +151,47 @@ class _Reader:
         elif name.endswith((".dat", ".tdat", ".rdat", ".mdat")):
             raise InputError("a data file needs its index; import the experiment's folder", path)
         else:
-            self.results.tables.append(parse_sheet(read_text(path), path, self.results.notes))
+            self._read_tables(read_bytes(path), path)
 
     def _read_source(self, source: Source) -> None:
         indexes, scenarios = find_indexes(source), source.named(RUNS_FILE)
-        tables, archives = source.named(*TABLES), source.named(*ARCHIVES)
+        tables, archives = source.named(*TABLE_SUFFIXES), source.named(*ARCHIVES)
+        self.imported.files += map(source.label, source.files)
         if indexes:
             self.attempt(partial(self._read_experiments, source, indexes))
         for name in scenarios:
             self.attempt(partial(self._read_scenario, source, name))
-        usable = [self._read_table(source, name) for name in tables]
+        for name in tables:
+            # Among logs, a table is taken for results only if it has the columns of ERTs.
+            read = self._read_erts if indexes or scenarios else self._read_tables
+            self.attempt(partial(read, source.files[name](), source.label(name)))
         for name in archives:
             self.attempt(partial(self._read_inner, source, name))
-        if not (indexes or scenarios or archives or any(usable)):
-            cause = "holds no COCO or IOHprofiler index, ASlib scenario or table of ERTs"
+        if not (indexes or scenarios or archives or tables):
+            cause = "holds no COCO or IOHprofiler index, ASlib scenario or table of results"
             raise InputError(cause, source.location)
 
     def _read_inner(self, source: Source, name: str) -> None:
         self._read_source(source.open_inner(name, self.progress))
 
     def _read_scenario(self, source: Source, name: str) -> None:
-        self.results.scenarios.append(parse_scenario(source, name, self.results.notes))
+        scenario, features = parse_scenario(source, name, self.results.notes)
+        self.results.scenarios.append(scenario)
+        self.results.features = self.results.features.joined(features)
 
-    def _read_table(self, source: Source, name: str) -> bool:
-        """Whether the file is meant as results, even if it is faulty."""
+    def _read_tables(self, content: bytes, file: AnyPath) -> None:
+        for table in tables_in(content, file, self.hints):
+            try:
+                add_table(self.results, table, self.hints)
+            except NotResults as error:
+                self.others.append((table, error))
+
+    def _read_erts(self, content: bytes, file: AnyPath) -> None:
         try:
-            table = parse_sheet(source.text(name), source.label(name), self.results.notes)
-            self.results.tables.append(table)
-        except NotResults as error:
+            table = load_table(content, file)
+            self.results.tables.append(parse_sheet(table, self.results.notes))
+        except (NotResults, AmbiguousSheet) as error:
             self.results.notes.append(Note.of(error))
-            return False
-        except InputError as error:
-            self.failures.append(error)
-        return True
 
     def _read_experiments(self, source: Source, indexes: Sequence[str]) -> None:
         notes: list[Note] = []
@@ -192,32 +205,5 @@ class _Reader:
             notes.append(Note(source.location, function_label(function), cause, False))
         name = Path(source.location).resolve().name
         together = [Results("", runs=self.results.runs), Results(name, runs=runs)]
-        self.results.runs = _distinct_runs(together)
+        self.results.runs = distinct_runs(together)
         self.results.notes += notes
-
-
-def _distinct_runs(parts: Sequence[Results]) -> list[LoggedRun]:
-    """The runs of all parts, where one algorithm's name never joins two experiments.
-
-    Parts that ran different functions or instances are batches of one experiment. A part
-    that repeats another's is a copy, or else gets the part's name added to the algorithm's.
-    """
-    runs: list[LoggedRun] = []
-    earlier: dict[tuple[object, ...], set[bytes]] = {}
-    for part in parts:
-        fresh = [run for run in part.runs if _trace(run) not in earlier.get(_trial(run), ())]
-        taken = {run.algorithm for run in fresh if _trial(run) in earlier}
-        for run in fresh:
-            earlier.setdefault(_trial(run), set()).add(_trace(run))
-            if run.algorithm in taken:
-                run = run._replace(algorithm=f"{run.algorithm} ({part.name})")
-            runs.append(run)
-    return runs
-
-
-def _trial(run: LoggedRun) -> tuple[object, ...]:
-    return run.algorithm, run.function, run.dimension, run.instance
-
-
-def _trace(run: LoggedRun) -> bytes:
-    return run.evaluations.tobytes() + run.errors.tobytes() + str(float(run.length)).encode()

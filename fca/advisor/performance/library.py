@@ -1,25 +1,39 @@
-"""Imported results and the user's way of scoring them, kept in the workspace."""
+"""One study in the workspace: its results, its features, and how the user has it scored."""
 
-import base64
-import zlib
-from collections.abc import Iterable
-from dataclasses import fields, replace
+import secrets
+from collections.abc import Callable, Iterable
 from itertools import count
 from typing import Any
 
-import numpy as np
-
-from fca.advisor.performance.importing import Imported, Results
-from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import LoggedRun
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
+from fca.advisor.performance.encoding import VERSION, decoded, encoded
+from fca.advisor.performance.results import Imported, Results
 from fca.advisor.performance.scores import Scoring
-from fca.advisor.performance.table import Case, PerformanceTable, merge
+from fca.advisor.performance.table import PerformanceTable
 from solver.runtime.errors import InputError
-from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.workspace import Workspace
 
-VERSION = 1
+BBOB, RACES = "BBOB", "Stored races"
+# What sets a study's documents apart. Those of BBOB are where the first release had all.
+STANDING_STUDIES = {BBOB: "", RACES: " races"}
+_KINDS = ("benchmark results", "benchmark settings", "advisor")
+
+
+def study_keys(workspace: Workspace) -> dict[str, str]:
+    return STANDING_STUDIES | dict(workspace.documents("study").get("keys", {}))
+
+
+def edit_study_keys(
+    workspace: Workspace, change: Callable[[dict[str, str]], dict[str, str]]
+) -> None:
+    workspace.documents("study").edit("keys", lambda keys: change(keys or {}))
+
+
+def check_study_name(name: str, taken: Iterable[str]) -> None:
+    if not name.strip():
+        raise InputError("a study needs a name")
+    if name.casefold() in {other.casefold() for other in (*taken, *STANDING_STUDIES)}:
+        raise InputError(f'there is a study called "{name}" already')
 
 
 class Library:
@@ -28,36 +42,89 @@ class Library:
     Runs are kept as runs, so that their ERTs can be worked out for any targets later.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._path = workspace.path
-        self._results = workspace.documents("benchmark results")
-        self._settings = workspace.documents("benchmark settings")
+    def __init__(self, workspace: Workspace, study: str = BBOB) -> None:
+        keys = study_keys(workspace)
+        names = {name.casefold(): name for name in keys}
+        if study.casefold() not in names:
+            raise InputError(f'there is no study "{study}"; the studies are {", ".join(keys)}')
+        self.workspace, self.study = workspace, names[study.casefold()]
+        self._results, self._settings, self._documents = (
+            workspace.documents(kind + keys[self.study]) for kind in _KINDS
+        )
+
+    @classmethod
+    def create(cls, workspace: Workspace, study: str) -> "Library":
+        def add(keys: dict[str, str]) -> dict[str, str]:
+            check_study_name(study, keys)
+            return keys | {study: f" {secrets.token_hex(6)}"}
+
+        edit_study_keys(workspace, add)
+        return cls(workspace, study)
 
     def names(self) -> list[str]:
         return list(self._results)
 
     def get(self, name: str) -> Results:
-        return _decoded(name, self._checked(self._stored(name)))
+        if name not in self._results:
+            kept = ", ".join(self.names()) or "none"
+            raise InputError(f"no results are kept under the name {name}; kept: {kept}")
+        return decoded(name, self._checked(self._results[name]))
 
     def imported(self) -> Imported:
         return Imported([self.get(name) for name in self.names()])
 
     def add(self, imported: Imported) -> list[str]:
-        return [self.add_results(part) for part in imported.parts]
+        """Keep results here, and return their names. In BBOB, others get studies of their own."""
+        groups = imported.by_study() if self.study == BBOB else [(None, imported)]
+        homes = [(self.home_of(name, group) if name else self, group) for name, group in groups]
+        return [home.add_results(part) for home, group in homes for part in group.parts]
+
+    def home_of(self, name: str, imported: Imported) -> "Library":
+        """A new study of about this name, unless these very files were kept in one before."""
+        origins = {part.origin for part in imported.parts}
+        taken = {study.casefold() for study in study_keys(self.workspace)}
+        for study in _numbered(name):
+            if study.casefold() not in taken:
+                return self._inheriting(study, imported)
+            other = Library(self.workspace, study)
+            earlier = other.imported().parts
+            if other.study not in STANDING_STUDIES and origins >= {p.origin for p in earlier[:1]}:
+                return other
+        raise AssertionError("the names never run out")
+
+    def _inheriting(self, study: str, imported: Imported) -> "Library":
+        """Features that were saved here ahead of their problems' results go with those."""
+        library = Library.create(self.workspace, study)
+        named = {name for part in imported.parts for name in part.problems if not name.isdecimal()}
+        library.add_features(self.features.of_problems(named))
+        return library
 
     def add_table(self, name: str, table: PerformanceTable) -> str:
         return self.add_results(Results(name, tables=[table]))
 
     def add_results(self, results: Results) -> str:
-        """Keep them under the name returned. Only an import of the same thing is replaced."""
-        numbered = (f"{results.name} ({n})" if n > 1 else results.name for n in count(1))
-        name = next(name for name in numbered if self._is_free_for(name, results))
-        self._results[name] = _encoded(results)
+        """Keep them under the name returned. They replace only an earlier state of their file."""
+        if self.study == RACES:
+            raise InputError(f"{RACES} holds only your own runs; join it with another study")
+        name = next(name for name in _numbered(results.name) if self._is_free_for(name, results))
+        if self.study == BBOB and results.scenarios:
+            raise InputError(f"{results.name} holds no calls to targets; give it its own study")
+        if self.study != BBOB:
+            Imported([*(self.get(n) for n in self.names() if n != name), results]).scenario()
+        self.add_features(results.features)
+        self._results[name] = encoded(results)
         return name
 
+    def replace(self, name: str, results: Results) -> None:
+        self._results[name] = encoded(results)
+
     def remove(self, name: str) -> None:
-        self._stored(name)
+        self.get(name)
         del self._results[name]
+
+    def clear(self) -> None:
+        for documents in (self._results, self._settings, self._documents):
+            documents.clear()
 
     @property
     def scoring(self) -> Scoring:
@@ -77,27 +144,53 @@ class Library:
     def left_out(self, algorithms: Iterable[str]) -> None:
         self._save_setting("left out", sorted(algorithms))
 
-    def table(self, base: PerformanceTable | None = None) -> PerformanceTable:
-        """`base` and everything imported, at the saved targets, without those left out."""
-        imported = self.imported().table(self.scoring.targets)
-        return self.chosen(merge([base, imported]) if base else imported)
+    @property
+    def features(self) -> FeatureTable:
+        """Those that the user imported or added."""
+        return _feature_table(self.read("features"))
 
-    def chosen(self, table: PerformanceTable) -> PerformanceTable:
-        left_out = self.left_out
-        return table.select([name for name in table.algorithms if name not in left_out] or None)
+    def edit_features(self, change: Callable[[FeatureTable], FeatureTable]) -> None:
+        self.edit("features", lambda stored: change(_feature_table(stored)).to_dict())
+
+    def add_features(self, added: FeatureTable) -> None:
+        """Values of other problems and other features stay as they were."""
+        if added.features:
+            self.edit_features(lambda saved: saved.extended(added))
+
+    def delete_feature(self, name: str) -> None:
+        def delete(saved: FeatureTable) -> FeatureTable:
+            if len((rest := saved.without(name)).features) == len(saved.features):
+                raise InputError(f"{self.study} has no saved feature {name!r}")
+            return rest
+
+        self.edit_features(delete)
+
+    @property
+    def kinds(self) -> dict[str, frozenset[str]]:
+        return {name: frozenset(kinds) for name, kinds in (self.read("kinds") or {}).items()}
+
+    def set_kinds(self, algorithm: str, kinds: Iterable[str]) -> None:
+        words = sorted({plain_word(kind) for kind in kinds} - {""})
+        self.edit("kinds", lambda edited: (edited or {}) | {algorithm: words})
+
+    def read(self, name: str) -> Any:
+        """One of the study's other documents, or None."""
+        return self._content(self._documents.get(name))
+
+    def edit(self, name: str, change: Callable[[Any], Any]) -> None:
+        """Change such a document, with no other window or command in between."""
+        self._documents.edit(
+            name, lambda stored: {"version": VERSION, "content": change(self._content(stored))}
+        )
+
+    def _content(self, document: dict[str, Any] | None) -> Any:
+        return document and self._checked(document)["content"]
 
     def _is_free_for(self, name: str, results: Results) -> bool:
         if name not in self._results:
             return True
         earlier = self.get(name)
-        return (earlier.origin, earlier.algorithms) == (results.origin, results.algorithms)
-
-    def _stored(self, name: str) -> dict[str, Any]:
-        if name not in self._results:
-            kept = ", ".join(self.names()) or "none"
-            raise InputError(f"no results are kept under the name {name}; kept: {kept}")
-        document: dict[str, Any] = self._results[name]
-        return document
+        return earlier.origin == results.origin and earlier.coverage <= results.coverage
 
     def _setting(self, name: str) -> Any:
         return self._checked(self._settings[name])["value"] if name in self._settings else None
@@ -108,63 +201,14 @@ class Library:
 
     def _checked(self, document: dict[str, Any]) -> dict[str, Any]:
         if document["version"] > VERSION:
-            cause = "holds benchmark results from a newer hBOA Studio; upgrade to use them"
-            raise InputError(cause, self._path)
+            cause = "holds a study from a newer hBOA Studio; upgrade to use it"
+            raise InputError(cause, self.workspace.path)
         return document
 
 
-def _encoded(results: Results) -> dict[str, Any]:
-    runs = results.runs
-    return {
-        "version": VERSION,
-        "origin": results.origin,
-        "notes": results.notes,
-        "tables": [_record(table) for table in results.tables],
-        "scenarios": [_record(scenario) for scenario in results.scenarios],
-        "runs": [(*run[:3], len(run.errors), *run[5:]) for run in runs],
-        "improvements": _packed(
-            {
-                "evaluations": np.concatenate([[], *(run.evaluations for run in runs)]),
-                "errors": np.concatenate([[], *(run.errors for run in runs)]),
-            }
-        ),
-    }
+def _numbered(name: str) -> Iterable[str]:
+    return (f"{name} ({n})" if n > 1 else name for n in count(1))
 
 
-def _decoded(name: str, document: dict[str, Any]) -> Results:
-    improvements = _unpacked(document["improvements"])
-    runs, start = [], 0
-    for algorithm, function, dimension, rows, *rest in document["runs"]:
-        evaluations, errors = (column[start : start + rows] for column in improvements.values())
-        runs.append(LoggedRun(algorithm, function, dimension, evaluations, errors, *rest))
-        start += rows
-    tables = [PerformanceTable(**_fields(record)) for record in document["tables"]]
-    return Results(
-        name,
-        document["origin"],
-        runs,
-        [replace(table, cases=tuple(Case(*case) for case in table.cases)) for table in tables],
-        [Scenario(**_fields(record)) for record in document["scenarios"]],
-        [Note(*note) for note in document["notes"]],
-    )
-
-
-def _record(instance: PerformanceTable | Scenario) -> dict[str, Any]:
-    values = {field.name: getattr(instance, field.name) for field in fields(instance)}
-    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-    plain = {name: value for name, value in values.items() if name not in arrays}
-    return {"plain": plain, "arrays": _packed(arrays)}
-
-
-def _fields(record: dict[str, Any]) -> dict[str, Any]:
-    plain = record["plain"].items()
-    values = {name: tuple(value) if isinstance(value, list) else value for name, value in plain}
-    return values | _unpacked(record["arrays"])
-
-
-def _packed(arrays: dict[str, np.ndarray]) -> str:
-    return base64.b64encode(zlib.compress(arrays_to_bytes(arrays), 1)).decode()
-
-
-def _unpacked(text: str) -> dict[str, np.ndarray]:
-    return arrays_from_bytes(zlib.decompress(base64.b64decode(text)))
+def _feature_table(stored: dict[str, Any] | None) -> FeatureTable:
+    return FeatureTable.from_dict(stored) if stored else NO_FEATURES

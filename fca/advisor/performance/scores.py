@@ -10,6 +10,7 @@ import numpy as np
 
 from fca.advisor.performance.table import Case, PerformanceTable, compact
 from solver.runtime.errors import InputError
+from solver.runtime.numbers import parse_number
 
 TARGETS = (1e3, 1e1, 1e-1, 1e-3, 1e-5, 1e-8)
 MAX_TARGETS = 100
@@ -27,11 +28,30 @@ class PerformanceClass(NamedTuple):
 
     @property
     def meaning(self) -> str:
-        plural = "" if self.missed == 1 else "s"
-        reach = f"misses {self.missed} target{plural}" if self.missed else "reaches every target"
-        if math.isinf(self.cost):
-            return reach
-        return f"{reach} within {self.cost:,.0f} evaluations a dimension"
+        reach = f"misses at most {self._targets}" if self.missed else "solves it"
+        return reach + self._within
+
+    @property
+    def denial(self) -> str:
+        if self.missed and self._within:
+            return f"misses over {self._targets}, or as many but not{self._within}"
+        return f"misses over {self._targets}" if self.missed else f"does not solve it{self._within}"
+
+    @property
+    def label(self) -> str:
+        """A few plain words, unless the user has given the class a name of their own."""
+        if not re.fullmatch(r"P\d+", self.name):
+            return self.name
+        reach = f"{self.missed} missed" if self.missed else "solved"
+        return reach if math.isinf(self.cost) else f"{reach} in {self.cost:,.0f}"
+
+    @property
+    def _targets(self) -> str:
+        return f"{self.missed} target{'s' * (self.missed != 1)}"
+
+    @property
+    def _within(self) -> str:
+        return "" if math.isinf(self.cost) else f" within {self.cost:,.0f} calls a variable"
 
 
 _MISSING = tuple(PerformanceClass(f"P{missed + 2}", missed) for missed in range(1, 7))
@@ -138,17 +158,18 @@ def parse_numbers(text: str) -> tuple[float, ...]:
     """A list as typed: "1e1, 1e-3", or "0,1; 0,001" with decimal commas."""
     if ";" not in text and re.search(r"(?<![\w.+-])0,\d+(?![\w.])", text):
         raise InputError("write numbers with a decimal point, or with semicolons between them")
-    words = text.replace(",", "." if ";" in text else " ").replace(";", " ").replace("−", "-")
+    words = text.replace(";" if ";" in text else ",", " ").split()
     try:
-        return tuple(float(word) for word in words.split())
-    except ValueError as error:
+        return tuple(parse_number(word, "," if "," in word else ".") for word in words)
+    except InputError as error:
         raise InputError(f'"{text}" is not a number or a list such as 10, 0.5, 1e-3') from error
 
 
 def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:
     """pERT = ERT at the tightest target reached / dimension + penalty × targets not reached.
 
-    A case whose rows do not settle which target was the tightest reached counts as not run.
+    A failure misses every target past the tightest that it is known to have reached. A result
+    with no failure, and no row for the tightest target, counts as not run.
     """
     scoring = scoring or Scoring()
     measured = np.array(table.targets)[(~np.isnan(table.ert)).any(axis=(0, 1))].tolist()
@@ -159,15 +180,16 @@ def score(table: PerformanceTable, scoring: Scoring | None = None) -> Scores:
 
     shape = table.ert.shape[:2]
     missed, ert = np.zeros(shape, np.int64), np.zeros(shape)
-    settled = table.was_run
+    settled, ever_failed = table.was_run, np.zeros(shape, bool)
     for target in (target for target in scoring.targets if target not in unmeasured):
         own = table.ert[..., table.targets.index(target)] if target in measured else np.nan
         failed = np.isinf(table.ert[..., np.array(table.targets) >= target]).any(axis=2)
         reached = np.isfinite(own) & ~failed
-        missed += failed
+        missed = np.where(reached, 0, missed + (failed | (target < EASY_TARGET)))
         ert = np.where(reached, own, ert)
+        ever_failed |= failed
         if target < EASY_TARGET:
-            settled = reached | (settled & failed)
+            settled = reached | ever_failed
     cost = np.where(settled, ert / [case.dimension for case in table.cases], np.nan)
     missed[~settled] = NOT_RUN
     return Scores(table.algorithms, table.cases, scoring, unmeasured, missed, cost)

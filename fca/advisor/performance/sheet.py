@@ -1,7 +1,7 @@
-"""Tables of ERTs as CSV: one row an algorithm, function, dimension and target."""
+"""Tables of ERTs as CSV or a workbook: one row an algorithm, function, dimension and target."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from unicodedata import normalize
 
@@ -16,10 +16,12 @@ from fca.advisor.performance.table import (
     PerformanceTable,
     parse_function,
 )
+from fca.advisor.performance.vocabulary import means_failure
+from solver.runtime import tables
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, read_text
+from solver.runtime.files import AnyPath
 from solver.runtime.saving import save_csv
-from solver.runtime.tables import MAX_TABLE_CELLS, Table, parse_table
+from solver.runtime.tables import Table
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")
@@ -40,7 +42,7 @@ class NotResults(InputError):
 class _Rows:
     """`numbers` holds dimensions, targets, ERTs, successes and runs; NaN is a blank cell."""
 
-    file: AnyPath
+    file: AnyPath | None
     lines: Sequence[int]
     algorithms: Sequence[str]
     functions: Sequence[str]
@@ -52,20 +54,20 @@ class _Rows:
 
 
 def read_table(path: AnyPath) -> PerformanceTable:
-    return parse_sheet(read_text(path), path, [])
+    return parse_sheet(tables.read_table(path), [])
 
 
-def parse_sheet(text: str, file: AnyPath, notes: list[Note]) -> PerformanceTable:
-    rows = _plain_rows(text, file) or _table_rows(parse_table(text, file), file)
+def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
+    rows, file = _rows(without_repeated_header(sheet)), sheet.file
     dimensions, targets, erts, successes, runs = rows.numbers
     erts[np.isnan(erts) & (successes == 0)] = np.inf
     _check_numbers(rows)
     for row in np.flatnonzero(np.isnan(erts)).tolist():
-        cause = "the ERT is blank, so it counts as not run; write inf for a failure"
+        cause = "the ERT is missing, so it counts as not run; write inf for a failure"
         notes.append(Note(str(file), f"line {rows.lines[row]}", cause))
 
-    algorithms, algorithm_codes = _distinct(rows.algorithms)
-    spelled, function_codes = _distinct(rows.functions)
+    algorithms, algorithm_codes = distinct_names(rows.algorithms)
+    spelled, function_codes = distinct_names(rows.functions)
     functions = [*map(parse_function, spelled)]
     for names, codes, kind in (
         (algorithms, algorithm_codes, "algorithm"),
@@ -114,56 +116,48 @@ def save_scores(path: AnyPath, scores: Scores) -> None:
     save_csv(path, [SCORE_COLUMNS, *score_rows(scores)])
 
 
-def _plain_rows(text: str, file: AnyPath) -> _Rows | None:
-    """A table as a program writes it, read by numpy at several times the speed; else None."""
-    if '"' in text or "'" in text or text.count(",") + text.count("\n") > MAX_TABLE_CELLS:
-        return None
-    header, *lines = text.rstrip().split("\n")
-    headings = header.split(",")
-    if tuple(headings[: len(COLUMNS)]) != COLUMNS or not lines:
-        return None
-    kinds = "O,O,f8,f8,f8,O,O" + ",U1" * (len(headings) - len(COLUMNS))
-    try:
-        cells = np.loadtxt(lines, kinds, comments=None, delimiter=",", ndmin=1)
-        numbers = [cells["f2"], cells["f3"], cells["f4"]]
-        counts = [_plain_counts(cells[column].tolist()) for column in ("f5", "f6")]
-    except (ValueError, OverflowError):
-        return None
-    algorithms, functions = cells["f0"].tolist(), cells["f1"].tolist()
-    padded = any(name != name.strip() for name in {*algorithms, *functions})
-    if padded or len(cells) < len(lines) or np.isnan(numbers).any():
-        return None
-    return _Rows(file, range(2, len(lines) + 2), algorithms, functions, numbers + counts)
+def holds_erts(table: Table) -> bool:
+    return None not in _columns(table)[:5]
 
 
-def _plain_counts(cells: list[str]) -> np.ndarray:
-    values = {cell: int(cell) if cell else np.nan for cell in set(cells)}
-    return np.fromiter(map(values.__getitem__, cells), float)
+def without_repeated_header(table: Table) -> Table:
+    """Tables that were joined end to end repeat their header."""
+    if table.rows.count(table.rows[0]) == 1:
+        return table
+    kept = [0, *(at for at, row in enumerate(table.rows) if row != table.rows[0])]
+    rows, lines = [table.rows[at] for at in kept], [table.lines[at] for at in kept]
+    return replace(table, rows=rows, lines=lines)
 
 
-def _table_rows(table: Table, file: AnyPath) -> _Rows:
-    columns = [table.find_column(name, *_OTHER_HEADINGS.get(name, ())) for name in COLUMNS]
+def _columns(table: Table) -> list[int | None]:
+    return [table.find_column(name, *_OTHER_HEADINGS.get(name, ())) for name in COLUMNS]
+
+
+def _rows(table: Table) -> _Rows:
+    columns = _columns(table)
     if missing := [name for name, at in zip(COLUMNS[:5], columns, strict=False) if at is None]:
         cause = f"is not a table of ERTs: it has no column {', '.join(missing)}"
-        raise NotResults(cause, file, table.lines[0])
-    # Tables that were joined end to end repeat their header.
-    rows = [row for row, cells in enumerate(table.rows) if cells != table.rows[0]]
-    if not rows:
+        raise NotResults(cause, table.file, table.lines[0])
+    if len(table.rows) < 2:
         raise table.error("has no rows below its header", 0)
+    blank = np.full(len(table.rows) - 1, np.nan)
+    names = [table.cells(at or 0) for at in columns[:2]]
+    numbers = [
+        blank if at is None else _erts(table, at) if name == "ERT" else table.numbers(at)
+        for name, at in zip(COLUMNS[2:], columns[2:], strict=True)
+    ]
+    return _Rows(table.file, table.lines[1:], names[0], names[1], numbers)
 
-    def texts(column: int | None) -> list[str]:
-        return ["" if column is None else table.rows[row][column] for row in rows]
 
-    def numbers(column: int | None) -> np.ndarray:
-        cells = texts(column)
-        values = {"": np.nan, "∞": np.inf}
-        for row, cell in zip(rows, cells, strict=True):
-            if cell not in values:
-                values[cell] = table.number(row, column or 0)
-        return np.fromiter(map(values.__getitem__, cells), float)
-
-    lines = [table.lines[row] for row in rows]
-    return _Rows(file, lines, texts(columns[0]), texts(columns[1]), [*map(numbers, columns[2:])])
+def _erts(table: Table, column: int) -> np.ndarray:
+    """A word such as "timeout" or "failed" stands for an infinite ERT."""
+    try:
+        return table.numbers(column)
+    except InputError:
+        failed = np.array([*map(means_failure, table.cells(column))])
+    erts = np.full(len(failed), np.inf)
+    erts[~failed] = table.numbers(column, (np.flatnonzero(~failed) + 1).tolist())
+    return erts
 
 
 def _check_numbers(rows: _Rows) -> None:
@@ -179,11 +173,10 @@ def _check_numbers(rows: _Rows) -> None:
     rows.refuse(successes > runs, "there are more successes than runs")
 
 
-def _distinct(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
+def distinct_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """The different names, as first spelled, and each cell's index among them."""
     keys = {cell: normalize("NFKC", cell).casefold() for cell in dict.fromkeys(cells)}
     first = {key: cell for cell, key in reversed(keys.items())}
-    codes = {cell: code for code, cell in enumerate(keys)}
-    return [first[key] for key in keys.values()], np.fromiter(
-        map(codes.__getitem__, cells), np.int64
-    )
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys.values()))}
+    codes = {cell: places[key] for cell, key in keys.items()}
+    return [first[key] for key in places], np.fromiter(map(codes.__getitem__, cells), np.int64)

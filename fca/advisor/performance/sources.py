@@ -19,6 +19,7 @@ from typing import IO, Any, cast
 from solver.runtime.errors import InputError
 from solver.runtime.files import decode, read_bytes
 from solver.runtime.progress import Progress
+from solver.runtime.tables import TABLE_SUFFIXES
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBER_BYTES = 2**28
@@ -30,8 +31,16 @@ MAX_FILES = 200_000
 MAX_NESTING = 3
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
-TABLES = (".csv", ".tsv")
-_WANTED = (".info", ".json", ".dat", ".tdat", ".arff", "description.txt", *TABLES, *ARCHIVES)
+_WANTED = (
+    ".info",
+    ".json",
+    ".dat",
+    ".tdat",
+    ".arff",
+    "description.txt",
+    *TABLE_SUFFIXES,
+    *ARCHIVES,
+)
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,
@@ -206,5 +215,5 @@ class _CappedReads:
 
 
 def _is_wanted(name: str) -> bool:
-    """macOS adds a `._name` twin of every file."""
-    return name.lower().endswith(_WANTED) and not posixpath.basename(name).startswith("._")
+    """macOS adds a `._name` twin of every file, and Excel a `~$name` one of an open workbook."""
+    return name.lower().endswith(_WANTED) and not posixpath.basename(name).startswith(("._", "~$"))

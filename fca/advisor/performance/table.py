@@ -132,9 +132,9 @@ class PerformanceTable:
         self, algorithms: Iterable[str], cases: Iterable[Case], targets: Iterable[float]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return (
-            _positions(algorithms, self.algorithms),
-            _positions(cases, self.cases),
-            _positions(targets, self.targets),
+            positions_in(algorithms, self.algorithms),
+            positions_in(cases, self.cases),
+            positions_in(targets, self.targets),
         )
 
     def cells(self) -> Iterator[Cell]:
@@ -156,20 +156,20 @@ class PerformanceTable:
         targets: Collection[float] | None = None,
     ) -> "PerformanceTable":
         """A part of the table, without the cases that none of its algorithms ran."""
-        _require("algorithm", algorithms, self.algorithms)
-        _require("function", functions, self.functions)
-        _require("dimension", dimensions, self.dimensions)
-        _require("target", targets, self.targets)
+        require("algorithm", algorithms, self.algorithms)
+        require("function", functions, self.functions)
+        require("dimension", dimensions, self.dimensions)
+        require("target", targets, self.targets)
         levels = tuple(each for each in self.targets if targets is None or each in targets)
         names = self.algorithms if algorithms is None else tuple(dict.fromkeys(algorithms))
-        rows = _positions(names, self.algorithms)
+        rows = positions_in(names, self.algorithms)
         columns = [
             column
             for column in np.flatnonzero(self.was_run[rows].any(axis=0))
             if (functions is None or self.cases[column].function in functions)
             and (dimensions is None or self.cases[column].dimension in dimensions)
         ]
-        part = np.ix_(rows, np.array(columns, np.intp), _positions(levels, self.targets))
+        part = np.ix_(rows, np.array(columns, np.intp), positions_in(levels, self.targets))
         cases = tuple(self.cases[column] for column in columns)
         arrays = self.ert[part], self.successes[part], self.runs[part]
         return PerformanceTable(names, cases, levels, *arrays)
@@ -199,12 +199,12 @@ def merge(tables: Sequence[PerformanceTable]) -> PerformanceTable:
     return merged
 
 
-def _positions(values: Iterable[Hashable], axis: Sequence[Hashable]) -> np.ndarray:
+def positions_in(values: Iterable[Hashable], axis: Sequence[Hashable]) -> np.ndarray:
     position = {value: index for index, value in enumerate(axis)}
     return np.fromiter(map(position.__getitem__, values), np.intp)
 
 
-def _require(kind: str, wanted: Iterable[Any] | None, present: Sequence[Any]) -> None:
+def require(kind: str, wanted: Iterable[Any] | None, present: Sequence[Any]) -> None:
     for value in wanted or ():
         if value not in present:
             from difflib import get_close_matches

@@ -2,7 +2,15 @@
 
 import click
 
-from fca.commands.advise import advice, evidence, features, function, measuring
+from fca.commands.advise import (
+    advice,
+    discovering,
+    evidence,
+    features,
+    function,
+    measuring,
+    studies,
+)
 
 command = click.Group(
     "advise",
@@ -11,11 +19,16 @@ command = click.Group(
         function.estimate,
         function.run,
         evidence.rules,
+        evidence.lattice,
         evidence.evaluate,
         features.features,
         features.kinds,
-        features.conflicts,
-        features.discover,
+        discovering.conflicts,
+        discovering.difference,
+        discovering.discover,
+        studies.import_,
+        studies.studies,
+        studies.archive,
         measuring.benchmark,
         measuring.regenerate,
     ],

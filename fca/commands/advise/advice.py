@@ -1,20 +1,20 @@
 """Recommending an algorithm."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from fca.advisor import recommendation
 from fca.advisor.features import plain_word
-from fca.advisor.knowledge import Knowledge
+from fca.advisor.performance.library import BBOB
 from fca.commands.advise.function import (
     estimate_given,
     function_options,
     run_and_show,
     show_estimate,
 )
-from fca.commands.advise.options import Source, reads_knowledge
+from fca.commands.advise.options import StudyOptions, reads_study
 from solver.commands.console import json_option, print_json
 from solver.runtime.errors import InputError
 
@@ -26,34 +26,42 @@ SHOWN_COUNTEREXAMPLES = 3
 @function_options
 @click.option("--top", type=click.IntRange(1), default=3, help="How many algorithms to show.")
 @click.option("--run", "and_run", is_flag=True, help="Then run the first on --function.")
-@reads_knowledge
+@reads_study
 @json_option
 def recommend(
-    stated: tuple[str, ...], top: int, and_run: bool, source: Source, as_json: bool, **given: Any
+    stated: tuple[str, ...],
+    top: int,
+    and_run: bool,
+    source: StudyOptions,
+    as_json: bool,
+    **given: Any,
 ) -> None:
-    """Rank algorithms for a function, with the rules behind each.
+    """Rank algorithms for a problem, with the rules behind each.
 
     State what you know, as in separability=high (`advise features` lists them all), or have it
     estimated from --function or --samples. What you state overrides an estimate.
     """
     if and_run and not given["function"]:
         raise InputError("--run needs --function")
-    knowledge, dimension = source.load(), given["dimension"]
     values, objective, estimated = dict(map(_pair, stated)), None, None
-    if given["function"] or given["samples"]:
-        if not isinstance(knowledge, Knowledge):
-            raise InputError("an ASlib scenario's features cannot be estimated; state them")
+    if to_estimate := given["function"] or given["samples"]:
+        source = replace(source, study=source.study or BBOB)
+    knowledge, dimension = source.load(stated=values), given["dimension"]
+    if to_estimate:
+        if not knowledge.on_bbob:
+            raise InputError("only the features of BBOB can be estimated; state this study's")
         # A mistyped feature is refused before any evaluation is spent.
         recommendation.recommend(knowledge, values)
         objective, estimated = estimate_given(**given)
         dimension, values = (
             estimated.dimension,
-            estimated.values_among(knowledge.functions) | values,
+            estimated.values_among(knowledge.features) | values,
         )
     advice = recommendation.recommend(knowledge, values, dimension)
     if as_json:
         record = {
-            name: getattr(advice, name) for name in ("best", "thin", "single_best", "summary")
+            name: getattr(advice, name)
+            for name in ("best", "thin", "single_best", "summary", "unit")
         }
         record |= {"features": values, "evaluations": estimated.evaluations if estimated else 0}
         lists = {"kinds": advice.kinds, "ranking": advice.ranking[:top]}
@@ -77,17 +85,19 @@ def _pair(statement: str) -> tuple[str, str]:
 def _record(entry: recommendation.Ranked) -> dict[str, Any]:
     fields = ("text", "premise", "conclusion", "support", "confidence", "counterexamples")
     rules = [{field: getattr(rule, field) for field in fields} for rule in entry.rules]
-    return {"name": entry.name, "loss": entry.loss, "rules": rules}
-
-
-def _standing(loss: float) -> str:
-    return "not run on such cases" if math.isnan(loss) else f"expected loss {loss:,.2f}"
+    return {
+        "name": entry.name,
+        "loss": entry.loss,
+        "solves": entry.solves,
+        "cost": entry.cost,
+        "rules": rules,
+    }
 
 
 def _show_advice(advice: recommendation.Advice, top: int) -> None:
     click.echo(advice.summary)
     headed = [(f"Kind: {entry.name}", entry) for entry in advice.kinds] + [
-        (f"{place}. {entry.name} ({_standing(entry.loss)})", entry)
+        (f"{place}. {entry.name} ({advice.standing(entry)})", entry)
         for place, entry in enumerate(advice.ranking[:top], 1)
     ]
     for heading, entry in headed:

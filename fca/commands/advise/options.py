@@ -1,88 +1,92 @@
-"""What the `advise` commands share: which knowledge to use."""
+"""What the `advise` commands share: which study or results to use."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from fca.advisor.feature_sheet import read_features
-from fca.advisor.knowledge import Knowledge, load_knowledge
-from fca.advisor.performance.importing import import_results
-from fca.advisor.performance.library import Library
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.features import NO_FEATURES
+from fca.advisor.knowledge import AnyKnowledge, knowledge_of
+from fca.advisor.performance.layout import TableHints
+from fca.advisor.performance.library import BBOB
+from fca.advisor.studies import Studies, import_described, with_features
+from fca.commands.table_options import reads_tables, report_reading
 from solver.commands.console import db_option, run_job
 from solver.commands.options import PATH, Several
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
+study_option = click.option("--study", metavar="NAME", help="The study (default: the current one).")
+
 
 @dataclass(frozen=True)
-class Source:
+class StudyOptions:
+    study: str | None
     performance: tuple[Path, ...]
     algorithms: tuple[str, ...] | None
     dimensions: tuple[int, ...] | None
     features: Path | None
+    hints: TableHints
     db: Path | None
 
-    def load(self, saved: bool = True) -> Knowledge | Scenario:
-        """Without `saved`, named results go with the built-in features and scoring alone."""
-        imported = run_job(lambda progress: import_results(self.performance, progress))
-        for failure in imported.failures:
-            raise failure
-        for note in imported.notes:
-            click.echo(f"{note.verdict}: {note}", err=True)
-        if imported.scenarios:
-            if len(imported.parts) > 1 or len(imported.scenarios) > 1:
-                raise InputError("give an ASlib scenario by itself")
-            if self.algorithms or self.dimensions or self.features:
-                raise InputError("an ASlib scenario brings its own algorithms and features")
-            return imported.scenarios[0]
-        if self.performance and not saved:
-            return self._narrowed(Knowledge(imported.table()))
-        with Workspace(self.db) as workspace:
-            targets = Library(workspace).scoring.targets
-            table = imported.table(targets) if self.performance else None
-            return self._narrowed(load_knowledge(workspace, table))
+    @property
+    def files(self) -> list[Path | None]:
+        return [*self.performance, self.features]
 
-    def knowledge(self) -> Knowledge:
-        loaded = self.load()
-        if isinstance(loaded, Scenario):
-            raise InputError("this command needs results on functions, not an ASlib scenario")
-        return loaded
+    def load(self, saved: bool = True, stated: Collection[str] = ()) -> AnyKnowledge:
+        """Without `saved`, named results go with their own features and the usual scoring alone.
 
-    def _narrowed(self, knowledge: Knowledge) -> Knowledge:
+        `stated` are features that the study should have.
+        """
+        if self.performance:
+            knowledge = self._from_files(saved)
+        else:
+            with Workspace(self.db) as workspace:
+                studies = Studies(workspace)
+                study = studies.load(self.study) if self.study else studies.having(stated)
+            if not self.study and study.name != BBOB:
+                click.echo(f"Study: {study.name}", err=True)
+            knowledge = with_features(study.knowledge, self.features)
         try:
-            table = knowledge.table.select(self.algorithms, dimensions=self.dimensions)
+            return knowledge.select(self.algorithms, self.dimensions)
         except InputError as error:
             raise InputError(error.cause, ", ".join(map(str, self.performance))) from error
-        if not self.features:
-            return replace(knowledge, table=table)
-        functions = read_features(self.features)
-        if functions.values.keys().isdisjoint(map(str, table.functions)):
-            cause = f'names none of the functions in the results, such as "{table.functions[0]}"'
-            raise InputError(cause, self.features)
-        return replace(knowledge, table=table, functions=functions)
+
+    def _from_files(self, saved: bool) -> AnyKnowledge:
+        imported, features = run_job(
+            functools.partial(import_described, self.performance, self.features, self.hints)
+        )
+        report_reading(imported)
+        if not saved:
+            return with_features(knowledge_of(imported), features)
+        with Workspace(self.db) as workspace:
+            library = Studies(workspace).library(self.study or BBOB)
+            own = NO_FEATURES if imported.scenarios and not self.study else library.features
+            knowledge = knowledge_of(imported, own, library.kinds, library.scoring)
+        return with_features(knowledge, features)
 
 
-def reads_knowledge(command: Callable[..., None]) -> Callable[..., None]:
+def reads_study(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that choose the knowledge, and passes them on as `source`."""
 
+    @study_option
     @click.option(
         "--performance",
         type=PATH,
         multiple=True,
-        help="Results in any form that `ert` reads (default: built-in and kept ones).",
+        help="Or results in files: a long or wide table, or any other form that `ert` reads.",
     )
+    @click.option("--features", type=PATH, help="A table of the problems' features.")
     @click.option("--algorithms", type=Several(str), help="Only these algorithms: A,B,...")
     @click.option("--dimensions", type=Several(int), help="Only these dimensions: 2,3,...")
-    @click.option("--features", type=PATH, help="A CSV of the functions' features.")
     @db_option
+    @reads_tables
     @functools.wraps(command)
     def wrapped(**options: Any) -> None:
-        source = Source(**{name: options.pop(name) for name in Source.__dataclass_fields__})
-        command(source=source, **options)
+        chosen = {name: options.pop(name) for name in StudyOptions.__dataclass_fields__}
+        command(source=StudyOptions(**chosen), **options)
 
     return wrapped

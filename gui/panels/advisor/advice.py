@@ -1,19 +1,26 @@
-"""The advice tab: features on the left; the recommendation and its rules on the right."""
+"""The advice tab: a problem's features on the left, the ranking and its rules on the right."""
 
 import math
+from functools import partial
 
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from fca.advisor.recommendation import Advice, Ranked, recommend
+from fca.advisor.features import Feature, Values, amount
+from fca.advisor.recommendation import Advice, Ranked, features_to_ask, recommend
 from fca.advisor.rules import SelectionRule
-from gui.panels.advisor.function import FunctionPanel
-from gui.panels.advisor.model import Model, Snapshot, Tab
+from fca.advisor.studies import Study
+from gui.panels.advisor.feature_fields import FeatureFields
+from gui.panels.advisor.model import Model, Tab
+from gui.widgets.controls import Dropdown, button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label, tip
 
 COUNTEREXAMPLES_SHOWN = 3
+MOST_EXAMPLES = 2000
+INVITATION = "State what you know; leave the rest unknown."
+NO_FEATURES = "Advice needs features of the problems, such as their size. Add a table of them."
 NOT_COMPARED = "It is listed last because it was seldom or never compared on cases like yours."
 
 
@@ -21,52 +28,75 @@ class AdviceTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.advice: Advice | None = None
-        self._places: dict[str, int] = {}
-        self.function = FunctionPanel()
+        self._asker = self.studio.worker(self)
+        self._pending: Values | None = None
+        self.fields = FeatureFields()
+        self.example = Dropdown({}, "Fill in the features of one of the study's problems")
+        self.hint = label(INVITATION, "muted", wrap=True)
         self.best = ElidedLabel(role="figure")
         self.summary = label(wrap=True)
-        self.ranking = RecordTable(
-            [
-                Column("#", lambda entry: self._places[entry.name], width=42),
-                Column("Algorithm", lambda entry: entry.name, "Select one to see its rules"),
-                Column(
-                    "Expected pERT",
-                    lambda entry: 10**entry.loss,
-                    "Evaluations a dimension, plus the penalty for each missed target: the "
-                    "geometric mean over benchmark cases like yours. Lower is better.",
-                    text=lambda value: f"{value:,.0f}",
-                    numeric=True,
-                    width=118,
-                ),
-            ],
-            key=lambda entry: entry.name,
-            single=True,
-        )
+        self.ranking = RecordTable([], key=lambda entry: entry.name, single=True)
         self.reasons: QScrollArea = scrolling(column())
-        recommendation = column(
-            self.best,
-            self.summary,
-            (row((self.ranking, 2), (self.reasons, 3), spacing=14), 1),
+        details = row((self.ranking, 1), (self.reasons, 1), spacing=14)
+        recommendation = holder(column(self.best, self.summary, (details, 1)))
+        self.state = EmptyState(recommendation, "Reading the results…", "")
+        clear = button("Clear", "Set every feature to unknown", partial(self.describe, {}), "quiet")
+        add = button(
+            "Add features…",
+            "Add a table with a row a problem and a column a feature",
+            model.features_requested.emit,
         )
-        self.state = EmptyState(holder(recommendation), "Reading the benchmark results…", "")
-        left = card(self.function)
-        left.setFixedWidth(330)
+        heading = row(label("Your problem", "heading"), STRETCH, clear)
+        left = card(column(heading, self.hint, (self.fields, 1), row((self.example, 1), add)))
+        left.setFixedWidth(340)
         self.setLayout(row(left, (card(self.state), 1)))
-        self.function.features_changed.connect(self.refresh)
+        self.fields.changed.connect(self._advise)
+        self.example.currentIndexChanged.connect(self._take_example)
         self.ranking.selection_changed.connect(self._show_selected)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        knowledge = snapshot.knowledge
-        self.function.offer_features(knowledge.functions.features)
-        features, dimension = self.function.features, self.function.dimension.value()
-        self.fill(self.state, lambda _: recommend(knowledge, features, dimension), self._show)
+    def describe(self, values: Values) -> None:
+        """State these features, and no others."""
+        self._pending = values
+        self.refresh()
+
+    def forget_study(self) -> None:
+        self.fields.offer([])
+
+    def show_study(self, study: Study) -> None:
+        self.worker.cancel()
+        knowledge = study.knowledge
+        described = [name for name in knowledge.problems if knowledge.features.values.get(name)]
+        examples = {knowledge.title(name): name for name in described[:MOST_EXAMPLES]}
+        self.example.set_options({"Like a known one…": None} | examples)
+        self._asker.start(
+            lambda _: features_to_ask(knowledge),
+            self._offer,
+            failed=partial(self.explain_failure, self.state),
+        )
+
+    def _offer(self, features: list[tuple[Feature, str]]) -> None:
+        self.fields.offer(features)
+        self.hint.setText(INVITATION if features else NO_FEATURES)
+        if self._pending is not None:
+            self.fields.state(self._pending)
+            self._pending = None
+        self._advise()
+
+    def _take_example(self) -> None:
+        if self.model.study and (problem := self.example.value):
+            self.fields.state(self.model.study.knowledge.features.values[problem])
+            self._advise()
+
+    def _advise(self) -> None:
+        if self.model.study and not self._asker.busy:
+            knowledge, values = self.model.study.knowledge, self.fields.values
+            self.fill(self.state, lambda _: recommend(knowledge, values), self._show)
 
     def _show(self, advice: Advice) -> None:
         self.advice = advice
         self.best.setText(f"Recommended: {advice.best}")
         self.summary.setText(advice.summary)
-        self.ranking.set_rows([])
-        self._places = {entry.name: place for place, entry in enumerate(advice.ranking, 1)}
+        self.ranking.set_columns(_columns(advice))
         self.ranking.set_rows(advice.ranking)
         self.ranking.select(advice.ranking[:1])
 
@@ -75,19 +105,30 @@ class AdviceTab(Tab):
             return
         entry: Ranked = selected[0]
         kinds = self.advice.kinds if entry.name == self.advice.best else []
-        parts: list[QWidget] = []
-        if kinds:
-            parts.append(label("The kind of algorithm", "heading"))
-            parts += [_rule_view(rule) for kind in kinds for rule in kind.rules]
-        parts.append(ElidedLabel(f"Rules for {entry.name}", "heading"))
+        parts: list[QWidget] = [ElidedLabel(f"Rules for {entry.name}", "heading")]
         parts += map(_rule_view, entry.rules)
         if math.isnan(entry.loss):
             parts.append(label(NOT_COMPARED, "muted", wrap=True))
         elif not entry.rules:
             parts.append(label("No rule covers these features.", "muted", wrap=True))
+        if kinds:
+            parts.append(label("The kind of algorithm", "heading"))
+            parts += [_rule_view(rule) for kind in kinds for rule in kind.rules]
         content = holder(column(*parts, STRETCH))
         content.setObjectName("scrolled")
         self.reasons.setWidget(content)
+
+
+def _columns(advice: Advice) -> list[Column]:
+    places = {entry.name: place for place, entry in enumerate(advice.ranking, 1)}
+    share = "How often it succeeds on problems like yours"
+    typical = "What is typical of its successes on problems like yours. Lower is better."
+    return [
+        Column("#", lambda entry: places[entry.name], "Failures count too", width=34),
+        Column("Algorithm", lambda entry: entry.name, "Select one to see its rules"),
+        Column("Solves it", lambda entry: entry.solves, share, "{:.0%}".format, True, 76),
+        Column(f"Expected {advice.unit}", lambda entry: entry.cost, typical, amount, True, 130),
+    ]
 
 
 def _rule_view(rule: SelectionRule) -> QWidget:
@@ -95,7 +136,7 @@ def _rule_view(rule: SelectionRule) -> QWidget:
     evidence = f"Support: {counted(rule.support, 'case')}. Confidence: {rule.confidence:.0%}. "
     if against:
         more = len(against) - COUNTEREXAMPLES_SHOWN
-        evidence += f"Fails on {', '.join(against[:COUNTEREXAMPLES_SHOWN])}"
+        evidence += f"Not for {', '.join(against[:COUNTEREXAMPLES_SHOWN])}"
         evidence += f" and {more} more." if more > 0 else "."
     else:
         evidence += "No counterexample."

@@ -1,18 +1,17 @@
-"""The evaluation tab: how good the advice is on functions that it has not seen."""
+"""The evaluation tab: how good the advice is on problems that it has not seen."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QLabel, QLayout
 
-from fca.advisor.bbob import function_title
-from fca.advisor.evaluation import CrossValidation, Evaluation, evaluate
-from fca.advisor.knowledge import Knowledge
-from fca.advisor.performance.scenario import Scenario
+from fca.advisor.evaluation import MOST_HELD_OUT_SINGLY, CrossValidation, Evaluation, evaluate
+from fca.advisor.knowledge import AnyKnowledge, Knowledge
 from fca.advisor.performance.table import function_label
-from gui.panels.advisor.model import Model, Snapshot, Tab
+from fca.advisor.studies import Study
+from gui.panels.advisor.model import Model, Tab
 from gui.plots.plot import Plot, Series
-from gui.widgets.controls import Dropdown, button
+from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, card, column, holder, row
@@ -21,8 +20,8 @@ from gui.widgets.text import counted, label, tip
 from solver.runtime.progress import Progress
 
 METHOD = (
-    "Each function is held out in turn, and advised on by rules learned from the others. An "
-    "ASlib scenario is held out by its own folds."
+    "Problems are held out in turn, and advised on by rules learned from the others. A scenario "
+    "with folds of its own is held out by those."
 )
 
 
@@ -30,22 +29,14 @@ class EvaluationTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.evaluation: Evaluation | None = None
-        self.subject = Dropdown({"The ticked algorithms": None}, "The results to evaluate on")
-        self.subject.setMinimumContentsLength(20)
         self.gap, self.interval, self.single = (label(role="figure") for _ in range(3))
         self.verdict = label(wrap=True)
-        self.plot = Plot(self.studio, "Loss: lower is better")
-        self.choices = RecordTable(
-            [
-                Column("Held out", lambda pick: function_title(str(pick.function))),
-                Column("D", lambda pick: pick.dimension, "Dimension", width=44),
-                Column("Advised", lambda pick: pick.algorithm, "The algorithm recommended"),
-            ]
-        )
+        self.plot = Plot(self.studio, "Lower is better")
+        self.choices = RecordTable([])
         gap = "0 is as good as the single best algorithm; 1 is the best choice in every case"
         figures = row(
             _figure(self.gap, "of the gap closed", gap),
-            _figure(self.interval, "95% interval", "A bootstrap interval over the functions"),
+            _figure(self.interval, "95% interval", "A bootstrap interval over the problems"),
             _figure(self.single, "single best algorithm", "The best on average, in hindsight"),
             STRETCH,
             spacing=40,
@@ -54,42 +45,44 @@ class EvaluationTab(Tab):
         again = button("Evaluate", "Start the evaluation again", self.refresh)
         result = holder(column(figures, self.verdict, (details, 1), spacing=12))
         self.state = EmptyState(result, "Not evaluated yet", METHOD, again)
-        header = row(self.subject, (label(METHOD, "muted", wrap=True), 1), spacing=14)
+        header = label(METHOD, "muted", wrap=True)
         self.setLayout(column(card(column(header, JobStrip(self.worker), (self.state, 1)))))
-        self.subject.currentIndexChanged.connect(self.refresh)
         self.worker.busy_changed.connect(again.setHidden)
         self.worker.busy_changed.connect(self._explain_absence)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        scenarios = {f"ASlib: {each.name}": each for each in snapshot.imported.scenarios}
-        self.subject.set_options({"The ticked algorithms": None} | {n: n for n in scenarios})
-        scenario = scenarios.get(self.subject.value)
-        axes = ("Instances, easiest first", "PAR10, seconds")
-        self.plot.name_axes(*(axes if scenario else ("Held-out function", "Mean log10 pERT")))
-        self.plot.set_logarithmic(y=scenario is not None)
-        job = partial(_evaluate, scenario or snapshot.knowledge)
-        self.fill(self.state, job, self._show, "Evaluating")
+    def show_study(self, study: Study) -> None:
+        knowledge = study.knowledge
+        columns = [
+            Column("Held out", lambda pick: knowledge.title(str(pick.function))),
+            *[Column("D", lambda pick: pick.dimension, "Dimension", width=44)]
+            * (len(knowledge.dimensions) > 1),
+            Column("Advised", lambda pick: pick.algorithm, "The algorithm recommended"),
+        ]
+        self.choices.set_columns(columns)
+        self.fill(self.state, partial(_evaluate, knowledge), self._show, "Evaluating")
 
     def _explain_absence(self, busy: bool) -> None:
         self.state.explain("Evaluating…" if busy else "Stopped", "")
 
-    def _show(self, outcome: tuple[Evaluation, list[Series], list[str]]) -> None:
-        evaluation, series, names = outcome
+    def _show(self, outcome: tuple[Evaluation, list[Series], list[str], str]) -> None:
+        evaluation, series, names, measure = outcome
         self.evaluation = evaluation
         low, high = evaluation.interval
         self.gap.setText(f"{evaluation.gap_closed:.2f}")
         self.interval.setText(f"{low:.2f} to {high:.2f}")
         self.single.setText(evaluation.single_best)
         self.verdict.setText(_verdict(evaluation))
+        self.plot.name_axes("Held-out problem" if names else "Problems, easiest first", measure)
+        self.plot.set_logarithmic(y=all(np.all(np.asarray(each.y) > 0) for each in series))
         self.plot.set_series(series)
         self.plot.name_ticks("bottom", [*enumerate(names, 1)] or None)
         self.choices.set_rows(evaluation.choices)
 
 
 def _evaluate(
-    knowledge: Knowledge | Scenario, progress: Progress
-) -> tuple[Evaluation, list[Series], list[str]]:
-    """With the losses to plot: a scenario's in rising order, or each named function's mean."""
+    knowledge: AnyKnowledge, progress: Progress
+) -> tuple[Evaluation, list[Series], list[str], str]:
+    """With the losses to plot, the problems' names if they are few, and the losses' name."""
     evaluation, validation = evaluate(knowledge, progress), CrossValidation.of(knowledge)
     algorithms = validation.cases.algorithms
     chosen = np.array([algorithms.index(pick.algorithm) for pick in evaluation.choices])
@@ -100,17 +93,27 @@ def _evaluate(
         ("Perfect choice", np.nanmin(validation.losses[rows], axis=1), 2),
         ("Advice", validation.charged[rows, chosen[rows]], 0),
     )
-    if isinstance(knowledge, Scenario):
-        x = np.arange(len(rows)) + 1
-        return evaluation, [Series(name, x, np.sort(y), colour) for name, y, colour in lines], []
-    functions = [validation.places[row][0] for row in rows]
-    places = {function: at for at, function in enumerate(dict.fromkeys(functions))}
-    groups, x = [places[function] for function in functions], np.arange(len(places)) + 1
-    series = [
-        Series(name, x, np.bincount(groups, y) / np.bincount(groups), colour, "points")
-        for name, y, colour in lines
-    ]
-    return evaluation, series, [*map(function_label, places)]
+    problems = [validation.places[row][0] for row in rows]
+    places = {problem: at for at, problem in enumerate(dict.fromkeys(problems))}
+    groups, x = [places[problem] for problem in problems], np.arange(len(places)) + 1
+    few, series = len(places) <= MOST_HELD_OUT_SINGLY, []
+    for name, losses, colour in lines:
+        y, measure = _in_plain_units(knowledge, np.bincount(groups, losses) / np.bincount(groups))
+        series.append(
+            Series(name, x, y if few else np.sort(y), colour, "points" if few else "line")
+        )
+    return evaluation, series, [*map(function_label, places)] * few, measure
+
+
+def _in_plain_units(knowledge: AnyKnowledge, losses: np.ndarray) -> tuple[np.ndarray, str]:
+    if isinstance(knowledge, Knowledge):
+        return 10**losses, "Calls a variable, plus penalties"
+    scenario = knowledge.scenario
+    if scenario.sense == "runtime":
+        return np.maximum(
+            losses, 1e-6
+        ), f"{scenario.unit.capitalize() or 'Time'}; a failure is 10 × the limit"
+    return scenario.as_gaps(losses), scenario.gap_unit.capitalize()
 
 
 def _figure(value: QLabel, caption: str, tooltip: str) -> QLayout:
@@ -122,8 +125,8 @@ def _figure(value: QLabel, caption: str, tooltip: str) -> QLayout:
 
 def _verdict(evaluation: Evaluation) -> str:
     usual, (low, high) = evaluation.single_best, evaluation.interval
-    if not evaluation.departures:
-        return f"The advice never passes over {usual}: no rule promised a clear gain."
+    if evaluation.falls_back or not evaluation.departures:
+        return f"The advice is always {usual}: on held-out problems no rule did clearly better."
     cases = counted(len(evaluation.choices), "case")
     departs = f"The advice departs from the single best in {evaluation.departures:,} of {cases}"
     if low > 0:

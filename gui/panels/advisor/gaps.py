@@ -1,161 +1,152 @@
 """Where a feature is missing, and what the user's own features have gained."""
 
 from functools import partial
+from operator import itemgetter
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QTabWidget
-
-from fca.advisor.bbob import function_title
-from fca.advisor.discovery import Conflict, Effect, conflicts, feature_effect
-from fca.advisor.features import YES_NO, Feature, plain_word
-from fca.advisor.knowledge import delete_feature, save_feature
+from fca.advisor.differences import DISCOVERED, Effect, feature_effect
+from fca.advisor.features import Feature, FeatureTable
+from fca.advisor.lookalikes import Lookalikes, lookalikes, side_by_side
+from fca.advisor.studies import Study
 from gui import dialogs
-from gui.panels.advisor.model import Model, Snapshot, Tab
-from gui.widgets.controls import button, check_box, text_field
+from gui.panels.advisor.difference_form import ask_for_difference
+from gui.panels.advisor.landscapes import Landscapes
+from gui.panels.advisor.model import Model, Tab
+from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import column, holder, row
+from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 
-CHECK_BOX_COLUMNS = 3
+PURPOSE = "These look alike, yet different algorithms win. Advice loses most on the first."
 
 
-class ConflictsPanel(Tab):
-    functions_picked = Signal(list)
-
+class LookalikesPanel(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-
-        def side(function: str, winner: str) -> str:
-            return f"{function_title(function)}: {winner}"
-
-        self.table = RecordTable(
-            [
-                Column("Function and its winner", lambda c: side(c.first, c.first_winner)),
-                Column("Twin and its winner", lambda c: side(c.second, c.second_winner)),
-                Column(
-                    "Cost",
-                    lambda conflict: 10**conflict.regret,
-                    "How many times the pERT grows when both must share one algorithm",
-                    text="{:,.1f}×".format,
-                    numeric=True,
-                    width=64,
-                ),
-            ],
-            key=lambda conflict: conflict[:2],
-            single=True,
-        )
+        self._maker = self.studio.worker(self)
+        self.pairs = RecordTable([], key=lambda pair: pair[:2], single=True)
+        self.sides = RecordTable([])
+        self.landscapes = Landscapes(self.studio)
+        self.verdict = label(wrap=True)
         self.name_button = button(
-            "Name the difference", "Add a feature that tells the selected two apart", self._name
+            "Name the difference", "Add a feature that tells these two apart", self._name, "primary"
         )
-        self.name_button.setEnabled(False)
-        hint = "These share every feature, yet different algorithms win. Select a pair to see it."
-        footer = row((label(hint, "muted", wrap=True), 1), self.name_button)
-        self.state = EmptyState(holder(column((self.table, 1), footer)), "Comparing functions…", "")
-        self.setLayout(column(self.state, margin=4))
-        self.table.selection_changed.connect(self._announce)
+        left = column(label(PURPOSE, "muted", wrap=True), (self.pairs, 1))
+        footer = row((self.verdict, 1), self.name_button)
+        right = column((self.landscapes, 1), (self.sides, 2), footer, JobStrip(self._maker))
+        self.state = EmptyState(holder(row((left, 1), (right, 1), spacing=14)), "Comparing…", "")
+        self.setLayout(column(self.state))
+        self.pairs.selection_changed.connect(self._show_pair)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        self.fill(self.state, lambda _: conflicts(snapshot.knowledge), self._show)
+    def show_study(self, study: Study) -> None:
+        self.fill(self.state, lambda _: lookalikes(study.knowledge), partial(self._show, study))
 
-    def _show(self, found: list[Conflict]) -> None:
-        self.table.set_rows(found)
+    def _show(self, study: Study, found: list[Lookalikes]) -> None:
+        title = study.knowledge.title
+        cost = "What the two lose when they must share one algorithm"
+        self.pairs.set_columns(
+            [
+                Column("Problem: winner", lambda p: f"{title(p.first)}: {p.first_winner}"),
+                Column("Look-alike: winner", lambda p: f"{title(p.second)}: {p.second_winner}"),
+                Column("Cost", lambda p: (p.regret, p.cost), cost, _short_cost, True, 64),
+            ]
+        )
+        self.pairs.set_rows(found)
+        self.pairs.select(found[:1])
         if not found:
-            self.state.explain(
-                "No feature is clearly missing",
-                "Functions with the same features have the same winner. Import more results to "
-                "put that to a harder test.",
-            )
+            advice = "Problems that look alike have the same winner. More results may show a gap."
+            self.state.explain("No feature is clearly missing", advice)
 
-    def _announce(self) -> None:
-        selected = self.table.selected()
-        self.name_button.setEnabled(bool(selected))
-        self.functions_picked.emit([function for each in selected for function in each[:2]])
+    def _show_pair(self) -> None:
+        self.name_button.setEnabled(bool(selected := self.pairs.selected()))
+        if not selected or not self.shown or self.worker.busy:
+            return
+        knowledge, pair = self.shown.knowledge, selected[0]
+        titles = ("", *map(knowledge.title, pair[:2]))
+        self.sides.set_columns([Column(title, itemgetter(at)) for at, title in enumerate(titles)])
+        self.sides.set_rows(side_by_side(knowledge, pair))
+        self.verdict.setText(f"One algorithm for both costs {pair.cost}. What sets them apart?")
+        self.landscapes.setVisible(knowledge.on_bbob)
+        self.landscapes.show_functions(pair[:2] if knowledge.on_bbob else ())
 
     def _name(self) -> None:
-        assert self.model.snapshot
-        conflict, known = self.table.selected()[0], self.model.snapshot.knowledge.functions
-        name = text_field("Name of the feature", "What one of the two has and the other lacks")
-        boxes = {
-            function: check_box(function_title(function), "Tick it if it has the feature")
-            for function in known.values
-        }
-        boxes[conflict.first].setChecked(True)
-        grid = QGridLayout()
-        rows = -(-len(boxes) // CHECK_BOX_COLUMNS)
-        for place, box in enumerate(boxes.values()):
-            grid.addWidget(box, place % rows, place // rows)
-        body = holder(column(name, label("Tick every function that has it.", "muted"), grid))
-        first, second = map(function_title, conflict[:2])
-        if not dialogs.ask_form(self, f"What tells {first} from {second}?", body, "Save"):
-            return
-        feature = Feature(name.text().strip(), YES_NO, "A feature you discovered.")
-        if plain_word(feature.name) in {plain_word(each.name) for each in known.features}:
-            self.studio.warn(f"There is a feature called {feature.name} already.")
-        else:
-            values = {function: YES_NO[box.isChecked()] for function, box in boxes.items()}
-            self.model.save(lambda workspace: save_feature(workspace, feature, values))
+        study = self.shown
+        if study and (job := ask_for_difference(self, study.knowledge, self.pairs.selected()[0])):
+            self._maker.start(job, partial(self._save, study.name), message="Computing it")
+
+    def _save(self, study: str, feature: FeatureTable) -> None:
+        self.model.save(lambda library: library.add_features(feature), study=study)
+
+
+def _short_cost(cost: tuple[float, str]) -> str:
+    return cost[1].replace(" times as much", "×").removesuffix(" more")
 
 
 class OwnFeaturesPanel(Tab):
-    functions_picked = Signal(list)
-
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         # The features of the session under way, which only the wizard may take back.
         self.in_session: set[str] = set()
-        self._holders: dict[str, list[str]] = {}
+        self._own: FeatureTable | None = None
         self.table = RecordTable(
             [
-                Column("Feature", str, "It is offered on the Advice tab and used by the rules"),
-                Column("Functions with it", self._count, numeric=True, width=140),
+                Column("Your features", lambda each: each.label, "Select one to see what it gains"),
+                Column("Values", self._span),
+                Column(
+                    "Known for",
+                    self._count,
+                    "The problems that have a value",
+                    numeric=True,
+                    width=84,
+                ),
             ],
-            key=str,
+            key=lambda feature: feature.name,
             single=True,
         )
         self.effect = label(wrap=True)
         self.delete_button = button("Delete", "Forget the selected feature", self._delete)
-        footer = row((self.effect, 1), self.delete_button)
-        self.state = EmptyState(
-            holder(column((self.table, 1), JobStrip(self.worker), footer)),
-            "No features of your own yet",
-            "Answer a question with No and name what sets the functions apart.",
+        right = column(
+            self.effect, JobStrip(self.worker), STRETCH, row(STRETCH, self.delete_button)
         )
-        self.setLayout(column(self.state, margin=4))
+        self.state = EmptyState(
+            holder(row((self.table, 1), (right, 1), spacing=14)),
+            "No features of your own yet",
+            "Name a difference, and what it gains on held-out problems is shown here.",
+        )
+        self.setLayout(column(self.state))
         self.table.selection_changed.connect(self._measure)
-        self.table.clicked.connect(self._announce)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        own, earlier = snapshot.own_features, self._holders
-        self._holders = {
-            each.name: [f for f, value in own.column(each.name).items() if value == "yes"]
-            for each in own.features
-        }
-        names = list(self._holders)
-        self.state.set_empty(not names)
+    def forget_study(self) -> None:
+        self._own = None
+        self.table.set_rows([])
+
+    def show_study(self, study: Study) -> None:
+        earlier, self._own = self._own, study.own_features
+        features = [*self._own.features]
+        new = [each for each in features if earlier and each not in earlier.features]
+        self.state.set_empty(not features)
         self.table.blockSignals(True)
-        self.table.set_rows(names)
-        if names and (names[-1] not in earlier or not self.table.selected()):
-            self.table.select(names[-1:])
+        self.table.set_rows(features)
+        if new or not self.table.selected():
+            self.table.select(new[-1:] or [f for f in features if f.description == DISCOVERED][-1:])
         self.table.blockSignals(False)
         self._measure()
 
-    def _count(self, name: str) -> int:
-        return len(self._holders.get(name, ()))
+    def _count(self, feature: Feature) -> int:
+        return len(self._own.column(feature.name)) if self._own else 0
 
-    def _announce(self) -> None:
-        self.functions_picked.emit(
-            [f for name in self.table.selected() for f in self._holders[name]]
-        )
+    def _span(self, feature: Feature) -> str:
+        return self._own.span(feature) if self._own else ""
 
     def _measure(self) -> None:
         self.worker.cancel()
-        self.effect.clear()
-        self.delete_button.setEnabled(bool(self.table.selected()))
-        if self.model.snapshot and (selected := self.table.selected()):
+        selected = self.table.selected()
+        self.effect.setText("" if selected else "Select a feature to see what it gains.")
+        self.delete_button.setEnabled(bool(selected))
+        if self.shown and selected:
             self.worker.start(
-                partial(feature_effect, self.model.snapshot.knowledge, selected[0]),
+                partial(feature_effect, self.shown.knowledge, selected[0].name),
                 self._show_effect,
                 failed=lambda error: self.effect.setText(f"Its effect is unknown: {error}."),
                 message="Testing whether the advice improves",
@@ -165,26 +156,8 @@ class OwnFeaturesPanel(Tab):
         self.effect.setText(effect.text)
 
     def _delete(self) -> None:
-        name = self.table.selected()[0]
-        if name in self.in_session:
-            self.studio.notify("It is one of the answers on the left: take that answer back.")
-        elif dialogs.confirm(self, f"Delete the feature “{name}”?", "Delete"):
-            self.model.save(lambda workspace: delete_feature(workspace, name))
-
-
-class GapsPanel(QTabWidget):
-    def __init__(self, model: Model) -> None:
-        super().__init__(documentMode=True)
-        self._model = model
-        self._own_count = len(model.snapshot.own_features.features) if model.snapshot else None
-        self.conflicts, self.own = ConflictsPanel(model), OwnFeaturesPanel(model)
-        self.addTab(self.conflicts, "Missing features")
-        self.addTab(self.own, "Your features")
-        model.changed.connect(self._turn_to_a_new_feature)
-
-    def _turn_to_a_new_feature(self) -> None:
-        assert self._model.snapshot
-        count = len(self._model.snapshot.own_features.features)
-        if self._own_count is not None and count > self._own_count:
-            self.setCurrentWidget(self.own)
-        self._own_count = count
+        feature = self.table.selected()[0]
+        if feature.name in self.in_session:
+            self.studio.notify("It is an answer under Questions: take that answer back.")
+        elif dialogs.confirm(self, f"Delete the feature “{feature.label}”?", "Delete"):
+            self.model.save(lambda library: library.delete_feature(feature.name))

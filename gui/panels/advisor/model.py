@@ -1,9 +1,9 @@
-"""The knowledge that all tabs of the page show, and the base of those tabs."""
+"""The study that all tabs of the page show, and the base of those tabs."""
 
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from fca.advisor.features import FeatureTable, Values
-from fca.advisor.knowledge import Knowledge, built_in_table, load_knowledge, saved_features
-from fca.advisor.performance.importing import Imported, Results
-from fca.advisor.performance.library import Library
-from fca.advisor.performance.table import merge
+from fca.advisor.features import NO_FEATURES, Values
+from fca.advisor.knowledge import Knowledge, built_in_table
+from fca.advisor.performance.library import BBOB, RACES, Library
+from fca.advisor.performance.results import Imported
+from fca.advisor.studies import Studies, Study, built_in_results
+from gui.panels.advisor.asking import as_sentence
 from gui.studio import Studio
 from gui.widgets.empty import EmptyState
 from gui.workers import Channel
@@ -23,43 +24,33 @@ from solver.runtime.errors import InputError
 from solver.store.database import WorkspaceError
 from solver.store.workspace import Workspace
 
-Edit = Callable[[Workspace], object]
+Edit = Callable[[Studies], object]
 Callback = Callable[[], object]
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """`algorithms` are all that have results; `knowledge` has only those that the user ticked."""
-
-    built_in: Results
-    imported: Imported
-    algorithms: tuple[str, ...]
-    knowledge: Knowledge
-    own_features: FeatureTable
-
-
-def _built_in() -> Results:
-    return Results("Built-in", tables=[built_in_table()])
-
-
-def _load(db: Path | None) -> Snapshot:
+def _load(db: Path | None, name: str | None) -> tuple[list[str], Study]:
     with Workspace(db) as workspace:
-        library = Library(workspace)
-        imported = library.imported()
-        table = merge([built_in_table(), imported.table(library.scoring.targets)])
-        knowledge = load_knowledge(workspace, library.chosen(table))
-        own = saved_features(workspace)
-    return Snapshot(_built_in(), imported, table.algorithms, knowledge, own)
+        studies = Studies(workspace)
+        names = studies.names()
+        return names, studies.load(next(n for n in (name, studies.current, BBOB) if n in names))
 
 
 class Model(QObject):
     changed = Signal()
-    described = Signal(object)
+    save_failed = Signal(object)
+    # What tabs ask of the page: (a method of its importer, a study), a table of features, and
+    # advice for these features.
+    import_requested = Signal(object, object)
+    features_requested = Signal()
+    advice_requested = Signal(object)
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
         self.studio = studio
-        self.snapshot: Snapshot | None = None
+        self.names: list[str] = []
+        self.study: Study | None = None
+        # The study that is shown, or is about to be.
+        self.name: str | None = None
         self._loader, self._saver = studio.worker(self), studio.worker(self)
         self._is_stale = False
         # Edits wait in one queue, so that they are made in order whichever job makes them.
@@ -68,19 +59,44 @@ class Model(QObject):
         self._failures: deque[InputError] = deque()
         self._saving = threading.Lock()
 
-    def describe(self, values: Values) -> None:
-        """Show advice on a function with these features."""
-        self.described.emit([values])
-
     def reload(self) -> None:
         # What is read before the waiting edits are made would take them off the screen.
         self._is_stale = self._saver.busy
         if not self._is_stale:
-            db = self.studio.db
-            self._loader.start(lambda _: _load(db), self._take, failed=self._fall_back)
+            db, name = self.studio.db, self.name
+            self._loader.start(lambda _: _load(db, name), self._take, failed=self._fall_back)
 
-    def save(self, edit: Edit, reload: bool = True, then: Callback | None = None) -> None:
-        """Make a small change, in a job since the workspace may be locked, and show its effect."""
+    def follow_runs(self) -> None:
+        """Stored runs are a study too, which appears with the first race."""
+        if self.name == RACES or RACES not in self.names:
+            self.reload()
+
+    def show_study(self, name: str) -> None:
+        self.name = name
+        self._queue(lambda studies: studies.use(name))
+
+    def describe(self, values: Values) -> None:
+        """Show the advice of the BBOB study for a function with these features."""
+        self.show_study(BBOB)
+        self.advice_requested.emit([values])
+
+    def manage(self, edit: Edit, shown: str | None) -> None:
+        """Change the list of studies, and then show this one."""
+        self._queue(edit, then=lambda: setattr(self, "name", shown))
+
+    def save(
+        self,
+        edit: Callable[[Library], object],
+        reload: bool = True,
+        then: Callback | None = None,
+        study: str | None = None,
+    ) -> None:
+        """Make a small change to a study, by default the one on the screen, and show its effect."""
+        name = study or (self.study.name if self.study else BBOB)
+        self._queue(lambda studies: edit(studies.library(name)), reload, then)
+
+    def _queue(self, edit: Edit, reload: bool = True, then: Callback | None = None) -> None:
+        """Edits are made in a job, since the workspace may be locked."""
         self._edits.append((edit, then))
         self._is_stale |= reload or self._loader.busy
         self._loader.cancel()
@@ -97,7 +113,7 @@ class Model(QObject):
                 edit, then = self._edits.popleft()
                 try:
                     with Workspace(self.studio.db) as workspace:
-                        edit(workspace)
+                        edit(Studies(workspace))
                 except InputError as error:
                     self._failures.append(error)
                     if isinstance(error, WorkspaceError):
@@ -116,38 +132,47 @@ class Model(QObject):
     def _report_failures(self) -> bool:
         all_saved = not self._failures
         while self._failures:
-            self.studio.warn(f"Your change was not saved: {self._failures.popleft()}")
+            self.studio.warn(f"Your change was not saved: {(error := self._failures.popleft())}")
+            self.save_failed.emit(error)
         return all_saved
 
-    def _take(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def _take(self, loaded: tuple[list[str], Study]) -> None:
+        self.names, self.study = loaded
+        self.name = self.study.name
         self.changed.emit()
 
     def _fall_back(self, error: BaseException) -> None:
         """Without a usable workspace, the built-in knowledge can still advise."""
         self.studio.show_error(error)
-        if self.snapshot is None:
-            table, none = built_in_table(), FeatureTable((), {})
-            self._take(Snapshot(_built_in(), Imported(), table.algorithms, Knowledge(table), none))
+        knowledge = Knowledge(built_in_table())
+        parts = [built_in_results()], Imported(), knowledge.algorithms
+        self._take(
+            (self.names or [BBOB], self.study or Study(BBOB, *parts, knowledge, NO_FEATURES))
+        )
 
 
 class Tab(QWidget):
     """Catches up with the model only while it is shown."""
+
+    state: EmptyState
 
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.model = model
         self.studio = model.studio
         self.worker = self.studio.worker(self)
-        self._shown: Snapshot | None = None
+        self.shown: Study | None = None
         model.changed.connect(self._catch_up)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
+    def show_study(self, study: Study) -> None:
         raise NotImplementedError
 
+    def forget_study(self) -> None:
+        """Another study is about to be shown."""
+
     def refresh(self) -> None:
-        if self.model.snapshot:
-            self.show_knowledge(self.model.snapshot)
+        if self.shown:
+            self.show_study(self.shown)
 
     def fill(
         self,
@@ -162,19 +187,23 @@ class Tab(QWidget):
             state.set_empty(False)
             show(outcome)
 
-        def failed(error: BaseException) -> None:
-            reason = str(error)
-            state.explain("This cannot be worked out", reason[:1].upper() + reason[1:] + ".")
-            if not isinstance(error, InputError):
-                self.studio.show_error(error)
+        self.worker.start(job, done, failed=partial(self.explain_failure, state), message=message)
 
-        self.worker.start(job, done, failed=failed, message=message)
+    def explain_failure(self, state: EmptyState, error: BaseException) -> None:
+        state.explain("This cannot be worked out", as_sentence(str(error)))
+        if not isinstance(error, InputError):
+            self.studio.show_error(error)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._catch_up()
 
     def _catch_up(self) -> None:
-        if self.isVisible() and self._shown is not self.model.snapshot:
-            self._shown = self.model.snapshot
-            self.refresh()
+        study, earlier = self.model.study, self.shown
+        if not self.isVisible() or study is None or study is earlier:
+            return
+        if earlier and earlier.name != study.name:
+            self.forget_study()
+            self.state.explain(f"Reading {study.name}…", "")
+        self.shown = study
+        self.refresh()

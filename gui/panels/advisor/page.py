@@ -4,22 +4,27 @@ import importlib
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from fca.advisor.performance.results import Imported
 from gui.page import Page
+from gui.panels.advisor.importer import Importer
 from gui.panels.advisor.model import Model
+from gui.panels.advisor.study_bar import StudyBar
 from gui.studio import Studio
 from gui.widgets.layout import column, holder
 from gui.widgets.text import tip
 
 # By module: the class, its title and its purpose. A tab is built when it is first shown.
 TABS = {
-    "advice": ("AdviceTab", "Advice", "Which optimiser to use on your function, and why"),
-    "minimise": ("MinimiseTab", "Minimise a function", "One button for a Python function"),
-    "results": ("ResultsTab", "Benchmark results", "What advice rests on; add your own results"),
+    "advice": ("AdviceTab", "Advice", "Which algorithm to use on your problem, and why"),
+    "results": ("ResultsTab", "Results", "What advice rests on, as a map, a table and curves"),
     "rules": ("RulesTab", "Rules", "Everything that the results imply"),
-    "evaluation": ("EvaluationTab", "Evaluation", "How good the advice is on unseen functions"),
+    "winners": ("LatticeTab", "Lattice", "Which algorithm wins where"),
+    "evaluation": ("EvaluationTab", "Evaluation", "How good the advice is on unseen problems"),
     "discovery": ("DiscoveryTab", "Discover features", "Find what the known features miss"),
+    "minimise": ("MinimiseTab", "Minimise a function", "One button for a Python function"),
 }
 
 
@@ -35,11 +40,19 @@ class AdvisorPage(Page):
             self.tabs.setTabToolTip(
                 self.tabs.addTab(holder(self._places[key]), title), tip(purpose)
             )
-        self.setCentralWidget(self.tabs)
+        self.importer = Importer(self.model)
+        self.bar = StudyBar(self.model, self.importer)
+        self.tabs.setCornerWidget(self.bar)
+        self.setCentralWidget(holder(column((self.tabs, 1), self.importer, spacing=0)))
+        self.importer.imported.connect(self._show_import)
+        self.model.import_requested.connect(lambda ask, study: ask(self.importer, study))
+        self.model.features_requested.connect(self.importer.ask_for_features)
+        self.model.advice_requested.connect(lambda held: self.show_tab("advice").describe(*held))
+        self._runs_changed = False
+        studio.workspace_changed.connect(lambda: setattr(self, "_runs_changed", True))
         self.tabs.currentChanged.connect(self._build)
-        self.add_action("Import benchmark results…", self._import, "Ctrl+I")
+        self.add_action("Import results…", self.importer.ask_for_files, "Ctrl+I")
         self.add_action("Choose a Python function…", self._choose_function)
-        self.model.described.connect(lambda told: self.show_tab("advice").function.describe(*told))
         self._build(0)
         self.model.reload()
 
@@ -50,9 +63,15 @@ class AdvisorPage(Page):
     def open_files(self, paths: list[Path]) -> None:
         results = [path for path in paths if path.suffix.lower() != ".py"]
         if results:
-            self.show_tab("results").sources.import_paths(results)
+            self.importer.import_paths(results)
         if scripts := [path for path in paths if path not in results]:
             self._choose_function(scripts[0])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._runs_changed:
+            self._runs_changed = False
+            self.model.follow_runs()
 
     def may_close(self) -> bool:
         return self.model.finish_saving()
@@ -63,8 +82,9 @@ class AdvisorPage(Page):
             self._built[key] = getattr(module, TABS[key][0])(self.model)
             self._places[key].addWidget(self._built[key])
 
-    def _import(self) -> None:
-        self.show_tab("results").sources.ask_for_files()
+    def _show_import(self, imported: Imported) -> None:
+        if list(TABS)[self.tabs.currentIndex()] != "results":
+            self.show_tab("results" if imported.notes else "advice")
 
     def _choose_function(self, path: Path | None = None) -> None:
         self.show_tab("minimise").function.ask_for_function(path)

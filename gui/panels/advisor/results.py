@@ -1,187 +1,227 @@
-"""The results tab: sources and algorithms on the left, their ERT and pERT on the right."""
+"""The results tab: sources and algorithms on the left; a map, a table or curves on the right."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from fca.advisor.knowledge import Knowledge, built_in_table
+from fca.advisor import curves
+from fca.advisor.knowledge import AnyKnowledge, Knowledge, built_in_table
 from fca.advisor.optimisers.benchmark import BUDGET
-from fca.advisor.performance.library import Library
 from fca.advisor.performance.runs import RELATIVE
-from fca.advisor.performance.scores import Scores, score
 from fca.advisor.performance.sheet import save_scores, save_table
-from fca.advisor.performance.table import PerformanceTable, compact, ert_text, function_label
+from fca.advisor.performance.table import compact
+from fca.advisor.studies import Study
 from gui import dialogs
 from gui.panels.advisor.algorithms import AlgorithmsPanel
-from gui.panels.advisor.model import Model, Snapshot, Tab
+from gui.panels.advisor.layers import Grids, grids_of
+from gui.panels.advisor.model import Model, Tab
 from gui.panels.advisor.performance_map import PerformanceMap
 from gui.panels.advisor.scoring import ask_for_scoring
 from gui.panels.advisor.sources import SourcesPanel
+from gui.plots.plot import Plot, Series
 from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
+from solver.runtime.errors import InputError
+from solver.runtime.saving import save_csv
 
-
-@dataclass(frozen=True, eq=False)
-class Shown:
-    """The results in the chosen dimension; a row is an (algorithm, case) that was run."""
-
-    table: PerformanceTable
-    scores: Scores
-    rows: list[tuple[int, int]]
+MAP, TABLE, ECDF, SCALING = "Heat map", "Table", "Distribution (ECDF)", "Scaling"
 
 
 class ResultsTab(Tab):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.shown: Shown | None = None
+        self.grids: Grids | None = None
+        self._saver = self.studio.worker(self)
         self.sources = SourcesPanel(model)
         self.algorithms = AlgorithmsPanel(model, self._algorithms_of_source)
-        self.view = Dropdown({"Heat map": 0, "Table": 1}, "How the results are shown")
+        self.view = Dropdown({each: each for each in (MAP, TABLE, ECDF, SCALING)}, "What is shown")
+        self.view.setMinimumContentsLength(15)
         self.dimension = Dropdown({"All dimensions": None}, "The number of variables")
-        self.dimension.setMinimumContentsLength(11)
-        self.map = PerformanceMap(self.studio)
-        self.table = RecordTable([])
+        self.feature = Dropdown({}, "The feature along the horizontal axis")
+        self.feature.setMinimumContentsLength(14)
+        self.map, self.table = PerformanceMap(self.studio), RecordTable([])
+        self.plot = Plot(self.studio, "")
         self.views = QStackedWidget()
-        self.views.addWidget(self.map)
-        self.views.addWidget(self.table)
+        for view in (self.map, self.table, self.plot):
+            self.views.addWidget(view)
         self.remark = label(role="muted", wrap=True)
-        self.state = EmptyState(self.views, "Reading the benchmark results…", "")
+        self.state = EmptyState(self.views, "Reading the results…", "")
         self.scoring_button = button(
-            "Scoring…", "Edit the targets, the penalty and the performance classes", self._rescore
+            "Scoring…", "Edit the targets, the penalty and the classes of outcomes", self._rescore
         )
         self.save_button = menu_button(
             "Save as CSV",
-            "Save the results of the ticked algorithms in all dimensions",
-            {"ERT…": partial(self._save, "ERT"), "pERT…": partial(self._save, "pERT")},
+            "Save the results of the ticked algorithms",
+            {f"{what}…": partial(self._save, what) for what in ("Results", "Scores")},
         )
-        self._saver = self.studio.worker(self)
-        tools = row(self.view, self.dimension, STRETCH, self.scoring_button, self.save_button)
+        choices = self.view, self.dimension, self.feature
+        tools = row(*choices, STRETCH, self.scoring_button, self.save_button)
         left = card(column((self.sources, 2), (self.algorithms, 3), spacing=14))
         left.setFixedWidth(290)
         self.setLayout(row(left, (card(column(tools, (self.state, 1), self.remark)), 1)))
-        self.view.currentIndexChanged.connect(self.views.setCurrentIndex)
-        self.dimension.currentIndexChanged.connect(self._tabulate)
+        for choice in choices:
+            choice.currentIndexChanged.connect(self._draw)
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        self.sources.show_knowledge(snapshot)
-        self.algorithms.show_knowledge(snapshot)
-        sizes = {f"{size}-D": size for size in snapshot.knowledge.table.dimensions}
+    def forget_study(self) -> None:
+        self.feature.set_options({})
+
+    def show_study(self, study: Study) -> None:
+        self.sources.show_study(study)
+        self.algorithms.show_study(study)
+        sizes = {f"{size}-D": size for size in study.knowledge.dimensions}
         self.dimension.set_options({"All dimensions": None} | sizes)
-        self._tabulate()
+        self.scoring_button.setVisible(isinstance(study.knowledge, Knowledge))
+        self._draw()
 
     def _algorithms_of_source(self) -> tuple[str, ...]:
         return self.sources.selected.algorithms if self.sources.selected else ()
 
-    def _tabulate(self) -> None:
-        if self.model.snapshot:
-            knowledge, dimension = self.model.snapshot.knowledge, self.dimension.value
-            self.fill(self.state, lambda _: _in_dimension(knowledge, dimension), self._show)
+    def _draw(self) -> None:
+        if not self.model.study:
+            return
+        whole, view = self.model.study.knowledge, self.view.value
+        self.dimension.setVisible(len(whole.dimensions) > 1 and view != SCALING)
+        self.feature.setVisible(view == SCALING)
+        self.remark.hide()
+        chosen = partial(whole.select, None, self.dimension.value and [self.dimension.value])
+        if view == SCALING:
+            name = self.feature.value
+            self.fill(self.state, lambda _: _scaling(whole, name), self._show_scaling)
+        elif view == ECDF:
+            self.fill(self.state, lambda _: curves.ecdfs(chosen()), self._show_ecdfs)
+        else:
+            self.fill(self.state, lambda _: _tabulate(chosen()), self._show_grids)
 
-    def _show(self, shown: Shown) -> None:
-        self.shown = shown
-        self.map.show_results(shown.table, shown.scores)
-        # The targets are columns, so the table is made anew.
-        self.views.removeWidget(self.table)
-        self.table.deleteLater()
-        self.table = RecordTable(_columns(shown))
-        self.table.set_rows(shown.rows)
-        self.views.addWidget(self.table)
-        self.views.setCurrentIndex(self.view.value)
-        remarks = []
-        if unmeasured := ", ".join(map(compact, shown.scores.unmeasured)):
-            remarks.append(f"No result has the target {unmeasured}, so pERT leaves it out.")
-        if undecided := np.count_nonzero(shown.table.was_run & ~shown.scores.was_run):
-            remarks.append(f"{undecided:,} results lack a row for a target and count as not run.")
-        if any(str(function).endswith(RELATIVE) for function in shown.table.functions):
-            remarks.append(
-                f"Functions marked{RELATIVE} have no known optimum: their targets count from the "
-                "best value imported, so their ERTs are not true ones."
-            )
-        built_in = set(built_in_table().algorithms)
-        if {name in built_in for name in shown.table.algorithms} == {True, False}:
-            remarks.append(
-                f"Built-in runs stop at {BUDGET:,} evaluations a variable; runs with a larger "
-                "budget reach more targets."
-            )
-        self.remark.setText(" ".join(remarks))
-        self.remark.setVisible(bool(remarks))
+    def _show_grids(self, outcome: tuple[Grids, str]) -> None:
+        self.grids, remarks = outcome
+        if self.view.value == MAP:
+            self.map.show_grids(self.grids)
+        else:
+            self.table.set_columns(_columns(self.grids))
+            self.table.set_rows(_runs(self.grids))
+        self.views.setCurrentWidget(self.map if self.view.value == MAP else self.table)
+        self._remark(remarks)
+
+    def _show_ecdfs(self, found: curves.Curves) -> None:
+        self._show_curves(found, "Higher and further left is better", "steps")
+
+    def _show_scaling(self, outcome: tuple[list[str], curves.Curves]) -> None:
+        self.feature.set_options({name.replace("_", " "): name for name in outcome[0]})
+        self._show_curves(outcome[1], "A line ends where most cases fail", "marked")
+
+    def _show_curves(
+        self, found: curves.Curves, title: str, style: Literal["steps", "marked"]
+    ) -> None:
+        self.plot.title.setText(title)
+        self.plot.name_axes(found.x, found.y)
+        self.plot.set_logarithmic(*found.logarithmic)
+        self.plot.set_series([Series(*curve, at, style) for at, curve in enumerate(found.curves)])
+        self.plot.item.enableAutoRange()
+        self.views.setCurrentWidget(self.plot)
+        some = self.model.study and len(found.curves) < len(self.model.study.knowledge.algorithms)
+        self._remark(
+            "These algorithms best make up for each other; tick fewer to see others." * bool(some)
+        )
+
+    def _remark(self, text: str) -> None:
+        self.remark.setText(text)
+        self.remark.setVisible(bool(text))
 
     def _rescore(self) -> None:
-        snapshot = self.model.snapshot
-        if snapshot and (scoring := ask_for_scoring(self, snapshot.knowledge.scoring)):
-            self.model.save(lambda workspace: setattr(Library(workspace), "scoring", scoring))
+        knowledge = self.model.study and self.model.study.knowledge
+        if isinstance(knowledge, Knowledge) and (new := ask_for_scoring(self, knowledge.scoring)):
+            self.model.save(lambda library: setattr(library, "scoring", new))
 
-    def _save(self, measure: str) -> None:
-        snapshot = self.model.snapshot
-        path = dialogs.save_file(self, f"Save {measure}", measure.lower(), {".csv": "CSV table"})
-        if not snapshot or not path:
+    def _save(self, what: str) -> None:
+        if not (study := self.model.study):
             return
-
-        def save(_progress: object) -> None:
-            if measure == "ERT":
-                save_table(path, snapshot.knowledge.table)
-            else:
-                save_scores(path, snapshot.knowledge.scores)
-
-        self._saver.start(save, lambda _: self.studio.notify(f"Saved {path.name}"))
-
-
-def _in_dimension(knowledge: Knowledge, dimension: int | None) -> Shown:
-    table = knowledge.table.select(dimensions=[dimension] if dimension else None)
-    cases, algorithms = np.nonzero(table.was_run.T)
-    rows = list(zip(algorithms.tolist(), cases.tolist(), strict=True))
-    return Shown(table, score(table, knowledge.scoring), rows)
+        kinds, origins = (
+            {".csv": "CSV table"},
+            [part.origin for part in study.sources if part.origin],
+        )
+        inputs = [*self.studio.inputs, *map(Path, origins)]
+        if path := dialogs.save_file(self, f"Save the {what.lower()}", what.lower(), kinds, inputs):
+            job = partial(_save, study.knowledge, what == "Scores", path)
+            self._saver.start(lambda _: job(), lambda _: self.studio.notify(f"Saved {path.name}"))
 
 
-def _columns(shown: Shown) -> list[Column]:
-    table, scores = shown.table, shown.scores
-    classes, ranks, pert = scores.scoring.classes, scores.ranks + 1, scores.pert
-    grades = scores.classes
+def _save(knowledge: AnyKnowledge, scores: bool, path: Path) -> None:
+    if isinstance(knowledge, Knowledge) and scores:
+        save_scores(path, knowledge.scores)
+    elif isinstance(knowledge, Knowledge):
+        save_table(path, knowledge.table)
+    elif scores:
+        records = knowledge.scenario.summary()
+        save_csv(path, [records[0].keys(), *(record.values() for record in records)])
+    else:
+        save_csv(path, knowledge.scenario.rows())
 
-    def figure(title: str, value: Any, tooltip: str, text: Any, width: int) -> Column:
-        return Column(title, value, tooltip, text, numeric=True, width=width)
 
-    def ert(target: float) -> Column:
-        erts = table.ert[..., table.targets.index(target)]
-        tooltip = f"ERT: the expected evaluations to come within {compact(target)} of the optimum"
-        return figure(compact(target), erts.item, tooltip, ert_text, 72)
+def _scaling(knowledge: AnyKnowledge, name: str | None) -> tuple[list[str], curves.Curves]:
+    features = {
+        knowledge.cases.features[at].name: at for at in curves.scaling_features(knowledge.cases)
+    }
+    if not features:
+        raise InputError("scaling needs a numeric feature, such as the problems' size")
+    return [*features], curves.scaling(
+        knowledge, features.get(name or "", next(iter(features.values())))
+    )
 
+
+def _tabulate(knowledge: AnyKnowledge) -> tuple[Grids, str]:
+    if not knowledge.algorithms:
+        raise InputError("there are no results yet")
+    return grids_of(knowledge), " ".join(_remarks(knowledge)) if isinstance(
+        knowledge, Knowledge
+    ) else ""
+
+
+def _remarks(knowledge: Knowledge) -> Iterator[str]:
+    table, scores = knowledge.table, knowledge.scores
+    if unmeasured := ", ".join(map(compact, scores.unmeasured)):
+        yield f"No result has the target {unmeasured}, so the score leaves it out."
+    if undecided := np.count_nonzero(table.was_run & ~scores.was_run):
+        yield f"{undecided:,} results lack a row for a target and count as not run."
+    if any(str(function).endswith(RELATIVE) for function in table.functions):
+        yield (
+            f"Functions marked{RELATIVE} have no known optimum: their targets count from the best "
+            "value imported."
+        )
+    built_in = set(built_in_table().algorithms)
+    if knowledge.on_bbob and {name in built_in for name in table.algorithms} == {True, False}:
+        yield (
+            f"Built-in runs stop at {BUDGET:,} calls a variable; runs with a larger budget reach "
+            "more targets."
+        )
+
+
+def _runs(grids: Grids) -> Iterable[tuple[int, int]]:
+    """Each (algorithm, case) that was run."""
+    ran = np.logical_or.reduce([~np.isnan(layer.values) for layer in grids.layers])
+    cases, algorithms = np.nonzero(ran.T)
+    return zip(algorithms.tolist(), cases.tolist(), strict=True)
+
+
+def _columns(grids: Grids) -> list[Column]:
     return [
-        Column("Algorithm", lambda at: table.algorithms[at[0]], width=124),
-        Column(
-            "Function",
-            lambda at: at[1],
-            text=lambda case: function_label(table.cases[case].function),
-            width=70 if all(isinstance(each, int) for each in table.functions) else 210,
+        Column("Algorithm", lambda at: grids.algorithms[at[0]]),
+        Column("Problem", lambda at: at[1], text=grids.labels.__getitem__),
+        *(
+            Column(
+                layer.title.removeprefix("Calls "),
+                layer.values.item,
+                layer.tooltip,
+                layer.text,
+                True,
+                76,
+            )
+            for layer in grids.layers
         ),
-        figure("D", lambda at: table.cases[at[1]].dimension, "Dimension", str, 32),
-        figure(
-            "Rank",
-            lambda at: ranks.item(at) or None,
-            "Among the algorithms on this case: by targets reached, then by speed",
-            str,
-            46,
-        ),
-        figure(
-            "Class",
-            lambda at: None if math.isnan(pert[at]) else grades.item(at),
-            "\n".join(f"{each.name} {each.meaning}" for each in classes),
-            lambda grade: classes[grade].name,
-            48,
-        ),
-        figure(
-            "pERT",
-            pert.item,
-            "ERT at the tightest target reached over the dimension, plus the penalties",
-            ert_text,
-            78,
-        ),
-        *(ert(target) for target in scores.scoring.targets if target in table.targets),
     ]

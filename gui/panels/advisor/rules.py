@@ -1,18 +1,17 @@
-"""The rules tab: what the context of (function, algorithm) pairs implies."""
+"""The rules tab: what the context of (problem, algorithm) pairs implies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QHeaderView
-
-from fca.advisor.knowledge import Knowledge
+from fca.advisor.knowledge import AnyKnowledge
 from fca.advisor.pairs import confident_rules, pair_basis, pair_context, rule_text
+from fca.advisor.studies import Study
 from fca.diagram.document import Document
 from fca.diagram.options import View
 from fca.implications.rules import Rule
 from fca.lattice.lattice import support_for
 from gui import dialogs
-from gui.panels.advisor.model import Model, Snapshot, Tab
+from gui.panels.advisor.model import Model, Tab
 from gui.widgets.controls import Dropdown, button, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
@@ -62,7 +61,7 @@ class RulesTab(Tab):
                 Column(
                     "Support",
                     lambda rule: rule.support,
-                    "The pairs of function and algorithm that bear the rule out",
+                    "The pairs of problem and algorithm that bear the rule out",
                     numeric=True,
                     width=80,
                 ),
@@ -77,8 +76,6 @@ class RulesTab(Tab):
             ],
             single=True,
         )
-        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Interactive)
-        self.table.setColumnWidth(1, 340)
         self.state = EmptyState(self.table, "Deriving the rules…", "")
         self.sentence = label(wrap=True)
         self.status = label(role="muted", wrap=True)
@@ -117,14 +114,15 @@ class RulesTab(Tab):
     def _dimensions(self) -> list[int] | None:
         return [self.dimension.value] if self.dimension.value else None
 
-    def show_knowledge(self, snapshot: Snapshot) -> None:
-        sizes = {f"{size}-D": size for size in snapshot.knowledge.table.dimensions}
+    def show_study(self, study: Study) -> None:
+        sizes = {f"{size}-D": size for size in study.knowledge.dimensions}
         self.dimension.set_options({"All dimensions": None} | sizes)
+        self.dimension.setVisible(len(sizes) > 1)
         exact = self.kind.value == BASIS
         self.support.setEnabled(not exact)
         self.confidence.setEnabled(not exact)
         least = None if exact else (self.support.value(), self.confidence.value() / 100)
-        job = partial(_derive, snapshot.knowledge, self._dimensions, least)
+        job = partial(_derive, study.knowledge, self._dimensions, least)
         self.found = None
         self.table.set_rows([])
         self.status.clear()
@@ -135,7 +133,7 @@ class RulesTab(Tab):
         if busy:
             self.state.explain("Deriving the rules…", "")
         else:
-            advice = "Choose one dimension, or tick fewer algorithms under Benchmark results."
+            advice = "Raise the support, or tick fewer algorithms under Results."
             self.state.explain("Stopped", advice)
 
     def _show(self, found: Derived) -> None:
@@ -161,18 +159,20 @@ class RulesTab(Tab):
         self.rule_button.setEnabled(bool(self.table.selected()))
 
     def _open(self, rule: Rule | None = None) -> None:
-        if self.model.snapshot:
-            knowledge, dimensions = self.model.snapshot.knowledge, self._dimensions
+        if self.model.study:
+            knowledge, dimensions = self.model.study.knowledge, self._dimensions
             show = partial(self.studio.open, "lattice")
             self._opener.start(partial(_document, knowledge, dimensions, rule), show)
 
     def _save(self) -> None:
-        if path := dialogs.save_file(self, "Save the rules", "rules", {".csv": "CSV table"}):
+        if path := dialogs.save_file(
+            self, "Save the rules", "rules", {".csv": "CSV table"}, self.studio.inputs
+        ):
             self.studio.attempt(partial(save_csv, path, self.table.cells()), f"Saved {path.name}")
 
 
 def _document(
-    knowledge: Knowledge, dimensions: list[int] | None, rule: Rule | None, progress: Channel
+    knowledge: AnyKnowledge, dimensions: list[int] | None, rule: Rule | None, progress: Channel
 ) -> Document:
     context = pair_context(knowledge, dimensions)
     if rule:
@@ -181,16 +181,16 @@ def _document(
 
 
 def _derive(
-    knowledge: Knowledge,
+    knowledge: AnyKnowledge,
     dimensions: list[int] | None,
     least: tuple[int, float] | None,
     progress: Channel,
 ) -> Derived:
     """The rules with the `least` support and confidence, or without those the basis."""
-    knowledge = replace(knowledge, table=knowledge.table.select(dimensions=dimensions))
+    knowledge = knowledge.select(dimensions=dimensions)
     context = pair_context(knowledge)
     pairs, attributes = map(counted, context.shape, ("pair", "attribute"))
-    origin = f"from {pairs} of function and algorithm with {attributes}."
+    origin = f"from {pairs} of problem and algorithm with {attributes}."
     if least:
         return Derived(confident_rules(knowledge, *least, progress), "rule", origin)
     basis, support = pair_basis(context, progress)

@@ -12,7 +12,7 @@ from fca.advisor.performance.scores import (
     parse_numbers,
 )
 from fca.advisor.performance.table import compact
-from gui import dialogs
+from gui.panels.advisor.asking import ask_until_valid
 from gui.widgets.controls import button, text_field
 from gui.widgets.layout import STRETCH, column, form, row
 from gui.widgets.text import label, tip
@@ -20,9 +20,9 @@ from solver.runtime.errors import InputError
 
 SPARE_ROWS = 3
 HELP = (
-    "pERT is the ERT at the tightest target reached, over the dimension, plus the penalty for "
-    "each target missed. A result falls in the first class that allows it. Blank a class's name "
-    "to drop it."
+    "The score is the expected calls a variable to the tightest target reached, plus the penalty "
+    "for each target missed. A result falls in the first class that allows it. Blank a class's "
+    "name to drop it."
 )
 
 
@@ -30,10 +30,10 @@ class ScoringForm(QWidget):
     def __init__(self, scoring: Scoring) -> None:
         super().__init__()
         self.targets = text_field("1e1, 1e-3", "Distances from the optimum that a run should reach")
-        self.penalty = text_field("1e6", "What each missed target adds to pERT")
+        self.penalty = text_field("1e6", "What each missed target adds to the score")
         self.classes = QTableWidget(0, 3)
         self.classes.setToolTip(tip("From best to worst. Type to edit a cell."))
-        self.classes.setHorizontalHeaderLabels(["Class", "Targets missed", "Most ERT / dimension"])
+        self.classes.setHorizontalHeaderLabels(["Class", "Targets missed", "Most calls a variable"])
         self.classes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.classes.verticalHeader().hide()
         self.classes.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
@@ -66,7 +66,11 @@ class ScoringForm(QWidget):
             if not missed.isdecimal():
                 raise InputError(f"class {name} needs a whole number of missed targets")
             limit = math.inf if cost.lower() in ("", "any") else _number(cost)
-            classes.append(PerformanceClass(name, int(missed), limit))
+            classes.append(
+                self._shown.get(
+                    (name, int(missed), limit), PerformanceClass(name, int(missed), limit)
+                )
+            )
         classes.sort(key=lambda each: each[1:])
         targets = parse_numbers(self.targets.text())
         return Scoring(targets, _number(self.penalty.text()), tuple(classes))
@@ -76,30 +80,23 @@ class ScoringForm(QWidget):
         return item.text().strip() if item else ""
 
     def _show(self, scoring: Scoring) -> None:
+        # A class that is left as it is keeps the name that the method gives it.
+        self._shown = {(each.label, *each[1:]): each for each in scoring.classes}
         self.targets.setText(", ".join(map(compact, scoring.targets)))
         self.penalty.setText(compact(scoring.penalty))
         self.classes.clearContents()
         self.classes.setRowCount(max(len(scoring.classes), len(CLASSES)) + SPARE_ROWS)
-        for place, (name, missed, cost) in enumerate(scoring.classes):
-            for at, text in enumerate((name, str(missed), compact(cost).replace("inf", "any"))):
+        for place, each in enumerate(scoring.classes):
+            cost = compact(each.cost).replace("inf", "any")
+            for at, text in enumerate((each.label, str(each.missed), cost)):
                 self.classes.setItem(place, at, QTableWidgetItem(text))
 
 
 def ask_for_scoring(parent: QWidget, scoring: Scoring) -> Scoring | None:
-    """Asks again, with what was typed, until it makes sense or the user gives up."""
     body = ScoringForm(scoring)
-    try:
-        while dialogs.ask_form(parent, "How results are scored", body, "Save"):
-            try:
-                return body.scoring()
-            except InputError as error:
-                body.problem.setText(error.cause[:1].upper() + error.cause[1:] + ".")
-                body.problem.show()
-                # The closed dialog is about to be deleted, and would take the form along.
-                body.setParent(None)
-        return None
-    finally:
-        body.deleteLater()
+    return ask_until_valid(
+        parent, "How results are scored", body, "Save", body.scoring, body.problem
+    )
 
 
 def _number(text: str) -> float:

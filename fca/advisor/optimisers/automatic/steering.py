@@ -80,7 +80,7 @@ class SwitchingRules:
             holds = self._gains.max(axis=1) <= 1
         else:
             conclusion, holds = f"it pays to run {member} next", self._gains[:, column] > 0
-        premises = Premises(turns, self._trees, features)
+        premises = Premises(turns, features)
         return str(premises.rule(conclusion, holds, turns.was_run[:, column]) or "")
 
 

@@ -1,0 +1,146 @@
+"""Where a feature is missing: problems that look alike, yet have different winners."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.cases import Cases
+from fca.advisor.features import amount
+from fca.advisor.knowledge import DIMENSION, AnyKnowledge
+from fca.advisor.thresholds import decisive_cuts, meets, sides
+
+MOST_PAIRS = 50
+# Partners are sought for this many of the problems on which advice loses most.
+MOST_LOSERS = 200
+NEIGHBOURS = 6
+# Sharing an algorithm must cost this share of what a typical wrong choice costs.
+LEAST_REGRET = 0.03
+# How much a feature counts for likeness if no decisive threshold is one of its own.
+MINOR_WEIGHT = 0.25
+# The mean distance between two ranks from 0 to 1, which stands in for an unknown one.
+UNKNOWN_DISTANCE = 1 / 3
+THRESHOLD_DISTANCE = 0.4
+
+
+class Lookalikes(NamedTuple):
+    """`regret` is what the two lose on average by sharing one algorithm, and `cost` says it.
+
+    `likeness` is 1 if they share every feature, and 0 if they differ as much as any two.
+    """
+
+    first: str
+    second: str
+    first_winner: str
+    second_winner: str
+    regret: float
+    cost: str
+    likeness: float
+
+    def text(self, knowledge: AnyKnowledge) -> str:
+        first, second = knowledge.title(self.first), knowledge.title(self.second)
+        alike = "share every feature" if self.likeness == 1 else "look alike"
+        return (
+            f"{first} and {second} {alike}, yet {self.first_winner} wins on the first and"
+            f" {self.second_winner} on the second. One algorithm for both costs {self.cost}."
+        )
+
+
+def lookalikes(knowledge: AnyKnowledge) -> list[Lookalikes]:
+    """Pairs on which held-out advice loses most come first. No problem is in more than one."""
+    selector = knowledge.selector
+    cases, groups = selector.cases, selector.cases.group_numbers
+    names, first_rows = np.unique(cases.groups, return_index=True)
+    if len(names) < 2 or not cases.regrets.any():
+        return []
+    regrets = np.column_stack([_means(groups, column) for column in cases.regrets.T])
+    lost = _means(groups, cases.regrets[np.arange(len(groups)), selector.held_out_choices])
+    lost = lost - regrets.min(axis=1)
+    regrets -= regrets.min(axis=1, keepdims=True)
+    losers = np.argsort(-lost, kind="stable")[:MOST_LOSERS]
+    distances = _distances(cases, first_rows, losers, bool(knowledge.dimensions))
+    usual = float(distances.mean()) or 1.0
+    distances[np.arange(len(losers)), losers] = np.inf
+    least = LEAST_REGRET * np.median(cases.regrets[cases.regrets > 0])
+    offers = []
+    for one, apart in zip(losers.tolist(), distances, strict=True):
+        near = np.flatnonzero(apart <= np.sort(apart)[min(NEIGHBOURS, len(names) - 1) - 1])
+        shared = (regrets[one] + regrets[near]).min(axis=1) / 2
+        likeness = np.clip(1 - apart[near] / usual, 0, 1)
+        merits = np.minimum(shared, (lost[one] + lost[near]) / 2) * likeness
+        offers += [
+            (-merit, -regret, *sorted((one, other)), alike)
+            for merit, regret, other, alike in zip(
+                merits, shared, near.tolist(), likeness, strict=True
+            )
+            if regret > least and alike > 0
+        ]
+    found: list[Lookalikes] = []
+    used: set[int] = set()
+    for _, regret, one, other, alike in sorted(offers):
+        if used.isdisjoint((one, other)) and len(found) < MOST_PAIRS:
+            used.update((one, other))
+            first, second = (cases.algorithms[regrets[at].argmin()] for at in (one, other))
+            pair = str(names[one]), str(names[other])
+            cost = _cost(cases, -regret)
+            found.append(Lookalikes(*pair, first, second, float(-regret), cost, float(alike)))
+    return found
+
+
+def side_by_side(knowledge: AnyKnowledge, pair: Lookalikes) -> list[tuple[str, str, str]]:
+    """Rows of (what, the first's, the second's): the winners' results, then the features."""
+    cases = knowledge.cases
+    rows = [np.flatnonzero(cases.groups == problem) for problem in pair[:2]]
+
+    def result(algorithm: str, own: np.ndarray) -> str:
+        at, outcomes = cases.algorithms.index(algorithm), cases.outcomes
+        if not outcomes or not (own := own[cases.was_run[own, at]]).size:
+            return "not run"
+        solved, costs = outcomes.solved[own, at], outcomes.costs[own, at]
+        if not solved.any():
+            return "fails"
+        unit = outcomes.unit + " a variable" * (max(knowledge.dimensions, default=1) > 1)
+        cost = f"{amount(float(np.nanmean(costs)))} {unit}".replace(" %", "%").removesuffix(" time")
+        return cost if solved.all() and solved.min() == 1 else f"{cost}; solves {solved.mean():.0%}"
+
+    table = [("Winner", pair.first_winner, pair.second_winner)]
+    table += [(name, result(name, rows[0]), result(name, rows[1])) for name in pair[2:4]]
+    decisive = [cut.feature for cut in decisive_cuts(knowledge.selector.cases)]
+    for at in dict.fromkeys([*decisive, *range(len(cases.features))]):
+        if (feature := cases.features[at]) is not DIMENSION:
+            first, second = (feature.text(cases.positions[own[0], at]) for own in rows)
+            table.append((feature.label, first, second))
+    return table
+
+
+def _means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.bincount(groups, values) / np.bincount(groups)
+
+
+def _distances(cases: Cases, rows: np.ndarray, chosen: np.ndarray, sized: bool) -> np.ndarray:
+    """(chosen, rows): the weighted root mean square difference of the features' ranks."""
+    decisive = {cut.feature for cut in decisive_cuts(cases)}
+    minor = MINOR_WEIGHT * min(1, 4 / max(len(cases.features), 1))
+    squares, total = np.zeros((len(chosen), len(rows))), 0.0
+    for at, feature in enumerate(cases.features[: len(cases.features) - sized]):
+        values, scale = cases.positions[rows, at], cases.scales[at]
+        if len(scale) < 2:
+            continue
+        ranks = np.where(np.isnan(values), np.nan, scale.searchsorted(values) / (len(scale) - 1))
+        apart = np.abs(ranks[chosen, None] - ranks)
+        apart = np.nan_to_num(apart if feature.ordered else np.sign(apart), nan=UNKNOWN_DISTANCE)
+        weight = 1 if at in decisive else minor
+        squares += weight * apart**2
+        total += weight
+    # Problems on either side of a decisive threshold are told apart already, however near it.
+    for cut in decisive_cuts(cases):
+        if not (sized and cut.feature == len(cases.features) - 1):
+            inside = meets(cases.positions[rows], sides(cases, cut)[0])
+            squares += THRESHOLD_DISTANCE**2 * (inside[chosen, None] != inside)
+    return np.sqrt(squares / (total or 1))
+
+
+def _cost(cases: Cases, regret: float) -> str:
+    if cases.outcomes and cases.outcomes.is_gap:
+        relative = cases.outcomes.unit.startswith("%")
+        return f"{amount(100 * (10**regret - 1))}% more" if relative else f"{amount(regret)} more"
+    return f"{amount(10**regret)} times as much"

@@ -1,0 +1,104 @@
+"""Features in a table: a row a problem, a column a feature."""
+
+import math
+from collections.abc import Collection, Sequence
+
+from fca.advisor.features import (
+    UNKNOWN_WORDS,
+    Feature,
+    FeatureTable,
+    Value,
+    plain_word,
+    worded_feature,
+)
+from fca.advisor.performance.table import parse_function
+from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS
+from solver.runtime.files import AnyPath
+from solver.runtime.numbers import is_missing, number_readings
+from solver.runtime.tables import Table, read_table
+
+MAX_FEATURES = 5000
+MAX_LEVELS = 1000
+
+
+def read_features(
+    path: AnyPath, problems: Collection[str] = (), sheet: str | None = None
+) -> FeatureTable:
+    """A name that differs from one of `problems` only in how it is written is taken for it."""
+    return parse_features(read_table(path, sheet=sheet), problems)
+
+
+def parse_features(table: Table, problems: Collection[str] = ()) -> FeatureTable:
+    key = problem_column(table, problems)
+    if key is None:
+        raise table.error('needs a header with a column "problem", and one for each feature', 0)
+    skipped = {key, table.find_column("name", "function name")}
+    columns = [at for at in range(table.width) if at not in skipped and table.rows[0][at]]
+    if not columns or len(table.rows) < 2:
+        raise table.error("needs a column for each feature, and a row for each problem", 0)
+    names = spelled_as(table.cells(key), problems)
+    if "" in names:
+        raise table.error("each row needs a problem", names.index("") + 1)
+    return features_in(table, names, columns)
+
+
+def problem_column(table: Table, problems: Collection[str]) -> int | None:
+    """The column with the most of these problems, else one that is headed or filled like it."""
+    headed, known = table.find_column(*PROBLEM_HEADINGS), set(problems)
+    named = {name for name in known if not number_readings(name)}
+    candidates = [
+        at for at in dict.fromkeys([headed, *range(min(table.width, 5))]) if at is not None
+    ]
+    counts = [
+        len((known if at == headed else named).intersection(spelled_as(table.cells(at), known)))
+        for at in candidates
+    ]
+    if any(counts):
+        return candidates[counts.index(max(counts))]
+    first = table.cells(0)
+    is_names = len(set(first)) == len(first) and not any(map(number_readings, first))
+    return 0 if headed is None and is_names else headed
+
+
+def spelled_as(names: Sequence[str], problems: Collection[str]) -> list[str]:
+    """Letter case and the writing of a number, as in f03, make no other problem."""
+    known, loose = set(problems), {_loosely(problem): problem for problem in problems}
+    return [name if name in known else loose.get(_loosely(name), name) for name in names]
+
+
+def _loosely(name: str) -> str:
+    return str(parse_function(name)).casefold()
+
+
+def features_in(table: Table, problems: Sequence[str], columns: Sequence[int]) -> FeatureTable:
+    """`problems` names each row below the header; rows of one problem must agree."""
+    if len(columns) > MAX_FEATURES:
+        raise table.error(f"has more features than the limit of {MAX_FEATURES:,}", 0)
+    values: dict[str, dict[str, Value]] = {problem: {} for problem in problems if columns}
+    features: dict[str, Feature] = {}
+    for column in columns:
+        feature, known = read_feature(table, column)
+        if features.setdefault(feature.name, feature) is not feature:
+            raise table.error(f"there is already a feature {feature.name!r}", 0)
+        for row, value in known.items():
+            if values[problems[row]].setdefault(feature.name, value) != value:
+                cause = f"each row of {problems[row]} must give it the same {feature.label}"
+                raise table.error(cause, row + 1)
+    return FeatureTable(tuple(features.values()), values)
+
+
+def read_feature(table: Table, column: int) -> tuple[Feature, dict[int, Value]]:
+    """A column's feature, and its known values by row below the header."""
+    name = plain_word(table.rows[0][column]).replace(" ", "_")
+    cells = table.cells(column)
+    unknown = {cell for cell in set(cells) if is_missing(cell) or cell.lower() in UNKNOWN_WORDS}
+    distinct = [cell for cell in dict.fromkeys(cells) if cell not in unknown]
+    rows = [row for row, cell in enumerate(cells) if cell not in unknown]
+    sample = distinct[:200]
+    if 2 * sum(bool(number_readings(cell)) for cell in sample) >= len(sample):
+        numbers = table.numbers(column, [row + 1 for row in rows]).tolist()
+        return Feature(name), {r: x for r, x in zip(rows, numbers, strict=True) if math.isfinite(x)}
+    if len(distinct) > MAX_LEVELS:
+        raise table.error(f"{name} has more than {MAX_LEVELS:,} different words", 0)
+    words = {cell: plain_word(cell) for cell in distinct}
+    return worded_feature(name, words.values()), {row: words[cells[row]] for row in rows}

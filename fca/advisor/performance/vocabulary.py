@@ -1,0 +1,111 @@
+"""What the words in people's tables of results usually mean."""
+
+import re
+
+from fca.advisor.performance.scenario import Sense
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PROBLEM_HEADINGS = (
+    *("instance", "instance id", "instance name", "problem", "problem id", "problem name"),
+    *("function", "function id", "fid", "f", "dataset", "benchmark", "task", "task id", "file"),
+    *("filename", "graph", "case", "test case", "inst", "input", "name", "id"),
+)
+ALGORITHM_HEADINGS = (
+    *("algorithm", "algorithm name", "alg", "algo", "alg id", "solver", "solver name", "method"),
+    *("optimiser", "optimizer", "heuristic", "configuration", "config", "planner", "classifier"),
+    *("learner", "approach", "tool", "model", "variant"),
+)
+STATUS = _set("status runstatus state solved success succeeded finished outcome termination")
+FAILURE_FLAGS = _set("timeout timedout timed failed censored crashed exit exitcode returncode")
+LIMIT = _set("cutoff limit timelimit timeout budget")
+REPETITION = _set("seed run rep repetition repeat trial replicate replication fold")
+DERIVED = _set("winner vbs sbs oracle rank date timestamp host comment comments note notes")
+DESCRIPTIONS = _set("feature features properties characteristics metadata descriptors")
+FEATURE = _set(
+    "n num nb no number count size ratio density degree coef coefficient cv std variance dim"
+    " dimension dimensions nodes vertices edges vars variables constraints clauses customers"
+    " cities jobs machines items rows columns capacity tightness width depth diameter entropy"
+    " feature feat share fraction"
+)
+UNITS = {
+    "seconds": _set("s sec secs second seconds"),
+    "milliseconds": _set("ms msec millis milliseconds"),
+    "minutes": _set("mins minutes"),
+    "hours": _set("h hours hrs"),
+    "calls": _set("evaluations evals fevals nfev calls"),
+    "iterations": _set("iterations iters steps"),
+}
+MEASURES: dict[Sense, frozenset[str]] = {
+    "runtime": _set(
+        "time times runtime runtimes cputime walltime cpu wall wallclock elapsed duration par10"
+        " latency timings ert"
+    ).union(*UNITS.values()),
+    "min": _set(
+        "cost costs error errors loss gap gaps length distance makespan rmse mse mae regret"
+        " energy tardiness penalty logloss"
+    ),
+    "max": _set(
+        "accuracy accuracies acc score scores profit auc f1 recall reward quality fitness"
+        " hypervolume throughput r2 revenue utility"
+    ),
+}
+# Results whose name does not say which way is better.
+RESULT = _set("value values result results objective obj performance best y")
+
+_SOLVED = _set(
+    "ok solved success successful succeeded optimal optimum opt optimumfound sat unsat done"
+    " satisfiable unsatisfiable finished complete completed converged correct pass passed"
+)
+_TIMEOUT = re.compile(r"time(d)?(out|limit).*|to|tl|tle|dnf|cutoff|limit|censored")
+_FAILURE = re.compile(
+    r"(mem|outof|crash|err|fail|abort|kill|interrupt|unsolv|notsolv|nosol|wrong|segf).*"
+    r"|mo|mle|oom|oot|unknown|other|notapplicable|invalid"
+)
+_NOT_RUN = _set("skipped notrun pending missing")
+
+
+def words_of(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading).casefold())
+
+
+def sense_of(heading: str) -> Sense | None:
+    """By the last word that tells, as in "error score"; a letter tells only as a unit."""
+    words = words_of(heading)
+    for at, word in reversed([*enumerate(words)]):
+        for sense, known in MEASURES.items():
+            if word in known and (len(word) > 2 or sense != "runtime" or _is_unit(heading, at)):
+                return sense
+    return None
+
+
+def _is_unit(heading: str, at: int) -> bool:
+    return at > 0 and (heading.endswith((")", "]")) or "_" in heading)
+
+
+def unit_of(heading: str) -> str:
+    words = ["minutes" if word == "min" else word for word in words_of(heading)[1:]]
+    return next((unit for unit, known in UNITS.items() if known & {*words, heading.lower()}), "")
+
+
+def status_key(cell: str) -> str:
+    return "".join(words_of(cell))
+
+
+def means_solved(cell: str) -> bool:
+    return status_key(cell) in _SOLVED
+
+
+def means_timeout(cell: str) -> bool:
+    return cell.startswith((">", "≥")) or bool(_TIMEOUT.fullmatch(status_key(cell)))
+
+
+def means_failure(cell: str) -> bool:
+    return means_timeout(cell) or bool(_FAILURE.fullmatch(status_key(cell)))
+
+
+def means_not_run(cell: str) -> bool:
+    return status_key(cell) in _NOT_RUN

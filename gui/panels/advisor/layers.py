@@ -1,0 +1,120 @@
+"""A study's results as grids of algorithms against cases, for the heat map and the table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fca.advisor.features import amount
+from fca.advisor.knowledge import AnyKnowledge, Knowledge, ScenarioKnowledge
+from fca.advisor.performance.table import compact, function_label
+
+SCORE = (
+    "The expected calls a variable to the tightest target reached, plus a penalty for each target "
+    "missed. Lower is better."
+)
+
+
+def _amount(value: float) -> str:
+    return "failed" if np.isinf(value) else amount(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """`values` are (algorithms, cases), NaN where not run. `names` are those of whole values."""
+
+    title: str
+    tooltip: str
+    values: np.ndarray
+    text: Callable[[float], str] = _amount
+    logarithmic: bool = True
+    names: tuple[str, ...] = ()
+    on_map: bool = True
+
+    def shades(self) -> tuple[np.ndarray, dict[float, str]]:
+        """What to colour by, and the ticks of its scale; a failure is one step past the worst."""
+        if self.names:
+            return self.values, dict(enumerate(self.names))
+        finite = self.values[np.isfinite(self.values)]
+        if self.logarithmic:
+            least = finite[finite > 0].min(initial=finite.max(initial=1) or 1)
+            shades = np.log10(np.maximum(self.values, least))
+            powers = range(
+                int(np.floor(np.log10(least))),
+                int(np.ceil(np.log10(finite.max(initial=least)))) + 1,
+            )
+            ticks, step = (
+                {
+                    float(power): amount(10.0**power) if abs(power) < 4 else f"1e{power}"
+                    for power in powers
+                },
+                1.0,
+            )
+        else:
+            shades, step = self.values, float(finite.max(initial=0)) / 4 or 1
+            ticks = {at * step: self.text(at * step) for at in range(5)}
+        if np.isinf(shades).any():
+            ticks[max(ticks) + step] = "failed"
+        return np.minimum(shades, max(ticks)), ticks
+
+
+@dataclass(frozen=True, eq=False)
+class Grids:
+    """`problems` are short, and `labels` tell cases apart."""
+
+    algorithms: tuple[str, ...]
+    problems: list[str]
+    labels: list[str]
+    layers: list[Layer]
+
+
+def grids_of(knowledge: AnyKnowledge) -> Grids:
+    return _of_erts(knowledge) if isinstance(knowledge, Knowledge) else _of_scenario(knowledge)
+
+
+def _of_erts(knowledge: Knowledge) -> Grids:
+    table, scores = knowledge.table, knowledge.scores
+    classes = scores.scoring.classes
+    grades = np.where(scores.was_run, scores.classes, np.nan)
+    meanings = "\n".join(f"{each.label}: it {each.meaning}" for each in classes)
+    names = tuple(each.label for each in classes)
+    layers = [
+        Layer("Score", SCORE, scores.pert),
+        Layer("Outcome", meanings, grades, lambda grade: names[int(grade)], names=names),
+    ]
+    for target in (each for each in scores.scoring.targets if each in table.targets):
+        tooltip = f"The expected calls to come within {compact(target)} of the optimum"
+        layers.append(
+            Layer(
+                f"Calls to {compact(target)}", tooltip, table.ert[..., table.targets.index(target)]
+            )
+        )
+    several = len(table.dimensions) > 1
+    labels = [knowledge.title(str(f)) + f" in {size}-D" * several for f, size in table.cases]
+    return Grids(table.algorithms, [function_label(f) for f, _ in table.cases], labels, layers)
+
+
+def _of_scenario(knowledge: ScenarioKnowledge) -> Grids:
+    scenario, unit = knowledge.scenario, knowledge.scenario.unit.capitalize()
+    failed = scenario.solved_share == 0
+    means = np.where(failed, np.inf, scenario.solved_means)
+    if scenario.sense == "runtime":
+        layers = [Layer(unit or "Time", "The mean of the runs that succeeded", means)]
+    else:
+        gaps = np.where(failed, np.inf, scenario.as_gaps(scenario.losses))
+        behind = "How far it is behind the best on the problem"
+        layers = [
+            Layer(scenario.gap_unit.capitalize(), behind, gaps, logarithmic=False),
+            Layer(
+                unit or "Quality",
+                "The mean of the runs that succeeded",
+                means,
+                "{:.6g}".format,
+                on_map=False,
+            ),
+        ]
+    failures = 1 - scenario.solved_share
+    layers.append(
+        Layer("Failures", "The share of its runs that failed", failures, "{:.0%}".format, False)
+    )
+    return Grids(scenario.algorithms, [*scenario.instances], [*scenario.instances], layers)

@@ -1,0 +1,1 @@
+from tests.performance.archive_server import archive  # noqa: F401
