@@ -6,40 +6,50 @@ from scipy.sparse import csgraph
 
 from solver.inspection.interactions import Pairs
 
-# Groups merge while their mean link is at least this share of a typical variable's strongest.
-LEAST_COHESION = 0.04
-MOST_ROUNDS = 60
+# The tree of merges is tried at these mean links, as shares of a typical variable's strongest.
+CUTS = np.geomspace(0.5, 0.01, 10)
+MOST_ROUNDS = 20
 
 
 def find_groups(size: int, links: Pairs, weights: np.ndarray) -> np.ndarray:
-    """Each variable's group, by average-linkage clustering.
+    """Each variable's group, by average-linkage clustering, cut where modularity is highest."""
+    if not len(weights):
+        return np.arange(size)
+    # A little noise breaks ties, which would leave only one reciprocal pair in a round.
+    noise = 1 + 1e-6 * np.random.default_rng(0).random(len(weights))
+    # Squaring makes one link that keeps coming back count for more than many chance ones.
+    between = links.matrix(size, weights**2 * noise).tocoo()
+    strongest = _row_maxima(between.row, between.data, size)
+    shares = np.bincount(between.row, between.data, size) / (total := between.data.sum())
+    labels, cuts = np.arange(size), []
+    for threshold in CUTS * np.median(strongest[strongest > 0]):
+        labels, between = _merge_down_to(threshold, labels, between)
+        modularity = 1 - between.data.sum() / total - (np.bincount(labels, shares) ** 2).sum()
+        cuts.append((modularity, labels))
+    return max(cuts, key=lambda cut: cut[0])[1]
+
+
+def _merge_down_to(
+    threshold: float, labels: np.ndarray, between: sparse.coo_array
+) -> tuple[np.ndarray, sparse.coo_array]:
+    """The new labels, and the weights between their groups.
 
     Every round merges all reciprocal nearest neighbours at once, which gives the same groups as
     merging the best pair each time.
     """
-    labels = np.arange(size)
-    members: np.ndarray = np.ones(size)
-    if not len(weights):
-        return labels
-    # A little noise breaks ties, which would leave only one reciprocal pair in a round.
-    noise = 1 + 1e-6 * np.random.default_rng(0).random(len(weights))
-    between = links.matrix(size, weights * noise).tocoo()
-    strongest = _row_maxima(between.row, between.data, size)
-    threshold = LEAST_COHESION * np.median(strongest[strongest > 0])
     for _ in range(MOST_ROUNDS):
-        one, other, count = between.row, between.col, len(members)
+        one, other, members = between.row, between.col, np.bincount(labels)
         means = between.data / (members[one] * members[other])
-        best = _row_maxima(one, means, count)
+        best = _row_maxima(one, means, len(members))
         merging = (means >= np.maximum(best[one], best[other]) * (1 - 1e-12)) & (means >= threshold)
         if not merging.any():
             break
-        merges = sparse.coo_array((means[merging], (one[merging], other[merging])), (count, count))
+        merges = sparse.coo_array((means[merging], (one[merging], other[merging])), between.shape)
         count, merged = csgraph.connected_components(merges, directed=False)
-        labels, members = merged[labels], np.bincount(merged, members)
-        apart = merged[one] != merged[other]
+        labels, apart = merged[labels], merged[one] != merged[other]
         ends = (merged[one[apart]], merged[other[apart]])
         between = sparse.csr_array((between.data[apart], ends), (count, count)).tocoo()
-    return labels
+    return labels, between
 
 
 def block_order(labels: np.ndarray, graph: sparse.csr_array) -> np.ndarray:

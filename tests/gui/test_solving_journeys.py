@@ -12,6 +12,7 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
     user, shared, answers, tmp_path, monkeypatch
 ):
     page = open_instances(user, shared / "instances" / "spinglass_p3")
+    user.choose(page.run.setup.algorithm, "hBOA")
     user.type(page.instances.filter, "pm_100_1")
     small = list(solve(user, page))
     assert len(small) == 11 and all(run.result.optimal for run in small)
@@ -21,7 +22,7 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
 
     user.type(page.instances.filter, "pm_400_1")
     large = solve(user, page)[len(small) :]
-    assert [run.method for run in large[:2]] == ["Hybrid", "Hybrid + spinglass"]
+    assert [run.method for run in large[:2]] == ["hBOA", "hBOA + spinglass"]
     assert all(run.result.optimal for run in large)
     assert "over 11 pairs" in page.run.runs.verdict.message.text()
 

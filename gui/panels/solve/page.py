@@ -25,7 +25,7 @@ from solver.store.run_filter import RunRow
 
 DOCK_WIDTH = 250
 # With hill climbing, a trap is solved before there is anything to see.
-WORTH_WATCHING = Settings(algorithm="hboa", population=4000, hill_climbing=False)
+WORTH_WATCHING = Settings(algorithm="hboa", hill_climbing=False)
 
 
 class SolvePage(Page):
