@@ -105,7 +105,7 @@ PAGES = (
     PageEntry(
         "advise",
         "Advise",
-        "Import benchmark results, and get advice on which algorithm to use",
+        "Get advice on which algorithm to use, from your own results",
         "gui.panels.advisor.page:AdvisorPage",
         _is_for_advisor,
     ),
