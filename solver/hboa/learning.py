@@ -39,6 +39,8 @@ class Ranking(NamedTuple):
 
 
 class Ancestry(NamedTuple):
+    """It has no words where the prior allows no cycle."""
+
     ancestors: np.ndarray  # (variables, words) those that each depends on, and itself
     last_use: np.ndarray  # (variables) the latest node that tests each, or -1
     earlier_use: np.ndarray  # (nodes) the node before that tests the same variable
@@ -50,15 +52,16 @@ class Learner:
 
     def __init__(self, prior: Prior, columns: np.ndarray, count: int) -> None:
         self._prior = prior
+        size = len(prior.starts) - 1
+        self._ancestor_words = 0 if prior.is_acyclic else (size + 63) // 64
         everyone = first_bits(count)
         self.sample = Sample(
             columns, everyone, first_bits(count), first_bits(count), log_factorials(count)
         )
-        size = len(prior.starts) - 1
         scoring = len(prior.variables) // size * (len(everyone) + _WORDS_A_SCORE)
         # Keeping the network acyclic takes about two words a variable for each leaf.
-        self._leaves_a_call = 1 + _WORDS_A_CALL // (scoring + 2 * size)
-        self._leaf_work = 100 + scoring / 3 + size / 8
+        self._leaves_a_call = 1 + _WORDS_A_CALL // (scoring + 128 * self._ancestor_words)
+        self._leaf_work = 100 + scoring / 3 + 8 * self._ancestor_words
         self._reserve(16)
 
     def _reserve(self, nodes_per_tree: int) -> None:
@@ -80,7 +83,7 @@ class Learner:
             np.empty(2 * size, np.int64),
         )
         self._ancestry = Ancestry(
-            np.empty((size, (size + 63) // 64), np.uint64),
+            np.empty((size, self._ancestor_words), np.uint64),
             np.empty(size, np.int32),
             np.empty(nodes, np.int32),
             np.empty(nodes, np.int32),
@@ -170,7 +173,8 @@ def _plant(network: Network, sample: Sample, ranking: Ranking, ancestry: Ancestr
         ranking.winners[tree], ranking.winners[size + tree] = 0, tree
         for word in range(ancestry.ancestors.shape[1]):
             ancestry.ancestors[tree, word] = ZERO
-        ancestry.ancestors[tree, tree >> 6] = ONE << np.uint64(tree & 63)
+        if ancestry.ancestors.shape[1]:
+            ancestry.ancestors[tree, tree >> 6] = ONE << np.uint64(tree & 63)
         ancestry.last_use[tree] = -1
     for entry in range(size - 1, 0, -1):
         ranking.winners[entry] = ranking.winners[2 * entry]
@@ -259,6 +263,8 @@ def _count_splits(offers: Offers, network: Network, tree: int, step: int) -> Non
 
 @inline
 def _depends(ancestry: Ancestry, variable: int, other: int) -> bool:
+    if not ancestry.ancestors.shape[1]:
+        return False
     return bool(ancestry.ancestors[variable, other >> 6] >> np.uint64(other & 63) & ONE)
 
 
@@ -267,7 +273,7 @@ def _connect(ancestry: Ancestry, network: Network, node: int) -> None:
     """Pass the tested variable's ancestors down to all who did not yet depend on it."""
     parent = network.tests[node]
     ancestry.earlier_use[node], ancestry.last_use[parent] = ancestry.last_use[parent], node
-    ancestry.stack[0], waiting = network.trees[node], 1
+    ancestry.stack[0], waiting = network.trees[node], min(1, ancestry.ancestors.shape[1])
     while waiting:
         waiting -= 1
         heir = ancestry.stack[waiting]

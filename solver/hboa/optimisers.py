@@ -180,5 +180,9 @@ class SelfSizingHboa(_Hboa):
             starts = [] if self._current else self.task.starts
             return Population(size, prior, window, self._climber, self._random, starts)
         candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
+        if is_ordered := variables > sizing.MOST_UNORDERED:
+            ranks = np.random.default_rng(self._random).permutation(variables)
+            candidates = candidates.only(ranks[candidates.variables] < ranks[candidates.trees])
         prior = self._prior(candidates, size, _CAUTION, self._is_bias_due)
+        prior = prior._replace(is_acyclic=is_ordered)
         return Population(size, prior, window, self._climber, self._random)

@@ -41,7 +41,8 @@ class Candidates(NamedTuple):
         return self.trees.searchsorted(np.arange(self.size + 1, dtype=np.int32))
 
     def only(self, chosen: np.ndarray) -> "Candidates":
-        return Candidates(self.size, self.trees[chosen], self.variables[chosen])
+        edges = None if self.edges is None else self.edges[chosen]
+        return Candidates(self.size, self.trees[chosen], self.variables[chosen], edges)
 
     def categories(self, scheme: Scheme, problem: AnyProblem) -> np.ndarray:
         if scheme.categories == "distance" and self.edges is not None:

@@ -24,6 +24,8 @@ class Prior(NamedTuple):
     costs: np.ndarray
     least_costs: np.ndarray  # (kinds)
     bars: np.ndarray  # (kinds) scored only in leaves where a perfect split would gain more
+    # Whether the candidates follow one order of the variables, so that no split closes a cycle.
+    is_acyclic: bool = False
 
 
 class Sample(NamedTuple):

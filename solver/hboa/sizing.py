@@ -15,6 +15,9 @@ _GROWTH_WITH_SIZE = 1.5
 MAX_VARIABLES = 50_000
 # Where every variable is a candidate for every tree, memory grows with their square.
 MAX_VARIABLES_ALL_PAIRS = 5_000
+# Ruling out cycles takes time and memory with the square of the variables. Past this many, a tree
+# tests only variables that come earlier in a random order.
+MOST_UNORDERED = 5_000
 
 
 def refusal(problem: AnyProblem, is_paper: bool = False) -> str | None:

@@ -17,6 +17,7 @@ from solver.portfolio.low_degree import Reduction
 from solver.portfolio.quadratic_chains import QuadraticChains, suits_lanes
 from solver.portfolio.recombination import Recombiner, is_sparse
 from solver.problems.distances import graph_of
+from solver.problems.landscape import fitness_of
 
 _FIRST_SWEEPS = 32
 # Many short anneals pay where they can be recombined, and a few long ones elsewhere.
@@ -25,6 +26,8 @@ _RESAMPLINGS, _LEAST_SWEEPS_BETWEEN = 48, 16
 # Resampling makes use of a hotter start.
 _HOTTER = 1.35
 _KEPT_CHAMPIONS = 3
+# Past this, sixteen chains outgrow the caches, and one longer chain ends better.
+_MOST_COUPLINGS_IN_LANES = 2**21
 # With fewer sweeps, recombining sixteen chains would cost more than annealing them.
 _BALANCED_SWEEPS = 130
 # Evaluating afresh, and the call itself.
@@ -47,11 +50,14 @@ class _Annealer:
         self._arena, self._reduction, land = arena, reduction, reduction.land
         self._chain: Chain = (
             QuadraticChains(land, arena.seed)
-            if suits_lanes(land)
+            if suits_lanes(land) and len(land.coupled) <= _MOST_COUPLINGS_IN_LANES
             else LandscapeChain(land, arena.problem.scale.penalty, arena.seed, arena.goal)
         )
-        graph = arena.graph if land is arena.land else graph_of(land)
-        self._recombiner = Recombiner(land, graph) if is_sparse(graph) else None
+        self._recombiner: Recombiner | None = None
+        if land is not arena.land:
+            self._recombiner = Recombiner(land, graph_of(land))
+        elif is_sparse(arena.graph):
+            self._recombiner = arena.recombiner
         self._champions: list[np.ndarray] = []
         self._offered = -np.inf
 
@@ -112,7 +118,8 @@ class _Annealer:
         return chain.width == 1 or gain > (chain.best_fitness - chain.mean_fitness) / 2
 
     def _offer(self, solution: np.ndarray, fitness: float, is_summed: bool) -> None:
-        arena = self._arena
+        arena, reduction = self._arena, self._reduction
         if arena.is_promising(fitness):
-            offer = arena.offer_summed if is_summed else arena.offer
-            offer(self._reduction.restored(solution), fitness)
+            # A sum of gains drifts.
+            fitness = fitness if is_summed else fitness_of(reduction.land, solution)
+            arena.offer_summed(reduction.restored(solution), fitness)

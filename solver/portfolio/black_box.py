@@ -21,6 +21,10 @@ class BlackBoxChain:
         self.best_fitness = -np.inf
         self.best_solution = np.zeros(task.problem.size, np.uint8)
         self.restart(0.0)
+        if task.starts:
+            # The first flip is of variable 0, and so calls the function at the start itself.
+            self._solution = task.starts[0].solution.astype(np.uint8)
+            self._solution[0] ^= 1
 
     def solutions(self) -> np.ndarray:
         return self._solution[None]

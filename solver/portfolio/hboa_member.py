@@ -31,6 +31,13 @@ def hboa_for(task: Task) -> Optimiser:
     return SelfSizingHboa(task) if isinstance(task.problem, BlackBox) else HboaAlone(task)
 
 
+def set_up_work(problem: Problem) -> float:
+    """Roughly, the nominal nanoseconds that any member needs before it can search."""
+    return 100 * problem.size + 15 * (
+        len(problem.tables.variables) + len(problem.clauses.variables)
+    )
+
+
 def first_step_work(problem: Problem) -> float:
     """Roughly, the nominal nanoseconds of preparing and climbing the first population."""
     reads = len(problem.tables.variables) + len(problem.clauses.variables)

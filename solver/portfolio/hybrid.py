@@ -11,7 +11,7 @@ from solver.experience.solutions import GoodSolutions
 from solver.experience.splits import SplitCounts
 from solver.hboa import sizing
 from solver.portfolio.arena import Arena
-from solver.portfolio.hboa_member import HboaMember, first_step_work
+from solver.portfolio.hboa_member import HboaMember, first_step_work, set_up_work
 from solver.portfolio.members import MEMBERS, SPECIALIST, general
 from solver.portfolio.solo import HEAD_START, ArenaOptimiser, small_weights
 from solver.portfolio.turns import Runner
@@ -82,8 +82,7 @@ class Hybrid(ArenaOptimiser):
     def _line_up(self) -> None:
         arena, problem = self.arena, self.arena.problem
         shares = {member: member.share(problem) for member in MEMBERS}
-        # What a member needs before it can search grows with the problem.
-        set_up = HEAD_START + self._first_work / 4
+        set_up = HEAD_START + set_up_work(problem)
         has_specialist = max(shares.values()) >= SPECIALIST
         is_led = has_specialist and bool(len(problem.clauses) or self._is_warm)
         is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)

@@ -9,7 +9,7 @@ from solver.portfolio.arena import Arena
 from solver.portfolio.crossover import cross, new_scratch
 from solver.portfolio.hard_clauses import least_hard_cost, relax, with_hard_cost
 from solver.portfolio.walks import descend, improve
-from solver.problems.landscape import flip_work, new_position
+from solver.problems.landscape import fitness_of, flip_work, new_position
 from solver.runtime.random import random_state
 
 _REGION_SIZES = np.array([16, 32, 64, 128, 256, 512])
@@ -54,7 +54,8 @@ def search(arena: Arena) -> Iterator[float]:
             arena.mean_fitness, age = fitness, age + 1
             if fitness > record + scale.rounding:
                 improved_at, record = age, fitness
-                arena.offer(own.solution, fitness)
+            if improved_at == age and arena.is_promising(fitness):
+                arena.offer_summed(own.solution, fitness_of(land, own.solution))
             yield size * flip + moves * (1.5 * flip + 0.8 * (sizes @ sizes) / sizes.sum())
         # A stalled search may still hold parts that the incumbent lacks.
         arena.offer(own.solution, cross(land, own, scratch, arena.best_solution))

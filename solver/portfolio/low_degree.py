@@ -15,7 +15,7 @@ from solver.runtime.kernel import inline, kernel
 
 # Another round must remove this share of the variables.
 _LEAST_YIELD = 0.01
-_NANOSECONDS_AN_ENTRY = 25
+_NANOSECONDS_AN_ENTRY = 40
 
 
 class Ising(NamedTuple):

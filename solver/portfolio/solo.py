@@ -14,6 +14,8 @@ from solver.search.optimiser import Optimiser, Task
 
 # The work after which a run may look into what seldom applies.
 HEAD_START = 2e6
+# The first step takes in any set-up, up to this much, so as to show a real solution.
+_FIRST_WORK = 2e7
 
 
 class ArenaOptimiser(Optimiser):
@@ -39,6 +41,10 @@ class ArenaOptimiser(Optimiser):
     def step(self) -> None:
         arena, is_first = self.arena, self.best_fitness == -math.inf
         self.advance()
+        while (
+            arena.best_fitness == -math.inf and self.turns.work < _FIRST_WORK and not self.finished
+        ):
+            self.advance()
         if arena.best_fitness == -math.inf:
             # A run that is stopped at once still has an answer.
             arena.offer(arena.best_solution)

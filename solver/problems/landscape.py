@@ -137,7 +137,8 @@ def flip_work(land: Landscape) -> float:
     """The nominal nanoseconds of a mean `flip`."""
     orders = np.diff(land.table_starts)
     reads = 1.2 * len(land.coupled) + 2 * int(orders @ orders) + 6 * len(land.clause_variables)
-    return 15 + reads / len(land.linear)
+    # Past this size, most reads miss the caches.
+    return (15 + reads / len(land.linear)) * (1 if len(land.linear) < 2**17 else 4)
 
 
 def new_position(landscape: Landscape) -> Position:
