@@ -11,19 +11,21 @@ from statistics import geometric_mean
 
 from fca.advisor.discrete import choose
 from fca.advisor.discrete.races import time_to_best, with_best_known
-from solver.problems.generators import generate
+from fca.advisor.discrete.records import RACED
+from fca.advisor.discrete.structured import race_instance
 from solver.runtime.progress import Progress
-from solver.search.algorithms import ALGORITHMS
 from solver.store.workspace import Workspace
 
 # None of these generator settings is in the shipped knowledge.
 SIZES = {
-    "spinglass": ("side", 10, 20),
-    "nk": ("size", 100, 200),
-    "nk-random": ("size", 50, 100),
-    "trap": ("size", 100, 200),
-    "maxsat": ("size", 100, 200),
-    "vertexcover": ("size", 100, 300),
+    "spinglass": ("side", 20, 70),
+    "nk": ("size", 200, 2000),
+    "nk-random": ("size", 100, 500),
+    "trap": ("size", 200),
+    "maxsat": ("size", 200),
+    "vertexcover": ("size", 300),
+    "qubo": ("size", 400),
+    "tour": ("size", 20),
 }
 
 
@@ -34,19 +36,19 @@ def print_row(name: str, races: list[dict[str, float]], note: str) -> None:
 
 def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> None:
     print("Geometric mean of the CPU milliseconds to the best known value.\n")
-    print(f"| instances | {' | '.join(ALGORITHMS)} | auto | of which choosing | chosen |")
-    print("|---" * (len(ALGORITHMS) + 4) + "|")
+    print(f"| instances | {' | '.join(RACED)} | auto | of which choosing | chosen |")
+    print("|---" * (len(RACED) + 4) + "|")
     progress, everything = Progress(), []
     for kind, (parameter, *sizes) in SIZES.items():
         for size in sizes:
             races, chosen = [], Counter[str]()
             for seed in range(first_seed, first_seed + count):
-                problem = generate(kind, seed, prove=False, **{parameter: size})
+                problem = race_instance(kind, seed, **{parameter: size})
                 problem = with_best_known(problem, limit, progress)
-                times = {a: time_to_best(problem, a, None, limit, progress) for a in ALGORITHMS}
+                times = {a: time_to_best(problem, a, limit, progress) for a in RACED}
                 choice = choose(problem, workspace)
                 chosen[choice.algorithm] += 1
-                auto = time_to_best(problem, lambda p: choose(p, workspace), None, limit, progress)
+                auto = time_to_best(problem, lambda p: choose(p, workspace), limit, progress)
                 races.append(times | {"auto": auto, "choosing": choice.cpu_seconds})
             print_row(f"{kind} {size}", races, ", ".join(f"{n} {a}" for a, n in chosen.items()))
             everything += races
@@ -55,7 +57,7 @@ def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> Non
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=8, help="instances of each kind and size")
+    parser.add_argument("--count", type=int, default=3, help="instances of each kind and size")
     parser.add_argument("--time-limit", type=float, default=0.5)
     parser.add_argument("--seed", type=int, default=4000)
     arguments = parser.parse_args()

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from family import DATA, Case, Family, Outcome
 
+from fca.advisor.discrete.structured import race_instance
 from solver.problems.problem import Problem
 
 HARD = DATA / "hard"
@@ -39,16 +40,11 @@ def _tours(folder: Path) -> list[Case]:
 
 
 def _saved_tour(folder: Path, cities: int) -> Path:
-    """Random cities in a square. Variable c · cities + t is 1 if city c is visited at time t."""
-    points = np.random.default_rng(cities).integers(1000, size=(cities, 2))
-    distances = np.linalg.norm(points[:, None] - points, axis=2).round()
-    same, penalty = np.eye(cities), 2 * distances.max()
-    following = np.roll(same, 1, 0) + np.roll(same, -1, 0)
-    clashes = np.kron(same, 1 - same) + np.kron(1 - same, same)
-    matrix = np.triu(np.kron(distances, following) + 2 * penalty * clashes, 1)
-    entries = [f"{v} {v} {-2 * penalty:.0f}" for v in range(cities**2)]
-    entries += [f"{i} {j} {matrix[i, j]:.0f}" for i, j in zip(*matrix.nonzero(), strict=True)]
-    header = f"p qubo 0 {cities**2} {cities**2} {len(entries) - cities**2}"
+    problem = race_instance("tour", 1, size=cities)
+    _, linear, first, second, weights = problem.tables.quadratic(problem.size)
+    entries = [f"{variable} {variable} {weight:.0f}" for variable, weight in enumerate(linear)]
+    entries += [f"{i} {j} {w:.0f}" for i, j, w in zip(first, second, weights, strict=True)]
+    header = f"p qubo 0 {problem.size} {problem.size} {len(weights)}"
     path = folder / f"tour-{cities}.qubo"
     path.write_text("\n".join([header, *entries]) + "\n", encoding="utf-8")
     return path

@@ -11,6 +11,8 @@ from solver.problems.problem import AnyProblem
 # Named arrays that an optimiser leaves, under the name of the kind that reads them.
 Findings = Mapping[str, Mapping[str, np.ndarray]]
 
+_MOST_CHANGED = 0.6
+
 
 class Start(NamedTuple):
     """A solution to begin from."""
@@ -18,6 +20,12 @@ class Start(NamedTuple):
     solution: np.ndarray
     # For each variable, whether its terms differ from those it was found under; None if unknown.
     changed: np.ndarray | None = None
+
+    @property
+    def is_near(self) -> bool:
+        """Whether its problem is known to be much like this one."""
+        changed = self.changed
+        return changed is not None and bool(changed.sum() <= _MOST_CHANGED * len(changed))
 
 
 class ExperienceKind(ABC):

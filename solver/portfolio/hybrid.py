@@ -26,8 +26,6 @@ _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
 _TRIFLE = 1e6
 # Beside a specialist, the general members wait this many times as long.
 _MINOR_DELAY = 8
-# A start is worth repairing if no more than this share of the variables has other terms now.
-_MOST_CHANGED = 0.6
 # Comparing with a bias's solutions waits until it is a small part of the run: of its first step
 # where they come from a series, and of the work done where they are unlikely to fit.
 _RECALL_DELAY, _LONG_RECALL_DELAY = 1.2e6, 2e7
@@ -68,7 +66,7 @@ class Hybrid(ArenaOptimiser):
         for start in self.task.starts:
             if start.changed is None:
                 arena.offer(start.solution, method="start")
-            elif np.count_nonzero(start.changed) <= _MOST_CHANGED * len(start.changed):
+            elif start.is_near:
                 related.append(start)
         if related and self._takes_terms:
             self._is_warm = True

@@ -9,15 +9,16 @@ from scipy.sparse.csgraph import shortest_path
 from fca.advisor.discrete import choice, choose
 from fca.advisor.discrete.races import GENERATED, save_races
 from fca.advisor.discrete.records import (
-    BIASED,
     CONTENDERS,
+    RACED,
     race_cases,
     shipped_records,
     stored_records,
 )
 from fca.advisor.discrete.shape import FEATURES, instance_features
+from fca.advisor.discrete.structured import race_instance
 from solver.problems.generators import generate
-from solver.problems.problem import BlackBox, Clauses, Problem, Tables
+from solver.problems.problem import BlackBox, Clauses, Constraints, Problem, Tables
 from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
@@ -33,19 +34,22 @@ def features(problem):
 def teach(monkeypatch):
     """Replaces the shipped races by ones in which the contenders always finish in this order."""
 
-    def with_order(*order, first=1.0, step=2.0):
-        times = [first * step ** order.index(name) if name in order else 99 for name in CONTENDERS]
-        records = (("taught", 40, 1, 1, 1, 1, 1, 0, *times),)
+    def with_order(
+        *order,
+    ):
+        times = [3.0 ** order.index(name) if name in order else 999 for name in CONTENDERS]
+        records = (("taught", 40, 1, 1, 1, 1, 1, 0, 0, *times),)
         monkeypatch.setattr(choice, "shipped_records", lambda: records)
-        choice._rulebook.cache_clear()
+        choice._learned.cache_clear()
 
     yield with_order
-    choice._rulebook.cache_clear()
+    choice._learned.cache_clear()
 
 
 def test_features_of_known_shapes():
     torus = features(generate("spinglass", side=8, prove=False))
-    assert list(torus.values()) == [64, 2, 4, 8, 2 * 8, 2, 0]
+    assert list(torus.values()) == [64, 2, 4, 8, 2 * 8, 2, 0, torus["penalty_share"]]
+    assert features(race_instance("tour", 0, size=6))["penalty_share"] == 1 > torus["penalty_share"]
     traps = features(generate("trap", size=40, k=5))
     assert (traps["diameter"], traps["treewidth_estimate"], traps["degree"]) == (1, 4, 1)
     clauses = features(Problem(size=4, clauses=Clauses.of([([1, 2, 3], None), ([1, -2, 3], 1)])))
@@ -68,51 +72,61 @@ def test_diameter_of_a_tree_and_ruggedness_of_a_table(seed):
 
 
 def test_every_instance_meets_exactly_one_rule():
-    branches = choice.learn_branches(race_cases(shipped_records(), tuple(ALGORITHMS)))
+    branches = choice.learn_branches(race_cases(shipped_records(), RACED))
     assert len(branches) > 1
     random = np.random.default_rng(0)
     for _ in range(2000):
-        values = [*map(round, np.exp(random.uniform(-3, [9, 3, 4, 5, 6, 2, 0])), choice.DECIMALS)]
+        values = [
+            *map(round, np.exp(random.uniform(-3, [9, 3, 4, 5, 6, 2, 0, 0])), choice.DECIMALS)
+        ]
         met = [all(low <= values[at] <= high for at, low, high in b.conditions) for b in branches]
         assert sum(met) == 1
 
 
-def test_the_shipped_rules_know_annealing_wins_on_spin_glasses_but_not_on_traps(workspace):
+def test_the_shipped_rules_know_what_suits_glasses_traps_and_tours(workspace):
     spin = choose(generate("spinglass", side=7, dimensions=3, prove=False), workspace)
-    assert spin.algorithm == "anneal" and "then anneal takes at most" in spin.reason
+    assert spin.algorithm in ("anneal", "hybrid") and "takes at most" in spin.reason
     assert choose(generate("trap", size=200, k=8, seed=77), workspace).algorithm != "anneal"
+    assert choose(race_instance("tour", 5, size=25), workspace).algorithm == "hybrid"
 
 
-def test_exact_is_never_chosen_where_it_would_refuse(teach, workspace):
-    teach("exact", "ils")
+def test_what_would_refuse_is_never_chosen(teach, workspace):
+    teach("exact", "hboa", "ils")
     assert choose(generate("nk", size=30), workspace).algorithm == "exact"
-    tangled = choose(generate("maxsat", size=200, prove=False), workspace)
-    assert tangled.algorithm == "ils" and "out of reach" in tangled.reason
-    assert choose(BlackBox(size=9, function=np.sum), workspace).algorithm == "hboa"
+    tangled = choose(generate("nk-random", size=200, prove=False), workspace)
+    assert tangled.algorithm == "hboa" and "out of reach" in tangled.reason
+    assert choose(generate("nk-random", size=50_001, prove=False), workspace).algorithm == "ils"
+    assert choose(BlackBox(size=9, function=np.sum), workspace).algorithm == "surrogate"
+    model = Problem(size=2, constraints=Constraints.of([({0: 1, 1: 1}, 1, 1)]))
+    assert choose(model, workspace).algorithm == "hybrid"
 
 
-def test_a_bias_is_chosen_only_for_its_family(teach, workspace):
-    teach(BIASED, "anneal")
+def test_an_algorithm_that_was_never_raced_is_passed_over():
+    times = [np.nan if name == "ils" else 1.0 + (name != "anneal") for name in CONTENDERS]
+    records = (("taught", 40, 1, 1, 1, 1, 1, 0, 0, *times),)
+    (branch,) = choice.learn_branches(race_cases(records, RACED))
+    assert [name for name, _ in branch.ranking][:2] == ["anneal", "hybrid"]
+    assert "ils" not in dict(branch.ranking)
+
+
+def test_a_bias_is_chosen_for_its_family_and_an_algorithm_that_takes_it(teach, workspace):
+    teach("hybrid", "anneal")
+    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
     nk = generate("nk", size=40, seed=1)
-    assert choose(nk, workspace).algorithm == "anneal"
-    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
     chosen = choose(nk, workspace)
-    assert (chosen.algorithm, chosen.bias) == ("hboa", "rings") and "rings" in chosen.reason
-    assert choose(replace(nk, family="other"), workspace).algorithm == "anneal"
+    assert (chosen.algorithm, chosen.bias) == ("hybrid", "rings") and "rings" in chosen.reason
+    assert choose(replace(nk, family="other"), workspace).bias is None
+    teach("anneal", "hybrid")
+    chosen = choose(nk, workspace)
+    assert (chosen.algorithm, chosen.bias) == ("anneal", None) and "No stored bias" in chosen.reason
 
 
-def test_a_bias_that_slows_hboa_is_left_unused(teach, workspace):
-    teach("hboa", "anneal")
-    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
-    chosen = choose(generate("nk", size=40, seed=1), workspace)
-    assert (chosen.algorithm, chosen.bias) == ("hboa", None) and "No stored bias" in chosen.reason
-
-
-@pytest.mark.parametrize(("seconds", "bias"), [(0.002, None), (0.05, "rings")])
-def test_a_bias_is_used_only_on_runs_long_enough_to_repay_it(teach, workspace, seconds, bias):
-    teach("hboa", BIASED, first=seconds, step=1.1)
-    learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
-    assert choose(generate("nk", size=40, seed=1), workspace).bias == bias
+def test_a_remembered_solution_of_a_like_instance_outranks_the_rules(teach, workspace):
+    teach("anneal", "hybrid")
+    nk = generate("nk", size=60, seed=2)
+    learn_from_problems(workspace, "rings", [nk], runs=1)
+    chosen = choose(nk, workspace)
+    assert (chosen.algorithm, chosen.bias) == ("hybrid", "rings")
 
 
 def test_without_a_target_a_quick_proof_is_preferred(teach, workspace):
@@ -147,12 +161,12 @@ def test_stored_runs_extend_the_rules(teach, workspace):
 
 
 def test_regenerating_races(monkeypatch, tmp_path, workspace):
-    assert len(shipped_records()) == 2 * len(GENERATED)
+    assert len(shipped_records()) == len(GENERATED)
     monkeypatch.setattr("fca.advisor.discrete.races.GENERATED", [("nk", {"size": 16, "k": 2})])
     save_races(tmp_path / "races.csv", workspace, 1, Progress())
     header, *rows = (line.split(",") for line in (tmp_path / "races.csv").read_text().splitlines())
-    assert header[-len(CONTENDERS) :] == list(CONTENDERS) and len(rows) == 2
-    assert all(float(seconds) < 0.5 for row in rows for seconds in row[-5:])
+    assert header[-len(RACED) :] == list(RACED) and len(rows) == 1
+    assert all(float(seconds) < 0.5 for row in rows for seconds in row[-len(RACED) :])
 
 
 def test_solve_with_auto(cli, tmp_path):

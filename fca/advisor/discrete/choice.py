@@ -10,8 +10,7 @@ import numpy as np
 
 from fca.advisor.cases import Cases
 from fca.advisor.discrete.records import (
-    BIASED,
-    CONTENDERS,
+    RACED,
     Record,
     race_cases,
     shipped_records,
@@ -21,11 +20,12 @@ from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Condition, Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
+from solver.experience.bias import Bias
 from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import AnyProblem, Problem
 from solver.problems.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, default_algorithm
 from solver.store.fitting import BiasFit, offer_biases
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
@@ -35,9 +35,10 @@ CANDIDATE_SPLITS = 1000
 # A split must save this much log10 time, summed over its instances.
 LEAST_GAIN = 0.2
 # Times within this factor count as level.
-LEVEL = 1.5
-# A bias costs a fraction of a millisecond, which only runs of this many seconds win back.
-LONG_RUN = 0.02
+LEVEL = 2
+CLEAR_LEAD = 1.5
+# Measuring takes several words for each of these, and no race comes near it.
+MOST_READS = 2_000_000
 # Up to these sizes, degrees and treewidth estimates, a proof takes well under a second.
 QUICK_PROOFS = ((1000, 10, 40), (math.inf, math.inf, 16))
 _TO_PROVE = "With no target a search would use all its time; exact stops once it has a proof."
@@ -45,61 +46,48 @@ _FACTS = f"The instance has {in_words([each.label + ' {:,}' for each in FEATURES
 
 
 class Branch(NamedTuple):
-    """Where the conditions hold: every contender's mean loss, and why the first two lead."""
+    """Where the conditions hold: the algorithms in order of preference, each with its rule."""
 
     conditions: tuple[Condition, ...]
-    losses: dict[str, float]
-    leaders: list[tuple[str, str]]
-
-
-class Rulebook(NamedTuple):
-    """For when no stored bias fits an instance, and for when one does; and the races behind it."""
-
-    plain: list[Branch]
-    biased: list[Branch]
-    races: Cases
+    ranking: list[tuple[str, str]]
 
 
 def make_choice(problem: AnyProblem, workspace: Workspace) -> AlgorithmChoice:
     """Its `cpu_seconds` is all the work on the instance; loading and learning rules is start-up."""
-    rulebook = load_rulebook(workspace)
+    branches = load_branches(workspace)
     is_familiar = any(problem.family in row.families for row in workspace.biases.find())
     started = work_time()
-    if isinstance(problem, Problem):
-        values = instance_features(problem)
-        algorithm, offer, reason = _decide(problem, values, rulebook, workspace, is_familiar)
-        reason = f"{_FACTS.format(*values)} {reason}"
+    offer = _fitting_bias(problem, workspace) if is_familiar else None
+    if offer and _has_near_solution(problem, workspace.biases.load(offer.row)):
+        algorithm = default_algorithm(problem).name
+        reason = f"An instance much like this was solved before, and {algorithm} goes on from it."
     else:
-        algorithm, reason = "hboa", "Only hBOA can optimise a Python function."
-        offer = _fitting_bias(problem, workspace) if is_familiar else None
+        algorithm, reason = _decide(problem, branches)
+    if offer and not ALGORITHMS[algorithm].accepts("bias"):
+        offer, reason = None, f"{reason} No stored bias is expected to pay here."
     if offer:
         reason += f" The bias “{offer.row.name}” fits: it was {offer.reason}."
-    elif is_familiar:
-        reason += " No stored bias is expected to pay here."
     name = offer.row.name if offer else None
     return AlgorithmChoice(algorithm, name, reason, work_time() - started)
 
 
-def _decide(
-    problem: Problem, values: list[float], rules: Rulebook, workspace: Workspace, is_familiar: bool
-) -> tuple[str, BiasFit | None, str]:
+def _decide(problem: AnyProblem, branches: list[Branch]) -> tuple[str, str]:
+    default = default_algorithm(problem).name
+    if not isinstance(problem, Problem):
+        return default, f"The races are on files; {default} is made for a Python function."
+    if len(problem.constraints):
+        return default, f"It has linear constraints, for which {default} has a search of its own."
+    if len(problem.tables.variables) + len(problem.clauses.variables) > MOST_READS:
+        return default, f"It is far larger than any instance raced, and {default} suits any."
+    values = instance_features(problem)
+    reason = _FACTS.format(*values)
     if problem.optimum is None and _is_quick_to_prove(values) and is_in_reach(problem):
-        return "exact", None, _TO_PROVE
-    leaders = _branch(rules.plain, values).leaders
-    algorithm, reason = leaders[0]
-    if is_familiar:
-        branch = _branch(rules.biased, values)
-        wins = branch.leaders[0][0] == BIASED
-        harmless = 10 ** (branch.losses[BIASED] - branch.losses["hboa"]) <= LEVEL
-        is_long = problem.optimum is None or _hboa_seconds(rules.races, values) >= LONG_RUN
-        if (wins or (algorithm == "hboa" and harmless and is_long)) and (
-            offer := _fitting_bias(problem, workspace)
-        ):
-            return "hboa", offer, branch.leaders[0][1] if wins else reason
-    if algorithm == "exact" and not is_in_reach(problem):
-        algorithm, reason = leaders[1]
-        reason = f"It is out of reach of exact, which the rules put first. {reason}"
-    return algorithm, None, reason
+        return "exact", f"{reason} {_TO_PROVE}"
+    for algorithm, rule in _branch(branches, values).ranking:
+        if not (refusal := ALGORITHMS[algorithm].refusal(problem)):
+            return algorithm, f"{reason} {rule}"
+        reason += f" The rules put {algorithm} first, but {refusal}."
+    return default, reason
 
 
 def _is_quick_to_prove(values: list[float]) -> bool:
@@ -107,11 +95,9 @@ def _is_quick_to_prove(values: list[float]) -> bool:
     return any(all(map(operator.le, (size, degree, width), most)) for most in QUICK_PROOFS)
 
 
-def _hboa_seconds(races: Cases, values: list[float]) -> float:
-    """Its time on the most similar instance raced, and more in proportion for a larger one."""
-    nearest = np.abs(np.log1p(races.positions) - np.log1p(values)).sum(axis=1).argmin()
-    seconds = 10 ** races.filled[nearest, races.algorithms.index("hboa")]
-    return float(seconds * max(1, values[0] / races.positions[nearest, 0]))
+def _has_near_solution(problem: AnyProblem, bias: Bias) -> bool:
+    starts = (start for kind in bias.kinds.values() for start in kind.starts(problem))
+    return isinstance(problem, Problem) and any(start.is_near for start in starts)
 
 
 def _branch(branches: list[Branch], values: list[float]) -> Branch:
@@ -127,9 +113,9 @@ def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> BiasFit | None:
     return offer if problem.family and offer.same_family and not offer.refusal else None
 
 
-def load_rulebook(workspace: Workspace) -> Rulebook:
+def load_branches(workspace: Workspace) -> list[Branch]:
     """The rules from the shipped races and the workspace's own."""
-    return _rulebook(_stored(workspace, tuple(workspace.runs.contested(NEWEST_RUNS))))
+    return _learned(_stored(workspace, tuple(workspace.runs.contested(NEWEST_RUNS))))
 
 
 @functools.lru_cache(1)
@@ -138,11 +124,9 @@ def _stored(workspace: Workspace, runs: tuple[RunRow, ...]) -> tuple[Record, ...
 
 
 @functools.lru_cache(1)
-def _rulebook(stored: tuple[Record, ...]) -> Rulebook:
+def _learned(stored: tuple[Record, ...]) -> list[Branch]:
     instance_features(Problem(size=1))  # Loads the kernels.
-    records = shipped_records() + stored
-    plain, biased = (race_cases(records, each) for each in (tuple(ALGORITHMS), CONTENDERS))
-    return Rulebook(learn_branches(plain), learn_branches(biased), biased)
+    return learn_branches(race_cases(shipped_records() + stored, RACED))
 
 
 def learn_branches(cases: Cases) -> list[Branch]:
@@ -179,12 +163,16 @@ def _boundary(below: float, above: float, step: float) -> tuple[float, float]:
 
 
 def _leaf(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -> Branch:
-    premise, losses, leaders = Premise(cases, conditions), cases.filled[extent].mean(axis=0), []
-    order = losses.argsort()
-    for place, contender in enumerate(order[:2]):
+    """The default suits instances unlike those raced too, so another must beat it clearly."""
+    is_default = np.array(cases.algorithms) == DEFAULT_ALGORITHM
+    losses = cases.filled[extent].mean(axis=0) - is_default * math.log10(CLEAR_LEAD)
+    # One that was never raced, being new, has no rule to stand on.
+    order = [column for column in losses.argsort() if cases.was_run[:, column].any()]
+    premise, ranking = Premise(cases, conditions), []
+    for place, contender in enumerate(order):
         name, rivals = cases.algorithms[contender], cases.filled[:, order[place:]]
         close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(LEVEL)
         among = "fastest of the others" if place else "fastest"
         conclusion = f"{name} takes at most {LEVEL} times as long as the {among}"
-        leaders.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
-    return Branch(conditions, dict(zip(cases.algorithms, losses.tolist(), strict=True)), leaders)
+        ranking.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
+    return Branch(conditions, ranking)

@@ -21,8 +21,9 @@ from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 
 RACES_FILE = FOLDER / "knowledge" / "races.csv"
-BIASED = "hboa with a bias"
-CONTENDERS = (*ALGORITHMS, BIASED)
+RACED = tuple(name for name, algorithm in ALGORITHMS.items() if "terms" in algorithm.takes)
+BIASED = "with a bias"
+CONTENDERS = (*RACED, BIASED)
 # A miss counts as this many times the time limit.
 MISS_FACTOR = 10
 SHORTEST_SECONDS = 1e-5
@@ -33,7 +34,7 @@ Timing = tuple[str, float, bool]
 
 
 def save_records(path: AnyPath, records: Iterable[Record]) -> None:
-    save_csv(path, [["instance", *(feature.name for feature in FEATURES), *CONTENDERS], *records])
+    save_csv(path, [["instance", *(feature.name for feature in FEATURES), *RACED], *records])
 
 
 @functools.cache

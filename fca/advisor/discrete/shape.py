@@ -14,9 +14,10 @@ FEATURES = (
     Feature("treewidth_estimate", description="An upper bound: the widest front of a sweep."),
     Feature("ruggedness", description="The mean order of a subfunction's Walsh terms, by energy."),
     Feature("hard_share", description="The share of subfunctions that are hard clauses."),
+    Feature("penalty_share", description="The share of variables that a pair keeps from being 1."),
 )
 # What each is rounded to, so that rules can name neighbouring values.
-DECIMALS = (0, 0, 1, 0, 0, 1, 2)
+DECIMALS = (0, 0, 1, 0, 0, 1, 2, 1)
 SAMPLED_SUBFUNCTIONS = 16
 SAMPLED_BITS = 8
 
@@ -29,8 +30,18 @@ def instance_features(problem: Problem) -> list[float]:
     degree = len(variables) / problem.size
     ruggedness = _ruggedness(starts, len(tables), tables.values)
     hard_share = int(np.count_nonzero(clauses.hard)) / max(len(starts) - 1, 1)
-    values = problem.size, order, degree, diameter, width, ruggedness, hard_share
+    penalties = _penalty_share(problem) if order == 2 and not len(clauses) else 0.0
+    values = problem.size, order, degree, diameter, width, ruggedness, hard_share, penalties
     return list(map(round, values, DECIMALS))
+
+
+def _penalty_share(problem: Problem) -> float:
+    """A variable counts if it gains by being 1, and loses about as much by some neighbour."""
+    _, linear, first, second, weights = problem.tables.quadratic(problem.size)
+    gains, costs = problem.sign * linear, np.zeros(problem.size)
+    for ends in (first, second):
+        np.maximum.at(costs, ends, -problem.sign * weights)
+    return float(np.mean((gains > 0) & (costs >= 0.9 * gains)))
 
 
 @kernel
