@@ -39,7 +39,7 @@ def sweeping_work(land: Landscape, fields: Fields, swings: Swings) -> float:
     """The nominal nanoseconds of climbing one solution."""
     size, lengths = len(land.linear), np.diff(land.clause_starts)
     sweep = (
-        6 * size + 3 * len(land.coupled) + 30 * len(fields.piece_members) + 2 * lengths @ lengths
+        6 * size + 3 * len(land.coupled) + 45 * len(fields.piece_members) + 2 * lengths @ lengths
     )
     responses = _RESPONSES * min(len(swings.neighbours) / size, _MOST_NEIGHBOURS)
     return float(sweep * (_SWEEPS + (1 + responses) * len(swings.variables) / size) / LANES)

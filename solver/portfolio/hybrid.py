@@ -19,7 +19,7 @@ from solver.runtime.clock import start_up
 from solver.search.model import Model
 from solver.search.optimiser import Task
 
-_hboa_share = general(0.7, 2)
+_hboa_share = general(0.7, 1.2)
 # hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
 # A specialist for clauses, or one with a start to improve, waits only for this much.

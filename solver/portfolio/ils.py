@@ -56,6 +56,6 @@ def search(arena: Arena) -> Iterator[float]:
                 improved_at, record = age, fitness
             if improved_at == age and arena.is_promising(fitness):
                 arena.offer_summed(own.solution, fitness_of(land, own.solution))
-            yield size * flip + moves * (1.5 * flip + 0.8 * (sizes @ sizes) / sizes.sum())
+            yield size * flip + moves * (2 * flip + 1.4 * (sizes @ sizes) / sizes.sum())
         # A stalled search may still hold parts that the incumbent lacks.
         arena.offer(own.solution, cross(land, own, scratch, arena.best_solution))

@@ -11,7 +11,7 @@ from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
 
 _SWEEPS_A_RAISE = 2
-_USUAL_ACCEPTANCE = 0.1
+_USUAL_ACCEPTANCE = 0.08
 
 
 class _Best(NamedTuple):

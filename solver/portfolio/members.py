@@ -47,7 +47,7 @@ def general(on_pairs: float, on_tables: float) -> Callable[[Problem], float]:
 
 def _tabu_share(problem: Problem) -> float:
     is_dense = len(problem.tables.variables) >= _DENSE_DEGREE * problem.size
-    return general(3 if is_dense else 0.4, 1.5)(problem)
+    return general(3 if is_dense else 0.4, 1.2)(problem)
 
 
 def _swap_share(problem: Problem) -> float:
@@ -98,7 +98,7 @@ MEMBERS = (
     Member("specialists", "solver.portfolio.specialists:search", specialist_share, proves=True),
     Member("proof", "solver.portfolio.exact:search", _proof_share, proves=True),
     Member("one-hot", "solver.portfolio.members:_swaps", _swap_share),
-    Member("regions", "solver.portfolio.regions:search", general(0.2, 0.5)),
-    Member("anneal", "solver.portfolio.anneal:search", general(8, 2)),
+    Member("regions", "solver.portfolio.regions:search", general(0.2, 0.4)),
+    Member("anneal", "solver.portfolio.anneal:search", general(8, 3.5)),
     Member("ils", "solver.portfolio.ils:search", _tabu_share),
 )

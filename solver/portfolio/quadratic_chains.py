@@ -61,7 +61,7 @@ class QuadraticChains:
         keys = (numbers >> 12 << 24) + 3 * np.diff(ising.starts) + numbers % 3
         self._order = keys.argsort(kind="stable").astype(np.uint32)
         self._fitness, self._records = np.zeros(WIDTH), np.zeros(WIDTH)
-        self.sweep_work = 5 * size + (0.7 if entries < 50 * size else 0.4) * entries
+        self.sweep_work = 6 * size + (0.8 if entries < 50 * size else 0.4) * entries
         self.best_fitness = -np.inf
         self.restart(0.0)
 

@@ -24,7 +24,9 @@ class Move(NamedTuple):
 
 
 def is_sparse(graph: Graph) -> bool:
-    return graph.most_edges <= _MOST_NEIGHBOURS * graph.size
+    most = _MOST_NEIGHBOURS * graph.size
+    # Overlapping tables list few neighbours many times; far past the bound, none need be listed.
+    return graph.most_edges <= 8 * most and len(graph.neighbours) <= most
 
 
 class Recombiner:
@@ -91,7 +93,7 @@ class Recombiner:
         gain, frozen, cells = eliminate(self._land.values, factors, buckets, count, width)
         flip_blocks(blocks, buckets.flipped, solution)
         reads = len(blocks.variables) * self._reads_a_variable
-        self.work += 15_000 + 4 * reads + 60 * int(factors.counts[1]) + cells
+        self.work += 15_000 + 4 * reads + 60 * int(factors.counts[1]) + 1.3 * cells
         return Move(gain, not frozen)
 
 

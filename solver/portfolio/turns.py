@@ -11,7 +11,7 @@ from solver.portfolio.arena import Arena
 _MEMORY = 3
 _LEAST_STEP_WORK = 20_000
 # The member that leads gets this many times the work of all shares together, beside its own.
-_LEAD = 1.5
+_LEAD = 1.2
 
 
 @dataclass(eq=False)
