@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.hboa.ancestry import Ancestry, connect, depends, put_in_order
 from solver.hboa.matrices import first_bits
 from solver.hboa.network import Network
 from solver.hboa.scoring import Prior, Sample, count_with, leaf_score, log_factorials, mark_leaf
@@ -36,15 +37,6 @@ class Ranking(NamedTuple):
     leaves: np.ndarray
     candidates: np.ndarray
     winners: np.ndarray  # (2 * trees); entry i is the better of 2i and 2i + 1
-
-
-class Ancestry(NamedTuple):
-    """It has no words where the prior allows no cycle."""
-
-    ancestors: np.ndarray  # (variables, words) those that each depends on, and itself
-    last_use: np.ndarray  # (variables) the latest node that tests each, or -1
-    earlier_use: np.ndarray  # (nodes) the node before that tests the same variable
-    stack: np.ndarray  # (nodes)
 
 
 class Learner:
@@ -139,15 +131,15 @@ def _grow(
         if planted < size:
             planted += 1
         elif ranking.gains[tree] <= 0:
-            _order(network, ancestry)
+            put_in_order(network, ancestry)
             return _GROWN
-        elif not _depends(ancestry, prior.variables[ranking.candidates[tree]], tree):
+        elif not depends(ancestry, prior.variables[ranking.candidates[tree]], tree):
             if network.node_count[0] + 2 > len(network.tests):
                 return _OUT_OF_ROOM
             leaf, candidate = ranking.leaves[tree], ranking.candidates[tree]
             _split(network, sample, leaf, prior.variables[candidate])
             offers.kinds_used[leaf] = prior.kinds[candidate]
-            _connect(ancestry, network, leaf)
+            connect(ancestry, network, leaf)
         while scored < (planted if scored < size else network.node_count[0]):
             if offers.starts[scored] + size > len(offers.gains):
                 return _OUT_OF_ROOM
@@ -237,7 +229,7 @@ def _rank(
             kind = prior.kinds[candidate]
             made = min(offers.splits_made[kind], prior.costs.shape[1] - 1)
             gain = offers.gains[offer] - prior.costs[kind, made]
-            if gain > best and not _depends(ancestry, prior.variables[candidate], tree):
+            if gain > best and not depends(ancestry, prior.variables[candidate], tree):
                 best, ranking.leaves[tree], ranking.candidates[tree] = gain, node, candidate
         node = network.next_in_tree[node]
     _count_splits(offers, network, tree, -1)
@@ -259,54 +251,3 @@ def _count_splits(offers: Offers, network: Network, tree: int, step: int) -> Non
         if network.tests[node] >= 0:
             offers.splits_made[offers.kinds_used[node]] += step
         node = network.next_in_tree[node]
-
-
-@inline
-def _depends(ancestry: Ancestry, variable: int, other: int) -> bool:
-    if not ancestry.ancestors.shape[1]:
-        return False
-    return bool(ancestry.ancestors[variable, other >> 6] >> np.uint64(other & 63) & ONE)
-
-
-@inline
-def _connect(ancestry: Ancestry, network: Network, node: int) -> None:
-    """Pass the tested variable's ancestors down to all who did not yet depend on it."""
-    parent = network.tests[node]
-    ancestry.earlier_use[node], ancestry.last_use[parent] = ancestry.last_use[parent], node
-    ancestry.stack[0], waiting = network.trees[node], min(1, ancestry.ancestors.shape[1])
-    while waiting:
-        waiting -= 1
-        heir = ancestry.stack[waiting]
-        if _depends(ancestry, heir, parent):
-            continue
-        for word in range(ancestry.ancestors.shape[1]):
-            ancestry.ancestors[heir, word] |= ancestry.ancestors[parent, word]
-        use = ancestry.last_use[heir]
-        while use >= 0:
-            ancestry.stack[waiting] = network.trees[use]
-            waiting += 1
-            use = ancestry.earlier_use[use]
-
-
-@inline
-def _order(network: Network, ancestry: Ancestry) -> None:
-    """Kahn's algorithm: a variable is ready once all that its tree tests are placed."""
-    size, unplaced = len(network.order), ancestry.stack
-    for tree in range(size):
-        unplaced[tree] = 0
-    for node in range(network.node_count[0]):
-        unplaced[network.trees[node]] += network.tests[node] >= 0
-    placed = 0
-    for tree in range(size):
-        if unplaced[tree] == 0:
-            network.order[placed] = tree
-            placed += 1
-    for turn in range(size):
-        use = ancestry.last_use[network.order[turn]]
-        while use >= 0:
-            tree = network.trees[use]
-            unplaced[tree] -= 1
-            if unplaced[tree] == 0:
-                network.order[placed] = tree
-                placed += 1
-            use = ancestry.earlier_use[use]

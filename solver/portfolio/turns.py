@@ -42,6 +42,7 @@ class Turns:
         self._waiting: list[Runner] = []
         self._running: list[Runner] = []
         self._gains: deque[_Gain] = deque()
+        self._leader: Runner | None = None
         self.work = 0.0
 
     def add(self, runner: Runner) -> None:
@@ -56,6 +57,7 @@ class Turns:
             self._running.append(self._waiting.pop(0))
         if not self._running:
             return False
+        self._choose_leader()
         runner = min(self._running, key=lambda one: one.clock)
         arena.method, before = runner.name, arena.best_fitness
         counted = next(runner.steps, None)
@@ -67,11 +69,17 @@ class Turns:
         self._note(runner, arena.best_fitness - before)
         return True
 
+    def _choose_leader(self) -> None:
+        best = max(self._running, key=lambda one: (one.recent_gain, one.proves))
+        leader = best if best.recent_gain or best.proves else None
+        if leader and leader is not self._leader:
+            # What it owes was run up at a far lower weight.
+            leader.clock = min(one.clock for one in self._running)
+        self._leader = leader
+
     def _weight(self, runner: Runner) -> float:
-        leader = max(self._running, key=lambda one: (one.recent_gain, one.proves))
-        if leader is runner and (leader.recent_gain or leader.proves):
-            return runner.share + _LEAD * sum(one.share for one in self._running)
-        return runner.share
+        lead = _LEAD * sum(one.share for one in self._running) if runner is self._leader else 0
+        return runner.share + lead
 
     def _note(self, runner: Runner, gain: float) -> None:
         gains, changed = self._gains, set()

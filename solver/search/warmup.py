@@ -22,32 +22,36 @@ _one_at_a_time = threading.Lock()
 def warm_up(algorithm: str = DEFAULT_ALGORITHM) -> None:
     """Compile or load an algorithm's kernels now, so that its first run starts at once."""
     entry = ALGORITHMS[algorithm]
-    with _one_at_a_time:
-        for is_quadratic in (True, False):
-            _warm_run(algorithm, None, is_quadratic)
-        if entry.accepts("population"):
-            _warm_run(algorithm, _POPULATION, False)
-        if "splits" in entry.experience:
+    # The default solver's first steps are hBOA's; its other members join later.
+    names = [algorithm, "anneal", "ils"] if algorithm == DEFAULT_ALGORITHM else [algorithm]
+    for name in names:
+        for shape in ("pairs", "tables", "clauses"):
+            with _one_at_a_time:
+                _warm_run(name, None, shape)
+    if entry.accepts("population"):
+        with _one_at_a_time:
             _warm_prior("distance")
 
 
 def prepare(problem: AnyProblem, settings: Settings, bias: Bias | None) -> None:
-    """Do a small run like this one, so that imports and first calls are not counted as its time."""
-    is_quadratic = (
-        isinstance(problem, Problem)
-        and not len(problem.clauses)
-        and bool(problem.tables.orders.max(initial=0) <= 2)
-    )
+    """Do a small run like this one, so that imports and first calls are not counted as its time.
+
+    Whatever else a run turns out to need is compiled when it does, and is not counted either.
+    """
+    shape = "pairs"
+    if isinstance(problem, Problem):
+        has_pairs = len(problem.tables.variables) <= 2 * len(problem.tables)
+        shape = "clauses" if len(problem.clauses) else "pairs" if has_pairs else "tables"
     with _one_at_a_time:
-        _warm_run(settings.algorithm, _POPULATION if settings.population else None, is_quadratic)
-        if settings.kappa or settings.max_distance:
+        _warm_run(settings.algorithm, _POPULATION if settings.population else None, shape)
+        if settings.population and (settings.kappa or settings.max_distance):
             is_weighted = bias and bias.splits.scheme.categories == "weighted"
             _warm_prior("weighted" if is_weighted else "distance")
 
 
 @functools.cache
-def _warm_run(algorithm: str, population: int | None, is_quadratic: bool) -> Optimiser:
-    problem: AnyProblem = (ring := _ring(is_quadratic))
+def _warm_run(algorithm: str, population: int | None, shape: str) -> Optimiser:
+    problem: AnyProblem = (ring := _ring(shape))
     if not ALGORITHMS[algorithm].can_take(problem):
         problem = BlackBox(size=ring.size, function=ring.evaluate)
     return _run_briefly(problem, Settings(algorithm=algorithm, population=population))
@@ -55,9 +59,10 @@ def _warm_run(algorithm: str, population: int | None, is_quadratic: bool) -> Opt
 
 @functools.cache
 def _warm_prior(categories: str) -> None:
-    taught = _warm_run("hboa", None, False)
+    taught = _warm_run("hboa", _POPULATION, "tables")
     bias = learn_bias([Experience(taught.task.problem, taught.splits())], Scheme(categories))
-    _run_briefly(taught.task.problem, Settings(algorithm="hboa", kappa=1), bias)
+    settings = Settings(algorithm="hboa", population=_POPULATION, kappa=1)
+    _run_briefly(taught.task.problem, settings, bias)
 
 
 def _run_briefly(problem: AnyProblem, settings: Settings, bias: Bias | None = None) -> Optimiser:
@@ -70,13 +75,13 @@ def _run_briefly(problem: AnyProblem, settings: Settings, bias: Bias | None = No
     return optimiser
 
 
-def _ring(is_quadratic: bool) -> Problem:
+def _ring(shape: str) -> Problem:
     """Rugged enough that a population stays diverse."""
     size = 48
     random = np.random.default_rng(0)
-    scopes = (np.arange(size)[:, None] + np.arange(2 if is_quadratic else 6)) % size
+    scopes = (np.arange(size)[:, None] + np.arange(2 if shape == "pairs" else 6)) % size
     tables = Tables.of(
         zip(scopes.tolist(), random.random((size, 2 ** scopes.shape[1])).tolist(), strict=True)
     )
-    clauses = Clauses.of([] if is_quadratic else [([1, -2, 3], None)])
+    clauses = Clauses.of([([1, -2, 3], None)] if shape == "clauses" else [])
     return Problem(size=size, tables=tables, clauses=clauses)
