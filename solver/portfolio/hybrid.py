@@ -24,8 +24,8 @@ _hboa_share = general(0.7, 1.2)
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
 # A specialist for clauses, or one with a start to improve, waits only for this much.
 _TRIFLE = 1e6
-# Beside a specialist, the general members wait this many times as long.
-_MINOR_DELAY = 8
+# A member whose share is this many times less than the largest waits this many times as long.
+_MINOR = 10
 # Comparing with a bias's solutions waits until it is a small part of the run: of its first step
 # where they come from a series, and of the work done where they are unlikely to fit.
 _RECALL_DELAY, _LONG_RECALL_DELAY = 1.2e6, 2e7
@@ -90,8 +90,8 @@ class Hybrid(ArenaOptimiser):
         for member, share in shares.items():
             if share and not (member.proves and self.task.is_helper):
                 is_first = share >= SPECIALIST and not is_hboa_first
-                is_minor = has_specialist and share < SPECIALIST and not member.proves
-                delay = 0 if is_first else set_up * (_MINOR_DELAY if is_minor else 1)
+                is_minor = _MINOR * share < max(shares.values()) and not member.proves
+                delay = 0 if is_first else set_up * (_MINOR if is_minor else 1)
                 steps = _lazily(member.search, arena)
                 self.turns.add(Runner(member.name, steps, share, delay, member.proves))
         if self._takes_terms:

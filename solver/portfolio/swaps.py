@@ -38,8 +38,8 @@ from solver.runtime.random import random_below, random_state
 
 _FIRST_SWEEPS, _GROWTH = 16, 1.3
 _STEP_WORK = 2e6
-# Swaps change several terms at once, so the usual barrier overstates the heat that they need.
-_COOLER = 0.7
+# Each anneal begins from shuffled groups, and with its own share of the usual heat.
+_SHUFFLES, _SCALDING, _HEAT = 2, 100, (0.6, 2.0)
 
 
 class _Holders(NamedTuple):
@@ -76,11 +76,14 @@ def search(arena: Arena) -> Iterator[float]:
 
     yield 30 * len(arena.land.coupled) + swept(np.zeros(QUENCH_SWEEPS + 1))
     hot, cold = temperature_range(holders.barriers, land.tolerance)
-    sweeps = _FIRST_SWEEPS
+    sweeps, random = _FIRST_SWEEPS, np.random.default_rng(arena.seed)
     while True:
         relax(land, least, share=0.5)
-        for temperatures in cooling(_COOLER * hot, cold, sweeps, 1 + int(_STEP_WORK / sweep_work)):
-            yield swept(temperatures)
+        work = swept(np.full(_SHUFFLES, _SCALDING * hot))
+        first = hot * random.uniform(*_HEAT)
+        for temperatures in cooling(first, cold, sweeps, 1 + int(_STEP_WORK / sweep_work)):
+            yield work + swept(temperatures)
+            work = 0
         sweeps = int(sweeps * _GROWTH)
 
 

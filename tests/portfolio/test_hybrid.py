@@ -104,8 +104,9 @@ def test_a_run_that_the_clock_ends_is_repeated_by_its_steps(tangle, algorithm, s
     assert timed.ending == "time limit" and again.bits == timed.bits
 
 
-def test_parallel_searches_share_their_finds(tangle):
-    alone, together = (run(tangle, 60, algorithm="ils", searches=count) for count in (1, 4))
+def test_parallel_searches_share_their_finds():
+    problem = generate("nk", size=2000)
+    alone, together = (run(problem, 15, algorithm="ils", searches=count) for count in (1, 4))
     assert together.best > alone.best and together.evaluations > 2 * alone.evaluations
 
 
@@ -178,4 +179,4 @@ def test_weights_of_every_magnitude_give_the_exact_optimum(algorithm, seed):
 
 def test_tabu_walks_end_where_working_costs_make_gains_drift(shared):
     problem = read_problem(shared / "hard" / "s3-3-3-2pb.wcnf")
-    assert run(problem, 400, algorithm="ils", seed=1).ending == "generations"
+    assert run(problem, 200, algorithm="ils", seed=1).ending == "generations"
