@@ -9,12 +9,15 @@ from solver.runtime.clock import count_as_own
 from solver.runtime.cpu import thread_seconds
 
 _POLL_SECONDS = 0.2
+_EXIT_SECONDS = 0.4
 
 
 class Lockstep:
     """Runs a call on a thread of its own, but only while its owner waits, like a coroutine."""
 
-    def __init__(self, call: Callable[[], object]) -> None:
+    def __init__(self, call: Callable[[], object], hurry: Callable[[], object]) -> None:
+        """`hurry` asks the call, from the owner's thread, to end even if it does not call back."""
+        self._hurry = hurry
         self.has_ended = self.is_abandoned = False
         self._may_run, self._has_paused = threading.Semaphore(0), threading.Semaphore(0)
         self._spent = self._counted = 0.0
@@ -27,6 +30,7 @@ class Lockstep:
 
     def __exit__(self, *_: object) -> None:
         self.is_abandoned = True
+        self._hurry()
         self._may_run.release()
 
     def advance(self, should_stop: Callable[[], bool]) -> bool:
@@ -63,6 +67,6 @@ class Lockstep:
             atexit.unregister(self._wind_down)
 
     def _wind_down(self) -> None:
-        """Native code must not outlive the interpreter."""
+        """Native code should not outlive the interpreter."""
         self.__exit__()
-        self._thread.join()
+        self._thread.join(_EXIT_SECONDS)

@@ -1,6 +1,7 @@
 """A formula as an integer program for HiGHS, which is advanced in steps like any other method."""
 
 import math
+from functools import partial
 from typing import Any
 
 import highspy
@@ -47,7 +48,7 @@ def solve_mip(bounds: Bounds) -> Steps:
 
     highs.cbMipImprovingSolution.subscribe(on_solution)
     highs.cbMipInterrupt.subscribe(on_progress)
-    with Lockstep(highs.run) as thread:
+    with Lockstep(highs.run, partial(highs.setOptionValue, "time_limit", 0.0)) as thread:
         while not thread.has_ended:
             if not thread.advance(bounds.should_stop):
                 return

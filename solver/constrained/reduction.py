@@ -1,6 +1,7 @@
 """From a problem to the smallest formula with the same optimum, and back."""
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from solver.constrained.covers.folding import fold
 from solver.constrained.covers.graph import ConflictGraph, as_graph
 from solver.constrained.formula import Formula, formula_of
 from solver.constrained.propagation import OPEN, forced_values, restricted
-from solver.problems.problem import Problem
+from solver.problems.problem import Problem, Tables
 from solver.problems.rows import row_sums
 from solver.runtime.errors import InputError
 
 _READ_NANOSECONDS = 30
+_MOST_EXACT_PRODUCTS = 100_000
 
 
 class Reduced(NamedTuple):
@@ -40,6 +42,23 @@ def infeasibility(problem: Problem) -> InputError:
     return InputError(cause, problem.name)
 
 
+def is_past_proving(problem: Problem) -> bool:
+    """Whether it has so many products of real weight that keeping them exact is a waste."""
+    tables = problem.tables
+    return len(tables.variables) - len(tables) > _MOST_EXACT_PRODUCTS and not problem.is_whole
+
+
+def rounded(problem: Problem) -> Problem:
+    """In other units, with each weight rounded to about 10^-16 of their total."""
+    tables, clauses = problem.tables, problem.clauses
+    scale = 2.0**54 / (np.abs(tables.values).sum() + np.abs(clauses.weights).sum() or 1)
+    return replace(
+        problem,
+        tables=Tables(tables.starts, tables.variables, np.rint(scale * tables.values)),
+        clauses=replace(clauses, weights=np.rint(scale * clauses.weights), remainders=None),
+    )
+
+
 def reduce(problem: Problem) -> Generator[float, None, Reduced]:
     """Raises InputError if propagation shows that no solution is valid."""
     formula = formula_of(problem)
@@ -52,6 +71,7 @@ def reduce(problem: Problem) -> Generator[float, None, Reduced]:
         yield _READ_NANOSECONDS * formula.length
         if (forced != OPEN).any():
             values, formula = forced, restricted(formula, forced)
+            yield _READ_NANOSECONDS * formula.length
             cover = as_graph(formula)
     is_open = values == OPEN
 

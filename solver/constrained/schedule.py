@@ -17,8 +17,11 @@ _PROMISING_DISCOUNT = 0.2
 _GRACE_NANOSECONDS, _MOST_GRACE = 1500, 3e8
 # From this much work on, a prover that shows no progress has its least share several times over.
 _LONG_RUN = 1.5e9
-_MOST_MIP_LENGTH, _MOST_MIP_PRODUCTS = 3_000_000, 2000
+# Entries of a formula that HiGHS is given, and its soft clauses where they outnumber variables.
+_MOST_LEADING_MIP, _MOST_JOINING_MIP, _MOST_PRODUCTS = 3_000_000, 100_000, 2000
 _MOST_SWAPPED_VERTICES = 8192
+# For each entry of the formula, the work that goes before a method with a costly set-up.
+_WAIT_NANOSECONDS, _QUICKLY_LOADED = 500, 500_000
 
 
 @dataclass(eq=False)
@@ -72,7 +75,7 @@ def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> 
 
 
 def _on_graph(bounds: Bounds, graph: ConflictGraph) -> list[_Turn]:
-    wait = 500 * bounds.formula.length
+    wait = _WAIT_NANOSECONDS * bounds.formula.length
     turns = [
         _Turn(_started("covers.insertion:anneal_cover", bounds, graph), 0.6, 0.3),
         _Turn(_started("cores:relax_cores", bounds), 0.15, 0.03, proves=True, clock=wait),
@@ -88,25 +91,31 @@ def _on_graph(bounds: Bounds, graph: ConflictGraph) -> list[_Turn]:
 def _on_formula(bounds: Bounds) -> list[_Turn]:
     formula = bounds.formula
     cores = _Turn(_started("cores:relax_cores", bounds), 8, 0.12, proves=True)
+    cores.clock = _WAIT_NANOSECONDS * max(0, formula.length - _QUICKLY_LOADED)
     if len(formula.rows.limits):
-        cores.clock = 1e7 if formula.prices.any() else 0
+        cores.clock += 1e7 * bool(formula.prices.any())
         return [_Turn(_started("constraint_weighting:weigh_constraints", bounds), 1, 0.6), cores]
     cores.grace = min(1e7 + _GRACE_NANOSECONDS * formula.length, _MOST_GRACE)
-    walks = (_started("clause_weighting:weigh_clauses", bounds, roams) for roams in (False, True))
-    return [cores, *(_Turn(walk, 0.8, 0.25) for walk in walks)]
+    first, second = (
+        _Turn(_started("clause_weighting:weigh_clauses", bounds, roams), 0.8, 0.25)
+        for roams in (False, True)
+    )
+    second.clock = _WAIT_NANOSECONDS * formula.length
+    return [cores, first, second]
 
 
 def _by_mip(bounds: Bounds, for_proof: bool) -> list[_Turn]:
     """HiGHS leads on a linear model. On clauses or a few products, it joins a run that lasts."""
     formula = bounds.formula
     is_linear = formula.soft.total <= formula.size
-    if formula.length > _MOST_MIP_LENGTH or not (
-        is_linear or formula.soft.total <= _MOST_MIP_PRODUCTS
-    ):
-        return []
     steps = _started("mip:solve_mip", bounds)
     if is_linear and len(formula.rows.limits) and formula.prices.any():
-        return [_Turn(steps, 5, 2, proves=True, clock=300 * formula.length)]
+        first = _Turn(steps, 5, 2, proves=True, clock=300 * formula.length)
+        return [first] if formula.length <= _MOST_LEADING_MIP else []
+    if formula.length > _MOST_JOINING_MIP or not (
+        is_linear or formula.soft.total <= _MOST_PRODUCTS
+    ):
+        return []
     wait = (1e9 + 2e4 * formula.length) / (10 if for_proof else 1)
     return [_Turn(steps, 2, 0.12, proves=True, clock=wait)]
 

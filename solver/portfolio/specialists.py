@@ -3,14 +3,17 @@
 import math
 
 from solver.constrained.bounds import Bounds, Steps
-from solver.constrained.reduction import infeasibility, reduce
+from solver.constrained.reduction import infeasibility, is_past_proving, reduce, rounded
 from solver.constrained.schedule import take_turns
 from solver.portfolio.arena import Arena
 
 
 def search(arena: Arena, for_proof: bool = False) -> Steps:
     """Raises InputError once it has proved that no solution is valid."""
-    formula, restore, project, graph = yield from reduce(arena.problem)
+    problem, is_rounded = arena.problem, is_past_proving(arena.problem)
+    formula, restore, project, graph = yield from reduce(
+        rounded(problem) if is_rounded else problem
+    )
     bounds = Bounds(formula, arena.seed, arena.should_stop)
     cheapest = formula.prices[::2] > 0
     bounds.offer(
@@ -33,7 +36,8 @@ def search(arena: Arena, for_proof: bool = False) -> Steps:
         yield work
         work = next(turns)
     if bounds.upper == math.inf:
-        raise infeasibility(arena.problem)
-    if not arena.problem.violations(optimum := restore(bounds.best)):
+        raise infeasibility(problem)
+    optimum = restore(bounds.best)
+    if not (is_rounded or problem.violations(optimum)):
         arena.prove(optimum, bounds.method)
     yield work

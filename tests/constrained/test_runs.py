@@ -114,3 +114,12 @@ def test_a_stopped_run_keeps_its_best_and_claims_nothing():
 def test_the_default_proves_published_optima(shared, name, optimum):
     result = solve(read_problem(shared / name))
     assert (result.best, result.proved) == (optimum, True)
+
+
+def test_rounded_weights_give_a_solution_but_no_proof(monkeypatch):
+    monkeypatch.setattr("solver.constrained.reduction._MOST_EXACT_PRODUCTS", 0)
+    pairs = np.column_stack(np.triu_indices(30))
+    weights = np.random.default_rng(0).normal(size=len(pairs))
+    count = Constraints.of([(dict.fromkeys(range(30), 1), 1, 1)])
+    result = solve(replace(families.qubo(30, pairs, weights, "min"), constraints=count))
+    assert (result.best, result.proved) == (weights[pairs[:, 0] == pairs[:, 1]].min(), False)

@@ -34,7 +34,9 @@ def whole_costs(problem: Problem) -> WholeCosts:
     numbers, _ = whole_numbers(values)
     if remainders.any():
         numbers = _binary_fractions(np.append(values, remainders))[0].reshape(2, -1).sum(axis=0)
-    numbers = narrowed(numbers // (np.gcd.reduce(numbers) or 1))
+    if np.gcd.reduce(numbers[: _SAMPLE**2]) != 1:
+        numbers = numbers // (np.gcd.reduce(numbers) or 1)
+    numbers = narrowed(numbers)
     return WholeCosts(*np.split(-problem.sign * numbers, [len(tables.values)]))
 
 
