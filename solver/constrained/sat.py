@@ -13,7 +13,7 @@ from solver.constrained.literals import ClauseList, signed
 
 _BURST_PROPAGATIONS = 200_000
 _CLAUSES_A_STEP = 10_000
-_NODES_A_ROW = 50_000
+_NODES_A_ROW = 20_000
 _NODES_IN_ALL = 1_000_000
 _NANOSECONDS = {"propagations": 70, "decisions": 100, "conflicts": 9_000}
 _CALL_NANOSECONDS = 15_000

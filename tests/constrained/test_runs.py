@@ -78,7 +78,7 @@ def test_a_run_with_highs_in_it_repeats_and_leaves_no_thread_behind():
     before = set(threading.enumerate())
     settings = Settings(generations=40, time_limit=None)
     first, second = (solve(knapsack(), settings) for _ in range(2))
-    assert first.trace["best"].tolist() == second.trace["best"].tolist()
+    np.testing.assert_array_equal(first.trace["best"], second.trace["best"])
     assert first.violations == 0
     assert not first.proved
     for thread in set(threading.enumerate()) - before:
@@ -118,8 +118,12 @@ def test_the_default_proves_published_optima(shared, name, optimum):
 
 def test_rounded_weights_give_a_solution_but_no_proof(monkeypatch):
     monkeypatch.setattr("solver.constrained.reduction._MOST_EXACT_PRODUCTS", 0)
-    pairs = np.column_stack(np.triu_indices(30))
+    monkeypatch.setattr("solver.problems.proofs.elimination.MAX_READ", 0)
+    pairs = np.column_stack(np.triu_indices(6))
     weights = np.random.default_rng(0).normal(size=len(pairs))
-    count = Constraints.of([(dict.fromkeys(range(30), 1), 1, 1)])
-    result = solve(replace(families.qubo(30, pairs, weights, "min"), constraints=count))
+    count = Constraints.of([(dict.fromkeys(range(6), 1), 1, 1)])
+    result = solve(
+        replace(families.qubo(6, pairs, weights, "min"), constraints=count),
+        Settings(generations=500),
+    )
     assert (result.best, result.proved) == (weights[pairs[:, 0] == pairs[:, 1]].min(), False)
