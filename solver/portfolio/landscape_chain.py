@@ -11,6 +11,8 @@ from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
 
 _SWEEPS_A_RAISE = 2
+# Once one variable in this many has flipped, it is as quick to look at all hard clauses.
+_FEW_FLIPS = 8
 _USUAL_ACCEPTANCE = 0.08
 
 
@@ -109,7 +111,9 @@ def _metropolis(
             best.trail[min(flips, size - 1)] = variable
             flips += 1
             if fitness > best.fitness[0] + land.tolerance:
-                suspect = _violated(position, hard, suspect)
+                is_near = len(hard) > 0 and _FEW_FLIPS * flips <= size
+                is_valid = is_near and _has_broken_none(land, position, best.trail[:flips])
+                suspect = -1 if is_valid else _violated(position, hard, suspect)
                 if suspect < 0:
                     _keep(best, position.solution, fitness, flips)
                     flips = 0
@@ -120,6 +124,16 @@ def _metropolis(
                 if is_violated(land, position, clause):
                     fitness -= raise_cost(land, position, clause, penalty)
     return len(temperatures), fitness
+
+
+@inline
+def _has_broken_none(land: Landscape, position: Position, flipped: np.ndarray) -> bool:
+    """Of the hard clauses of the variables flipped since a valid solution, the latest first."""
+    for variable in flipped[::-1]:
+        for entry in range(land.occurrence_starts[variable], land.occurrence_starts[variable + 1]):
+            if is_violated(land, position, land.occurrence_clauses[entry]):
+                return False
+    return True
 
 
 @inline
