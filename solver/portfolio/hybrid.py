@@ -24,8 +24,8 @@ _hboa_share = general(0.7, 1.2)
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
 # A specialist for clauses, or one with a start to improve, waits only for this much.
 _TRIFLE = 1e6
-# A member whose share is this many times less than the largest waits this many times as long.
-_MINOR = 10
+# A member whose share is many times less than the largest waits as many times longer.
+_MINOR, _MOST_WAIT = 10, 30
 # Comparing with a bias's solutions waits until it is a small part of the run: of its first step
 # where they come from a series, and of the work done where they are unlikely to fit.
 _RECALL_DELAY, _LONG_RECALL_DELAY = 1.2e6, 2e7
@@ -80,20 +80,22 @@ class Hybrid(ArenaOptimiser):
     def _line_up(self) -> None:
         arena, problem = self.arena, self.arena.problem
         shares = {member: member.share(problem) for member in MEMBERS}
-        set_up = HEAD_START + set_up_work(problem)
-        has_specialist = max(shares.values()) >= SPECIALIST
-        is_led = has_specialist and bool(len(problem.clauses) or self._is_warm)
+        set_up, largest = HEAD_START + set_up_work(problem), max(shares.values())
+        is_led = largest >= SPECIALIST and bool(len(problem.clauses) or self._is_warm)
         is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
         for member, share in shares.items():
-            if share and not (member.proves and self.task.is_helper):
-                is_first = share >= SPECIALIST and not is_hboa_first
-                is_minor = _MINOR * share < max(shares.values()) and not member.proves
-                delay = 0 if is_first else set_up * (_MINOR if is_minor else 1)
-                steps = _lazily(member.search, arena)
-                self.turns.add(Runner(member.name, steps, share, delay, member.proves))
+            # A parallel run needs a proof only once.
+            if not share or (self.task.is_helper and member.proves and share < SPECIALIST):
+                continue
+            ratio = largest / share
+            delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR else 1)
+            if share >= SPECIALIST and not is_hboa_first:
+                delay = 0
+            steps = _lazily(member.search, arena)
+            self.turns.add(Runner(member.name, steps, share, delay, member.proves))
         if self._takes_terms:
             for name in ("anneal", "ils"):
                 search = f"solver.portfolio.{name}:search"

@@ -39,7 +39,7 @@ def general(on_pairs: float, on_tables: float) -> Callable[[Problem], float]:
         if len(problem.constraints):
             return 0
         if len(problem.clauses):
-            return on_tables / 4
+            return on_tables / (4 if problem.clauses.hard.any() else 2)
         return on_pairs if is_quadratic(problem) else on_tables
 
     return share
@@ -62,7 +62,7 @@ def _swap_share(problem: Problem) -> float:
         choices = lengths[clauses.hard & (literals == lengths) & (lengths > 1)]
         conflicts = np.count_nonzero(clauses.hard & (literals == 0) & (lengths == 2))
         return float(2 * choices.sum() >= problem.size and 2 * conflicts >= problem.size)
-    return 16 * is_quadratic(problem)
+    return 9 * is_quadratic(problem)
 
 
 def _swaps(arena: Arena) -> Iterator[float]:

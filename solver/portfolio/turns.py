@@ -66,7 +66,9 @@ class Turns:
         runner.clock += work / self._weight(runner)
         if counted is None:
             self._running.remove(runner)
-        self._note(runner, arena.best_fitness - before)
+        # The step from an invalid solution says nothing of who will do best among valid ones.
+        is_valid = before >= arena.problem.scale.floor
+        self._note(runner, arena.best_fitness - before if is_valid else 0)
         return True
 
     def _choose_leader(self) -> None:
@@ -83,7 +85,7 @@ class Turns:
 
     def _note(self, runner: Runner, gain: float) -> None:
         gains, changed = self._gains, set()
-        if 0 < gain < float("inf"):
+        if gain > 0:
             gains.append(_Gain(self.work, runner, gain))
             runner.recent_gain += gain
         while gains and _MEMORY * gains[0].work < self.work:

@@ -80,7 +80,8 @@ def test_a_watcher_can_stop_a_run_that_would_soon_end():
 
 
 def test_the_member_that_gains_gets_over_half_of_the_work():
-    arena, spent = SimpleNamespace(best_fitness=0.0, work=0), {"idle": 0, "gaining": 0}
+    arena = SimpleNamespace(best_fitness=0.0, work=0, problem=Problem(size=1))
+    spent = {"idle": 0, "gaining": 0}
 
     def steps(name):
         for work in repeat(1e6):
