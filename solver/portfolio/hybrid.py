@@ -87,11 +87,15 @@ class Hybrid(ArenaOptimiser):
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
         for member, share in shares.items():
+            only_proves = member.proves and share < SPECIALIST
             # A parallel run needs a proof only once.
-            if not share or (self.task.is_helper and member.proves and share < SPECIALIST):
+            if not share or (only_proves and self.task.is_helper):
                 continue
             ratio = largest / share
             delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR else 1)
+            if only_proves and self.task.settings.target is not None:
+                # A target will usually end the run sooner.
+                delay = max(delay, _MINOR * set_up)
             if share >= SPECIALIST and not is_hboa_first:
                 delay = 0
             steps = _lazily(member.search, arena)
