@@ -15,6 +15,7 @@ from solver.problems.distances import distances_between, interaction_graph, weig
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
 from solver.search.run import solve
 from solver.search.settings import Settings
 from tests.hboa.test_model import seeds
@@ -142,8 +143,13 @@ def test_a_bias_predicts_a_larger_population_for_a_larger_problem(experiences):
 
 def test_a_bias_waits_until_a_run_is_long_enough_to_repay_it(experiences):
     bias = learn_bias([each._replace(population=1024) for each in experiences], Scheme())
-    problem = generate("spinglass", side=16, prove=False)
-    settings = Settings(algorithm="hboa", generations=150, time_limit=None)
-    plain, biased = (solve(problem, settings, each).trace["population"] for each in (None, bias))
-    assert biased[0] == plain[0] == 64
-    assert biased.max() >= predicted_population(bias.splits, 256) > 1024
+    problem = generate("spinglass", side=24, couplings="gaussian", prove=False)
+    sizes, progress = [], Progress()
+
+    def until_it_grows(point, optimiser):
+        sizes.append(point.population)
+        if point.population > 64:
+            progress.cancel()
+
+    solve(problem, Settings(algorithm="hboa"), bias, progress, until_it_grows)
+    assert sizes[0] == 64 and sizes[-1] == predicted_population(bias.splits, 576) > 1024
