@@ -136,12 +136,15 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=numbers, default=[1])
     parser.add_argument("--budgets", type=numbers, default=BUDGETS)
     parser.add_argument("--suites", type=lambda text: text.split(","), default=list(SUITES))
+    parser.add_argument("--most-variables", type=int, default=10)
     parser.add_argument("--label", help="a name for the contender in the results")
     given = parser.parse_args()
     with given.results.open("a", newline="", buffering=1) as stream:
         for contender in given.contenders:
             for suite, seed in ((suite, seed) for seed in given.seeds for suite in given.suites):
                 for case in SUITES[suite](seed):
+                    if len(case.lower) > given.most_variables:
+                        continue
                     for row in measure(contender, case, seed, given.budgets):
                         label = given.label or contender
                         csv.writer(stream).writerow([label, suite, case.name, seed, *row])

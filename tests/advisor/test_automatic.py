@@ -10,7 +10,7 @@ from scipy.optimize import rosen
 from fca.advisor.calls import FunctionCalls
 from fca.advisor.estimation import estimate_features
 from fca.advisor.objective import Objective
-from fca.advisor.optimisers.automatic.mixtures import FAMILIES, mixture
+from fca.advisor.optimisers.automatic.mixtures import FAMILIES, training_function
 from fca.advisor.optimisers.automatic.portfolio import (
     FEATURES,
     RememberingEvaluator,
@@ -97,7 +97,8 @@ def test_a_minimum_beside_an_undefined_region_is_found():
 
 def test_the_rules_gain_on_families_that_they_have_not_seen_and_follow_the_budget():
     turns, families = shipped_turns()
-    held = families < 2
+    assert len(set(turns.groups)) >= 200
+    held = families < 3
     expected = SwitchingRules(turns.take(~held)).expected_gains(turns.positions[held])
     chosen = np.where(turns.was_run[held], expected, -np.inf).argmax(axis=1)
     assert -turns.losses[held][np.arange(held.sum()), chosen].mean() > 0.5
@@ -109,7 +110,7 @@ def test_the_rules_gain_on_families_that_they_have_not_seen_and_follow_the_budge
 def test_mixtures_keep_to_one_family_and_have_the_stated_minimum():
     assert sorted(sum(FAMILIES, ())) == list(range(1, 25))
     for number in range(24):
-        objective, minimum, family = mixture(number)
+        objective, minimum, family = training_function(number)
         parts = [int(word[1:]) for word in objective.name.split() if word[0] == "f"]
         assert set(parts) <= set(FAMILIES[family])
         points = np.random.default_rng(0).uniform(-5, 5, (20, objective.dimension))

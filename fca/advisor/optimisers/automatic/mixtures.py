@@ -1,4 +1,4 @@
-"""Functions to learn from: affine mixtures of BBOB's (Dietrich and Mersmann, 2022)."""
+"""Functions to learn from: affine mixtures of BBOB's, and smooth ones."""
 
 import math
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.objective import Objective
+from fca.advisor.optimisers.automatic.smooth import SMOOTH_FAMILIES, Shape
 
 # A mixture stays within one family, and variants of one function share a family. So a family
 # that is held out leaves no trace in the others.
@@ -17,19 +18,34 @@ FAMILIES = (
     (6, 14, 17, 18),
     (7, 12, 13, 23),
 )
+MIXTURES, SMOOTH_FUNCTIONS = 264, 90
 DIMENSIONS = (2, 3, 5, 5, 10, 3, 5, 10, 2, 5, 10, 3, 20)
 # Clear of the instances that benchmarks use.
 FIRST_INSTANCE = 1000
 PURE_SHARE, GOOD_START_SHARE = 0.45, 0.15
 
 
-class Mixture(NamedTuple):
+class TrainingFunction(NamedTuple):
     objective: Objective
     minimum: float
     family: int
 
 
-def mixture(number: int) -> Mixture:
+def training_function(number: int) -> TrainingFunction:
+    return _mixture(number) if number < MIXTURES else _smooth(number)
+
+
+def _smooth(number: int) -> TrainingFunction:
+    random = np.random.default_rng(number)
+    kind, dimension = number % len(SMOOTH_FAMILIES), DIMENSIONS[number % len(DIMENSIONS)]
+    shape, optimum = SMOOTH_FAMILIES[kind](dimension, random), random.uniform(-4, 4, dimension)
+    scale, minimum = 10 ** random.uniform(-1, 1), random.choice([0, random.uniform(-100, 100)])
+    name = f"{SMOOTH_FAMILIES[kind].__name__} {number} in {dimension}-D"
+    objective = _boxed(lambda x: minimum + scale * shape(x - optimum), name, optimum, random)
+    return TrainingFunction(objective, minimum, len(FAMILIES) + kind)
+
+
+def _mixture(number: int) -> TrainingFunction:
     """One function, or a weighted geometric mean of two whose minima are moved together."""
     import cocoex
 
@@ -50,11 +66,17 @@ def mixture(number: int) -> Mixture:
         errors = max(main(x) - minimum, 0), max(other(x + shift) - others, 1e-12)
         return float(minimum + math.pow(errors[0], weight) * math.pow(errors[1], 1 - weight))
 
-    start = None
-    if random.random() < GOOD_START_SHARE:
-        start = (optimum + 10 ** random.uniform(-1, 0) * random.normal(size=dimension)).clip(-5, 5)
     name = f"{weight:.2f} f{functions[0]} + {1 - weight:.2f} f{functions[1]}"
     name = f"{f'f{functions[0]}' if weight == 1 else name} in {dimension}-D"
-    bound = np.full(dimension, 5.0)
-    objective = Objective(main if weight == 1 else mixed, -bound, bound, name, start=start)
-    return Mixture(objective, minimum, family)
+    objective = _boxed(main if weight == 1 else mixed, name, optimum, random)
+    return TrainingFunction(objective, minimum, family)
+
+
+def _boxed(
+    function: Shape, name: str, optimum: np.ndarray, random: np.random.Generator
+) -> Objective:
+    """Now and then with a start near the minimum, as a user may know one."""
+    start, bound = None, np.full(len(optimum), 5.0)
+    if random.random() < GOOD_START_SHARE:
+        start = (optimum + 10 ** random.uniform(-1, 0) * random.normal(size=len(bound))).clip(-5, 5)
+    return Objective(function, -bound, bound, name, start=start)

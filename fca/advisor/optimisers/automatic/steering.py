@@ -95,5 +95,7 @@ def shipped_turns() -> tuple[Cases, np.ndarray]:
     numbers = np.column_stack([table.numbers(column) for column in range(2, table.width)])
     positions, gains = np.split(numbers, [len(FEATURES)], axis=1)
     functions = np.array(table.cells(1))
-    turns = Cases(FEATURES, positions, tuple(MEMBERS), -gains, functions, functions, (), "mixtures")
+    turns = Cases(
+        FEATURES, positions, tuple(MEMBERS), -gains, functions, functions, (), "functions"
+    )
     return turns, table.numbers(0)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fca.advisor.calls import FunctionCalls
-from fca.advisor.optimisers.automatic.mixtures import mixture
+from fca.advisor.optimisers.automatic.mixtures import MIXTURES, SMOOTH_FUNCTIONS, training_function
 from fca.advisor.optimisers.automatic.portfolio import (
     CMA,
     FEATURES,
@@ -29,7 +29,6 @@ from solver.runtime.progress import Progress
 from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
 
-MIXTURES = 264
 # Calls a variable: the budgets scored, and by dimension a choice for the largest.
 BUDGETS = (10, 20, 50, 150, 400, 1000)
 HORIZONS = {2: (1000,), 3: (1000, 400), 5: (1000, 400, 400), 10: (400, 150, 150), 20: (50,)}
@@ -52,10 +51,12 @@ def save_turns(
     path: AnyPath, workspace: Workspace, workers: int | None, progress: Progress
 ) -> None:
     """The table that the rules are learned from. The workspace keeps what is done, for a resume."""
-    jobs = {str(number): partial(measure_turns, number) for number in range(MIXTURES)}
+    jobs = {
+        str(number): partial(measure_turns, number) for number in range(MIXTURES + SMOOTH_FUNCTIONS)
+    }
     saved = workspace.documents("turns of the automatic run")
     with open_pool(workers, None) as pool:
-        results = run_jobs(jobs, saved, pool, progress, label="Mixtures")
+        results = run_jobs(jobs, saved, pool, progress, label="Functions")
     header = ["family", "function", *(feature.name for feature in FEATURES), *MEMBERS]
     save_csv(path, [header, *(row for rows in results.values() for row in rows)])
     saved.clear()
@@ -63,7 +64,7 @@ def save_turns(
 
 def measure_turns(number: int, progress: Progress) -> list[list[Any]]:
     """A row for each turn and budget: the features, and each member's gain in points of 100."""
-    objective, minimum, family = mixture(number)
+    objective, minimum, family = training_function(number)
     n, random = objective.dimension, np.random.default_rng([number, 1])
     horizon = random.choice(HORIZONS[n])
     budgets = [each * n for each in BUDGETS if each <= horizon]
