@@ -6,7 +6,9 @@ from solver.functions.archive import Archive, Move, mask_of
 from solver.functions.trend import Trend
 
 _CONTESTS, _MUTATIONS = 0.04, 0.15
-_SURVEY, _SAMPLES = 15, (0.1, 0.5)
+# The share of random calls, which the trend learns its terms from: later, and for so many calls
+# a variable at first.
+_SAMPLES, _SURVEY = (0.2, 0.85), 12
 _LEAST_CALLS, _MOST_CALLS = 3, 10
 
 

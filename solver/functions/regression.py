@@ -9,7 +9,9 @@ from scipy.linalg import cholesky, lapack
 
 from solver.problems.walsh import Scope, padded, products
 
-_ROUNDS = 2
+_ROUNDS, _CAUTION = 3, 1.3
+# Terms of three variables or more have many more rivals, so their gains count for less.
+_HIGHER_ORDER = 0.6
 _MOST_PARENTS, _SHORTLIST, _HIGHEST_ORDER = 256, 96, 6
 
 
@@ -52,7 +54,7 @@ def sparse_fit(
     """Begin with these terms, of which the first `kept` stay, and end with at most `most`."""
     fit = ridge_fit(spins, values, scopes, ridge)
     # A term must explain more than the luckiest of its rivals would by chance.
-    bar = 1.5 * math.log(spins.shape[1] * min(len(scopes) + 1, _MOST_PARENTS))
+    bar = _CAUTION * math.log(spins.shape[1] * min(len(scopes) + 1, _MOST_PARENTS))
     floor = 1e-14 * float(values.var())
     for _ in range(_ROUNDS):
         room = most - len(fit.scopes)
@@ -99,12 +101,13 @@ def _forward(
     pulls = columns.T @ fit.residuals
     squares = float(fit.residuals @ fit.residuals)
     freedom = squares / fit.noise
+    credits = np.array([1.0 if len(scope) < 3 else _HIGHER_ORDER for scope in candidates])
     chosen: list[Scope] = []
     while len(chosen) < min(room, freedom / 3):
         gains = np.square(pulls) / np.maximum(gram.diagonal(), 1e-4)
-        best = int(gains.argmax())
+        best = int((gains * credits).argmax())
         squares -= gains[best]
-        if gains[best] < bar * max(squares / (freedom - len(chosen)), floor):
+        if gains[best] * credits[best] < bar * max(squares / (freedom - len(chosen)), floor):
             break
         chosen.append(candidates[best])
         along = gram[best] / max(gram[best, best], 1e-4)

@@ -12,6 +12,10 @@ from solver.problems.walsh import Expected, Scope, Terms
 MAX_VARIABLES = 1000
 _MOST_CALLS, _MOST_INTERACTIONS = 1600, 500
 _GROWTH, _LONGEST_WAIT = 1.2, 400
+# Calls whose spins correlate by more than this are a crowd.
+_CROWDED = 0.7
+# With this many calls a variable apart from crowds, those alone choose the terms.
+_SURVEY = 3
 _BOLDNESS = (0.3, 0.6, 1.0, 1.5)
 
 
@@ -33,8 +37,6 @@ class Trend:
         self._posterior: Posterior | None = None
         self._fitted_at = self._observed = 0
         self._top, self._bottom, self._unit, self._bend = 0.0, 0.0, 1.0, 0.0
-        # The correlation of its predictions with good calls that it has not seen.
-        self.skill = 0.0
 
     def move(self) -> Move:
         archive, random = self._archive, self._archive.random
@@ -89,18 +91,27 @@ class Trend:
         gaps = self._top - finite[finite < self._top]
         self._unit = float(np.quantile(gaps, 0.25)) if len(gaps) else 1.0
 
-        scopes = self._singles + self._interactions
-        skills = {}
-        for self._bend in (0.0, 1.0):
-            warped = self._warped(values)
-            skills[self._bend] = _skill(ridge_fit(spins, warped, scopes, self._ridge), warped)
-        self._bend = max(skills, key=lambda bend: skills[bend])
-        warped = self._warped(values)
         is_early = len(archive) < 2 * (archive.size + self._trusted)
         kept = archive.size + self._trusted * is_early
         most = archive.size + min(len(rows) // 3, _MOST_INTERACTIONS)
-        fit = sparse_fit(spins, warped, scopes, kept, self._ridge, most)
-        self._interactions, self.skill = fit.scopes[archive.size :], skills[self._bend]
+        scopes = self._singles + self._interactions
+        # Calls that crowd together err together, and make chance terms look sure.
+        apart = self._apart(spins)
+        is_surveyed = len(apart) > _SURVEY * archive.size
+        if is_surveyed:
+            self._bend = 0.0
+            scopes = sparse_fit(
+                spins[apart], self._warped(values[apart]), scopes, kept, self._ridge, most
+            ).scopes
+        fits = {}
+        for self._bend in (0.0, 1.0):
+            warped = self._warped(values)
+            fit = ridge_fit(spins, warped, scopes, self._ridge)
+            fits[_skill(fit, warped)] = self._bend, fit
+        self._bend, fit = fits[max(fits)]
+        if not is_surveyed:
+            fit = sparse_fit(spins, self._warped(values), scopes, kept, self._ridge, most)
+        self._interactions = fit.scopes[archive.size :]
         noise = max(fit.noise, 1e-6)
         # MacKay's update of the ridge.
         determined = len(fit.scopes) - self._ridge * np.square(fit.root[1:]).sum()
@@ -108,6 +119,12 @@ class Trend:
         self._ridge = min(max(ridge, 1e-2), 30.0)
         root = fit.root * math.sqrt(noise)
         return Posterior(archive.size, fit.scopes, fit.weights, root, noise, archive.random)
+
+    def _apart(self, spins: np.ndarray) -> np.ndarray:
+        """Rows that hold about one call of each crowd."""
+        signs = spins.astype(np.float32)
+        crowds = (signs @ signs.T > _CROWDED * signs.shape[1]).sum(axis=1)
+        return np.flatnonzero(self._archive.random.random(len(crowds)) * crowds < 1)
 
 
 def _skill(fit: Fit, values: np.ndarray) -> float:
