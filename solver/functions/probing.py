@@ -20,6 +20,8 @@ from solver.problems.walsh import MAX_ORDER, Terms
 # A group test tells most when it expects about this many partners.
 _GROUP_MASS = 0.7
 _LEAST_HIT_RATE = 0.25
+# The spot checks in a row that a variable must pass, if every check caught something.
+_SPOT_CHECKS = 8
 # A sparse sum takes at most this many calls for a variable, and one more for each earlier one.
 _SPARSE_COST = 24
 
@@ -40,12 +42,15 @@ class Prober:
         self._waiting = deque(order.tolist())
         self._setbacks: Counter[int] = Counter()
         # The mask of the variables taken in.
-        self.known = 0
+        self.known = self._joining = 0
+        self._spot_checks, self._catches = 16, 1
         # By order: how many extensions were tested, and how many were monomials.
         self._trials, self._hits = np.full(MAX_ORDER + 1, 2), np.ones(MAX_ORDER + 1)
         # The calls that each variable in hand has cost, and a running mean of the others'.
         self._costs: Counter[int] = Counter()
         self._usual_cost = 0.0
+        # Wrong predictions after every variable was in; right ones make up for them.
+        self._repairs, self._is_repairing = 0.0, False
         self._unchecked = list(archive.fitness)[-2 * archive.size :]
         # Right predictions in a row, once every variable is in.
         self.confirmations = 0
@@ -60,7 +65,7 @@ class Prober:
 
     @property
     def has_work(self) -> bool:
-        return bool(self._waiting) or not self._costs
+        return bool(self._waiting) or not (self._costs or self._is_repairing)
 
     @property
     def version(self) -> int:
@@ -83,7 +88,7 @@ class Prober:
             return 0.0
         cost = max(self._usual_cost, max(self._costs.values(), default=0) / 2)
         allowed = _SPARSE_COST + count
-        trouble = len(self._setbacks) / (2 + count / 4)
+        trouble = len(self._setbacks) / (2 + count / 4) + self._repairs / (8 + count / 2)
         return 1 / (1 + (cost / allowed) ** 4 + trouble**4)
 
     def move(self) -> Move:
@@ -109,16 +114,19 @@ class Prober:
         with suppress(_Unmeasurable):
             if not (yield from self._error(flips)):
                 self.confirmations += confirms
+                self._repairs -= self._repairs / 8 * confirms
                 return
-            self._unchecked.append(point)
-            self.confirmations, before = 0, len(self._archive)
+            self.confirmations = 0
+            if self._is_repairing:
+                # Two repairs at once would mostly find the same monomial.
+                self._unchecked.append(point)
+                return
+            self._repairs += 1
             suspects = self._archive.random.permutation(members(flips))
-            try:
-                yield from self._isolate(0, suspects, np.ones(len(suspects)))
-            except _Unmeasurable:
-                self._unchecked.remove(point)
-                self._setbacks[-len(self._archive)] += 1
-            self._usual_cost += 0.05 * (len(self._archive) - before)
+            self._is_repairing = True
+            if (yield from self._isolate(0, suspects, np.ones(len(suspects)))):
+                self._unchecked.append(point)
+        self._is_repairing = False
 
     def _counted(self, variable: int) -> Move:
         self._costs[variable] = 0
@@ -137,22 +145,45 @@ class Prober:
         self._usual_cost += 0.3 * (self._costs.pop(variable) - self._usual_cost)
 
     def _take_in(self, variable: int) -> Move:
-        polynomial, own = self._polynomial, 1 << variable
-        # Where flipping all the others fails, a random half of them may not.
-        others = self._archive.random_point() if variable in self._setbacks else -1
+        archive, own = self._archive, 1 << variable
         yield from self._record(own)
+        # Where flipping all the others fails, a random half of them may not.
+        allowed = archive.random_point() if variable in self._setbacks else -1
+        cleared = yield from self._explain(variable, self.known & allowed, 0)
+        # Monomials may cancel when all are flipped; spot checks grow with what they catch.
+        passes = archive.random.random()
+        while passes < _SPOT_CHECKS * self._catches / self._spot_checks:
+            others = self.known & archive.random_point(0.6) & allowed
+            is_caught = bool((yield from self._error(own | others)))
+            self._spot_checks += 1
+            self._catches += is_caught
+            passes = passes % 1 if is_caught else passes + 1
+            cleared = yield from self._explain(variable, others, cleared)
+        # Variables that are taken in side by side must also be tried against each other.
+        while True:
+            company = (self.known | self._joining) & allowed
+            self._joining |= own
+            try:
+                if not (yield from self._error(own | company)):
+                    return
+            finally:
+                self._joining &= ~own
+            cleared = yield from self._explain(variable, company, cleared)
+
+    def _explain(self, variable: int, others: int, cleared: int) -> Generator[int, float, int]:
+        """Add monomials until it is right with these flipped. Returns who is no partner."""
+        polynomial, own = self._polynomial, 1 << variable
         extensions: deque[int] = deque()
-        cleared = 0
         while True:
             if extensions:
                 found = yield from self._test(extensions.popleft())
-            elif not (yield from self._error(own | self.known & others)):
-                return
-            elif unsure := self.known & others & ~cleared & ~polynomial.neighbours[variable]:
+            elif not (yield from self._error(own | others)):
+                return cleared
+            elif unsure := others & ~cleared & ~polynomial.neighbours[variable]:
                 found, strangers = yield from self._find_partner(variable, unsure)
                 cleared |= strangers
             else:
-                suspects = self._variables(self.known & others)
+                suspects = self._variables(others)
                 is_partner = bits_of(polynomial.neighbours[variable], polynomial.size)[suspects]
                 masses = 1 + is_partner * (len(suspects) / max(is_partner.sum(), 1))
                 order = np.argsort(-masses, kind="stable")
@@ -198,13 +229,18 @@ class Prober:
     ) -> Generator[int, float, int]:
         """The polynomial is wrong with all these flipped. Find a monomial that it lacks."""
         while not (yield from self._error(needed)):
-            if not len(suspects):
+            # Another probe may have mended it meanwhile.
+            if not (yield from self._error(needed | self._mask(suspects))):
                 return 0
             if needed.bit_count() == MAX_ORDER:
                 raise _Unmeasurable
             place = yield from self._first_culprit(needed, suspects, masses)
-            needed |= 1 << int(suspects[place])
+            culprit = 1 << int(suspects[place])
             suspects, masses = suspects[:place], masses[:place]
+            # Errors that cancel can make a variable seem needed when it is not.
+            if needed.bit_count() > 1 and (yield from self._error(culprit | self._mask(suspects))):
+                needed = 0
+            needed |= culprit
         return (yield from self._record(needed))
 
     def _first_culprit(

@@ -15,6 +15,7 @@ class Shares:
         self._passes: dict[str, float] = {}
         self._shares: dict[str, float] = {}
         self._gains: dict[str, float] = defaultdict(float)
+        self._all_gains: dict[str, float] = defaultdict(float)
         self._calls: dict[str, float] = defaultdict(float)
 
     def note(self, kind: str, calls: float) -> None:
@@ -25,10 +26,12 @@ class Shares:
 
     def note_gain(self, kind: str) -> None:
         self._gains[kind] += 1
+        self._all_gains[kind] += kind in self._shares
 
     def merit(self, kind: str) -> float:
-        """1 before any call; it rises with recent gains, and falls without them."""
-        return (1 + _WORTH_OF_A_GAIN * self._gains[kind]) / (1 + self._calls[kind] / _PRIOR_CALLS)
+        """1 before any call; it rises with gains, most with recent ones, and falls without them."""
+        recent = (1 + _WORTH_OF_A_GAIN * self._gains[kind]) / (1 + self._calls[kind] / _PRIOR_CALLS)
+        return float(recent * min(1 + self._all_gains[kind], 9) ** 0.5)
 
     def choose(self, shares: Mapping[str, float]) -> str:
         now = min((self._passes[kind] for kind in shares if kind in self._shares), default=0.0)

@@ -17,7 +17,8 @@ from solver.problems.walsh import Expected, Terms
 # The shares of calls before any move has gained; probing's follows its promise.
 _SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5, "trend": 2.5}
 _PROBING, _LEAST_PROBING = 30.0, 0.05
-# In calls a variable: the first climb, and the misses in a row after which other moves join it.
+# In calls a variable: the first climb, which may take twice that while it rises, and the misses
+# in a row after which other moves join it.
 _FIRST_CLIMB, _MISSES = 3, 0.4
 # The loss that a wanderer accepts on average, as a share of a typical flip's.
 _HEAT = 0.5
@@ -122,7 +123,9 @@ class Strategy:
     def _first_climb(self, climber: Climber) -> tuple[str, Move] | None:
         """Single flips while they pay, and groups across a plateau. Probing begins after it."""
         archive = self._archive
-        is_early = len(archive) < self._climbing_since + _FIRST_CLIMB * archive.size
+        is_rising = not climber.is_on_top and climber.misses < _MISSES * archive.size
+        allowed = _FIRST_CLIMB * archive.size * (2 if is_rising else 1)
+        is_early = len(archive) < self._climbing_since + allowed
         idle = len(archive) - archive.improved_at
         if len(climber.plateau()) > 0.3 * archive.size:
             if idle < archive.size and archive.random.random() < 0.7:
@@ -133,9 +136,7 @@ class Strategy:
             order = np.lexsort((archive.random.random(archive.size), climber.losses))
             hints = self._expected.terms if self._expected else None
             self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
-        elif climber.unknowns().any() or (
-            not climber.is_on_top and climber.misses < _MISSES * archive.size
-        ):
+        elif is_rising or climber.unknowns().any():
             return "flip", climber.flip()
         return None
 
@@ -152,7 +153,10 @@ class Strategy:
         prober = self._learner
         if isinstance(prober, Prober) and (prober.has_work or self._probes):
             moves["probe"] = lambda: self._probe(prober)
-            shares["probe"] = max(_PROBING * prober.promise() ** 3, _LEAST_PROBING)
+            # The longer nothing else has gained, the more a slim hope is worth.
+            promise, archive = prober.promise(), self._archive
+            patience = min((len(archive) - archive.improved_at) / (3 * archive.size), 5)
+            shares["probe"] = max(_PROBING * promise**3, patience * promise**0.5, _LEAST_PROBING)
         kind = self.shares.choose(shares)
         return kind, moves[kind]()
 

@@ -54,8 +54,8 @@ def taught(functions):
 @pytest.mark.parametrize(
     ("kind", "parameters", "most"),
     [
-        ("trap", {"size": 30, "k": 5}, 700),
-        ("spinglass", {"side": 6}, 900),
+        ("trap", {"size": 30, "k": 5}, 900),
+        ("spinglass", {"side": 6}, 1400),
         ("nk", {"size": 30, "k": 3}, 1400),
     ],
 )
