@@ -137,7 +137,7 @@ class _Pairs:
         return context_of(objects, columns, "Problems and algorithms")
 
     def confident_rules(self, support: int, confidence: float, progress: Progress) -> list[Rule]:
-        """Each class's most general premises, by support; those about algorithms first.
+        """Each result's most general premises: those about algorithms first, and the best results.
 
         A premise joins a concept of cases and one of algorithms, so the pairs that it covers are
         counted by two matrix products, without the lattice of pairs.
@@ -169,10 +169,13 @@ class _Pairs:
             Rule(words[1][at[1]] + words[0][at[0]], (conclusion,), count, share)
             for at, conclusion, count, share in found
         ]
-        return sorted(
-            rules,
-            key=lambda rule: (self.of_algorithms.keys().isdisjoint(rule.premise), -rule.support),
-        )
+        turns = {name: at for at, name in enumerate(name for each in self.ladders for name in each)}
+
+        def order(rule: Rule) -> tuple[bool, int, int]:
+            is_general = self.of_algorithms.keys().isdisjoint(rule.premise)
+            return is_general, turns[rule.conclusion[0]], -rule.support
+
+        return sorted(rules, key=order)
 
 
 def _case_attributes(cases: Cases, ordinal: bool) -> Columns:

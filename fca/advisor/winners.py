@@ -15,7 +15,7 @@ THRESHOLDS = 3
 
 
 class Region(NamedTuple):
-    """The cases that meet a premise, the best single algorithm for them, and how often it wins."""
+    """The cases that meet a premise, the algorithm that wins most of them, and how many."""
 
     premise: tuple[str, ...]
     cases: int
@@ -61,7 +61,7 @@ def regions(cases: Cases, context: Context, intents: np.ndarray) -> list[Region]
     wins, found = winners(cases), []
     for intent in intents:
         extent = context.incidence[:, intent].all(axis=1)
-        best = int(cases.filled[extent].sum(axis=0).argmin())
+        best = int(np.lexsort((cases.filled[extent].sum(axis=0), -wins[extent].sum(axis=0)))[0])
         premise = tuple(context.attributes[at] for at in generator(context.incidence, intent))
         region = Region(
             premise, int(extent.sum()), cases.algorithms[best], int(wins[extent, best].sum())

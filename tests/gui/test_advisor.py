@@ -214,7 +214,7 @@ def test_ticks_and_algorithm_features_flow_into_the_rules(user, answers):
         return True
 
     answers.append(add_a_kind)
-    user.click("Edit features")
+    user.click("Edit kinds")
     user.settle()
     assert "fancy" in algorithms.kinds.text()
     rules = visit(user, "rules")

@@ -77,7 +77,7 @@ class AdviceTab(Tab):
     def _offer(self, features: list[tuple[Feature, str]]) -> None:
         self.fields.offer(features)
         self.hint.setText(INVITATION if features else NO_FEATURES)
-        if self._pending is not None:
+        if self._pending is not None and self.shown and self.shown.name == self.model.name:
             self.fields.state(self._pending)
             self._pending = None
         self._advise()

@@ -24,7 +24,7 @@ class AlgorithmsPanel(QWidget):
         action.triggered.connect(lambda: self.ticks.tick_only(of_selected_source()))
         self.kinds = ElidedLabel(role="muted")
         self.edit_button = button(
-            "Edit features", "Say what kind of algorithm the selected one is", self._edit_kinds
+            "Edit kinds", "Say what kind of algorithm the selected one is", self._edit_kinds
         )
         footer = row((self.kinds, 1), self.edit_button)
         self.setLayout(column(self.heading, (self.ticks, 1), footer, spacing=6))
@@ -51,7 +51,7 @@ class AlgorithmsPanel(QWidget):
 
     def _show_kinds(self) -> None:
         self.kinds.setText(
-            ", ".join(sorted(self._kinds_of(self.ticks.current))) or "No features yet"
+            ", ".join(sorted(self._kinds_of(self.ticks.current))) or "No kind stated"
         )
 
     def _edit_kinds(self) -> None:
@@ -65,7 +65,7 @@ class AlgorithmsPanel(QWidget):
             kind: check_box(kind.replace("&", "&&"), KINDS.get(kind, "Your own"), kind in has)
             for kind in (*KINDS, *own)
         }
-        more = text_field("Others, with commas between them", "New features of algorithms")
+        more = text_field("Others, with commas between them", "New kinds of algorithms")
         body = holder(column(*boxes.values(), more))
         if dialogs.ask_form(self, f"What kind of algorithm is {algorithm}?", body, "Save"):
             kinds = [kind for kind, box in boxes.items() if box.isChecked()]

@@ -32,8 +32,8 @@ from gui.workers import Channel
 from solver.runtime.errors import InputError
 
 READING = (
-    "Each node is the problems that meet the conditions at and above it. Its colour is their best "
-    "algorithm, and its number how often that one wins."
+    "Each node is the problems that meet the conditions at and above it. Its colour is the "
+    "algorithm that wins most of them, and its number that share."
 )
 DRAWN_CONCEPTS = 60
 
@@ -63,11 +63,8 @@ class WinnerDiagram(Figure):
     def show_lattice(self, lattice: WinnerLattice) -> None:
         self.lattice, self._selected = lattice, None
         self.redraw()
-        (left, top), (right, bottom) = lattice.positions.min(axis=0), lattice.positions.max(axis=0)
-        across, down = (right - left) * 0.12 + 1, (bottom - top) * 0.1 + 1
-        self.item.setRange(
-            xRange=(left - across, right + across), yRange=(top - down, bottom + down)
-        )
+        bottom = lattice.positions[:, 1].max()
+        self.item.setRange(xRange=(0, 1), yRange=(-0.3, bottom + 0.35), padding=0)
 
     def select(self, region: Region | None) -> None:
         self._selected = region
@@ -143,7 +140,7 @@ class LatticeTab(Tab):
         self.table = RecordTable(
             [
                 Column("Where", lambda region: region.where, "What these problems share"),
-                Column("Best", lambda region: region.best, "The best single algorithm for them"),
+                Column("Best", lambda region: region.best, "The algorithm that wins most of them"),
                 Column(
                     "Wins",
                     lambda r: r.wins / r.cases,
@@ -196,8 +193,17 @@ def _lattice(knowledge: AnyKnowledge, thresholds: int, progress: Channel) -> Win
     diagram = draw(context, View(min_support=1), bare, progress=progress)
     found = regions(knowledge.cases, context, diagram.part.intents)
     return WinnerLattice(
-        found, diagram.positions, diagram.part.order.edges, diagram.part.attribute_names
+        found, _spread(diagram.positions), diagram.part.order.edges, diagram.part.attribute_names
     )
+
+
+def _spread(positions: np.ndarray) -> np.ndarray:
+    """Each row over the whole width, in its order, which leaves room for the conditions."""
+    rows = np.unique(positions[:, 1].round(3), return_inverse=True)[1]
+    spread = np.column_stack([np.zeros(len(rows)), rows])
+    for nodes in (np.flatnonzero(rows == row) for row in range(rows.max() + 1)):
+        spread[nodes[positions[nodes, 0].argsort()], 0] = (np.arange(len(nodes)) + 0.5) / len(nodes)
+    return spread
 
 
 def _document(knowledge: AnyKnowledge, thresholds: int, progress: Channel) -> Document:
