@@ -5,6 +5,7 @@ python docs/screenshots.py [SCENE...]
 It needs no display, and leaves your workspace and window settings alone.
 """
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -17,6 +18,8 @@ from PySide6.QtGui import QImage
 
 import resources
 from fca import Document, read_many_valued
+from fca.advisor.performance.importing import import_results
+from fca.advisor.studies import Studies
 from gui.launch import start_application
 from gui.theme import LIGHT, themes
 from gui.window import MainWindow
@@ -100,15 +103,15 @@ def lattice(window: MainWindow) -> None:
 
 
 def advise(window: MainWindow) -> None:
+    """On the table that the tutorial writes."""
+    tutorial = Path(__file__).with_name("advising.md").read_text("utf-8")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        exec(tutorial.split("```python")[1].split("```")[0], {})
+        Studies(window.studio.workspace()).keep(import_results("routes.csv"))
     page = window.show_page("advise")
+    page.model.show_study("routes")
     settle()
-    tab = page.show_tab("advice")
-    sources = tab.function.choose_button.menu().actions()
-    next(action for action in sources if "example" in action.text()).trigger()
-    settle()
-    tab.function.estimate_button.click()
-    settle()
-    tab.run_button.click()
+    page.show_tab("advice").describe({"stops": 400, "tightness": 0.2})
 
 
 SCENES: dict[str, Callable[[MainWindow], None]] = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from fca.context.ordering import natural_order
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import AmbiguousNumber, parse_number
+from solver.runtime.numbers import AmbiguousNumber, parse_number, plain_text
 
 Value = str | float
 Values = Mapping[str, Value]
@@ -22,7 +22,7 @@ _SYNONYMS = {"med": "medium", "true": "yes", "false": "no", "y": "yes", "n": "no
 
 def plain_word(text: str) -> str:
     """Text without the differences of case, spacing and abbreviation that people type."""
-    word = " ".join(text.replace("_", " ").casefold().split())
+    word = plain_text(text.replace("_", " ")).casefold()
     return _SYNONYMS.get(word, word)
 
 
@@ -46,6 +46,8 @@ class Feature:
         word = "" if value is None else plain_word(str(value))
         if word in self._places:
             return self._places[word]
+        if word.rstrip(".") in self._places:
+            return self._places[word.rstrip(".")]
         if word in UNKNOWN_WORDS:
             return math.nan
         if self.levels:
@@ -92,6 +94,10 @@ class Feature:
         if math.isinf(high):
             return f"{self.label} is at least {low:g}"
         return f"{self.label} is from {low:g} to {high:g}"
+
+
+def feature_name(heading: str) -> str:
+    return plain_text(heading.replace("_", " ")).casefold().replace(" ", "_")
 
 
 def worded_feature(name: str, words: Iterable[str], description: str = "") -> Feature:

@@ -98,9 +98,9 @@ def side_by_side(knowledge: AnyKnowledge, pair: Lookalikes) -> list[tuple[str, s
         solved, costs = outcomes.solved[own, at], outcomes.costs[own, at]
         if not solved.any():
             return "fails"
-        unit = outcomes.unit + " a variable" * (max(knowledge.dimensions, default=1) > 1)
+        unit = outcomes.unit + "/variable" * (max(knowledge.dimensions, default=1) > 1)
         cost = f"{amount(float(np.nanmean(costs)))} {unit}".replace(" %", "%").removesuffix(" time")
-        return cost if solved.all() and solved.min() == 1 else f"{cost}; solves {solved.mean():.0%}"
+        return cost if solved.all() and solved.min() == 1 else f"{solved.mean():.0%} solved: {cost}"
 
     table = [("Winner", pair.first_winner, pair.second_winner)]
     table += [(name, result(name, rows[0]), result(name, rows[1])) for name in pair[2:4]]

@@ -12,6 +12,8 @@ from fca.advisor.trees import Trees, grow_trees, sample_groups
 TREES = 200
 # Fewer trees are grown where there are so many cases that they would exceed this in all.
 MAX_SAMPLED_CASES = 150_000
+# Of more cases, a random sample is learned from.
+MOST_CASES = 10_000
 CANDIDATE_SPLITS = 16
 SHORTLIST = 8
 # The quantile of regrets past which they count alike.
@@ -101,6 +103,9 @@ def learn(cases: Cases, seed: int = 0) -> Selector:
     contested = cases.was_run.sum(axis=1) > 1
     cases = cases.take(contested) if contested.any() and not contested.all() else cases
     random = np.random.default_rng(seed)
+    if len(cases.groups) > MOST_CASES:
+        turns = random.random(cases.group_numbers.max() + 1)[cases.group_numbers]
+        cases = cases.take(turns <= np.quantile(turns, MOST_CASES / len(turns)))
     count = int(np.clip(MAX_SAMPLED_CASES // len(cases.groups), 40, TREES)) // (
         2 if cases.is_noisy else 1
     )

@@ -82,7 +82,7 @@ def test_twins_are_shown_side_by_side(planted):
         pair.likeness == 1 and "Climber" in pair[2:4] and "share every feature" in pair.text(blind)
     )
     rows = {row[0]: set(row[1:]) for row in side_by_side(blind, pair)}
-    assert rows["Climber"] == {"10 calls a variable", "fails"} and len(rows["noise"]) == 1
+    assert rows["Climber"] == {"10 calls/variable", "fails"} and len(rows["noise"]) == 1
 
 
 def test_questions_are_asked_of_any_study(cli, blind):

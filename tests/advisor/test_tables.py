@@ -68,6 +68,8 @@ SHAPES = {
     "joined tables": [*LONG[:40], LONG[0], *LONG[40:]],
     "a title and gaps": [["Routing, March"], [], *LONG[:9], [], *LONG[9:]],
     "wide": WIDE,
+    "wide, in capitals": [[*map(str.upper, WIDE[0][:4]), *SOLVERS], *WIDE[1:]],
+    "wide, with an endless feature": [WIDE[0], (*WIDE[1][:2], "inf", *WIDE[1][3:]), *WIDE[2:]],
     "wide, results first": [(row[0], *row[4:], *row[1:4]) for row in WIDE],
     "wide, with the best": [(*WIDE[0], "best"), *((*row, min(row[4:])) for row in WIDE[1:])],
     "wide, with bounds": each_cell(lambda cell: f">{LIMIT}" if cell == LIMIT else cell, WIDE),
@@ -84,6 +86,12 @@ def test_every_shape_gives_the_same_runtimes(tmp_path, shape):
     assert (losses(study), study.scenario.cutoff) == (PAR10, LIMIT)
     features = [feature.name for feature in study.features.features]
     assert features == ["stops", "tightness", "depot"] * shape.startswith("wide")
+
+
+def test_rows_without_names_are_problems_of_their_own(tmp_path):
+    study = read_study(save(tmp_path / "table.csv", [row[1:] for row in WIDE]))
+    assert sorted(losses(study).values()) == sorted(PAR10.values())
+    assert tuple(study.features.values["row 8"].values()) == FEATURES["route-07"]
 
 
 def test_decimal_commas_and_a_workbook_with_a_sheet_of_features(tmp_path):
@@ -128,6 +136,11 @@ def test_a_run_without_a_quality_is_worse_than_any_with_one(tmp_path):
     assert [*losses(read(tmp_path, text)).values()] == [0, 14, 7, 14]
 
 
+def test_another_measure_of_the_algorithms_is_no_feature(tmp_path):
+    study = read(tmp_path, "id,n,a_time,a_obj,b_time,b_obj\n1,5,1.5,7,2.5,8\n2,6,3.5,9,0.5,9\n")
+    assert (study.algorithms, study.features.values["2"]) == (("a", "b"), {"n": 6})
+
+
 def test_a_fixed_budget_makes_the_quality_the_result(tmp_path):
     rows = "".join(f"p{n},{a},60.0{n},{n + (a == 'b') + 1}\n" for n in range(5) for a in "ab")
     assert read(tmp_path, f"instance,algorithm,time,cost\n{rows}").scenario.sense == "min"
@@ -143,6 +156,10 @@ def test_one_problem_in_several_sizes_is_several_problems(tmp_path):
     ("text", "hints"),
     [
         ("instance,algorithm,objective\np,a,1\np,b,2\n", {"sense": "max"}),
+        (
+            "instance,x,a,b\np,2.2,1.5,2.5\nq,1.9,2.5,1.5\n",
+            {"sense": "min", "roles": {"x": Role.FEATURE}},
+        ),
         ("instance,a,b\np,1.5,2.5\nq,2.5,1.5\n", {"sense": "min"}),
         ("instance,algorithm,time,status\np,a,1,ok\np,b,2,feasible\n", {"solved": ["ok"]}),
         (

@@ -47,7 +47,7 @@ class ResultColumn:
 
     @property
     def has_failures(self) -> bool:
-        return any(map(means_failure, self.words)) or bool(np.isinf(self.values).any())
+        return any(map(means_failure, self.words))
 
     def stops_at(self, limit: float) -> bool:
         """Whether its largest values are the limit, or several lie just past it."""

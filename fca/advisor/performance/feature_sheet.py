@@ -8,6 +8,7 @@ from fca.advisor.features import (
     Feature,
     FeatureTable,
     Value,
+    feature_name,
     plain_word,
     worded_feature,
 )
@@ -89,7 +90,7 @@ def features_in(table: Table, problems: Sequence[str], columns: Sequence[int]) -
 
 def read_feature(table: Table, column: int) -> tuple[Feature, dict[int, Value]]:
     """A column's feature, and its known values by row below the header."""
-    name = plain_word(table.rows[0][column]).replace(" ", "_")
+    name = feature_name(table.rows[0][column])
     cells = table.cells(column)
     unknown = {cell for cell in set(cells) if is_missing(cell) or cell.lower() in UNKNOWN_WORDS}
     distinct = [cell for cell in dict.fromkeys(cells) if cell not in unknown]
@@ -100,5 +101,5 @@ def read_feature(table: Table, column: int) -> tuple[Feature, dict[int, Value]]:
         return Feature(name), {r: x for r, x in zip(rows, numbers, strict=True) if math.isfinite(x)}
     if len(distinct) > MAX_LEVELS:
         raise table.error(f"{name} has more than {MAX_LEVELS:,} different words", 0)
-    words = {cell: plain_word(cell) for cell in distinct}
+    words = {cell: plain_word(cell.rstrip(".") or cell) for cell in distinct}
     return worded_feature(name, words.values()), {row: words[cells[row]] for row in rows}

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from fca.advisor.performance.aslib import RUNS_FILE, parse_scenario
 from fca.advisor.performance.experiments import find_indexes, read_runs
-from fca.advisor.performance.layout import TableHints, guess_layout
+from fca.advisor.performance.guessing import guess_layout
+from fca.advisor.performance.layout import TableHints
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.results import Imported, Results, distinct_runs
 from fca.advisor.performance.runtimes import read_runtimes

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fca.advisor.performance.guessing import guess_layout
 from fca.advisor.performance.importing import add_table, holds_results, tables_in
-from fca.advisor.performance.layout import TableHints, TableLayout, guess_layout
+from fca.advisor.performance.layout import TableHints, TableLayout
 from fca.advisor.performance.results import Results
 from fca.advisor.performance.runtimes import solved_statuses
 from fca.advisor.performance.sheet import holds_erts, without_repeated_header

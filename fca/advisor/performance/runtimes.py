@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from fca.advisor.features import FeatureTable, in_words
+from fca.advisor.features import NO_FEATURES, FeatureTable, in_words
 from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.columns import ResultColumn, guess_limit
 from fca.advisor.performance.feature_sheet import features_in
-from fca.advisor.performance.layout import Role, TableHints, TableLayout, guess_layout
+from fca.advisor.performance.guessing import guess_layout
+from fca.advisor.performance.layout import Role, TableHints, TableLayout
 from fca.advisor.performance.scenario import TIMEOUT_FACTOR, Scenario
 from fca.advisor.performance.sheet import NotResults, distinct_names, without_repeated_header
 from solver.runtime.errors import InputError
@@ -54,16 +55,21 @@ def read_runtimes(table: Table, hints: TableHints | None = None) -> tuple[Scenar
     if layout.is_long and len(results) > 1:
         raise table.error("a table with a row a run takes one column of results", 0)
     if Role.ALGORITHM not in layout.roles and Role.PROBLEM not in layout.roles:
-        raise table.error("one column must name the problems", 0)
+        table, layout = _with_row_names(table), replace(layout, roles=(*layout.roles, Role.PROBLEM))
     runs = _melted(table, layout, hints.solved)
     with naming(table.file):
         scenario = _scenario(table, layout, runs, hints.cutoff)
     keys = layout.columns(Role.PROBLEM)
     if not keys:
-        return scenario, FeatureTable((), {})
+        return scenario, NO_FEATURES
     spelled, codes = distinct_names(_names(table, keys, "problem"))
     rows = [spelled[code] for code in codes.tolist()]
     return scenario, features_in(table, rows, keys[1:] + layout.columns(Role.FEATURE))
+
+
+def _with_row_names(table: Table) -> Table:
+    rows = [[*row, f"row {at}"] for at, row in enumerate(table.rows)]
+    return replace(table, rows=rows)
 
 
 def _names(table: Table, columns: Sequence[int], kind: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 from fca.advisor.performance.scenario import Sense
+from solver.runtime.numbers import plain_text
 
 
 def _set(words: str) -> frozenset[str]:
@@ -92,7 +93,7 @@ def unit_of(heading: str) -> str:
 
 
 def status_key(cell: str) -> str:
-    return "".join(words_of(cell))
+    return "".join(words_of(plain_text(cell)))
 
 
 def means_solved(cell: str) -> bool:

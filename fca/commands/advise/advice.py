@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fca.advisor import recommendation
-from fca.advisor.features import plain_word
+from fca.advisor.features import feature_name
 from fca.advisor.performance.library import BBOB
 from fca.commands.advise.function import (
     estimate_given,
@@ -79,7 +79,7 @@ def _pair(statement: str) -> tuple[str, str]:
     name, equals, value = statement.partition("=")
     if not equals:
         raise InputError(f"state a feature as NAME=VALUE, not {statement!r}")
-    return plain_word(name).replace(" ", "_"), value
+    return feature_name(name), value
 
 
 def _record(entry: recommendation.Ranked) -> dict[str, Any]:

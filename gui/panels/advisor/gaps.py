@@ -35,7 +35,7 @@ class LookalikesPanel(Tab):
         left = column(label(PURPOSE, "muted", wrap=True), (self.pairs, 1))
         footer = row((self.verdict, 1), self.name_button)
         right = column((self.landscapes, 1), (self.sides, 2), footer, JobStrip(self._maker))
-        self.state = EmptyState(holder(row((left, 1), (right, 1), spacing=14)), "Comparing…", "")
+        self.state = EmptyState(holder(row((left, 6), (right, 7), spacing=14)), "Comparing…", "")
         self.setLayout(column(self.state))
         self.pairs.selection_changed.connect(self._show_pair)
 

@@ -58,13 +58,13 @@ class WinnerDiagram(Figure):
         for side in SIDES:
             self.item.hideAxis(side)
         self.item.invertY(True)
-        self._legend = self.item.addLegend(offset=(4, 4))
+        self._legend = self.item.addLegend(offset=(4, 1), colCount=len(SYMBOLS))
 
     def show_lattice(self, lattice: WinnerLattice) -> None:
         self.lattice, self._selected = lattice, None
         self.redraw()
         bottom = lattice.positions[:, 1].max()
-        self.item.setRange(xRange=(0, 1), yRange=(-0.3, bottom + 0.35), padding=0)
+        self.item.setRange(xRange=(0, 1), yRange=(-0.15 * (bottom + 1), bottom + 0.35), padding=0)
 
     def select(self, region: Region | None) -> None:
         self._selected = region

@@ -1,0 +1,250 @@
+"""Guessing what a table's columns are, as far as their names and content tell."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fca.advisor.features import plain_word
+from fca.advisor.performance import vocabulary as words
+from fca.advisor.performance.columns import ResultColumn, guess_limit
+from fca.advisor.performance.layout import Role, TableHints, TableLayout
+from fca.advisor.performance.scenario import Sense
+from solver.runtime.numbers import cross_value
+from solver.runtime.tables import Table
+
+
+def guess_layout(table: Table, hints: TableHints | None = None) -> TableLayout:
+    guess = _Guess(table, hints or TableHints())
+    guess.find_names()
+    guess.find_remarks()
+    unsure = guess.find_one_result() if guess.is_long else guess.find_algorithms()
+    return TableLayout(guess.finish(), guess.sense(), tuple(unsure))
+
+
+class _Guess:
+    def __init__(self, table: Table, hints: TableHints) -> None:
+        self.table, self.hints, self.header = table, hints, table.rows[0]
+        self.content = [ResultColumn(table, at) for at in range(table.width)]
+        self.words = [set(words.words_of(heading)) for heading in self.header]
+        self.roles: dict[int, Role] = {}
+        for name, role in hints.roles.items():
+            if (at := name if isinstance(name, int) else table.find_column(name)) is None:
+                raise table.error(f'has no column "{name}", only {", ".join(self.header)}', 0)
+            self.roles[at] = role
+
+    @property
+    def open(self) -> list[int]:
+        return [at for at in range(self.table.width) if at not in self.roles]
+
+    def having(self, role: Role) -> list[int]:
+        return sorted(at for at, own in self.roles.items() if own == role)
+
+    @property
+    def is_long(self) -> bool:
+        return bool(self.having(Role.ALGORITHM) and self.having(Role.PROBLEM))
+
+    def find_names(self) -> None:
+        named = (Role.ALGORITHM, words.ALGORITHM_HEADINGS), (Role.PROBLEM, words.PROBLEM_HEADINGS)
+        for role, headings in named:
+            found = (self.table.find_column(heading) for heading in headings)
+            at = next((at for at in found if at in self.open), None)
+            if at is not None and not self.having(role):
+                self.roles[at] = role
+        texts = [at for at in self.open if self.content[at].is_text and not self._is_status(at)]
+        if not self.having(Role.PROBLEM) and (at := self._unheaded_problems(texts)) is not None:
+            self.roles[at] = Role.PROBLEM
+        if not self.having(Role.PROBLEM):
+            return
+        if not self.having(Role.ALGORITHM):
+            varying = [at for at in texts if at in self.open and not self._is_by_problem(at)]
+            self.roles |= dict.fromkeys(varying[:1], Role.ALGORITHM)
+        elif (
+            len(self.having(Role.ALGORITHM)) == 1
+            and Role.ALGORITHM not in self.hints.roles.values()
+        ):
+            # Such as a column "model" that describes the problem, in a wide table.
+            (at,) = self.having(Role.ALGORITHM)
+            if len(self.content[at].distinct) > 1 and self._is_by_problem(at):
+                self.roles[at] = Role.FEATURE
+        for at in self.open:
+            # One problem in several sizes is several problems.
+            sized = self.header[at].lower() in ("dimension", "dim", "d", "n", "size")
+            if sized and not self._is_by_problem(at):
+                self.roles[at] = Role.PROBLEM
+
+    def _unheaded_problems(self, texts: list[int]) -> int | None:
+        """The words that differ most, unless they recur where each row is a problem of its own."""
+        at = max(texts, key=lambda at: len(self.content[at].distinct), default=None)
+        repeats = self.having(Role.ALGORITHM) or any(own & words.REPETITION for own in self.words)
+        if at is None or repeats or len(self.content[at].distinct) == len(self.content[at].cells):
+            return at
+        pairs = (
+            set(zip(self.content[at].cells, self.content[x].cells, strict=True)) for x in texts
+        )
+        return at if any(len(each) > 0.9 * len(self.content[at].cells) for each in pairs) else None
+
+    def find_remarks(self) -> None:
+        known = {plain_word(name) for name in self.hints.features}
+        for at in self.open:
+            own, column = self.words[at], self.content[at]
+            if self._is_status(at):
+                self.roles[at] = Role.STATUS
+            elif own & words.LIMIT and not column.is_text and len(column.distinct) == 1:
+                self.roles[at] = Role.LIMIT
+            elif plain_word(self.header[at]) in known:
+                self.roles[at] = Role.FEATURE
+            elif self._is_bookkeeping(own):
+                self.roles[at] = Role.IGNORED
+
+    def _is_bookkeeping(self, own: set[str]) -> bool:
+        """A seed, a date, or what was worked out from the results, such as the best of them."""
+        if "best" in own and not self.is_long:
+            return own.isdisjoint({"first", "fit", "improvement"})
+        return bool(own & words.DERIVED) or own <= words.REPETITION | {"id", "random"}
+
+    def find_one_result(self) -> list[int]:
+        """A runtime, unless all runs took about as long; else a quality."""
+        numeric = [at for at in self.open if not self.content[at].is_text]
+        varying = [at for at in numeric if not self._is_by_problem(at)] or numeric
+
+        def merit(at: int) -> int:
+            sense = words.sense_of(self.header[at])
+            if sense == "runtime" and self.hints.sense in (None, "runtime"):
+                return 1 if self.content[at].is_level else 4 + ("time" in self.header[at].lower())
+            return 3 if sense and sense != "runtime" else 2 * bool(self.words[at] & words.RESULT)
+
+        # Reading it will name the first cell that is no number.
+        varying = varying or [at for at in self.open if words.sense_of(self.header[at])]
+        if self.having(Role.RESULT) or not varying:
+            return []
+        best = max(varying, key=merit)
+        self.roles[best] = Role.RESULT
+        return [best] if len(varying) > 1 and not merit(best) else []
+
+    def find_algorithms(self) -> list[int]:
+        """Each numeric column's name and content vote on whether it holds results."""
+        numeric = [at for at in self.open if not self.content[at].is_text]
+        if self.having(Role.ALGORITHM):
+            self.roles |= dict.fromkeys(numeric, Role.RESULT)
+            return []
+        senses = {at: words.sense_of(self.header[at]) for at in numeric}
+        for sense in filter(None, (self.hints.sense, *words.MEASURES)):
+            alike = [at for at in numeric if senses[at] == sense and not self._names_a_feature(at)]
+            if len(alike) > 1:
+                # Other measures of the same algorithms are not known beforehand either.
+                names = {word for at in alike for word in self.words[at] - words.MEASURES[sense]}
+                others = [
+                    at for at in numeric if self.words[at] & names and len(self.words[at]) > 1
+                ]
+                self.roles |= dict.fromkeys(others, Role.IGNORED) | dict.fromkeys(
+                    alike, Role.RESULT
+                )
+                return []
+        possible = [at for at in numeric if not self._names_a_feature(at)]
+        sure = self.having(Role.RESULT) + self._with_failures(possible)
+        unsure = []
+        if not sure and len(sure := self._alike(possible)) > 2 and not self.hints.features:
+            # Sizes alone do not show where the features end.
+            unsure = [at for at in sure[:1] if self.header[at].islower()]
+        for at in (at for at in possible if at not in unsure):
+            votes = 3 if at in sure else self._likeness(at, sure) + 2 * bool(self.hints.features)
+            if votes > 0:
+                self.roles[at] = Role.RESULT
+            elif votes == 0:
+                unsure.append(at)
+        return unsure
+
+    def finish(self) -> tuple[Role, ...]:
+        for at in self.open:
+            # What is measured in a run is not known beforehand, and so is no feature.
+            measured = self.is_long and self.words[at] & (words.RESULT | {"time", "runtime"})
+            describes = self._is_by_problem(at) and not measured
+            self.roles[at] = Role.FEATURE if describes else Role.IGNORED
+        return tuple(self.roles[at] for at in range(self.table.width))
+
+    def sense(self) -> Sense | None:
+        results = self.having(Role.RESULT)
+        if self.hints.sense or self.hints.cutoff:
+            return self.hints.sense or "runtime"
+        senses = {words.sense_of(self.header[at]) for at in results}
+        if len(senses) == 1 and None not in senses:
+            return senses.pop()
+        if self.is_long and any("obj" in self.header[at].lower() for at in results):
+            return None
+        about = words.sense_of(self.table.title) or words.sense_of(Path(self.table.file or "").stem)
+        marked = [*results, *self.having(Role.STATUS) * (not self.is_long)]
+        timed = any(words.means_timeout(cell) for at in marked for cell in self.content[at].words)
+        limit = self._limit(results)
+        return about or ("runtime" if timed or (limit or 0) > 100 else None)
+
+    def _limit(self, columns: list[int]) -> float | None:
+        return guess_limit(np.concatenate([[], *(self.content[at].values for at in columns)]))
+
+    def _with_failures(self, columns: list[int]) -> list[int]:
+        """Those with words for failures, or with the value that timeouts are logged as."""
+        worded = [at for at in columns if self.content[at].has_failures]
+        # Beside measured runtimes, whole numbers that end at a round one are more likely sizes.
+        timed = [at for at in columns if not self.content[at].is_whole]
+        timed = timed if len(timed) > 1 and self._limit(timed) else columns
+        limits = [limit for at in timed if (limit := self._limit([at])) and limit > 1]
+        limit = self.hints.cutoff or max(limits, key=lambda x: (limits.count(x), x), default=np.nan)
+        sure = worded + [at for at in timed if self.content[at].stops_at(limit)]
+        # A feature may be infinite too.
+        endless = [at for at in columns if np.isinf(self.content[at].values).any()]
+        return sure + [at for at in endless if self._likeness(at, sure) >= 0]
+
+    def _alike(self, columns: list[int]) -> list[int]:
+        """The longest run of neighbours that are of one size, the last if several are as long."""
+        runs: list[list[int]] = []
+        for at in columns:
+            if runs and runs[-1][-1] == at - 1 and self._likeness(at, runs[-1]) > 0:
+                runs[-1].append(at)
+            else:
+                runs.append([at])
+        longest = max(reversed(runs), key=len, default=[])
+        return longest if len(longest) > 1 else []
+
+    def _likeness(self, at: int, results: list[int]) -> int:
+        own, others = self.content[at], [self.content[other] for other in results]
+        if not others:
+            return 0
+        low, high = min(each.bottom for each in others), max(each.top for each in others)
+        capitals = any(map(str.islower, self.header)) and not any(
+            self.header[x].islower() for x in results
+        )
+        return (
+            (1 if low <= own.middle <= high else -1)
+            + (min(results) < at < max(results))
+            - 2 * (own.is_whole and not any(each.is_whole for each in others))
+            - 2 * (own.top <= 1 and all(each.middle > 1 for each in others))
+            + capitals * (-1 if self.header[at].islower() else 1)
+        )
+
+    def _names_a_feature(self, at: int) -> bool:
+        column = self.content[at]
+        if column.has_failures:
+            return False
+        named = self.words[at] & words.FEATURE and "-" not in self.header[at]
+        lettered = self.header[at] in ("d", "k", "m", "N") and column.is_whole
+        return bool(named or lettered or self.header[at].startswith("#") or column.is_flag)
+
+    def _is_status(self, at: int) -> bool:
+        column, own = self.content[at], self.words[at]
+        if column.is_flag or own & {"exit", "exitcode", "returncode"}:
+            return bool(own & (words.STATUS | words.FAILURE_FLAGS))
+        if not column.words or len(column.words) < len(column.distinct) / 2:
+            return False
+        if all(cross_value(cell) is not None for cell in column.words):
+            return bool(own & (words.STATUS | words.FAILURE_FLAGS))
+        telling = any(map(words.means_solved, column.words))
+        return (
+            "status" in own
+            or (telling and any(map(words.means_failure, column.words)))
+            or (telling and bool(own & (words.STATUS | {"result"})))
+        )
+
+    def _is_by_problem(self, at: int) -> bool:
+        if not (keys := [self.content[key].cells for key in self.having(Role.PROBLEM)]):
+            return not self.having(Role.ALGORITHM)
+        stated = {row for row in zip(*keys, self.content[at].cells, strict=True) if row[-1]}
+        return len(stated) == len({row[:-1] for row in stated})
