@@ -148,6 +148,7 @@ class _Guess:
             unsure = [at for at in sure[:1] if self.header[at].islower()]
         for at in (at for at in possible if at not in unsure):
             votes = 3 if at in sure else self._likeness(at, sure) + 2 * bool(self.hints.features)
+            votes -= at not in sure and self._stands_apart(at, sure, possible)
             if votes > 0:
                 self.roles[at] = Role.RESULT
             elif votes == 0:
@@ -192,6 +193,12 @@ class _Guess:
         # A feature may be infinite too.
         endless = [at for at in columns if np.isinf(self.content[at].values).any()]
         return sure + [at for at in endless if self._likeness(at, sure) >= 0]
+
+    def _stands_apart(self, at: int, results: list[int], possible: list[int]) -> bool:
+        """Whether a column that is unlike the results lies between it and them."""
+        nearest = min(results, key=lambda other: abs(other - at), default=at)
+        between = range(min(at, nearest) + 1, max(at, nearest))
+        return any(other not in possible or self._likeness(other, results) < 0 for other in between)
 
     def _alike(self, columns: list[int]) -> list[int]:
         """The longest run of neighbours that are of one size, the last if several are as long."""
