@@ -92,12 +92,13 @@ class Studies:
         chosen = knowledge.select(ticked(knowledge.algorithms, library))
         return Study(library.study, standing, imported, knowledge.algorithms, chosen, own)
 
-    def having(self, features: Collection[str]) -> Study:
-        """The current study, unless it lacks one of these features and only one other has all."""
+    def having(self, features: Collection[str], algorithms: Collection[str] = ()) -> Study:
+        """The current study, unless it lacks one of these and only one other study has them all."""
 
         def has_them(study: Study) -> bool:
             known = (*study.knowledge.features.features, DIMENSION)
-            return {*map(plain_word, features)} <= {plain_word(each.name) for each in known}
+            described = {*map(plain_word, features)} <= {plain_word(each.name) for each in known}
+            return described and {*algorithms} <= {*study.algorithms}
 
         if has_them(current := self.load()):
             return current

@@ -56,6 +56,15 @@ def test_thin_evidence_gives_the_single_best(planted):
         assert "thin" in advice.summary
 
 
+def test_advice_falls_back_where_the_rules_fail_on_held_out_functions():
+    weak = ["SciPy-Nelder-Mead", "SciPy-Powell", "SciPy-DIRECT", "ring-PSO"]
+    knowledge = Knowledge(built_in_table().select(weak))
+    result = evaluate(knowledge)
+    assert result.falls_back and result.gap_closed >= 0
+    for features in BBOB_FEATURES.values.values():
+        assert recommend(knowledge, features, 5).best == result.single_best
+
+
 def test_a_dimension_beyond_the_results_is_pointed_out(planted):
     assert "No comparison covers this dimension" in recommend(planted, {}, 100).summary
 

@@ -46,7 +46,8 @@ class StudyOptions:
         else:
             with Workspace(self.db) as workspace:
                 studies = Studies(workspace)
-                study = studies.load(self.study) if self.study else studies.having(stated)
+                wanted = stated, self.algorithms or ()
+                study = studies.load(self.study) if self.study else studies.having(*wanted)
             if not self.study and study.name != BBOB:
                 click.echo(f"Study: {study.name}", err=True)
             knowledge = with_features(study.knowledge, self.features)
