@@ -150,6 +150,9 @@ class Studies:
         study.knowledge.features.extended(features)
         self.library(study.name).add_features(features)
 
+    def create(self, name: str) -> None:
+        self.use(Library.create(self._workspace, name).study)
+
     def join(self, names: Sequence[str], new: str) -> None:
         """A new study with all that these hold. They stay as they are."""
         studies = [self.load(name) for name in dict.fromkeys(names)]

@@ -280,11 +280,13 @@ def test_data_sets_are_chosen_from_cocos_archive(user, answers, archive):  # noq
         return True
 
     results = visit(user, "results")
-    assert archive.asked == []
-    answers.append(tick_one)
+    answers.extend(["Published", tick_one])
+    user.pick("Study", "New empty")
+    user.settle()
+    assert archive.asked == [] and results.state.empty
     user.pick("Add results", "Download")
     user.settle()
-    assert results.sources.selected.algorithms == ("Tuned",) and len(archive.asked) == 2
+    assert results.grids.algorithms == ("Tuned",) and len(archive.asked) == 2
 
 
 def test_benchmarking_ones_own_optimiser(user, answers, tmp_path):

@@ -183,3 +183,26 @@ def test_studies_are_chosen_renamed_joined_and_deleted(user, answers, blind, tmp
     user.choose(page.bar.chooser, "Old")
     user.settle()
     assert page.model.names == ["BBOB", "Old", "new"] and len(page.model.study.algorithms) == 3
+
+
+ODD_STUDIES = {
+    "one run": "instance,solver,time\np,a,1\n",
+    "nothing solved": "instance,n,solver,time\np,1,a,timeout\np,1,b,timeout\nq,2,a,timeout\n",
+    "all alike": "instance,n,a_time,b_time\n" + "".join(f"p{n},{n},0,0\n" for n in range(9)),
+    "qualities": "instance,kind,n,a_cost,b_cost\n"
+    + "".join(
+        f"p{n},{'xyz'[n % 3]},{n or ''},{n - 4},{'crash' if n == 2 else 1}\n" for n in range(9)
+    ),
+    "calls": "algorithm,function,dimension,target,ERT\na,mine,3,1e-8,inf\nb,mine,3,1e-8,7\n",
+}
+
+
+@pytest.mark.parametrize("study", ODD_STUDIES)
+def test_an_odd_study_gets_an_answer_or_a_reason_on_every_tab(user, answers, tmp_path, study):
+    page = user.visit("advise")
+    answers.append(accept)
+    user.drop(write(tmp_path, {"odd.csv": ODD_STUDIES[study]}) / "odd.csv")
+    user.settle()
+    assert page.model.name == "odd" and page.show_tab("advice").advice.best in "ab"
+    for tab in every_view(user):
+        assert not user.warnings and "…" not in texts(getattr(tab, "state", tab)), texts(tab)

@@ -79,7 +79,7 @@ class SourcesPanel(QWidget):
             self.table.updateGeometries()  # So that it can scroll to a new last row.
             self.table.select((added or study.sources)[-1:])
         download, *measure = self.add_button.menu().actions()[2:]
-        download.setVisible(study.knowledge.on_bbob)
+        download.setVisible(study.knowledge.on_bbob or not study.sources)
         for action in measure:
             action.setVisible(study.name == BBOB)
         self.add_button.setEnabled(study.name != RACES)

@@ -27,9 +27,10 @@ class StudyBar(QWidget):
         )
         self.more_button = menu_button(
             "Study",
-            "Join, rename or delete studies",
+            "Make, join, rename or delete studies",
             {
                 "Import a folder…": importer.ask_for_folder,
+                "New empty study…": self._create,
                 "Join studies…": self._join,
                 "Rename…": self._rename,
                 "Delete…": self._delete,
@@ -48,6 +49,10 @@ class StudyBar(QWidget):
         self.chooser.blockSignals(False)
         for action in self.more_button.menu().actions()[-2:]:
             action.setEnabled(self._model.name not in STANDING_STUDIES)
+
+    def _create(self) -> None:
+        if name := dialogs.ask_text(self, "What shall the study be called?"):
+            self._model.manage(lambda studies: studies.create(name), name)
 
     def _join(self) -> None:
         boxes = {
