@@ -131,7 +131,7 @@ def test_every_tab_works_on_a_scenario(user, tmp_path):
 def test_a_node_of_the_lattice_names_its_winner(user, blind):
     tab = visit(user, "winners")
     diagram, lattice = tab.diagram, tab.diagram.lattice
-    node = max(range(len(lattice.regions)), key=lambda at: lattice.regions[at].wins)
+    node = next(at for at, names in lattice.names.items() if "stops is at most" in names[0])
     scene = diagram.item.vb.mapViewToScene(QPointF(*lattice.positions[node]))
     where = diagram.view.mapFromScene(scene)
     user.qtbot.mouseClick(diagram.view.viewport(), Qt.MouseButton.LeftButton, pos=where)

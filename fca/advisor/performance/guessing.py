@@ -233,7 +233,8 @@ class _Guess:
             return False
         named = self.words[at] & words.FEATURE and "-" not in self.header[at]
         lettered = self.header[at] in ("d", "k", "m", "N") and column.is_whole
-        return bool(named or lettered or self.header[at].startswith("#") or column.is_flag)
+        flag = column.is_flag and not words.sense_of(self.header[at])
+        return bool(named or lettered or flag or self.header[at].startswith("#"))
 
     def _is_status(self, at: int) -> bool:
         column, own = self.content[at], self.words[at]
