@@ -78,6 +78,13 @@ def products(a, b, c):
 
 MODELS = {
     "packing.lp": (LP, "max", ["tent", "stove", "gas"], packing),
+    "indexed.lp": (
+        "Minimize\n x[0,a-b] + [ 4 x[0,a-b] * y[1][2] ] / 2\nSubject To\n"
+        " one[0]: x[0,a-b] + y[1][2] >= 1\nBinaries\n x[0,a-b] y[1][2]\nEnd\n",
+        "min",
+        ["x[0,a-b]", "y[1][2]"],
+        lambda x, y: x + 2 * x * y if x or y else None,
+    ),
     "pick.mps": (MPS, "max", "abc", lambda a, b, c: 5 * a - b + 4 if a != b and c else None),
     "products.opb": (OPB, "min", ["x1", "x2", "x3"], products),
     "decision.opb": (
@@ -163,6 +170,8 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
         ("a.opb", OPB.partition("@")[0], "promises 2 constraints"),
         ("a.opb", "+1 x1 +1.x2 >= 1;", "line 1: expected a number"),
         ("a.opb", f"+{BIG} x1 >= 1;", r"constraint 1: .*2\^53"),
+        ("a.json", "[[1, 2], [3]]", "square matrix"),
+        ("a.npy", b"\x93NUMPY\x01\x00junk", "square matrix"),
         ("a.graph", "3 2\n2 3\n1\n2\n", "only one of its two"),
         ("a_maxcut.csv", "Pupil,Friend\nann,bob\nbob,cy\n", "line 1: could be an edge or"),
         ("a.qubo", "1 2 3 4\n5 6 7\n8 9 1 2\n3 4 5 6\n", "line 1: expected an edge"),
@@ -270,6 +279,9 @@ def test_a_matrix_is_its_quadratic_form(write, tmp_path, matrix):
         assert list(problem.names) == (
             names if at > 2 else ["1", "2", "3", "4"] if at < 2 else list("0123")
         )
+    np.save(tmp_path / "q.npy", matrix)
+    for path in (tmp_path / "q.npy", write("q.json", json.dumps(matrix.tolist()))):
+        assert values_of(read_problem(path)) == quadratic_form(matrix)
     for stored in (matrix, scipy.sparse.coo_array(matrix)):
         scipy.io.mmwrite(tmp_path / "q.mtx", stored)
         assert values_of(read_problem(tmp_path / "q.mtx", "qubo")) == quadratic_form(matrix)

@@ -90,8 +90,9 @@ def weighted(file: InstanceFile) -> bool | None:
         return len(top.columns) > 2 or max(map(len, rows), default=0) > 2
     width = len(rows[-1]) if rows else 0
     edges = [cells for cells in rows if _is_edge(cells, width)]
-    # One bad row leaves a list of edges, whose reader names it.
-    if width not in (2, 3) or len(edges) < max(1, len(rows) - (len(rows) > 3)):
+    # If the name says so, one bad row leaves a list of edges, whose reader names it.
+    spared = len(rows) > 3 and file.suffix in TABLE_SUFFIXES
+    if width not in (2, 3) or len(edges) < max(1, len(rows) - spared):
         return None
     nodes = [node for cells in edges for node in cells[:2]]
     # Two words a line may be prose; in a graph, nodes come again.

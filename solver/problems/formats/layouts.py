@@ -33,4 +33,6 @@ def layouts_of(file: InstanceFile) -> dict[GraphLayout, bool]:
     fitting = {layout: weighted for layout, weighted in found.items() if weighted is not None}
     if len(fitting) > 1 and file.suffix in edge_list.SUFFIXES:
         del fitting[MATRIX]
+    elif len(fitting) > 1 and matrix.has_names_twice(file):
+        del fitting[LIST]
     return fitting

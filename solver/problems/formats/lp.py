@@ -25,6 +25,8 @@ _LP_SECTION = re.compile(
 )
 _MPS_ROWS = re.compile(r"^ROWS[ \t]*\n(?:\*.*\n|\s)*[NLGE][ \t]", re.IGNORECASE | re.MULTILINE)
 _LONG_NUMBER = re.compile(r"(?<![\w.])[0-9]{16,100}(?![\w.])")
+# Gurobi and OR-Tools write names such as x[3,mon], which HiGHS takes for quadratic terms.
+_INDEXED_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?:\[[^\s\[\]*^]*+\][\w.]*+)++")
 _COMMENTS = {".lp": re.compile(r"\\.*"), ".mps": re.compile(r"^\*.*", re.MULTILINE)}
 # Some tools state a maximisation only in a comment, since the first MPS had no way to.
 _MAXIMISE_REMARK = re.compile(r"^\*\s*(SENSE:\s*Maximize|.*\(MAXimum\))", re.I | re.MULTILINE)
@@ -53,13 +55,24 @@ def _read(file: InstanceFile, suffix: str) -> Problem:
             for block in file.blocks():
                 block = _COMMENTS[suffix].sub("" if suffix == ".lp" else "*", block)
                 _check_text(block, line)
-                stream.write(block)
+                is_indexed = suffix == ".lp" and "]" in block
+                stream.write(_INDEXED_NAME.sub(_escaped, block) if is_indexed else block)
                 line += block.count("\n")
         read = partial(_read_with_highs, str(copy))
         problem = read() if file.is_small else killable(read, file.progress)
     if suffix == ".mps" and _MAXIMISE_REMARK.search(file.start) and "OBJSENSE" not in file.start:
         return replace(problem, sense="max")
     return problem
+
+
+def _escaped(name: re.Match[str]) -> str:
+    return re.sub(r"[^\w.,]", lambda sign: f"~u{ord(sign[0]):x}~", name[0])
+
+
+def _restored(text: str) -> str:
+    if "~u" not in text:
+        return text
+    return re.sub(r"~u([0-9a-f]{2,5})~", lambda code: chr(int(code[1], 16)), text)
 
 
 def _check_text(block: str, lines_before: int) -> None:
@@ -90,7 +103,13 @@ def _read_with_highs(path: str) -> Problem:
 
 
 def _as_error(message: str) -> InputError:
-    cause = message.partition("\n")[0].removeprefix("ERROR:").removeprefix("WARNING:").strip()
+    cause = (
+        _restored(message)
+        .partition("\n")[0]
+        .removeprefix("ERROR:")
+        .removeprefix("WARNING:")
+        .strip()
+    )
     if "Parser error" in cause:
         cause = "cannot be read: it is damaged, or has quadratic, indicator or SOS constraints"
     cause = re.sub(r"(:| is| are)? ignored$", " is not supported", cause)
@@ -100,7 +119,7 @@ def _as_error(message: str) -> InputError:
 
 
 def _problem(lp: Any, hessian: Any, maximise: bool) -> Problem:
-    names = list(lp.col_names_)
+    names = list(map(_restored, lp.col_names_))
     lower, upper = np.array(lp.col_lower_), np.array(lp.col_upper_)
     kinds = np.array([int(kind) for kind in lp.integrality_] or [0] * len(names), int)
     lower, upper = np.where(kinds == 1, [np.ceil(lower), np.floor(upper)], [lower, upper])
@@ -151,7 +170,7 @@ def _constraints(
     shifts = np.bincount(owners, coefficients * values[columns] * ~kept, count)
     variables, lower, upper, bound_names = zip(*bounds, strict=True) if bounds else ((),) * 4
     names = [
-        str(number) if name.startswith("HiGHS_R") else name
+        str(number) if name.startswith("HiGHS_R") else _restored(name)
         for number, name in enumerate(lp.row_names_ or ["HiGHS_R"] * count, 1)
     ]
     return Constraints(

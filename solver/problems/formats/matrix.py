@@ -57,6 +57,8 @@ def _blanks(cells: list[str]) -> int:
 
 def weighted(file: InstanceFile) -> bool | None:
     """None unless the first lines are those of a square matrix."""
+    if file.array is not None:
+        return not np.isin(file.array[:OPENING_LINES], (0, 1)).all()
     top = file.once(_top)
     if top is None:
         return None
@@ -70,8 +72,8 @@ def weighted(file: InstanceFile) -> bool | None:
     is_cut_off = len(file.once(CellRows).opening) == OPENING_LINES and width >= count - 1
     is_square = count == width or has_numbers or is_cut_off
     # In a spreadsheet, a few bad rows leave a matrix, whose reader names them.
-    is_damaged = width > 3 and file.once(CellRows).is_table and abs(count - width) < 2
-    if width < 2 or not ((is_square and whole == count) or is_damaged):
+    is_damaged = width > 3 and file.once(CellRows).is_table and 2 * whole >= count
+    if width < 2 or not (is_square and (whole == count or is_damaged)):
         return None
     return any(cell not in ("0", "1") for row in rows for cell in row[1:])
 
@@ -83,6 +85,8 @@ def _is_numbering(cells: Iterable[Any]) -> bool:
 
 def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
     """The names of the rows, and the numbers."""
+    if file.array is not None:
+        return range(len(file.array)), file.array
     top = file.once(_top)
     if top is None:
         raise InputError("expected a square matrix of numbers")
@@ -144,8 +148,15 @@ def read(file: InstanceFile) -> EdgeList:
     return EdgeList(names, np.argwhere(matrix).astype(np.int32), matrix[matrix != 0], "matrix")
 
 
+def has_names_twice(file: InstanceFile) -> bool:
+    top = file.once(_top)
+    return top is not None and top.columns == [cells[0] for cells in top.rows.values()]
+
+
 def has_diagonal(file: InstanceFile) -> bool:
     """Whether the first rows show more than zeros there, as a graph's matrix does not."""
+    if file.array is not None:
+        return bool(file.array.diagonal().any())
     top = file.once(_top)
     rows = list(top.rows.values()) if top else []
     cells = [row[at + top.has_row_names :][:1] for at, row in enumerate(rows) if top]

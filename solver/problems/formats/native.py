@@ -193,6 +193,8 @@ JSON = InstanceFormat(
     name="json",
     description="hBOA Studio's own format",
     suffixes=(".json",),
-    fit=lambda file: Fit.CERTAIN if file.start[0] == "{" or file.suffix == ".json" else Fit.NO,
+    fit=lambda file: (
+        Fit.CERTAIN if file.start[:1] == "{" or (file.start and file.suffix == ".json") else Fit.NO
+    ),
     read=_read,
 )

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from solver.problems.formats.arrays import is_array, square_array
 from solver.problems.formats.text import Text
 from solver.problems.limits import MAX_TEXT_BYTES
 from solver.runtime.errors import InputError
@@ -38,15 +39,20 @@ class InstanceFile:
             with unpacking(path) as stream:
                 start = stream.read(_KEPT_BYTES)
         # A pipe can be read only once.
-        is_kept = len(start) < _KEPT_BYTES or is_workbook(start)
+        is_kept = len(start) < _KEPT_BYTES or is_workbook(start) or is_array(start)
         self._content = read_bytes(path) if is_kept else None
-        if self._content and is_workbook(self._content):
+        # A matrix that is not text; the file then has no lines.
+        self.array = None
+        if self._content and is_array(self._content):
+            self.array, self._content = square_array(self._content), b""
+        elif self._content and is_workbook(self._content):
             sheet = io.StringIO()
             rows = load_table(self._content, path).rows
             csv.writer(sheet, delimiter="\t", lineterminator="\n").writerows(rows)
             self._content = sheet.getvalue().encode()
         self.start = next(filter(None, (block.lstrip() for block in self.blocks())), "")
-        self._refuse_other_content()
+        if self.array is None:
+            self._refuse_other_content()
 
     def _refuse_other_content(self) -> None:
         if not self.start:

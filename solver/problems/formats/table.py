@@ -33,12 +33,14 @@ FORMATS = {
     )
 }
 SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS.values() for suffix in each.suffixes))
+# These say how a file is laid out, but not which problem it holds.
+_NEUTRAL_SUFFIXES = (".txt", ".csv", ".xlsx", ".npy", ".mtx", ".edges", ".edgelist")
 
 
 def title_of(path: AnyPath) -> str:
     """A file's name without its extension; the `.0` of `g05_60.0` is not one."""
     name = plain_name(path)
-    return name.stem if name.suffix.lower() in (*SUFFIXES, ".txt", ".csv") else name.name
+    return name.stem if name.suffix.lower() in (*SUFFIXES, *_NEUTRAL_SUFFIXES) else name.name
 
 
 def formats_named(path: AnyPath) -> list[InstanceFormat]:
