@@ -51,9 +51,9 @@ def _is_table(file: Path) -> bool:
 
 
 def _is_problem(file: Path) -> bool:
-    from solver.problems.formats.table import formats_named
+    from solver.problems.formats.table import has_instance_name
 
-    return bool(formats_named(file)) or _is_table(file) or _suffix(file) == ".py"
+    return has_instance_name(file) or _is_table(file) or _suffix(file) == ".py"
 
 
 def _is_context(file: Path) -> bool:

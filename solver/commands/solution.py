@@ -99,8 +99,8 @@ def _variable(answer: Explanation, difference: Difference | None, at: int) -> di
 
 
 def _constraint(answer: Explanation, row: int) -> dict[str, Any]:
-    slack, rows = answer.slacks[row], answer.rows
-    numbers = {"sum": answer.activities[row], "lower": rows.lower[row], "upper": rows.upper[row]}
+    slack = answer.slacks[row]
+    numbers = dict(zip(("sum", "lower", "upper"), answer.row_figures(row), strict=True))
     return {
         "constraint": answer.row_name(row),
         "state": "broken" if slack < 0 else "tight" if slack == 0 else "slack",

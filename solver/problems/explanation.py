@@ -109,6 +109,13 @@ class Explanation:
         ]
         return " or ".join(literals + ["…"] * (len(entries) > _LITERALS_NAMED))
 
+    def row_figures(self, row: int) -> tuple[float, float, float]:
+        """A row's sum and bounds. A clause's sum is how many of its literals hold."""
+        rows = self.rows
+        if row < len(self._terms.constraints):
+            return self.activities[row], rows.lower[row], rows.upper[row]
+        return self.slacks[row] + 1, 1.0, np.inf
+
     def row_variables(self, row: int) -> np.ndarray:
         """The user's variables that a row reads, those in its products too."""
         own = np.zeros(self.problem.size, np.bool_)

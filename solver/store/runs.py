@@ -72,6 +72,8 @@ class Runs:
                 lock = RunLock(self._database.path, run_id)
                 held.callback(lock.release)
                 lock.acquire()
+            # A large instance's bytes would otherwise be held through the search.
+            del instance
             try:
                 yield run_id
             except BaseException as error:

@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.calling import FileFunction, caller_for
-from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_text
 from solver.search.result import Result
 from solver.search.settings import MAX_SEED, Settings
 from solver.store.database import WorkspaceError
@@ -114,13 +111,6 @@ def _saved(workspace: Workspace, run_id: int, result: Result) -> Recorded:
     except WorkspaceError as error:
         raise Unsaved(error, result) from error
     return Recorded(run_id, result)
-
-
-def save_solution(path: AnyPath, result: Result) -> None:
-    """One line of 0s and 1s, in the instance's variable order."""
-    if not result.valid:
-        raise InputError("the run found no valid solution to save")
-    save_text(path, result.bits + "\n")
 
 
 def replay(

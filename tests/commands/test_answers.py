@@ -1,6 +1,10 @@
 """From a named model to its answer, and from that answer to the next."""
 
+import re
+
 import pytest
+
+from tests.test_docs import ROOT, blocks, commands
 
 MONDAY = "c 1 tent\nc 2 stove\nc 3 gas\nh -2 3 0\n5 1 0\n4 2 0\n1 -3 0\n"
 TUESDAY = "c 1 gas\nc 2 stove\nc 3 map\nh -2 1 0\n2 3 0\n4 2 0\n9 -1 0\n"
@@ -25,7 +29,7 @@ def test_solve_read_change_and_solve_again(cli, tmp_path, workspace):
         "flip_breaks": 1,
         "flip_mends": 0,
     }
-    assert (row["constraint"], row["state"]) == ("not stove or gas", "tight")
+    assert (row["constraint"], row["state"], row["sum"]) == ("not stove or gas", "tight", 1)
 
     assert "set to 1: map" in cli("solve", "tuesday.wcnf", "--start", "best.csv").output
     assert workspace.runs.settings(2).start == "110"
@@ -63,3 +67,13 @@ def test_generate_replaces_nothing_unasked(cli, tmp_path):
     assert [path.read_text() for path in tmp_path.glob("*.json")] == ["mine"]
     cli("generate", "trap", "--count", 2, "--force")
     assert (tmp_path / made["file"]).read_text() != "mine"
+
+
+def test_the_manuals_model_gives_what_the_manual_says(cli, tmp_path):
+    page = ROOT / "docs" / "models.md"
+    (tmp_path / "camp.lp").write_text(blocks(page, "lp")[0])
+    solved, explained, _, compared = (cli(*words).output for words in commands(page))
+    assert "camp.lp: 21," in solved
+    assert re.findall(r"\| ([a-z]+) +\| 1 ", explained) == ["tent", "stove", "gas"]
+    assert re.search(r"weight +\| tight", explained)
+    assert "Nothing differs" in compared

@@ -13,8 +13,10 @@ import scipy.io
 import scipy.sparse
 from dimod.serialization import coo
 
-from solver import InputError, Progress, Workspace, read_problem, save_problem
+from solver import InputError, Progress, Workspace, from_coefficients, read_problem, save_problem
 from solver.problems.formats import source
+from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.table import FORMATS
 from solver.problems.readers import AmbiguousFormat
 from solver.runtime.progress import Cancelled
 from tests.problems.oracles import named_values, solutions, values_of, written_out
@@ -319,3 +321,15 @@ def test_cancelling_stops_a_reader_that_is_stuck_in_a_library(write, monkeypatch
     with pytest.raises(Cancelled):
         read_problem(write("a.mc", "3 1\n1 2 1\n"), progress=progress)
     released.set()
+
+
+def test_a_new_format_is_one_entry(write, monkeypatch):
+    costs = InstanceFormat(
+        name="costs",
+        description="A cost for each bit",
+        suffixes=(".costs",),
+        fit=lambda file: Fit.CERTAIN if file.start.startswith("costs") else Fit.NO,
+        read=lambda file: from_coefficients(file.text.rows().values),
+    )
+    monkeypatch.setitem(FORMATS, costs.name, costs)
+    assert values_of(read_problem(write("a", "costs\n3\n4\n"))) == [0, 4, 3, 7]

@@ -1,4 +1,5 @@
 import math
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -83,3 +84,15 @@ def test_a_damaged_or_vast_workbook_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="not a workbook"):
         read_table(path)
+
+
+def test_an_opendocument_sheet_is_read(tmp_path):
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    rows = [text.format("name") + text.format("mass"), text.format("bolt") + number.format(1.125)]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "parts.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="parts">{body}</table:table>')
+    assert read_table(tmp_path / "parts.ods").rows == [["name", "mass"], ["bolt", "1.125"]]

@@ -12,6 +12,7 @@ import numpy as np
 from solver.problems.exact import EXACT_BELOW
 from solver.problems.formats.cells import CellRows, is_numeric
 from solver.problems.formats.graph import EdgeList
+from solver.problems.formats.rows import GrowingArray
 from solver.problems.formats.source import UNDECODED, InstanceFile
 from solver.problems.formats.text import Line, Text
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
@@ -121,14 +122,14 @@ def _is_numbering(node: str) -> bool:
 
 def _numbered(file: InstanceFile, width: int, first_line: int) -> EdgeList:
     """A large file of nothing but numbers, at numpy's speed."""
-    ends, weights = [], []
+    ends, weights = GrowingArray(np.int64), GrowingArray(np.float64)
     for rows in Text(file.blocks, dimacs=False).blocks(Line(first_line - 1, [])):
         pairs = rows.matrix(width, "an edge")[:, :2]
         if ((pairs < 0) | (pairs >= EXACT_BELOW) | (pairs != np.rint(pairs))).any():
             raise InputError("has nodes that are names")
-        ends.append(pairs.astype(np.min_scalar_type(int(pairs.max(initial=0)))))
-        weights.append(rows.exact(slice(2, None, 3)) if width == 3 else np.ones(len(rows)))
-    return EdgeList(*_renumbered(np.concatenate(ends)), np.concatenate(weights), "listed")
+        ends.extend(pairs)
+        weights.extend(rows.exact(slice(2, None, 3)) if width == 3 else np.ones(len(rows)))
+    return EdgeList(*_renumbered(ends.array()), weights.array(), "listed")
 
 
 def _renumbered(ends: np.ndarray) -> tuple[Sequence[Any], np.ndarray]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from solver.problems.families import merged_edges, summable
-from solver.problems.formats.rows import Rows
+from solver.problems.formats.rows import GrowingArray, Rows
 from solver.runtime.errors import InputError
 
 # What an entry off the diagonal stands for.
@@ -85,7 +85,7 @@ def numbered_edges(
     """Rows `i j w`, or all `i j`. Without a `base`, they count from 1 unless a 0 appears."""
     low, high = (0, size) if base is None else (base, size - 1 + base)
     outside = f"is not a variable from {1 if base is None else base} to {high:,}"
-    ends, weights, width = [np.zeros((0, 2), np.int32)], [np.zeros(0)], 0
+    ends, weights, width = GrowingArray(np.int32), GrowingArray(np.float64), 0
     zero_line, has_last = None, False
     for rows in filter(len, blocks):
         width = width or (2 if rows.widths[0] == 2 else 3)
@@ -96,13 +96,12 @@ def numbered_edges(
         if zero_line is None and not pairs.all():
             zero_line = int(rows.lines[pairs.all(axis=1).argmin()])
         has_last = has_last or pairs.max() == size
-        ends.append(pairs.astype(np.int32))
-        weights.append(rows.exact(slice(2, None, 3)) if width == 3 else np.ones(len(rows)))
+        ends.extend(pairs)
+        weights.extend(rows.exact(slice(2, None, 3)) if width == 3 else np.ones(len(rows)))
     if base is None:
         if zero_line and has_last:
             raise InputError(f"0 {outside}", place=zero_line)
         base = 0 if zero_line else 1
-    edges = np.concatenate(ends)
-    ends.clear()
+    edges = ends.array().reshape(-1, 2)
     edges -= base
-    return EdgeList(range(base, base + size), edges, np.concatenate(weights), listing)
+    return EdgeList(range(base, base + size), edges, weights.array(), listing)

@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.problems.formats.cells import CellRows, is_numeric
 from solver.problems.formats.graph import EdgeList
+from solver.problems.formats.rows import GrowingArray
 from solver.problems.formats.source import OPENING_LINES, InstanceFile
 from solver.problems.formats.text import Line, Text
 from solver.problems.limits import checked_size
@@ -116,14 +117,14 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
     # Splitting a large file into cells costs as much as parsing them.
     is_plain = not (top.has_row_names or file.is_handmade)
     text = Text(file.blocks if is_plain else numbers, dimacs=False)
-    blocks, width = [], 0
+    entries, width = GrowingArray(np.float64), 0
     for rows in filter(len, text.blocks(Line(first - 1, []))):
         width = width or int(rows.widths[0])
         rows.refuse_rows(rows.widths != width, f"expected {width:,} numbers; write 0 for a blank")
-        blocks.append(rows.exact(slice(None)).reshape(-1, width))
-    if not blocks:
+        entries.extend(rows.exact(slice(None)))
+    if not width:
         raise InputError("holds no numbers")
-    matrix, numbering = np.concatenate(blocks), range(1, 1)
+    matrix, numbering = entries.array().reshape(-1, width), range(1, 1)
     if len(matrix) == width + 1 and not row_names and _is_numbering(matrix[0]):
         numbering, matrix = range(int(matrix[0, 0]), 0), matrix[1:]
     if len(matrix) == width - 1 and not row_names and _is_numbering(matrix[:, 0]):

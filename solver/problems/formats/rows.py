@@ -79,3 +79,28 @@ class Rows:
     def matrix(self, width: int, layout: str) -> np.ndarray:
         self.refuse_rows(self.widths != width, f"expected {layout}")
         return self.values.reshape(len(self), width)
+
+
+class GrowingArray:
+    """Blocks of numbers in one buffer. A list of them would stay in the heap once it was joined."""
+
+    def __init__(self, kind: type[np.number]) -> None:
+        self._kind, self._buffer = kind, bytearray()
+        # Blocks of Python numbers that floats would round, by where they begin.
+        self._exact: dict[int, np.ndarray] = {}
+
+    def extend(self, block: np.ndarray) -> None:
+        if block.dtype == object:
+            self._exact[len(self._buffer) // np.dtype(self._kind).itemsize] = block
+        self._buffer += block.astype(self._kind).tobytes()
+
+    def array(self) -> np.ndarray:
+        """All the numbers, flat. It hands over the buffer, and starts afresh."""
+        numbers: np.ndarray = np.frombuffer(self._buffer, self._kind)
+        self._buffer = bytearray()
+        if self._exact:
+            numbers = numbers.astype(object)
+        while self._exact:
+            start, block = self._exact.popitem()
+            numbers[start : start + len(block)] = block
+        return numbers

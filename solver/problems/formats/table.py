@@ -1,9 +1,8 @@
 """The table of instance formats, which commands and dialogs read, and how one is chosen."""
 
 import re
-from pathlib import Path
 
-from solver.problems.formats import clauses, edges, lp, native, nk, ocean, opb
+from solver.problems.formats import clauses, edge_list, edges, lp, native, nk, ocean, opb
 from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
 from solver.problems.formats.source import InstanceFile
 from solver.runtime.errors import InputError
@@ -32,23 +31,28 @@ FORMATS = {
         nk.NK_CUT,
     )
 }
-SUFFIXES = tuple(dict.fromkeys(suffix for each in FORMATS.values() for suffix in each.suffixes))
 # These say how a file is laid out, but not which problem it holds.
-_NEUTRAL_SUFFIXES = (".txt", ".csv", ".xlsx", ".npy", ".mtx", ".edges", ".edgelist")
+_LAYOUT_SUFFIXES = (".npy", ".mtx", *edge_list.SUFFIXES)
+_OWN_SUFFIXES = (suffix for each in FORMATS.values() for suffix in each.suffixes)
+SUFFIXES = tuple(dict.fromkeys([*_OWN_SUFFIXES, *_LAYOUT_SUFFIXES]))
 
 
 def title_of(path: AnyPath) -> str:
     """A file's name without its extension; the `.0` of `g05_60.0` is not one."""
     name = plain_name(path)
-    return name.stem if name.suffix.lower() in (*SUFFIXES, *_NEUTRAL_SUFFIXES) else name.name
+    return name.stem if name.suffix.lower() in (*SUFFIXES, ".txt", ".csv", ".xlsx") else name.name
 
 
 def formats_named(path: AnyPath) -> list[InstanceFormat]:
     """The formats that a file's name suggests: by its suffix, else by a library's naming."""
-    suffix, title = Path(plain_name(path)).suffix.lower(), title_of(path).lower()
+    suffix, title = plain_name(path).suffix.lower(), title_of(path).lower()
     return [each for each in FORMATS.values() if suffix in each.suffixes] or [
         each for each in FORMATS.values() if each.titles and re.fullmatch(each.titles, title)
     ]
+
+
+def has_instance_name(path: AnyPath) -> bool:
+    return plain_name(path).suffix.lower() in SUFFIXES or bool(formats_named(path))
 
 
 def choose_format(file: InstanceFile) -> InstanceFormat:
