@@ -181,7 +181,7 @@ class Clauses:
         return ~np.logical_or.reduceat(solution[self.variables] == self.wanted, self.starts[:-1])
 
 
-class Scale(NamedTuple):
+class Magnitudes(NamedTuple):
     """The magnitudes of an objective, as fitness: `sign * value`, so that more is better."""
 
     # No valid solution is below the floor or above the ceiling.
@@ -298,7 +298,7 @@ class Problem(_Objective):
         return is_whole(soft) and self.tables.is_whole
 
     @cached_property
-    def scale(self) -> Scale:
+    def scale(self) -> Magnitudes:
         soft = self.clauses.weights[~self.clauses.hard]
         low, high, magnitude = self.tables.extremes()
         low += self.constant + soft.clip(max=0).sum()
@@ -307,7 +307,7 @@ class Problem(_Objective):
         # Written as a polynomial, a pair's table has terms of up to nine times its magnitude.
         rounding = 0.0 if 9 * magnitude < EXACT_BELOW and self.is_whole else 1e-13 * magnitude
         floor, ceiling = sorted((float(self.sign * low), float(self.sign * high)))
-        return Scale(floor, ceiling, rounding)
+        return Magnitudes(floor, ceiling, rounding)
 
     def exact_value(self, solution: np.ndarray) -> Fraction:
         """A solution's value without any rounding."""
@@ -368,8 +368,8 @@ class BlackBox(_Objective):
                 raise InputError(f"subset {number} names a variable outside 0 to {self.size - 1}")
 
     @property
-    def scale(self) -> Scale:
-        return Scale(-math.inf, math.inf, 0.0)
+    def scale(self) -> Magnitudes:
+        return Magnitudes(-math.inf, math.inf, 0.0)
 
     def evaluate(self, solution: np.ndarray) -> float:
         if isinstance(self.function, FileFunction):

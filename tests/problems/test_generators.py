@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 
 from solver.problems.examples import RECIPES, example_files
-from solver.problems.formats.native import to_json
+from solver.problems.formats.native_writing import json_pieces
 from solver.problems.generators import GENERATORS, generate
 from solver.problems.readers import read_problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 from tests.problems.oracles import brute_force
+
+
+def to_json(problem):
+    return "".join(json_pieces(problem))
 
 
 @pytest.mark.parametrize(
