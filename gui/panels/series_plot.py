@@ -13,7 +13,7 @@ COSTS = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations"}
 
 class SeriesPlot(Plot):
     def __init__(self, studio: Studio) -> None:
-        self.cost = Dropdown(COSTS, "What was spent until the run had found its best value")
+        self.cost = Dropdown(COSTS, "What a run's cost is counted in")
         self.cost.setProperty("role", "minor")
         self.cost.setMinimumContentsLength(8)
         super().__init__(studio, "Cost per problem", tools=[self.cost])
@@ -43,14 +43,18 @@ class SeriesPlot(Plot):
     def _plot(self) -> None:
         costs = [getattr(step, self.cost.value) for step in self.steps]
         numbers = range(1, len(costs) + 1)
-        series = [Series("", numbers, costs, None, "line")]
-        for name, colour, biased in (("from nothing", 0, False), ("with the bias", 1, True)):
+        totals = [getattr(step.run, self.cost.value) for step in self.steps]
+        series = [
+            Series("until its best", numbers, costs, None, "line"),
+            Series("whole run", numbers, totals, None, "dashed"),
+        ]
+        for name, colour, biased in (("no bias", 0, False), ("biased", 1, True)):
             own = [number for number in numbers if self.steps[number - 1].run.biased == biased]
             if own:
                 series.append(Series(name, own, [costs[at - 1] for at in own], colour, "points"))
         self.set_series(series)
         is_calls = self._is_of_functions and self.cost.value == "evaluations"
         unit = "Calls" if is_calls else self.cost.currentText()
-        self.name_axes("Problem, in the order solved", f"{unit} to its best")
+        self.name_axes("Problem, in the order solved", unit)
         self.name_ticks("bottom", ((number, str(number)) for number in numbers))
-        self.item.setRange(xRange=(0.5, len(costs) + 0.5), yRange=(0, max(costs, default=0) or 1))
+        self.item.setRange(xRange=(0.5, len(costs) + 0.5), yRange=(0, max(totals, default=0) or 1))

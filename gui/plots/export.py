@@ -67,6 +67,7 @@ class SceneExporter(Exporter):
         area = QRectF(self._view.rect())
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             painter.fillRect(area, themes.current.surface)
             self.setExportMode(True, {"antialias": True, "painter": painter})
             try:

@@ -140,6 +140,6 @@ class Figure(QWidget):
         self.view.setBackground(theme.surface)
         for side, name in zip(SIDES, self.axis_names, strict=True):
             axis = self.item.getAxis(side)
-            axis.setPen(theme.border)
+            axis.setPen(theme.muted if self.is_exporting else theme.border, width=self.density)
             axis.setTextPen(theme.muted)
             axis.setLabel(html.escape(name), color=theme.muted)

@@ -102,9 +102,11 @@ class GraphFigure(Figure):
         room = min(self.view.width(), self.view.height()) / np.sqrt(len(self.places) or 1)
         size = float(np.clip(room / 4.5, 2, 10))
         line_count = sum(len(layer.pairs.first) for layer in self.lines)
+        is_sparse = (
+            sum(len(one.pairs.first) for one in self.lines if not one.faint) <= MOST_BOLD_LINES
+        )
         for layer in self.lines:
-            is_bold = len(layer.pairs.first) <= MOST_BOLD_LINES and not layer.faint
-            pen = self._pen(layer.colour, 1.8 if is_bold else 1)
+            pen = self._pen(layer.colour, 1.8 if is_sparse and not layer.faint else 1)
             keys.append(Key(layer.name, pen.color().name(), QPen(pen), None))
             if layer.faint or len(layer.pairs.first) > 8 * len(self.places):
                 colour = pen.color()

@@ -209,7 +209,7 @@ class RecordTable(QTableView):
 
     def _measure(self) -> None:
         """Columns only widen while there are rows, so that a live table does not jitter."""
-        first = self.verticalScrollBar().value()
+        first = max(self.rowAt(0), 0)
         rows, width = self.rows[first : first + ROWS_MEASURED], self.fontMetrics().horizontalAdvance
         for place, column in enumerate(self._model.columns):
             widest = max(map(width, {column.title, *map(column.show, rows)})) + PADDING

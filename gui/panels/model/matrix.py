@@ -151,6 +151,7 @@ class MatrixView(Figure):
             self.name_ticks(side, own)
             self.item.getAxis(side).setStyle(showValues=bool(own))
             self.item.getAxis(side).setPen(themes.current.surface)
+            self.item.getAxis(side).setTextPen(themes.current.muted)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         point, size = self.item.vb.mapSceneToView(position), len(self.order)

@@ -21,6 +21,7 @@ from gui.widgets.text import ElidedLabel
 from gui.workers import Channel
 from solver.problems.problem import BlackBox
 from solver.problems.walsh import Terms
+from solver.search.algorithms import ALGORITHMS
 
 if TYPE_CHECKING:
     from solver.experience.split_statistics import SplitStatistics
@@ -200,7 +201,9 @@ class ModelPanel(QWidget):
         if forgotten:
             self.state.explain("Models not kept", "Only the latest runs keep theirs in memory.")
         elif run and run.result:
-            why = "It ended before it needed one. hBOA alone builds one from its first generation."
+            why = "It ended before it needed one."
+            if not ALGORITHMS["hboa"].can_take(run.problem):
+                why = "hBOA, which builds the models, does not work on linear constraints."
             if is_function:
                 why = "No structure was found in the function within these calls."
             if not run.algorithm.shows_model:

@@ -1,12 +1,14 @@
 """The Solve page: instances on the left; beside them their runs, solutions and models."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 
 from gui.page import LEFT, Page
 from gui.panels.experiments.quick_test import QuickTest
+from gui.panels.instances.function_form import open_function
 from gui.panels.instances.listing import InstanceList
 from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.panels.solve.instance_view import InstanceView
@@ -24,6 +26,10 @@ from solver.store.biases import BiasRow
 from solver.store.run_filter import RunRow
 
 DOCK_WIDTH = 250
+SERIES_HINT = (
+    "Each week's function is solved with what the weeks before have taught. "
+    "For a series of your own, tick “Learn from each run”."
+)
 # With hill climbing, a trap is solved before there is anything to see.
 WORTH_WATCHING = Settings(algorithm="hboa", hill_climbing=False)
 
@@ -70,7 +76,7 @@ class SolvePage(Page):
         elif thing == "inspect":
             self._fetcher.start(_read_trap, self._inspect)
         elif thing == "series":
-            self._fetcher.start(self._plan_series, self.run.start_series)
+            self._fetcher.start(self._free_series_name, self._run_series)
         elif thing == "function":
             self.instances.choose_function()
 
@@ -81,16 +87,18 @@ class SolvePage(Page):
         self.run.tabs.setCurrentWidget(self.run.model)
         self.run.model.play_when_done()
 
-    def _plan_series(self, _progress: object) -> list[QueuedRun]:
-        """Into a bias of its own, so that it starts from nothing every time."""
+    def _free_series_name(self, _progress: object) -> str:
+        """A bias of its own lets the example start from nothing every time."""
         taken = {bias.name for bias in self.studio.workspace().biases.find()}
-        request = RunRequest(
-            settings=Settings(seed=random_seed()),
-            bias=free_name("example series", taken),
-            learn=True,
-            resume="none",
-        )
-        return [QueuedRun(one.problem(), request) for one in example_series()]
+        return free_name("example series", taken)
+
+    def _run_series(self, name: str) -> None:
+        weeks = list(map(open_function, example_series()))
+        self.library.add(weeks)
+        settings = Settings(seed=random_seed())
+        request = RunRequest(settings=settings, bias=name, learn=True, resume="none")
+        self.run.start_series([QueuedRun(week.problem, request) for week in weeks])
+        self.studio.notify(SERIES_HINT, ("Show the bias", partial(self.studio.open, "experience")))
 
     def _show_instance(self) -> None:
         self.instance.show_first(self.library.problems())

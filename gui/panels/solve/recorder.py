@@ -97,13 +97,22 @@ class Recorder:
             self._next_terms = GROWTH_BETWEEN_TERMS * self._seen
         if model is None or self.latest is None:
             return None
-        self._newest = Snapshot(self.latest, model)
+        if not (self._newest and _is_same_network(self._newest.model, model)):
+            self._newest = Snapshot(self.latest, model)
         return self._newest
 
     def _keep_model(self) -> None:
-        if snapshot := self._take_model():
+        snapshot = self._take_model()
+        if snapshot and not (self._snapshots and snapshot is self._snapshots[-1]):
             self._snapshots.append(snapshot)
             self._nodes += snapshot.weight
         if len(self._snapshots) > MOST_MODELS or self._nodes > MOST_NODES:
             self._snapshots, self._model_step = self._snapshots[::2], 2 * self._model_step
             self._nodes = sum(kept.weight for kept in self._snapshots)
+
+
+def _is_same_network(one: Model | Terms, other: Model | Terms) -> bool:
+    """A network lasts for several steps, while other methods take their turns."""
+    if isinstance(one, Model) and isinstance(other, Model):
+        return np.array_equal(one.ones, other.ones) and np.array_equal(one.tests, other.tests)
+    return False
