@@ -186,7 +186,9 @@ class RecordTable(QTableView):
             selection.select(self._model.index(first, 0), self._model.index(last, last_column))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if spans and not self._refilling:
-            self.scrollTo(self._model.index(spans[0][0], 0))
+            first_row = self._model.index(spans[0][0], 0)
+            if not self.viewport().rect().intersects(self.visualRect(first_row)):
+                self.scrollTo(first_row, QTableView.ScrollHint.PositionAtCenter)
 
     def reveal(self, item: Any) -> None:
         """Scroll to a row, without selecting it."""

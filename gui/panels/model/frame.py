@@ -58,7 +58,7 @@ class Frame:
             return (
                 f"After {counted(point.evaluations, 'call')}: {counted(len(model), 'term')}, {fit}"
             )
-        if self.place is None:
+        if self.place is None and len(self.snapshots) > 1:
             return f"Whole run: links that recur in {counted(len(self.snapshots), 'model')}"
         splits = counted(len(model.splits()[0]), "split")
         return f"Generation {point.generation:,}, population {point.population:,}, {splits}"

@@ -26,9 +26,10 @@ class NetworkView(GraphFigure):
             self.show_graph(None)
             return
         true, spurious, missed = frame.link_names
+        is_cluttered = size <= MOST_DOTTED and len(network.spurious.first) > size / 2
         lines = [
             Lines(missed, network.missed, "muted", faint=True),
-            Lines(spurious, network.spurious, "bad"),
+            Lines(spurious, network.spurious, "bad", faint=is_cluttered),
             Lines(true, network.true, "accent"),
         ]
         dots = [Dots("", np.arange(size), "muted")] if size <= MOST_DOTTED else []

@@ -63,6 +63,7 @@ class ModelPanel(QWidget):
         content = holder(column((parts, 1), player, spacing=2))
         self.state = EmptyState(content, *NO_RUN, self.replay_button)
         self.setLayout(column(self.state))
+        self.setContentsMargins(0, 4, 0, 0)
         self.slider.valueChanged.connect(self._draw)
         self.slider.sliderPressed.connect(partial(self._set_playing, False))
         self._player.timeout.connect(self._advance)
@@ -170,7 +171,7 @@ class ModelPanel(QWidget):
         for views, run in ((self.left, runs[0]), (self.right, runs[-1])):
             views.show_frame(frames[run], run.title if len(runs) > 1 else "")
         self.groups.show_frame(frames[runs[0]])
-        self.caption.setText("  |  ".join(frame.caption for frame in frames.values()))
+        self.caption.setText(frames[runs[0]].caption if len(runs) == 1 else "")
 
     def _match_tabs(self, index: int) -> None:
         if len(self._frames) > 1:

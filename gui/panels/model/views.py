@@ -25,15 +25,16 @@ class ModelViews(QWidget):
         self.distances, self.tree, self.terms = DistanceView(studio), TreeView(), TermList()
         self._views = (self.network, self.matrix, self.distances, self.tree, self.terms)
         self._drawn: dict[QWidget, Frame] = {}
-        # Says whose model this is, when two runs are side by side.
-        self.heading = ElidedLabel(role="muted")
+        # These say whose model this is, when two runs are side by side.
+        self.heading = ElidedLabel(role="heading")
+        self.caption = ElidedLabel(role="muted")
         self.tabs = QTabWidget()
         self.tabs.tabBar().setProperty("role", "minor")
         for view, title in zip(self._views, TITLES, strict=True):
             self.tabs.addTab(view, title)
         for picker in (self.network, self.matrix, self.tree):
             picker.picked.connect(self._pick)
-        self.setLayout(column(self.heading, (self.tabs, 1), spacing=0))
+        self.setLayout(column(self.heading, (self.tabs, 1), self.caption, spacing=0))
         self.tabs.currentChanged.connect(self._draw)
         choice.changed.connect(self._draw)
 
@@ -50,6 +51,8 @@ class ModelViews(QWidget):
         self.tabs.blockSignals(False)
         self.heading.setText(heading)
         self.heading.setVisible(bool(heading))
+        self.caption.setText(frame.caption)
+        self.caption.setVisible(bool(heading))
         self._draw()
 
     def _draw(self) -> None:

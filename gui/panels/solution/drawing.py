@@ -33,7 +33,7 @@ class SolutionGraph(GraphFigure):
         if shown.is_changed.any():
             changed = np.flatnonzero(shown.is_changed)
             dots.append(Dots(f"changed ({len(changed):,})", changed, "bad", is_halo=True))
-        meanings = MEANINGS.get(problem.family, ("0", "1"))
+        meanings = MEANINGS.get(problem.family, ("set to 0", "set to 1"))
         for value, colour in enumerate(("dim", "accent")):
             own = np.flatnonzero(values == value)
             dots.append(Dots(f"{meanings[value]} ({len(own):,})", own, colour))

@@ -127,7 +127,8 @@ class SolutionPanel(QWidget):
             self.tabs.setCurrentWidget(
                 self.constraints if has_rows and not is_graph else self.graph
             )
-        self.tabs.setVisible(any(map(self.tabs.isTabVisible, range(self.tabs.count()))))
+        self.tabs.setVisible(has_rows or shown.picture.places is not None)
+        self.tabs.tabBar().setVisible(has_rows and shown.picture.places is not None)
         self.state.set_empty(False)
         self._mark()
 
