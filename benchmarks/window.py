@@ -126,12 +126,15 @@ def pauses(probe: Probe) -> dict[str, float]:
         "NK with 2,000 variables": {"kind": "nk", "size": 2000, "k": 5},
     }.items():
         run = QueuedRun(
-            probe.open(page, **parameters), RunRequest(settings=Settings(time_limit=RUN_SECONDS))
+            probe.open(page, **parameters),
+            RunRequest(settings=Settings(algorithm="hboa", time_limit=RUN_SECONDS)),
         )
         found[name] = probe.run(page, [run])
     problem = probe.open(page, kind="spinglass", side=20)
     runs = [
-        QueuedRun(problem, RunRequest(settings=Settings(seed=seed, generations=20)))
+        QueuedRun(
+            problem, RunRequest(settings=Settings(algorithm="hboa", seed=seed, generations=20))
+        )
         for seed in range(QUEUED_RUNS)
     ]
     found[f"a queue of {QUEUED_RUNS} short runs"] = probe.run(page, runs)
@@ -149,8 +152,8 @@ def watching(probe: Probe) -> dict[str, float]:
     page = probe.solve_page()
     probe.settle()
     problem = probe.open(page, kind="spinglass", side=20)
-    generations = solve(problem, Settings(time_limit=RUN_SECONDS)).generations
-    settings = Settings(time_limit=None, generations=generations)
+    generations = solve(problem, Settings(algorithm="hboa", time_limit=RUN_SECONDS)).generations
+    settings = Settings(algorithm="hboa", time_limit=None, generations=generations)
     workspace = probe.window.studio.workspace()
 
     def cost(act: Callable[[], object]) -> tuple[float, float]:

@@ -38,9 +38,12 @@ def page(user, tmp_path):
 
 @pytest.fixture
 def endless(user, tmp_path):
-    """With no optimum to reach, a run goes on until it is stopped."""
+    """With no optimum to reach and no proof, a run goes on until it is stopped."""
     write_instances(tmp_path / "open", "spinglass", 1, known=False, side=6)
-    return open_instances(user, tmp_path / "open")
+    page = open_instances(user, tmp_path / "open")
+    user.choose(page.run.setup.algorithm, "Annealing")
+    user.settle()
+    return page
 
 
 def start(user, page):

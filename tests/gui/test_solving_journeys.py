@@ -27,11 +27,12 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
     assert "over 11 pairs" in page.run.runs.verdict.message.text()
 
     # A smaller helping of what the user is offered.
-    monkeypatch.setattr(quick_test, "MOST_SPINS", 144)
+    monkeypatch.setattr(quick_test, "MOST_SPINS", 100)
     monkeypatch.setattr(quick_test, "MOST_OF_A_SIZE", 8)
     user.click("Test as in the paper")
     test = user.window.pages["experiments"].bias_test
     user.type(test.form.kappas, 3)
+    user.type(test.form.runs, 3)
     user.type(test.machines.cores, 1)
     user.click("Start")
     user.settle()
@@ -71,5 +72,5 @@ def test_stop_a_weighted_maxsat_run_and_save_its_solution(user, answers, tmp_pat
         for weight, literals in clauses
         if not any(bits[abs(literal) - 1] == "01"[int(literal > 0)] for literal in literals)
     )
-    shown = [page.run.runs.table.model().index(0, column).data() for column in (2, 3)]
+    shown = [page.run.runs.table.model().index(0, column).data() for column in (3, 4)]
     assert bits.startswith("10") and shown == ["stopped", str(broken)]

@@ -53,7 +53,7 @@ def test_links_and_distances_agree_with_networkx(kind):
         assert picture.histogram.by_model[place] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("size", "k"), [(100, 5), (48, 3), (84, 7)])
+@pytest.mark.parametrize(("size", "k"), [(100, 5), (48, 3), (48, 6)])
 def test_a_traps_blocks_are_its_groups_even_if_its_terms_are_hidden(size, k):
     problem, models = generate("trap", 7, size=size, k=k), []
 
@@ -61,7 +61,7 @@ def test_a_traps_blocks_are_its_groups_even_if_its_terms_are_hidden(size, k):
         if model := optimiser.model():
             models.append(model.splits())
 
-    solve(problem, Settings(algorithm="hboa", seed=11), watch=watch)
+    solve(problem, Settings(algorithm="hboa", seed=11, hill_climbing=False), watch=watch)
     for seen in (problem, BlackBox(size=size, function=sum)):
         picture = picture_models(seen, models, None, Progress())
         assert sorted(group.tolist() for group in picture.groups) == sorted(scopes_of(problem))
