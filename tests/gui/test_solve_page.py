@@ -1,5 +1,6 @@
 import gc
 import weakref
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from PySide6.QtCore import QObject, QThread
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import with_names
+from gui.panels.methods import finder_name, with_names
 from gui.panels.solve import advice as advising
 from gui.panels.solve import queue, recorder
 from solver.operations.solving import AlgorithmChoice
@@ -16,6 +17,7 @@ from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.search.result import Point
+from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.runs import Runs
 from solver.store.workspace import Workspace
@@ -62,6 +64,47 @@ def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, w
     assert page.run.runs.plot.series[0].y[-1] == pytest.approx(runs[-1].result.best)
     with Workspace(workspace_path) as workspace:
         assert [row.status for row in workspace.runs.find()] == ["finished"] * 3
+
+
+def test_only_algorithms_that_take_the_instance_are_listed_and_the_choice_is_kept(user):
+    page = user.visit("solve")
+    algorithm, table = page.run.setup.algorithm, page.instances.table
+    user.click_row(table, 1)
+    assert algorithm.currentIndex() == 0 and algorithm.value == Settings().algorithm
+    user.choose(algorithm, "hBOA")
+    user.click_row(table, 0)
+    assert len(page.library.problems()[0].constraints) and algorithm.findText("hBOA") < 0
+    user.click_row(table, 1)
+    assert algorithm.value == "hboa"
+
+
+def test_the_plot_names_the_method_behind_each_improvement(user, page):
+    user.click_row(page.instances.table, 0)
+    (run,) = solve(user, page)
+    marks = [one for one in page.run.runs.plot.series if one.name.startswith("by ")]
+    trace = run.result.trace
+    firsts = trace[np.unique(trace["best"], return_index=True)[1]]
+    assert {(one.name, value) for one in marks for value in one.y} == {
+        (f"by {finder_name(point['method'])}", point["best"]) for point in firsts
+    }
+
+
+@pytest.mark.parametrize(
+    ("stated", "algorithm", "words"),
+    [
+        (0, "Annealing", "matches stated optimum"),
+        (0, "Exact", "proved optimal"),
+        (-1, "Exact", "beats stated optimum"),
+        (1, "Exact", "stated optimum is wrong"),
+    ],
+)
+def test_a_proof_is_told_from_the_files_word(user, tmp_path, stated, algorithm, words):
+    problem = generate("nk", size=30, k=3)
+    save_problem(replace(problem, optimum=problem.optimum + stated), tmp_path / "one.json")
+    page = open_instances(user, tmp_path / "one.json")
+    user.choose(page.run.setup.algorithm, algorithm)
+    solve(user, page)
+    assert words in page.run.runs.table.model().index(0, 3).data()
 
 
 def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):

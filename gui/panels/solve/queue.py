@@ -30,6 +30,8 @@ class RunQueue(QObject):
     changed = Signal()
     # The queue has started, paused, resumed or come to an end.
     state_changed = Signal()
+    # An algorithm has been compiled, so another can be.
+    prepared = Signal()
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
@@ -115,6 +117,7 @@ class RunQueue(QObject):
     def _prepared(self, _outcome: None) -> None:
         self._ready.add(self._preparing)
         self._advance()
+        self.prepared.emit()
 
     def _not_prepared(self, error: BaseException) -> None:
         self._studio.show_error(error)

@@ -74,6 +74,7 @@ class RunPanel(QWidget):
         self.solution.start_requested.connect(self._solve_from)
         self.model.replay_requested.connect(self.replay)
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
+        self.queue.prepared.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)
         self._follow_selection()
         self._pacer.flush()

@@ -70,7 +70,6 @@ class Setup(QWidget):
         self._lay_out(controls)
         ticks = {"series": self.series, "all_cores": self.all_cores, "compare": self.compare}
         remember_fields(studio.settings, "solve", ticks)
-        self.algorithm.select(recall(studio.settings, REMEMBERED, ""))
         self.algorithm.activated.connect(self._remember)
         self.series.toggled.connect(self._follow_series)
         for signal in (
@@ -100,6 +99,8 @@ class Setup(QWidget):
             return
         self._problems, self._advice = problems, {}
         self.algorithm.set_options(self._algorithms())
+        # The user's choice outlasts a selection that it could not take.
+        self.algorithm.select(recall(self._studio.settings, REMEMBERED, ""))
         self.advisor.cancel()
         self.bias.set_problems(problems)
         self.start.offer_for(self._has_function())
