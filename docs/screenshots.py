@@ -111,7 +111,7 @@ def advise(window: MainWindow) -> None:
     page = window.show_page("advise")
     page.model.show_study("routes")
     settle()
-    page.show_tab("advice").describe({"stops": 400, "tightness": 0.2})
+    page.show_tab("advice").describe({"stops": 400, "tightness": 0.9})
 
 
 SCENES: dict[str, Callable[[MainWindow], None]] = {

@@ -15,7 +15,7 @@ MOST_STEPS = 1000
 MOST_CURVES = 7
 
 
-class Curve(NamedTuple):
+class AlgorithmCurve(NamedTuple):
     algorithm: str
     x: np.ndarray
     y: np.ndarray
@@ -25,7 +25,7 @@ class Curves(NamedTuple):
     x: str
     y: str
     logarithmic: tuple[bool, bool]
-    curves: list[Curve]
+    curves: list[AlgorithmCurve]
 
 
 def ecdfs(knowledge: AnyKnowledge) -> Curves:
@@ -79,7 +79,9 @@ def scaling(knowledge: AnyKnowledge, feature: int) -> Curves:
     bins = [ends.searchsorted(values) == at for at in range(len(ends))]
     x = np.array([_median(values[rows]) for rows in bins])
     curves = [
-        Curve(name, x, np.array([_median(costs[rows & cases.was_run[:, at], at]) for rows in bins]))
+        AlgorithmCurve(
+            name, x, np.array([_median(costs[rows & cases.was_run[:, at], at]) for rows in bins])
+        )
         for name, at in zip(names, map(cases.algorithms.index, names), strict=True)
     ]
     logarithmic = bool(x[0] > 0 and x[-1] >= 10 * x[0]), not cases.outcomes.is_gap
@@ -94,7 +96,7 @@ def _shown(cases: Cases) -> list[str]:
     return [cases.algorithms[at] for at in sorted(shortlist(cases, MOST_CURVES))]
 
 
-def _steps(names: list[str], samples: list[np.ndarray], positive: bool) -> list[Curve]:
+def _steps(names: list[str], samples: list[np.ndarray], positive: bool) -> list[AlgorithmCurve]:
     """In a sample, infinity is a failure and NaN was not run. All curves end together."""
     finite = np.concatenate([each[np.isfinite(each)] for each in samples])
     floor = finite[finite > 0].min(initial=1) if positive else 0
@@ -104,7 +106,7 @@ def _steps(names: list[str], samples: list[np.ndarray], positive: bool) -> list[
         y = np.arange(len(x) + 1) / (int((~np.isnan(sample)).sum()) or 1)
         kept = np.unique(np.linspace(0, len(x), MOST_STEPS).round().astype(int))
         x = np.append(np.append(x[:1] if len(x) else floor, x)[kept], finite.max(initial=floor))
-        curves.append(Curve(name, x, np.append(y[kept], y[-1])))
+        curves.append(AlgorithmCurve(name, x, np.append(y[kept], y[-1])))
     return curves
 
 

@@ -152,10 +152,10 @@ class FeatureTable:
         }
         return FeatureTable(tuple(kept.values()), values)
 
-    def without(self, name: str) -> "FeatureTable":
-        return self.only(
-            [each.name for each in self.features if plain_word(each.name) != plain_word(name)]
-        )
+    def without(self, *names: str) -> "FeatureTable":
+        unwanted = set(map(plain_word, names))
+        kept = [each.name for each in self.features if plain_word(each.name) not in unwanted]
+        return self if len(kept) == len(self.features) else self.only(kept)
 
     def of_problems(self, problems: Collection[str]) -> "FeatureTable":
         """Their values, and the features that any of them has."""

@@ -1,7 +1,7 @@
 """The context of (problem, algorithm) pairs, its canonical basis and its confident rules."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,16 +37,6 @@ BASIS_WORK = 2_000_000_000
 Columns = dict[str, np.ndarray]
 
 
-@dataclass(frozen=True)
-class PairRules:
-    """`basis_support` is 0, unless the basis is too large: then it is the least support kept."""
-
-    context: Context
-    basis: Rules
-    basis_support: int
-    confident: list[Rule]
-
-
 def pair_context(
     knowledge: AnyKnowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
 ) -> Context:
@@ -66,19 +56,6 @@ def paper_features() -> FeatureTable:
     """Where the paper starts to discover features: its four functions, and multimodality."""
     table = BBOB_FEATURES.only(["multimodality"])
     return replace(table, values={str(f): table.values[str(f)] for f in PAPER_FUNCTIONS})
-
-
-def pair_rules(
-    knowledge: AnyKnowledge,
-    dimensions: Collection[int] | None = None,
-    min_support: int = 5,
-    min_confidence: float = 0.8,
-    progress: Progress | None = None,
-) -> PairRules:
-    knowledge = knowledge.select(dimensions=dimensions)
-    context = pair_context(knowledge)
-    confident = confident_rules(knowledge, min_support, min_confidence, progress)
-    return PairRules(context, *pair_basis(context, progress), confident)
 
 
 def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rules, int]:

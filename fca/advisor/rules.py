@@ -7,8 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from fca.advisor.cases import Cases
-from fca.advisor.cases import Condition as Condition
+from fca.advisor.cases import Cases, Condition
 from fca.advisor.features import in_words
 from fca.advisor.thresholds import conditions, meets
 

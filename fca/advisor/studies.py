@@ -131,7 +131,7 @@ class Studies:
         """
         for candidate in [name] if name else dict.fromkeys([self.current, *self.names()]):
             study = self.load(candidate)
-            features = parse_features(table, study.problems)
+            features = parse_features(table, study.problems).without(*study.algorithms)
             if name or not study.problems.isdisjoint(features.values):
                 break
         else:
@@ -250,12 +250,8 @@ def with_features(knowledge: AnyKnowledge, path: AnyPath | None) -> AnyKnowledge
     """With a table's features, in place of BBOB's. A column of results is never a feature."""
     if path is None:
         return knowledge
-    features = read_features(path, knowledge.problems)
+    features = read_features(path, knowledge.problems).without(*knowledge.algorithms)
     _check_overlap(features, knowledge, path)
-    results = {plain_word(name) for name in knowledge.algorithms}
-    features = features.only(
-        [f.name for f in features.features if plain_word(f.name) not in results]
-    )
     base = NO_FEATURES if knowledge.on_bbob else knowledge.features
     return replace(knowledge, features=base.joined(features))
 

@@ -20,7 +20,7 @@ LEAST_SHARE = 0.02
 REUSE = 0.8
 
 
-class Cut(NamedTuple):
+class Threshold(NamedTuple):
     """Parts values up to `below` from those from `above`. For a category, both are that one."""
 
     feature: int
@@ -28,7 +28,7 @@ class Cut(NamedTuple):
     above: float
 
 
-def sides(cases: Cases, cut: Cut) -> list[Condition]:
+def sides(cases: Cases, cut: Threshold) -> list[Condition]:
     if not cases.features[cut.feature].ordered:
         return [(cut.feature, cut.below, cut.above)]
     return [(cut.feature, -np.inf, cut.below), (cut.feature, cut.above, np.inf)]
@@ -40,7 +40,7 @@ def meets(positions: np.ndarray, condition: Condition) -> np.ndarray:
 
 
 @functools.lru_cache(8)
-def decisive_cuts(cases: Cases) -> list[Cut]:
+def decisive_cuts(cases: Cases) -> list[Threshold]:
     """The most telling first."""
     regrets = cases.regrets[:, shortlist(cases)]
     # Among algorithms that are far behind, it matters little which is furthest.
@@ -56,15 +56,15 @@ def conditions(cases: Cases) -> list[Condition]:
     for at in coarse if len(coarse) <= FEW_FEATURES else ():
         scale = cases.scales[at].tolist()
         ends = pairwise(scale) if cases.features[at].ordered else zip(scale, scale, strict=True)
-        cuts += [Cut(at, *pair) for pair in ends]
+        cuts += [Threshold(at, *pair) for pair in ends]
     return sorted({side for cut in cuts for side in sides(cases, cut)})
 
 
-def cuts_explaining(cases: Cases, targets: np.ndarray, most: int = MOST_CUTS) -> list[Cut]:
+def cuts_explaining(cases: Cases, targets: np.ndarray, most: int = MOST_CUTS) -> list[Threshold]:
     """The splits of a regression tree on `targets` (cases, any), grown best first."""
-    cuts: list[Cut] = []
+    cuts: list[Threshold] = []
     least = LEAST_SHARE * targets.var(axis=0).sum() * len(targets)
-    queue: list[tuple[float, int, Cut, np.ndarray]] = []
+    queue: list[tuple[float, int, Threshold, np.ndarray]] = []
     turns = count()
 
     def propose(rows: np.ndarray) -> None:
@@ -91,8 +91,8 @@ def cuts_explaining(cases: Cases, targets: np.ndarray, most: int = MOST_CUTS) ->
 
 
 def _best_cut(
-    cases: Cases, rows: np.ndarray, targets: np.ndarray, known: list[Cut]
-) -> tuple[float, Cut | None]:
+    cases: Cases, rows: np.ndarray, targets: np.ndarray, known: list[Threshold]
+) -> tuple[float, Threshold | None]:
     centred, positions = targets - targets.mean(axis=0), cases.positions[rows]
     fewest = max(1, len(cases.positions) // 25)
 
@@ -101,14 +101,16 @@ def _best_cut(
         explained = (sums**2).sum(axis=-1) * len(rows) / np.maximum(sizes * rest, 1)
         return np.where(np.minimum(sizes, rest) >= fewest, explained, 0)
 
-    def gain_of(cut: Cut) -> float:
+    def gain_of(cut: Threshold) -> float:
         inside = meets(positions, sides(cases, cut)[0])
         return float(gains(centred[inside].sum(axis=0), inside.sum()))
 
-    offers: list[tuple[float, Cut]] = []
+    offers: list[tuple[float, Threshold]] = []
     for at, values in enumerate(positions.T if len(rows) > 1 else ()):
         if not cases.features[at].ordered:
-            offers += [(gain_of(cut := Cut(at, x, x)), cut) for x in cases.scales[at].tolist()]
+            offers += [
+                (gain_of(cut := Threshold(at, x, x)), cut) for x in cases.scales[at].tolist()
+            ]
             continue
         order = np.argsort(values, kind="stable")
         ordered = values[order]
@@ -121,12 +123,12 @@ def _best_cut(
     return (gain_of(best), best) if best and gain > 1e-12 else (0, None)
 
 
-def _between(cases: Cases, feature: int, low: float, high: float) -> Cut:
+def _between(cases: Cases, feature: int, low: float, high: float) -> Threshold:
     """At the roundest number between two values, or at neighbours on a coarse scale."""
     scale = cases.scales[feature]
     if len(scale) > FEW_VALUES and not cases.features[feature].levels:
         for digits in range(1, 7):
             rounded = float(f"{low / 2 + high / 2:.{digits}g}")
             if low < rounded < high and rounded not in scale:
-                return Cut(feature, rounded, rounded)
-    return Cut(feature, float(low), float(scale[scale.searchsorted(low, "right")]))
+                return Threshold(feature, rounded, rounded)
+    return Threshold(feature, float(low), float(scale[scale.searchsorted(low, "right")]))

@@ -6,7 +6,14 @@ from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.discovery import Discovery, SessionChanged, resume_discovery
 from fca.advisor.features import YES_NO, Feature, FeatureTable
 from fca.advisor.knowledge import load_knowledge
-from fca.advisor.pairs import pair_rules, paper_context, paper_features, rule_text
+from fca.advisor.pairs import (
+    confident_rules,
+    pair_basis,
+    pair_context,
+    paper_context,
+    paper_features,
+    rule_text,
+)
 from fca.advisor.performance.library import Library
 from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
@@ -36,16 +43,18 @@ def test_the_printed_implications_hold_and_follow_from_the_basis(published):
 
 
 def test_confident_rules_agree_with_counting_the_pairs(planted):
-    found = pair_rules(planted, min_support=4, min_confidence=0.8)
-    for rule in found.confident:
-        covered = len(found.context.extent(rule.premise))
-        assert rule.support == len(found.context.extent(rule.premise + rule.conclusion)) >= 4
+    context, confident = pair_context(planted), confident_rules(planted, 4, 0.8)
+    for rule in confident:
+        covered = len(context.extent(rule.premise))
+        assert rule.support == len(context.extent(rule.premise + rule.conclusion)) >= 4
         assert rule.confidence == rule.support / covered >= 0.8
     assert (
         "If the algorithm is local and it has “bumpy”, then the algorithm does not solve"
-        " it." in map(rule_text, found.confident)
+        " it." in map(rule_text, confident)
     )
-    assert found.basis.entails(Rule(("the algorithm is Climber",), ("the algorithm is local",)))
+    assert pair_basis(context)[0].entails(
+        Rule(("the algorithm is Climber",), ("the algorithm is local",))
+    )
 
 
 def test_the_rastrigin_and_weierstrass_question(workspace):

@@ -100,6 +100,12 @@ def test_adding_keeps_what_was_there(cli, routes, files):
     assert "holds numbers" in cli("advise", "features", "--add", files[1], status=2).stderr
 
 
+def test_results_never_become_features(cli, files, tmp_path):
+    wide = save(tmp_path / "wide.csv", wide_rows(FEATURES, RUNS))
+    cli("advise", "import", files[0], "--features", wide)
+    assert len(cli("advise", "features", "--add", wide, "--json").records) == 3
+
+
 def test_features_of_ones_own_functions_leave_the_built_in_ones(cli, tmp_path, workspace):
     for name, level in (("mine1", "high"), ("mine2", "none")):
         rows = [("function", "multimodality"), (name, level)]

@@ -141,6 +141,11 @@ def test_another_measure_of_the_algorithms_is_no_feature(tmp_path):
     assert (study.algorithms, study.features.values["2"]) == (("a", "b"), {"n": 6})
 
 
+def test_features_may_be_named_like_measures(tmp_path):
+    rows = [("instance", "service_time", "travel_time", *WIDE[0][3:]), *WIDE[1:]]
+    assert losses(read_study(save(tmp_path / "table.csv", rows))) == PAR10
+
+
 def test_a_fixed_budget_makes_the_quality_the_result(tmp_path):
     rows = "".join(f"p{n},{a},60.0{n},{n + (a == 'b') + 1}\n" for n in range(5) for a in "ab")
     assert read(tmp_path, f"instance,algorithm,time,cost\n{rows}").scenario.sense == "min"

@@ -19,7 +19,7 @@ from fca.advisor.performance.library import Library
 from fca.advisor.performance.sheet import read_table
 from gui import dialogs
 from gui.panels.advisor.page import TABS
-from gui.panels.advisor.tick_list import TickList
+from gui.panels.advisor.tick_list import SearchableTicks
 from solver.store.workspace import Workspace
 from tests.performance.archive_server import archive  # noqa: F401
 from tests.performance.writers import DAT, INFO, RUNS, below, coco_files, tarred, write
@@ -274,7 +274,7 @@ def test_two_windows_do_not_overwrite_each_others_answers(user, open_window, sma
 
 def test_data_sets_are_chosen_from_cocos_archive(user, answers, archive):  # noqa: F811
     def tick_one(form):
-        ticks = form.findChild(TickList)
+        ticks = form.findChild(SearchableTicks)
         ticks.search.setText("tuned")
         ticks.tick_only(ticks.names(found=True))
         return True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.advisor.cases import Cases
+from fca.advisor.cases import Cases, Condition
 from fca.advisor.discrete.records import (
     RACED,
     Record,
@@ -18,7 +18,7 @@ from fca.advisor.discrete.records import (
 )
 from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
-from fca.advisor.rules import Condition, Premise
+from fca.advisor.rules import Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
 from solver.experience.bias import Bias
 from solver.operations.solving import AlgorithmChoice

@@ -14,7 +14,7 @@ import numpy as np
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.scenario import Scenario, Sense
-from fca.advisor.performance.sources import Source
+from fca.advisor.performance.sources import FileSet
 from fca.advisor.performance.table import MAX_CELLS
 from solver.runtime.errors import InputError
 
@@ -54,7 +54,7 @@ class _Arff:
 
 
 def parse_scenario(
-    source: Source, runs_file: str, notes: list[Note]
+    source: FileSet, runs_file: str, notes: list[Note]
 ) -> tuple[Scenario, FeatureTable]:
     def arff(name: str) -> _Arff | None:
         found = source.beside(runs_file, name)

@@ -21,7 +21,7 @@ from fca.advisor.performance.indexes import (
 from fca.advisor.performance.logs import Log, read_endings, read_logs
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.runs import LoggedRun
-from fca.advisor.performance.sources import Source
+from fca.advisor.performance.sources import FileSet
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -29,7 +29,7 @@ from solver.runtime.progress import Progress
 FINAL_TARGET = 1e-8
 
 
-def find_indexes(source: Source) -> list[str]:
+def find_indexes(source: FileSet) -> list[str]:
     described = [
         name
         for name in source.named(".json")
@@ -52,7 +52,7 @@ def find_indexes(source: Source) -> list[str]:
 
 
 def read_runs(
-    source: Source, indexes: Sequence[str], notes: list[Note], progress: Progress
+    source: FileSet, indexes: Sequence[str], notes: list[Note], progress: Progress
 ) -> list[LoggedRun]:
     """The runs that the indexes list. What is wrong with any of them is added to `notes`."""
     listed: dict[str, Listing] = {}
@@ -85,7 +85,7 @@ def read_runs(
     return runs
 
 
-def _listings(source: Source, index: str, notes: list[Note]) -> list[Listing]:
+def _listings(source: FileSet, index: str, notes: list[Note]) -> list[Listing]:
     try:
         if index.lower().endswith(".dat"):
             return [listing_by_name(index, _algorithm_beside(source, index), source.label(index))]
@@ -97,7 +97,7 @@ def _listings(source: Source, index: str, notes: list[Note]) -> list[Listing]:
         return []
 
 
-def _algorithm_beside(source: Source, data: str) -> str:
+def _algorithm_beside(source: FileSet, data: str) -> str:
     """As the experiment's other indexes name it, or else the name of its folder."""
     folder = posixpath.dirname(posixpath.dirname(data))
     for index in source.named(".json"):
@@ -109,7 +109,7 @@ def _algorithm_beside(source: Source, data: str) -> str:
 
 @dataclass
 class _DataFile:
-    source: Source
+    source: FileSet
     name: str
     listing: Listing
     notes: list[Note]

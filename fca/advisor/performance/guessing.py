@@ -127,19 +127,14 @@ class _Guess:
         if self.having(Role.ALGORITHM):
             self.roles |= dict.fromkeys(numeric, Role.RESULT)
             return []
-        senses = {at: words.sense_of(self.header[at]) for at in numeric}
-        for sense in filter(None, (self.hints.sense, *words.MEASURES)):
-            alike = [at for at in numeric if senses[at] == sense and not self._names_a_feature(at)]
-            if len(alike) > 1:
-                # Other measures of the same algorithms are not known beforehand either.
-                names = {word for at in alike for word in self.words[at] - words.MEASURES[sense]}
-                others = [
-                    at for at in numeric if self.words[at] & names and len(self.words[at]) > 1
-                ]
-                self.roles |= dict.fromkeys(others, Role.IGNORED) | dict.fromkeys(
-                    alike, Role.RESULT
-                )
-                return []
+        if alike := self._headed_by_a_measure(numeric):
+            # Other measures of the same algorithms are not known beforehand either.
+            names = (
+                set().union(*(self.words[at] for at in alike)).difference(*words.MEASURES.values())
+            )
+            others = [at for at in numeric if self.words[at] & names and len(self.words[at]) > 1]
+            self.roles |= dict.fromkeys(others, Role.IGNORED) | dict.fromkeys(alike, Role.RESULT)
+            return []
         possible = [at for at in numeric if not self._names_a_feature(at)]
         sure = self.having(Role.RESULT) + self._with_failures(possible)
         unsure = []
@@ -155,10 +150,25 @@ class _Guess:
                 unsure.append(at)
         return unsure
 
+    def _headed_by_a_measure(self, numeric: list[int]) -> list[int]:
+        """Such as time_tabu and time_alns, but not service_time beside columns of algorithms."""
+        possible = [at for at in numeric if not self._names_a_feature(at)]
+        senses = {at: words.sense_of(self.header[at]) for at in possible}
+        bare = [at for at in possible if not senses[at] and not self.words[at] & words.RESULT]
+        for sense in filter(None, (self.hints.sense, *words.MEASURES)):
+            alike = [at for at in possible if senses[at] == sense]
+            rivals = self._with_failures(bare) if len(alike) > 1 else []
+            if all(self.header[at].islower() for at in alike):
+                rivals += [at for at in bare if not self.header[at].islower()][1:]
+            if len(alike) > 1 and (not rivals or self._with_failures(alike)):
+                return alike
+        return []
+
     def finish(self) -> tuple[Role, ...]:
         for at in self.open:
             # What is measured in a run is not known beforehand, and so is no feature.
-            measured = self.is_long and self.words[at] & (words.RESULT | {"time", "runtime"})
+            own = self.words[at]
+            measured = self.is_long and (own & words.RESULT or own <= words.MEASURES["runtime"])
             describes = self._is_by_problem(at) and not measured
             self.roles[at] = Role.FEATURE if describes else Role.IGNORED
         return tuple(self.roles[at] for at in range(self.table.width))

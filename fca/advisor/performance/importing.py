@@ -21,7 +21,7 @@ from fca.advisor.performance.sheet import (
     parse_sheet,
     without_repeated_header,
 )
-from fca.advisor.performance.sources import ARCHIVES, Source, open_archive, open_folder
+from fca.advisor.performance.sources import ARCHIVES, FileSet, open_archive, open_folder
 from fca.advisor.performance.table import PerformanceTable, function_label
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_bytes
@@ -154,7 +154,7 @@ class _Reader:
         else:
             self._read_tables(read_bytes(path), path)
 
-    def _read_source(self, source: Source) -> None:
+    def _read_source(self, source: FileSet) -> None:
         indexes, scenarios = find_indexes(source), source.named(RUNS_FILE)
         tables, archives = source.named(*TABLE_SUFFIXES), source.named(*ARCHIVES)
         self.imported.files += map(source.label, source.files)
@@ -172,10 +172,10 @@ class _Reader:
             cause = "holds no COCO or IOHprofiler index, ASlib scenario or table of results"
             raise InputError(cause, source.location)
 
-    def _read_inner(self, source: Source, name: str) -> None:
+    def _read_inner(self, source: FileSet, name: str) -> None:
         self._read_source(source.open_inner(name, self.progress))
 
-    def _read_scenario(self, source: Source, name: str) -> None:
+    def _read_scenario(self, source: FileSet, name: str) -> None:
         scenario, features = parse_scenario(source, name, self.results.notes)
         self.results.scenarios.append(scenario)
         self.results.features = self.results.features.joined(features)
@@ -194,7 +194,7 @@ class _Reader:
         except (NotResults, AmbiguousSheet) as error:
             self.results.notes.append(Note.of(error))
 
-    def _read_experiments(self, source: Source, indexes: Sequence[str]) -> None:
+    def _read_experiments(self, source: FileSet, indexes: Sequence[str]) -> None:
         notes: list[Note] = []
         runs = read_runs(source, indexes, notes, self.progress)
         if not runs:

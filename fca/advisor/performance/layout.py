@@ -55,8 +55,9 @@ class TableLayout:
 
     def holds_results(self, table: Table) -> bool:
         results = len(self.columns(Role.RESULT)) + len(self.unsure) * (not self.is_long)
-        about = words.words_of(f"{Path(table.file or '').stem} {table.title}")
-        described = not (self.is_long or self.sense) and words.DESCRIPTIONS.intersection(about)
+        about = f"{Path(table.file or '').stem} {table.title}"
+        measured = self.is_long or self.sense == "runtime" or words.sense_of(about)
+        described = not measured and words.DESCRIPTIONS.intersection(words.words_of(about))
         return len(table.rows) > 1 and results >= (1 if self.is_long else 2) and not described
 
     def question(self, table: Table) -> str:

@@ -153,7 +153,9 @@ class Imported:
         features = parse_features(table, problems)
         described = [part for part in self.parts if not part.problems.isdisjoint(features.values)]
         for part in described:
-            part.features = part.features.joined(features.of_problems(part.problems))
+            # A column of results is never a feature.
+            own = features.without(*part.algorithms).of_problems(part.problems)
+            part.features = part.features.joined(own)
         return bool(described)
 
     def by_study(self) -> list[tuple[str | None, "Imported"]]:

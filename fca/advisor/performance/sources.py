@@ -73,7 +73,7 @@ class Allowance:
 
 
 @dataclass
-class Source:
+class FileSet:
     """The files that may hold results, by their path with slashes below `location`."""
 
     location: str
@@ -96,13 +96,13 @@ class Source:
     def text(self, name: str) -> str:
         return decode(self.files[name](), self.label(name))
 
-    def open_inner(self, name: str, progress: Progress) -> "Source":
+    def open_inner(self, name: str, progress: Progress) -> "FileSet":
         if self.allowance is None:
             return open_archive(Path(self.location, name), progress)
         if self.depth >= MAX_NESTING:
             cause = f"archives are nested deeper than the limit of {MAX_NESTING}"
             raise InputError(cause, self.label(name))
-        inner = Source(self.label(name), {}, self.allowance, self.depth + 1)
+        inner = FileSet(self.label(name), {}, self.allowance, self.depth + 1)
         return _unpacked(io.BytesIO(self.files[name]()), inner, progress)
 
     @cached_property
@@ -110,11 +110,11 @@ class Source:
         return {name.lower(): name for name in self.files}
 
 
-def open_folder(folder: Path, progress: Progress) -> Source:
+def open_folder(folder: Path, progress: Progress) -> FileSet:
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot be read: {error.strerror}", error.filename)
 
-    source = Source(str(folder), {})
+    source = FileSet(str(folder), {})
     seen = 0
     for parent, _, names in os.walk(folder, onerror=refuse):
         progress.check()
@@ -128,16 +128,16 @@ def open_folder(folder: Path, progress: Progress) -> Source:
     return source
 
 
-def open_archive(path: Path, progress: Progress) -> Source:
+def open_archive(path: Path, progress: Progress) -> FileSet:
     try:
         with path.open("rb") as stream:
             allowance = Allowance(path.stat().st_size)
-            return _unpacked(stream, Source(str(path), {}, allowance, 1), progress)
+            return _unpacked(stream, FileSet(str(path), {}, allowance, 1), progress)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error
 
 
-def _unpacked(stream: IO[bytes], source: Source, progress: Progress) -> Source:
+def _unpacked(stream: IO[bytes], source: FileSet, progress: Progress) -> FileSet:
     start = stream.read(512)
     stream.seek(0)
     if not start:

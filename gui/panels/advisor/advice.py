@@ -10,7 +10,7 @@ from fca.advisor.recommendation import Advice, Ranked, features_to_ask, recommen
 from fca.advisor.rules import SelectionRule
 from fca.advisor.studies import Study
 from gui.panels.advisor.feature_fields import FeatureFields
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.widgets.controls import Dropdown, button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
@@ -25,7 +25,7 @@ NOT_COMPARED = "It is listed last because it was seldom or never compared on cas
 
 
 class AdviceTab(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self.advice: Advice | None = None
         self._asker = self.studio.worker(self)

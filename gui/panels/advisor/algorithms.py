@@ -7,19 +7,21 @@ from PySide6.QtWidgets import QWidget
 from fca.advisor.algorithms import KINDS
 from fca.advisor.studies import Study
 from gui import dialogs
-from gui.panels.advisor.model import Model
-from gui.panels.advisor.tick_list import TickList
+from gui.panels.advisor.model import StudyModel
+from gui.panels.advisor.tick_list import SearchableTicks
 from gui.widgets.controls import button, check_box, text_field
 from gui.widgets.layout import column, holder, row
 from gui.widgets.text import ElidedLabel, label
 
 
 class AlgorithmsPanel(QWidget):
-    def __init__(self, model: Model, of_selected_source: Callable[[], Collection[str]]) -> None:
+    def __init__(
+        self, model: StudyModel, of_selected_source: Callable[[], Collection[str]]
+    ) -> None:
         super().__init__()
         self._model = model
         self.heading = label("Algorithms", "heading")
-        self.ticks = TickList("Advice chooses among the ticked algorithms")
+        self.ticks = SearchableTicks("Advice chooses among the ticked algorithms")
         action = self.ticks.tick_button.menu().addAction("Only those of the selected source")
         action.triggered.connect(lambda: self.ticks.tick_only(of_selected_source()))
         self.kinds = ElidedLabel(role="muted")

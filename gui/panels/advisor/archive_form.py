@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from fca.advisor.performance.coco_archive import CocoArchive, DataSet
 from gui import dialogs
-from gui.panels.advisor.tick_list import TickList
+from gui.panels.advisor.tick_list import SearchableTicks
 from gui.widgets.layout import column, holder
 from gui.widgets.text import counted, label
 
@@ -17,7 +17,7 @@ def ask_for_data_sets(
         return "downloaded" if archive.is_cached(each) else stated
 
     named = {f"{each.year}  {each.name}  ({size(each)})".strip(): each for each in listed}
-    ticks = TickList("Each is one algorithm's published results", [*named])
+    ticks = SearchableTicks("Each is one algorithm's published results", [*named])
     ticks.setMinimumSize(520, 340)
     total = label(role="muted", wrap=True)
 

@@ -12,7 +12,7 @@ from fca.advisor.knowledge import AnyKnowledge
 from fca.advisor.lookalikes import Lookalikes
 from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
-from gui.panels.advisor.tick_list import TickList
+from gui.panels.advisor.tick_list import SearchableTicks
 from gui.widgets.controls import button, explained, text_field
 from gui.widgets.layout import STRETCH, Part, column, holder, row
 from gui.widgets.text import label
@@ -35,7 +35,7 @@ class DifferenceForm(QWidget):
         order = dict.fromkeys([*pair[:2], *knowledge.problems])
         self._problems = {knowledge.title(problem): problem for problem in order}
         self.name = text_field("Name of the feature", "What the two differ in")
-        self.ticks = TickList(
+        self.ticks = SearchableTicks(
             "Tick it if it has the feature", [*self._problems], [*self._problems][:1]
         )
         self.values = explained(QPlainTextEdit(), COLUMN)

@@ -15,7 +15,7 @@ from fca.exploration.answers import Question
 from gui import dialogs
 from gui.panels.advisor.gaps import LookalikesPanel, OwnFeaturesPanel
 from gui.panels.advisor.landscapes import Landscapes
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.panels.exploration.wizard import Wizard
 from gui.widgets.controls import menu_button
 from gui.widgets.empty import EmptyState
@@ -31,7 +31,7 @@ PURPOSE = (
 
 
 class DiscoveryTab(QWidget):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__()
         self.lookalikes, self.own = LookalikesPanel(model), OwnFeaturesPanel(model)
         self.questions = QuestionsPanel(model, self.own)
@@ -43,7 +43,7 @@ class DiscoveryTab(QWidget):
 
 
 class QuestionsPanel(Tab):
-    def __init__(self, model: Model, own: OwnFeaturesPanel) -> None:
+    def __init__(self, model: StudyModel, own: OwnFeaturesPanel) -> None:
         super().__init__(model)
         self.discovery: Discovery | None = None
         self._own, self._found = own, NO_FEATURES

@@ -9,7 +9,7 @@ from fca.advisor.evaluation import MOST_HELD_OUT_SINGLY, CrossValidation, Evalua
 from fca.advisor.knowledge import AnyKnowledge, Knowledge
 from fca.advisor.performance.table import function_label
 from fca.advisor.studies import Study
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.plots.plot import Plot, Series
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
@@ -26,7 +26,7 @@ METHOD = (
 
 
 class EvaluationTab(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self.evaluation: Evaluation | None = None
         self.gap, self.interval, self.single = (label(role="figure") for _ in range(3))

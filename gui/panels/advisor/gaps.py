@@ -10,7 +10,7 @@ from fca.advisor.studies import Study
 from gui import dialogs
 from gui.panels.advisor.difference_form import ask_for_difference
 from gui.panels.advisor.landscapes import Landscapes
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
@@ -22,7 +22,7 @@ PURPOSE = "These look alike, yet different algorithms win. Advice loses most on 
 
 
 class LookalikesPanel(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self._maker = self.studio.worker(self)
         self.pairs = RecordTable([], key=lambda pair: pair[:2], single=True)
@@ -84,7 +84,7 @@ def _short_cost(cost: tuple[float, str]) -> str:
 
 
 class OwnFeaturesPanel(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         # The features of the session under way, which only the wizard may take back.
         self.in_session: set[str] = set()

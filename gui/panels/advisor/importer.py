@@ -15,7 +15,7 @@ from fca.advisor.performance.results import Imported
 from fca.advisor.studies import Studies
 from gui import dialogs
 from gui.panels.advisor.archive_form import ask_for_data_sets
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.panels.advisor.table_form import ask_how_to_read
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column
@@ -40,7 +40,7 @@ class Importer(QWidget):
     # What was imported, once it is in the study that the model shows.
     imported = Signal(object)
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__()
         self._model, self._studio = model, model.studio
         self._worker = self._studio.worker(self)

@@ -14,7 +14,7 @@ from fca.advisor.optimisers.results import Minimisation, Stage, seed_for, stored
 from fca.advisor.optimisers.run import minimise
 from gui import dialogs
 from gui.panels.advisor.function_form import TABLES, FunctionForm
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.widgets.controls import button, menu_button, number_in
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
@@ -34,7 +34,7 @@ INVITATION = (
 
 
 class MinimiseTab(QWidget):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__()
         self._model, self._studio = model, model.studio
         self.worker, self._loader = self._studio.worker(self), self._studio.worker(self)

@@ -35,7 +35,7 @@ def _load(db: Path | None, name: str | None) -> tuple[list[str], Study]:
         return names, studies.load(next(n for n in (name, studies.current, BBOB) if n in names))
 
 
-class Model(QObject):
+class StudyModel(QObject):
     changed = Signal()
     save_failed = Signal(object)
     # What tabs ask of the page: (a method of its importer, a study), a table of features, and
@@ -156,7 +156,7 @@ class Tab(QWidget):
 
     state: EmptyState
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__()
         self.model = model
         self.studio = model.studio

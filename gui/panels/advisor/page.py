@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 from fca.advisor.performance.results import Imported
 from gui.page import Page
 from gui.panels.advisor.importer import Importer
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.panels.advisor.study_bar import StudyBar
 from gui.studio import Studio
 from gui.widgets.layout import column, holder
@@ -31,7 +31,7 @@ TABS = {
 class AdvisorPage(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.model = Model(studio, self)
+        self.model = StudyModel(studio, self)
         self.tabs = QTabWidget(documentMode=True)
         self._built: dict[str, Any] = {}
         self._places = {key: column() for key in TABS}

@@ -18,7 +18,7 @@ from fca.advisor.studies import Study
 from gui import dialogs
 from gui.panels.advisor.algorithms import AlgorithmsPanel
 from gui.panels.advisor.layers import Grids, grids_of
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.panels.advisor.performance_map import PerformanceMap
 from gui.panels.advisor.scoring import ask_for_scoring
 from gui.panels.advisor.sources import SourcesPanel
@@ -35,7 +35,7 @@ MAP, TABLE, ECDF, SCALING = "Heat map", "Table", "Distribution (ECDF)", "Scaling
 
 
 class ResultsTab(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self.grids: Grids | None = None
         self._saver = self.studio.worker(self)

@@ -11,7 +11,7 @@ from fca.diagram.options import View
 from fca.implications.rules import Rule
 from fca.lattice.lattice import support_for
 from gui import dialogs
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.widgets.controls import Dropdown, button, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
@@ -36,7 +36,7 @@ class Derived:
 
 
 class RulesTab(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self.found: Derived | None = None
         self._opener = self.studio.worker(self)

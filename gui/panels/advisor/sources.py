@@ -10,7 +10,7 @@ from fca.advisor.performance.results import Imported, Results
 from fca.advisor.studies import Study
 from gui.panels.advisor.importer import Importer, list_notes
 from gui.panels.advisor.measuring import ask_for_benchmark
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.widgets.controls import button, menu_button
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, row
@@ -19,7 +19,7 @@ from gui.widgets.text import ElidedLabel, label
 
 
 class SourcesPanel(QWidget):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__()
         self._model, self._studio = model, model.studio
         self._measurer = self._studio.worker(self)

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QWidget
 from fca.advisor.performance.library import STANDING_STUDIES
 from gui import dialogs
 from gui.panels.advisor.importer import Importer
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.widgets.controls import Dropdown, button, check_box, menu_button, text_field
 from gui.widgets.layout import column, holder, row
 from gui.widgets.text import label
 
 
 class StudyBar(QWidget):
-    def __init__(self, model: Model, importer: Importer) -> None:
+    def __init__(self, model: StudyModel, importer: Importer) -> None:
         super().__init__()
         self._model = model
         self.chooser = Dropdown(

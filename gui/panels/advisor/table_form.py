@@ -14,7 +14,7 @@ from fca.advisor.performance.preview import Preview
 from fca.advisor.performance.results import Results
 from fca.advisor.performance.scenario import SENSES
 from gui.panels.advisor.asking import ask_until_valid, show_fault
-from gui.panels.advisor.model import Model
+from gui.panels.advisor.model import StudyModel
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, explained, number_in, text_field
 from gui.widgets.layout import column, form, row
@@ -136,7 +136,7 @@ class TableForm(QWidget):
 
 
 def ask_how_to_read(
-    parent: QWidget, model: Model, preview: Preview, study: str | None
+    parent: QWidget, model: StudyModel, preview: Preview, study: str | None
 ) -> tuple[TableHints, str] | None:
     """With the study to keep it in, which is `study` unless the user says otherwise."""
     path = Path(preview.table.file or "")

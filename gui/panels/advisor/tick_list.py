@@ -11,7 +11,7 @@ from gui.widgets.layout import column, row
 CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
-class TickList(QWidget):
+class SearchableTicks(QWidget):
     ticks_changed = Signal()
 
     def __init__(

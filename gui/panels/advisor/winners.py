@@ -17,7 +17,7 @@ from fca.diagram.diagram import draw
 from fca.diagram.document import Document
 from fca.diagram.options import Style, View
 from fca.lattice.lattice import support_for
-from gui.panels.advisor.model import Model, Tab
+from gui.panels.advisor.model import StudyModel, Tab
 from gui.plots.figure import SIDES, Figure
 from gui.plots.plot import SYMBOLS
 from gui.studio import Studio
@@ -128,7 +128,7 @@ class WinnerDiagram(Figure):
 
 
 class LatticeTab(Tab):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self._opener = self.studio.worker(self)
         self.thresholds = whole_number(THRESHOLDS, 1, 4, "How many of the most decisive to cut at")
