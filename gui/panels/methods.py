@@ -60,7 +60,7 @@ def method_colours(names: Iterable[str]) -> dict[str, int]:
 def outcome_words(run: Result | RunRow) -> str:
     """How a finished run went."""
     if run.best is None:
-        return "not valid"
+        return "infeasible" if run.ending == "infeasible" else "not valid"
     if run.claim:
         return _CLAIMS[run.claim]
     return "on target" if run.reached else _ENDINGS.get(str(run.ending), str(run.ending))

@@ -68,6 +68,8 @@ def _call_fields(result: Result) -> dict[str, Any]:
 
 def result_words(result: Result) -> str:
     target = result.settings.target
+    if result.ending == "infeasible":
+        return f"infeasible: {result.cause}; proved after {result.cpu_seconds:.3g} s"
     if not result.valid:
         found = (
             f"no valid solution; the best breaks {result.violations:,} hard clauses or constraints"

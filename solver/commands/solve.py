@@ -33,7 +33,7 @@ from solver.commands.options import (
     reading_options,
 )
 from solver.commands.results import form_option, result_fields, result_words, solution_words
-from solver.operations.solution_files import SOLUTION_FORMS, read_start, save_solution
+from solver.operations.solution_files import SOLUTION_FORMS, can_save, read_start, save_solution
 from solver.operations.solving import (
     AlgorithmChoice,
     Chooser,
@@ -204,7 +204,8 @@ class _Batch:
                 self._print(facts | {"run": None}, error.result, whole=True)
                 raise
             self._print(facts | {"run": run_id}, result)
-            if self.outputs and result.valid and (not best or merit(problem, result) > best):
+            is_saved = self.outputs and can_save(self.outputs[path], result, self.form)
+            if is_saved and (not best or merit(problem, result) > best):
                 best = merit(problem, result)
                 save_solution(self.outputs[path], problem, result, self.form)
             if progress.cancelled:

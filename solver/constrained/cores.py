@@ -36,8 +36,8 @@ class _Habit:
         return self._rest < 0
 
     def note(self, has_paid: bool) -> None:
-        self._failures = 0 if has_paid else self._failures + 1
-        self._rest = self._failures // 2
+        self._failures = self._failures // 2 if has_paid else self._failures + 1
+        self._rest = 0 if has_paid else self._failures // 2
 
 
 class _CoreSearch:
@@ -161,7 +161,7 @@ class _CoreSearch:
             sat.minisat.append_formula(totalizer.cnf.clauses)
             yield 100 * _LITERAL_NANOSECONDS * len(core)
             literal = self._allow(totalizer, 1, weight)
-            if self.exhausting.is_due():
+            if len(core) > 2 and self.exhausting.is_due():
                 self.exhausting.note((yield from self._exhaust(literal)))
 
     def _exhaust(self, literal: int) -> Generator[float, None, bool]:

@@ -12,7 +12,7 @@ from solver.constrained.formula import Formula, formula_of
 from solver.constrained.propagation import OPEN, forced_values, restricted
 from solver.problems.problem import Problem, Tables
 from solver.problems.rows import row_sums
-from solver.runtime.errors import InputError
+from solver.search.optimiser import Infeasible
 
 _READ_NANOSECONDS = 30
 _MOST_EXACT_PRODUCTS = 100_000
@@ -28,18 +28,18 @@ class Reduced(NamedTuple):
     graph: ConflictGraph | None = None
 
 
-def infeasibility(problem: Problem) -> InputError:
+def infeasibility(problem: Problem) -> Infeasible:
     """It names a constraint that cannot hold even alone, if there is one."""
     rows = problem.constraints
     if not len(rows):
-        return InputError("no solution satisfies all hard clauses", problem.name)
+        return Infeasible("no solution satisfies all hard clauses", problem.name)
     cause = "no solution satisfies all constraints"
     least = row_sums(rows.starts, rows.coefficients.clip(max=0))
     most = row_sums(rows.starts, rows.coefficients.clip(min=0))
     alone = (least > rows.upper + rows.tolerances) | (most < rows.lower - rows.tolerances)
     if alone.any():
         cause += f": {rows.names[int(alone.argmax())]} can never hold"
-    return InputError(cause, problem.name)
+    return Infeasible(cause, problem.name)
 
 
 def is_past_proving(problem: Problem) -> bool:
@@ -60,7 +60,7 @@ def rounded(problem: Problem) -> Problem:
 
 
 def reduce(problem: Problem) -> Generator[float, None, Reduced]:
-    """Raises InputError if propagation shows that no solution is valid."""
+    """Raises Infeasible if propagation shows that no solution is valid."""
     formula = formula_of(problem)
     yield _READ_NANOSECONDS * formula.length
     values = np.full(formula.size, OPEN, np.uint8)

@@ -11,10 +11,11 @@ from solver.runtime.clock import start_up
 
 # A proof is promising if, at its recent pace, it ends within this many times its work so far.
 _HORIZON = 2
-# Its work then counts for this little beside the run's other members, which keeps them waiting.
-_PROMISING_DISCOUNT = 0.2
+# All work here then counts for this little, which keeps the run's other members waiting.
+_PROMISING_DISCOUNT = 0.03
 # The work, for each entry of the formula, in which the SAT solver need show no progress.
-_GRACE_NANOSECONDS, _MOST_GRACE = 1500, 3e8
+_GRACE_NANOSECONDS, _LEAST_GRACE, _MOST_GRACE = 1500, 8e7, 3e8
+_STEP_NANOSECONDS, _LEAST_TURN = 5000, 2e6
 # From this much work on, a prover that shows no progress has its least share several times over.
 _LONG_RUN = 1.5e9
 # Entries of a formula that HiGHS is given, and its soft clauses where they outnumber variables.
@@ -42,9 +43,10 @@ class _Turn:
         """Judged by what it has narrowed in the later half of its work."""
         earlier = self.progress[bisect.bisect(self.progress, (self.work / 2, math.inf)) - 1]
         narrowed = self.progress[-1][1] - earlier[1]
-        if not self.proves or bounds.violations:
-            return not self.proves and narrowed > 0
-        return self.work < self.grace or bounds.upper - bounds.lower <= 2 * _HORIZON * narrowed
+        if not self.proves:
+            return narrowed > 0
+        is_near = not bounds.violations and bounds.upper - bounds.lower <= 2 * _HORIZON * narrowed
+        return is_near or self.work < self.grace
 
 
 def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> Steps:
@@ -55,9 +57,8 @@ def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> 
     while True:
         turn = min(turns, key=lambda one: one.clock)
         lower, upper = bounds.lower, bounds.upper
-        counted = next(turn.steps, None)
-        work, bounds.work = (counted or 0) + bounds.work + 10_000, 0
-        if counted is None or bounds.is_closed:
+        work, has_ended = _advance(turn, bounds)
+        if has_ended:
             turns.remove(turn)
             yield work
             continue
@@ -71,7 +72,18 @@ def take_turns(bounds: Bounds, graph: ConflictGraph | None, for_proof: bool) -> 
         elif turn.proves and total > _LONG_RUN:
             share = max(share, 3 * turn.least)
         turn.clock += work / share
-        yield work * (_PROMISING_DISCOUNT if turn.proves and does_well else 1)
+        is_promising = any(one.proves and one.work and one.does_well(bounds) for one in turns)
+        yield work * (_PROMISING_DISCOUNT if is_promising else 1)
+
+
+def _advance(turn: _Turn, bounds: Bounds) -> tuple[float, bool]:
+    """Take steps until they are worth passing on; give their work, and whether that was all."""
+    work, has_ended = 0.0, False
+    while work < _LEAST_TURN and not has_ended:
+        counted = next(turn.steps, None)
+        work, bounds.work = work + (counted or 0) + bounds.work + _STEP_NANOSECONDS, 0
+        has_ended = counted is None or bounds.is_closed
+    return work, has_ended
 
 
 def _on_graph(bounds: Bounds, graph: ConflictGraph) -> list[_Turn]:
@@ -95,7 +107,8 @@ def _on_formula(bounds: Bounds) -> list[_Turn]:
     if len(formula.rows.limits):
         cores.clock += 1e7 * bool(formula.prices.any())
         return [_Turn(_started("constraint_weighting:weigh_constraints", bounds), 1, 0.6), cores]
-    cores.grace = min(1e7 + _GRACE_NANOSECONDS * formula.length, _MOST_GRACE)
+    least_grace = _LEAST_GRACE if formula.hard.total else _LEAST_GRACE / 8
+    cores.grace = min(least_grace + _GRACE_NANOSECONDS * formula.length, _MOST_GRACE)
     first, second = (
         _Turn(_started("clause_weighting:weigh_clauses", bounds, roams), 0.8, 0.25)
         for roams in (False, True)

@@ -78,13 +78,26 @@ def save_solution(
     Example:
         >>> save_solution("roster.csv", problem, result)
     """
-    if not result.valid:
+    if not can_save(path, result, form):
         raise InputError("the run found no valid solution to save")
+    if result.valid:
+        SOLUTION_FORMS[_form_for(path, form)].save(path, problem, result)
+    else:
+        save_text(path, "s UNSATISFIABLE\n")
+
+
+def can_save(path: AnyPath, result: Result, form: str | None = None) -> bool:
+    """The competitions' forms can also say that there is no solution."""
+    can_say_so = _form_for(path, form) in ("maxsat", "pb")
+    return result.valid or (can_say_so and result.ending == "infeasible")
+
+
+def _form_for(path: AnyPath, form: str | None) -> str:
     by_suffix = {each.suffix: name for name, each in SOLUTION_FORMS.items()}
     form = form or by_suffix.get(Path(path).suffix.lower(), "bits")
     if form not in SOLUTION_FORMS:
         raise InputError(f"no form {form!r}; choose from {', '.join(SOLUTION_FORMS)}")
-    SOLUTION_FORMS[form].save(path, problem, result)
+    return form
 
 
 def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:

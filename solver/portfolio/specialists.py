@@ -9,7 +9,7 @@ from solver.portfolio.arena import Arena
 
 
 def search(arena: Arena, for_proof: bool = False) -> Steps:
-    """Raises InputError once it has proved that no solution is valid."""
+    """Raises Infeasible once it has proved that no solution is valid."""
     problem, is_rounded = arena.problem, is_past_proving(arena.problem)
     formula, restore, project, graph = yield from reduce(
         rounded(problem) if is_rounded else problem

@@ -12,6 +12,7 @@ from solver.experience.bias import Bias
 from solver.experience.kind import ExperienceKind, Findings, Start
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
@@ -124,3 +125,7 @@ class Optimiser(ABC):
     def findings(self) -> Findings:
         """Whatever else the run leaves for a bias. It is stored with the run."""
         return {}
+
+
+class Infeasible(InputError):
+    """What a step raises once it has proved that no solution is valid."""

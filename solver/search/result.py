@@ -12,7 +12,15 @@ from solver.search.ledger import CallSummary
 from solver.search.settings import Settings
 
 Ending = Literal[
-    "target", "proved", "converged", "time limit", "generations", "stopped", "budget", "failures"
+    "target",
+    "proved",
+    "converged",
+    "time limit",
+    "generations",
+    "stopped",
+    "budget",
+    "failures",
+    "infeasible",
 ]
 # A valid result is "proved" optimal, or "matches" the optimum that its instance states. That value
 # is wrong if the result "beats" it, or "refutes" it by a proof that it is out of reach.
@@ -60,6 +68,8 @@ class Result:
     claim: Claim = ""
     stated_optimum: float | None = None
     ending: Ending
+    # Only if it is "infeasible": what cannot hold.
+    cause: str = ""
     cpu_seconds: float
     evaluations: int
     hc_steps: int

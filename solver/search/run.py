@@ -22,7 +22,7 @@ from solver.search.algorithms import (
 from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
 from solver.search.ledger import Ledger
-from solver.search.optimiser import Optimiser, Task
+from solver.search.optimiser import Infeasible, Optimiser, Task
 from solver.search.parallel import Crew
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
@@ -81,6 +81,7 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
     problem, deadline = optimiser.task.problem, optimiser.task.deadline
     trace = Trace(problem)
     ending: Ending | None = None
+    cause = ""
     try:
         with watching_compiler(optimiser.task.progress):
             while not ending:
@@ -97,9 +98,14 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
         if trace.last.generation < 0:
             raise
         ending = "time limit" if deadline.has_passed() else optimiser.ending or "stopped"
+    except Infeasible as infeasible:
+        if ALGORITHMS[optimiser.task.settings.algorithm].is_exact:
+            raise
+        ending, cause = "infeasible", infeasible.cause
+        trace.add(optimiser, work_time() - started)
     if optimiser.close():
         trace.add(optimiser, work_time() - started)
-    return _result(optimiser, trace, ending, started)
+    return replace(_result(optimiser, trace, ending, started), cause=cause)
 
 
 def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Settings:

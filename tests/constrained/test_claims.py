@@ -21,7 +21,7 @@ def test_no_algorithm_claims_more_than_is_true(name, problem):
         given_problem = BlackBox(size=problem.size, sense=problem.sense, function=problem.evaluate)
     must_prove = name in ("hybrid", "exact")
     chosen = Settings(algorithm=name, generations=2000 if must_prove else 6, time_limit=None)
-    if algorithm.refusal(given_problem) or (must_prove and best is None):
+    if algorithm.refusal(given_problem) or (algorithm.is_exact and best is None):
         with pytest.raises(InputError, match=r"cannot take|no solution satisfies"):
             solve(given_problem, chosen)
         return
@@ -29,5 +29,6 @@ def test_no_algorithm_claims_more_than_is_true(name, problem):
     found = value(problem, result.solution)
     assert (result.best is None) == (found is None)
     assert result.best in (found, found and float(found))
-    assert result.proved or not must_prove
+    assert result.ending in ("proved", "infeasible") or not must_prove
+    assert best is None or result.ending != "infeasible"
     assert found == best or not result.proved

@@ -51,16 +51,22 @@ def test_one_huge_weight_does_not_hide_the_others(algorithm):
     assert (huge.best, huge.proved) == (plain.best, True)
 
 
-@PROVERS
-def test_infeasibility_is_said_with_the_constraint_to_blame(algorithm):
-    def model(*rows):
-        return Problem(size=30, constraints=Constraints.of(rows, ["cover", "budget"]))
-
+@pytest.mark.parametrize(("least", "blame"), [(31, ": cover can never hold"), (10, "")])
+def test_infeasibility_is_said_with_the_constraint_to_blame(least, blame):
     every = dict.fromkeys(range(30), 1)
-    with pytest.raises(InputError, match="all constraints: cover can never hold"):
-        solve(model((every, 31, None), (every, None, 9)), Settings(algorithm=algorithm))
-    with pytest.raises(InputError, match=r"no solution satisfies all constraints$"):
-        solve(model((every, 10, None), (every, None, 9)), Settings(algorithm=algorithm))
+    rows = Constraints.of([(every, least, None), (every, None, 9)], ["cover", "budget"])
+    problem, cause = Problem(size=30, constraints=rows), "no solution satisfies all constraints"
+    result = solve(problem)
+    assert (result.ending, result.best, result.cause) == ("infeasible", None, cause + blame)
+    with pytest.raises(InputError, match=f"{cause}{blame}$"):
+        solve(problem, Settings(algorithm="exact"))
+
+
+def test_the_command_says_and_saves_that_clauses_cannot_hold(cli, tmp_path):
+    (tmp_path / "a.wcnf").write_text("h 1 2 0\nh -1 2 0\nh 1 -2 0\nh -1 -2 0\n3 1 0\n")
+    said = cli("solve", tmp_path / "a.wcnf", "--out", tmp_path / "a.maxsat").output
+    assert "infeasible: no solution satisfies all hard clauses" in said
+    assert (tmp_path / "a.maxsat").read_text() == "s UNSATISFIABLE\n"
 
 
 def test_a_quadratic_objective_under_a_count_reaches_its_optimum():
