@@ -172,6 +172,8 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
         ("a.opb", OPB.partition("@")[0], "promises 2 constraints"),
         ("a.opb", "+1 x1 +1.x2 >= 1;", "line 1: expected a number"),
         ("a.opb", f"+{BIG} x1 >= 1;", r"constraint 1: .*2\^53"),
+        ("a.mc", "6 6 3\n1 2 1\n3 4 1\n5 6 1\n", "line 1: could be an edge or counts"),
+        ("a_maxcut.edges", "4 6\n1 2\n1 3\n1 4\n", "promises 6 edges"),
         ("a.json", "[[1, 2], [3]]", "square matrix"),
         ("a.npy", b"\x93NUMPY\x01\x00junk", "square matrix"),
         ("a.graph", "3 2\n2 3\n1\n2\n", "only one of its two"),

@@ -51,7 +51,8 @@ def _is_header(file: InstanceFile) -> bool:
     except InputError:
         return file.suffix not in edge_list.TABLE_SUFFIXES and size > 1 and promised > 1
     if file.suffix in edge_list.TABLE_SUFFIXES:
-        return count == promised and largest <= size < promised
+        is_cut_short = size - 1 <= largest and size + 1 < promised
+        return largest <= size < promised and (count == promised or is_cut_short)
     return size > 0 and (count == promised or largest <= size)
 
 

@@ -31,6 +31,8 @@ _HEADINGS = [
     re.compile(r"weights?|w|value|cost|coefficient|coupling|bias|distance|length"),
 ]
 _MOST_TITLES = 3
+# In a smaller graph, a first edge often looks like counts by chance.
+_FEWEST_COUNTED = 5
 
 
 class _Top(NamedTuple):
@@ -107,6 +109,16 @@ def read(file: InstanceFile) -> EdgeList:
     top = file.once(_top)
     if not top.edges:
         raise InputError("holds no edges")
+    graph, (line, first) = _edges(file, top), top.edges[0]
+    if len(first) == 3 and all(map(_is_numbering, first)) and not top.columns:
+        # As in "n m 1" and "n n m": as many as the other rows, beside the number of vertices.
+        size, *counts = map(int, first)
+        if len(graph.edges) - 1 in counts and size >= max(graph.size - 1, _FEWEST_COUNTED):
+            raise InputError("could be an edge or counts; write counts as 'n m'", place=line)
+    return graph
+
+
+def _edges(file: InstanceFile, top: _Top) -> EdgeList:
     width = 3 if len(top.edges[-1][1]) > 2 else 2
     nodes = [node for _, cells in top.edges for node in cells[:2]]
     is_plain = top.columns in (None, list(range(width))) and all(map(_is_numbering, nodes))
