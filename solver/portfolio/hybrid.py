@@ -22,6 +22,7 @@ from solver.search.optimiser import Task
 _hboa_share = general(0.7, 1.2)
 # hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
 _QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
+_FIRST_ROUND = 3.7
 # A specialist for clauses, or one with a start to improve, waits only for this much.
 _TRIFLE = 1e6
 # A member whose share is many times less than the largest waits as many times longer.
@@ -83,6 +84,9 @@ class Hybrid(ArenaOptimiser):
         set_up, largest = HEAD_START + set_up_work(problem), max(shares.values())
         is_led = largest >= SPECIALIST and bool(len(problem.clauses) or self._is_warm)
         is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)
+        if is_hboa_first and largest < SPECIALIST:
+            # Its first recombinations often end the run, and then nothing else is compiled.
+            set_up = max(set_up, min(_FIRST_ROUND * self._first_work, _QUICK_FIRST_STEP / 2))
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))

@@ -52,7 +52,7 @@ def search(arena: Arena) -> Iterator[float]:
             )
             arena.count(walks, moves)
             arena.mean_fitness, age = fitness, age + 1
-            if fitness > record + scale.rounding:
+            if fitness > record + land.tolerance:
                 improved_at, record = age, fitness
             if improved_at == age and arena.is_promising(fitness):
                 arena.offer_summed(own.solution, fitness_of(land, own.solution))

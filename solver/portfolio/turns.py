@@ -47,7 +47,7 @@ class Turns:
 
     def add(self, runner: Runner) -> None:
         self._waiting.append(runner)
-        self._waiting.sort(key=lambda one: (one.delay, -one.share))
+        self._waiting.sort(key=lambda one: one.delay)
 
     def advance(self) -> bool:
         """One step of one member; False if none is left."""

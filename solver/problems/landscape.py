@@ -56,6 +56,7 @@ class Position(NamedTuple):
 
 def landscape_of(problem: Problem) -> Landscape:
     size, sign, clauses = problem.size, problem.sign, problem.clauses
+    rounding = problem.scale.rounding
     pairs, tables = problem.tables.quadratic(size), problem.tables.large
     couplings = symmetric_rows(size, pairs.first, pairs.second, pairs.weights, float(sign))
     member_starts, members = by_variable(tables.variables, size)
@@ -83,7 +84,8 @@ def landscape_of(problem: Problem) -> Landscape:
         occurrence_starts=occurrence_starts,
         occurrence_clauses=row_numbers(clauses.starts)[occurrences],
         occurrence_wanted=clauses.wanted[occurrences],
-        tolerance=problem.scale.rounding,
+        # A gain sums few terms, which stay exact if whole for longer than the objective does.
+        tolerance=rounding / 1e3 if rounding and problem.is_whole else rounding,
     )
 
 
