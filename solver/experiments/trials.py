@@ -26,7 +26,7 @@ from solver.search.settings import Settings
 
 # Fresh runs at a bisected population sometimes fail; this many times `runs` may be tried.
 _FRESH_ATTEMPTS = 3
-# A cut-off may need this many times the unbiased population, or its square in evaluations.
+# A cut-off may need this many times the unbiased population, and evaluations.
 _CUTOFF_ALLOWANCE = 4
 _NO_TARGET = "no solver found a valid solution to aim for"
 
@@ -38,6 +38,8 @@ class Side(NamedTuple):
     kappa: float | None = None
     cutoff: float | None = None
     population: int | None = None
+    # A run fails past this many.
+    evaluations: int | None = None
 
 
 UNBIASED = Side()
@@ -53,7 +55,7 @@ class Bench:
     target: float
     progress: Progress
 
-    def run(self, purpose: str, side: Side, evaluations: int | None = None) -> Result:
+    def run(self, purpose: str, side: Side) -> Result:
         settings = Settings(
             algorithm=self.procedure.algorithm,
             seed=derived_seed(self.procedure.seed, self.key, purpose),
@@ -65,7 +67,7 @@ class Bench:
             pruning=self.procedure.pruning,
             max_distance=side.cutoff,
         )
-        budget = None if side.population else evaluations or self.procedure.max_evaluations
+        budget = side.evaluations or (None if side.population else self.procedure.max_evaluations)
         return solve_within(self.problem, settings, side.bias, self.progress, budget)
 
     def smallest_population(
@@ -80,14 +82,13 @@ class Bench:
 
     def try_cutoff(self, cutoff: float, base: Sequence[Result]) -> dict[str, Any]:
         """Its costs. One that cuts real dependencies is given up early: it would not be chosen."""
-        side, results = Side(cutoff=cutoff), []
+        budget = _CUTOFF_ALLOWANCE * max(result.evaluations for result in base)
+        side, results = Side(cutoff=cutoff, evaluations=budget), []
         if self.procedure.bisected:
             found = self.smallest_population(side, _CUTOFF_ALLOWANCE * base[0].population)
             results = found[1] if found else []
         else:
-            budget = _CUTOFF_ALLOWANCE**2 * max(result.evaluations for result in base)
-            budget = min(budget, self.procedure.max_evaluations)
-            runs = (self.run(f"learning {run}", side, budget) for run in range(len(base)))
+            runs = (self.run(f"learning {run}", side) for run in range(len(base)))
             results = list(takewhile(attrgetter("reached"), runs))
         if len(results) < self.procedure.runs:
             return {"cutoff": cutoff, "failure": f"a cut-off of {cutoff:g} missed the target"}
