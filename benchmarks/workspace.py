@@ -15,6 +15,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import sqlite_utils
+
 from solver.commands.tables import print_table
 from solver.experience.categories import Scheme
 from solver.problems.generators import generate
@@ -66,6 +68,19 @@ def browse(path: Path, which: RunFilter, order: str = "id") -> str:
     return f"{len(ids):,} runs"
 
 
+def insert_rows(through_library: bool) -> str:
+    """Why runs and calls are stored by plain SQL."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("create table calls (id integer primary key, value real)")
+        table = sqlite_utils.Database(connection).table("calls")
+        for value in range(10_000):
+            if through_library:
+                table.insert({"value": value})
+            else:
+                connection.execute("insert into calls (value) values (?)", [value])
+    return "10,000 rows"
+
+
 def timed(name: str, target: float | None, task: Callable[[], str]) -> list[object]:
     wall, cpu = time.perf_counter(), time.process_time()
     amount = task()
@@ -95,6 +110,8 @@ def main() -> None:
             timed("evidence for auto", None, lambda: f"{len(workspace.runs.contested(PAGE))} runs"),
             timed("build a bias", 5, lambda: learn(Scheme())),
             timed("build one per variable", 5, lambda: learn(Scheme(per_variable=True))),
+            timed("insert one by one, by SQL", None, lambda: insert_rows(False)),
+            timed("the same, by sqlite-utils", None, lambda: insert_rows(True)),
         ]
         print_table([["task", "amount", "seconds", "CPU seconds", "target"], *rows])
         print(f"\nThe file holds {path.stat().st_size / 1e6:,.0f} MB.")
