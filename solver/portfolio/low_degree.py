@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.problems.landscape import Landscape, row_numbers, symmetric_rows
+from solver.problems.rows import row_sums, starts_of
 from solver.runtime.kernel import inline, kernel
 
 # Another round must remove this share of the variables.
@@ -35,17 +36,10 @@ class _Round(NamedTuple):
 
 def ising_of(land: Landscape) -> Ising:
     starts, weights = land.coupling_starts, land.coupling_weights
-    fields = -2 * land.linear - _row_sums(starts, weights)
+    fields = -2 * land.linear - row_sums(starts, weights)
     # What rounding leaves of terms that cancel would count as a neighbour.
     fields[np.abs(fields) <= 1e-14 * np.abs(land.linear)] = 0
     return Ising(starts, land.coupled, weights, fields)
-
-
-def _row_sums(starts: np.ndarray, entries: np.ndarray) -> np.ndarray:
-    sums = np.zeros(len(starts) - 1)
-    filled = np.flatnonzero(np.diff(starts))
-    sums[filled] = np.add.reduceat(entries, starts[filled])
-    return sums
 
 
 class Reduction:
@@ -74,7 +68,7 @@ class Reduction:
             none = np.zeros(len(self.kept) + 1, np.int64)
             self.land = self.land._replace(
                 constant=constant - spin_constant(ising),
-                linear=-(ising.fields + _row_sums(ising.starts, ising.weights)) / 2,
+                linear=-(ising.fields + row_sums(ising.starts, ising.weights)) / 2,
                 coupling_starts=ising.starts,
                 coupled=ising.neighbours,
                 coupling_weights=ising.weights,
@@ -88,7 +82,7 @@ class Reduction:
             fuller = np.zeros(len(kept) + len(removed), np.uint8)
             fuller[kept] = solution
             pulls = terms.weights * (1.0 - 2.0 * fuller[terms.neighbours])
-            fuller[removed] = terms.fields + _row_sums(terms.starts, pulls) < 0
+            fuller[removed] = terms.fields + row_sums(terms.starts, pulls) < 0
             solution = fuller
         return solution
 
@@ -100,7 +94,7 @@ def spin_constant(ising: Ising) -> float:
 
 def _rows(ising: Ising, chosen: np.ndarray) -> Ising:
     entries = chosen[row_numbers(ising.starts)]
-    starts = np.append(0, np.diff(ising.starts)[chosen].cumsum())
+    starts = starts_of(np.diff(ising.starts)[chosen])
     return Ising(starts, ising.neighbours[entries], ising.weights[entries], ising.fields[chosen])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.constrained.covers.penalised import is_penalised_cover
 from solver.portfolio.arena import Arena
+from solver.problems.landscape import Landscape
 from solver.problems.pairs import PairTables
 from solver.problems.problem import Problem
 from solver.runtime.clock import start_up
@@ -67,19 +68,19 @@ def _swap_share(problem: Problem) -> float:
 
 def _swaps(arena: Arena) -> Iterator[float]:
     """Most objectives plainly have no penalties, and need not load the search for them."""
-    if len(arena.problem.constraints) or len(arena.problem.clauses) or _has_penalties(arena):
+    problem = arena.problem
+    if len(problem.constraints) or len(problem.clauses) or penalty_share(arena.land) > 0.55:
         with start_up():
             from solver.portfolio.swaps import search
         yield from search(arena)
 
 
-def _has_penalties(arena: Arena) -> bool:
-    """Most variables gain by being 1, and lose as much by some neighbour."""
-    land = arena.land
+def penalty_share(land: Landscape) -> float:
+    """The share of variables that gain by being 1, and lose about as much by some neighbour."""
     coupled = np.flatnonzero(np.diff(land.coupling_starts))
     costs = -np.minimum.reduceat(land.coupling_weights, land.coupling_starts[coupled])
     gains = land.linear[coupled]
-    return bool(2 * np.count_nonzero((gains > 0) & (costs >= 0.9 * gains)) > len(land.linear))
+    return int(np.count_nonzero((gains > 0) & (costs >= 0.9 * gains))) / len(land.linear)
 
 
 def specialist_share(problem: Problem) -> float:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from fca.advisor.features import Feature
+from solver.portfolio.members import penalty_share
+from solver.problems.landscape import landscape_of
 from solver.problems.problem import Problem
 from solver.runtime.kernel import inner, kernel
 
@@ -30,18 +32,9 @@ def instance_features(problem: Problem) -> list[float]:
     degree = len(variables) / problem.size
     ruggedness = _ruggedness(starts, len(tables), tables.values)
     hard_share = int(np.count_nonzero(clauses.hard)) / max(len(starts) - 1, 1)
-    penalties = _penalty_share(problem) if order == 2 and not len(clauses) else 0.0
+    penalties = penalty_share(landscape_of(problem)) if order == 2 and not len(clauses) else 0.0
     values = problem.size, order, degree, diameter, width, ruggedness, hard_share, penalties
     return list(map(round, values, DECIMALS))
-
-
-def _penalty_share(problem: Problem) -> float:
-    """A variable counts if it gains by being 1, and loses about as much by some neighbour."""
-    _, linear, first, second, weights = problem.tables.quadratic(problem.size)
-    gains, costs = problem.sign * linear, np.zeros(problem.size)
-    for ends in (first, second):
-        np.maximum.at(costs, ends, -problem.sign * weights)
-    return float(np.mean((gains > 0) & (costs >= 0.9 * gains)))
 
 
 @kernel
