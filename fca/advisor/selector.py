@@ -20,8 +20,10 @@ SHORTLIST = 8
 FAR_BEHIND = 0.6
 # The effect size needed to leave the single best: the mean gain on like cases, over its deviation.
 MARGINS = (0.1, 0.2, 0.4, 0.8)
+# Where results are not noisy, this multiple of the single best's gap stands in for the deviation.
+FIXED_DEVIATION = 1.5
 # The standard errors by which the rules must beat the single best on held-out cases.
-LEAST_EVIDENCE = 1.3
+LEAST_EVIDENCE = 1.0
 # A mean of runtimes rests on a few timeouts, so their logarithms get this share of the say.
 LOG_SHARE = 0.3
 FEWEST_GROUPS = 4
@@ -72,7 +74,8 @@ class Selector:
         best = merits.argmin(axis=1)
         gains = self.stakes.T[usual] - self.stakes.T[best]
         mean, square = ((weights * each).sum(axis=1) for each in (gains, gains**2))
-        return best, mean / np.sqrt(np.maximum(square - mean**2, 1e-12))
+        deviation = np.sqrt(np.maximum(square - mean**2, 1e-12))
+        return best, mean / (deviation if self.cases.is_noisy else FIXED_DEVIATION)
 
     @cached_property
     def stakes(self) -> np.ndarray:

@@ -72,7 +72,7 @@ def recommend(
             click.echo()
         _show_advice(advice, top)
     if objective and and_run:
-        run_and_show(objective, advice.best, None, None, given["seed"], as_json)
+        run_and_show(objective, advice.best, given["budget"], None, given["seed"], as_json)
 
 
 def _pair(statement: str) -> tuple[str, str]:
