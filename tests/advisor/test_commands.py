@@ -18,7 +18,9 @@ def test_the_first_start_can_advise(cli):
 
 
 def test_estimate_recommend_and_run(cli, bowl):
-    advice, run = cli("advise", "recommend", "--function", bowl, "-d", 2, "--run", "--budget", 800, "--json").records
+    advice, run = cli(
+        "advise", "recommend", "--function", bowl, "-d", 2, "--run", "--budget", 800, "--json"
+    ).records
     assert advice["features"]["separability"] == "high" and advice["evaluations"] > 200
     assert run["algorithm"] == advice["best"] and run["point"] == pytest.approx([1, 1], abs=1e-4)
 
