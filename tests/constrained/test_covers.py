@@ -34,6 +34,7 @@ def heaviest_set(edges, weights):
     graph = nx.complete_graph(len(weights))
     graph.remove_edges_from(edges.tolist())
     nx.set_node_attributes(graph, dict(enumerate(weights.tolist())), "weight")
+    graph.remove_nodes_from(np.flatnonzero(weights <= 0).tolist())
     return nx.max_weight_clique(graph)[1]
 
 
@@ -52,6 +53,7 @@ graphs = partial(st.builds, random_graph, st.integers(2, 36), st.integers(1, 7))
 @given(data=st.data())
 def test_folding_and_then_branching_give_a_heaviest_set(heaviest, data):
     edges, weights = data.draw(graphs(st.just(heaviest), st.integers(0, 2**32)))
+    weights -= heaviest // 3
     folded = finished(fold(ConflictGraph.of(edges, weights)))
     chosen = np.zeros(0, np.uint8)
     if folded.graph.size:

@@ -80,6 +80,8 @@ def fold(graph: ConflictGraph) -> Generator[float, None, Folded]:
     )
     counters, remaining = state.counters, np.inf
     while len(left := np.flatnonzero(degrees >= 0)) < (1 - _WORTHWHILE) * remaining:
+        # The other rules hold only once the vertices without weight are gone.
+        left = left[np.argsort(state.weights[left] > 0, kind="stable")]
         remaining = len(left) if counters[_PASSES] else np.inf
         state.waiting[: len(left)], state.is_waiting[left] = left, True
         counters[_NEXT], counters[_WAITING] = 0, len(left)
