@@ -7,12 +7,10 @@ weight, and a totalizer over it then charges for each further literal that fails
 from collections.abc import Generator
 from itertools import pairwise
 
-from pysat.card import ITotalizer
-
 from solver.constrained.bounds import Bounds, Steps
 from solver.constrained.cliques import exclusive_groups
 from solver.constrained.literals import signed
-from solver.constrained.sat import SatSolver
+from solver.constrained.sat import SatSolver, Totalizer
 
 METHOD = "core-guided"
 _TRIAL_CONFLICTS = 50
@@ -48,7 +46,7 @@ class _CoreSearch:
         self.lower = 0
         self.weights: dict[int, int] = {}
         # For the literal "at most k of a core fail": the core's totalizer, k and its weight.
-        self.sums: dict[int, tuple[ITotalizer, int, int]] = {}
+        self.sums: dict[int, tuple[Totalizer, int, int]] = {}
         self.unrelaxed: list[tuple[list[int], int]] = []
         self.minimising, self.exhausting = _Habit(), _Habit()
 
@@ -156,7 +154,7 @@ class _CoreSearch:
         sat = self.sat
         while self.unrelaxed:
             core, weight = self.unrelaxed.pop()
-            totalizer = ITotalizer([-literal for literal in core], 1, sat.variables)
+            totalizer = Totalizer([-literal for literal in core], 1, sat.variables)
             sat.variables = totalizer.top_id
             sat.minisat.append_formula(totalizer.cnf.clauses)
             yield 100 * _LITERAL_NANOSECONDS * len(core)
@@ -173,7 +171,7 @@ class _CoreSearch:
             literal = -totalizer.rhs[failures + 1] if failures + 1 < len(totalizer.lits) else 0
         return literal != first
 
-    def _allow(self, totalizer: ITotalizer, failures: int, weight: int) -> int:
+    def _allow(self, totalizer: Totalizer, failures: int, weight: int) -> int:
         """Start charging for more than so many failures, and return that literal, or 0."""
         if failures >= len(totalizer.lits):
             return 0

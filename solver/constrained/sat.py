@@ -1,9 +1,11 @@
 """A formula inside a SAT solver, which is run in short bursts. Literals are signed here."""
 
-from collections.abc import Generator
+import sys
+from collections.abc import Callable, Generator
 from itertools import pairwise
 
 import numpy as np
+from pysat.card import ITotalizer
 from pysat.solvers import Minisat22
 
 from solver.constrained.bounds import Steps
@@ -22,11 +24,28 @@ _CLAUSE_NANOSECONDS = 900
 _NODE_NANOSECONDS = 6_000
 
 
+class _FreedUnlessExiting:
+    """python-sat's own destructors print an error if they run while the interpreter ends."""
+
+    delete: Callable[[], None]
+
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_exiting():
+            self.delete()
+
+
+class _Minisat(_FreedUnlessExiting, Minisat22):
+    """Glucose would heed a budget only when it restarts, which can be seconds later."""
+
+
+class Totalizer(_FreedUnlessExiting, ITotalizer):
+    """Counts its true literals in unary, as far as it has been asked to."""
+
+
 class SatSolver:
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        # Glucose heeds a budget only when it restarts, which can be seconds later.
-        self.minisat = Minisat22()
+        self.minisat = _Minisat()
         self.add = self.minisat.add_clause
         self.variables = formula.size
         # The last answer: a valid solution, or assumptions that cannot all hold.
