@@ -32,7 +32,7 @@ def search(arena: Arena, for_proof: bool = False) -> Steps:
             bounds.offer(project(arena.best_solution), arena.best.method)
         published, seen = bounds.best, arena.best_solution
         # Publishing is charged to the method whose turn is next, and discounted with it.
-        bounds.work, arena.work = bounds.work + arena.work, 0
+        bounds.work, arena.work = bounds.work + int(arena.work), 0
         arena.count(bounds.flips - flips)
         flips = bounds.flips
         yield work
