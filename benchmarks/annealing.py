@@ -1,4 +1,4 @@
-"""Time `anneal` side by side with dwave-samplers, and the portfolio on every family.
+"""Time `anneal` side by side with dwave-samplers.
 
     pip install dwave-samplers
     python benchmarks/annealing.py [--data FOLDER] [--seeds N] [--reads 1,10]
@@ -20,10 +20,8 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 
 from solver.commands.tables import print_table
-from solver.problems.generators import generate
 from solver.problems.problem import Problem
 from solver.problems.readers import read_problem
-from solver.runtime.errors import InputError
 from solver.search.run import solve
 from solver.search.settings import Settings
 
@@ -31,21 +29,12 @@ DATA = Path(__file__).parents[2] / "shared" / "data" / "instances"
 SWEEPS = 1000
 READS_A_CALL = 20
 MAX_READS = 400
-PORTFOLIO_SECONDS = 1.0
 SPIN_GLASSES = "spinglass_p3/*_400_?.txt"
 QUADRATIC = [
     *(f"maxcut/{name}" for name in ("G1.txt", "G11.txt", "G13.txt", "G14.txt", "G32.txt")),
     *(f"maxcut/{name}" for name in ("g05_60.0", "pm1s_100.0", "*w01_100.0", "t?g*[057]_5555")),
     *(f"qubo/{name}.sparse" for name in ("bqp*-[13]", "gka1a")),
 ]
-FAMILIES = {
-    "±J 20×20": ["spinglass_p3/*_400_[0-4].txt"],
-    "Gaussian 2D and 3D": ["maxcut/t2g[12][05]_5555", "maxcut/t3g5_5555"],
-    "QUBO 100 and 250": ["qubo/bqp??0-[13].sparse"],
-    "NK 200, k = 4": ["nk/pnk200_4_1_[0-4]"],
-    "3-SAT 200": ["satlib/uf200-0[16-9].cnf"],
-    "vertex cover": ["vertexcover/[as]*.gph", "vertexcover/es60fst01.gph", "vertexcover/*.gr"],
-}
 
 
 def instances(data: Path, patterns: list[str]) -> list[Problem]:
@@ -135,30 +124,6 @@ def half_the_time(data: Path, seeds: range, reads: int) -> list[list[object]]:
     return rows
 
 
-def portfolio(data: Path) -> list[list[object]]:
-    families = {name: instances(data, patterns) for name, patterns in FAMILIES.items()}
-    families["shuffled NK 200, k = 5"] = [
-        generate("nk", seed, size=200) for seed in range(100, 105)
-    ]
-    algorithms = ("anneal", "ils", "exact")
-    rows: list[list[object]] = [["median ms to the optimum (reached)", *algorithms]]
-    for name, problems in families.items():
-        rows.append([name, *(family_cell(problems, algorithm) for algorithm in algorithms)])
-    return rows
-
-
-def family_cell(problems: list[Problem], algorithm: str) -> str:
-    times = []
-    for problem in problems:
-        try:
-            times.append(time_to_optimum(problem, algorithm, 0, PORTFOLIO_SECONDS))
-        except InputError:
-            times.append(math.inf)
-    median = 1e3 * statistics.median(times)
-    reached = sum(map(math.isfinite, times))
-    return f"{f'{median:.1f}' if math.isfinite(median) else 'none'} ({reached} of {len(times)})"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, default=DATA, help="the public instances")
@@ -172,8 +137,6 @@ def main() -> None:
     for reads in options.reads.split(","):
         print()
         print_table(half_the_time(options.data, seeds, int(reads)))
-    print()
-    print_table(portfolio(options.data))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Max-cut and QUBO, for `specialists.py`."""
 
-import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from solver.problems.problem import Problem
 
 HARD = DATA / "hard"
 CUTS = {"G22": 13_359, "G55": 10_299, "G70": 9_591, "G81": 14_060}
-_TRIAL_SWEEPS, _READS = 100, 4
+_TRIAL_SWEEPS, _READS = 500, 4
 
 
 def dwave_annealing(case: Case, problem: Problem, seed: int, seconds: float) -> Outcome:
@@ -24,14 +23,12 @@ def dwave_annealing(case: Case, problem: Problem, seed: int, seconds: float) -> 
     model = dimod.BQM.from_numpy_vectors(-problem.sign * linear, pairs, 0, "BINARY")
 
     def timed(sweeps: int, reads: int) -> tuple[float, dict[int, int]]:
-        started = time.thread_time()
         found = SimulatedAnnealingSampler().sample(
             model, num_sweeps=sweeps, num_reads=reads, seed=seed + 1
         )
-        return time.thread_time() - started, found.first.sample
+        return found.info["timing"]["sampling_ns"] / 1e9, found.first.sample
 
-    sweep = max(timed(1 + _TRIAL_SWEEPS, _READS)[0] - timed(1, _READS)[0], 1e-4) / _TRIAL_SWEEPS
-    sample = timed(1 + int(seconds / sweep), _READS)[1]
+    sample = timed(round(_TRIAL_SWEEPS * seconds / timed(_TRIAL_SWEEPS, 1)[0] / _READS), _READS)[1]
     return Outcome(problem.evaluate(np.array([sample[v] for v in range(problem.size)], np.uint8)))
 
 
