@@ -113,7 +113,8 @@ def amount(number: float) -> str:
 
 
 def range_words(numbers: np.ndarray) -> str:
-    return f"{numbers.min():.4g} to {numbers.max():.4g}" if len(numbers) else ""
+    ends = (numbers.min(), numbers.max()) if len(numbers) else ()
+    return " to ".join(f"{end:.0f}" if 1e3 <= abs(end) < 1e9 else f"{end:.4g}" for end in ends)
 
 
 def in_words(items: Collection[str], conjunction: str = "and") -> str:

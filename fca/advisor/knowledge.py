@@ -1,7 +1,9 @@
 """What advice rests on: a study's results, and features of its problems and algorithms."""
 
 import functools
+import posixpath
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -141,7 +143,13 @@ class ScenarioKnowledge(_Learning):
         return self.scenario.instances
 
     def title(self, problem: str) -> str:
-        return problem
+        """Of a path only its last part, unless another problem ends in the same."""
+        last = posixpath.basename(problem)
+        return last if last and self._last_parts[last] == 1 else problem
+
+    @functools.cached_property
+    def _last_parts(self) -> Counter[str]:
+        return Counter(map(posixpath.basename, self.problems))
 
     def select(
         self, algorithms: Sequence[str] | None = None, dimensions: Collection[int] | None = None
@@ -188,7 +196,7 @@ class ScenarioKnowledge(_Learning):
             algorithms=scenario.algorithms,
             losses=losses,
             groups=np.array(names),
-            labels=np.array(names),
+            labels=np.array([*map(self.title, names)]),
             claims=(close,) if scenario.solved.all() else (succeeds, close),
             noun="problems",
             outcomes=outcomes,

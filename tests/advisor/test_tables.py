@@ -208,6 +208,11 @@ def test_a_category_can_decide_the_advice(tmp_path):
     assert advice.ranking[0].rules[0].text == "If shape is ring, then A beats B."
 
 
+def test_a_path_is_shown_by_its_last_part_where_that_tells_it_apart(tmp_path):
+    study = read(tmp_path, "file,a_time,b_time\nx/p.cnf,1,2\nx/q.cnf,2,3\ny/q.cnf,3,4\n")
+    assert study.cases.labels.tolist() == ["p.cnf", "x/q.cnf", "y/q.cnf"]
+
+
 def test_saved_runs_read_back(tmp_path):
     scenario = read_study(save(tmp_path / "wide.csv", WIDE)).scenario
     assert losses(read_study(save(tmp_path / "long.csv", scenario.rows()))) == PAR10

@@ -117,4 +117,5 @@ def _of_scenario(knowledge: ScenarioKnowledge) -> Grids:
     layers.append(
         Layer("Failures", "The share of its runs that failed", failures, "{:.0%}".format, False)
     )
-    return Grids(scenario.algorithms, [*scenario.instances], [*scenario.instances], layers)
+    titles = [*map(knowledge.title, scenario.instances)]
+    return Grids(scenario.algorithms, titles, [*scenario.instances], layers)
