@@ -45,7 +45,6 @@ LAID_OUT = [
     ("zoo.ctx", 0),
     ("chess.dat", 2557),
 ]
-LAYOUTS = ("layered", "additive")
 DOT_SECONDS = 15
 FRAMES = 100
 
@@ -77,16 +76,15 @@ def dot_layout(order: Order) -> str:
 
 
 def layouts(folder: Path) -> list[Diagram]:
-    titles = " | ".join(f"{name} s | crossings / through a node" for name in (*LAYOUTS, "dot"))
-    print(f"| context | concepts | {titles} |\n|{'---|' * 8}")
+    titles = " | ".join(f"{name} s | crossings / through a node" for name in ("layered", "dot"))
+    print(f"| context | concepts | {titles} |\n|{'---|' * 6}")
     diagrams = []
     for name, support in LAID_OUT:
-        context, cells = read_context(folder / name), []
-        for layout in LAYOUTS:
-            diagram, seconds = timed(partial(draw, context, View(layout, support)))
-            drawing = diagram.part.order, diagram.positions
-            cells.append(f"{seconds:.2f} | {crossings(*drawing):,} / {touches(*drawing):,}")
-            diagrams += [diagram] if layout == "layered" else []
+        context = read_context(folder / name)
+        diagram, seconds = timed(partial(draw, context, View("layered", support)))
+        drawing = diagram.part.order, diagram.positions
+        cells = [f"{seconds:.2f} | {crossings(*drawing):,} / {touches(*drawing):,}"]
+        diagrams.append(diagram)
         title = f"{name} ≥ {support}" if support else name
         cells.append(dot_layout(diagram.part.order))
         print(f"| {title} | {len(diagram.part):,} | {' | '.join(cells)} |", flush=True)
@@ -138,8 +136,7 @@ def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     folder = Path(sys.argv[1]) if sys.argv[1:] else CONTEXTS
     application = QApplication([])
-    for layout in LAYOUTS:
-        draw(read_context(folder / LAID_OUT[0][0]), View(layout))
+    draw(read_context(folder / LAID_OUT[0][0]), View("layered"))
     diagrams = layouts(folder)
     gestures = " | ".join(f"{name} ms (median / worst)" for name in ("pan", "zoom", "drag"))
     formats = " | ".join(f"{name} s" for name in FORMATS.values())
