@@ -48,8 +48,9 @@ def solve(window: MainWindow) -> None:
     table, run = page.instances.table, page.run
     glasses = [entry for entry in table.rows if entry.problem.family == "spinglass"]
     run.setup.details.seed.setText("1")
-    run.setup.algorithm.select("hboa")
     table.select(glasses[:2])
+    run.setup.algorithm.select("hboa")
+    run.setup.algorithm.activated.emit(0)
     run.solve()
     settle()
     run.runs.learn()

@@ -29,7 +29,14 @@ _ENDINGS = {
     "budget": "calls ran out",
     "failures": "calls kept failing",
 }
-_FINDERS = {"start": "the start", "regions": "exact regions", "one-hot": "swaps"}
+_FINDERS = {
+    "anneal": "annealing",
+    "ils": "local search",
+    "proof": "an exact method",
+    "start": "the start",
+    "regions": "exact regions",
+    "one-hot": "swaps",
+}
 _OWN_COLOURS = {"Hybrid": 0, "hBOA": 4, "Annealing": 2, "Local search": 3, "Exact": 6}
 _BIASED_COLOURS = (1, 5)
 

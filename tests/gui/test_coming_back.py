@@ -1,9 +1,12 @@
 """The window follows files on disk, and reopens as it was left."""
 
 import os
+import time
 
 from PySide6.QtCore import Qt
 
+from gui.panels.instances import loading
+from gui.widgets.job_strip import JobStrip
 from tests.gui.solving import open_instances, solve, write_instances
 
 
@@ -95,3 +98,19 @@ def test_no_export_may_replace_a_file_that_was_opened(user, studio, tmp_path):
     (problem,) = write_instances(tmp_path / "nk", count=1)
     open_instances(user, tmp_path / "nk")
     assert tmp_path / "nk" / f"{problem.name}.json" in studio.inputs
+
+
+def test_reading_can_be_stopped(user, tmp_path, monkeypatch):
+    def endless(_paths, _format, _maximize, progress):
+        while True:
+            progress.check()
+            time.sleep(0.001)
+
+    monkeypatch.setattr(loading, "read_problems", endless)
+    (tmp_path / "large.wcnf").touch()
+    user.drop(tmp_path / "large.wcnf")
+    instances = user.window.pages["solve"].instances
+    user.wait(lambda: any(strip.isVisible() for strip in instances.findChildren(JobStrip)))
+    user.click(instances.findChild(JobStrip).stop_button)
+    user.settle()
+    assert not instances.library.instances
