@@ -42,25 +42,17 @@ def settle() -> None:
 
 
 def solve(window: MainWindow) -> None:
-    """Learn from two spin glasses, then solve the other two with and without the bias."""
+    """The first example of each family, with default settings."""
     page = window.show_page("solve")
     settle()
-    table, run = page.instances.table, page.run
-    glasses = [entry for entry in table.rows if entry.problem.family == "spinglass"]
-    run.setup.details.seed.setText("1")
-    table.select(glasses[:2])
-    run.setup.algorithm.select("hboa")
-    run.setup.algorithm.activated.emit(0)
-    run.solve()
+    firsts = {entry.problem.family: entry for entry in reversed(page.instances.table.rows)}
+    page.run.setup.details.seed.setText("1")
+    page.instances.table.select(firsts.values())
+    page.run.solve()
     settle()
-    run.runs.learn()
-    settle()
-    run.runs.clear()
-    table.select(glasses[2:])
-    settle()
-    run.solve()
-    settle()
-    table.select(glasses[-1:])
+    glass = firsts["spinglass"]
+    page.instances.table.select([glass])
+    page.run.runs.table.select(run for run in page.run.queue.runs if run.problem is glass.problem)
 
 
 def solution(window: MainWindow) -> None:

@@ -96,7 +96,7 @@ def _matching(
 
 def _columns(explanation: Explanation) -> list[Column]:
     def allowed(row: int) -> str:
-        low, high = explanation.rows.lower.item(row), explanation.rows.upper.item(row)
+        _, low, high = explanation.row_figures(row)
         if low == high or math.isinf(high):
             return f"{'=' if low == high else '≥'} {cell_text(low)}"
         return (
@@ -105,7 +105,12 @@ def _columns(explanation: Explanation) -> list[Column]:
 
     return [
         Column("Constraint", explanation.row_name, order=natural_key),
-        Column("Sum", explanation.activities.item, "Its left side, in this solution", numeric=True),
+        Column(
+            "Sum",
+            lambda row: explanation.row_figures(row)[0],
+            "Of a clause: the literals that hold",
+            numeric=True,
+        ),
         Column("Must be", allowed, width=70),
         Column(
             "State", explanation.slacks.item, "How far the sum is from its bound", _state, width=96

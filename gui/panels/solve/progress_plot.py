@@ -56,7 +56,10 @@ class ProgressPlot(Plot):
             if run.result:
                 self._finished[key] = lines
         if is_detailed:
-            series += _finders(list(traces.values()), self.axis.value)
+            mixed = [
+                one for run, one in traces.items() if (one["method"] != run.algorithm.name).any()
+            ]
+            series += _finders(mixed, self.axis.value)
         self.set_series(series)
         self._frame(series)
         self._name(measure)
