@@ -107,8 +107,20 @@ def advise(window: MainWindow) -> None:
     page.show_tab("advice").describe({"stops": 400, "tightness": 0.9})
 
 
+def minimise(window: MainWindow) -> None:
+    """Fit the example by CMA-ES, and then automatically."""
+    tab = window.show_page("advise").show_tab("minimise")
+    settle()
+    sources = tab.function.choose_button.menu().actions()
+    next(action for action in sources if "example" in action.text()).trigger()
+    for algorithm in ("CMA-ES", "auto"):
+        tab.function.algorithm.select(algorithm)
+        tab.run_button.click()
+        settle()
+
+
 SCENES: dict[str, Callable[[MainWindow], None]] = {
-    scene.__name__: scene for scene in (solve, solution, model, series, lattice, advise)
+    scene.__name__: scene for scene in (solve, solution, model, series, lattice, advise, minimise)
 }
 
 

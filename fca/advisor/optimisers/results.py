@@ -61,7 +61,7 @@ class Minimisation:
 
     @property
     def summary(self) -> str:
-        notes = [f"{self.reused:,} of them stored"] * bool(self.reused) + ["stopped"] * self.stopped
+        notes = [f"{self.reused:,} of them reused"] * bool(self.reused) + ["stopped"] * self.stopped
         aside = f" ({'; '.join(notes)})" if notes else ""
         return f"{self.found_by} found {self.best:.10g} in {self.evaluations:,} calls{aside}"
 

@@ -18,8 +18,7 @@ from solver.runtime.progress import Cancelled, Progress
 from solver.store.workspace import Workspace
 
 AUTO = "auto"
-# The default budgets, in calls a variable.
-AUTOMATIC_BUDGET, EVALUATIONS_PER_VARIABLE = 1000, 10_000
+DEFAULT_CALLS_A_VARIABLE = 1000
 
 
 def minimise(
@@ -48,7 +47,7 @@ def minimise(
         print(result.best, result.point, *result.stages)
     """
     name = _own_name(algorithm) if isinstance(algorithm, str) else algorithm.__name__
-    budget = default_budget(name, objective.dimension) if budget is None else budget
+    budget = DEFAULT_CALLS_A_VARIABLE * objective.dimension if budget is None else budget
     if budget < 1:
         raise InputError("the budget must be at least one call")
     if target is not None and math.isnan(target):
@@ -99,10 +98,6 @@ def minimise(
     if stored:
         stored.keep(result)
     return result
-
-
-def default_budget(algorithm: str, dimension: int) -> int:
-    return dimension * (AUTOMATIC_BUDGET if algorithm == AUTO else EVALUATIONS_PER_VARIABLE)
 
 
 def _own_name(algorithm: str) -> str:

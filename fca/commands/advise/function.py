@@ -134,7 +134,7 @@ def show_estimate(estimated: estimation.Estimate) -> None:
 @click.option(
     "--budget",
     type=click.IntRange(1),
-    help="The most calls (default: 1,000 a variable for auto, else 10,000).",
+    help="The most calls (default: 1,000 a variable).",
 )
 @click.option("--target", type=float, help="Stop at this value or below.")
 @_calling_options

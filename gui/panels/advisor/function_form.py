@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from fca.advisor.objective import MAX_DIMENSION, Objective
 from fca.advisor.optimisers.catalogue import OPTIMISERS
-from fca.advisor.optimisers.run import AUTO, default_budget
+from fca.advisor.optimisers.run import AUTO, DEFAULT_CALLS_A_VARIABLE
 from fca.advisor.variables import objective_over, read_variables
 from gui import dialogs
 from gui.memory import keep, recall
@@ -88,7 +88,7 @@ class FunctionForm(QWidget):
 
     @property
     def calls(self) -> int:
-        return self.budget.value() or default_budget(self.algorithm.value, self.table.rowCount())
+        return self.budget.value() or DEFAULT_CALLS_A_VARIABLE * self.table.rowCount()
 
     def objective(self) -> Objective:
         """Raises `InputError` for whatever is missing or wrong."""
@@ -120,7 +120,7 @@ class FunctionForm(QWidget):
 
     def _note_edit(self) -> None:
         self.count.setValue(self.table.rowCount())
-        usual = default_budget(self.algorithm.value, self.table.rowCount())
+        usual = DEFAULT_CALLS_A_VARIABLE * self.table.rowCount()
         self.budget.setSpecialValueText(counted(usual, "call"))
         if self.reference and not self._is_filling:
             fields: dict[str, Any] = {

@@ -93,6 +93,10 @@ class MinimiseTab(QWidget):
     def _set_busy(self, busy: bool) -> None:
         self.run_button.setEnabled(not busy)
         self.estimate_button.setEnabled(not busy)
+        if not busy:
+            # A run that fails brings no result, and the bounds may have been edited meanwhile.
+            self._show(self._results)
+            self._follow_form()
 
     def _show(self, results: list[Minimisation]) -> None:
         self._results = results
