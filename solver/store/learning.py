@@ -163,7 +163,7 @@ def _teaching(rows: Sequence[RunRow], include_biased: bool) -> tuple[list[RunRow
     counts = Counter(filter(None, flaws))
     left_out = ", ".join(f"{count:,} that {flaw}" for flaw, count in counts.items())
     if not usable:
-        cause = f"of the runs, there are only {left_out}" if rows else "no runs were chosen"
+        cause = f"every run is left out ({left_out})" if rows else "no runs were chosen"
         raise InputError(f"there is nothing to learn from: {cause}")
     return _unseen(usable, []), left_out and f"; left out {left_out}"
 

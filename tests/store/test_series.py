@@ -58,7 +58,7 @@ def test_a_run_that_found_nothing_valid_teaches_nothing_and_says_so(workspace):
     brief = replace(SERIES, settings=Settings(algorithm="hboa", generations=3))
     invalid = carry_out(workspace, HOPELESS, brief).id
     assert not workspace.biases.exists("daily")
-    with pytest.raises(InputError, match="found no valid solution"):
+    with pytest.raises(InputError, match=r"left out \(1 that found no valid solution"):
         learn_from_runs(workspace, "none", [invalid])
     valid = carry_out(workspace, generate("nk", size=20), RunRequest()).id
     row = learn_from_runs(workspace, "some", [invalid, valid])
