@@ -21,6 +21,9 @@ from fca.advisor.selector import Selector
 from fca.advisor.thresholds import FEW_FEATURES, cuts_explaining, decisive_cuts, sides
 from solver.runtime.errors import InputError
 
+# The share of the weight that the least like cases lose, where a feature is unknown.
+STRAY_SHARE = 0.02
+
 
 @dataclass(frozen=True)
 class Ranked:
@@ -76,10 +79,13 @@ def recommend(knowledge: AnyKnowledge, features: Values, dimension: int | None =
     if dimension and DIMENSION.name in (plain_word(each.name) for each in cases.features):
         features = {**features, DIMENSION.name: dimension}
     query = positions(cases.features, features)
-    weights = selector.weights(query[None])[0]
-    expected = selector.expected(weights[None])[0]
     varies = np.array([len(scale) > 1 for scale in cases.scales], bool)
-    stated = not np.isnan(query[varies]).all()
+    unknown = np.isnan(query[varies])
+    stated = not unknown.all()
+    weights = selector.weights(query[None])[0]
+    if stated and unknown.any() and cases.is_noisy:
+        weights = _without_strays(weights)
+    expected = selector.expected(weights[None])[0]
     merits, usual = selector.merits(weights[None])[0], int(selector.usual(weights[None])[0])
     best = int(selector.choose(weights[None])[0]) if stated else usual
     order = [best, *(each for each in merits.argsort(kind="stable").tolist() if each != best)]
@@ -114,6 +120,14 @@ def features_to_ask(knowledge: AnyKnowledge) -> list[tuple[Feature, str]]:
         order.remove(sized := len(order) - 1)
         order = [sized] * (len(knowledge.dimensions) > 1) + order
     return [(cases.features[at], range_words(cases.scales[at])) for at in order]
+
+
+def _without_strays(weights: np.ndarray) -> np.ndarray:
+    """Taking both branches leaks weight to unlike cases, where one timeout outweighs the rest."""
+    ascending = np.sort(weights)
+    least = ascending[np.searchsorted(ascending.cumsum(), STRAY_SHARE)]
+    kept = np.where(weights >= least, weights, 0)
+    return np.asarray(kept / kept.sum())
 
 
 def _outlook(

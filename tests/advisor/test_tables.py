@@ -208,6 +208,12 @@ def test_a_category_can_decide_the_advice(tmp_path):
     assert advice.ranking[0].rules[0].text == "If shape is ring, then A beats B."
 
 
+def test_far_timeouts_do_not_count_against_the_fastest_on_small_problems(shared):
+    study = read_study(shared / "tables" / "runtimes_wide.csv")
+    best = [recommend(study, {"n_customers": size}).best for size in (20, 30, 50, 800)]
+    assert best == ["Gurobi-MIP"] * 3 + ["HGS"]
+
+
 def test_a_path_is_shown_by_its_last_part_where_that_tells_it_apart(tmp_path):
     study = read(tmp_path, "file,a_time,b_time\nx/p.cnf,1,2\nx/q.cnf,2,3\ny/q.cnf,3,4\n")
     assert study.cases.labels.tolist() == ["p.cnf", "x/q.cnf", "y/q.cnf"]
