@@ -49,6 +49,7 @@ class ReportView(QWidget):
         self.splits = Plot(
             studio, "Splits by distance", "Distance between variables", "Share of splits"
         )
+        self.splits.item.setYRange(0, 1)
         self.speedups = Plot(studio, "Speedup", STRENGTH, "Speedup", [self.view])
         self.speedups.mark_level("no gain", 1)
         self.table, self.failures = ResultTable(studio), ResultTable(studio)
