@@ -1,7 +1,7 @@
 """A run's models, generation by generation; or two runs' side by side."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -45,8 +45,7 @@ class ModelPanel(QWidget):
         self._asked: list[tuple[QueuedRun, int]] = []
         self._frames: dict[QueuedRun, Frame] = {}
         self._play_when_done = False
-        self.left, self.right = ModelViews(studio, choice), ModelViews(studio, choice)
-        self.right.tabs.setCurrentWidget(self.right.matrix)
+        self._choice = choice
         self.groups = GroupList(studio, choice)
         self.caption = ElidedLabel(role="muted")
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -55,20 +54,24 @@ class ModelPanel(QWidget):
         self.replay_button = button("Replay", "Repeat this run from its seed", self._replay)
         self.replay_button.hide()
         self._player = QTimer(self)
-        parts = QSplitter(handleWidth=10)
-        for part in (self.left, self.right, self.groups):
-            parts.addWidget(part)
-        parts.setSizes([350, 350, 200])
+        self._parts = QSplitter(handleWidth=10)
         player = row(self.play_button, (self.slider, 1), (self.caption, 1))
-        content = holder(column((parts, 1), player, spacing=2))
+        content = holder(column((self._parts, 1), player, spacing=2))
         self.state = EmptyState(content, *NO_RUN, self.replay_button)
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 4, 0, 0)
         self.slider.valueChanged.connect(self._draw)
         self.slider.sliderPressed.connect(partial(self._set_playing, False))
         self._player.timeout.connect(self._advance)
-        for views in (self.left, self.right):
-            views.tabs.currentChanged.connect(self._match_tabs)
+
+    @cached_property
+    def left(self) -> ModelViews:
+        """Like `right`, it is built when first shown: their plots would slow the page's opening."""
+        return ModelViews(self._studio, self._choice)
+
+    @cached_property
+    def right(self) -> ModelViews:
+        return ModelViews(self._studio, self._choice)
 
     def show_runs(self, run: QueuedRun | None, other: QueuedRun | None) -> None:
         self._runs = [one for one in (run, other) if run and one]
@@ -85,6 +88,13 @@ class ModelPanel(QWidget):
         self._play_when_done, self._frames = True, {}
 
     def showEvent(self, _event: object) -> None:
+        if not self._parts.count():
+            self.right.tabs.setCurrentWidget(self.right.matrix)
+            for views in (self.left, self.right):
+                views.tabs.currentChanged.connect(self._match_tabs)
+                self._parts.addWidget(views)
+            self._parts.addWidget(self.groups)
+            self._parts.setSizes([350, 350, 200])
         self._refresh()
 
     def _refresh(self) -> None:
