@@ -2,6 +2,7 @@
 
     pip install ioh nevergrad optuna
     python benchmarks/function_peers.py nevergrad >> peers.jsonl
+    python benchmarks/function_peers.py nevergrad_transition >> peers.jsonl
     python benchmarks/function_peers.py optuna >> peers.jsonl
 
 It imports nothing of ours, so it can run in an environment of its own.
@@ -31,13 +32,17 @@ def one_plus_one(function, seed):
             parent, best = parent ^ flips, value
 
 
-def nevergrad(function, seed):
+def nevergrad(function, seed, kind="Choice"):
     import nevergrad as ng
 
     np.random.seed(seed)
-    bits = ng.p.Choice([0, 1], repetitions=SIZE)
+    bits = getattr(ng.p, kind)([0, 1], repetitions=SIZE)
     bits.random_state.seed(seed)
     ng.optimizers.NGOpt(bits, budget=CALLS).minimize(lambda point: -function(point))
+
+
+def nevergrad_transition(function, seed):
+    nevergrad(function, seed, "TransitionChoice")
 
 
 def optuna(function, seed):

@@ -15,7 +15,7 @@ from solver.functions.planner import Planner
 from solver.functions.surrogate import leader_of, planner_for, splits_of
 from solver.problems.problem import BlackBox
 from solver.problems.walsh import Terms
-from solver.runtime.calling import caller_for
+from solver.runtime.calling import FileFunction, caller_for
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 from solver.search.algorithms import ALGORITHMS
@@ -68,10 +68,11 @@ class FunctionOptimiser(Optimiser):
         self.ledger = ledger = ledger or Ledger(caller_for(problem.function))
         ledger.sign, ledger.noisy = problem.sign, problem.noisy
         ledger.budget = settings.max_calls or math.inf
-        self._least_calls = 1
+        # A call in our own process cannot be abandoned, so there is always a first.
+        self._least_calls = int(not isinstance(problem.function, FileFunction))
         if settings.has_default_limit:
             self._least_calls = max(LEAST_CALLS, LEAST_CALLS_A_VARIABLE * problem.size)
-        task.deadline.is_waived = True
+        self._waive()
         self._is_surrogate = algorithm.name == "surrogate"
         self._planner: Planner | None = None
         self._other: Optimiser | None = None
@@ -118,6 +119,8 @@ class FunctionOptimiser(Optimiser):
         self.ledger.take_in_stored()
         self._tell_unasked()
         self._take_stock()
+        if not self.ledger.count and self.task.deadline.has_passed():
+            raise InputError("no call returned within the time limit", self._problem.name)
         self.ledger.check_some_success(self._problem.name)
         return was_retracing
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg.blas import dsymv, dsyr
+from scipy.linalg.blas import dsymv, dsyrk
 
 from solver.functions.archive import point_of, spins_of
 from solver.functions.tabu import Incidence, tabu_search
@@ -12,6 +12,8 @@ from solver.problems.walsh import Scope, Terms, products
 from solver.runtime.random import random_state
 
 _ENSEMBLE = 24
+# Updates of the covariance are applied this many at once, since memory limits their speed.
+_BLOCK = 32
 
 
 class Posterior:
@@ -34,6 +36,7 @@ class Posterior:
         self._shape = shape = Terms(size, scopes, mean[1:])
         self._mean, self._noise, self._random = mean.copy(), noise, random
         self._covariance = np.asfortranarray(root @ root.T)
+        self._pending, self._held = np.zeros((_BLOCK, len(mean))), 0
         self._deviations = (root @ random.standard_normal((root.shape[1], _ENSEMBLE))).T.copy()
         self._least_variance = 1e-10 * float(self._covariance.trace())
         member_starts, entries = by_variable(shape.variables, size)
@@ -49,13 +52,17 @@ class Posterior:
     def observe(self, point: int, fitness: float) -> tuple[float, float]:
         """Returns the error of its prediction, and the variance that it expected of that error."""
         signs = np.append(1.0, self._signs(point))
-        pull = dsymv(1.0, self._covariance, signs)
+        pending = self._pending[: self._held]
+        pull = dsymv(1.0, self._covariance, signs) - (pending @ signs) @ pending
         error, variance = fitness - signs @ self._mean, signs @ pull + self._noise
         if variance <= self._least_variance:
             return error, 0.0
         self.rank += 1
         self._mean += pull * (error / variance)
-        dsyr(-1 / variance, pull, a=self._covariance, overwrite_a=True)
+        self._pending[self._held] = pull / variance**0.5
+        self._held = (self._held + 1) % _BLOCK
+        if not self._held:
+            dsyrk(-1.0, self._pending.T, 1.0, self._covariance, overwrite_c=True)
         noises = self._random.normal(0, self._noise**0.5, _ENSEMBLE)
         self._deviations -= np.outer((self._deviations @ signs + noises) / variance, pull)
         return error, variance

@@ -17,7 +17,7 @@ import numpy as np
 
 from solver.runtime.calling_child import account_of, number_from
 from solver.runtime.calling_files import FileFunction, functions_in
-from solver.runtime.calling_identity import callable_identity, digest_of, file_stamp
+from solver.runtime.calling_identity import callable_identity, digest_of, file_stamp, is_older
 from solver.runtime.calling_process import FunctionProcess
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
@@ -182,6 +182,7 @@ class _ProcessCaller(Caller):
         # The index of each busy process's point, and when it was sent.
         self._busy: dict[FunctionProcess, tuple[int, float]] = {}
         self._written: set[str] = set()
+        self._started = time.time()
         self._slowest: float | None = None
         self._least_timeout = _LEAST_TIMEOUT
         try:
@@ -255,11 +256,12 @@ class _ProcessCaller(Caller):
                     process.end()
 
     def _note_files(self, files: list[tuple[str, bool]]) -> None:
-        self._written.update(path for path, is_written in files if is_written)
-        for path, _ in files:
-            if path in self._written:
+        for path, is_written in files:
+            # A file that is newer than we are is an output, perhaps of a program that it ran.
+            if is_written or not is_older(path, self._started):
+                self._written.add(path)
                 self.inputs.pop(path, None)
-            elif path not in self.inputs:
+            elif path not in self.inputs and path not in self._written:
                 self.inputs[path] = file_stamp(path)
 
     def _loaded(self, process: FunctionProcess, reply: dict | None) -> str | None:

@@ -74,7 +74,7 @@ class _FilesUsed:
         self._fresh: list[tuple[str, bool]] = []
 
     def __call__(self, event: str, arguments: tuple) -> None:
-        if event == "open" and not isinstance(arguments[0], int):
+        if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
             self._note(os.fsdecode(arguments[0]), bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
         elif event == "sqlite3.connect":
             self._note(os.fsdecode(arguments[0]), False)

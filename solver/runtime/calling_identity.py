@@ -29,6 +29,12 @@ def file_stamp(path: str | Path) -> str:
     return ""
 
 
+def is_older(path: str, moment: float) -> bool:
+    with suppress(OSError, ValueError):
+        return Path(path).stat().st_mtime < moment
+    return False
+
+
 def callable_identity(function: Any) -> str:
     """Covers its code and the data that it holds or names."""
     digest = hashlib.sha256()

@@ -131,3 +131,9 @@ def test_the_example_series_gets_cheaper():
     first, *_, last = records(*command[:4], *command[7:], "--seed", "1")
     assert first["ending"] == last["ending"] == "converged"
     assert last["evaluations"] < first["evaluations"] / 3
+
+
+def test_the_time_limit_ends_a_call_in_flight():
+    Path("g.py").write_text("import time\ndef g(bits): time.sleep(600)")
+    outcome = studio("solve", "g.py", "--variables", "3", "--time-limit", "0.2", status=2)
+    assert "no call returned" in outcome.stderr
