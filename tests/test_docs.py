@@ -38,7 +38,8 @@ def commands(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["solving.md", "experience.md", "instances.md", "contexts.md", "lattices.md"]
+    "name",
+    ["solving.md", "functions.md", "experience.md", "instances.md", "contexts.md", "lattices.md"],
 )
 def test_the_commands_that_need_no_file_of_the_reader_run(name, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "resources" / "contexts", tmp_path, dirs_exist_ok=True)

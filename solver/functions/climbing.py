@@ -29,7 +29,7 @@ class Climber:
         self._errors = [] if expected_losses is None else [self.typical_loss()]
         # How many variables have flipped since each loss was measured.
         self._ages = np.full(size, float(size))
-        # Flips tried since the last gain.
+        # Flips tried again since the last gain.
         self.misses = 0
 
     def copied(self) -> "Climber":
@@ -46,7 +46,7 @@ class Climber:
         """Every single flip has been tried here."""
         return not self._ages.any()
 
-    def unknowns(self) -> np.ndarray:
+    def _unknowns(self) -> np.ndarray:
         """The flips that were never tried, less those that experience all but rules out."""
         if not self._errors or self.is_tried.all():
             return ~self.is_tried
@@ -80,7 +80,7 @@ class Climber:
         unit = self.typical_loss()
         doubts = np.sqrt(self._ages) * self._random.uniform(0.5, 1, len(self._ages))
         hopes = doubts / (np.clip(self.losses / unit, -0.45, 6) + 0.5)
-        if (unknown := self.unknowns()).any():
+        if (unknown := self._unknowns()).any():
             hopes *= unknown
         yield from self._try(int(hopes.argmax()))
 
@@ -91,7 +91,7 @@ class Climber:
         fitness = yield parent ^ 1 << variable
         if is_first and self._errors and math.isfinite(fitness):
             self._errors = [*self._errors[-31:], before - fitness - self.losses[variable]]
-        self.misses += 1
+        self.misses += not is_first
         if parent == self.point:
             self.losses[variable] = before - fitness
             if fitness >= before:

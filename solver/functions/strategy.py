@@ -16,7 +16,7 @@ from solver.problems.walsh import Expected, Terms
 
 # The shares of calls before any move has gained; probing's follows its promise.
 _SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5, "trend": 2.5}
-_PROBING, _LEAST_PROBING, _OUT_OF_REACH = 30.0, 0.05, 0.1
+_PROBING, _LEAST_PROBING = 30.0, 0.05
 # In calls a variable: the first climb, which may take twice that while it rises, and the misses
 # in a row after which other moves join it.
 _FIRST_CLIMB, _MISSES = 3, 0.4
@@ -136,7 +136,7 @@ class Strategy:
             order = np.lexsort((archive.random.random(archive.size), climber.losses))
             hints = self._expected.terms if self._expected else None
             self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
-        elif is_rising or climber.unknowns().any():
+        elif is_rising or not climber.is_tried.all():
             return "flip", climber.flip()
         return None
 
@@ -156,13 +156,7 @@ class Strategy:
             # The longer nothing else has gained, the more a slim hope is worth.
             promise, archive = prober.promise(), self._archive
             patience = min((len(archive) - archive.improved_at) / (3 * archive.size), 5)
-            is_in_reach = prober.calls_to_go() < 0.5 * (self.budget - len(archive))
-            hope = (
-                _PROBING
-                * promise**3
-                * (1 if is_in_reach or self.budget == math.inf else _OUT_OF_REACH)
-            )
-            shares["probe"] = max(hope, patience * promise**0.5, _LEAST_PROBING)
+            shares["probe"] = max(_PROBING * promise**3, patience * promise**0.5, _LEAST_PROBING)
         kind = self.shares.choose(shares)
         return kind, moves[kind]()
 
