@@ -73,11 +73,14 @@ class GoodSolutions(ExperienceKind):
 
     @cached_property
     def is_series(self) -> bool:
-        """False if its latest two problems have no variable with the same terms."""
+        """False if its latest two problems are unlike each other."""
         if len(self.remembered) < 2:
             return True
         latest, earlier = (one.fingerprints for one in self.remembered[:2])
-        return len(latest) != len(earlier) or bool(np.isin(latest, earlier).any())
+        return (
+            len(latest) != len(earlier)
+            or Start(self.remembered[0].solution, ~np.isin(latest, earlier)).is_near
+        )
 
     def starts(self, problem: AnyProblem) -> list[Start]:
         """The solution whose problem has changed least comes first, and of equals the latest."""
