@@ -90,6 +90,8 @@ class Hybrid(ArenaOptimiser):
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
+        # A target will usually end the run sooner than a proof.
+        has_target = self.task.settings.target is not None
         for member, share in shares.items():
             only_proves = member.proves and share < SPECIALIST
             # A parallel run needs a proof only once.
@@ -97,13 +99,13 @@ class Hybrid(ArenaOptimiser):
                 continue
             ratio = largest / share
             delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR else 1)
-            if only_proves and self.task.settings.target is not None:
-                # A target will usually end the run sooner.
+            if only_proves and has_target:
                 delay = max(delay, _MINOR * set_up)
             if share >= SPECIALIST and not is_hboa_first:
                 delay = 0
             steps = _lazily(member.search, arena)
-            self.turns.add(Runner(member.name, steps, share, delay, member.proves))
+            leads = member.proves and not has_target
+            self.turns.add(Runner(member.name, steps, share, delay, leads))
         if self._takes_terms:
             for name in ("anneal", "ils"):
                 search = f"solver.portfolio.{name}:search"
