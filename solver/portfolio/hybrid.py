@@ -82,7 +82,10 @@ class Hybrid(ArenaOptimiser):
         arena, problem = self.arena, self.arena.problem
         shares = {member: member.share(problem) for member in MEMBERS}
         set_up, largest = HEAD_START + set_up_work(problem), max(shares.values())
-        is_led = largest >= SPECIALIST and bool(len(problem.clauses) or self._is_warm)
+        # A target will usually end the run sooner than a proof, unless validity is the difficulty.
+        has_target = self.task.settings.target is not None
+        has_specialist = largest > SPECIALIST if has_target else largest >= SPECIALIST
+        is_led = has_specialist and bool(len(problem.clauses) or self._is_warm)
         is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)
         if is_hboa_first and largest < SPECIALIST:
             # Its first recombinations often end the run, and then nothing else is compiled.
@@ -90,8 +93,6 @@ class Hybrid(ArenaOptimiser):
         if self._hboa:
             delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
             self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
-        # A target will usually end the run sooner than a proof.
-        has_target = self.task.settings.target is not None
         for member, share in shares.items():
             only_proves = member.proves and share < SPECIALIST
             # A parallel run needs a proof only once.
@@ -99,7 +100,7 @@ class Hybrid(ArenaOptimiser):
                 continue
             ratio = largest / share
             delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR else 1)
-            if only_proves and has_target:
+            if member.proves and has_target and share <= SPECIALIST:
                 delay = max(delay, _MINOR * set_up)
             if share >= SPECIALIST and not is_hboa_first:
                 delay = 0
