@@ -6,10 +6,19 @@ from solver.constrained.bounds import Bounds, Steps
 from solver.constrained.reduction import infeasibility, is_past_proving, reduce, rounded
 from solver.constrained.schedule import take_turns
 from solver.portfolio.arena import Arena
+from solver.runtime.errors import InputError
+
+# Each takes about 400 bytes as clauses.
+MOST_TABLES = 8_000_000
 
 
 def search(arena: Arena, for_proof: bool = False) -> Steps:
     """Raises Infeasible once it has proved that no solution is valid."""
+    if len(arena.problem.tables) > MOST_TABLES:
+        if len(arena.problem.constraints):
+            cause = f"has over {MOST_TABLES:,} terms, the limit for a model with constraints"
+            raise InputError(cause, arena.problem.name)
+        return
     problem, is_rounded = arena.problem, is_past_proving(arena.problem)
     formula, restore, project, graph = yield from reduce(
         rounded(problem) if is_rounded else problem
