@@ -203,7 +203,11 @@ class _Batch:
             except Unsaved as error:
                 self._print(facts | {"run": None}, error.result, whole=True)
                 raise
-            self._print(facts | {"run": run_id}, result)
+            applied = self.workspace.runs.row(run_id).bias if own.learn else own.bias
+            if applied is None and own.bias:
+                note = f"the bias {own.bias!r} held nothing for it, so this run started cold"
+                click.echo(f"{path}: {note}", err=True)
+            self._print(facts | {"run": run_id, "bias": applied}, result)
             is_saved = self.outputs and can_save(self.outputs[path], result, self.form)
             if is_saved and (not best or merit(problem, result) > best):
                 best = merit(problem, result)
