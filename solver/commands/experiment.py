@@ -31,7 +31,7 @@ from solver.experiments.catalogue import (
     load_report,
 )
 from solver.experiments.plan import FAMILIES, PAPER_INSTANCES, PAPER_SIZES, Plan, generated_studies
-from solver.experiments.tables import Table
+from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
@@ -125,7 +125,7 @@ def bisect(
 @json_option
 def list_experiments(db: Path | None, as_json: bool) -> None:
     """List the stored experiments."""
-    table: Table = [["name", "instances", "protocol", "done", "jobs"]]
+    table: TableCells = [["name", "instances", "protocol", "done", "jobs"]]
     with Workspace(db) as workspace:
         for name in experiment_names(workspace):
             report = load_report(workspace, name)

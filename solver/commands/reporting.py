@@ -30,7 +30,7 @@ from solver.commands.options import (
 from solver.commands.tables import print_table
 from solver.experiments.catalogue import register
 from solver.experiments.plan import PAPER_KAPPAS, PROTOCOLS, Plan
-from solver.experiments.report import REPORT_FILES, Outcome, Report, export_report
+from solver.experiments.report import REPORT_FILES, ExperimentReport, KappaOutcome, export_report
 from solver.operations.speedups import MEASURES, Speedup
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Cancelled
@@ -124,7 +124,7 @@ def check_report_folder(out: Path | None, inputs: Iterable[AnyPath | None] = ())
         check_outputs([out / name for name in REPORT_FILES], inputs)
 
 
-def print_report(report: Report, out: Path | None, as_json: bool) -> None:
+def print_report(report: ExperimentReport, out: Path | None, as_json: bool) -> None:
     if as_json:
         for outcome in report.outcomes:
             print_json(_fields(report, outcome))
@@ -140,7 +140,7 @@ def print_report(report: Report, out: Path | None, as_json: bool) -> None:
         export_report(report, out)
 
 
-def _fields(report: Report, outcome: Outcome) -> dict[str, Any]:
+def _fields(report: ExperimentReport, outcome: KappaOutcome) -> dict[str, Any]:
     speedups, control = outcome.speedups, report.controls.get(outcome.study)
     return {
         "kappa": outcome.kappa,

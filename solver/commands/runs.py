@@ -23,7 +23,7 @@ from solver.commands.selection import run_filter, selection_options
 from solver.commands.tables import print_table
 from solver.experiments.comparison import COSTS, Comparison
 from solver.experiments.export import export_csv, export_ioh
-from solver.experiments.tables import Table, exact
+from solver.experiments.tables import TableCells, exact
 from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
@@ -71,7 +71,7 @@ def list_runs(
         for row in rows:
             print_json(row._asdict())
         return
-    table: Table = [
+    table: TableCells = [
         ["id", "started", "instance", "method", "best", "ending", "CPU s", "evaluations", "tags"]
     ]
     for row in rows:

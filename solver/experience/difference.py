@@ -8,7 +8,7 @@ from solver.experience.bias import Bias
 from solver.runtime.errors import InputError
 
 
-class Difference(NamedTuple):
+class BiasDifference(NamedTuple):
     """P[k - 1, category] of two biases, over the categories and the k that both have seen."""
 
     labels: list[str]
@@ -27,7 +27,7 @@ class Difference(NamedTuple):
         return float(np.average(np.abs(self.bits), weights=made))
 
 
-def compare_biases(first: Bias, second: Bias) -> Difference:
+def compare_biases(first: Bias, second: Bias) -> BiasDifference:
     if first.splits.scheme.categories != second.splits.scheme.categories:
         raise InputError("these biases count splits by different categories; rebuild one to match")
     (labels, chances), (other_labels, other_chances) = first.splits.table(), second.splits.table()
@@ -36,7 +36,7 @@ def compare_biases(first: Bias, second: Bias) -> Difference:
     if not shared:
         raise InputError("these biases have no category in common")
     depth = min(len(chances), len(other_chances))
-    return Difference(
+    return BiasDifference(
         list(shared),
         chances[:depth, list(shared.values())],
         other_chances[:depth, [places[label] for label in shared]],

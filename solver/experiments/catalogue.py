@@ -1,7 +1,7 @@
 """The experiments that a workspace keeps."""
 
 from solver.experiments.plan import Plan
-from solver.experiments.report import Report
+from solver.experiments.report import ExperimentReport
 from solver.runtime.errors import InputError
 from solver.store.documents import Documents
 from solver.store.workspace import EXPERIMENTS, Workspace
@@ -37,9 +37,9 @@ def load_plan(workspace: Workspace, name: str) -> Plan:
     return Plan.from_dict(plans[name])
 
 
-def load_report(workspace: Workspace, name: str) -> Report:
+def load_report(workspace: Workspace, name: str) -> ExperimentReport:
     """The results so far, even while another program is computing more."""
-    return Report(name, load_plan(workspace, name), dict(saved_results(workspace, name)))
+    return ExperimentReport(name, load_plan(workspace, name), dict(saved_results(workspace, name)))
 
 
 def delete_experiment(workspace: Workspace, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.experiments.tables import Table
+from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.store.run_filter import RunRow
@@ -151,9 +151,9 @@ class Comparison:
                 boxes[method] = Box(low, lower, median, upper, high, values[~inside])
         return boxes
 
-    def table(self) -> Table:
+    def table(self) -> TableCells:
         header = ["method", "instances", "runs", "at the goal", "mean gap"]
-        rows: Table = [[*header, *(f"expected {words}" for words in COSTS.values())]]
+        rows: TableCells = [[*header, *(f"expected {words}" for words in COSTS.values())]]
         for method, runs in self.groups.items():
             gaps = [run.final_gap for run in runs]
             instances = len({run.row.instance_id for run in runs})
@@ -161,7 +161,7 @@ class Comparison:
             rows.append([method, instances, len(gaps), gaps.count(0), float(np.mean(gaps)), *costs])
         return rows
 
-    def figure_table(self, figure: str, cost: str = "cpu_seconds") -> Table:
+    def figure_table(self, figure: str, cost: str = "cpu_seconds") -> TableCells:
         """The data of "ecdf", "fixed-target", "fixed-budget" or "box"."""
         if figure == "box":
             boxes = self.boxes(cost).items()
@@ -171,7 +171,7 @@ class Comparison:
             "fixed-target": (self.fixed_target, ["gap", f"expected_{cost}"]),
             "fixed-budget": (self.fixed_budget, [cost, "mean_gap"]),
         }[figure]
-        rows: Table = [["method", *axes]]
+        rows: TableCells = [["method", *axes]]
         for method, curve in curves(cost).items():
             rows += [[method, *point] for point in zip(*curve, strict=True)]
         return rows

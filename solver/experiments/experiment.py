@@ -9,9 +9,9 @@ from typing import Any
 from solver.experience.bias import Bias
 from solver.experiments.catalogue import load_report, register, saved_results
 from solver.experiments.control import best_cutoff
-from solver.experiments.plan import Instance, Plan, Procedure, Study, content_key
-from solver.experiments.report import Report, comparing_key, learning_key
-from solver.experiments.tables import Table, exact
+from solver.experiments.plan import Instance, InstanceSet, Plan, Procedure, content_key
+from solver.experiments.report import ExperimentReport, comparing_key, learning_key
+from solver.experiments.tables import TableCells, exact
 from solver.experiments.trials import bisect_instance, compare_instance, learn_instance
 from solver.operations.speedups import MEASURES
 from solver.problems.problem import AnyProblem, Problem
@@ -27,12 +27,12 @@ def run_experiment(
     workspace: Workspace,
     plan: Plan,
     progress: Progress | None = None,
-    on_update: Callable[[Report], None] | None = None,
+    on_update: Callable[[ExperimentReport], None] | None = None,
     *,
     name: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> Report:
+) -> ExperimentReport:
     """Run a plan, or what is left of it. `on_update` gets the report as it grows."""
     name = register(workspace, plan, name)
     stored = load_report(workspace, name)
@@ -45,7 +45,7 @@ def run_experiment(
         nonlocal next_update
         results[key] = result
         if on_update and time.monotonic() >= next_update:
-            report = Report(name, plan, dict(results))
+            report = ExperimentReport(name, plan, dict(results))
             # Worked out here, and not on the thread that draws them.
             report.outcomes  # noqa: B018
             on_update(report)
@@ -65,7 +65,7 @@ def run_experiment(
         results |= run_jobs(learning, saved, pool, progress, update, "Step 1 of 2, learning")
         comparing = _comparing_jobs(plan, problems, results)
         results |= run_jobs(comparing, saved, pool, progress, update, "Step 2 of 2, comparing")
-    return Report(name, plan, results)
+    return ExperimentReport(name, plan, results)
 
 
 def bisect_problems(
@@ -77,7 +77,7 @@ def bisect_problems(
     workers: int | None = None,
     scheduler: str | None = None,
     **choices: Any,
-) -> Table:
+) -> TableCells:
     """Bisection alone, with a row for each problem; `choices` are fields of `Procedure`."""
     job = partial(bisect_instance, Procedure(**choices))
     jobs: dict[str, Job] = {
@@ -98,7 +98,7 @@ def _comparing_jobs(
 ) -> dict[str, Job]:
     procedure = plan.procedure
 
-    def jobs(number: int, study: Study) -> Iterator[tuple[str, Job]]:
+    def jobs(number: int, study: InstanceSet) -> Iterator[tuple[str, Job]]:
         cutoffs = held_out_cutoffs(plan, study, results)
         for instance, bias in held_out_biases(plan, study, results):
             learned: dict[str, Any] = {**results[learning_key(instance)], "bias": None}
@@ -117,7 +117,7 @@ def _comparing_jobs(
 
 
 def held_out_biases(
-    plan: Plan, study: Study, results: Mapping[str, Any]
+    plan: Plan, study: InstanceSet, results: Mapping[str, Any]
 ) -> Iterator[tuple[Instance, Bias | None]]:
     """Each instance of a study, with a bias that neither it nor its fold has informed."""
 
@@ -137,7 +137,7 @@ def held_out_biases(
 
 
 def held_out_cutoffs(
-    plan: Plan, study: Study, results: Mapping[str, Any]
+    plan: Plan, study: InstanceSet, results: Mapping[str, Any]
 ) -> dict[Instance, int | None]:
     """Each instance's control, chosen on the same instances that its bias is learned from."""
     folds = [list(study.instances)] if study.training else plan.folds_of(study)

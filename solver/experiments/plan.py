@@ -59,7 +59,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Study:
+class InstanceSet:
     """Instances that share their speedups. Without `training`, they are cross-validated."""
 
     label: str
@@ -109,7 +109,7 @@ class Procedure:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan(Procedure):
-    studies: tuple[Study, ...]
+    studies: tuple[InstanceSet, ...]
     # None lets the bias choose.
     kappas: tuple[float | None, ...] = PAPER_KAPPAS
     folds: int = 10
@@ -136,7 +136,7 @@ class Plan(Procedure):
         groups = [group for study in self.studies for group in (study.training, study.instances)]
         return {instance.key: instance for group in groups for instance in group}
 
-    def folds_of(self, study: Study) -> list[list[Instance]]:
+    def folds_of(self, study: InstanceSet) -> list[list[Instance]]:
         """A random split into nearly equal parts, whatever order the instances came in."""
         shuffled = sorted(study.instances, key=lambda one: derived_seed(self.seed, "fold", one.key))
         count = min(self.folds, len(shuffled))
@@ -157,12 +157,12 @@ class Plan(Procedure):
         if data["version"] > VERSION:
             raise InputError("this experiment is from a newer hboa-studio; upgrade to open it")
 
-        def study(facts: dict[str, Any]) -> Study:
+        def study(facts: dict[str, Any]) -> InstanceSet:
             groups: dict[str, Any] = {
                 group: tuple(Instance(**one) for one in facts[group])
                 for group in ("instances", "training")
             }
-            return Study(**facts | groups)
+            return InstanceSet(**facts | groups)
 
         own = {key: data[key] for key in data.keys() - {"version", "instance_ids"}}
         own |= {"studies": tuple(map(study, data["studies"])), "kappas": tuple(data["kappas"])}
@@ -174,7 +174,7 @@ def generated_studies(
     count: int = PAPER_INSTANCES,
     seed: int = 0,
     training_size: int | None = None,
-) -> tuple[Study, ...]:
+) -> tuple[InstanceSet, ...]:
     """A study of `count` instances for each family and size.
 
     With `training_size`, biases are learned on as many instances of that size.
@@ -201,7 +201,7 @@ def generated_studies(
             *_, variables = (
                 generate_instance(one, prove=False).size for one in training[:1] + tested[:1]
             )
-            studies.append(Study(label, family, variables, tested, training))
+            studies.append(InstanceSet(label, family, variables, tested, training))
     return tuple(studies)
 
 
@@ -224,7 +224,7 @@ def stored_studies(
     problems: Iterable[Problem],
     training: Iterable[Problem] = (),
     by_size: bool = False,
-) -> tuple[Study, ...]:
+) -> tuple[InstanceSet, ...]:
     """Store the problems, and make one study of them, or one of each size.
 
     Copies count once, and a problem that is tested is left out of the training.
@@ -250,5 +250,7 @@ def stored_studies(
         sizes = sorted({int(problem.size) for _, problem in group})
         label = f"{family} {sizes[0]}" + (f" to {sizes[-1]}" if len(sizes) > 1 else "")
         label += f" from {len(teachers)} others" if teachers else ""
-        studies.append(Study(label, family, sizes[-1], tuple(one for one, _ in group), teachers))
+        studies.append(
+            InstanceSet(label, family, sizes[-1], tuple(one for one, _ in group), teachers)
+        )
     return tuple(studies)

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from solver.experiments.comparison import RunGaps, expected_cost, load_gaps
-from solver.experiments.tables import Table, exact
+from solver.experiments.tables import TableCells, exact
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.jobs import run_jobs
@@ -56,7 +56,7 @@ class Standing(NamedTuple):
         return self.expected_seconds, self.mean_gap
 
 
-class Ranking(NamedTuple):
+class InstanceRanking(NamedTuple):
     instance: str
     # Best first.
     standings: list[Standing]
@@ -73,9 +73,9 @@ class Race:
     tag: str
     run_ids: list[int]
     # One for each instance on which every run has ended.
-    heats: list[Ranking]
+    heats: list[InstanceRanking]
 
-    def table(self) -> Table:
+    def table(self) -> TableCells:
         header = ["instance", "algorithm", "wins", "at the goal", "expected CPU seconds"]
         return [[*header, "best", "mean gap", "refused"]] + [
             [
@@ -87,7 +87,7 @@ class Race:
             for one in ranking.standings
         ]
 
-    def summary(self) -> Table:
+    def summary(self) -> TableCells:
         """Most wins first. The ratio is a geometric mean, over instances that it solved."""
         wins = Counter(winner for ranking in self.heats for winner in ranking.winners)
         ratios: dict[str, list[float]] = defaultdict(list)
@@ -138,7 +138,7 @@ def run_race(
         for lane, who in enumerate(contenders)
     }
     outcomes: list[list[list[int | str]]] = [[[] for _ in contenders] for _ in problems]
-    heats: dict[int, Ranking] = {}
+    heats: dict[int, InstanceRanking] = {}
 
     def update(key: str, outcome: int | str) -> None:
         nonlocal race
@@ -148,7 +148,7 @@ def run_race(
             ids = [one for lane in outcomes[number] for one in lane if isinstance(one, int)]
             by_id = {run.row.id: run for run in load_gaps(workspace, ids)}
             standings = map(partial(_standing, by_id), contenders, outcomes[number])
-            heats[number] = Ranking(
+            heats[number] = InstanceRanking(
                 problems[number].name, sorted(standings, key=lambda one: one.merit)
             )
             race = Race(race.tag, race.run_ids + ids, [heats[done] for done in sorted(heats)])

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.experiments.plan import Instance, Plan, Study
-from solver.experiments.tables import Table, exact
+from solver.experiments.plan import Instance, InstanceSet, Plan
+from solver.experiments.tables import TableCells, exact
 from solver.operations.speedups import MEASURES, Speedup, speedup
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import make_folder, save_csv
@@ -50,10 +50,10 @@ class Failure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class KappaOutcome:
     """One study at one κ: a point of the paper's figure 2."""
 
-    study: Study
+    study: InstanceSet
     kappa: float | None
     # Instances with both sides measured, and those on which a side failed.
     compared: int
@@ -70,7 +70,7 @@ class Outcome:
 class ControlOutcome:
     """What one study gains from a fixed distance cut-off, with nothing learned."""
 
-    study: Study
+    study: InstanceSet
     # Those that the training folds chose.
     cutoffs: list[float]
     compared: int
@@ -83,7 +83,7 @@ class ControlOutcome:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class ExperimentReport:
     name: str
     plan: Plan
     # The finished jobs' results, by key.
@@ -98,7 +98,7 @@ class Report:
         return len(self.results) >= self.jobs
 
     @cached_property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[KappaOutcome]:
         """Every study at every κ, in the plan's order."""
         return [
             self._outcome(number, study, place)
@@ -107,7 +107,7 @@ class Report:
         ]
 
     @cached_property
-    def controls(self) -> dict[Study, ControlOutcome]:
+    def controls(self) -> dict[InstanceSet, ControlOutcome]:
         """Of the studies that have one so far."""
         controls = {}
         for number, study in enumerate(self.plan.studies):
@@ -185,17 +185,17 @@ class Report:
                 )
         return notes
 
-    def table(self) -> Table:
+    def table(self) -> TableCells:
         """The speedups to read: each with its 95% interval."""
         header = ["instances", "κ", "compared", "failed", *MEASURES.values(), "p (CPU time)"]
         header.insert(5, "CPU time over the control")
-        rows: Table = [[*header, "CPU time with failed runs", "runs that succeed"]]
+        rows: TableCells = [[*header, "CPU time with failed runs", "runs that succeed"]]
         for side, one in self._rows():
             rates = "{:.0%} base, {:.0%} biased".format(*one.success_rates) if one.compared else ""
             figures = [str(one.speedups[measure]) for measure in MEASURES]
-            is_learned = isinstance(one, Outcome)
+            is_learned = isinstance(one, KappaOutcome)
             figures.insert(
-                1, str(one.over_control["cpu_seconds"]) if isinstance(one, Outcome) else ""
+                1, str(one.over_control["cpu_seconds"]) if isinstance(one, KappaOutcome) else ""
             )
             rows.append(
                 [
@@ -206,28 +206,28 @@ class Report:
             )
         return rows
 
-    def speedup_table(self) -> Table:
+    def speedup_table(self) -> TableCells:
         """The speedups to compute with: one number a cell."""
         header = ["study", "variables", "kappa", "compared", "failed", "measure"]
-        rows: Table = [[*header, "speedup", "low", "high", "p_value"]]
+        rows: TableCells = [[*header, "speedup", "low", "high", "p_value"]]
         for side, one in self._rows():
             speedups = dict(one.speedups)
-            if isinstance(one, Outcome) and one.study in self.controls:
+            if isinstance(one, KappaOutcome) and one.study in self.controls:
                 speedups |= {f"{key}_over_control": own for key, own in one.over_control.items()}
             known = [one.study.label, one.study.variables, side, one.compared, one.failed]
             rows += [[*known, measure, *figures] for measure, figures in speedups.items()]
         return rows
 
-    def _rows(self) -> Iterator[tuple[str, Outcome | ControlOutcome]]:
+    def _rows(self) -> Iterator[tuple[str, KappaOutcome | ControlOutcome]]:
         for study, outcomes in groupby(self.outcomes, attrgetter("study")):
             yield from ((kappa_words(one.kappa), one) for one in outcomes)
             if study in self.controls:
                 yield "control", self.controls[study]
 
-    def instance_table(self) -> Table:
+    def instance_table(self) -> TableCells:
         """Each side's costs on each instance."""
         columns = [*_COSTS, "successes", "runs", "failure"]
-        rows: Table = [["study", "instance", "target", "kappa", *columns]]
+        rows: TableCells = [["study", "instance", "target", "kappa", *columns]]
         sides = ["base", *map(kappa_words, self.plan.kappas), "control"]
         for number, study in enumerate(self.plan.studies):
             for instance, trial in self._trials(number, study):
@@ -240,17 +240,17 @@ class Report:
     def _learned(self, instance: Instance) -> dict[str, Any]:
         return self.results.get(learning_key(instance)) or {}
 
-    def _trials(self, number: int, study: Study) -> list[tuple[Instance, dict[str, Any]]]:
+    def _trials(self, number: int, study: InstanceSet) -> list[tuple[Instance, dict[str, Any]]]:
         keyed = [(instance, comparing_key(number, instance)) for instance in study.instances]
         return [(instance, self.results[key]) for instance, key in keyed if key in self.results]
 
-    def _outcome(self, number: int, study: Study, place: int) -> Outcome:
+    def _outcome(self, number: int, study: InstanceSet, place: int) -> KappaOutcome:
         trials = [trial for _, trial in self._trials(number, study)]
         pairs = _solved((one["base"], one["biased"][place]) for one in trials if "base" in one)
         rivals = _solved(
             (one["control"], one["biased"][place]) for one in trials if "control" in one
         )
-        return Outcome(
+        return KappaOutcome(
             *(study, self.plan.kappas[place], len(pairs), len(trials) - len(pairs)),
             *(_speedups(pairs), _success_rates(pairs), _speedups(rivals)),
         )
@@ -275,9 +275,9 @@ def _success_rates(pairs: list[Pair]) -> tuple[float, float]:
     return _success_rate([one for one, _ in pairs]), _success_rate([one for _, one in pairs])
 
 
-def export_report(report: Report, folder: AnyPath) -> None:
+def export_report(report: ExperimentReport, folder: AnyPath) -> None:
     """Save speedups.csv (figure 2), splits.csv (figure 1) and instances.csv."""
-    splits: Table = [["study", "distance", "share"]]
+    splits: TableCells = [["study", "distance", "share"]]
     for label, curve in report.split_shares().items():
         splits += [[label, *point] for point in zip(*curve, strict=True)]
     make_folder(folder)

@@ -16,7 +16,7 @@ _PATIENCE = 0.4
 _SURE = 2.5
 
 
-class Climber:
+class CallClimber:
     """A point, with the last known loss of flipping each variable and how old that is."""
 
     def __init__(self, archive: Archive, expected_losses: np.ndarray | None = None) -> None:
@@ -32,7 +32,7 @@ class Climber:
         # Flips tried again since the last gain.
         self.misses = 0
 
-    def copied(self) -> "Climber":
+    def copied(self) -> "CallClimber":
         twin = copy.copy(self)
         twin.losses, twin._ages, twin.is_tried = (
             self.losses.copy(),

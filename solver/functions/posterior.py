@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.blas import dsymv, dsyrk
 
 from solver.functions.archive import point_of, spins_of
-from solver.functions.tabu import Incidence, tabu_search
+from solver.functions.tabu import TermIncidence, tabu_search
 from solver.problems.landscape import by_variable, row_numbers
 from solver.problems.walsh import Scope, Terms, products
 from solver.runtime.random import random_state
@@ -41,7 +41,7 @@ class Posterior:
         self._least_variance = 1e-10 * float(self._covariance.trace())
         member_starts, entries = by_variable(shape.variables, size)
         member_terms = row_numbers(shape.starts)[entries]
-        self._incidence = Incidence(shape.starts, shape.variables, member_starts, member_terms)
+        self._incidence = TermIncidence(shape.starts, shape.variables, member_starts, member_terms)
         self._state = random_state(int(random.integers(2**62)))
         # How many calls told it something new.
         self.rank = 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.functions import recall, trend
 from solver.functions.archive import Archive, Move, point_of, spins_of
-from solver.functions.climbing import Climber
+from solver.functions.climbing import CallClimber
 from solver.functions.contests import Contests
 from solver.functions.models import Exploiter, ModelSolver
 from solver.functions.probing import Prober
@@ -47,9 +47,9 @@ class Strategy:
             trend.Trend(archive, expected) if archive.size <= trend.MAX_VARIABLES else None
         )
         self._contests = Contests(archive, self._trend) if archive.noisy else None
-        self._climber: Climber | None = None
+        self._climber: CallClimber | None = None
         self._climbing_since = 0
-        self._wanderer: Climber | None = None
+        self._wanderer: CallClimber | None = None
         self._wandered_from = -math.inf
         self._learner: Prober | recall.Recall | None = None
         self._exploiter: Exploiter | None = None
@@ -109,18 +109,18 @@ class Strategy:
     def _learn_with(self, learner: Prober | recall.Recall) -> None:
         self._learner, self._exploiter = learner, Exploiter(self._archive, learner, self._solver)
 
-    def _home(self) -> Climber:
+    def _home(self) -> CallClimber:
         archive, expected = self._archive, self._expected
         if not self._climber:
             losses = None
             if expected and not expected.terms.is_exact:
                 losses = expected.terms.losses(spins_of([archive.best], archive.size))
-            self._climber, self._climbing_since = Climber(archive, losses), len(archive)
+            self._climber, self._climbing_since = CallClimber(archive, losses), len(archive)
         if archive.best_fitness > self._climber.fitness:
             self._climber.go_to(archive.best, archive.best_fitness)
         return self._climber
 
-    def _first_climb(self, climber: Climber) -> tuple[str, Move] | None:
+    def _first_climb(self, climber: CallClimber) -> tuple[str, Move] | None:
         """Single flips while they pay, and groups across a plateau. Probing begins after it."""
         archive = self._archive
         is_rising = not climber.is_on_top and climber.misses < _MISSES * archive.size
@@ -140,7 +140,7 @@ class Strategy:
             return "flip", climber.flip()
         return None
 
-    def _shared_move(self, climber: Climber) -> tuple[str, Move]:
+    def _shared_move(self, climber: CallClimber) -> tuple[str, Move]:
         moves: dict[str, Callable[[], Move]] = {}
         if not climber.is_on_top:
             moves["flip"] = climber.flip

@@ -8,7 +8,7 @@ from solver.runtime.kernel import kernel
 from solver.runtime.random import random_below
 
 
-class Incidence(NamedTuple):
+class TermIncidence(NamedTuple):
     """The variables of each term, and the terms of each variable, in compressed rows."""
 
     starts: np.ndarray
@@ -19,7 +19,7 @@ class Incidence(NamedTuple):
 
 @kernel
 def tabu_search(
-    terms: Incidence,
+    terms: TermIncidence,
     values: np.ndarray,
     gains: np.ndarray,
     free_at: np.ndarray,

@@ -16,7 +16,7 @@ Dependencies = tuple[np.ndarray, np.ndarray]
 LEAST_SHARE = 0.15
 
 
-class Network(NamedTuple):
+class LinkNetwork(NamedTuple):
     """One model's links, or a whole run's. Without a known graph, all links count as true."""
 
     links: Pairs
@@ -72,14 +72,14 @@ class Linkage:
             return self.totals
         return np.bincount(self.models[model], minlength=len(self.is_true))
 
-    def network(self, model: int | None) -> Network:
+    def network(self, model: int | None) -> LinkNetwork:
         """With None, the links that kept coming back: any model also has some by chance."""
         weights, size = self.weights(model), self.interactions.size
         kept = self._recurring if model is None else weights > 0
         links = self.links.chosen(kept)
         found = np.isin(self.interactions.keys, pair_keys(*links, size), assume_unique=True)
         missed = self.interactions.pairs.chosen(~found)
-        return Network(links, weights[kept], self.is_true[kept], missed)
+        return LinkNetwork(links, weights[kept], self.is_true[kept], missed)
 
     @property
     def _counted(self) -> tuple[Pairs, np.ndarray]:

@@ -15,7 +15,7 @@ from dimod.serialization import coo
 
 from solver import InputError, Progress, Workspace, from_coefficients, read_problem, save_problem
 from solver.problems.formats import source
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.table import FORMATS
 from solver.problems.readers import AmbiguousFormat
 from solver.runtime.progress import Cancelled
@@ -330,7 +330,7 @@ def test_a_new_format_is_one_entry(write, monkeypatch):
         name="costs",
         description="A cost for each bit",
         suffixes=(".costs",),
-        fit=lambda file: Fit.CERTAIN if file.start.startswith("costs") else Fit.NO,
+        fit=lambda file: FormatFit.CERTAIN if file.start.startswith("costs") else FormatFit.NO,
         read=lambda file: from_coefficients(file.text.rows().values),
     )
     monkeypatch.setitem(FORMATS, costs.name, costs)

@@ -28,7 +28,7 @@ TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 _FORMS, _LAST = "minimise/functions", "minimise/last"
 
 
-class FunctionForm(QWidget):
+class BoundsForm(QWidget):
     """Choosing a function never runs its file."""
 
     function_changed = Signal()

@@ -13,7 +13,7 @@ from fca.advisor.objective import Objective
 from fca.advisor.optimisers.results import Minimisation, Stage, seed_for, stored_results
 from fca.advisor.optimisers.run import minimise
 from gui import dialogs
-from gui.panels.advisor.function_form import TABLES, FunctionForm
+from gui.panels.advisor.function_form import TABLES, BoundsForm
 from gui.panels.advisor.model import StudyModel
 from gui.widgets.controls import button, menu_button, number_in
 from gui.widgets.empty import EmptyState
@@ -24,7 +24,7 @@ from gui.workers import Channel
 from solver.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from gui.panels.advisor.runs import RunsPanel
+    from gui.panels.advisor.runs import FunctionRunsPanel
 
 SECONDS_BETWEEN_FRAMES = 0.05
 INVITATION = (
@@ -40,7 +40,7 @@ class MinimiseTab(QWidget):
         self.worker, self._loader = self._studio.worker(self), self._studio.worker(self)
         self._results: list[Minimisation] = []
         self._box: object = None
-        self.function = FunctionForm(self._studio)
+        self.function = BoundsForm(self._studio)
         self.run_button = button("Minimise", "Run your function's file", self._run, "primary")
         self.estimate_button = menu_button(
             "Estimate features",
@@ -60,11 +60,11 @@ class MinimiseTab(QWidget):
         self._follow_form()
 
     @cached_property
-    def runs(self) -> "RunsPanel":
+    def runs(self) -> "FunctionRunsPanel":
         """Built for the first run, since loading the plots would slow the first visit."""
-        from gui.panels.advisor.runs import RunsPanel
+        from gui.panels.advisor.runs import FunctionRunsPanel
 
-        self._runs_place.addWidget(panel := RunsPanel(self._studio))
+        self._runs_place.addWidget(panel := FunctionRunsPanel(self._studio))
         return panel
 
     def _forget(self) -> None:

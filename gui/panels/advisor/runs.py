@@ -34,7 +34,7 @@ def _name(result: Minimisation) -> str:
     return run_name(result.algorithm, result.seed)
 
 
-class RunsPanel(QWidget):
+class FunctionRunsPanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio = studio

@@ -14,7 +14,7 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.result_table import ResultTable
-from solver.experiments.tables import Table
+from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.settings import Settings
@@ -57,7 +57,7 @@ class BisectionPanel(QWidget):
         kappa = Settings(kappa=number_in(self.kappa, "strength κ")).kappa if name else None
         runs, where = self.runs.value(), self.machines.options()
 
-        def job(progress: Progress) -> Table:
+        def job(progress: Progress) -> TableCells:
             from solver.experiments.experiment import bisect_problems
 
             compile_algorithms(["hboa"], progress)
@@ -66,6 +66,6 @@ class BisectionPanel(QWidget):
 
         self.worker.start(job, self._show)
 
-    def _show(self, table: Table) -> None:
+    def _show(self, table: TableCells) -> None:
         self.table.set_table(table)
         self.state.set_empty(False)

@@ -17,7 +17,7 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, holder, row
 from gui.widgets.result_table import ResultTable
 from solver.experiments.comparison import Box, Comparison, Curve
-from solver.experiments.tables import Table
+from solver.experiments.tables import TableCells
 from solver.runtime.progress import Progress
 from solver.store.run_filter import RunFilter
 
@@ -43,7 +43,7 @@ class ComparisonPlot(Plot):
     def rows(self) -> Iterable[Iterable[object]]:
         return self.numbers
 
-    def show_figure(self, figure: str, cost: str, table: Table, boxes: dict[str, Box]) -> None:
+    def show_figure(self, figure: str, cost: str, table: TableCells, boxes: dict[str, Box]) -> None:
         self.numbers = table
         colours = method_colours(method_name(str(cells[0])) for cells in table[1:])
         axes, logarithmic = {
@@ -112,7 +112,7 @@ class ComparePanel(QWidget):
         self._load(RunFilter(text=self.filter.text()))
 
     def _load(self, which: RunFilter) -> None:
-        def load(progress: Progress) -> tuple[list[int], Comparison, Table]:
+        def load(progress: Progress) -> tuple[list[int], Comparison, TableCells]:
             workspace = self._studio.workspace()
             ids = workspace.runs.ids(which, descending=False)
             comparison = Comparison(workspace, ids, progress)
@@ -120,7 +120,7 @@ class ComparePanel(QWidget):
 
         self._loader.start(load, self._show, message="Reading runs")
 
-    def _show(self, loaded: tuple[list[int], Comparison, Table]) -> None:
+    def _show(self, loaded: tuple[list[int], Comparison, TableCells]) -> None:
         self._ids, self.comparison, table = loaded
         self.table.set_table(
             table[:1] + [[method_name(str(one[0])), *one[1:]] for one in table[1:]]
@@ -136,14 +136,14 @@ class ComparePanel(QWidget):
         self.plot.title.setText(f"{self.figure.currentText()} of {len(self._ids):,} runs")
         show = partial(self.plot.show_figure, figure, self.cost.currentText())
 
-        def work_out(_progress: Progress) -> tuple[Table, dict[str, Box]]:
+        def work_out(_progress: Progress) -> tuple[TableCells, dict[str, Box]]:
             boxes = comparison.boxes(cost) if figure == "box" else {}
             return comparison.figure_table(figure, cost), boxes
 
         self._painter.start(work_out, lambda numbers: show(numbers[0], numbers[1]))
 
 
-def _curves(table: Table) -> dict[str, Curve]:
+def _curves(table: TableCells) -> dict[str, Curve]:
     points: dict[str, list[list[object]]] = {}
     for method, *point in table[1:]:
         points.setdefault(method_name(str(method)), []).append(point)

@@ -12,7 +12,7 @@ from gui.panels.scheme import scheme_choice
 from gui.widgets.controls import Dropdown, check_box, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
-from solver.experiments.plan import Plan, Study, generated_studies, stored_studies
+from solver.experiments.plan import InstanceSet, Plan, generated_studies, stored_studies
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
@@ -161,7 +161,9 @@ class PlanForm(QWidget):
         studies = self._stored(selected) if self.source.value == SELECTED else self._generated()
         return lambda workspace: Plan(studies=studies(workspace), **choices)
 
-    def _stored(self, problems: Sequence[Problem]) -> Callable[[Workspace], tuple[Study, ...]]:
+    def _stored(
+        self, problems: Sequence[Problem]
+    ) -> Callable[[Workspace], tuple[InstanceSet, ...]]:
         if len(problems) < 2:
             raise InputError("Select at least two instances on the left, or use generated ones.")
         smallest = self._training_size([problem.size for problem in problems])
@@ -172,7 +174,7 @@ class PlanForm(QWidget):
             by_size=self.design.value != "together",
         )
 
-    def _generated(self) -> Callable[[Workspace], tuple[Study, ...]]:
+    def _generated(self) -> Callable[[Workspace], tuple[InstanceSet, ...]]:
         words = _words(self.sizes)
         if not words or not all(word.isdecimal() and len(word) < 10 for word in words):
             raise InputError("The sizes must be whole numbers, such as 50 100.")

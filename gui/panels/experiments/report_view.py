@@ -13,8 +13,8 @@ from gui.widgets.controls import Dropdown
 from gui.widgets.layout import column, holder, row
 from gui.widgets.result_table import ResultTable
 from gui.widgets.text import label
-from solver.experiments.report import Outcome, Report, kappa_words
-from solver.experiments.tables import Table
+from solver.experiments.report import ExperimentReport, KappaOutcome, kappa_words
+from solver.experiments.tables import TableCells
 from solver.operations.speedups import MEASURES
 
 STRENGTH = "Strength of the bias, κ"
@@ -28,22 +28,25 @@ VIEWS = {
 class Digest(NamedTuple):
     """What is drawn of a report, worked out on the job's thread."""
 
-    report: Report
+    report: ExperimentReport
     shares: dict[str, tuple[np.ndarray, np.ndarray]]
-    speedups: Table
-    failures: Table
+    speedups: TableCells
+    failures: TableCells
     notes: list[str]
 
     @classmethod
-    def of(cls, report: Report) -> "Digest":
-        failures: Table = [["study", "instance", "side", "cause"], *map(list, report.failures())]
+    def of(cls, report: ExperimentReport) -> "Digest":
+        failures: TableCells = [
+            ["study", "instance", "side", "cause"],
+            *map(list, report.failures()),
+        ]
         return cls(report, report.split_shares(), report.table(), failures, report.notes())
 
 
 class ReportView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self.report: Report | None = None
+        self.report: ExperimentReport | None = None
         self.view = Dropdown(VIEWS, "Which speedups to plot; the bars are 95% intervals")
         self.view.setMinimumContentsLength(16)
         self.splits = Plot(
@@ -78,7 +81,7 @@ class ReportView(QWidget):
         if self.report is None:
             return
         measure, across = self.view.value
-        curves: dict[str, list[tuple[Outcome, str]]] = {}
+        curves: dict[str, list[tuple[KappaOutcome, str]]] = {}
         several = len({study.family for study in self.report.plan.studies}) > 1
         for one in self.report.outcomes:
             if across == "size":
@@ -96,7 +99,7 @@ class ReportView(QWidget):
         places = {kappa: kappa or max(filter(None, kappas), default=0) + 1 for kappa in kappas}
         ticks = [(place, kappa_words(kappa)) for kappa, place in places.items()]
 
-        def x(one: Outcome) -> float:
+        def x(one: KappaOutcome) -> float:
             return one.study.variables if across == "size" else places[one.kappa]
 
         self.speedups.name_ticks("bottom", None if across == "size" else ticks)
@@ -110,7 +113,9 @@ class ReportView(QWidget):
         self.speedups.set_series(series)
 
 
-def _controls(report: Report, measure: str, across: str, kappas: list[float]) -> list[Series]:
+def _controls(
+    report: ExperimentReport, measure: str, across: str, kappas: list[float]
+) -> list[Series]:
     """Dashed, and level across κ, since nothing is learned."""
     name, controls = "no learning: a fixed cut-off", list(report.controls.values())
     if across == "size":
@@ -126,7 +131,10 @@ def _controls(report: Report, measure: str, across: str, kappas: list[float]) ->
 
 
 def _curve(
-    name: str, points: Sequence[tuple[Outcome, str]], x: Callable[[Outcome], float], colour: int
+    name: str,
+    points: Sequence[tuple[KappaOutcome, str]],
+    x: Callable[[KappaOutcome], float],
+    colour: int,
 ) -> Series:
     rows = sorted((x(one), *one.speedups[measure][:3]) for one, measure in points)
     places, values, low, high = np.array(rows).T

@@ -21,7 +21,7 @@ from gui.panels.lattice.editor import ContextEditor
 from gui.panels.lattice.filing import Filing
 from gui.panels.lattice.opening import EXAMPLES, Opened, Opener
 from gui.panels.lattice.rules_panel import RulesPanel
-from gui.panels.lattice.stage import Stage
+from gui.panels.lattice.stage import DiagramStage
 from gui.panels.lattice.value_editor import ValueEditor
 from gui.panels.lattice.view_panel import ViewPanel
 from gui.panels.lattice.workbench import Workbench
@@ -51,7 +51,7 @@ class LatticePage(Page):
         self.rules = RulesPanel(studio, bench)
         self.view_panel = ViewPanel(bench)
         self.details = ConceptDetails()
-        self.stage = Stage(studio, bench)
+        self.stage = DiagramStage(studio, bench)
         self.canvas = self.stage.canvas
         self.tabs = QTabWidget()
         for title, panel in (

@@ -25,7 +25,7 @@ from solver.runtime.errors import InputError
 _STRETCHES = {"Wider": (1.25, 1), "Narrower": (0.8, 1), "Taller": (1, 1.25), "Flatter": (1, 0.8)}
 
 
-class Stage(QWidget):
+class DiagramStage(QWidget):
     attributes_wanted = Signal()
 
     def __init__(self, studio: Studio, bench: Workbench) -> None:

@@ -10,7 +10,7 @@ from solver.problems.problem import AnyProblem
 from solver.problems.walsh import Terms
 
 if TYPE_CHECKING:
-    from solver.inspection.linkage import Network
+    from solver.inspection.linkage import LinkNetwork
     from solver.inspection.pictures import ModelPicture
 
 
@@ -24,7 +24,7 @@ class Frame:
     place: int | None = None
 
     @cached_property
-    def network(self) -> "Network":
+    def network(self) -> "LinkNetwork":
         return self.picture.linkage.network(self.place)
 
     @property

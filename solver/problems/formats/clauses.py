@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from solver.problems.families import joined_clauses, normal_clauses
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.parsing import is_number
 from solver.problems.formats.rows import Rows
 from solver.problems.formats.source import InstanceFile
@@ -25,7 +25,7 @@ def _has_header(file: InstanceFile, kind: str) -> bool:
     return any(line.words[:2] == ["p", kind] for line in file.text.head[:1])
 
 
-def _wcnf_fit(file: InstanceFile) -> Fit:
+def _wcnf_fit(file: InstanceFile) -> FormatFit:
     def is_clause(words: list[str]) -> bool:
         literals = words[1:-1]
         return (
@@ -36,10 +36,10 @@ def _wcnf_fit(file: InstanceFile) -> Fit:
 
     head = [line.words for line in file.text.head]
     if _has_header(file, "wcnf") or any(w[0] == "h" and len(w) > 2 and is_clause(w) for w in head):
-        return Fit.CERTAIN
+        return FormatFit.CERTAIN
     if head and all(map(is_clause, head)) and max(map(len, head)) > 2:
-        return Fit.USUAL
-    return Fit.POSSIBLE if file.suffix == ".wcnf" else Fit.NO
+        return FormatFit.USUAL
+    return FormatFit.POSSIBLE if file.suffix == ".wcnf" else FormatFit.NO
 
 
 def _read_cnf(file: InstanceFile) -> Problem:
@@ -135,7 +135,9 @@ CNF = InstanceFormat(
     name="cnf",
     description="MaxSAT in DIMACS CNF: minimise the broken clauses",
     suffixes=(".cnf",),
-    fit=lambda file: Fit.CERTAIN if _has_header(file, "cnf") else Fit(file.suffix == ".cnf"),
+    fit=lambda file: (
+        FormatFit.CERTAIN if _has_header(file, "cnf") else FormatFit(file.suffix == ".cnf")
+    ),
     read=_read_cnf,
 )
 WCNF = InstanceFormat(

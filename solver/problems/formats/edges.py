@@ -10,7 +10,7 @@ from solver.problems.building import folded
 from solver.problems.families import max_cut, qubo, spin_glass, vertex_cover
 from solver.problems.formats import counted, matrix, metis
 from solver.problems.formats import layouts as layout
-from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
+from solver.problems.formats.entry import AmbiguousFormat, FormatFit, InstanceFormat
 from solver.problems.formats.graph import EdgeList, numbered_edges
 from solver.problems.formats.parsing import is_number
 from solver.problems.formats.source import InstanceFile
@@ -20,34 +20,36 @@ from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 
 
-def _fit(file: InstanceFile, weighted: bool | None) -> Fit:
+def _fit(file: InstanceFile, weighted: bool | None) -> FormatFit:
     """Possible if the file is a graph with weights, without, or (None) either."""
     found = file.once(layout.layouts_of)
     if _is_qbsolv(file) or _has_ground_state(file) or _has_energy_per_spin(file):
-        return Fit.NO
+        return FormatFit.NO
     if list(found) == [layout.MATRIX] and matrix.has_diagonal(file):
-        return Fit.NO
-    return Fit(any(weighted in (None, has_weights) for has_weights in found.values()))
+        return FormatFit.NO
+    return FormatFit(any(weighted in (None, has_weights) for has_weights in found.values()))
 
 
-def _vertex_cover_fit(file: InstanceFile) -> Fit:
+def _vertex_cover_fit(file: InstanceFile) -> FormatFit:
     kind = counted.dimacs_kind(file)
     is_metis = any(each.name == "metis" for each in file.once(layout.layouts_of))
     # Clique and colouring files look the same, and mean neither of our problems.
     is_other = kind == "col" or file.suffix in (".clq", ".col")
     if _fit(file, weighted=False) and (kind or is_metis) and not is_other:
-        return Fit.USUAL
-    return Fit.POSSIBLE if kind else _fit(file, weighted=False)
+        return FormatFit.USUAL
+    return FormatFit.POSSIBLE if kind else _fit(file, weighted=False)
 
 
-def _matrix_fit(file: InstanceFile) -> Fit:
-    return Fit.NO if counted.dimacs_kind(file) else _fit(file, weighted=True)
+def _matrix_fit(file: InstanceFile) -> FormatFit:
+    return FormatFit.NO if counted.dimacs_kind(file) else _fit(file, weighted=True)
 
 
-def _qubo_fit(file: InstanceFile) -> Fit:
+def _qubo_fit(file: InstanceFile) -> FormatFit:
     if _is_qbsolv(file):
-        return Fit.CERTAIN
-    return Fit.NO if list(file.once(layout.layouts_of)) == [layout.MATRIX] else _matrix_fit(file)
+        return FormatFit.CERTAIN
+    return (
+        FormatFit.NO if list(file.once(layout.layouts_of)) == [layout.MATRIX] else _matrix_fit(file)
+    )
 
 
 def _graph(file: InstanceFile) -> EdgeList:
@@ -180,7 +182,9 @@ ISING = InstanceFormat(
     description="Spin glass: minimise −Σ J·s_i·s_j",
     suffixes=(".ising",),
     fit=lambda file: (
-        Fit.CERTAIN if _has_ground_state(file) or _has_energy_per_spin(file) else _matrix_fit(file)
+        FormatFit.CERTAIN
+        if _has_ground_state(file) or _has_energy_per_spin(file)
+        else _matrix_fit(file)
     ),
     read=_read_ising,
 )
@@ -198,7 +202,7 @@ MATRIX = InstanceFormat(
     description="QUBO as a square matrix: minimise x'Qx, or maximise it on request",
     suffixes=QUBO.suffixes,
     titles=QUBO.titles,
-    fit=lambda file: Fit(layout.MATRIX in file.once(layout.layouts_of)),
+    fit=lambda file: FormatFit(layout.MATRIX in file.once(layout.layouts_of)),
     read=_read_matrix,
     options=("maximize",),
 )

@@ -10,7 +10,7 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 
 
-class Fit(IntEnum):
+class FormatFit(IntEnum):
     """How well a file's content fits a format."""
 
     NO = 0
@@ -28,7 +28,7 @@ class InstanceFormat:
     suffixes: tuple[str, ...] = ()
     # A regular expression for the names that a public library gives to such files.
     titles: str | None = None
-    fit: Callable[[InstanceFile], Fit] = lambda _file: Fit.NO
+    fit: Callable[[InstanceFile], FormatFit] = lambda _file: FormatFit.NO
     read: Callable[[InstanceFile], Problem]
     # "maximize" for a format that does not state its sense.
     options: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ import numpy as np
 
 from solver.problems.constraints import Constraints
 from solver.problems.families import qubo
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.source import InstanceFile, check_decoded
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import distinct
@@ -38,13 +38,17 @@ _OPTIONS = {
 }
 
 
-def _lp_fit(file: InstanceFile) -> Fit:
+def _lp_fit(file: InstanceFile) -> FormatFit:
     is_alike = _LP_START.match(file.start) and _LP_SECTION.search(file.start)
-    return Fit.CERTAIN if is_alike or file.suffix == ".lp" else Fit.NO
+    return FormatFit.CERTAIN if is_alike or file.suffix == ".lp" else FormatFit.NO
 
 
-def _mps_fit(file: InstanceFile) -> Fit:
-    return Fit.CERTAIN if _MPS_ROWS.search(file.start) or file.suffix in MPS.suffixes else Fit.NO
+def _mps_fit(file: InstanceFile) -> FormatFit:
+    return (
+        FormatFit.CERTAIN
+        if _MPS_ROWS.search(file.start) or file.suffix in MPS.suffixes
+        else FormatFit.NO
+    )
 
 
 def _read(file: InstanceFile, suffix: str) -> Problem:

@@ -10,7 +10,7 @@ import numpy as np
 from solver.problems.constraints import Constraints
 from solver.problems.exact import plain_number
 from solver.problems.families import as_floats, normal_clauses, summable
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.matrix import checked_distances
 from solver.problems.formats.native_writing import VERSION
 from solver.problems.formats.records import Records, is_usable, number_array
@@ -194,7 +194,9 @@ JSON = InstanceFormat(
     description="hBOA Studio's own format",
     suffixes=(".json",),
     fit=lambda file: (
-        Fit.CERTAIN if file.start[:1] == "{" or (file.start and file.suffix == ".json") else Fit.NO
+        FormatFit.CERTAIN
+        if file.start[:1] == "{" or (file.start and file.suffix == ".json")
+        else FormatFit.NO
     ),
     read=_read,
 )

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from solver.problems.chain import chain_maximum
-from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
+from solver.problems.formats.entry import AmbiguousFormat, FormatFit, InstanceFormat
 from solver.problems.formats.layouts import layouts_of
 from solver.problems.formats.parsing import is_number
 from solver.problems.formats.rows import Rows
@@ -17,15 +17,15 @@ from solver.runtime.errors import InputError
 from solver.runtime.tables import TABLE_SUFFIXES
 
 
-def _fit(file: InstanceFile) -> Fit:
+def _fit(file: InstanceFile) -> FormatFit:
     if file.suffix == ".nk":
-        return Fit.CERTAIN
+        return FormatFit.CERTAIN
     words = [line.words for line in file.text.head]
     has_header = bool(words) and len(words[0]) >= 3 and all(map(str.isdecimal, words[0][:3]))
     has_header = has_header and int(words[0][1]) < min(int(words[0][0]), MAX_TABLE_VARIABLES)
     has_tables = len(words) > 1 and is_number(words[1][0]) and any(len(w) != 3 for w in words[1:])
     is_other = file.suffix in TABLE_SUFFIXES or not (has_header and has_tables)
-    return Fit.NO if is_other or file.once(layouts_of) else Fit.POSSIBLE
+    return FormatFit.NO if is_other or file.once(layouts_of) else FormatFit.POSSIBLE
 
 
 def _read(file: InstanceFile, wraps: bool | None = None) -> Problem:

@@ -9,7 +9,7 @@ import numpy as np
 
 from solver.problems.building import binary_quadratic
 from solver.problems.formats import edge_list
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.source import InstanceFile, check_decoded
 from solver.problems.limits import checked_size
 from solver.problems.problem import Problem
@@ -24,8 +24,8 @@ def _vartype(file: InstanceFile) -> str | None:
     return stated[1].lower() if stated else None
 
 
-def _coo_fit(file: InstanceFile) -> Fit:
-    return Fit.CERTAIN if _vartype(file) else Fit(file.suffix == ".coo")
+def _coo_fit(file: InstanceFile) -> FormatFit:
+    return FormatFit.CERTAIN if _vartype(file) else FormatFit(file.suffix == ".coo")
 
 
 def _read_coo(file: InstanceFile, vartype: str) -> Problem:
@@ -70,7 +70,7 @@ def _label(label: Any) -> Hashable:
 DIMOD = InstanceFormat(
     name="dimod",
     description="dimod's binary quadratic model as JSON: minimise its energy",
-    fit=lambda file: Fit.CERTAIN if _is_serialised(file) else Fit.NO,
+    fit=lambda file: FormatFit.CERTAIN if _is_serialised(file) else FormatFit.NO,
     read=_read_serialised,
     options=("maximize",),
 )

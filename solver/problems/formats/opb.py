@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from solver.problems.formats.entry import Fit, InstanceFormat
+from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.parsing import quoted
 from solver.problems.formats.source import InstanceFile, check_decoded
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
@@ -22,10 +22,12 @@ _VARIABLE = re.compile(r"[^\W\d][\w\[\]{}^.(),-]*")
 _STATEMENT = re.compile(r"^\s*(min:|max:|[-+]?[0-9]+[ *]+~?x[0-9]+\b.*=.*;)", re.I | re.MULTILINE)
 
 
-def _fit(file: InstanceFile) -> Fit:
+def _fit(file: InstanceFile) -> FormatFit:
     is_stated = re.match(_COUNT.format("variable"), file.start[:200], re.IGNORECASE)
     is_alike = file.suffix != ".lp" and _STATEMENT.search(file.start[:5000])
-    return Fit.CERTAIN if is_stated or is_alike or file.suffix in OPB.suffixes else Fit.NO
+    return (
+        FormatFit.CERTAIN if is_stated or is_alike or file.suffix in OPB.suffixes else FormatFit.NO
+    )
 
 
 def _statements(file: InstanceFile) -> Iterator[tuple[int, str]]:

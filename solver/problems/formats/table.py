@@ -3,7 +3,7 @@
 import re
 
 from solver.problems.formats import clauses, edge_list, edges, lp, native, nk, ocean, opb
-from solver.problems.formats.entry import AmbiguousFormat, Fit, InstanceFormat
+from solver.problems.formats.entry import AmbiguousFormat, FormatFit, InstanceFormat
 from solver.problems.formats.source import InstanceFile
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, plain_name
@@ -59,12 +59,12 @@ def choose_format(file: InstanceFile) -> InstanceFormat:
     """The content decides where it can, and the name where the content leaves a choice."""
     fits = {}
     for format in FORMATS.values():
-        if (fit := format.fit(file)) == Fit.CERTAIN:
+        if (fit := format.fit(file)) == FormatFit.CERTAIN:
             return format
         if fit:
             fits[format] = fit
     named = formats_named(file.path)
-    usual = [] if named else [format for format in fits if fits[format] == Fit.USUAL]
+    usual = [] if named else [format for format in fits if fits[format] == FormatFit.USUAL]
     # A file that fits nothing goes to the reader that its name suggests, which says what is wrong.
     candidates = [each for each in named if each in fits] or usual or list(fits) or named[:1]
     if not candidates:

@@ -30,7 +30,7 @@ _LIMB_BITS = 40
 Factor = tuple[list[int], np.ndarray]
 
 
-class Plan(NamedTuple):
+class EliminationPlan(NamedTuple):
     cells: int
     width: int
     order: list[int]
@@ -47,7 +47,7 @@ def _reads(problem: Problem) -> int:
     )
 
 
-def plan_elimination(problem: Problem) -> Plan | None:
+def plan_elimination(problem: Problem) -> EliminationPlan | None:
     """The cheaper of two greedy orders; None if both pass the limits."""
     rows = problem.constraints
     if _reads(problem) > MAX_READ:
@@ -72,7 +72,7 @@ def plan_elimination(problem: Problem) -> Plan | None:
     )
 
 
-def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> Plan | None:
+def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> EliminationPlan | None:
     """Always take the variable with the fewest neighbours.
 
     A sweep looks only beside those already taken, which suits rings and grids; looking
@@ -95,10 +95,10 @@ def _greedy_plan(graph: dict[int, set[int]], sweep: bool) -> Plan | None:
             scopes[other] |= others
             scopes[other].remove(variable)
             heapq.heappush(queue, (False, len(scopes[other]), other))
-    return Plan(cells, widest, order)
+    return EliminationPlan(cells, widest, order)
 
 
-def eliminate(problem: Problem, plan: Plan) -> Proof:
+def eliminate(problem: Problem, plan: EliminationPlan) -> Proof:
     """Yield after each share of the work, and at last an optimal solution.
 
     It breaks a hard clause or a constraint only if every solution does.

@@ -8,13 +8,20 @@ import numpy as np
 from solver.problems.problem import Problem
 from solver.problems.proofs.branch_and_cut import FEW_EDGES, MAX_EDGES, BranchAndCut, is_grid_like
 from solver.problems.proofs.cuts import Cut, as_cut, is_pairwise
-from solver.problems.proofs.elimination import CELL_NANOSECONDS, Plan, eliminate, plan_elimination
+from solver.problems.proofs.elimination import (
+    CELL_NANOSECONDS,
+    EliminationPlan,
+    eliminate,
+    plan_elimination,
+)
 from solver.problems.proofs.steps import Proof
 from solver.runtime.progress import Progress
 
 # Below this, elimination takes milliseconds, which the LP cannot promise.
 _QUICK_CELLS = 2**22
-_planned: WeakKeyDictionary[Problem, tuple[Cut | None, Plan | None]] = WeakKeyDictionary()
+_planned: WeakKeyDictionary[Problem, tuple[Cut | None, EliminationPlan | None]] = (
+    WeakKeyDictionary()
+)
 
 
 def is_in_reach(problem: Problem) -> bool:
@@ -40,7 +47,7 @@ def _within(proof: Proof, nanoseconds: float) -> Proof:
             return
 
 
-def _methods(problem: Problem) -> tuple[Cut | None, Plan | None]:
+def _methods(problem: Problem) -> tuple[Cut | None, EliminationPlan | None]:
     if problem not in _planned:
         plan = plan_elimination(problem)
         is_quick = plan is not None and plan.cells <= _QUICK_CELLS
@@ -48,7 +55,7 @@ def _methods(problem: Problem) -> tuple[Cut | None, Plan | None]:
     return _planned[problem]
 
 
-def _promising_cut(problem: Problem, plan: Plan | None) -> Cut | None:
+def _promising_cut(problem: Problem, plan: EliminationPlan | None) -> Cut | None:
     if len(problem.tables) + len(problem.clauses) > 4 * MAX_EDGES or not is_pairwise(problem):
         return None
     cut = as_cut(problem)

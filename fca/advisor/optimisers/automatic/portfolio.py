@@ -125,18 +125,18 @@ def _axes(state: SearchState) -> None:
     search_axes(state.evaluator, state.evaluator.position)
 
 
-class Member(NamedTuple):
+class PortfolioMethod(NamedTuple):
     run: Callable[[SearchState], None]
     # The members that need not start from a best position that this one has found.
     finishes_for: tuple[str, ...]
 
 
 MEMBERS = {
-    CMA: Member(_cma, (LOCAL_CMA, SLSQP)),
-    LOCAL_CMA: Member(_local_cma, (LOCAL_CMA, SLSQP)),
-    SLSQP: Member(_slsqp, (SLSQP,)),
-    COBYQA: Member(_cobyqa, ()),
-    AXES: Member(_axes, ()),
+    CMA: PortfolioMethod(_cma, (LOCAL_CMA, SLSQP)),
+    LOCAL_CMA: PortfolioMethod(_local_cma, (LOCAL_CMA, SLSQP)),
+    SLSQP: PortfolioMethod(_slsqp, (SLSQP,)),
+    COBYQA: PortfolioMethod(_cobyqa, ()),
+    AXES: PortfolioMethod(_axes, ()),
 }
 
 FEATURES = (
