@@ -88,10 +88,10 @@ def test_a_race_ranks_by_time_and_shows_refusals(workspace):
     race = run_race(workspace, problems, contenders, Settings(time_limit=0.2), runs=2)
     assert sorted(race.run_ids) == sorted(workspace.runs.ids(RunFilter(tag=race.tag)))
     assert len(race.run_ids) == 2 * 2 * 2
-    for seed, heat in enumerate(race.heats):
-        first, second, refused = heat.standings
+    for seed, ranking in enumerate(race.heats):
+        first, second, refused = ranking.standings
         assert first.best == pytest.approx(nk(seed).optimum)
         assert first.expected_seconds <= second.expected_seconds
-        assert heat.winners == [first.contender]
+        assert ranking.winners == [first.contender]
         assert "per variable" in refused.refusal
     assert sum(row[1] for row in race.summary()[1:]) == 2
