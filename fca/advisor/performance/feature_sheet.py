@@ -37,7 +37,10 @@ def parse_features(table: Table, problems: Collection[str] = ()) -> FeatureTable
     columns = [at for at in range(table.width) if at not in skipped and table.rows[0][at]]
     if not columns or len(table.rows) < 2:
         raise table.error("needs a column for each feature, and a row for each problem", 0)
-    names = spelled_as(table.cells(key), problems)
+    cells = table.cells(key)
+    if not problems and key == table.find_column("function"):
+        problems = [str(parse_function(cell)) for cell in cells]
+    names = spelled_as(cells, problems)
     if "" in names:
         raise table.error("each row needs a problem", names.index("") + 1)
     return features_in(table, names, columns)
