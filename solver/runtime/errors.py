@@ -4,7 +4,12 @@ from os import PathLike
 
 
 class InputError(ValueError):
-    """Something that the user can put right, with the file and place where they are known."""
+    """Something that the user can put right, with the file and place where they are known.
+
+    Example:
+        >>> str(InputError("is not a number", "costs.csv", 3))
+        'costs.csv, line 3: is not a number'
+    """
 
     def __init__(
         self, cause: str, file: str | PathLike[str] | None = None, place: int | str | None = None

@@ -20,7 +20,17 @@ class Report:
 
 
 class Progress:
-    """Shared by a job's thread and whoever watches it; `Progress()` is silent."""
+    """Shared by a job's thread and whoever watches it; `Progress()` is silent.
+
+    Parameters:
+        listener: gets a `Report` as the job goes on.
+        interval: the least time between reports, in seconds.
+
+    Example:
+        >>> progress = Progress(print)
+        >>> threading.Timer(2, progress.cancel).start()
+        >>> solve(problem, progress=progress)
+    """
 
     def __init__(
         self, listener: Callable[[Report], None] | None = None, interval: float = 0.1

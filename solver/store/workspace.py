@@ -25,7 +25,15 @@ def default_path() -> Path:
 
 
 class Workspace:
-    """Threads may share one, and several programs may open the same file at once."""
+    """Stored runs and biases. Threads may share one, and several programs may open its file.
+
+    Parameters:
+        path: the file, which is made if need be; by default the one that the window uses.
+
+    Example:
+        >>> with Workspace("experience.db") as workspace:
+        ...     print(workspace.runs.count())
+    """
 
     def __init__(self, path: AnyPath | None = None) -> None:
         self.path = Path(path or default_path()).expanduser().absolute()
