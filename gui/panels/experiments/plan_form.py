@@ -41,7 +41,7 @@ DESIGNS = {
     "Learn small, test on larger": "transfer",
 }
 PROTOCOLS = {"Bisection, as in the paper": "paper", "Automatic, as in Solve": "default"}
-# With the usual sizes, these take about a minute.
+# With the usual sizes, these take a minute or two.
 USUAL_COUNT = 15
 USUAL_RUNS = 5
 USUAL_KAPPAS = "3 5 7"
@@ -50,7 +50,7 @@ INTRODUCTION = (
     "without a bias learned on other instances. Results are kept as they arrive, so you can stop "
     "and resume at any time."
 )
-_SOON = "It takes about a minute."
+_SOON = "It takes a minute or two."
 
 
 class PlanForm(QWidget):
