@@ -58,7 +58,7 @@ def tasks(scale: int, workspace: Workspace) -> Iterator[Task]:
     yield (
         f"generate and prove NK {size:,}",
         lambda: list(generate_files("nk", "nk", size=size, k=5)),
-        lambda: f"generate nk --size {size} --k 5 --out nk",
+        lambda: f"generate nk --force --size {size} --k 5 --out nk",
     )
     [(glass, _)] = generate_files("spinglass", "glass", side=10 if scale == 1 else 30)
     yield (
@@ -93,13 +93,13 @@ def tasks(scale: int, workspace: Workspace) -> Iterator[Task]:
     yield (
         "export them as CSV",
         lambda: export_csv(workspace, ids, "runs.csv"),
-        lambda: f"runs export runs.csv {span}",
+        lambda: f"runs export --force runs.csv {span}",
     )
     write_cross_table("table.csv", 20 * scale)
     yield (
         f"read, lay out and export a context of {20 * scale} objects",
         lambda: save_figure(figure_of(draw(read_context("table.csv"), View())), "lattice.svg"),
-        lambda: "diagram table.csv -o lattice.svg",
+        lambda: "diagram --force table.csv -o lattice.svg",
     )
 
 
