@@ -5,15 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
+from gui.panels.solution.filtered_list import FilteredList
 from gui.panels.solution.reading import ShownSolution
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
-from gui.widgets.controls import Dropdown, text_field
-from gui.widgets.layout import column, row
-from gui.widgets.table import Column, RecordTable, cell_text
-from gui.widgets.text import ElidedLabel, containing, label, listed, natural_key
+from gui.widgets.table import Column, cell_text
+from gui.widgets.text import containing, listed, natural_key
 from solver.problems.explanation import Explanation
 
 NAMES_IN_A_LINE = 12
@@ -35,24 +33,11 @@ FILTERS: dict[str, Filter] = {
 }
 
 
-class ConstraintList(QWidget):
+class ConstraintList(FilteredList):
     """Its table's rows are those of the explanation: the broken first, and then the tight."""
 
     def __init__(self, studio: Studio, choice: VariableChoice) -> None:
-        super().__init__()
-        self._choice = choice
-        self._shown: ShownSolution | None = None
-        self._worker = studio.worker(self)
-        self.search = text_field("Search constraints", "Each word must be part of the name")
-        self.search.setClearButtonEnabled(True)
-        self.which = Dropdown(FILTERS, "Which constraints to list")
-        self.table = RecordTable([], key=int, single=True)
-        self.count = ElidedLabel(role="muted")
-        self.details = label(wrap=True)
-        top = row((self.search, 1), self.which)
-        self.setLayout(column(top, (self.table, 1), self.details, self.count, spacing=6))
-        self.search.textChanged.connect(self._filter)
-        self.which.currentIndexChanged.connect(self._filter)
+        super().__init__(studio, choice, "constraints", FILTERS)
         self.table.selection_changed.connect(self._describe)
         choice.changed.connect(self._follow)
 
