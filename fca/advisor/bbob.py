@@ -6,8 +6,7 @@ from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.objective import Objective
 from solver.runtime.errors import InputError
 
-CREDIT = "The features of the BBOB functions follow the classification of Mersmann et al."
-
+# The features of the BBOB functions follow the classification of Mersmann et al.
 _AMOUNTS = ("none", "low", "medium", "high")
 _FEATURES = (
     Feature("multimodality", _AMOUNTS, "How many local minima the function has."),

@@ -142,11 +142,6 @@ def default_algorithm(problem: AnyProblem | None, options: Iterable[str] = ()) -
     return next(fitting, ALGORITHMS[DEFAULT_ALGORITHM])
 
 
-def can_be_given(option: str, algorithm: str) -> bool:
-    """The default takes any option, by giving way to an algorithm that accepts it."""
-    return algorithm == DEFAULT_ALGORITHM or ALGORITHMS[algorithm].accepts(option)
-
-
 def option_refusal(algorithm: Algorithm, options: Iterable[str]) -> str | None:
     """An option that would be ignored is refused."""
     for option in options:

@@ -102,13 +102,6 @@ class Calls:
         last = f"{own} and id > (select coalesce(max(id), 0) {own} and failure is null)"
         self._database.change(f"delete {last} and (select count(*) {last}) > 1", [journal_id])
 
-    def count_of_run(self, run_id: int) -> int:
-        sql = "select count(*) from calls join journal_runs using (journal_id) where run_id = ?"
-        return int(self._database.column(sql, [run_id])[0])
-
-    def failures_of_run(self, run_id: int) -> list[Call]:
-        return self.of_run(run_id, only_failures=True)
-
     def of_run(self, run_id: int, only_failures: bool = False) -> list[Call]:
         """The calls of a stored run's search, in order; none if it was not on a function."""
         sql = "select journal_id from journal_runs where run_id = ?"
