@@ -78,11 +78,11 @@ class Calls:
             if read.items() <= stamps.items()
         ]
 
-    def of_journal(self, journal_id: int, only_failures: bool = False) -> list[Call]:
+    def of_journal(self, journal_id: int) -> list[Call]:
         rows = self._database.rows(
             "select bits, point, value, failure, seconds from calls where journal_id = ?"
-            " and (failure is not null or not ?) order by id",
-            [journal_id, only_failures],
+            " order by id",
+            [journal_id],
         )
         return [
             Call(_unpacked(bits, point), Outcome(math.nan if value is None else value, *rest))
@@ -102,11 +102,11 @@ class Calls:
         last = f"{own} and id > (select coalesce(max(id), 0) {own} and failure is null)"
         self._database.change(f"delete {last} and (select count(*) {last}) > 1", [journal_id])
 
-    def of_run(self, run_id: int, only_failures: bool = False) -> list[Call]:
+    def of_run(self, run_id: int) -> list[Call]:
         """The calls of a stored run's search, in order; none if it was not on a function."""
         sql = "select journal_id from journal_runs where run_id = ?"
         journals = self._database.column(sql, [run_id])
-        return self.of_journal(journals[0], only_failures) if journals else []
+        return self.of_journal(journals[0]) if journals else []
 
 
 def _unpacked(bits: int, point: bytes) -> np.ndarray:
