@@ -18,7 +18,7 @@ from solver.commands.tables import print_table
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
-from solver.problems.proofs.methods import proved_optimum
+from solver.proofs.methods import proved_optimum
 from solver.runtime.progress import Progress
 from solver.search.run import solve
 from solver.search.settings import Settings

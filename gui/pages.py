@@ -45,7 +45,7 @@ def _suffix(file: Path) -> str:
 
 
 def _is_table(file: Path) -> bool:
-    from solver.runtime.tables import TABLE_SUFFIXES
+    from solver.tables.reading import TABLE_SUFFIXES
 
     return _suffix(file) in TABLE_SUFFIXES
 

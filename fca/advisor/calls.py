@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from fca.advisor.objective import Objective
-from solver.runtime.calling import Outcome, caller_for
+from solver.calling.callers import Outcome, caller_for
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
 from solver.store.calls import JournalWriter

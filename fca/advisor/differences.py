@@ -12,9 +12,9 @@ from fca.advisor.features import YES_NO, Feature, FeatureTable, Value, plain_wor
 from fca.advisor.knowledge import AnyKnowledge
 from fca.advisor.performance.feature_sheet import read_feature, spelled_as
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import is_missing, number_readings
 from solver.runtime.progress import Progress
-from solver.runtime.tables import Table, parse_pasted
+from solver.tables.numbers import is_missing, number_readings
+from solver.tables.reading import Table, parse_pasted
 
 DISCOVERED = "A feature you discovered."
 # The runner calls functions of an array, so each problem goes to it as its place in a list.
@@ -68,7 +68,7 @@ def computed_feature(
 
     It runs in a process of its own. Where it fails, the feature is unknown.
     """
-    from solver.runtime.calling import FileFunction, caller_for
+    from solver.calling.callers import FileFunction, caller_for
 
     progress, function = progress or Progress(), FileFunction.named(reference)
     values: dict[str, Value] = {}

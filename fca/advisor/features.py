@@ -10,7 +10,7 @@ import numpy as np
 
 from fca.context.ordering import natural_order
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import AmbiguousNumber, parse_number, plain_text
+from solver.tables.numbers import AmbiguousNumber, parse_number, plain_text
 
 Value = str | float
 Values = Mapping[str, Value]

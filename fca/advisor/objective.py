@@ -7,7 +7,7 @@ from os import PathLike
 
 import numpy as np
 
-from solver.runtime.calling import FileFunction, UserFunction
+from solver.calling.callers import FileFunction, UserFunction
 from solver.runtime.errors import InputError
 
 MAX_DIMENSION = 1000

@@ -5,8 +5,8 @@ import numpy as np
 from fca.advisor.features import UNKNOWN_WORDS
 from fca.advisor.objective import MAX_DIMENSION
 from solver.runtime.files import AnyPath
-from solver.runtime.numbers import number_readings
-from solver.runtime.tables import Table, read_table
+from solver.tables.numbers import number_readings
+from solver.tables.reading import Table, read_table
 
 _VALUE_NAMES = ("value", "f", "f(x)", "fx", "fitness", "objective", "loss", "cost")
 _COUNTER_NAMES = ("", "#", "id", "index", "row", "sample", "run", "evaluation", "iteration")

@@ -30,8 +30,8 @@ from fca.advisor.performance.upgrade import move_into_studies
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.runtime.tables import Table, read_table
 from solver.store.workspace import Workspace
+from solver.tables.reading import Table, read_table
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from os import PathLike
 
 from fca.advisor.objective import MAX_DIMENSION, Objective
-from solver.runtime.calling import UserFunction
+from solver.calling.callers import UserFunction
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
-from solver.runtime.numbers import is_missing, number_readings, parse_number
-from solver.runtime.tables import Table, read_table
+from solver.tables.numbers import is_missing, number_readings, parse_number
+from solver.tables.reading import Table, read_table
 
 # Name, lower bound, upper bound and start, as text; only the start may be empty.
 VariableRow = Sequence[str]

@@ -23,8 +23,8 @@ from fca.diagram.document import Document, is_document
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
-from solver.runtime.tables import read_table
-from solver.runtime.workbooks import AmbiguousSheet
+from solver.tables.reading import read_table
+from solver.tables.workbooks import AmbiguousSheet
 
 _COLUMN_SCALE = re.compile(rf"(.*?)=\s*((?:{'|'.join(SCALES)}|auto|saved)\s*(?::.*)?)", re.I)
 _OPTIONS = (

@@ -12,7 +12,7 @@ from fca.advisor.performance.runtimes import OpenQuestion
 from fca.advisor.performance.scenario import SENSES
 from solver.commands.options import Several
 from solver.runtime.errors import InputError
-from solver.runtime.workbooks import AmbiguousSheet
+from solver.tables.workbooks import AmbiguousSheet
 
 _ANSWERS = {
     "roles": "Say so with --column NAME=result or --column NAME=feature",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from fca.context.values import EMPTY, word_key
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import number_readings, parse_number
+from solver.tables.numbers import number_readings, parse_number
 
 _SIGNS = {
     "<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge,

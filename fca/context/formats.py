@@ -28,8 +28,8 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, plain_name, read_bytes
 from solver.runtime.progress import Progress
 from solver.runtime.saving import save_text, spreadsheet_cell
-from solver.runtime.tables import TABLE_SUFFIXES, load_table, parse_table, read_table
-from solver.runtime.workbooks import is_workbook
+from solver.tables.reading import TABLE_SUFFIXES, load_table, parse_table, read_table
+from solver.tables.workbooks import is_workbook
 
 _READ_BY_SUFFIX = {
     ".cxt": "cxt", ".ctx": "cxt", ".cex": "cex", ".oal": "oal", ".dat": "fimi",

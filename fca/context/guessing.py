@@ -7,8 +7,8 @@ from operator import itemgetter
 
 from fca.context.choices import ambiguous
 from fca.context.values import Values
-from solver.runtime.numbers import MISSING, cross_value, number_readings
-from solver.runtime.tables import Table
+from solver.tables.numbers import MISSING, cross_value, number_readings
+from solver.tables.reading import Table
 
 NAME_HEADINGS = {"", "name", "names", "id", "title", "object", "objects", "label", "item", "#"}
 _ATTRIBUTE_HEADINGS = {"attribute", "attributes", "property", "feature", "tag"}

@@ -16,9 +16,9 @@ from fca.context.sparse import SparseContext, from_pairs
 from fca.context.values import UnfitValue, Values, word_key
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
-from solver.runtime.numbers import decimal_mark
 from solver.runtime.progress import Progress
-from solver.runtime.tables import Table
+from solver.tables.numbers import decimal_mark
+from solver.tables.reading import Table
 
 KINDS = {"cross": "Cross table", "pairs": "List of pairs", "many-valued": "Many-valued table"}
 

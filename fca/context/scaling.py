@@ -13,7 +13,7 @@ from fca.context.context import check_size
 from fca.context.ordering import natural_order
 from fca.context.values import EMPTY, Values, word_key
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import MISSING, cross_value, is_missing, number_readings
+from solver.tables.numbers import MISSING, cross_value, is_missing, number_readings
 
 SCALES = {
     "nominal": "one attribute for each value",

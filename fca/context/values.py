@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import (
+from solver.tables.numbers import (
     AmbiguousNumber,
     is_missing,
     number_readings,

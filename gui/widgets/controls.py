@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButto
 
 from gui.widgets.text import tip
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import number_readings
+from solver.tables.numbers import number_readings
 
 Control = TypeVar("Control", bound=QWidget)
 

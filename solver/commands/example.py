@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from solver.calling.files import functions_in
 from solver.commands.console import check_outputs, db_option, force_option
 from solver.commands.options import PATH
 from solver.operations.functions import EXAMPLE, EXAMPLE_VARIABLES
-from solver.runtime.calling_files import functions_in
 from solver.runtime.saving import save_text
 
 

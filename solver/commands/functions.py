@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from solver.calling.files import FileFunction, is_function_reference
 from solver.commands.options import combined
 from solver.operations.functions import FunctionInstance, variables_from
 from solver.problems.problem import BlackBox
-from solver.runtime.calling_files import FileFunction, is_function_reference
 from solver.runtime.errors import InputError
 from solver.store.resuming import Resume
 
 if TYPE_CHECKING:
-    from solver.runtime.calling import Call
+    from solver.calling.callers import Call
 
 _OWN = ("variables", "minimize", "noisy", "interpreter", "call_timeout")
 _SHOWN_CAUSES = 3

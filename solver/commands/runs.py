@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from solver.calling.ledger import CallSummary
 from solver.commands import solution
 from solver.commands.console import (
     check_outputs,
@@ -27,7 +28,6 @@ from solver.experiments.tables import TableCells, exact
 from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
-from solver.search.ledger import CallSummary
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay
 from solver.store.workspace import Workspace

@@ -7,14 +7,14 @@ import numpy as np
 from solver.constrained.literals import ClauseList, Inequalities, truth
 from solver.problems.constraints import Constraints
 from solver.problems.problem import Problem, Tables
-from solver.problems.proofs.whole import (
+from solver.problems.rows import row_sums, starts_of
+from solver.proofs.whole import (
     narrowed,
     totals,
     whole_costs,
     whole_numbers,
     whole_quadratic,
 )
-from solver.problems.rows import row_sums, starts_of
 
 # A row of real coefficients is scaled to this sum, where rounding is far below its tolerance.
 _ROW_BITS = 58

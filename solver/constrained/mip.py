@@ -11,7 +11,7 @@ from solver.constrained.bounds import Bounds, Steps
 from solver.constrained.formula import Formula
 from solver.constrained.literals import ClauseList, Inequalities
 from solver.constrained.lockstep import Lockstep
-from solver.problems.proofs.whole import approximated
+from solver.proofs.whole import approximated
 
 METHOD = "HiGHS"
 # Within these sizes, what HiGHS's tolerances allow (10^-6 of a coefficient, 10^-7 for each

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from solver.calling.callers import FileFunction, caller_for
+from solver.calling.ledger import Ledger
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.functions.archive import bits_of, point_of
@@ -15,11 +17,9 @@ from solver.functions.planner import Planner
 from solver.functions.surrogate import leader_of, planner_for, splits_of
 from solver.problems.problem import BlackBox
 from solver.problems.walsh import Terms
-from solver.runtime.calling import FileFunction, caller_for
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 from solver.search.algorithms import ALGORITHMS
-from solver.search.ledger import Ledger
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 from solver.search.result import Point

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from solver.calling.files import FileFunction, functions_in
 from solver.problems.examples import FOLDER
 from solver.problems.problem import BlackBox, Sense
-from solver.runtime.calling_files import FileFunction, functions_in
 from solver.runtime.errors import InputError
 
 MAX_VARIABLES = 1_000_000

@@ -12,11 +12,11 @@ import numpy as np
 from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes, reading_json
-from solver.runtime.numbers import cross_value, number_readings
 from solver.runtime.saving import save_csv, save_text
-from solver.runtime.tables import Table, load_table, parse_table
-from solver.runtime.workbooks import is_workbook
 from solver.search.result import Result
+from solver.tables.numbers import cross_value, number_readings
+from solver.tables.reading import Table, load_table, parse_table
+from solver.tables.workbooks import is_workbook
 
 _LITERALS_A_LINE = 20
 # MIP solvers print bits such as 0.9999999.

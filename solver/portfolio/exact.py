@@ -9,8 +9,8 @@ from solver.portfolio.members import specialist_share
 from solver.portfolio.solo import Solo
 from solver.portfolio.turns import Runner
 from solver.problems.problem import Problem
-from solver.problems.proofs.elimination import planning_nanoseconds
-from solver.problems.proofs.methods import is_in_reach, proofs
+from solver.proofs.elimination import planning_nanoseconds
+from solver.proofs.methods import is_in_reach, proofs
 from solver.runtime.errors import InputError
 from solver.search.optimiser import Task
 

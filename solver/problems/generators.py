@@ -10,8 +10,8 @@ import numpy as np
 from solver.problems import random_instances
 from solver.problems.limits import MAX_TABLE_VARIABLES, MAX_VARIABLES
 from solver.problems.problem import Problem
-from solver.problems.proofs.elimination import plan_elimination
 from solver.problems.readers import save_problem
+from solver.proofs.elimination import plan_elimination
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
@@ -193,7 +193,7 @@ def _optimum(problem: Problem, values: dict[str, Any], progress: Progress) -> fl
     if not in_reach:
         return None
     # It imports numba, which the other generators do without.
-    from solver.problems.proofs.methods import proved_optimum
+    from solver.proofs.methods import proved_optimum
 
     optimum = proved_optimum(problem, progress)
     return None if optimum is None else round(optimum, random_instances.DECIMALS)

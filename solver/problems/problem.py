@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
+from solver.calling.files import FileFunction
+from solver.calling.identity import callable_identity, digest_of, file_stamp
 from solver.problems.constraints import Constraints
 from solver.problems.exact import EXACT_BELOW, exact_sum, is_whole, joined_numbers, split_numbers
 from solver.problems.names import Names
 from solver.problems.rows import starts_of
-from solver.runtime.calling_files import FileFunction
-from solver.runtime.calling_identity import callable_identity, digest_of, file_stamp
 from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]

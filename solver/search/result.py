@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from solver.calling.ledger import CallSummary
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
-from solver.search.ledger import CallSummary
 from solver.search.settings import Settings
 
 Ending = Literal[

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.clock import work_time
@@ -21,7 +22,6 @@ from solver.search.algorithms import (
 )
 from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
-from solver.search.ledger import Ledger
 from solver.search.optimiser import Infeasible, Optimiser, Task
 from solver.search.parallel import Crew
 from solver.search.result import Ending, Point, Result

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.runtime.calling import Call, Caller, Outcome
-from solver.runtime.calling_identity import file_stamp
+from solver.calling.callers import Call, Caller, Outcome
+from solver.calling.identity import file_stamp
 from solver.store.database import Database, insert
 
 # A call that took this long is worth a flush, which makes it survive a power cut too.

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
+from solver.calling.callers import Call, Caller
+from solver.calling.identity import digest_of
 from solver.problems.problem import BlackBox
-from solver.runtime.calling import Call, Caller
-from solver.runtime.calling_identity import digest_of
 from solver.search.settings import Settings
 from solver.store.calls import Journal, JournalWriter
 from solver.store.run_filter import RunFilter

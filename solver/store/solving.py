@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from solver.calling.callers import FileFunction, caller_for
 from solver.problems.problem import AnyProblem, BlackBox
-from solver.runtime.calling import FileFunction, caller_for
 from solver.runtime.progress import Progress
 from solver.search.result import Result
 from solver.search.settings import MAX_SEED, Settings
@@ -85,7 +85,7 @@ def _solve_function(
     tags: Iterable[str],
     resume: Resume,
 ) -> Recorded:
-    from solver.search.ledger import Ledger
+    from solver.calling.ledger import Ledger
     from solver.search.run import solve
 
     progress = progress or Progress()

@@ -124,7 +124,7 @@ def test_the_default_proves_published_optima(shared, name, optimum):
 
 def test_rounded_weights_give_a_solution_but_no_proof(monkeypatch):
     monkeypatch.setattr("solver.constrained.reduction._MOST_EXACT_PRODUCTS", 0)
-    monkeypatch.setattr("solver.problems.proofs.elimination.MAX_READ", 0)
+    monkeypatch.setattr("solver.proofs.elimination.MAX_READ", 0)
     pairs = np.column_stack(np.triu_indices(6))
     weights = np.random.default_rng(0).normal(size=len(pairs))
     count = Constraints.of([(dict.fromkeys(range(6), 1), 1, 1)])

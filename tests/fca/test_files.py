@@ -14,7 +14,7 @@ from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_co
 from fca.context.scaling import Scale
 from fca.context.values import word_key
 from solver.runtime.errors import InputError
-from solver.runtime.tables import parse_pasted, parse_table
+from solver.tables.reading import parse_pasted, parse_table
 from tests.fca.oracles import contexts, two_conexp_contexts
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"

@@ -9,8 +9,8 @@ import numpy as np
 import psutil
 import pytest
 
-from solver.runtime.calling import FileFunction, caller_for
-from solver.runtime.calling_identity import callable_identity
+from solver.calling.callers import FileFunction, caller_for
+from solver.calling.identity import callable_identity
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 
@@ -42,7 +42,7 @@ def test_each_mishap_is_one_failed_call_with_its_place(tmp_path, capfd):
     causes = ["KeyError", "crashed", "after 1 s", "NaN", "SystemExit", "not None"]
     for mood, cause in enumerate(causes, 1):
         assert cause in got[mood].cause
-        assert "calling_child" not in got[mood].failure
+        assert "child.py" not in got[mood].failure
     for mood in (1, 2, 3):
         assert f'f.py", line {5 + mood}' in got[mood].failure
     printed = capfd.readouterr()
@@ -126,7 +126,7 @@ def test_identity_follows_code_and_data(tmp_path):
 def test_children_die_with_a_killed_parent(tmp_path):
     code = "def f(x):\n    print('spinning')\n    return 9**9**9"
     script = (
-        "import sys, numpy; from solver.runtime.calling import *;"
+        "import sys, numpy; from solver.calling.callers import *;"
         "caller_for(FileFunction.named(sys.argv[1])).call(numpy.zeros(1))"
     )
     command = [sys.executable, "-c", script, written(tmp_path, code).reference]

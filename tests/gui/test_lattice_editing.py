@@ -12,7 +12,7 @@ from fca.context.formats import read_context
 from fca.diagram.document import Document
 from fca.implications.rules import Rule
 from gui.panels.lattice.edits import pasted
-from solver.runtime.tables import parse_pasted
+from solver.tables.reading import parse_pasted
 from tests.diagram.contexts import places
 from tests.fca.oracles import two_conexp_contexts
 from tests.gui.lattices import INSTRUMENTS, LEFT, PLAIN, click_cell, drag, open_lattice, place_of

@@ -5,7 +5,7 @@ import pytest
 from fca.advisor.performance.sheet import parse_sheet, read_table, save_table
 from fca.advisor.performance.table import Cell, PerformanceTable
 from solver.runtime.errors import InputError
-from solver.runtime.tables import parse_table
+from solver.tables.reading import parse_table
 
 HEADER = "algorithm,function,dimension,target,ERT,successes,runs\n"
 CLEAN = HEADER + "Évo 算法,1,2,1e1,12.5,15,15\nÉvo 算法,1,2,1e-8,inf,0,15\nb,Beam,10,0.1,1250,,\n"

@@ -7,10 +7,10 @@ from hypothesis import given
 from solver.problems import families
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox
-from solver.problems.proofs.branch_and_cut import BranchAndCut
-from solver.problems.proofs.cuts import as_cut
-from solver.problems.proofs.elimination import eliminate, plan_elimination
-from solver.problems.proofs.methods import is_in_reach
+from solver.proofs.branch_and_cut import BranchAndCut
+from solver.proofs.cuts import as_cut
+from solver.proofs.elimination import eliminate, plan_elimination
+from solver.proofs.methods import is_in_reach
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.run import solve
@@ -63,7 +63,7 @@ def test_the_cut_lp_sees_differences_far_below_its_tolerances(base):
 @pytest.mark.parametrize("weights", ["ones", "signs", "real"])
 def test_the_cut_lp_agrees_with_elimination_on_dense_graphs(build, weights, monkeypatch):
     # Without its head start, the LP has to find the optimum by branching.
-    monkeypatch.setattr("solver.problems.proofs.branch_and_cut.climb", lambda *_: None)
+    monkeypatch.setattr("solver.proofs.branch_and_cut.climb", lambda *_: None)
     edges = np.column_stack(np.triu_indices(11))
     for seed in range(4):
         random = np.random.default_rng(seed)

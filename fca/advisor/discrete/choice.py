@@ -23,7 +23,7 @@ from fca.advisor.trees import LEAF, Trees, grow_trees
 from solver.experience.bias import Bias
 from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import AnyProblem, Problem
-from solver.problems.proofs.methods import is_in_reach
+from solver.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
 from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, default_algorithm
 from solver.store.fitting import BiasFit, offer_biases

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fca.advisor.objective import Objective
-from solver.runtime.calling import FileFunction
-from solver.runtime.calling_identity import digest_of
+from solver.calling.callers import FileFunction
+from solver.calling.identity import digest_of
 from solver.store.documents import Documents
 from solver.store.workspace import Workspace
 

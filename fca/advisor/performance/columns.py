@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from fca.advisor.performance.vocabulary import means_failure, means_not_run
-from solver.runtime.numbers import is_missing, number_readings
-from solver.runtime.tables import Table
+from solver.tables.numbers import is_missing, number_readings
+from solver.tables.reading import Table
 
 # A run that is stopped at the limit is logged a little after it.
 OVERRUN = 1.02

@@ -15,8 +15,8 @@ from fca.advisor.features import (
 from fca.advisor.performance.table import parse_function
 from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS
 from solver.runtime.files import AnyPath
-from solver.runtime.numbers import is_missing, number_readings
-from solver.runtime.tables import Table, read_table
+from solver.tables.numbers import is_missing, number_readings
+from solver.tables.reading import Table, read_table
 
 MAX_FEATURES = 5000
 MAX_LEVELS = 1000

@@ -9,8 +9,8 @@ from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.columns import ResultColumn, guess_limit
 from fca.advisor.performance.layout import Role, TableHints, TableLayout
 from fca.advisor.performance.scenario import Sense
-from solver.runtime.numbers import cross_value
-from solver.runtime.tables import Table
+from solver.tables.numbers import cross_value
+from solver.tables.reading import Table
 
 
 def guess_layout(table: Table, hints: TableHints | None = None) -> TableLayout:

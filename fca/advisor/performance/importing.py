@@ -26,8 +26,8 @@ from fca.advisor.performance.table import PerformanceTable, function_label
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_bytes
 from solver.runtime.progress import Progress
-from solver.runtime.tables import TABLE_SUFFIXES, Table, load_table
-from solver.runtime.workbooks import AmbiguousSheet
+from solver.tables.reading import TABLE_SUFFIXES, Table, load_table
+from solver.tables.workbooks import AmbiguousSheet
 
 
 def import_results(

@@ -8,7 +8,7 @@ from pathlib import Path
 from fca.advisor.features import in_words
 from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.scenario import Sense
-from solver.runtime.tables import Table
+from solver.tables.reading import Table
 
 
 class Role(StrEnum):

@@ -12,7 +12,7 @@ from fca.advisor.performance.runtimes import solved_statuses
 from fca.advisor.performance.sheet import holds_erts, without_repeated_header
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
-from solver.runtime.tables import TABLE_SUFFIXES, Table
+from solver.tables.reading import TABLE_SUFFIXES, Table
 
 
 @dataclass(frozen=True, eq=False)

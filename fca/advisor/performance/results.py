@@ -15,7 +15,7 @@ from fca.advisor.performance.scenario import Scenario, pool
 from fca.advisor.performance.scores import TARGETS
 from fca.advisor.performance.table import Function, PerformanceTable, merge
 from solver.runtime.errors import InputError
-from solver.runtime.tables import Table
+from solver.tables.reading import Table
 
 # COCO's numbers for its noiseless and noisy functions.
 _BBOB_NUMBERS = frozenset([*range(1, 25), *range(101, 131)])

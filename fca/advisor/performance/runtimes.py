@@ -17,8 +17,8 @@ from fca.advisor.performance.scenario import TIMEOUT_FACTOR, Scenario
 from fca.advisor.performance.sheet import NotResults, distinct_names, without_repeated_header
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, naming
-from solver.runtime.numbers import cross_value, is_missing, number_readings
-from solver.runtime.tables import Table
+from solver.tables.numbers import cross_value, is_missing, number_readings
+from solver.tables.reading import Table
 
 UNSTATED, SOLVED, TIMED_OUT, FAILED, NOT_RUN = range(5)
 _MEASURING_WORDS = frozenset().union(*words.MEASURES.values(), words.STATUS, words.RESULT)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fca.advisor.performance.table import Case, PerformanceTable, compact
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import parse_number
+from solver.tables.numbers import parse_number
 
 TARGETS = (1e3, 1e1, 1e-1, 1e-3, 1e-5, 1e-8)
 MAX_TARGETS = 100

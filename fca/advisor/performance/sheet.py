@@ -17,11 +17,11 @@ from fca.advisor.performance.table import (
     parse_function,
 )
 from fca.advisor.performance.vocabulary import means_failure
-from solver.runtime import tables
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import save_csv
-from solver.runtime.tables import Table
+from solver.tables import reading as tables
+from solver.tables.reading import Table
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")

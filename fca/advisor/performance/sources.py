@@ -19,7 +19,7 @@ from typing import IO, Any, cast
 from solver.runtime.errors import InputError
 from solver.runtime.files import decode, read_bytes
 from solver.runtime.progress import Progress
-from solver.runtime.tables import TABLE_SUFFIXES
+from solver.tables.reading import TABLE_SUFFIXES
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_MEMBER_BYTES = 2**28

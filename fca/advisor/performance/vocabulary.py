@@ -3,7 +3,7 @@
 import re
 
 from fca.advisor.performance.scenario import Sense
-from solver.runtime.numbers import plain_text
+from solver.tables.numbers import plain_text
 
 
 def _set(words: str) -> frozenset[str]:

@@ -12,8 +12,8 @@ from fca.commands.advise.options import StudyOptions, reads_study, study_option
 from solver.commands.console import db_option, json_option, print_json
 from solver.commands.options import PATH
 from solver.runtime.errors import InputError
-from solver.runtime.tables import read_table
 from solver.store.workspace import Workspace
+from solver.tables.reading import read_table
 
 
 @click.command()

@@ -11,13 +11,13 @@ from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.results import Minimisation
 from fca.advisor.optimisers.run import minimise
 from fca.advisor.variables import objective_over, read_variables
+from solver.calling.callers import MAX_WORKERS, FileFunction
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, SEED, combined
-from solver.runtime.calling import MAX_WORKERS, FileFunction
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
-from solver.runtime.numbers import parse_number
 from solver.store.workspace import Workspace
+from solver.tables.numbers import parse_number
 
 _EACH = "One number, or one a variable with commas between."
 _objective_options = combined(

@@ -16,8 +16,8 @@ from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, Several
 from solver.commands.tables import print_table
 from solver.runtime.errors import InputError
-from solver.runtime.tables import read_table
 from solver.store.workspace import Workspace
+from solver.tables.reading import read_table
 
 _into_option = click.option(
     "--study", metavar="NAME", help="The study to add to or to make (default: by the results)."

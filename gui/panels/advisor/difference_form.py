@@ -16,7 +16,7 @@ from gui.panels.advisor.tick_list import SearchableTicks
 from gui.widgets.controls import button, explained, text_field
 from gui.widgets.layout import STRETCH, Part, column, holder, row
 from gui.widgets.text import label
-from solver.runtime.calling_files import FileFunction
+from solver.calling.files import FileFunction
 from solver.runtime.progress import Progress
 
 COLUMN = "Paste a value a line, in the order of the problems; or a problem and its value a line."

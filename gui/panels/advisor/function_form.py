@@ -19,8 +19,8 @@ from gui.widgets.controls import Dropdown, button, check_box, menu_button, text_
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import ElidedLabel, counted, label
 from resources import FOLDER
-from solver.runtime.calling import MAX_WORKERS, FileFunction
-from solver.runtime.calling_files import functions_in
+from solver.calling.callers import MAX_WORKERS, FileFunction
+from solver.calling.files import functions_in
 from solver.runtime.errors import InputError
 
 EXAMPLE = FOLDER / "functions" / "decay.py"

@@ -22,9 +22,9 @@ from gui.widgets.layout import column
 from gui.widgets.text import counted
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.runtime.tables import TABLE_SUFFIXES, read_table
-from solver.runtime.workbooks import AmbiguousSheet
 from solver.store.workspace import Workspace
+from solver.tables.reading import TABLE_SUFFIXES, read_table
+from solver.tables.workbooks import AmbiguousSheet
 
 _TABLES = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
 TABLE_KINDS = f"Tables ({_TABLES});;All files (*)"

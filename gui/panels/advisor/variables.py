@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from fca.advisor.objective import MAX_DIMENSION
 from fca.advisor.variables import VariableRow
 from gui.widgets.text import tip
-from solver.runtime.tables import parse_pasted
+from solver.tables.reading import parse_pasted
 
 COLUMNS = {
     "Name": "Your function gets the variables as an array, in this order",

@@ -11,8 +11,8 @@ from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.widgets.controls import Dropdown, check_box, number_in, text_field
 from gui.widgets.layout import column, form
 from gui.widgets.text import label
+from solver.calling.files import functions_in
 from solver.operations.functions import FunctionInstance, variables_from
-from solver.runtime.calling_files import functions_in
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 

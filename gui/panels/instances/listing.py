@@ -22,9 +22,9 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted
+from solver.calling.files import is_function_reference
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
-from solver.runtime.calling_files import is_function_reference
 from solver.runtime.errors import InputError
 
 COLUMNS = (

@@ -19,7 +19,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button, check_box, menu_button
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.text import ElidedLabel, counted, tip
-from solver.runtime.tables import parse_pasted
+from solver.tables.reading import parse_pasted
 
 _KEYS = {"x": True, "1": True, ".": False, "0": False}
 _HELP = (

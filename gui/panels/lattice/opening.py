@@ -23,8 +23,8 @@ from gui.studio import Studio
 from solver.runtime.files import naming, plain_name, read_bytes
 from solver.runtime.progress import Progress
 from solver.runtime.saving import DocumentFile
-from solver.runtime.tables import load_table, parse_table
-from solver.runtime.workbooks import AmbiguousSheet
+from solver.tables.reading import load_table, parse_table
+from solver.tables.workbooks import AmbiguousSheet
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (SUFFIX, *READ_SUFFIXES))

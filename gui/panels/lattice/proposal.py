@@ -14,7 +14,7 @@ from fca.context.reading import (
 )
 from fca.context.scaling import suggested_scale
 from fca.context.values import Values
-from solver.runtime.tables import Table
+from solver.tables.reading import Table
 
 # Gives the table for a separator, or for the one that it finds itself.
 TableLoader = Callable[[str | None], Table]

@@ -19,7 +19,7 @@ from gui.widgets.controls import button, check_box, menu_button
 from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.text import ElidedLabel, counted, free_name, set_role
 from solver.runtime.errors import InputError
-from solver.runtime.tables import parse_pasted
+from solver.tables.reading import parse_pasted
 
 _NOUNS = ("row", "column")
 

@@ -13,7 +13,7 @@ from gui.widgets.controls import button, check_box, explained
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
-from solver.runtime.calling import Call
+from solver.calling.callers import Call
 from solver.runtime.saving import save_csv
 from solver.store.run_filter import RunFilter
 

@@ -12,7 +12,7 @@ from solver.search.model import Model
 from solver.search.result import TRACE, Point
 
 if TYPE_CHECKING:
-    from solver.runtime.calling import Call
+    from solver.calling.callers import Call
     from solver.search.optimiser import Optimiser
 
 MOST_POINTS = 600

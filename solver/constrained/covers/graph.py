@@ -8,7 +8,7 @@ import numpy as np
 from solver.constrained.formula import Formula
 from solver.constrained.grouping import adjacency
 from solver.constrained.literals import ClauseList, Inequalities
-from solver.problems.proofs.whole import merged_pairs, totals
+from solver.proofs.whole import merged_pairs, totals
 from solver.runtime.kernel import kernel
 
 # At-most-one rows become cliques if that adds no more edges than this.

@@ -9,9 +9,9 @@ from itertools import islice
 from solver.problems.formats.source import OPENING_LINES, InstanceFile, without_comment
 from solver.problems.formats.text import SPACED_NUMBERS
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import number_readings
-from solver.runtime.table_layout import NumberedRow
-from solver.runtime.tables import parse_table
+from solver.tables.layout import NumberedRow
+from solver.tables.numbers import number_readings
+from solver.tables.reading import parse_table
 
 # networkx writes an edge's attributes as a dict.
 _ATTRIBUTES = re.compile(r'"?\{.*\}"?\s*$')

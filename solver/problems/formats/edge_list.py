@@ -18,10 +18,10 @@ from solver.problems.formats.text import Line, Text
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import numbered_or_named
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import is_missing, plain_text
-from solver.runtime.table_layout import NumberedRow
-from solver.runtime.tables import TABLE_SUFFIXES as _SHEETS
-from solver.runtime.tables import Table
+from solver.tables.layout import NumberedRow
+from solver.tables.numbers import is_missing, plain_text
+from solver.tables.reading import TABLE_SUFFIXES as _SHEETS
+from solver.tables.reading import Table
 
 SUFFIXES = (".edges", ".edgelist", ".el", ".ncol", ".coo")
 TABLE_SUFFIXES = (*SUFFIXES, *_SHEETS)

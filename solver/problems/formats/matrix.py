@@ -12,7 +12,7 @@ from solver.problems.formats.source import OPENING_LINES, InstanceFile
 from solver.problems.formats.text import Line, Text
 from solver.problems.limits import checked_size
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import plain_text
+from solver.tables.numbers import plain_text
 
 _BLOCK_CELLS = 2**18
 

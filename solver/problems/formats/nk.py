@@ -14,7 +14,7 @@ from solver.problems.formats.source import InstanceFile
 from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
 from solver.problems.problem import Problem, Tables
 from solver.runtime.errors import InputError
-from solver.runtime.tables import TABLE_SUFFIXES
+from solver.tables.reading import TABLE_SUFFIXES
 
 
 def _fit(file: InstanceFile) -> FormatFit:

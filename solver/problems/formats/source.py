@@ -16,8 +16,8 @@ from solver.problems.limits import MAX_TEXT_BYTES
 from solver.runtime.errors import InputError
 from solver.runtime.files import MAX_FILE_BYTES, AnyPath, plain_name, read_bytes, unpacking
 from solver.runtime.progress import Progress
-from solver.runtime.tables import load_table
-from solver.runtime.workbooks import is_workbook
+from solver.tables.reading import load_table
+from solver.tables.workbooks import is_workbook
 
 Finding = TypeVar("Finding")
 

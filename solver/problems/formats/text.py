@@ -11,7 +11,7 @@ from solver.problems.formats.parsing import exact_number, is_number, parse_block
 from solver.problems.formats.rows import Rows
 from solver.problems.limits import MAX_MAGNITUDE, MAX_NUMBERS
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import AmbiguousNumber, decimal_mark, number_readings
+from solver.tables.numbers import AmbiguousNumber, decimal_mark, number_readings
 
 _SAMPLE_LINES = 12
 _MAX_TITLE_LINES = 20

@@ -17,7 +17,7 @@ from fca.advisor.optimisers.results import Stage
 from fca.advisor.rules import Premises
 from fca.advisor.trees import grow_trees, sample_groups
 from resources import FOLDER
-from solver.runtime.tables import read_table
+from solver.tables.reading import read_table
 
 TURNS_FILE = FOLDER / "knowledge" / "turns.csv"
 TREES, CANDIDATE_SPLITS = 30, 16

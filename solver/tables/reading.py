@@ -16,15 +16,15 @@ import numpy as np
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes
-from solver.runtime.numbers import (
+from solver.runtime.saving import cell_text
+from solver.tables.layout import NumberedRow, find_table
+from solver.tables.numbers import (
     AmbiguousNumber,
     decimal_mark,
     is_missing,
     number_readings,
 )
-from solver.runtime.saving import cell_text
-from solver.runtime.table_layout import NumberedRow, find_table
-from solver.runtime.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
+from solver.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 MAX_TABLE_CELLS = 50_000_000

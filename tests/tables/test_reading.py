@@ -7,9 +7,9 @@ import openpyxl
 import pytest
 
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import AmbiguousNumber, parse_number
-from solver.runtime.tables import parse_table, read_table
-from solver.runtime.workbooks import AmbiguousSheet
+from solver.tables.numbers import AmbiguousNumber, parse_number
+from solver.tables.reading import parse_table, read_table
+from solver.tables.workbooks import AmbiguousSheet
 
 
 def column(cells, separator=";"):

@@ -6,15 +6,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from solver.problems.problem import Problem
-from solver.problems.proofs.branch_and_cut import FEW_EDGES, MAX_EDGES, BranchAndCut, is_grid_like
-from solver.problems.proofs.cuts import Cut, as_cut, is_pairwise
-from solver.problems.proofs.elimination import (
+from solver.proofs.branch_and_cut import FEW_EDGES, MAX_EDGES, BranchAndCut, is_grid_like
+from solver.proofs.cuts import Cut, as_cut, is_pairwise
+from solver.proofs.elimination import (
     CELL_NANOSECONDS,
     EliminationPlan,
     eliminate,
     plan_elimination,
 )
-from solver.problems.proofs.steps import Proof
+from solver.proofs.steps import Proof
 from solver.runtime.progress import Progress
 
 # Below this, elimination takes milliseconds, which the LP cannot promise.

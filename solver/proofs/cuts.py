@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from solver.problems.problem import Problem
-from solver.problems.proofs.whole import merged_pairs, totals, whole_costs, whole_quadratic
 from solver.problems.rows import starts_of
+from solver.proofs.whole import merged_pairs, totals, whole_costs, whole_quadratic
 
 
 @dataclass(frozen=True, eq=False)

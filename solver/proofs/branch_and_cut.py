@@ -4,11 +4,11 @@ from collections.abc import Generator
 
 import numpy as np
 
-from solver.problems.proofs.cuts import Cut
-from solver.problems.proofs.cycle_lp import CycleLP
-from solver.problems.proofs.odd_cycles import climb, rounded_cut, violated_cycles
-from solver.problems.proofs.steps import Proof, Step
-from solver.problems.proofs.whole import approximated
+from solver.proofs.cuts import Cut
+from solver.proofs.cycle_lp import CycleLP
+from solver.proofs.odd_cycles import climb, rounded_cut, violated_cycles
+from solver.proofs.steps import Proof, Step
+from solver.proofs.whole import approximated
 
 MAX_EDGES = 6_000
 MAX_MEAN_DEGREE = 8

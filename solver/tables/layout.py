@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from solver.runtime.errors import InputError
-from solver.runtime.numbers import cross_value, number_readings
+from solver.tables.numbers import cross_value, number_readings
 
 # The line on which a row starts, and its cells.
 NumberedRow = tuple[int, list[str]]

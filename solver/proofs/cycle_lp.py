@@ -6,8 +6,8 @@ from collections.abc import Generator
 import highspy
 import numpy as np
 
-from solver.problems.proofs.steps import Step
 from solver.problems.rows import starts_of
+from solver.proofs.steps import Step
 
 _PIVOTS_A_STEP = 200
 _PIVOT_NANOSECONDS_A_ROW = 60

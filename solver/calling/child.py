@@ -9,7 +9,7 @@ import sys
 
 if __name__ == "__main__":
     # This script's neighbours are called `random` and `numbers`.
-    sys.path[:] = [entry for entry in sys.path if entry != __file__[: -len("/calling_child.py")]]
+    sys.path[:] = [entry for entry in sys.path if entry != __file__[: -len("/child.py")]]
 
 import faulthandler
 import importlib.machinery

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.problems.problem import Problem
-from solver.problems.proofs.steps import Proof, Step
-from solver.problems.proofs.whole import narrowed, whole_costs
 from solver.problems.rows import starts_of
+from solver.proofs.steps import Proof, Step
+from solver.proofs.whole import narrowed, whole_costs
 
 # The largest table has 2**24 values (128 MiB), and all of them together take some seconds.
 MAX_SCOPE = 24

@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
-from solver.runtime import calling_child
+from solver.calling import child
 
 _KEPT_LINES = 20
 _LONGEST_LINE = 2**16
@@ -27,7 +27,7 @@ class FunctionProcess:
     def __init__(
         self, interpreter: str, file: Path, name: str, folder: Path | None, replies: SimpleQueue
     ) -> None:
-        command = [interpreter, "-u", calling_child.__file__, str(file), name]
+        command = [interpreter, "-u", child.__file__, str(file), name]
         self._process, self._end_all = _start(command, folder)
         self._last_words: deque[str] = deque(maxlen=3 * _KEPT_LINES)
         self._printed: deque[str] = deque(maxlen=_KEPT_LINES)
@@ -72,7 +72,7 @@ class FunctionProcess:
 
     def last_words(self) -> list[str]:
         """Once ended: what it last printed, and where in the function it was."""
-        skipped = (calling_child.__file__, "Extension modules:", "Timeout (")
+        skipped = (child.__file__, "Extension modules:", "Timeout (")
         lines = [*self._printed, *self._last_words]
         return [line for line in lines if not any(part in line for part in skipped)]
 
@@ -85,8 +85,8 @@ class FunctionProcess:
     def _listen(self, stream: IO[bytes], replies: SimpleQueue) -> None:
         with stream:
             for line in (raw.decode(errors="replace").rstrip() for raw in stream):
-                if line.startswith(calling_child.MARK):
-                    replies.put((self, json.loads(line.removeprefix(calling_child.MARK))))
+                if line.startswith(child.MARK):
+                    replies.put((self, json.loads(line.removeprefix(child.MARK))))
                 elif line:
                     self._last_words.append(line)
         replies.put((self, None))

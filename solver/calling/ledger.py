@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.runtime.calling import Call, Caller, Outcome
+from solver.calling.callers import Call, Caller, Outcome
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 

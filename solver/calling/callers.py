@@ -15,10 +15,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from solver.runtime.calling_child import account_of, number_from
-from solver.runtime.calling_files import FileFunction, functions_in
-from solver.runtime.calling_identity import callable_identity, digest_of, file_stamp, is_older
-from solver.runtime.calling_process import FunctionProcess
+from solver.calling.child import account_of, number_from
+from solver.calling.files import FileFunction, functions_in
+from solver.calling.identity import callable_identity, digest_of, file_stamp, is_older
+from solver.calling.process import FunctionProcess
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
 

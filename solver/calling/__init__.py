@@ -1,0 +1,1 @@
+"""Running a user's function, and the one ledger of its calls."""

@@ -1,0 +1,1 @@
+"""Tables as people save them: the one place that decides on headers and column types."""
