@@ -4,6 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solver.experience.kind import Findings
+from solver.experience.splits import SplitCounts
+
+# A network of this many nodes packs into about 25 kB; a larger one is not stored.
+MOST_STORED_NODES = 5000
+_NODE_ARRAYS = ("trees", "tests", "children", "ones", "totals")
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -25,3 +32,15 @@ class Model:
         """The tree, and the variable tested, of every split."""
         inner = self.tests >= 0
         return self.trees[inner], self.tests[inner]
+
+
+def network_findings(last: Model | None, untaught: SplitCounts | None) -> Findings:
+    """What a run keeps for inspection: its last network, and splits that teach no bias."""
+    findings = {"splits": vars(untaught)} if untaught else {}
+    if last is not None and last.size < len(last.trees) <= MOST_STORED_NODES:
+        findings["network"] = {name: getattr(last, name) for name in _NODE_ARRAYS}
+    return findings
+
+
+def stored_network(findings: Findings, size: int) -> Model | None:
+    return Model(size, **findings["network"]) if "network" in findings else None
