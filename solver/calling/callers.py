@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from solver.calling.child import account_of, number_from
+from solver.calling.child import NO_VALUE, account_of, number_from
 from solver.calling.files import FileFunction, functions_in
 from solver.calling.identity import callable_identity, digest_of, file_stamp, is_older
 from solver.calling.process import FunctionProcess
@@ -45,6 +45,11 @@ class Outcome(NamedTuple):
     @property
     def cause(self) -> str:
         return (self.failure or "").rpartition("\n")[2]
+
+    @property
+    def is_infeasible(self) -> bool:
+        """The function gave NaN or None, which says that it has no value there."""
+        return self.cause.endswith(NO_VALUE)
 
     @property
     def place(self) -> str:

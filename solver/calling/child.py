@@ -28,6 +28,7 @@ from typing import Any
 
 # Begins each reply. Other lines on that channel are faulthandler's account of a crash or a hang.
 MARK = "\x1ereply "
+NO_VALUE = "the function returned NaN"
 _OUR_NAMES = ("solver", "fca", "gui", "resources", "main")
 _NOT_THEIRS = re.compile(r"(site|dist)-packages|__pycache__|[\\/]\.?[Cc]aches?[\\/]")
 
@@ -41,7 +42,7 @@ def number_from(answer: Any) -> float:
     if value is None or isinstance(answer, (str, bytes)):
         raise TypeError(f"the function must return one number, not {answer!r:.60}")
     if value != value:
-        raise ValueError("the function returned NaN")
+        raise ValueError(NO_VALUE)
     return value
 
 

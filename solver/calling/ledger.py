@@ -19,6 +19,11 @@ class CallSummary(NamedTuple):
     # Spent inside the function, by the wall clock.
     seconds: float = 0.0
 
+    @property
+    def errors(self) -> list[Call]:
+        """The failures that are more than the function's word that a point is infeasible."""
+        return [call for call in self.failures if not call.outcome.is_infeasible]
+
 
 class Ledger:
     def __init__(

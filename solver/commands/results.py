@@ -69,7 +69,11 @@ def _call_fields(result: Result) -> dict[str, Any]:
 def result_words(result: Result) -> str:
     target = result.settings.target
     if result.ending == "infeasible":
-        return f"infeasible: {result.cause}; proved after {result.cpu_seconds:.3g} s"
+        cause = f": {result.cause}" if result.cause else ""
+        return f"infeasible{cause}; proved after {result.cpu_seconds:.3g} s"
+    if result.ending == "likely infeasible":
+        doubt = "HiGHS finds no valid solution, but no exact method has confirmed that"
+        return f"likely infeasible: {doubt}; after {result.cpu_seconds:.3g} s"
     if not result.valid:
         found = (
             f"no valid solution; the best breaks {result.violations:,} hard clauses or constraints"

@@ -15,7 +15,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 def fingerprints(problem: AnyProblem, variables: Variables) -> np.ndarray:
     """Blind to the order of the terms, and to that of named variables. Empty for a function."""
-    if not isinstance(problem, Problem):
+    if problem.counts_calls:
         return np.zeros(0, np.uint32)
     keys = np.arange(problem.size, dtype=np.uint64)
     if variables.names:
@@ -23,7 +23,7 @@ def fingerprints(problem: AnyProblem, variables: Variables) -> np.ndarray:
             zlib.crc32(name.encode(errors="replace")) for name in variables.names
         ]
     sums = np.zeros(problem.size, np.uint64)
-    for starts, members, number_starts, numbers in _terms(problem):
+    for starts, members, number_starts, numbers in _terms(problem.known_terms):
         words = np.ascontiguousarray(numbers, np.float64).view(np.uint64)
         _add_terms(starts, members, number_starts, words, keys, sums)
     return (sums[: variables.size] >> np.uint64(32)).astype(np.uint32)

@@ -11,7 +11,7 @@ import numpy as np
 from solver.experience.fingerprints import fingerprints
 from solver.experience.kind import ExperienceKind, Start
 from solver.experience.variables import Variables
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.problem import AnyProblem
 
 MOST_SOLUTIONS = 6
 
@@ -29,12 +29,14 @@ class Remembered(NamedTuple):
         """A variable that is new starts at 0, and counts as changed."""
         places = self.variables.places_of(variables)
         solution = self.solution[places] * (places >= 0)
-        if not isinstance(problem, Problem):
+        if problem.counts_calls:
             return Start(solution)
         changed = np.ones(problem.size, np.bool_)
         if len(self.fingerprints):
             changed[: len(places)] = (places < 0) | (self.fingerprints[places] != marks)
-        return Start(problem.completed(solution) if len(problem.definitions) else solution, changed)
+        return Start(
+            problem.completed(solution) if problem.shown < problem.size else solution, changed
+        )
 
 
 def _changes(start: Start) -> int:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.problems.constraints import Constraints
-from solver.problems.problem import AnyProblem, BlackBox, Clauses, Problem, Tables
+from solver.problems.problem import AnyProblem, Clauses, Tables
 from solver.problems.rows import row_sums, starts_of
 
 _LITERALS_NAMED = 6
@@ -41,8 +41,8 @@ class Explanation:
         self.problem, self.solution = problem, solution.astype(np.uint8)
         self.values = self.solution[: problem.shown]
         self.names = problem.variable_names
-        self.knows_flips = not isinstance(problem, BlackBox)
-        self._terms = Problem(size=problem.size) if isinstance(problem, BlackBox) else problem
+        self.knows_flips = not problem.counts_calls
+        self._terms = problem.known_terms
 
     @cached_property
     def flip_changes(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Literal, NamedTuple, cast
+from typing import Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from solver.problems.constraints import Constraints
 from solver.problems.exact import EXACT_BELOW, exact_sum, is_whole, joined_numbers, split_numbers
 from solver.problems.names import Names
 from solver.problems.rows import starts_of
+from solver.problems.space import Space, Variable
 from solver.runtime.errors import InputError
 
 Sense = Literal["max", "min"]
@@ -199,6 +200,9 @@ class Magnitudes(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Objective:
+    # Whether its cost is the calls of a user's function, and not our own CPU time.
+    counts_calls: ClassVar[bool] = False
+
     size: int
     sense: Sense = "max"
     name: str = ""
@@ -237,9 +241,19 @@ class _Objective:
         """How many variables are the user's own. Auxiliary ones follow them."""
         return self.size
 
-    def by_name(self, solution: np.ndarray) -> dict[Hashable, int]:
+    @cached_property
+    def space(self) -> Space:
+        """The user's own variables."""
+        names = self.variable_names
+        return Space.bits(names if self.shown == self.size else Names(names.labels[: self.shown]))
+
+    def by_name(self, solution: np.ndarray) -> dict[Hashable, Any]:
         """The user's variables and their values, under the names as they were given."""
-        return dict(zip(self.variable_names.labels, solution[: self.shown].tolist(), strict=False))
+        return self.space.values(solution)
+
+    def completed(self, solution: np.ndarray) -> np.ndarray:
+        """The user's variables of a solution, followed by the auxiliary ones that they imply."""
+        return solution
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -288,8 +302,17 @@ class Problem(_Objective):
         return self.size - len(self.definitions)
 
     def completed(self, solution: np.ndarray) -> np.ndarray:
-        """The user's variables of a solution, followed by the auxiliary ones that they imply."""
         return np.append(solution[: self.shown], self.definitions.broken(solution)).astype(np.uint8)
+
+    @property
+    def needs(self) -> frozenset[str]:
+        """What a method must be able to take: the kind of objective, and the variables' types."""
+        return self.space.types | {"constraints" if len(self.constraints) else "terms"}
+
+    @property
+    def known_terms(self) -> "Problem":
+        """What can be read without a call: here, all of it."""
+        return self
 
     @cached_property
     def is_whole(self) -> bool:
@@ -342,10 +365,12 @@ class Problem(_Objective):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BlackBox(_Objective):
-    """A user's function of an integer array of `size` bits.
+    """A user's function: of an integer array of `size` bits, or of typed `variables`.
 
     Parameters:
-        function: gives a number, which may be infinite. An exception or NaN is one failed call.
+        function: gives a number, which may be infinite. An exception is one failed call, and NaN
+            or None says that the point is infeasible.
+        variables: `Variable`s, whose values it gets as a dict by name; or any `Space`.
         size, names, sense, name, optimum: as for a `Problem`.
         subsets: groups of variables that interact, if you know them; they save calls.
         noisy: whether one solution may give different values; otherwise none is called twice.
@@ -355,13 +380,21 @@ class BlackBox(_Objective):
         20.0
     """
 
-    function: Callable[[np.ndarray], float] | FileFunction
+    counts_calls = True
+
+    function: Callable[[Any], float | None] | FileFunction
+    size: int = 0
+    variables: Space | Sequence[Variable] = ()
     subsets: Sequence[Sequence[int]] = ()
     noisy: bool = False
     # What tells it from other functions, where that is known better than `digest` can work out.
     identity: str = ""
 
     def __post_init__(self) -> None:
+        if len(self.variables):
+            space = self.variables if isinstance(self.variables, Space) else Space(self.variables)
+            for name, value in {"space": space, "size": len(space), "names": space.names}.items():
+                object.__setattr__(self, name, value)
         super().__post_init__()
         for number, subset in enumerate(self.subsets):
             if not all(0 <= variable < self.size for variable in subset):
@@ -371,11 +404,20 @@ class BlackBox(_Objective):
     def scale(self) -> Magnitudes:
         return Magnitudes(-math.inf, math.inf, 0.0)
 
+    @property
+    def needs(self) -> frozenset[str]:
+        return self.space.types | {"functions"}
+
+    @cached_property
+    def known_terms(self) -> Problem:
+        """No terms at all, over as many bits."""
+        return Problem(size=self.size, names=self.names, sense=self.sense)
+
     def evaluate(self, solution: np.ndarray) -> float:
         if isinstance(self.function, FileFunction):
             raise InputError("a function in a file is called only within a run", self.name)
-        # Signed and wide, since `2 * bits - 1` or `-bits.sum()` would wrap around in uint8.
-        return float(self.function(solution.astype(np.int64)))
+        value = self.function(self.space.argument(solution))
+        return math.nan if value is None else float(value)
 
     @cached_property
     def digest(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 
 # What only some algorithms take, by its field in `Settings`; "bias" stands beside the settings.
 OPTIONS = {
@@ -28,6 +28,10 @@ class Algorithm:
     optimiser: str
     # Among "terms", "constraints" and "functions".
     takes: tuple[str, ...] = ("terms",)
+    # The types of the variables that it takes.
+    variables: tuple[str, ...] = ("bit",)
+    # The optimiser for a user's function, where that is another.
+    on_functions: str | None = None
     # Gives the reason why a problem of a kind that it takes is beyond it, or None.
     limits: str | None = None
     # Keys of `OPTIONS`, apart from "bias".
@@ -42,23 +46,32 @@ class Algorithm:
         return bool(self.experience) if option == "bias" else option in self.options
 
     def can_take(self, problem: AnyProblem) -> bool:
-        return problem_kind(problem) in self.takes
+        return not self._lacks(problem)
+
+    def _lacks(self, problem: AnyProblem) -> frozenset[str]:
+        return problem.needs.difference(self.takes, self.variables)
 
     def refusal(self, problem: AnyProblem) -> str | None:
         """Why it would not run on this problem, if it would not."""
-        if not self.can_take(problem):
+        if lacking := self._lacks(problem):
+            what = next(words for need, words in _NEEDS.items() if need in lacking)
             others = " or ".join(one.name for one in ALGORITHMS.values() if one.can_take(problem))
-            return f"{self.name} cannot take {_KINDS[problem_kind(problem)]}; choose {others}"
+            return f"{self.name} cannot take {what}; choose {others}"
         return pkgutil.resolve_name(self.limits)(problem) if self.limits else None
 
     def start(self, task: Any) -> Any:
-        return pkgutil.resolve_name(self.optimiser)(task)
+        own = self.on_functions if task.problem.counts_calls else None
+        return pkgutil.resolve_name(own or self.optimiser)(task)
 
 
-_KINDS = {
+_NEEDS = {
     "terms": "tables and clauses",
     "constraints": "linear constraints",
     "functions": "a Python function",
+    "choice": "choices",
+    "integer": "integer variables",
+    "real": "real variables",
+    "bit": "bits",
 }
 
 # With none named, a run gets the first that takes its problem and its options.
@@ -123,12 +136,6 @@ ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE}
 DEFAULT_ALGORITHM = _TABLE[0].name
 # Runs any of them on a function, within a budget of calls.
 ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"
-
-
-def problem_kind(problem: AnyProblem) -> str:
-    if isinstance(problem, BlackBox):
-        return "functions"
-    return "constraints" if len(problem.constraints) else "terms"
 
 
 def default_algorithm(problem: AnyProblem | None, options: Iterable[str] = ()) -> Algorithm:

@@ -55,13 +55,13 @@ class Goal:
         problem = self._problem
         if fitness < self._worth_a_look:
             return None
-        if not isinstance(problem, Problem):
+        if problem.counts_calls:
             return "target"
         if self._refused is not None and np.array_equal(solution, self._refused):
             return None
         if not problem.violations(solution):
             is_at_ceiling = fitness >= problem.scale.ceiling - problem.scale.rounding
-            if is_at_ceiling and _has_every_term_at_its_best(problem, solution):
+            if is_at_ceiling and _has_every_term_at_its_best(problem.known_terms, solution):
                 return "proved"
             target = self._target
             if target is not None and shortfall(problem, problem.evaluate(solution), target) <= 0:

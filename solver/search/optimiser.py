@@ -4,20 +4,21 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from solver.experience.bias import Bias
 from solver.experience.kind import ExperienceKind, Findings, Start
 from solver.experience.splits import SplitCounts
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
 from solver.search.model import Model
-from solver.search.result import Ending, Point
+from solver.search.result import Ending, Point, Stage
+from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 
 Kind = TypeVar("Kind", bound=ExperienceKind)
@@ -35,6 +36,11 @@ class Task:
     # One of the further searches of a parallel run, which leave proofs to the first.
     is_helper: bool = False
 
+    @property
+    def function(self) -> BlackBox:
+        """The problem, for a method that takes only functions."""
+        return cast(BlackBox, self.problem)
+
     def experience(self, wanted: type[Kind]) -> Kind | None:
         """What the bias holds of one kind, if that applies to this problem and algorithm."""
         return next((kind for kind in self._kinds if isinstance(kind, wanted)), None)
@@ -46,9 +52,7 @@ class Task:
         suggested = [start for kind in self._kinds for start in kind.starts(problem)]
         if self.settings.start is None:
             return suggested
-        given = self.settings.start_solution()
-        whole = problem.completed(given) if isinstance(problem, Problem) else given
-        return [Start(whole), *suggested]
+        return [Start(problem.completed(self.settings.start_solution())), *suggested]
 
     @cached_property
     def _kinds(self) -> list[ExperienceKind]:
@@ -88,6 +92,10 @@ class Optimiser(ABC):
         self.ending: Ending | None = None
         # In nominal nanoseconds, from counts; parallel searches keep step by it.
         self.work = 0.0
+        # No fitness is above `bound`, as proved exactly; `estimated_bound` trusts floating point.
+        self.bound = self.estimated_bound = math.inf
+        self.stages: list[Stage] = []
+        self.notes: list[str] = []
 
     @abstractmethod
     def step(self) -> None:
@@ -113,6 +121,10 @@ class Optimiser(ABC):
     def close(self) -> bool:
         """Called after the last step. True if that changed its best solution or its counts."""
         return False
+
+    def contributions(self) -> list[Contribution]:
+        """What each of its methods has cost and gained."""
+        return []
 
     def model(self) -> Model | None:
         """The network that the last step learned."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from solver.calling.ledger import CallSummary
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
+from solver.problems.space import Space, bits_text
+from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 
 Ending = Literal[
@@ -21,10 +23,16 @@ Ending = Literal[
     "budget",
     "failures",
     "infeasible",
+    # These two rest on HiGHS's floating point, and no exact method has confirmed them.
+    "tolerance",
+    "likely infeasible",
 ]
 # A valid result is "proved" optimal, or "matches" the optimum that its instance states. That value
 # is wrong if the result "beats" it, or "refutes" it by a proof that it is out of reach.
-Claim = Literal["proved", "matches", "beats", "refutes", ""]
+Claim = Literal["proved", "tolerance", "matches", "beats", "refutes", ""]
+
+# A gain below this share of the value is rounding, and earns a method no credit.
+_LAST_DIGITS = 1e-12
 
 
 class Point(NamedTuple):
@@ -39,6 +47,17 @@ class Point(NamedTuple):
     # The hard clauses and constraints that the best solution breaks, and the method that found it.
     violations: int = 0
     method: str = ""
+
+
+class Stage(NamedTuple):
+    """After so many evaluations an optimiser took over, for this reason."""
+
+    evaluations: int
+    optimiser: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"From call {self.evaluations + 1:,}: {self.optimiser}. {self.reason}"
 
 
 # A trace is an array of points with these fields.
@@ -57,6 +76,7 @@ class Result:
 
     # As they were used: with the target and κ filled in.
     settings: Settings
+    # A point of `space`, which auxiliary variables may follow.
     solution: np.ndarray
     # The solution's value; None if it breaks a hard clause.
     best: float | None
@@ -81,8 +101,15 @@ class Result:
     findings: Findings = field(default_factory=dict)
     # Only for a function: its failed calls, and how many calls an earlier run had paid for.
     calls: CallSummary | None = None
-    # Of the user's own variables, which in `solution` auxiliary ones may follow.
-    names: Sequence[Hashable] = ()
+    # The user's own variables; None where a stored result was read without them.
+    space: Space | None = None
+    # No solution is better than this, as proved exactly.
+    bound: float | None = None
+    # What each method cost and gained; and where the advisor chose them, when and why.
+    methods: Sequence[Contribution] = ()
+    stages: Sequence[Stage] = ()
+    # What the user should know, in sentences: that the function has changed, or is noisy.
+    notes: Sequence[str] = ()
 
     @property
     def proved(self) -> bool:
@@ -93,16 +120,48 @@ class Result:
         return self.violations == 0
 
     @property
-    def bits(self) -> str:
-        """The solution as a 0/1 string, in the problem's variable order."""
-        own = self.solution[: len(self.names) or None]
-        return (own + ord("0")).astype(np.uint8).tobytes().decode()
+    def stopped(self) -> bool:
+        return self.ending == "stopped"
 
     @property
-    def values(self) -> dict[Hashable, int]:
+    def point(self) -> np.ndarray:
+        """The solution as an array of the user's own variables."""
+        return self.solution[: len(self.space)] if self.space else self.solution
+
+    @property
+    def is_binary(self) -> bool:
+        return self.solution.dtype == np.uint8
+
+    @property
+    def bits(self) -> str:
+        """A solution of bits as a 0/1 string, in the problem's variable order; else empty."""
+        return bits_text(self.point) if self.is_binary else ""
+
+    @property
+    def values(self) -> dict[Hashable, Any]:
         """The solution by name; variables without names are numbered as in their file."""
-        return dict(zip(self.names, self.solution.tolist(), strict=False))
+        return self.space.values(self.solution) if self.space else {}
 
     @property
     def has_names(self) -> bool:
-        return bool(self.names) and not isinstance(self.names, range)
+        return bool(self.space and self.space.names.given)
+
+    @property
+    def found_by(self) -> str:
+        """The method that came to the best value, but for its last digits."""
+        values = self.trace["best"][np.isfinite(self.trace["best"])]
+        if not len(values):
+            return self.settings.algorithm
+        margin = _LAST_DIGITS * min(abs(values[0] - values[-1]), 1 + abs(values[-1]))
+        arrival = (np.abs(self.trace["best"] - values[-1]) <= margin).argmax()
+        return str(self.trace["method"][arrival]) or self.settings.algorithm
+
+    @property
+    def reused(self) -> int:
+        """The evaluations that were read from a workspace, and so cost nothing."""
+        return self.calls.reused if self.calls else 0
+
+    @property
+    def failures(self) -> int:
+        """How many calls of a function raised, crashed or hung."""
+        return len(self.calls.errors) if self.calls else 0

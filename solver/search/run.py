@@ -1,5 +1,6 @@
 """The loop that runs any optimiser to its end."""
 
+import math
 import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +9,7 @@ import numpy as np
 
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 from solver.runtime.clock import work_time
 from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
@@ -68,7 +69,7 @@ def solve(
         with Crew(task) as crew:
             result = _run(crew, goal, watch, started)
         return crew.with_all_costs(result)
-    if not isinstance(problem, BlackBox):
+    if not problem.counts_calls:
         with watching_compiler(progress):
             optimiser = algorithm.start(task)
         return _run(optimiser, goal, watch, started)
@@ -124,9 +125,9 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
     if settings.start is not None and len(settings.start) not in (problem.size, problem.shown):
         cause = f"has {problem.size:,} variables, but the start has {len(settings.start):,}"
         raise InputError(cause, problem.name)
-    if settings.max_calls and not isinstance(problem, BlackBox):
+    if settings.max_calls and not problem.counts_calls:
         raise InputError("a number of calls is for a Python function", problem.name)
-    if settings.searches > 1 and isinstance(problem, BlackBox):
+    if settings.searches > 1 and problem.counts_calls:
         raise InputError("a function is called on several cores by workers", problem.name)
     if algorithm.is_exact:
         settings = replace(settings, searches=1)
@@ -157,23 +158,32 @@ def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:
 
 def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) -> Result:
     problem, settings = optimiser.task.problem, optimiser.task.settings
-    solution = optimiser.best_solution.astype(np.uint8)
+    solution = optimiser.best_solution.astype(np.uint8 if problem.space.is_binary else float)
     violations = problem.violations(solution)
     # Sums kept up flip by flip drift, so the value is worked out afresh where that is free.
-    is_costly = isinstance(problem, BlackBox)
+    is_costly = problem.counts_calls
     value = problem.sign * optimiser.best_fitness if is_costly else problem.evaluate(solution)
     target, proved = settings.target, ending == "proved"
     reached = not violations and (
-        proved if target is None else shortfall(problem, value, target) <= 0
+        ending in ("proved", "tolerance")
+        if target is None
+        else shortfall(problem, value, target) <= 0
     )
     claim = "" if violations else claim_for(problem, value, proved)
+    if ending == "tolerance" and not claim:
+        claim = "tolerance"
+    bound = problem.sign * optimiser.bound + 0.0 if math.isfinite(optimiser.bound) else None
     # A population that missed its target learned noise, and one that found nothing valid too.
     splits = optimiser.splits() if reached or (target is None and not violations) else None
     last = trace.last
     return Result(
         settings=settings,
         solution=solution,
-        names=problem.variable_names.labels[: problem.shown],
+        space=problem.space,
+        bound=value if proved else bound,
+        methods=optimiser.contributions(),
+        stages=tuple(optimiser.stages),
+        notes=tuple(optimiser.notes),
         best=None if violations else value + 0,
         violations=violations,
         reached=reached,

@@ -38,10 +38,11 @@ def prepare(problem: AnyProblem, settings: Settings, bias: Bias | None) -> None:
 
     Whatever else a run turns out to need is compiled when it does, and is not counted either.
     """
-    shape = "pairs"
-    if isinstance(problem, Problem):
-        has_pairs = len(problem.tables.variables) <= 2 * len(problem.tables)
-        shape = "clauses" if len(problem.clauses) else "pairs" if has_pairs else "tables"
+    if not problem.space.is_binary:
+        return
+    terms = problem.known_terms
+    has_pairs = len(terms.tables.variables) <= 2 * len(terms.tables)
+    shape = "clauses" if len(terms.clauses) else "pairs" if has_pairs else "tables"
     with _one_at_a_time:
         _warm_run(settings.algorithm, _POPULATION if settings.population else None, shape)
         if settings.population and (settings.kappa or settings.max_distance):

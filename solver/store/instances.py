@@ -15,6 +15,7 @@ from solver.problems.exact import plain_number
 from solver.problems.names import Names
 from solver.problems.pairs import PairTables
 from solver.problems.problem import AnyProblem, BlackBox, Clauses, Problem, Tables
+from solver.problems.space import Space
 from solver.runtime.errors import InputError
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.database import Database, insert
@@ -88,6 +89,8 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
         facts["identity"] = problem.digest
         if problem.noisy:
             facts["noisy"] = True
+        if problem.space.variables:
+            facts["variables"] = problem.space.to_json()
     else:
         facts["constant"] = plain_number(problem.constant)
         if isinstance(rows := problem.constraints.names, Names) and rows.given:
@@ -121,6 +124,8 @@ def _problem_from_bytes(content: bytes, name: str) -> AnyProblem:
     facts.setdefault("names", range(first, first + facts["size"]))
     if "constant" not in facts:
         subsets = [arrays["variables"][a:b].tolist() for a, b in pairwise(arrays["starts"])]
+        if "variables" in facts:
+            facts["variables"] = Space.from_json(facts["variables"])
         return BlackBox(function=_missing_function, subsets=subsets, **facts)
     for part, kind in _PARTS.items():
         given: dict[str, Any] = {

@@ -15,7 +15,8 @@ from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.saving import to_json
-from solver.search.result import TRACE, Point, Result
+from solver.search.result import TRACE, Point, Result, Stage
+from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.biases import bias_to_bytes, load_version
@@ -36,6 +37,7 @@ _OUTCOME = (
     *("best", "reached", "optimal", "claim", "stated_optimum", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
 )
+_ACCOUNT = ("cause", "bound", "methods", "stages", "notes")
 _TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
 _COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
 _SELECTED = ", ".join([*_COLUMNS.values(), "whole_best"])
@@ -104,6 +106,7 @@ class Runs:
             _packed(trace | {"solution": result.solution}),
             _packed(vars(result.splits)) if result.splits else None,
             _packed(found) if found else None,
+            to_json({name: told for name in _ACCOUNT if (told := getattr(result, name)) != ()}),
         ]
         with self._database.writing(flush=result.cpu_seconds >= _WORTH_A_FLUSH) as connection:
             connection.execute(
@@ -112,7 +115,7 @@ class Runs:
             )
             connection.execute(
                 "update run_details set settings = ?, violations = ?, course = ?, splits = ?,"
-                " findings = ? where run_id = ?",
+                " findings = ?, account = ? where run_id = ?",
                 [*details, run_id],
             )
 
@@ -180,7 +183,7 @@ class Runs:
         row, arrays = self.row(run_id), self._trace_and_solution(run_id)
         problem = self.problem(run_id) if named else None
         return Result(
-            names=problem.variable_names.labels[: problem.shown] if problem else (),
+            space=problem.space if problem else None,
             settings=self.settings(run_id),
             solution=arrays["solution"],
             violations=self._details(run_id, "violations")[0],
@@ -188,6 +191,7 @@ class Runs:
             splits=self.splits(run_id),
             findings=self._findings(self._details(run_id, "findings")[0]),
             **{name: getattr(row, name) for name in _OUTCOME},
+            **_account(self._details(run_id, "account")[0]),
         )
 
     def trace(self, run_id: int) -> np.ndarray:
@@ -315,6 +319,13 @@ def _run_row(values: list[Any]) -> RunRow:
         values[flag] = None if values[flag] is None else bool(values[flag])
     values[-1] = tuple(values[-1].split("\n")) if values[-1] else ()
     return RunRow._make(values)
+
+
+def _account(text: str) -> dict[str, Any]:
+    account: dict[str, Any] = json.loads(text)
+    for name, kind in (("methods", Contribution), ("stages", Stage)):
+        account[name] = [kind(*fields) for fields in account.get(name, ())]
+    return account
 
 
 def _trace(arrays: dict[str, np.ndarray]) -> np.ndarray:

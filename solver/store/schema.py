@@ -123,8 +123,13 @@ update biases set summary = json_set(summary, '$.holds', json_object('splits',
     'the splits of ' || json_extract(summary, '$.models') || ' models'))
 """
 
+_ONE_KIND_OF_RUN = """
+-- A run's methods, bound, reasons and notes, as JSON.
+alter table run_details add column account text not null default '{}'
+"""
+
 # The statements that lead to each version, from 1 up.
-MIGRATIONS = [_FIRST_TABLES, _CALLS, _CLAIMS_AND_FINDINGS]
+MIGRATIONS = [_FIRST_TABLES, _CALLS, _CLAIMS_AND_FINDINGS, _ONE_KIND_OF_RUN]
 
 
 def migrate(connection: sqlite3.Connection) -> None:
