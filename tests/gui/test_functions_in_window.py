@@ -109,8 +109,8 @@ def test_a_series_adds_to_its_bias_and_plots_each_cost(user, page):
     user.click("Learn from each run")
     solve(user, page)
     first, second = solve(user, page, seed=2)
-    assert (first.method, second.method) == ("Surrogate", "Surrogate + cost")
-    assert page.run.setup.bias.value == "cost"
+    assert (first.method, second.method) == ("Surrogate", "Surrogate + plant")
+    assert page.run.setup.bias.value == "plant"
     show_tab(user, page, "Series")
     costs = [
         next(point["evaluations"] for point in run.result.trace if point["best"] == 3)

@@ -10,6 +10,7 @@ from gui.memory import keep, recall
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown
 from gui.widgets.text import free_name
+from solver.operations.series_choice import series_for, series_stem
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 
@@ -32,7 +33,13 @@ class BiasPicker(Dropdown):
         self._fits: dict[str, BiasFit] = {}
         # Selected as soon as the list has it.
         self._wanted: str = recall(studio.settings, REMEMBERED, "")
+        # The user has picked it for this very selection, rather than left it there.
+        self.is_deliberate = False
+        # For each bias asked about, the series that the first instance would add to.
+        self._homes: dict[str, str] = {}
+        self._placer = studio.worker(self)
         self.currentIndexChanged.connect(self._remember)
+        self.activated.connect(self._insist)
         studio.workspace_changed.connect(self._refresh)
 
     @property
@@ -46,7 +53,7 @@ class BiasPicker(Dropdown):
         )
 
     def set_problems(self, problems: Sequence[AnyProblem]) -> None:
-        self._problems = problems
+        self._problems, self._homes, self.is_deliberate = problems, {}, False
         self._refresh()
 
     def want(self, name: str) -> None:
@@ -54,14 +61,30 @@ class BiasPicker(Dropdown):
         self._refresh()
 
     def series_name(self) -> str:
-        """The bias that a series adds to: the chosen one, or else a new one."""
-        first = self._problems[0] if self._problems else None
-        stem = first and (first.family or first.name.rpartition(":")[2].rstrip("0123456789-_ "))
-        return self.value or self._wanted or free_name(stem or "series", set(self._fits))
+        """The bias that a series adds to: the chosen one if it is of such problems, or another."""
+        if self.value:
+            return self.value if self.is_deliberate else self._homes.get(self.value, self.value)
+        stem = series_stem(self._problems[0]) if self._problems else "series"
+        return self._wanted or free_name(stem, set(self._fits))
+
+    def _insist(self) -> None:
+        self.is_deliberate = bool(self.value)
+        self.refreshed.emit()
 
     def _remember(self) -> None:
         self._wanted = ""
         keep(self._studio.settings, REMEMBERED, self.value or "")
+        self._find_home()
+
+    def _find_home(self) -> None:
+        if self._problems and (name := self.value):
+            problem, workspace, homes = self._problems[0], self._studio.workspace, self._homes
+
+            def note(home: str) -> None:
+                homes[name] = home
+                self.refreshed.emit()
+
+            self._placer.start(lambda _: series_for(workspace(), problem, name), note)
 
     def _refresh(self) -> None:
         if self._problems:
@@ -76,6 +99,7 @@ class BiasPicker(Dropdown):
         if self._wanted in self._fits:
             self.select(self._wanted)
             self._wanted = ""
+        self._find_home()
         self.refreshed.emit()
 
 

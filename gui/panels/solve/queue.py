@@ -12,6 +12,7 @@ from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.recorder import Recorder
 from gui.studio import Studio
 from gui.workers import Channel
+from solver.operations.series_choice import series_for
 from solver.operations.solving import carry_out
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
@@ -152,6 +153,8 @@ class RunQueue(QObject):
         try:
             if run.stored_id is not None:
                 return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
+            if run.may_leave_series and (offered := run.request.bias):
+                run.request = replace(run.request, bias=series_for(workspace, run.problem, offered))
             recorded = carry_out(workspace, run.problem, run.request, progress, recorder)
             run.lacked_bias = run.request.learn and not workspace.runs.row(recorded.id).bias
             return recorded

@@ -31,6 +31,8 @@ class QueuedRun:
     started: float = math.inf
     # It was to use a series' bias, which did not exist yet or did not fit.
     lacked_bias: bool = False
+    # Its series was not picked for it, so it gets another if that is of unrelated problems.
+    may_leave_series: bool = False
     # The earlier answer that it starts from.
     origin: StoredAnswer | None = None
 

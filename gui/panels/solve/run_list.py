@@ -17,12 +17,21 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, duration, free_name
+from solver.experience.variables import Variables
+from solver.operations.series_choice import series_stem
+from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 from solver.store.biases import BiasRow
 
 
 def outcome(run: QueuedRun) -> str:
     return outcome_words(run.result) if run.result and run.state == "done" else run.state
+
+
+def _is_kin(one: AnyProblem, other: AnyProblem) -> bool:
+    """A family such as "linear" says little, so named variables must match too."""
+    is_named = one.variable_names.given or other.variable_names.given
+    return not is_named or Variables.of(one).resembles(Variables.of(other))
 
 
 COLUMNS = (
@@ -103,6 +112,9 @@ class RunList(QWidget):
             self._studio.notify("A bias is learned from finished runs that had none.")
             return
         runs = self._teachers()
+        if len(self.table.selected()) < 2:
+            last = next((run for run in runs if run is self.focus()), runs[-1]).problem
+            runs = [run for run in runs if _is_kin(run.problem, last)]
         ids = [run.stored_id for run in runs if run.stored_id is not None]
 
         def job(progress: Progress) -> BiasRow:
@@ -110,7 +122,9 @@ class RunList(QWidget):
 
             workspace = self._studio.workspace()
             taken = {bias.name for bias in workspace.biases.find()}
-            name = free_name(runs[-1].problem.family or "bias", taken)
+            last = runs[-1].problem
+            is_general = last.variable_names.given or not last.family
+            name = free_name(series_stem(last) if is_general else last.family, taken)
             return learn_from_runs(workspace, name, ids, progress=progress)
 
         self._learner.start(job, self._announce, message="Learning a bias")

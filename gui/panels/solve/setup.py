@@ -135,14 +135,14 @@ class Setup(QWidget):
         )
         if bias and is_series:
             self.bias.want(bias)
-        runs = []
+        runs, may_leave = [], is_series and not self.bias.is_deliberate
         for problem in self._problems:
             is_advised = self.algorithm.value == EACH_ITS_OWN
             asked = request.following(self._advice[problem]) if is_advised else request
             for own in asked.repeated(repeats):
                 if bias and self.compare.isChecked() and not self._has_function():
                     runs.append(QueuedRun(problem, own.without_bias()))
-                runs.append(QueuedRun(problem, own))
+                runs.append(QueuedRun(problem, own, may_leave_series=may_leave))
         return runs
 
     def _algorithms(self) -> dict[str, str]:
@@ -225,6 +225,8 @@ class Setup(QWidget):
         offer = f"The bias “{best.row.name}” fits {them}." if best else ""
         if self._is_series():
             name = self.bias.series_name()
+            if fit and fit.row.name != name:
+                return f"“{fit.row.name}” is of other problems, so each run adds to “{name}”."
             if fit and not fit.refusal:
                 return f"Each run uses “{name}”, which holds {_holdings(fit)}, and adds to it."
             return f"Each run adds to {'' if fit else 'a new bias, '}“{name}”. {offer}"
