@@ -2,15 +2,17 @@
 
 import json
 import sqlite3
-import time
+import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
 from solver.store import schema
+from solver.store.locks import OPENING, READING, WRITING, Guard, keep_trying
+from solver.store.merging import LogMerger
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -45,12 +47,21 @@ def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, Any]) -
     return connection.execute(sql, list(row.values())).lastrowid or 0
 
 
+class _Connection(sqlite3.Connection):
+    guard: Guard
+
+    def close(self) -> None:
+        self.guard.leave(super().close, LOCK_WAIT_SECONDS)
+
+
 class Database:
     """Any thread may use it: each use borrows a connection of its own."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[_Connection] = []
+        self._log = LogMerger(self._merge_log)
+        weakref.finalize(self, _close_all, self._idle)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -62,30 +73,27 @@ class Database:
             raise
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._log.finish()
+        _close_all(self._idle)
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._explained():
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = self._connect()
-            try:
-                yield connection
-            finally:
-                self._idle.append(connection)
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._borrowed(READING, shared=True)
 
     @contextmanager
     def writing(self, flush: bool = True) -> Iterator[sqlite3.Connection]:
         """A transaction. Any survives a kill; only a flushed one is sure to survive a power cut."""
-        with self.reading() as connection, connection:
+        with self._borrowed(WRITING) as connection, connection:
             connection.execute(f"pragma synchronous = {'full' if flush else 'normal'}")
             # A deferred transaction that reads first would fail at once instead of waiting.
             connection.execute("begin immediate")
             self._version(connection)
             yield connection
+        self._log.written(flush)
+
+    def compact(self) -> None:
+        with self._borrowed(WRITING) as connection:
+            connection.execute("vacuum")
+        self._log.written(flushed=True)
 
     @contextmanager
     def tables(self, write: bool = False) -> Iterator["sqlite_utils.Database"]:
@@ -115,18 +123,54 @@ class Database:
         except zlib.error as error:
             raise WorkspaceError(_DAMAGED, self.path) from error
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
+    @contextmanager
+    def _borrowed(
+        self, lock: int, shared: bool = False, wait: bool = True
+    ) -> Iterator[_Connection]:
+        with self._explained():
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                with connection.guard.holding(lock, LOCK_WAIT_SECONDS if wait else 0, shared):
+                    yield connection
+            finally:
+                self._idle.append(connection)
+
+    def _connect(self) -> _Connection:
+        connection = _Connection(
             self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
+        connection.guard = Guard.join(self.path)
+        try:
+            with connection.guard.holding(OPENING, LOCK_WAIT_SECONDS):
+                self._version(connection)
+                keep_trying(lambda: _use_write_ahead_log(connection), LOCK_WAIT_SECONDS)
+                connection.guard.mark_in_use(LOCK_WAIT_SECONDS)
+        except BaseException:
+            connection.close()
+            raise
         connection.execute("pragma foreign_keys = on")
+        # SQLite would merge the log under a reader that has lost its locks.
+        connection.execute("pragma wal_autocheckpoint = 0")
         return connection
+
+    def _merge_log(self) -> bool:
+        """Whether the file itself now holds everything. It waits for nobody."""
+        with (
+            suppress(WorkspaceError),
+            self._borrowed(WRITING, wait=False) as connection,
+            connection.guard.holding(READING, 0),
+        ):
+            busy, pages, merged = connection.execute("pragma wal_checkpoint(passive)").fetchone()
+            return not busy and merged == pages
+        return False
 
     def _prepare(self) -> None:
         with self.reading() as connection:
             if self._version(connection) == len(schema.MIGRATIONS):
                 return
-            _use_write_ahead_log(connection)
         with self.writing() as connection:
             schema.migrate(connection)
 
@@ -152,22 +196,29 @@ class Database:
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object!r} is not valid text") from error
         except sqlite3.Error as error:
-            cause = _CAUSES.get(primary_code(error), f"cannot be used: {error}")
+            cause = _CAUSES.get(_primary_code(error), f"cannot be used: {error}")
             raise WorkspaceError(cause, self.path) from error
+        except TimeoutError as error:
+            raise WorkspaceError(_CAUSES[sqlite3.SQLITE_BUSY], self.path) from error
+        except OSError as error:
+            raise WorkspaceError(f"cannot be used: {error.strerror}", self.path) from error
 
 
-def primary_code(error: sqlite3.Error) -> int:
+def _close_all(connections: list[_Connection]) -> None:
+    while connections:
+        connections.pop().close()
+
+
+def _primary_code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    # SQLite does not wait for this lock, which two programs creating one file contend for.
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("pragma journal_mode = wal")
-            return
-        except sqlite3.OperationalError as error:
-            if primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def _use_write_ahead_log(connection: sqlite3.Connection) -> bool:
+    try:
+        connection.execute("pragma journal_mode = wal")
+    except sqlite3.OperationalError as error:
+        # SQLite does not wait for this lock. A file that cannot be changed is read as it is.
+        return _primary_code(error) != sqlite3.SQLITE_BUSY
+    # The first read makes the log and its index.
+    connection.execute("pragma user_version").fetchall()
+    return True

@@ -70,7 +70,7 @@ class Workspace:
                 " where kind = ?)",
                 [EXPERIMENTS],
             )
-        self._database.rows("vacuum")
+        self._database.compact()
 
     def close(self) -> None:
         self._database.close()
