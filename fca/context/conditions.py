@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fca.context.values import EMPTY, word_key
 from solver.runtime.errors import InputError
-from solver.tables.numbers import number_readings, parse_number
+from solver.tables.numbers import number_readings, parse_number, word_key
+
+# How a blank is named among the values of a column.
+EMPTY = "(empty)"
 
 _SIGNS = {
     "<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge,

@@ -9,8 +9,8 @@ import numpy as np
 
 from fca.context.context import Context, check_size, is_name_list, numbered
 from fca.context.scaling import Scale, ScaleContext, apply_scale, default_scale, suggested_scale
-from fca.context.values import Values
 from solver.runtime.errors import InputError
+from solver.tables.columns import Column
 
 # A `Scale`, its text, or "auto" for the one that suits the values.
 AnyScale = Scale | str
@@ -18,11 +18,11 @@ AnyScale = Scale | str
 
 @dataclass(frozen=True, eq=False)
 class ScaledColumn:
-    values: Values
+    values: Column
     scale: Scale
 
     @classmethod
-    def of(cls, values: Values, scale: AnyScale | None = None) -> "ScaledColumn":
+    def of(cls, values: Column, scale: AnyScale | None = None) -> "ScaledColumn":
         if isinstance(scale, str):
             scale = suggested_scale(values) if scale.lower() == "auto" else Scale.parse(scale)
         return cls(values, scale or default_scale(values))
@@ -61,7 +61,7 @@ class ManyValuedContext:
             texts = ["" if cell is None else str(cell).strip() for cell in cells]
             if len(texts) != len(objects):
                 raise InputError(f'column "{heading}" needs {len(objects)} cells, not {len(texts)}')
-            scaled.append(ScaledColumn.of(Values.of(heading, texts)))
+            scaled.append(ScaledColumn.of(Column.of(heading, texts)))
         return cls(objects, tuple(scaled), name)
 
     @property
@@ -122,7 +122,7 @@ class ManyValuedContext:
         changed = {}
         for at, edited in cells.items():
             column = self.columns[at]
-            values = column.values.with_cells(edited)
+            values = Column.of(column.name, edited, column.values.decimal)
             # The first cell with several values turns a nominal column into one of lists.
             follows = column.scale == default_scale(column.values) == Scale()
             changed[at] = ScaledColumn.of(values, None if follows else column.scale)
@@ -143,7 +143,7 @@ class ManyValuedContext:
             return replace(self, objects=objects, columns=columns)
         blank = [""] * len(self.objects)
         columns = tuple(
-            self.columns[at] if at >= 0 else ScaledColumn.of(Values.of(next(fresh), blank))
+            self.columns[at] if at >= 0 else ScaledColumn.of(Column.of(next(fresh), blank))
             for at in places
         )
         return replace(self, columns=columns).named(1, [column.name for column in columns])
@@ -202,6 +202,6 @@ def _column_from(entry: Any, objects: int) -> ScaledColumn:
             "cells": list(cells),
         } if is_name_list([*steps, *texts]) and len(cells) == objects:
             if set(map(type, cells)) <= {int} and set(cells) <= set(range(len(texts))):
-                values = Values(name, tuple(texts), np.array(cells, np.int32), decimal)
+                values = Column(name, tuple(texts), np.array(cells, np.int32), decimal)
                 return ScaledColumn(values, Scale(kind, tuple(steps)))
     raise InputError("a column needs a name, a scale, its values and a cell for each object")

@@ -7,20 +7,22 @@ from operator import itemgetter
 
 import numpy as np
 
-from fca.context.choices import Ambiguous, blank_row_doubt
+from fca.context.choices import Ambiguous, ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
-from fca.context.guessing import TableGuesser, with_names_first
 from fca.context.many_valued import AnyScale, ManyValuedContext, ScaledColumn
 from fca.context.scaling import Scale
 from fca.context.sparse import SparseContext, from_pairs
-from fca.context.values import UnfitValue, Values, word_key
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
 from solver.runtime.progress import Progress
-from solver.tables.numbers import decimal_mark
+from solver.tables import headers
+from solver.tables.columns import Column
+from solver.tables.headers import Guess
+from solver.tables.numbers import cross_value, word_key
 from solver.tables.reading import Table
 
 KINDS = {"cross": "Cross table", "pairs": "List of pairs", "many-valued": "Many-valued table"}
+_ATTRIBUTE_HEADINGS = {"attribute", "attributes", "property", "feature", "tag"}
 
 # What a file holds. The last two give a `Context` as their `context`.
 AnyContext = Context | ManyValuedContext | SparseContext
@@ -68,17 +70,91 @@ def guess_reading(
     table: Table, kind: str | None = None, header: bool | None = None, names: bool | None = None
 ) -> Reading:
     """Fill in what is None from the table's content, or raise `AmbiguousTable`."""
-    guesser = TableGuesser(table)
-    kind = kind or guesser.kind(header, names)
-    header = guesser.header(kind) if header is None else header
-    names = guesser.names(kind, header) if names is None else names
-    reading = Reading(kind, header, names)
-    if guesser.doubts:
-        choice, cause, row = guesser.doubts[0]
-        doubt = AmbiguousTable(cause, table.file, table.lines[row])
-        doubt.suggestion, doubt.open_choice = reading, choice
-        raise doubt
+    columns, doubts = table.columns, dict[str, Guess]()
+    if kind is None:
+        kind, doubts["kind"] = _kind(columns, header, names)
+    if header is None:
+        doubts["header"] = _header(columns, kind)
+        header = bool(doubts["header"].answer)
+    if names is None and kind != "pairs":
+        doubts["names"] = headers.guess_names(columns[0], header, crosses=kind == "cross")
+        names = bool(doubts["names"].answer)
+    reading = Reading(kind, header, names is not False)
+    for choice, guess in doubts.items():
+        if guess.doubt:
+            doubt = AmbiguousTable(guess.doubt, table.file, table.lines[guess.row])
+            doubt.suggestion, doubt.open_choice = reading, choice
+            raise doubt
     return reading
+
+
+def _kind(columns: list[Column], header: bool | None, names: bool | None) -> tuple[str, Guess]:
+    """The kind of context that columns of these types make, and any doubt about it."""
+    first, is_two = columns[0], len(columns) == 2
+    announced, cause, row = headers.announces_names(first), "", 0
+    if is_two and columns[1].name.lower() in _ATTRIBUTE_HEADINGS:
+        return "pairs", Guess(True)
+    first_is_data = names is False or (names is None and not announced and first.is_category)
+    marked = columns[0 if first_is_data and not is_two else 1 :]
+    others = [column for column in marked if column.cross_share < 1]
+    if len(columns) > 2 and columns[1].name.lower() == "attribute" and not first.are_distinct:
+        cause = "this looks like a list of pairs, which cannot have further columns"
+    elif len(columns) == 1 and not announced and names is None:
+        cause = "there is only one column; is the separator unusual?"
+    elif others and all(column.cross_share >= 0.5 for column in others):
+        row, cell = min(
+            next((at, cell) for at, cell in enumerate(each.cells(), 1) if cross_value(cell) is None)
+            for each in others
+        )
+        cause = f'this looks like a cross table, but "{cell}" is neither a cross nor its absence'
+    elif len(marked) > 3 and len(others) == 1:
+        cause = f'this looks like a cross table, except for the column "{others[0].name}"'
+    kind = "many-valued" if others else "cross"
+    if others and is_two and first.name and names is not False:
+        is_headed = announced if header is None else header
+        if not first.are_distinct or not (is_headed or columns[1].list_separator):
+            kind = "pairs"
+    return kind, Guess(True, cause, row)
+
+
+def _header(columns: list[Column], kind: str) -> Guess:
+    if kind == "cross":
+        return headers.guess_header_of_crosses(columns)
+    if kind == "pairs":
+        if columns[-1].name.lower() in _ATTRIBUTE_HEADINGS:
+            return Guess(True)
+        return headers.guess_header_of_pairs(columns, headers.NAME_HEADINGS)
+    if headers.has_second_header(columns):
+        cause = "this row looks like units or a second header; delete it unless it is data"
+        return Guess(True, cause, 1)
+    return headers.guess_header(columns, headers.NAME_HEADINGS, numbers_may_head=True)
+
+
+def with_names_first(table: Table, name_column: str | None = None) -> Table:
+    """The table with its column of names in front, in place of any row numbers.
+
+    `name_column` is that column's heading, or its number from 1.
+    """
+    place = _name_column(table) if name_column is None else table.find_column(name_column)
+    if place is None:
+        if name_column not in map(str, range(1, table.width + 1)):
+            raise table.error(f'there is no column "{name_column}"', 0)
+        place = int(name_column or 1) - 1
+    if not place:
+        return table
+    rest = slice(int(headers.is_counter(table.column(0))), place)
+    return replace(table, rows=[[row[place], *row[rest], *row[place + 1 :]] for row in table.rows])
+
+
+def _name_column(table: Table) -> int:
+    if table.width == 2 and table.rows[0][0].lower() in _ATTRIBUTE_HEADINGS:
+        return table.find_column("name", "object") or 0
+    place, cause, _ = headers.guess_name_column(table.columns)
+    if cause:
+        options = {f"“{table.rows[0][1]}” names the objects": "2", "The row numbers name them": "1"}
+        with naming(table.file):
+            raise ambiguous(cause, table.lines[0], "name_column", options)
+    return place
 
 
 def arranged_for_reading(
@@ -134,10 +210,7 @@ def table_content(
         is_cross = reading.kind == "cross"
         values = table_values(table, reading, progress)
         scaled = values.with_scales({"*": Scale("cross")} if is_cross else reading.scales)
-        try:
-            context = scaled.context
-        except UnfitValue as unfit:
-            raise table.error(unfit.cause, unfit.row + reading.header) from unfit
+        context = scaled.context
         return context if is_cross else scaled
 
 
@@ -148,11 +221,10 @@ def table_values(
     body, headings = table.rows[reading.header :], column_names(table, reading)
     check_size(len(body), len(headings))
     progress, columns = progress or Progress(), []
+    headed = table if reading.header else table.under_blank_header()
     for index, heading in enumerate(headings, reading.names):
         progress.check()
-        values = Values.of(heading, list(map(itemgetter(index), body)))
-        mark = table.decimal or decimal_mark(values.texts, table.separator == ";")
-        columns.append(ScaledColumn.of(replace(values, decimal=mark)))
+        columns.append(ScaledColumn.of(replace(headed.column(index), name=heading)))
     objects = ((reading.names and row[0]) or str(number) for number, row in enumerate(body, 1))
     return ManyValuedContext(numbered(objects), tuple(columns), table.title)
 

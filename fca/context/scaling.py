@@ -1,19 +1,19 @@
 """Conceptual scaling: how the values of a column become yes-or-no attributes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fca.context.conditions import Definition
+from fca.context.conditions import EMPTY, Definition
 from fca.context.context import check_size
 from fca.context.ordering import natural_order
-from fca.context.values import EMPTY, Values, word_key
 from solver.runtime.errors import InputError
-from solver.tables.numbers import MISSING, cross_value, is_missing, number_readings
+from solver.tables.columns import Column, Kind
+from solver.tables.numbers import MISSING, cross_value, is_missing, number_readings, word_key
 
 SCALES = {
     "nominal": "one attribute for each value",
@@ -29,6 +29,8 @@ SCALES = {
 TAKE_NO_VALUES = ("nominal", "multiple", "cross", "ignore")
 _MOST_NOMINAL_NUMBERS = 8
 _MOST_NOMINAL_WORDS = 50
+_WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,15 @@ class ScaleContext(NamedTuple):
     allowed: np.ndarray | None = None
 
 
-def default_scale(values: Values) -> Scale:
+def default_scale(values: Column) -> Scale:
     """The scale that loses nothing and assumes no order."""
     return Scale("multiple" if values.list_separator else "nominal")
 
 
-def suggested_scale(values: Values) -> Scale:
+def suggested_scale(values: Column) -> Scale:
     """The scale that an analyst would start from."""
-    present = [text for text in values.texts if not is_missing(text)]
-    if any(map(cross_value, present)) and None not in map(cross_value, values.texts):
+    present = values.present
+    if values.kind == Kind.YES_NO and any(map(cross_value, present)):
         return Scale("cross")
     if values.are_measurements:
         return Scale("intervals" if len(present) > _MOST_NOMINAL_NUMBERS else "nominal")
@@ -97,7 +99,7 @@ def suggested_scale(values: Values) -> Scale:
     return Scale("ordinal", tuple(order)) if order and len(order) > 2 else Scale()
 
 
-def apply_scale(scale: Scale, values: Values) -> ScaleContext:
+def apply_scale(scale: Scale, values: Column) -> ScaleContext:
     match scale.kind:
         case "ignore":
             return ScaleContext([], np.zeros((len(values.texts), 0), bool))
@@ -112,16 +114,16 @@ def apply_scale(scale: Scale, values: Values) -> ScaleContext:
     return _ordinal(values, scale)
 
 
-def _cross(values: Values) -> ScaleContext:
+def _cross(values: Column) -> ScaleContext:
     for text in values.texts:
         if cross_value(text) is None:
             raise values.error(text, "is neither a cross (X, 1, True) nor its absence")
     return ScaleContext([values.name], np.array([*map(cross_value, values.texts)], bool)[:, None])
 
 
-def _nominal(values: Values, are_lists: bool) -> ScaleContext:
+def _nominal(values: Column, are_lists: bool) -> ScaleContext:
     cells = values.listed if are_lists else [[text] for text in values.texts]
-    label_of = values.labels([part for parts in cells for part in parts])
+    label_of = _labels(values, (part for parts in cells for part in parts))
     labels = _in_order(list(dict.fromkeys(label_of.values())))
     _check_size(values, len(labels))
     places = {label: place for place, label in enumerate(labels)}
@@ -130,6 +132,18 @@ def _nominal(values: Values, are_lists: bool) -> ScaleContext:
         row[[places[label_of[part]] for part in parts]] = True
     names = [f"{values.name} = {label}" for label in labels]
     return ScaleContext(names, crosses, None if are_lists or len(labels) < 2 else crosses)
+
+
+def _labels(values: Column, texts: Iterable[str]) -> dict[str, str]:
+    """One name for the ways to write a value: 2 and 2.0 are one, but not 3.1 and 3.10."""
+    first: dict[str, str] = {}
+    labels = {}
+    for text in texts:
+        label = whole[1] if (whole := _WHOLE.fullmatch(text)) else text or EMPTY
+        if values.decimal == "," and _DECIMAL_COMMA.fullmatch(label):
+            label = label.replace(",", ".")
+        labels[text] = first.setdefault(word_key(label), label)
+    return labels
 
 
 def _in_order(labels: list[str]) -> list[str]:
@@ -142,7 +156,7 @@ def _in_order(labels: list[str]) -> list[str]:
     return order + absent if order else sorted(labels, key=lambda label: (_padded(label), label))
 
 
-def _ordinal(values: Values, scale: Scale) -> ScaleContext:
+def _ordinal(values: Column, scale: Scale) -> ScaleContext:
     steps: Sequence[str] = scale.values
     # Words with no number among them have an order of their own, or the user must give one.
     if not steps and not any(map(number_readings, values.texts)):
@@ -169,7 +183,7 @@ def _ordinal(values: Values, scale: Scale) -> ScaleContext:
     return _with_missing(values, names, np.hstack(parts), rows)
 
 
-def _intervals(values: Values, given: Sequence[str]) -> ScaleContext:
+def _intervals(values: Column, given: Sequence[str]) -> ScaleContext:
     levels, name = values.numbers(), values.name
     boundaries = _given(values, given) if given else _quartiles(levels[values.codes])
     _check_size(values, len(boundaries) + 1)
@@ -181,7 +195,7 @@ def _intervals(values: Values, given: Sequence[str]) -> ScaleContext:
     return _with_missing(values, names, ranges[:, None] == np.arange(len(names)), rows)
 
 
-def _custom(values: Values, texts: Sequence[str]) -> ScaleContext:
+def _custom(values: Column, texts: Sequence[str]) -> ScaleContext:
     definitions = list(map(Definition.parse, texts))
     if not definitions:
         raise InputError("define the attributes, as in: at risk=VU|EN|CR, light=<10, heavy=50..")
@@ -200,7 +214,7 @@ def _custom(values: Values, texts: Sequence[str]) -> ScaleContext:
 
 
 def _with_missing(
-    values: Values, names: list[str], crosses: np.ndarray, levels: np.ndarray
+    values: Column, names: list[str], crosses: np.ndarray, levels: np.ndarray
 ) -> ScaleContext:
     """A missing value gets an attribute of its own, so it is not mistaken for a low one."""
     if (missing := np.isnan(levels)).any():
@@ -222,11 +236,11 @@ def _quartiles(levels: np.ndarray) -> np.ndarray:
     return above if len(above) else _distinct(numbers)[1:2]
 
 
-def _words(values: Values) -> list[str]:
-    return list(values.labels([text for text in values.texts if not is_missing(text)]).values())
+def _words(values: Column) -> list[str]:
+    return list(_labels(values, values.present).values())
 
 
-def _ranks(values: Values, order: Sequence[str]) -> np.ndarray:
+def _ranks(values: Column, order: Sequence[str]) -> np.ndarray:
     ranks = dict.fromkeys(MISSING, np.nan)
     ranks |= {word_key(word).casefold(): rank for rank, word in enumerate(order)}
     ranks |= {word: rank for rank, word in enumerate(order)}
@@ -237,7 +251,7 @@ def _ranks(values: Values, order: Sequence[str]) -> np.ndarray:
     return np.array([ranks[key] for key in keys], float)
 
 
-def _given(values: Values, texts: Sequence[str]) -> np.ndarray:
+def _given(values: Column, texts: Sequence[str]) -> np.ndarray:
     numbers = []
     for text in texts:
         readings = number_readings(text)
@@ -247,7 +261,7 @@ def _given(values: Values, texts: Sequence[str]) -> np.ndarray:
     return np.unique(numbers)
 
 
-def _check_size(values: Values, attributes: int) -> None:
+def _check_size(values: Column, attributes: int) -> None:
     try:
         check_size(len(values.codes), attributes)
     except InputError as error:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from solver.runtime.errors import InputError
-from solver.tables.numbers import cross_value, number_readings
+from solver.tables.numbers import cross_value, is_number, number_readings
 
 # The line on which a row starts, and its cells.
 NumberedRow = tuple[int, list[str]]
@@ -73,7 +73,7 @@ def _is_header(cells: list[str], width: int) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return cross_value(cell) is None and not number_readings(cell)
+    return cross_value(cell) is None and not is_number(cell)
 
 
 def _aligned(rows: list[NumberedRow], width: int) -> list[list[str]]:

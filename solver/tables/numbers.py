@@ -1,7 +1,8 @@
 """The one grammar of numbers, missing values and crosses, for every reader and typed field."""
 
 import re
-from collections.abc import Iterable
+import string
+from collections.abc import Collection
 
 from solver.runtime.errors import InputError
 
@@ -13,8 +14,9 @@ _CROSSES = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("−"): ord("-")}
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d+)?|[+-]?inf(inity)?", re.I | re.A)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(\1\d{3})*([.,]\d+)?", re.A)
-
+_MAY_BE_NUMBER = re.compile(r"[^a-zA-Z]")
 _TWO_POINTS = re.compile(r"\.\d{3}\.")
+_UNIT_LETTERS = string.ascii_lowercase + " µμ"
 _INFINITIES = {"∞": "inf", "+∞": "inf", "-∞": "-inf"}
 
 
@@ -30,7 +32,15 @@ class AmbiguousNumber(InputError):
 
 def plain_text(cell: str) -> str:
     """The cell without differences that a reader would not notice."""
-    return " ".join(cell.translate(_TO_ASCII).split())
+    return " ".join((cell if cell.isascii() else cell.translate(_TO_ASCII)).split())
+
+
+def word_key(value: str) -> str:
+    """The same for "Steel", "STEEL" and "steel.", but not for codes such as "Aa" and "AA"."""
+    text = plain_text(value)
+    word = text.removesuffix(".")
+    usual = (word.lower(), word.upper(), word.title(), word.capitalize())
+    return word.casefold() if sum(map(str.isalpha, word)) > 2 and word in usual else text
 
 
 def number_readings(cell: str) -> dict[str, float]:
@@ -47,15 +57,20 @@ def number_readings(cell: str) -> dict[str, float]:
     return readings
 
 
-def decimal_mark(cells: Iterable[str], semicolons: bool = False) -> str | None:
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or (_MAY_BE_NUMBER.match(cell) and number_readings(cell)))
+
+
+def decimal_mark(cells: Collection[str], semicolons: bool = False) -> str | None:
     """The mark that the unambiguous numbers among some cells use, which settles "1,250".
 
     None if they disagree or do not show it. `semicolons` says that those separate the cells.
     """
-    marked = [cell for cell in set(cells) if "," in cell or "." in cell]
-    text = "\n".join(marked)
+    text = "\n".join(cells)
     if not semicolons and "," not in text and not _TWO_POINTS.search(text):
         return "."
+    # A duration such as "2,5 s" shows the mark too.
+    marked = [cell.rstrip(_UNIT_LETTERS) for cell in cells if "," in cell or "." in cell]
     certain = {next(iter(found)) for found in map(number_readings, marked) if len(found) == 1}
     if len(certain) == 1:
         return certain.pop()

@@ -2,14 +2,13 @@
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,13 +16,10 @@ from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes
 from solver.runtime.saving import cell_text
+from solver.tables.columns import Column
+from solver.tables.headers import guess_header, heading_key
 from solver.tables.layout import NumberedRow, find_table
-from solver.tables.numbers import (
-    AmbiguousNumber,
-    decimal_mark,
-    is_missing,
-    number_readings,
-)
+from solver.tables.numbers import AmbiguousNumber, decimal_mark, is_number, parse_number
 from solver.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -52,9 +48,8 @@ class Table:
     blank_lines: tuple[int, ...] = ()
     # The decimal mark, "." or ",", if the user has answered an `AmbiguousNumber`.
     decimal: str | None = None
-    # A workbook's numbers were written by us, so their point is a decimal point.
     is_workbook: bool = False
-    _marks: dict[int, str | None] = field(default_factory=dict, init=False, compare=False)
+    _columns: dict[int, Column] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def width(self) -> int:
@@ -65,57 +60,56 @@ class Table:
 
     def find_column(self, *names: str) -> int | None:
         """The column headed by one of these names, whatever its case, spaces and dashes."""
-        header = [_heading_key(cell) for cell in self.rows[0]]
-        keys = (_heading_key(name) for name in names)
+        header = [heading_key(cell) for cell in self.rows[0]]
+        keys = (heading_key(name) for name in names)
         return next((header.index(key) for key in keys if key in header), None)
 
-    def cells(self, column: int, rows: Sequence[int] | None = None) -> list[str]:
-        """A column's cells in the given rows; by default all below the header."""
-        chosen = islice(self.rows, 1, None) if rows is None else map(self.rows.__getitem__, rows)
-        return [row[column] for row in chosen]
+    def headed(self, known: Collection[str] = ()) -> "Table":
+        """The table under a header of words, which is blank if the file has none.
+
+        `known` are headings that the caller expects.
+        """
+        return self if guess_header(self.columns, known).answer else self.under_blank_header()
+
+    def under_blank_header(self) -> "Table":
+        return replace(
+            self, rows=[[""] * self.width, *self.rows], lines=self.lines[:1] + self.lines
+        )
+
+    @property
+    def columns(self) -> list[Column]:
+        return list(map(self.column, range(self.width)))
+
+    def column(self, at: int) -> Column:
+        """The typed column under the first row, which is its name."""
+        if at not in self._columns:
+            column = Column.of(self.rows[0][at], self.cells(at))
+            mark = self.decimal or decimal_mark(column.texts, semicolons=self.separator == ";")
+            self._columns[at] = replace(column, decimal=mark, file=self.file, lines=self.lines[1:])
+        return self._columns[at]
+
+    def cells(self, column: int) -> list[str]:
+        """A column's cells below the header."""
+        return list(map(itemgetter(column), islice(self.rows, 1, None)))
 
     def number(self, row: int, column: int) -> float:
         """A cell as a number, with a decimal point or comma; infinity is one and NaN is not."""
         cell = self.rows[row][column]
-        if self._is_plain(column, cell):
-            with suppress(ValueError):
-                if not math.isnan(value := float(cell)):
-                    return value
-        readings = number_readings(cell)
-        if not readings:
+        if not is_number(cell):
             raise self.error(f'"{cell}" in column {column + 1} is not a number', row)
-        if len(readings) == 1:
-            return next(iter(readings.values()))
-        mark = "." if self.is_workbook and "." in cell else self._decimal_mark(column)
-        if mark is None:
-            raise AmbiguousNumber(AmbiguousNumber.of(cell).cause, self.file, self.lines[row])
-        return readings[mark]
+        mark = "." if self.is_workbook and "." in cell else self.column(column).decimal
+        try:
+            return parse_number(cell, mark)
+        except AmbiguousNumber as doubt:
+            raise AmbiguousNumber(doubt.cause, self.file, self.lines[row]) from doubt
 
     def numbers(self, column: int, rows: Sequence[int] | None = None) -> np.ndarray:
-        """`cells` as numbers, with NaN for a missing value such as a blank or NA."""
-        cells = self.cells(column, rows)
-        if self._is_plain(column, "".join(cells)):
-            with suppress(ValueError):
-                return np.fromiter(map(float, cells), float, len(cells))
-        values: dict[str, float] = {}
-        for row, cell in zip(
-            range(1, len(self.rows)) if rows is None else rows, cells, strict=True
-        ):
-            if cell not in values:
-                values[cell] = math.nan if is_missing(cell) else self.number(row, column)
-        return np.fromiter(map(values.__getitem__, cells), float, len(cells))
-
-    def _is_plain(self, column: int, text: str) -> bool:
-        """Whether Python's `float` agrees with the grammar, wherever it takes this text."""
-        if "_" in text or not text.isascii():
-            return False
-        return "." not in text or self.is_workbook or self._decimal_mark(column) == "."
-
-    def _decimal_mark(self, column: int) -> str | None:
-        if self.decimal is None and column not in self._marks:
-            cells = (row[column] for row in self.rows)
-            self._marks[column] = decimal_mark(cells, semicolons=self.separator == ";")
-        return self.decimal or self._marks[column]
+        """The numbers in these rows, or in all below the header, with NaN for a missing value."""
+        typed = self.column(column)
+        for row in (range(1, len(self.rows)) if rows is None else rows) if typed.words else ():
+            if (cell := self.rows[row][column]) in typed.words:
+                raise self.error(f'"{cell}" in column {column + 1} is not a number', row)
+        return typed.values.copy() if rows is None else typed.values[np.array(rows, int) - 1]
 
 
 def read_table(path: AnyPath, separator: str | None = None, sheet: str | None = None) -> Table:
@@ -170,10 +164,6 @@ def parse_pasted(text: str) -> list[list[str]]:
     if width * len(rows) > MAX_TABLE_CELLS:
         raise InputError(f"the pasted text has more cells than the limit of {MAX_TABLE_CELLS:,}")
     return [row + [""] * (width - len(row)) for row in rows]
-
-
-def _heading_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 def _split(text: str, separator: str, file: AnyPath | None) -> Iterator[NumberedRow]:

@@ -9,12 +9,12 @@ from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QTabWidget, QWidget
 
 from fca.context.choices import Ambiguous
+from fca.context.conditions import EMPTY
 from fca.context.context import Context
 from fca.context.formats import frequent
 from fca.context.many_valued import ScaledColumn
 from fca.context.reading import KINDS, AnyContext, Reading, table_content
 from fca.context.scaling import Scale
-from fca.context.values import EMPTY
 from gui.panels.lattice.cross_table import CrossTable
 from gui.panels.lattice.proposal import NO_NAMES, Proposal, propose
 from gui.panels.lattice.scale_editor import ScaleEditor

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from fca.context.choices import Ambiguous
-from fca.context.guessing import with_names_first
 from fca.context.reading import (
     AmbiguousTable,
     Reading,
     guess_reading,
     possible_objects,
     table_values,
+    with_names_first,
 )
 from fca.context.scaling import suggested_scale
-from fca.context.values import Values
+from solver.tables.columns import Column
 from solver.tables.reading import Table
 
 # Gives the table for a separator, or for the one that it finds itself.
@@ -29,7 +29,7 @@ class Proposal:
     raw: Table
     table: Table
     reading: Reading
-    values: dict[str, Values]
+    values: dict[str, Column]
     doubt: str = ""
     has_blank_rows: bool = False
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from fca.context.scale_library import save_scale, saved_scales
 from fca.context.scaling import SCALES, TAKE_NO_VALUES, Scale, suggested_scale
-from fca.context.values import Values
 from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, menu_button, text_field
 from gui.widgets.layout import form, holder, row
+from solver.tables.columns import Column
 
 
 class ScaleEditor(QWidget):
@@ -22,7 +22,7 @@ class ScaleEditor(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio = studio
-        self._values: Values | None = None
+        self._values: Column | None = None
         self.kind = Dropdown(
             {f"{kind}: {meaning}": kind for kind, meaning in SCALES.items()},
             "How the selected columns become attributes",
@@ -51,7 +51,7 @@ class ScaleEditor(QWidget):
         kind = self.kind.value
         return Scale.parse(kind if kind in TAKE_NO_VALUES else f"{kind}:{self.steps.text()}")
 
-    def show_scale(self, scale: Scale, values: Values) -> None:
+    def show_scale(self, scale: Scale, values: Column) -> None:
         self._values = values
         with QSignalBlocker(self.kind):
             self.kind.select(scale.kind)

@@ -10,7 +10,6 @@ from solver.problems.formats.source import OPENING_LINES, InstanceFile, without_
 from solver.problems.formats.text import SPACED_NUMBERS
 from solver.runtime.errors import InputError
 from solver.tables.layout import NumberedRow
-from solver.tables.numbers import number_readings
 from solver.tables.reading import parse_table
 
 # networkx writes an edge's attributes as a dict.
@@ -79,7 +78,3 @@ def _separator(lines: list[str]) -> str:
     has_commas = all("," in line for line in lines[-2:])
     is_spaced = SPACED_NUMBERS.search(last) and last.count(" ") >= last.count(",")
     return "," if has_commas and not is_spaced else " "
-
-
-def is_numeric(cell: str) -> bool:
-    return bool(number_readings(cell))

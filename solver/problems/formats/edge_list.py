@@ -4,13 +4,14 @@ import re
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.problems.exact import EXACT_BELOW
-from solver.problems.formats.cells import CellRows, is_numeric
+from solver.problems.formats.cells import CellRows
 from solver.problems.formats.graph import EdgeList
 from solver.problems.formats.rows import GrowingArray
 from solver.problems.formats.source import UNDECODED, InstanceFile
@@ -18,16 +19,18 @@ from solver.problems.formats.text import Line, Text
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import numbered_or_named
 from solver.runtime.errors import InputError
+from solver.tables.columns import Column
+from solver.tables.headers import guess_header_of_pairs, heading_key, is_prose
 from solver.tables.layout import NumberedRow
-from solver.tables.numbers import is_missing, plain_text
+from solver.tables.numbers import is_missing, is_number, plain_text
 from solver.tables.reading import TABLE_SUFFIXES as _SHEETS
 from solver.tables.reading import Table
 
 SUFFIXES = (".edges", ".edgelist", ".el", ".ncol", ".coo")
 TABLE_SUFFIXES = (*SUFFIXES, *_SHEETS)
 _HEADINGS = [
-    re.compile(r"source|src|from|tail|origin|(node|vertex|var|variable)[ _]?[1a]"),
-    re.compile(r"target|dst|to|head|dest|destination|(node|vertex|var|variable)[ _]?[2b]"),
+    re.compile(r"source|src|from|tail|origin|(node|vertex|var|variable)[1a]"),
+    re.compile(r"target|dst|to|head|dest|destination|(node|vertex|var|variable)[2b]"),
     re.compile(r"weights?|w|value|cost|coefficient|coupling|bias|distance|length"),
 ]
 _MOST_TITLES = 3
@@ -56,11 +59,11 @@ def _top(file: InstanceFile) -> _Top:
 
 
 def _named_columns(cells: list[str]) -> list[int] | None:
-    keys = [plain_text(cell).lower().lstrip("#") for cell in cells]
+    keys = [heading_key(cell).lstrip("#") for cell in cells]
     source, target, weight = (
         [at for at, key in enumerate(keys) if heading.fullmatch(key)] for heading in _HEADINGS
     )
-    if len(source) != 1 or len(target) != 1 or any(map(is_numeric, cells)):
+    if len(source) != 1 or len(target) != 1 or any(map(is_number, cells)):
         return None
     if len(weight) > 1:
         weight = [at for at in weight if keys[at] == "weight"] or weight
@@ -74,14 +77,14 @@ def _are_like_nodes(cells: list[str], below: list[str]) -> bool:
 
 
 def _is_edge(cells: list[str], width: int) -> bool:
-    if len(cells) != width or width > 3 or not all(cells) or not all(map(is_numeric, cells[2:])):
+    if len(cells) != width or width > 3 or not all(cells) or not all(map(is_number, cells[2:])):
         return False
-    return not any(is_numeric(cell) and not cell.isdecimal() for cell in cells[:2])
+    return not any(is_number(cell) and not cell.isdecimal() for cell in cells[:2])
 
 
 def _is_title(cells: list[str], width: int) -> bool:
     """Prose or column names. A damaged edge must not pass for that."""
-    if _is_edge(cells, width) or 2 * sum(map(is_numeric, cells)) > len(cells):
+    if _is_edge(cells, width) or not is_prose(cells):
         return False
     return len(cells) != 3 or not (is_missing(cells[2]) or re.search(r"[\d#]", cells[2]))
 
@@ -99,18 +102,19 @@ def weighted(file: InstanceFile) -> bool | None:
         return None
     nodes = [node for cells in edges for node in cells[:2]]
     # Two words a line may be prose; in a graph, nodes come again.
-    is_graph = len(set(nodes)) < len(nodes) or all(map(is_numeric, nodes))
+    is_graph = len(set(nodes)) < len(nodes) or all(map(is_number, nodes))
     if not (is_graph or file.suffix in TABLE_SUFFIXES):
         return None
     return any(cells[2:] not in ([], ["1"]) for cells in edges)
 
 
-def read(file: InstanceFile) -> EdgeList:
+def read(file: InstanceFile, may_be_counted: bool = True) -> EdgeList:
+    """`may_be_counted` is false in a format that never opens with a line of counts."""
     top = file.once(_top)
     if not top.edges:
         raise InputError("holds no edges")
     graph, (line, first) = _edges(file, top), top.edges[0]
-    if len(first) == 3 and all(map(_is_numbering, first)) and not top.columns:
+    if may_be_counted and len(first) == 3 and all(map(_is_numbering, first)) and not top.columns:
         # As in "n m 1" and "n n m": as many as the other rows, beside the number of vertices.
         size, *counts = map(int, first)
         if len(graph.edges) - 1 in counts and size >= max(graph.size - 1, _FEWEST_COUNTED):
@@ -182,7 +186,7 @@ def _named(rows: CellRows, top: _Top, width: int) -> EdgeList:
     weights = np.ones(len(edges))
     if spellings:
         table = Table([[cell] for cell in spellings], weight_lines, rows.separator)
-        weights = _weights(table)[np.array(weight_codes)]
+        weights = _weights(table.under_blank_header().column(0))[np.array(weight_codes)]
     if all(map(_is_numbering, names)):
         return EdgeList(*_renumbered(np.array(list(map(int, names)))[edges]), weights, "listed")
     _check_names(names, is_typed=rows.is_table)
@@ -199,7 +203,7 @@ def _columns(top: _Top, width: int) -> list[int]:
         for at, heading in enumerate(header)
         if at not in top.columns
         and heading.lower() not in ("", "id", "index", "key")
-        and any(is_numeric("".join(cells[at : at + 1])) for _, cells in top.edges)
+        and any(is_number("".join(cells[at : at + 1])) for _, cells in top.edges)
     ]
     if len(weights) > 1:
         choices = " or ".join(f'"{header[at]}"' for at in weights)
@@ -209,14 +213,14 @@ def _columns(top: _Top, width: int) -> list[int]:
 
 def _is_heading(names: list[str], edges: np.ndarray, line: int, separator: str) -> bool:
     """Whether the first of rows of two cells names the columns. Then its words come only once."""
-    if len(edges) < 2 or edges[0, 1] == 0 or edges[1:].min() < 2 or any(map(is_numeric, names[:2])):
+    if len(edges) < 2 or edges[0, 1] == 0 or edges[1:].min() < 2 or any(map(is_number, names[:2])):
         return False
-    if all(map(is_numeric, names[2:])):
-        return True
-    if separator != " ":
+    nodes = Column.of("", names[2:])
+    guess = guess_header_of_pairs([replace(nodes, name=name) for name in names[:2]])
+    if guess.doubt and separator != " ":
         cause = "could be an edge or the columns' names; put 'source,target' as the first line"
         raise InputError(cause, place=line)
-    return False
+    return bool(guess.answer and not guess.doubt)
 
 
 def _check_names(names: list[str], is_typed: bool) -> None:
@@ -231,15 +235,12 @@ def _check_names(names: list[str], is_typed: bool) -> None:
             raise InputError(f"{cause}; spell them alike, or further apart")
 
 
-def _weights(table: Table) -> np.ndarray:
-    for row, (cell,) in enumerate(table.rows):
-        if not is_numeric(cell):
-            raise table.error(f'expected a weight, found "{cell}"', row)
-    everything = range(len(table.rows))
-    weights = table.numbers(0, everything)
+def _weights(column: Column) -> np.ndarray:
+    weights = column.values
     if (bad := ~(np.abs(weights) <= MAX_MAGNITUDE)).any():
-        raise table.error("expected a weight", int(bad.argmax()))
+        cell = column.cell(int(bad.argmax()))
+        raise InputError(f'expected a weight, found "{cell}"', place=column.line_of(cell))
     if np.abs(weights).max() < EXACT_BELOW:
         return weights
-    pairs = zip(table.cells(0, everything), weights.tolist(), strict=True)
+    pairs = zip(column.cells(), weights.tolist(), strict=True)
     return np.array([int(c) if re.fullmatch("[-+]?[0-9]+", c) else w for c, w in pairs], object)

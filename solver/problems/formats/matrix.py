@@ -1,59 +1,26 @@
 """A square matrix, with or without names or numbers along its top and side."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from solver.problems.formats.cells import CellRows, is_numeric
+from solver.problems.formats.cells import CellRows
 from solver.problems.formats.graph import EdgeList
 from solver.problems.formats.rows import GrowingArray
 from solver.problems.formats.source import OPENING_LINES, InstanceFile
 from solver.problems.formats.text import Line, Text
 from solver.problems.limits import checked_size
 from solver.runtime.errors import InputError
-from solver.tables.numbers import plain_text
+from solver.tables.headers import Margins, is_counting, leading_blanks, matrix_margins
+from solver.tables.numbers import is_number, plain_text
 
 _BLOCK_CELLS = 2**18
 
 
-class _Top(NamedTuple):
-    # The first rows of numbers, by line, and the names above their columns.
-    rows: dict[int, list[str]]
-    columns: list[str]
-    has_row_names: bool
-
-
-def _top(file: InstanceFile) -> _Top | None:
+def _top(file: InstanceFile) -> Margins | None:
     lines = file.once(CellRows)
-    margin = min((_blanks(cells) for _, cells in lines.opening if len(cells) > 1), default=0)
-    rows = {number: cells[min(margin, _blanks(cells)) :] for number, cells in lines.opening}
-    width, above = max(map(len, list(rows.values())[-2:]), default=0), list[str]()
-    for number, cells in list(rows.items()):
-        is_numbers = 2 * sum(map(is_numeric, cells[1:9])) > len(cells[1:9])
-        is_corner = not cells[0] and _are_distinct(cells)
-        if len(cells) >= max(2, width - 1) and is_numbers and not is_corner:
-            break
-        # Of numbers, only the size may stand above.
-        if len(cells) > 1 and all(map(is_numeric, cells)):
-            return None
-        above = rows.pop(number)
-    if not rows:
-        return None
-    firsts = [cells[0] for cells in rows.values()]
-    has_corner = len(above) == width > 1 and not above[0]
-    has_row_names = has_corner or 2 * sum(map(is_numeric, firsts)) < len(set(firsts) - {""})
-    count = width - has_row_names
-    is_heading = len(above) in (count, width) and (lines.separator != " " or count > 3)
-    return _Top(rows, above[-count:] if is_heading else [], has_row_names)
-
-
-def _are_distinct(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells)
-
-
-def _blanks(cells: list[str]) -> int:
-    return next((at for at, cell in enumerate(cells) if cell), 0)
+    return matrix_margins(lines.opening, spaced=lines.separator == " ")
 
 
 def weighted(file: InstanceFile) -> bool | None:
@@ -65,7 +32,7 @@ def weighted(file: InstanceFile) -> bool | None:
         return None
     rows = [cells[top.has_row_names :] for cells in top.rows.values()]
     width, count = max(map(len, rows)), len(rows)
-    whole = sum(len(row) == width and all(map(is_numeric, row[:9])) for row in rows)
+    whole = sum(len(row) == width and all(map(is_number, row[:9])) for row in rows)
     has_numbers = not top.has_row_names and (
         (count == width + 1 and _is_numbering(rows[0]))
         or (count == width - 1 and _is_numbering(row[0] for row in rows))
@@ -80,8 +47,7 @@ def weighted(file: InstanceFile) -> bool | None:
 
 
 def _is_numbering(cells: Iterable[Any]) -> bool:
-    texts = [cell if isinstance(cell, str) else f"{cell:.15g}" for cell in cells]
-    return any(texts == list(map(str, range(base, base + len(texts)))) for base in (0, 1))
+    return is_counting([cell if isinstance(cell, str) else f"{cell:.15g}" for cell in cells])
 
 
 def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
@@ -100,7 +66,7 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
         block, last = list[str](), 0
         for number, cells in (row for row in lines if row[0] >= first):
             if top.has_row_names:
-                row_names[number], *cells = cells[_blanks(cells) :]
+                row_names[number], *cells = cells[leading_blanks(cells) :]
             if lines.is_table:
                 cells = [plain_text(cell).replace(" ", "") for cell in cells]
             block += (

@@ -11,6 +11,7 @@ from solver.problems.formats.parsing import exact_number, is_number, parse_block
 from solver.problems.formats.rows import Rows
 from solver.problems.limits import MAX_MAGNITUDE, MAX_NUMBERS
 from solver.runtime.errors import InputError
+from solver.tables.headers import is_prose
 from solver.tables.numbers import AmbiguousNumber, decimal_mark, number_readings
 
 _SAMPLE_LINES = 12
@@ -188,10 +189,5 @@ def _is_name(word: str) -> bool:
 
 
 def _is_title(words: list[str]) -> bool:
-    """Whether a line above the data is prose. A damaged row of data must not pass for that."""
-    numbers = sum(map(is_number, words))
-    if words[0] in ("p", "h", "e") and numbers:
-        return False
-    if is_number(words[0]):
-        return 2 * numbers < len(words)
-    return numbers < max(2, len(words) - 1)
+    """DIMACS opens its rows of data with p, h or e."""
+    return is_prose(words) and not (words[0] in ("p", "h", "e") and any(map(is_number, words)))
