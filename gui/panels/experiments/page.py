@@ -45,6 +45,8 @@ class ExperimentsPage(Page):
             self.compare.compare(thing)
         elif isinstance(thing, QuickTest):
             self._set_up(thing)
+        elif thing == "race":
+            self.tabs.setCurrentWidget(self.race)
 
     def _set_up(self, test: QuickTest) -> None:
         self.tabs.setCurrentWidget(self.bias_test)
