@@ -154,7 +154,9 @@ def learn_bias(
     for batch in _batches(experiences):
         progress.check()
         problem = batch[0].problem
-        own = scheme or (bias.splits.scheme if bias.splits.models else None)
+        # A run that cannot give the default scheme its distances still teaches the other kinds.
+        is_chosen = bias.splits.models and bias.splits.scheme != Scheme.natural_for(problem)
+        own = scheme or (bias.splits.scheme if is_chosen else None)
         kinds = {name: kind for name in KINDS if (kind := _kind(name).collect(batch, own))}
         if kinds:
             families = (problem.family,) if problem.family else ()

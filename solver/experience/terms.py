@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from solver.experience.kind import ExperienceKind, Findings
 from solver.experience.variables import Variables
 from solver.problems.problem import AnyProblem, BlackBox
-from solver.problems.walsh import MAX_ORDER, Expected, Scope, Terms
+from solver.problems.walsh import MAX_ORDER, Expected, Scope, Terms, reaches_most
 
 # A term is forgotten once this many runs in a row have not found it.
 _MOST_ABSENCES = 3
@@ -34,13 +34,11 @@ def found_terms(findings: Findings) -> Terms | None:
 
 def with_found_subsets(problem: AnyProblem, findings: Findings) -> AnyProblem:
     """A function with no `subsets` takes those that a run found, which give it distances."""
-    if (
-        isinstance(problem, BlackBox)
-        and not len(problem.subsets)
-        and (terms := found_terms(findings))
-    ):
-        return replace(problem, subsets=list(terms.subsets()))
-    return problem
+    terms = found_terms(findings)
+    if terms is None or len(problem.scopes()[1]):
+        return problem
+    # With no terms, one variable alone says that none interact.
+    return replace(cast(BlackBox, problem), subsets=list(terms.subsets()) or [[0]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +47,9 @@ class KnownTerms(ExperienceKind):
 
     variables: Variables
     memories: Mapping[Scope, Memory]
-    # Whether they gave the functions' values, or only followed their trend.
-    is_exact: bool
+    # As in `Terms`. Exactness is the latest run's, and is only shown: the next run checks anew.
+    is_measured: bool
+    is_exact: bool = False
 
     @classmethod
     def collect(cls, runs: Sequence[Any], scheme: Any) -> Self | None:
@@ -58,6 +57,7 @@ class KnownTerms(ExperienceKind):
             cls(
                 Variables.of(run.problem),
                 dict(zip(terms.scopes, map(Memory, terms.weights.tolist()), strict=True)),
+                terms.is_measured,
                 terms.is_exact,
             )
             for run in runs
@@ -66,21 +66,21 @@ class KnownTerms(ExperienceKind):
         return reduce(cls.merged, own) if own else None
 
     def merged(self, later: Self) -> Self:
-        if not self.variables.resembles(later.variables) or later.is_exact > self.is_exact:
+        if not self.variables.resembles(later.variables) or later.is_measured > self.is_measured:
             return later
         earlier = self._on(later.variables)
-        if self.is_exact > later.is_exact:
+        if self.is_measured > later.is_measured:
             # A run that ended early has seen only a trend, and does not disprove the terms.
             kept = _aged(earlier)
             return type(self)(later.variables, kept, True) if kept else later
         pairs = [{scope for scope in part if len(scope) > 1} for part in (earlier, later.memories)]
-        if self.is_exact and len(pairs[0] & pairs[1]) < _RELATED * min(map(len, pairs)):
+        if self.is_measured and len(pairs[0] & pairs[1]) < _RELATED * min(map(len, pairs)):
             return later
-        memories = _aged(earlier) if self.is_exact else {}
+        memories = _aged(earlier) if self.is_measured else {}
         for scope, new in later.memories.items():
             old = earlier.get(scope)
-            memories[scope] = _followed(old, new, self.is_exact) if old else new
-        return type(self)(later.variables, memories, self.is_exact)
+            memories[scope] = _followed(old, new, self.is_measured) if old else new
+        return type(self)(later.variables, memories, self.is_measured, later.is_exact)
 
     def _on(self, variables: Variables) -> dict[Scope, Memory]:
         """Under other variables' numbers, without the terms of those that have gone."""
@@ -102,22 +102,24 @@ class KnownTerms(ExperienceKind):
         pooled = (np.bincount(orders, changes) / np.bincount(orders).clip(min=1))[orders]
         floor = 1e-3 * np.square(weights).mean() + 1e-300
         spreads = np.sqrt(0.15 * changes + 0.35 * pooled + floor)
-        return Expected(Terms(problem.size, list(memories), weights, self.is_exact), spreads)
+        terms = Terms(problem.size, list(memories), weights, is_measured=self.is_measured)
+        return Expected(terms, spreads)
 
     def refusal(self, problem: AnyProblem) -> str | None:
-        if not isinstance(problem, BlackBox):
+        if not problem.counts_calls:
             return "its terms are for a Python function"
         fits = self.variables.resembles(Variables.of(problem))
         return None if fits else "its terms are for other variables"
 
     def describe(self) -> str:
-        count, whole = len(self.memories), "an exact model" if self.is_exact else "a trend"
-        return f"{count:,} term{'s' * (count != 1)} of {whole}"
+        count, kind = len(self.memories), "exact" if self.is_exact else "approximate"
+        return f"{count:,} term{'s' * (count != 1)} of an {kind} model"
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "variables": self.variables.to_json(),
             "exact": self.is_exact,
+            "measured": self.is_measured,
             "terms": [[list(scope), *memory] for scope, memory in self.memories.items()],
         }
 
@@ -135,7 +137,11 @@ class KnownTerms(ExperienceKind):
                 raise ValueError("a term does not fit its variables")
             if not math.isfinite(memory.weight + memory.change):
                 raise ValueError("a term's weight is not finite")
-        return cls(variables, memories, bool(data["exact"]))
+        if "measured" not in data:
+            # Version 0.1 called any probed terms exact.
+            is_measured = bool(data["exact"]) and reaches_most(memories, variables.size)
+            return cls(variables, memories, is_measured)
+        return cls(variables, memories, bool(data["measured"]), bool(data["exact"]))
 
 
 def _aged(memories: Mapping[Scope, Memory]) -> dict[Scope, Memory]:
@@ -146,10 +152,10 @@ def _aged(memories: Mapping[Scope, Memory]) -> dict[Scope, Memory]:
     }
 
 
-def _followed(old: Memory, new: Memory, is_exact: bool) -> Memory:
-    """An exact weight replaces the one before; a trend's is noisy, and is averaged with it."""
+def _followed(old: Memory, new: Memory, is_measured: bool) -> Memory:
+    """A measured weight replaces the one before; a trend's is noisy, and is averaged with it."""
     step = new.weight - old.weight
     change = min(step * step, 1e300)
     if old.change >= 0:
         change = old.change + _RECENCY * (change - old.change)
-    return Memory(new.weight if is_exact else old.weight + _RECENCY * step, change, new.absences)
+    return Memory(new.weight if is_measured else old.weight + _RECENCY * step, change, new.absences)

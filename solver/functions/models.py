@@ -70,6 +70,10 @@ class Exploiter:
     def is_spent(self) -> bool:
         return self._rounds >= len(_EFFORTS) and self._version == self._learner.version
 
+    @property
+    def _is_whole(self) -> bool:
+        return self._learner.is_complete and self._learner.evidence.confirmations > 0
+
     def is_due(self, calls_left: float) -> bool:
         learner, calls = self._learner, len(self._archive)
         waited = calls - self._solved_at
@@ -80,18 +84,16 @@ class Exploiter:
         if 0 < to_go < min(_NEAR * calls, calls_left / 3):
             return False
         if learner.version != self._version:
-            return waited > (
-                1 if learner.is_complete and learner.confirmations else 10 + calls // 16
-            )
+            return waited > (1 if self._is_whole else 10 + calls // 16)
         return learner.is_complete and waited > (50 + calls // 10 if self.is_spent else 1)
 
     def move(self) -> Move:
         learner, archive = self._learner, self._archive
         if learner.version != self._version:
             self._rounds = 0
-        is_whole = learner.is_complete and learner.confirmations
+        is_whole = self._is_whole
         steps = _EFFORTS[min(self._rounds, len(_EFFORTS) - 1)] if is_whole else _QUICK
-        self._rounds += bool(is_whole)
+        self._rounds += is_whole
         self._solved_at, self._version = len(archive), learner.version
         if terms := learner.terms():
             seed = int(archive.random.integers(2**62))

@@ -79,12 +79,12 @@ class Polynomial:
             if all(larger ^ 1 << variable in self for variable in variables):
                 yield larger
 
-    def terms(self, least: float, is_exact: bool = False) -> Terms:
+    def terms(self, least: float) -> Terms:
         """As Walsh terms, without those that cancel to less than `least`."""
         kept = {part: weight for part, weight in self._walsh.items() if abs(weight) > least}
         self._scopes.update((part, members(part)) for part in kept.keys() - self._scopes.keys())
         scopes = [self._scopes[part] for part in kept]
-        return Terms(self.size, scopes, np.fromiter(kept.values(), float), is_exact)
+        return Terms(self.size, scopes, np.fromiter(kept.values(), float))
 
 
 def _subsets(mask: int) -> Iterator[int]:

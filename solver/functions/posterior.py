@@ -46,8 +46,8 @@ class Posterior:
         # How many calls told it something new.
         self.rank = 0
 
-    def terms(self, is_exact: bool = False) -> Terms:
-        return Terms(self._shape.size, self._shape.scopes, self._mean[1:].copy(), is_exact)
+    def terms(self) -> Terms:
+        return Terms(self._shape.size, self._shape.scopes, self._mean[1:].copy())
 
     def observe(self, point: int, fitness: float) -> tuple[float, float]:
         """Returns the error of its prediction, and the variance that it expected of that error."""

@@ -9,13 +9,15 @@ import math
 from collections import Counter, deque
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from solver.functions.archive import Archive, Move, bits_of, mask_of, members, point_of
+from solver.functions.evidence import Evidence
 from solver.functions.monomials import Polynomial
 from solver.functions.partners import Partners
-from solver.problems.walsh import MAX_ORDER, Terms
+from solver.problems.walsh import LEAST_PROBED, MAX_ORDER, Terms
 
 # A group test tells most when it expects about this many partners.
 _GROUP_MASS = 0.7
@@ -52,12 +54,17 @@ class Prober:
         # Wrong predictions after every variable was in; right ones make up for them.
         self._repairs, self._is_repairing = 0.0, False
         self._unchecked = list(archive.fitness)[-2 * archive.size :]
-        # Right predictions in a row, once every variable is in.
-        self.confirmations = 0
+        # How many of the archive's calls have been compared with the polynomial as it now stands.
+        self._compared = 0
+        self.evidence = Evidence(archive)
 
     @property
     def is_complete(self) -> bool:
         return self.known.bit_count() == self._archive.size
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_complete and self.evidence.is_enough
 
     def calls_to_go(self) -> float:
         left = self._archive.size - self.known.bit_count()
@@ -76,7 +83,12 @@ class Prober:
         return self._polynomial.base
 
     def terms(self) -> Terms:
-        return self._polynomial.terms(self._least + self._rounding, self.promise() > 0.5)
+        is_wide = self.known.bit_count() >= LEAST_PROBED * self._archive.size
+        return replace(
+            self._polynomial.terms(self._least + self._rounding),
+            is_exact=self.is_exact,
+            is_measured=self.is_exact or (is_wide and self.promise() > 0.5),
+        )
 
     def promise(self) -> float:
         """Near 1 while the function looks like a sparse sum, and falling as it does not."""
@@ -95,12 +107,22 @@ class Prober:
         if self._waiting:
             yield from self._counted(self._waiting.popleft())
             return
-        polynomial, archive = self._polynomial, self._archive
+        if self.is_complete and self.evidence.is_settled:
+            self._compare_with_all_calls()
         if self._unchecked:
             yield from self._check(self._unchecked.pop(), False)
         else:
-            flips = archive.random_point(archive.random.choice([0.5, 0.5, 0.75])) & self.known
-            yield from self._check(polynomial.base ^ flips)
+            yield from self._check(*self.evidence.draw())
+
+    def _compare_with_all_calls(self) -> None:
+        """Any call that the other moves made may refute the polynomial, at no cost."""
+        archive = self._archive
+        while self._compared < len(archive):
+            point, fitness = archive.points[self._compared], archive.values[self._compared]
+            self._compared += 1
+            if math.isfinite(fitness) and self._miss(point ^ self.base, fitness):
+                self._unchecked.append(point)
+                return
 
     def try_out(self, point: int) -> Move:
         """Call the model's optimum, with the variables that it does not know left at the base."""
@@ -108,15 +130,17 @@ class Prober:
         yield point
         self._unchecked.append(point)
 
-    def _check(self, point: int, confirms: bool = True) -> Move:
+    def _check(self, point: int, confirms: bool) -> Move:
         """Call a point, and mend the polynomial if it is wrong there."""
         flips = (point ^ self.base) & self.known
         with suppress(_Unmeasurable):
             if not (yield from self._error(flips)):
-                self.confirmations += confirms
-                self._repairs -= self._repairs / 8 * confirms
+                if confirms:
+                    self.evidence.confirm()
+                    self._repairs -= self._repairs / 8
                 return
-            self.confirmations = 0
+            self.evidence.refute()
+            self._compared = 0
             if self._is_repairing:
                 # Two repairs at once would mostly find the same monomial.
                 self._unchecked.append(point)
@@ -276,10 +300,13 @@ class Prober:
                 self._polynomial.add(larger, error)
 
     def _error(self, flips: int) -> Generator[int, float, float]:
-        """The function less the polynomial; 0 if rounding explains the difference."""
         fitness = yield self.base ^ flips
         if not math.isfinite(fitness):
             raise _Unmeasurable
+        return self._miss(flips, fitness)
+
+    def _miss(self, flips: int, fitness: float) -> float:
+        """The function less the polynomial; 0 if rounding explains the difference."""
         predicted, count = self._polynomial.at(flips)
         error = fitness - predicted
         slack = self._least + (self._rounding + 2e-15 * abs(fitness)) * (8 + count)

@@ -9,9 +9,10 @@ import math
 import numpy as np
 
 from solver.functions.archive import Archive, Move, mask_of, members, spins_of
+from solver.functions.evidence import Evidence
 from solver.functions.posterior import Posterior
 from solver.functions.regression import sparse_fit
-from solver.problems.walsh import Expected, Scope, Terms
+from solver.problems.walsh import Expected, Scope, Terms, reaches_most
 
 # An update costs the square of this.
 MAX_TERMS = 2000
@@ -19,6 +20,10 @@ _LEAST_TESTS, _MOST_TESTS = 3, 7
 # Of the variance in those tests, the share that the terms may leave unexplained.
 _TOLERATED = 0.08
 _CALLS_A_TEST = 60
+# The error that a right prediction may have: as a share of the values' deviation, which is what
+# the regression's arithmetic allows, and in rounding errors of one value, which it magnifies.
+_PRECISION = 1e-6
+_ROUNDINGS = 300
 _BOLDNESS, _TABU_MOVES = 0.5, 4
 
 
@@ -30,6 +35,9 @@ class Recall:
             self._neighbours[first] |= 1 << second
             self._neighbours[second] |= 1 << first
         self._expected = expected
+        # Variables that no remembered term holds should change nothing; a few are mended later.
+        idle = mask_of(range(archive.size)) ^ mask_of(np.unique(terms.variables))
+        self._idle = 0 if reaches_most(terms.scopes, archive.size) else idle
         self._posterior: Posterior | None = None
         self._observed = self._tested_at = self._mended_at = self._attempts = 0
         # Of each test: its squared second difference, and the sum of squares of its values.
@@ -42,8 +50,7 @@ class Recall:
         self._last = archive.best
         self.has_failed = False
         self.version = 0
-        # Right predictions in a row, once every weight is known.
-        self.confirmations = 0
+        self.evidence = Evidence(archive)
 
     @property
     def is_complete(self) -> bool:
@@ -54,14 +61,17 @@ class Recall:
             and not (self._is_lacking or self._is_blurred)
         )
 
+    @property
+    def is_exact(self) -> bool:
+        return self.is_complete and self.evidence.is_enough
+
     def terms(self) -> Terms | None:
         if not self._posterior or self.has_failed:
             return None
-        terms = self._posterior.terms(True)
+        terms = self._posterior.terms()
         kept = np.flatnonzero(np.abs(terms.weights) > self._slack * self.is_complete / 10)
-        return Terms(
-            terms.size, [terms.scopes[term] for term in kept.tolist()], terms.weights[kept], True
-        )
+        scopes = [terms.scopes[term] for term in kept.tolist()]
+        return Terms(terms.size, scopes, terms.weights[kept], self.is_exact, is_measured=True)
 
     def try_out(self, point: int) -> Move:
         yield point
@@ -74,8 +84,7 @@ class Recall:
             return
         posterior = self._up_to_date()
         if self.is_complete or self._is_lacking:
-            yield archive.random_point()
-            self._up_to_date()
+            yield from self._check()
             return
         boldness = _BOLDNESS * math.sqrt(self._surprise)
         for _ in range(8):
@@ -88,8 +97,21 @@ class Recall:
             boldness *= 2
         yield archive.random_point()
 
+    def _check(self) -> Move:
+        """Call a random point. It confirms a whole model if that stays just as it was."""
+        point, is_new = self.evidence.draw()
+        was_complete, version = self.is_complete, self.version
+        fitness = yield point
+        self._up_to_date()
+        is_unchanged = was_complete and self.is_complete and version == self.version
+        if is_new and is_unchanged and math.isfinite(fitness):
+            self.evidence.confirm()
+
     def _test_independence(self) -> Move:
-        """Two groups of variables that share no term must have a second difference of 0."""
+        """Two groups of variables that share no term must have a second difference of 0.
+
+        Idle variables vary in one of the four calls, so that any effect of theirs shows too.
+        """
         archive, random = self._archive, self._archive.random
         self._tested_at, self._attempts = len(archive), self._attempts + 1
         group, rest = self._independent_groups()
@@ -99,7 +121,7 @@ class Recall:
             group, rest = (1 << int(one) for one in random.permutation(archive.size)[[0, -1]])
         base = archive.best if archive.best_fitness > -math.inf else archive.random_point()
         values = []
-        for flips in (0, group, rest, group | rest):
+        for flips in (0, group, rest, (group | rest) ^ self._idle & archive.random_point()):
             values.append((yield base ^ flips))
         if math.isfinite(sum(values)):
             mismatch = (values[0] - values[1] - values[2] + values[3]) ** 2
@@ -147,16 +169,17 @@ class Recall:
         elif variance:
             self._surprise += 0.1 * (error**2 / variance - self._surprise)
             self.version += 1
+            self.evidence.refute()
         elif abs(error) > self._slack:
-            self._is_lacking, self.confirmations = True, 0
-        else:
-            self.confirmations += self.is_complete
+            self._is_lacking = True
+            self.evidence.refute()
 
     def _prior(self) -> Posterior:
         archive, (terms, spreads) = self._archive, self._expected
         values = np.array(archive.values)
         values = values[np.isfinite(values)]
-        self._count, self._slack = len(terms), 1e-4 * float(values.std())
+        self._count, spread = len(terms), float(values.std())
+        self._slack = _PRECISION * spread + _ROUNDINGS * archive.rounding(spread)
         # The function may be in other units than those remembered.
         length = math.hypot(*terms.weights, *spreads)
         scale = max(float(values.std()), 1e-300) / length
@@ -176,7 +199,7 @@ class Recall:
         spins = spins_of([archive.points[row] for row in rows], archive.size)
         values = np.array(archive.values)[rows]
         fit = sparse_fit(
-            spins, values, [*scopes, *self._suspects], len(scopes), 1e-7, len(rows) - 8
+            spins, values, [*scopes, *self._suspects], len(scopes), 1e-9, len(rows) - 8
         )
         self._suspects = fit.scopes[len(scopes) :]
         if np.abs(fit.residuals).max() > self._slack:

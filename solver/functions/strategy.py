@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,9 +25,9 @@ _FIRST_CLIMB, _MISSES = 3, 0.4
 _HEAT = 0.5
 # A probe gives way to other moves after this many calls.
 _SLICE = 8
-# Right predictions after which remembered terms are trusted, and after which, since the search
-# was not ended, something must be missing from them.
-_RECALLED, _OUTSTAYED = 12, 200
+# A search that goes on for this many times the checks that remembered terms need has a target
+# that they miss, so the other moves take over.
+_CHECKS_BEFORE_DOUBT = 2
 
 
 class Strategy:
@@ -56,20 +57,16 @@ class Strategy:
         self._probes: list[tuple[Move, int]] = []
         self._is_flat = True
         if expected and not archive.noisy:
-            if not expected.terms.is_exact and starts:
+            if not expected.terms.is_measured and starts:
                 self._starts.insert(1, _consensus(expected.terms, starts[0]))
-            if expected.terms.is_exact and len(expected.terms) <= recall.MAX_TERMS:
+            if expected.terms.is_measured and len(expected.terms) <= recall.MAX_TERMS:
                 self._learn_with(recall.Recall(archive, expected))
 
     @property
     def has_converged(self) -> bool:
         """The model's optimum has been called, and the model has kept predicting random calls."""
-        learner = self._learner
-        if not (learner and learner.is_complete and self._exploiter and self._exploiter.is_spent):
-            return False
-        is_recall = isinstance(learner, recall.Recall)
-        needed = _RECALLED if is_recall else max(50, len(self._archive) // 10)
-        return learner.confirmations >= needed and not self._is_flat
+        is_solved = bool(self._exploiter and self._exploiter.is_spent)
+        return is_solved and bool(self._learner and self._learner.is_exact) and not self._is_flat
 
     @property
     def knows_structure(self) -> bool:
@@ -77,7 +74,7 @@ class Strategy:
         learner = self._learner
         if isinstance(learner, Prober):
             is_hopeless = learner.promise() < 0.1 and len(self._archive) > 10 * self._archive.size
-            return is_hopeless or learner.confirmations >= _RECALLED
+            return is_hopeless or learner.evidence.is_settled
         return bool(learner and learner.is_believed) or len(self._archive) > 20 * self._archive.size
 
     def next_move(self) -> tuple[str, Move]:
@@ -86,7 +83,8 @@ class Strategy:
         if self._starts:
             return "start", _call(self._starts.pop(0))
         if isinstance(learner, recall.Recall) and (
-            learner.has_failed or learner.confirmations > _OUTSTAYED
+            learner.has_failed
+            or learner.evidence.confirmations > _CHECKS_BEFORE_DOUBT * learner.evidence.needed
         ):
             self._learner = self._exploiter = learner = None
         if self._exploiter and self._exploiter.is_due(self.budget - len(archive)):
@@ -113,7 +111,7 @@ class Strategy:
         archive, expected = self._archive, self._expected
         if not self._climber:
             losses = None
-            if expected and not expected.terms.is_exact:
+            if expected and not expected.terms.is_measured:
                 losses = expected.terms.losses(spins_of([archive.best], archive.size))
             self._climber, self._climbing_since = CallClimber(archive, losses), len(archive)
         if archive.best_fitness > self._climber.fitness:
@@ -185,10 +183,11 @@ class Strategy:
             self._wanderer = walker
 
     def terms(self) -> Terms | None:
-        """The exact terms found so far, or else the trend's. Asking changes nothing."""
+        """The measured terms found so far, or else the trend's. Asking changes nothing."""
         terms = self._learner.terms() if self._learner else None
-        if terms is not None and terms.is_exact:
-            return terms
+        if terms is not None and terms.is_measured:
+            # Calls that all tie may have missed a needle.
+            return replace(terms, is_exact=False) if self._is_flat else terms
         fitted, climber = self._trend.terms() if self._trend else None, self._climber
         if not climber:
             return fitted

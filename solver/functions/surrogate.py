@@ -27,7 +27,7 @@ def planner_for(task: Task) -> Planner:
     assert isinstance(problem, BlackBox)
     known = task.experience(KnownTerms)
     expected = known.expected(problem) if known else None
-    if len(problem.subsets) and not (expected and expected.terms.is_exact):
+    if len(problem.subsets) and not (expected and expected.terms.is_measured):
         expected = Expected.within(problem.subsets, problem.size) or expected
     # Remembered terms say all that the split counts do, and more.
     solver = ModelSolver(None if known else task.bias, task.settings, task.should_stop)

@@ -1,6 +1,6 @@
 """A model of a function as a sum of Walsh terms: weights times products of ±1 spins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, pairwise
@@ -13,6 +13,8 @@ from solver.problems.problem import Problem, Tables, starts_of
 # A term's variables, rising.
 Scope = tuple[int, ...]
 MAX_ORDER = 10
+# Terms are a function's structure only if probing has reached this share of its variables.
+LEAST_PROBED = 0.9
 
 
 def padded(scopes: Sequence[Scope], size: int) -> np.ndarray:
@@ -31,6 +33,10 @@ def products(spins: np.ndarray, places: np.ndarray) -> np.ndarray:
     return signs
 
 
+def reaches_most(scopes: Iterable[Scope], size: int) -> bool:
+    return len(set(chain(*scopes))) >= LEAST_PROBED * size
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
     """Fitness is a constant plus these terms, where a variable's spin is +1 at 1 and -1 at 0."""
@@ -38,8 +44,10 @@ class Terms:
     size: int
     scopes: Sequence[Scope]
     weights: np.ndarray
-    # Whether they were seen to give the function's values, or only follow its trend.
+    # Whether they have predicted enough new random calls to be said to give the function's values.
     is_exact: bool = False
+    # Whether they were found by probing, checked or not, and do not just follow a trend.
+    is_measured: bool = False
 
     def __len__(self) -> int:
         return len(self.scopes)
@@ -58,7 +66,7 @@ class Terms:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """As a run's findings hold them."""
-        facts = np.array([self.size, self.is_exact], np.int64)
+        facts = np.array([self.size, self.is_exact, self.is_measured], np.int64)
         return {
             "facts": facts,
             "starts": self.starts,
@@ -68,9 +76,12 @@ class Terms:
 
     @classmethod
     def of_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Terms":
-        variables, (size, is_exact) = arrays["variables"].tolist(), arrays["facts"].tolist()
+        variables, (size, *facts) = arrays["variables"].tolist(), arrays["facts"].tolist()
         scopes = [tuple(variables[start:end]) for start, end in pairwise(arrays["starts"].tolist())]
-        return cls(size, scopes, arrays["weights"], bool(is_exact))
+        if len(facts) == 1:
+            # Version 0.1 called any probed terms exact.
+            facts = [False, facts[0] and reaches_most(scopes, size)]
+        return cls(size, scopes, arrays["weights"], *map(bool, facts))
 
     def losses(self, spins: np.ndarray) -> np.ndarray:
         """How much fitness each variable's flip would cost at one point, from `spins_of`."""
@@ -126,4 +137,5 @@ class Expected(NamedTuple):
         scopes = {(variable,) for variable in range(size)}.union(
             *(combinations(group, order) for group in groups for order in range(2, len(group) + 1))
         )
-        return cls(Terms(size, sorted(scopes), np.zeros(len(scopes)), True), np.ones(len(scopes)))
+        terms = Terms(size, sorted(scopes), np.zeros(len(scopes)), is_measured=True)
+        return cls(terms, np.ones(len(scopes)))
