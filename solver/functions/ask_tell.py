@@ -8,7 +8,7 @@ import numpy as np
 
 from solver.experience.bias import Bias, Experience
 from solver.functions.archive import bits_of, point_of
-from solver.functions.surrogate import leader_of, planner_for, refusal, splits_of
+from solver.functions.surrogate import findings_of, leader_of, planner_for, refusal, splits_of
 from solver.problems.problem import BlackBox, Sense
 from solver.problems.walsh import Terms
 from solver.runtime.errors import InputError
@@ -111,11 +111,8 @@ class AskTell:
         """What this search has to teach, for `learn_bias`."""
         terms, leader = self._planner.strategy.terms(), leader_of(self._planner)
         solution = leader[0] if leader else None
-        if terms is None:
-            return Experience(self._problem, solution=solution)
-        return Experience(
-            self._problem, splits_of(terms), None, solution, {"terms": terms.arrays()}
-        )
+        splits = None if terms is None else splits_of(terms)
+        return Experience(self._problem, splits, None, solution, findings_of(self._planner))
 
     def _checked(self, solution: Bits) -> np.ndarray:
         bits = np.array([*solution]).astype(str if isinstance(solution, str) else float)

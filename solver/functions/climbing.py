@@ -9,11 +9,12 @@ from solver.functions.archive import Archive, Move, bits_of, mask_of
 
 # A step across a plateau outdates the other flips' costs by this share of a real step.
 _NEUTRAL_AGE = 0.25
+# In variables: on a smaller plateau, flipping groups saves no calls over single flips.
 _LEAST_PLATEAU = 4
-# A climb after a kick ends at this many misses in a row, for each variable.
-_PATIENCE = 0.4
-# An expected loss of this many times the usual error is taken on trust.
-_SURE = 2.5
+# A climb after a kick ends at this many misses in a row a variable: the likely flips are spent.
+_MISSES_AFTER_KICK = 0.4
+# An expected loss of this many times the usual error is taken on trust, which saves its call.
+_TRUSTED_ERRORS = 2.5
 
 
 class CallClimber:
@@ -51,7 +52,7 @@ class CallClimber:
         if not self._errors or self.is_tried.all():
             return ~self.is_tried
         return ~self.is_tried & (
-            self.losses < _SURE * math.hypot(*self._errors) / len(self._errors) ** 0.5
+            self.losses < _TRUSTED_ERRORS * math.hypot(*self._errors) / len(self._errors) ** 0.5
         )
 
     def typical_loss(self) -> float:
@@ -186,7 +187,7 @@ class CallClimber:
         start = self.fitness
         self.go_to(point, fitness)
         self.losses[kicked], self._ages[kicked] = 2 * self.typical_loss(), 0
-        patience = _PATIENCE * self._archive.size + 4
+        patience = _MISSES_AFTER_KICK * self._archive.size + 4
         for _ in range(4 * self._archive.size):
             if self.is_on_top or self.misses > patience or self.fitness > start:
                 return

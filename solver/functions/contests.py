@@ -5,11 +5,19 @@ import numpy as np
 from solver.functions.archive import Archive, Move, mask_of
 from solver.functions.trend import Trend
 
-_CONTESTS, _MUTATIONS = 0.04, 0.15
-# The share of random calls, which the trend learns its terms from: later, and for so many calls
-# a variable at first.
-_SAMPLES, _SURVEY = (0.2, 0.85), 12
-_LEAST_CALLS, _MOST_CALLS = 3, 10
+# The share of moves that challenge the leader with the trend's best, and as many with a recent one.
+_CONTEST_SHARE = 0.04
+# The share that try a neighbour of the leader, which the trend may misjudge.
+_MUTATION_SHARE = 0.15
+# In calls a variable: the survey at the start, from which the trend learns its terms.
+_SURVEY_CALLS = 12
+# The share of random calls during the survey, and after it.
+_RANDOM_SHARE_IN_SURVEY = 0.85
+_RANDOM_SHARE = 0.2
+# The calls that a challenger needs to win, so that one lucky value cannot.
+_LEAST_REPEATS = 3
+# The most that it needs: further calls sharpen a mean too slowly to pay.
+_MOST_REPEATS = 10
 
 
 class Contests:
@@ -18,15 +26,16 @@ class Contests:
 
     def next_move(self) -> tuple[str, Move]:
         archive = self._archive
-        is_early = len(archive) < _SURVEY * archive.size
-        if self._trend and archive.random.random() < _SAMPLES[is_early]:
+        is_early = len(archive) < _SURVEY_CALLS * archive.size
+        random_share = _RANDOM_SHARE_IN_SURVEY if is_early else _RANDOM_SHARE
+        if self._trend and archive.random.random() < random_share:
             return "random", self._sample()
         draw = archive.random.random()
-        if self._trend and draw > _CONTESTS + _MUTATIONS:
+        if self._trend and draw > _CONTEST_SHARE + _MUTATION_SHARE:
             return "trend", self._trend.move()
-        if self._trend and draw < _CONTESTS:
+        if self._trend and draw < _CONTEST_SHARE:
             return "contest", self._challenge(self._trend.favourite())
-        if draw < 2 * _CONTESTS:
+        if draw < 2 * _CONTEST_SHARE:
             recent = self._archive.points[-200:]
             return "contest", self._challenge(max(recent, key=self._archive.fitness.__getitem__))
         random, size = self._archive.random, self._archive.size
@@ -39,12 +48,12 @@ class Contests:
     def _challenge(self, point: int) -> Move:
         """Call a point again and again while its mean is ahead of the leader's."""
         archive = self._archive
-        for _ in range(_MOST_CALLS):
+        for _ in range(_MOST_REPEATS):
             yield point
             if point == archive.best or archive.fitness[point] < archive.best_fitness:
                 break
             if archive.repeats[point] >= max(
-                _LEAST_CALLS, min(archive.repeats[archive.best], _MOST_CALLS)
+                _LEAST_REPEATS, min(archive.repeats[archive.best], _MOST_REPEATS)
             ):
                 archive.crown(point)
                 return

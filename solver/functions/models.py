@@ -17,10 +17,14 @@ from solver.search.algorithms import ALGORITHMS
 from solver.search.optimiser import Task
 from solver.search.settings import Settings
 
-# Steps of a solver: on a part of the model, and then ever more on the whole.
-_QUICK, _EFFORTS = 2, (8, 32, 128)
-_SMALL = 24
-_NEAR = 0.5
+# A solver's steps on a part of the model, which will soon change.
+_STEPS_ON_A_PART = 2
+# Its steps on the whole model, round by round: the first usually finds the optimum.
+_STEPS_BY_ROUND = (8, 32, 128)
+# In variables: a model this small is solved in an eighth of the steps.
+_SMALL_MODEL = 24
+# The whole model is waited for if it needs less than this share of the calls made so far.
+_WORTH_WAITING = 0.5
 
 
 class ModelSolver:
@@ -36,11 +40,11 @@ class ModelSolver:
         self._kappa = settings.kappa if settings else None
 
     def best_of(self, terms: Terms, steps: int, seed: int) -> int:
-        is_biased = bool(self._bias and self._kappa) and steps in _EFFORTS[::2]
+        is_biased = bool(self._bias and self._kappa) and steps in _STEPS_BY_ROUND[::2]
         settings = Settings(algorithm="hboa" if is_biased else "ils", seed=seed, kappa=self._kappa)
         task = Task(terms.as_problem(), settings, self._bias, Progress(), math.inf)
         optimiser = ALGORITHMS[settings.algorithm].start(task)
-        for _ in range(steps if terms.size > _SMALL else 1 + steps // 8):
+        for _ in range(steps if terms.size > _SMALL_MODEL else 1 + steps // 8):
             optimiser.step()
             if optimiser.finished or optimiser.proved or self._should_stop():
                 break
@@ -51,7 +55,7 @@ class ModelSolver:
 def load_kernels() -> None:
     """Compile now what a search needs later, when a stop should not have to wait for it."""
     terms = Terms(3, [(0, 1, 2)], np.ones(1))
-    ModelSolver().best_of(terms, _QUICK, 0)
+    ModelSolver().best_of(terms, _STEPS_ON_A_PART, 0)
     Posterior(3, terms.scopes, np.ones(2), np.eye(2), 0.0, np.random.default_rng(0)).proposal(
         0, 1, 1
     )
@@ -68,7 +72,7 @@ class Exploiter:
 
     @property
     def is_spent(self) -> bool:
-        return self._rounds >= len(_EFFORTS) and self._version == self._learner.version
+        return self._rounds >= len(_STEPS_BY_ROUND) and self._version == self._learner.version
 
     @property
     def _is_whole(self) -> bool:
@@ -81,7 +85,7 @@ class Exploiter:
             return False
         # The whole model may be near, and is worth more than a part: a bias can use it as it is.
         to_go = learner.calls_to_go() if isinstance(learner, Prober) else 0
-        if 0 < to_go < min(_NEAR * calls, calls_left / 3):
+        if 0 < to_go < min(_WORTH_WAITING * calls, calls_left / 3):
             return False
         if learner.version != self._version:
             return waited > (1 if self._is_whole else 10 + calls // 16)
@@ -92,7 +96,11 @@ class Exploiter:
         if learner.version != self._version:
             self._rounds = 0
         is_whole = self._is_whole
-        steps = _EFFORTS[min(self._rounds, len(_EFFORTS) - 1)] if is_whole else _QUICK
+        steps = (
+            _STEPS_BY_ROUND[min(self._rounds, len(_STEPS_BY_ROUND) - 1)]
+            if is_whole
+            else _STEPS_ON_A_PART
+        )
         self._rounds += is_whole
         self._solved_at, self._version = len(archive), learner.version
         if terms := learner.terms():

@@ -7,7 +7,8 @@ from solver.problems.walsh import Terms
 
 # Hinted or not; a usual gap between indices or not; and four degrees of nearness.
 _KINDS = 16
-_USUAL_GAP = 3
+# A gap between indices is usual once this many partners had it, as the neighbours in a grid do.
+_PARTNERS_AT_USUAL_GAP = 3
 
 
 class Partners:
@@ -34,7 +35,9 @@ class Partners:
         for second in members(once)[:64]:
             further |= self._neighbours[second]
         nearness = sum(self._among(mask, others) for mask in (further | once, once, twice))
-        is_usual = self._gaps[np.abs(others - variable)] >= max(_USUAL_GAP, self._gaps.max() / 4)
+        is_usual = self._gaps[np.abs(others - variable)] >= max(
+            _PARTNERS_AT_USUAL_GAP, self._gaps.max() / 4
+        )
         return nearness + 4 * is_usual + 8 * self._among(self._hinted[variable], others)
 
     def chances(self, kinds: np.ndarray) -> np.ndarray:

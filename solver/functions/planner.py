@@ -10,10 +10,22 @@ from solver.functions.archive import Archive, Move
 from solver.functions.models import ModelSolver
 from solver.functions.strategy import Strategy
 from solver.problems.walsh import Expected
+from solver.search.scheduler import Contribution, Scheduler
 
-# A move that needed no new call is charged this share of one, and so many in a row give way to a
-# point that has not been called.
-_IDLE_CHARGE, _MOST_IDLE = 0.3, 24
+# In calls: what a move that needed no new call is charged, so that it cannot keep the turn.
+_IDLE_CHARGE = 0.3
+# After this many such moves in a row, any point that has not been called is taken.
+_MOST_IDLE_MOVES = 24
+# What results call each kind of move; the rest are local search.
+_METHODS = {
+    "probe": "probing",
+    "model": "model",
+    "recall": "model",
+    "trend": "regression",
+    "contest": "regression",
+    "start": "start",
+    "random": "sampling",
+}
 
 
 class Planner:
@@ -31,8 +43,9 @@ class Planner:
         # The moves that wait for each point that was asked for, and those that can go on.
         self._waiting: dict[int, list[tuple[str, Move]]] = {}
         self._ready: list[tuple[str, Move, float | None]] = []
-        # The kind of move that found the best point.
-        self.method = ""
+        # The method that found the best point, and each method's answered calls and gains.
+        self.method = self.found_by = ""
+        self._accounts = Scheduler[str]()
 
     @property
     def is_exhausted(self) -> bool:
@@ -48,7 +61,7 @@ class Planner:
         while len(points) < count and not self.is_exhausted:
             if self._ready:
                 kind, move, answer = self._ready.pop(0)
-            elif idle < _MOST_IDLE:
+            elif idle < _MOST_IDLE_MOVES:
                 (kind, move), answer = self.strategy.next_move(), None
             else:
                 kind, move, answer = "random", self._unseen(), None
@@ -58,10 +71,10 @@ class Planner:
                 self._waiting.setdefault(point, []).append((kind, move))
             if is_new and point is not None:
                 points.append(point)
-                self.strategy.shares.note(kind, 1)
+                self.strategy.scheduler.charge(kind, 1)
                 idle = 0
             elif answer is None:
-                self.strategy.shares.note(kind, _IDLE_CHARGE)
+                self.strategy.scheduler.charge(kind, _IDLE_CHARGE)
                 idle += 1
         return points
 
@@ -71,10 +84,18 @@ class Planner:
         if archive.noisy or point not in archive.fitness:
             before = archive.best_fitness
             archive.add(point, fitness)
-            if waiting and archive.best_fitness > before:
-                self.method = waiting[0][0]
-                self.strategy.shares.note_gain(self.method)
+            method = _METHODS.get(waiting[0][0], "local search") if waiting else "given"
+            self._accounts.charge(method, 1)
+            if (gain := archive.best_fitness - before) > 0:
+                self.method, self.found_by = waiting[0][0] if waiting else "", method
+                self._accounts.credit(method, gain)
+                if waiting:
+                    self.strategy.scheduler.credit(waiting[0][0], gain)
         self._ready += [(kind, move, archive.fitness[point]) for kind, move in waiting]
+
+    def contributions(self) -> list[Contribution]:
+        """Work is in calls. Those that no move asked for are "given"."""
+        return self._accounts.contributions()
 
     def _advance(self, move: Move, answer: float | None) -> int | None:
         """The next point of a move that takes a call."""

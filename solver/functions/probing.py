@@ -20,12 +20,13 @@ from solver.functions.partners import Partners
 from solver.problems.walsh import LEAST_PROBED, MAX_ORDER, Terms
 
 # A group test tells most when it expects about this many partners.
-_GROUP_MASS = 0.7
+_PARTNERS_A_TEST = 0.7
+# Larger monomials are guessed while this share of guesses is right; below it, splitting is cheaper.
 _LEAST_HIT_RATE = 0.25
 # The spot checks in a row that a variable must pass, if every check caught something.
 _SPOT_CHECKS = 8
 # A sparse sum takes at most this many calls for a variable, and one more for each earlier one.
-_SPARSE_COST = 24
+_SPARSE_CALLS_A_VARIABLE = 24
 
 
 class _Unmeasurable(Exception):
@@ -99,7 +100,7 @@ class Prober:
         if size > 12 and linked >= 4 and len(self._polynomial) - count > 0.6 * 2**linked:
             return 0.0
         cost = max(self._usual_cost, max(self._costs.values(), default=0) / 2)
-        allowed = _SPARSE_COST + count
+        allowed = _SPARSE_CALLS_A_VARIABLE + count
         trouble = len(self._setbacks) / (2 + count / 4) + self._repairs / (8 + count / 2)
         return 1 / (1 + (cost / allowed) ** 4 + trouble**4)
 
@@ -234,7 +235,7 @@ class Prober:
         kinds = self._partners.kinds(variable, others)
         chances = self._partners.chances(kinds)
         order = np.argsort(-chances, kind="stable")
-        order = order[: 1 + np.cumsum(chances[order]).searchsorted(_GROUP_MASS)]
+        order = order[: 1 + np.cumsum(chances[order]).searchsorted(_PARTNERS_A_TEST)]
         others, kinds, own = others[order], kinds[order], 1 << variable
         found, cleared = 0, len(others)
         if (yield from self._error(own | self._mask(others))):

@@ -16,15 +16,22 @@ from solver.problems.walsh import Expected, Scope, Terms, reaches_most
 
 # An update costs the square of this.
 MAX_TERMS = 2000
-_LEAST_TESTS, _MOST_TESTS = 3, 7
-# Of the variance in those tests, the share that the terms may leave unexplained.
-_TOLERATED = 0.08
+# Tests of independence, of three calls each, that settle a clear case.
+_LEAST_TESTS = 3
+# Those that settle a case in which a little is unexplained.
+_MOST_TESTS = 7
+# Of the variance in those tests, the share that may be unexplained: a few terms can be mended.
+_TOLERATED_MISFIT = 0.08
+# While weights are being learned, one more test after this many calls.
 _CALLS_A_TEST = 60
 # The error that a right prediction may have: as a share of the values' deviation, which is what
 # the regression's arithmetic allows, and in rounding errors of one value, which it magnifies.
 _PRECISION = 1e-6
 _ROUNDINGS = 300
-_BOLDNESS, _TABU_MOVES = 0.5, 4
+# In deviations: how far drawn weights lie from the mean. A full draw explores more than pays.
+_DRAW_WIDTH = 0.5
+# Tabu moves a variable for each proposal, which keep our own time near a millisecond a call.
+_TABU_MOVES = 4
 
 
 class Recall:
@@ -86,7 +93,7 @@ class Recall:
         if self.is_complete or self._is_lacking:
             yield from self._check()
             return
-        boldness = _BOLDNESS * math.sqrt(self._surprise)
+        boldness = _DRAW_WIDTH * math.sqrt(self._surprise)
         for _ in range(8):
             start = self._last if archive.random.random() < 0.5 else archive.best
             self._last = posterior.proposal(start, boldness, _TABU_MOVES * archive.size)
@@ -136,9 +143,9 @@ class Recall:
         mismatches, effects = np.array([(0, 1e-300), *self._tests]).sum(axis=0)
         share, count = mismatches / effects, len(self._tests)
         self._noise = mismatches / max(count, 1) if share > 1e-8 else 0.0
-        if count >= (_MOST_TESTS if self._noise else _LEAST_TESTS) and share < _TOLERATED:
+        if count >= (_MOST_TESTS if self._noise else _LEAST_TESTS) and share < _TOLERATED_MISFIT:
             self.is_believed = True
-        elif count >= _MOST_TESTS or (count >= _LEAST_TESTS and share > 3 * _TOLERATED):
+        elif count >= _MOST_TESTS or (count >= _LEAST_TESTS and share > 3 * _TOLERATED_MISFIT):
             self.has_failed = True
         self.has_failed |= not self.is_believed and self._attempts > 2 * _MOST_TESTS + count
 

@@ -9,10 +9,18 @@ from scipy.linalg import cholesky, lapack
 
 from solver.problems.walsh import Scope, padded, products
 
-_ROUNDS, _CAUTION = 3, 1.3
-# Terms of three variables or more have many more rivals, so their gains count for less.
-_HIGHER_ORDER = 0.6
-_MOST_PARENTS, _SHORTLIST, _HIGHEST_ORDER = 256, 96, 6
+# Rounds of forward selection in one fit. Each can raise a term's order by one.
+_ROUNDS = 3
+# A term must explain this many times the noise, for each nat in choosing it from its rivals.
+_BAR_A_NAT = 1.3
+# Terms of three variables or more have many more rivals, so this share of their gain counts.
+_HIGHER_ORDER_CREDIT = 0.6
+# The strongest terms that may be extended by a variable; a fit's time grows with them.
+_MOST_PARENTS = 256
+# The extensions that are scored exactly.
+_SHORTLIST = 96
+# In variables: larger terms need more calls than a trend has.
+_HIGHEST_ORDER = 6
 
 
 class Fit(NamedTuple):
@@ -54,7 +62,7 @@ def sparse_fit(
     """Begin with these terms, of which the first `kept` stay, and end with at most `most`."""
     fit = ridge_fit(spins, values, scopes, ridge)
     # A term must explain more than the luckiest of its rivals would by chance.
-    bar = _CAUTION * math.log(spins.shape[1] * min(len(scopes) + 1, _MOST_PARENTS))
+    bar = _BAR_A_NAT * math.log(spins.shape[1] * min(len(scopes) + 1, _MOST_PARENTS))
     floor = 1e-14 * float(values.var())
     for _ in range(_ROUNDS):
         room = most - len(fit.scopes)
@@ -101,7 +109,7 @@ def _forward(
     pulls = columns.T @ fit.residuals
     squares = float(fit.residuals @ fit.residuals)
     freedom = squares / fit.noise
-    credits = np.array([1.0 if len(scope) < 3 else _HIGHER_ORDER for scope in candidates])
+    credits = np.array([1.0 if len(scope) < 3 else _HIGHER_ORDER_CREDIT for scope in candidates])
     chosen: list[Scope] = []
     while len(chosen) < min(room, freedom / 3):
         gains = np.square(pulls) / np.maximum(gram.diagonal(), 1e-4)

@@ -12,19 +12,23 @@ from solver.functions.climbing import CallClimber
 from solver.functions.contests import Contests
 from solver.functions.models import Exploiter, ModelSolver
 from solver.functions.probing import Prober
-from solver.functions.shares import Shares
 from solver.problems.walsh import Expected, Terms
+from solver.search.scheduler import Scheduler
 
-# The shares of calls before any move has gained; probing's follows its promise.
+# The shares of calls before any move has gained.
 _SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5, "trend": 2.5}
-_PROBING, _LEAST_PROBING = 30.0, 0.05
-# In calls a variable: the first climb, which may take twice that while it rises, and the misses
-# in a row after which other moves join it.
-_FIRST_CLIMB, _MISSES = 3, 0.4
+# Probing's share while the function looks like a sparse sum: most calls, since it ends the search.
+_PROBING_SHARE = 30.0
+# Its share once it does not, in case that was bad luck.
+_LEAST_PROBING_SHARE = 0.05
+# In calls a variable: the first climb, or twice that while it rises. Probing needs a good base.
+_FIRST_CLIMB_CALLS = 3
+# In misses in a row a variable: the first climb is no longer rising.
+_MISSES_ON_TOP = 0.4
 # The loss that a wanderer accepts on average, as a share of a typical flip's.
-_HEAT = 0.5
-# A probe gives way to other moves after this many calls.
-_SLICE = 8
+_ACCEPTED_LOSS = 0.5
+# A long move gives way to the others after this many calls, so that shares hold at small budgets.
+_CALLS_A_TURN = 8
 # A search that goes on for this many times the checks that remembered terms need has a target
 # that they miss, so the other moves take over.
 _CHECKS_BEFORE_DOUBT = 2
@@ -42,7 +46,7 @@ class Strategy:
     ) -> None:
         self._archive, self._expected, self._solver = archive, expected, solver
         self._starts = list(starts)
-        self.shares = Shares()
+        self.scheduler = Scheduler[str]()
         self.budget = math.inf
         self._trend = (
             trend.Trend(archive, expected) if archive.size <= trend.MAX_VARIABLES else None
@@ -121,8 +125,8 @@ class Strategy:
     def _first_climb(self, climber: CallClimber) -> tuple[str, Move] | None:
         """Single flips while they pay, and groups across a plateau. Probing begins after it."""
         archive = self._archive
-        is_rising = not climber.is_on_top and climber.misses < _MISSES * archive.size
-        allowed = _FIRST_CLIMB * archive.size * (2 if is_rising else 1)
+        is_rising = not climber.is_on_top and climber.misses < _MISSES_ON_TOP * archive.size
+        allowed = _FIRST_CLIMB_CALLS * archive.size * (2 if is_rising else 1)
         is_early = len(archive) < self._climbing_since + allowed
         idle = len(archive) - archive.improved_at
         if len(climber.plateau()) > 0.3 * archive.size:
@@ -147,22 +151,24 @@ class Strategy:
         moves |= {"mutation": climber.mutate, "swap": climber.swap, "kick": self._wander}
         if self._trend:
             moves["trend"] = self._trend.move
-        shares = {kind: _SHARES[kind] * self.shares.merit(kind) for kind in moves}
+        shares = {kind: _SHARES[kind] * self.scheduler.merit(kind) for kind in moves}
         prober = self._learner
         if isinstance(prober, Prober) and (prober.has_work or self._probes):
             moves["probe"] = lambda: self._probe(prober)
             # The longer nothing else has gained, the more a slim hope is worth.
             promise, archive = prober.promise(), self._archive
             patience = min((len(archive) - archive.improved_at) / (3 * archive.size), 5)
-            shares["probe"] = max(_PROBING * promise**3, patience * promise**0.5, _LEAST_PROBING)
-        kind = self.shares.choose(shares)
+            shares["probe"] = max(
+                _PROBING_SHARE * promise**3, patience * promise**0.5, _LEAST_PROBING_SHARE
+            )
+        kind = self.scheduler.choose(shares)
         return kind, moves[kind]()
 
     def _probe(self, prober: Prober) -> Move:
         try:
             move, point = self._probes.pop() if self._probes else (new := prober.move(), next(new))
             calls = 0
-            while calls < _SLICE:
+            while calls < _CALLS_A_TURN:
                 calls += point not in self._archive.fitness
                 point = move.send((yield point))
         except StopIteration:
@@ -176,7 +182,7 @@ class Strategy:
             self._wanderer, self._wandered_from = home.copied(), home.fitness
         walker = self._wanderer.copied()
         yield from walker.kick(min(int(archive.random.zipf(2)), archive.size // 2 + 1))
-        leeway = _HEAT * home.typical_loss() * archive.random.exponential()
+        leeway = _ACCEPTED_LOSS * home.typical_loss() * archive.random.exponential()
         if walker.fitness >= archive.best_fitness:
             self._climber = self._wanderer = walker
         elif walker.fitness >= self._wanderer.fitness - leeway:

@@ -4,16 +4,18 @@ import math
 
 import numpy as np
 
+from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.experience.terms import KnownTerms
 from solver.functions.archive import bits_of, point_of
 from solver.functions.models import ModelSolver
 from solver.functions.planner import Planner
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 from solver.problems.walsh import Expected, Terms
 from solver.search.optimiser import Task
 
 MAX_VARIABLES = 20_000
+# Remembered solutions that are called first: older ones seldom beat the latest three.
 _MOST_STARTS = 3
 
 
@@ -23,8 +25,7 @@ def refusal(problem: AnyProblem) -> str | None:
 
 
 def planner_for(task: Task) -> Planner:
-    problem = task.problem
-    assert isinstance(problem, BlackBox)
+    problem = task.function
     known = task.experience(KnownTerms)
     expected = known.expected(problem) if known else None
     if len(problem.subsets) and not (expected and expected.terms.is_measured):
@@ -41,6 +42,12 @@ def leader_of(planner: Planner) -> tuple[np.ndarray, float] | None:
     archive = planner.archive
     has_one = archive.best_fitness > -math.inf
     return (bits_of(archive.best, archive.size), archive.best_fitness) if has_one else None
+
+
+def findings_of(planner: Planner) -> Findings:
+    """What the search has found out so far. Ask on its own thread; asking changes nothing."""
+    terms = planner.strategy.terms()
+    return {} if terms is None else {"terms": terms.arrays()}
 
 
 def splits_of(terms: Terms) -> SplitCounts:

@@ -10,13 +10,19 @@ from solver.functions.regression import Fit, ridge_fit, sparse_fit
 from solver.problems.walsh import Expected, Scope, Terms
 
 MAX_VARIABLES = 1000
-_MOST_CALLS, _MOST_INTERACTIONS = 1600, 500
-_GROWTH, _LONGEST_WAIT = 1.2, 400
+# The calls, and the interactions, in one fit, which keep it near a tenth of a second.
+_MOST_CALLS = 1600
+_MOST_INTERACTIONS = 500
+# Terms are chosen anew when the calls have grown by this factor, so fits cost little in all.
+_REFIT_GROWTH = 1.2
+# Or after this many calls, by which the search has moved on.
+_MOST_CALLS_UNFITTED = 400
 # Calls whose spins correlate by more than this are a crowd.
-_CROWDED = 0.7
+_CROWD_CORRELATION = 0.7
 # With this many calls a variable apart from crowds, those alone choose the terms.
-_SURVEY = 3
-_BOLDNESS = (0.3, 0.6, 1.0, 1.5)
+_SURVEY_CALLS = 3
+# In deviations: how far drawn weights lie from the mean. No one width suits all functions.
+_DRAW_WIDTHS = (0.3, 0.6, 1.0, 1.5)
 
 
 class Trend:
@@ -41,7 +47,7 @@ class Trend:
     def move(self) -> Move:
         archive, random = self._archive, self._archive.random
         posterior = self._up_to_date()
-        boldness = random.choice(_BOLDNESS)
+        boldness = random.choice(_DRAW_WIDTHS)
         moves = int((3 * archive.size) ** random.uniform(0.4, 1))
         for _ in range(6):
             point = posterior.proposal(archive.best, boldness, moves)
@@ -62,7 +68,10 @@ class Trend:
 
     def _up_to_date(self) -> Posterior:
         archive = self._archive
-        due = min(_GROWTH * self._fitted_at + 8, self._fitted_at + _LONGEST_WAIT + archive.size)
+        due = min(
+            _REFIT_GROWTH * self._fitted_at + 8,
+            self._fitted_at + _MOST_CALLS_UNFITTED + archive.size,
+        )
         if not self._posterior or len(archive) > due:
             self._posterior = self._refit()
             self._fitted_at = self._observed = len(archive)
@@ -97,7 +106,7 @@ class Trend:
         scopes = self._singles + self._interactions
         # Calls that crowd together err together, and make chance terms look sure.
         apart = self._apart(spins)
-        is_surveyed = len(apart) > _SURVEY * archive.size
+        is_surveyed = len(apart) > _SURVEY_CALLS * archive.size
         if is_surveyed:
             self._bend = 0.0
             scopes = sparse_fit(
@@ -123,7 +132,7 @@ class Trend:
     def _apart(self, spins: np.ndarray) -> np.ndarray:
         """Rows that hold about one call of each crowd."""
         signs = spins.astype(np.float32)
-        crowds = (signs @ signs.T > _CROWDED * signs.shape[1]).sum(axis=1)
+        crowds = (signs @ signs.T > _CROWD_CORRELATION * signs.shape[1]).sum(axis=1)
         return np.flatnonzero(self._archive.random.random(len(crowds)) * crowds < 1)
 
 

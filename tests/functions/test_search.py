@@ -21,6 +21,9 @@ from solver import (
 )
 from solver.experience.bias import Bias
 from solver.experience.terms import found_terms
+from solver.functions.archive import bits_of
+from solver.functions.models import ModelSolver
+from solver.functions.planner import Planner
 
 
 def hidden(problem, **facts):
@@ -219,3 +222,15 @@ def test_ask_and_tell_in_any_order():
     with pytest.raises(InputError, match="20 bits"):
         search.tell([2] * 20, 1)
     assert sorted(map(tuple, AskTell(2).ask(9))) == list(itertools.product((0, 1), repeat=2))
+
+
+def test_every_call_and_gain_is_put_down_to_a_method():
+    problem, planner = week(0, size=20), Planner(20, 0, False, [], None, ModelSolver())
+    planner.tell(0, first := problem.evaluate(np.zeros(20, int)))
+    while not planner.strategy.has_converged:
+        for point in planner.ask(3):
+            planner.tell(point, problem.evaluate(bits_of(point, 20)))
+    by_method = {one.method: one for one in planner.contributions()}
+    assert by_method["given"].work == 1 and {"probing", "local search"} < set(by_method)
+    assert sum(one.work for one in by_method.values()) == len(planner.archive)
+    assert sum(one.gain for one in by_method.values()) == pytest.approx(problem.optimum - first)
