@@ -1,10 +1,21 @@
 """hBOA Studio: the window when run with no command, otherwise the command line."""
 
+import os
+import sys
+
+if __name__ == "__main__" and not sys.flags.safe_path:
+    # A `queue.py` saved beside this file must not replace Python's, so this folder goes last,
+    # or just ahead of any other copy of this program.
+    _here = sys.path.pop(0)
+    _copies = [
+        at for at, folder in enumerate(sys.path) if os.access(f"{folder}/solver/hboa", os.F_OK)
+    ]
+    sys.path.insert(min(_copies, default=len(sys.path)), _here)
+
 import atexit
 import gc
 import importlib
 import io
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +23,7 @@ import click
 
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
+from solver.runtime.stopping import exit_past_abandoned_threads, on_stop_request
 
 # Each is the `command` of the module of its name, imported only when it is used.
 COMMANDS = {
@@ -51,6 +63,15 @@ class Commands(click.Group):
                 return command
         return None
 
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """As the program itself, which owns the process; tests call `main`."""
+        with on_stop_request(_interrupt):
+            try:
+                return self.main(*arguments, **options)
+            except SystemExit as ending:
+                exit_past_abandoned_threads(int(ending.code or 0))
+                raise
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         # Redirected output on Windows would otherwise be in a code page without κ or →.
         for stream in (sys.stdout, sys.stderr):
@@ -64,15 +85,25 @@ class Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             sys.exit(BAD_INPUT)
-        except Cancelled:
+        except (Cancelled, KeyboardInterrupt):
             click.echo("Stopped.", err=True)
             sys.exit(INTERRUPTED)
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
 
 
 def _chooser(problem: Any, workspace: Any) -> Any:
     from fca.advisor.discrete import choose
 
     return choose(problem, workspace)
+
+
+def _adviser() -> Any:
+    from fca.advisor.optimisers.automatic.steering import shipped_rules
+
+    return shipped_rules()
 
 
 def _renderer() -> Any:
@@ -100,6 +131,7 @@ def main(context: click.Context, db: Path | None) -> None:
     atexit.register(gc.freeze)
     # Imports run one way, so commands are handed what they need from the layers above them.
     context.obj = _chooser
+    context.meta["adviser"] = _adviser
     context.meta["renderer"] = _renderer
     if context.invoked_subcommand is None:
         from gui.launch import launch

@@ -3,12 +3,12 @@
 import ctypes
 import os
 import re
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
+from solver.runtime.stopping import on_stop_request
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -37,11 +37,12 @@ def launch(db: Path | None) -> int:
 
     window = MainWindow(db)
     sys.excepthook = lambda _kind, error, _trace: window.studio.show_error(error)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.show()
-    QTimer.singleShot(PRELOAD_AFTER_MS, lambda: window.studio.worker(window).start(preload))
-    status = application.exec()
-    wait_for_jobs()
+    # A signal may arrive in the middle of any slot.
+    with on_stop_request(lambda: QTimer.singleShot(0, window, window.close_over_dialogs)):
+        window.show()
+        QTimer.singleShot(PRELOAD_AFTER_MS, lambda: window.studio.worker(window).start(preload))
+        status = application.exec()
+        wait_for_jobs()
     return status
 
 

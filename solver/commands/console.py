@@ -14,8 +14,9 @@ import numpy as np
 
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
-from solver.runtime.progress import Progress, Report
+from solver.runtime.progress import Cancelled, Progress, Report
 from solver.runtime.saving import check_output
+from solver.runtime.stopping import on_stop_request
 
 Outcome = TypeVar("Outcome")
 
@@ -70,20 +71,27 @@ def _plain(value: Any) -> Any:
 
 
 def run_job(job: Callable[[Progress], Outcome]) -> Outcome:
-    """Run a job in a thread, so that Ctrl-C cancels it even inside a kernel.
+    """Run a job in a thread, so that Ctrl-C or SIGTERM cancels it even inside a kernel.
 
-    A job that keeps its partial result returns it as usual. Open a workspace inside the job,
-    since a connection belongs to one thread.
+    A job that keeps its partial result returns it as usual; the command's next job is not begun.
     """
+    shared = click.get_current_context().meta
+    if shared.get("stopped"):
+        raise Cancelled
+
+    def stop() -> None:
+        if shared.get("stopped"):
+            raise KeyboardInterrupt
+        shared["stopped"] = True
+        progress.cancel()
+
     with _progress_bar() as listener, ThreadPoolExecutor(1) as thread:
         progress = Progress(listener)
-        future = thread.submit(job, progress)
-        try:
+        with on_stop_request(stop):
+            future = thread.submit(job, progress)
             # Short waits, since on Windows a long one is deaf to Ctrl-C.
             while not wait([future], timeout=0.2).done:
                 pass
-        except KeyboardInterrupt:
-            progress.cancel()
         return future.result()
 
 

@@ -1,11 +1,12 @@
 """Stopping at once in library calls that cannot be interrupted."""
 
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import TypeVar
 
 from solver.runtime.progress import Progress
+from solver.runtime.stopping import AbandonedThread
 
 Answer = TypeVar("Answer")
 
@@ -20,20 +21,21 @@ def abandonable(call: Callable[[], Answer], progress: Progress) -> Answer:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    AbandonedThread(target=run, daemon=False).start()
     return _awaited(future, progress)
 
 
 def killable(call: Callable[[], Answer], progress: Progress) -> Answer:
     """Run a call that holds the GIL in a process of its own, which cancelling ends."""
-    from loky import ProcessPoolExecutor
+    from solver.runtime.pools import ProcessPool
 
-    executor = ProcessPoolExecutor(1)
-    try:
-        answer: Answer = _awaited(executor.submit(call), progress)
-        return answer
-    finally:
-        executor.shutdown(kill_workers=True)
+    with ProcessPool(1) as pool:
+        answer: Answer = _awaited(pool.submit(partial(_as_job, call)), progress)
+    return answer
+
+
+def _as_job(call: Callable[[], Answer], _progress: Progress) -> Answer:
+    return call()
 
 
 def _awaited(future: Future[Answer], progress: Progress) -> Answer:

@@ -12,12 +12,15 @@ from typing import Any, Self
 
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.runtime.stopping import STOP_SIGNALS
 
 # Picklable: a module's function, or a `functools.partial` of one. Its result is JSON-like.
 Job = Callable[[Progress], Any]
 ATTEMPTS = 3
-# One core a process, and no module of the working folder in place of a library.
-_CHILD_ENV = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
+# Without it, Python starts by taking modules of the working folder in place of its own.
+_SAFE_PATH = "PYTHONSAFEPATH"
+_CHILD_ENV = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", _SAFE_PATH: "1"}
+_changing_environment = threading.Lock()
 WORKER_DIED = f"a job's worker died {ATTEMPTS} times; it may need more memory than there is"
 
 
@@ -91,6 +94,7 @@ class ProcessPool(Pool):
     def _new_executor(self) -> Any:
         from loky import ProcessPoolExecutor
 
+        _start_resource_trackers()
         options = {"initializer": _become_child, "initargs": [self._lifeline], "env": _CHILD_ENV}
         self._executors.append(ProcessPoolExecutor(1, **options))
         return self._executors[-1]
@@ -105,14 +109,36 @@ class ProcessPool(Pool):
         self._lifeline.close()
 
 
+def _start_resource_trackers() -> None:
+    """loky would start these processes itself, and they can only inherit our environment."""
+    from multiprocessing import resource_tracker as standard
+
+    from loky.backend import resource_tracker
+
+    with _changing_environment:
+        before = os.environ.get(_SAFE_PATH)
+        os.environ[_SAFE_PATH] = "1"
+        try:
+            resource_tracker.ensure_running()
+            if os.name == "posix":
+                standard.ensure_running()
+        finally:
+            # The user's own programs expect to import their neighbours.
+            if not before:
+                del os.environ[_SAFE_PATH]
+
+
 def _run_in_child(job: Job) -> Any:
     return job(Progress())
 
 
 def _become_child(lifeline: Any) -> None:
-    # Ctrl-C is for the parent, which decides what to stop; and standard output is for its JSON.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Signals are for the parent, which decides what to stop; and standard output is for its JSON.
+    for number in STOP_SIGNALS:
+        # Unlike SIG_IGN, a handler is not passed on to the programs that a job starts.
+        signal.signal(number, lambda *_: None)
     os.dup2(2, 1)
+    del os.environ[_SAFE_PATH]
 
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):

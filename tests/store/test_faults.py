@@ -124,16 +124,18 @@ def test_a_folder_that_cannot_be_made_is_explained(stored):
 
 
 @posix_only
-def test_ctrl_c_keeps_and_prints_the_best(workspace, tmp_path):
+@pytest.mark.parametrize("request_to_stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_keeps_prints_and_saves_the_best(workspace, tmp_path, request_to_stop):
     solve_and_record(workspace, nk(0))
     arguments = "solve", nk_files(tmp_path, 2), "--target", 99, "--time-limit", 300, "--json"
     listen = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with start(*arguments, **listen) as process:
+    with start(*arguments, "--out", tmp_path / "best", **listen) as process:
         wait_until(lambda: workspace.runs.count() == 2)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(request_to_stop)
         record = json.loads(process.communicate()[0])
     assert (process.returncode, record["ending"]) == (130, "stopped")
     assert workspace.runs.result(record["run"]).bits == record["solution"]
+    assert record["solution"] in next((tmp_path / "best").iterdir()).read_text()
 
 
 def test_kills_during_runs_lose_nothing_finished(workspace, tmp_path):
