@@ -17,11 +17,12 @@ import numpy as np
 
 from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.evaluation import CrossValidation, evaluate
-from fca.advisor.knowledge import AnyKnowledge, Knowledge, built_in_table
+from fca.advisor.knowledge import Knowledge, built_in_table
 from fca.advisor.performance.importing import read_performance
-from fca.advisor.performance.table import PerformanceTable
+from fca.advisor.performance.scores import score
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
+from solver.experiments.performance import PerformanceTable
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "benchmarks"
 CLASSIC = (
@@ -56,7 +57,7 @@ def forest(validation: CrossValidation, kept: Path | None) -> tuple[np.ndarray, 
     return chosen, seconds
 
 
-def compare(name: str, knowledge: AnyKnowledge, keep: Path | None) -> list[float]:
+def compare(name: str, knowledge: Knowledge, keep: Path | None) -> list[float]:
     validation, started = CrossValidation.of(knowledge), time.process_time()
     ours = evaluate(knowledge)
     seconds = time.process_time() - started
@@ -76,7 +77,7 @@ def sum_up(rows: list[list[float]]) -> None:
 
 def bbob(table: PerformanceTable, arguments: argparse.Namespace) -> None:
     table, keep = table.select(dimensions=(2, 3, 5, 10, 20)), arguments.keep
-    complete = np.array(table.algorithms)[Knowledge(table).scores.was_run.all(axis=1)].tolist()
+    complete = np.array(table.algorithms)[score(table).was_run.all(axis=1)].tolist()
     with (arguments.data / "algorithms.csv").open() as stream:
         of_2009 = [row["algorithm"] for row in csv.DictReader(stream) if row["year"] == "2009"]
     print(HEADER)

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from fca.advisor.discrete import choose
-from fca.advisor.discrete.races import time_to_best, with_best_known
+from fca.advisor.discrete.races import race_times, with_best_known
 from fca.advisor.discrete.records import RACED
 from fca.advisor.discrete.structured import race_instance
 from solver.runtime.progress import Progress
@@ -45,10 +45,10 @@ def main(count: int, limit: float, first_seed: int, workspace: Workspace) -> Non
             for seed in range(first_seed, first_seed + count):
                 problem = race_instance(kind, seed, **{parameter: size})
                 problem = with_best_known(problem, limit, progress)
-                times = {a: time_to_best(problem, a, limit, progress) for a in RACED}
+                times = race_times(problem, limit, progress)
                 choice = choose(problem, workspace)
                 chosen[choice.algorithm] += 1
-                auto = time_to_best(problem, lambda p: choose(p, workspace), limit, progress)
+                auto = times[choice.algorithm] + choice.cpu_seconds
                 races.append(times | {"auto": auto, "choosing": choice.cpu_seconds})
             print_row(f"{kind} {size}", races, ", ".join(f"{n} {a}" for a, n in chosen.items()))
             everything += races

@@ -18,7 +18,7 @@ import numpy as np
 from fca.advisor.performance.importing import import_results
 from fca.advisor.performance.scores import TARGETS
 from fca.advisor.performance.sheet import read_table
-from fca.advisor.performance.table import PerformanceTable
+from solver.experiments.performance import PerformanceTable
 
 REPEATS = 3
 # cocopp asks the network for its list of archives when it is imported; this keeps it offline.

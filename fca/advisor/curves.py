@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.knowledge import AnyKnowledge, Knowledge
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.selector import shortlist
 
 # A feature with more values than this is cut into so many bins of equal count.
@@ -28,26 +28,13 @@ class Curves(NamedTuple):
     curves: list[AlgorithmCurve]
 
 
-def ecdfs(knowledge: AnyKnowledge) -> Curves:
+def ecdfs(knowledge: Knowledge) -> Curves:
     """The share of each algorithm's runs, or of its targets, that so much effort suffices for."""
     names = _shown(knowledge.cases)
-    if isinstance(knowledge, Knowledge):
-        table = knowledge.table
-        targets = np.isin(table.targets, knowledge.scoring.targets)
-        costs = table.ert[..., targets] / np.array([[case.dimension] for case in table.cases])
-        samples = [costs[table.algorithms.index(name)].ravel() for name in names]
-        axes = "Expected calls a variable", "Share of targets reached"
-        return Curves(*axes, (True, False), _steps(names, samples, True))
-    scenario, outcomes = knowledge.scenario, knowledge.cases.outcomes
-    rows = [scenario.algorithms.index(name) for name in names]
-    assert outcomes
-    if outcomes.is_gap:
-        gaps = np.where(outcomes.solved == 0, np.inf, outcomes.costs)
-        curves = _steps(names, [gaps[:, row] for row in rows], False)
-        return Curves(outcomes.unit.capitalize(), "Share of problems", (False, False), curves)
-    times = np.where(scenario.solved, scenario.values, np.inf)
-    curves = _steps(names, [times[scenario.cells[0] == row] for row in rows], True)
-    return Curves(outcomes.unit.capitalize(), "Share of runs solved", (True, False), curves)
+    samples, *axes = knowledge.measure.efforts()
+    own = [samples[knowledge.algorithms.index(name)] for name in names]
+    positive = knowledge.table.sense in ("calls", "runtime")
+    return Curves(axes[0], axes[1], (positive, False), _steps(names, own, positive))
 
 
 def scaling_features(cases: Cases) -> list[int]:
@@ -66,13 +53,13 @@ def scaling_features(cases: Cases) -> list[int]:
     return sorted(numeric, key=steadiness, reverse=True)
 
 
-def scaling(knowledge: AnyKnowledge, feature: int) -> Curves:
+def scaling(knowledge: Knowledge, feature: int) -> Curves:
     """Each algorithm's median cost against a feature. A curve has a gap where most cases fail."""
     cases, names = knowledge.cases, _shown(knowledge.cases)
     assert cases.outcomes
     values, ends = cases.positions[:, feature], cases.scales[feature]
     costs = np.where(cases.outcomes.solved > 0.5, cases.outcomes.costs, np.inf)
-    if isinstance(knowledge, Knowledge):
+    if knowledge.dimensions:
         costs = costs * cases.positions[:, -1:]
     if len(ends) > BINS:
         ends = np.unique(np.nanquantile(values, np.linspace(0, 1, BINS + 1)[1:], method="lower"))

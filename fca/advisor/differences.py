@@ -9,7 +9,7 @@ import numpy as np
 
 from fca.advisor.evaluation import Evaluation, evaluate
 from fca.advisor.features import YES_NO, Feature, FeatureTable, Value, plain_word
-from fca.advisor.knowledge import AnyKnowledge
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.feature_sheet import read_feature, spelled_as
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -27,7 +27,7 @@ def feature(point):
 """
 
 
-def check_new_name(name: str, knowledge: AnyKnowledge) -> None:
+def check_new_name(name: str, knowledge: Knowledge) -> None:
     if not plain_word(name):
         raise InputError("a feature needs a name")
     if plain_word(name) in {plain_word(each.name) for each in knowledge.cases.features}:
@@ -114,7 +114,7 @@ class Effect:
     text: str
 
 
-def feature_effect(knowledge: AnyKnowledge, name: str, progress: Progress | None = None) -> Effect:
+def feature_effect(knowledge: Knowledge, name: str, progress: Progress | None = None) -> Effect:
     """Whether a feature improves the advice on held-out problems."""
     label = knowledge.features.feature(name).label
     without = evaluate(replace(knowledge, features=knowledge.features.without(name)), progress)

@@ -9,7 +9,7 @@ from typing import Any
 from fca.advisor.bbob import BBOB_FEATURES, function_title
 from fca.advisor.differences import DISCOVERED
 from fca.advisor.features import NO_FEATURES, YES_NO, Feature, FeatureTable, plain_word
-from fca.advisor.knowledge import DIMENSION, AnyKnowledge
+from fca.advisor.knowledge import DIMENSION, Knowledge
 from fca.advisor.lookalikes import lookalikes
 from fca.advisor.performance.library import Library
 from fca.advisor.thresholds import conditions, meets
@@ -48,7 +48,7 @@ class Discovery:
         self._problems = dict(zip(self.exploration.items, start.values, strict=True))
 
     @classmethod
-    def of(cls, knowledge: AnyKnowledge) -> "Discovery":
+    def of(cls, knowledge: Knowledge) -> "Discovery":
         """Outside BBOB: on the problems that look most alike, by their decisive thresholds."""
         if knowledge.on_bbob:
             return cls(knowledge.features)
@@ -129,7 +129,7 @@ class Discovery:
         self.revision, self.saved_names = revision, set(names)
 
 
-def resume_discovery(library: Library, knowledge: AnyKnowledge) -> Discovery:
+def resume_discovery(library: Library, knowledge: Knowledge) -> Discovery:
     """The study's saved session, or a new one if there is none."""
     if not (saved := library.read("discovery")):
         return Discovery.of(knowledge)

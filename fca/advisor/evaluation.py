@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.knowledge import AnyKnowledge, Knowledge, Place
-from fca.advisor.performance.scenario import TIMEOUT_FACTOR
-from fca.advisor.performance.table import Function
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.selector import batches, learn
+from solver.experiments.performance import Case, Function
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -64,27 +63,24 @@ class CrossValidation:
     """
 
     cases: Cases
-    places: list[Place]
+    places: list[Case]
     folds: np.ndarray
     losses: np.ndarray
     charged: np.ndarray
 
     @classmethod
-    def of(cls, knowledge: AnyKnowledge) -> "CrossValidation":
+    def of(cls, knowledge: Knowledge) -> "CrossValidation":
         cases = knowledge.cases
         groups = int(cases.group_numbers.max()) + 1
         turns = np.random.default_rng(0).permutation(groups)
         folds = (turns if groups <= MOST_HELD_OUT_SINGLY else turns % FOLDS)[cases.group_numbers]
-        if isinstance(knowledge, Knowledge):
-            losses = knowledge.scores.loss[:, knowledge.scored].T
-            return cls(cases, knowledge.places, folds, losses, losses)
-        scenario, charged = knowledge.scenario, cases.losses
-        if scenario.folds.any():
-            folds = scenario.folds[knowledge.scored]
-        if scenario.sense == "runtime" and scenario.feature_costs.any():
-            charged = charged + np.nan_to_num(scenario.feature_costs)[knowledge.scored, None]
-            charged[charged > scenario.cutoff] = TIMEOUT_FACTOR * scenario.cutoff
-        return cls(cases, knowledge.places, folds, cases.losses, charged)
+        if own := knowledge.table.folds:
+            folds = np.array([own[case.function] for case in knowledge.places])
+        measure = knowledge.measure
+        losses, charged = (
+            each[:, knowledge.scored].T for each in (measure.losses, measure.charged)
+        )
+        return cls(cases, knowledge.places, folds, losses, charged)
 
     def score(self, chosen: np.ndarray) -> Evaluation:
         """Score a choice for each case against the single best of all cases, in hindsight."""
@@ -106,7 +102,7 @@ class CrossValidation:
             float(virtual.mean()),
             int((chosen != usual).sum()),
             [
-                Pick(*place, cases.algorithms[at])
+                Pick(place.function, place.dimension or None, cases.algorithms[at])
                 for place, at in zip(self.places, chosen, strict=True)
             ],
         )
@@ -116,7 +112,7 @@ def _share(gains: np.ndarray, gaps: np.ndarray) -> float:
     return float(gains.sum() / gaps.sum()) if gaps.any() else 0.0
 
 
-def evaluate(knowledge: AnyKnowledge, progress: Progress | None = None) -> Evaluation:
+def evaluate(knowledge: Knowledge, progress: Progress | None = None) -> Evaluation:
     """Score a study's advice on problems that it has not learned from.
 
     Args:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fca.advisor.cases import Cases
 from fca.advisor.features import amount
-from fca.advisor.knowledge import DIMENSION, AnyKnowledge
+from fca.advisor.knowledge import DIMENSION, Knowledge
 from fca.advisor.thresholds import decisive_cuts, meets, sides
 
 MOST_PAIRS = 50
@@ -36,7 +36,7 @@ class Lookalikes(NamedTuple):
     cost: str
     likeness: float
 
-    def text(self, knowledge: AnyKnowledge) -> str:
+    def text(self, knowledge: Knowledge) -> str:
         first, second = knowledge.title(self.first), knowledge.title(self.second)
         alike = "share every feature" if self.likeness == 1 else "look alike"
         return (
@@ -45,7 +45,7 @@ class Lookalikes(NamedTuple):
         )
 
 
-def lookalikes(knowledge: AnyKnowledge) -> list[Lookalikes]:
+def lookalikes(knowledge: Knowledge) -> list[Lookalikes]:
     """Pairs on which held-out advice loses most come first. No problem is in more than one."""
     selector = knowledge.selector
     cases, groups = selector.cases, selector.cases.group_numbers
@@ -86,7 +86,7 @@ def lookalikes(knowledge: AnyKnowledge) -> list[Lookalikes]:
     return found
 
 
-def side_by_side(knowledge: AnyKnowledge, pair: Lookalikes) -> list[tuple[str, str, str]]:
+def side_by_side(knowledge: Knowledge, pair: Lookalikes) -> list[tuple[str, str, str]]:
     """Rows of (what, the first's, the second's): the winners' results, then the features."""
     cases = knowledge.cases
     rows = [np.flatnonzero(cases.groups == problem) for problem in pair[:2]]

@@ -8,9 +8,9 @@ import numpy as np
 from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.cases import Cases, Claim
 from fca.advisor.features import FeatureTable, in_words
-from fca.advisor.knowledge import AnyKnowledge, Knowledge
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.performance.measures import Calls
 from fca.advisor.performance.scores import PAPER_CLASSES, Scoring
-from fca.advisor.performance.table import PerformanceTable
 from fca.advisor.rules import sentence
 from fca.advisor.thresholds import conditions, meets
 from fca.advisor.winners import context_of, generator, winners
@@ -19,6 +19,7 @@ from fca.implications.basis import canonical_basis
 from fca.implications.packed import Rules
 from fca.implications.rules import Rule
 from fca.lattice.lattice import Lattice, LatticeTooLarge, build_lattice, support_for
+from solver.experiments.performance import PerformanceTable
 from solver.runtime.progress import Progress
 
 PAPER_FUNCTIONS = (1, 3, 16, 23)
@@ -38,7 +39,7 @@ Columns = dict[str, np.ndarray]
 
 
 def pair_context(
-    knowledge: AnyKnowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
+    knowledge: Knowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
 ) -> Context:
     """With `ordinal`, an attribute is "at least" or "at most" a level; otherwise one level."""
     return _Pairs(knowledge.select(dimensions=dimensions), ordinal).context()
@@ -69,7 +70,7 @@ def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rule
 
 
 def confident_rules(
-    knowledge: AnyKnowledge,
+    knowledge: Knowledge,
     min_support: int,
     min_confidence: float,
     progress: Progress | None = None,
@@ -85,7 +86,7 @@ def rule_text(rule: Rule) -> str:
 class _Pairs:
     """The attributes of cases, of algorithms, and of results (cases, algorithms)."""
 
-    def __init__(self, knowledge: AnyKnowledge, ordinal: bool) -> None:
+    def __init__(self, knowledge: Knowledge, ordinal: bool) -> None:
         self.cases = cases = knowledge.cases
         self.of_cases = _case_attributes(cases, ordinal)
         kinds = [knowledge.kinds.get(name, frozenset()) for name in cases.algorithms]
@@ -164,12 +165,12 @@ def _case_attributes(cases: Cases, ordinal: bool) -> Columns:
     }
 
 
-def _result_ladders(knowledge: AnyKnowledge, ordinal: bool) -> list[Columns]:
+def _result_ladders(knowledge: Knowledge, ordinal: bool) -> list[Columns]:
     """Attributes for the results that occur. In a ladder, each follows from the one before."""
     cases = knowledge.cases
     ran = cases.was_run
-    if isinstance(knowledge, Knowledge):
-        classes, named = knowledge.scores.classes[:, knowledge.scored].T, knowledge.scoring.classes
+    if isinstance(measure := knowledge.measure, Calls):
+        classes, named = measure.scores.classes[:, knowledge.scored].T, knowledge.scoring.classes
         used = np.unique(classes[ran]).tolist()
         if not ordinal:
             return [{named[at].name: ran & (classes == at)} for at in used]

@@ -8,7 +8,8 @@ from fca.advisor.discrete.records import contests
 from fca.advisor.discrete.shape import FEATURES, instance_features
 from fca.advisor.features import FeatureTable
 from fca.advisor.performance.results import Results
-from fca.advisor.performance.scenario import Scenario
+from solver.experiments.performance import PerformanceTable
+from solver.experiments.standings import longest_seconds
 from solver.store.workspace import Workspace
 
 NEWEST_RUNS = 20_000
@@ -16,30 +17,22 @@ NEWEST_RUNS = 20_000
 
 def stored_races(workspace: Workspace) -> list[Results]:
     """The instances on which two algorithms have run; nothing if there is none."""
-    instances: list[str] = []
-    features, runs = [], []
-    seen: Counter[str] = Counter()
-    for name, problem, timings in contests(workspace, workspace.runs.contested(NEWEST_RUNS)):
+    features: dict[str, list[float]] = {}
+    runs, seen = [], Counter[str]()
+    for name, problem, heat in contests(workspace, workspace.runs.contested(NEWEST_RUNS)):
         seen[name] += 1
-        runs += [(len(instances), *timing) for timing in timings]
-        instances.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-        features.append(instance_features(problem))
+        longest = longest_seconds(heat)
+        runs += [
+            (contender, len(features), run.seconds if run.reached else longest, run.reached)
+            for contender, own in heat.items()
+            for run in own
+        ]
+        features[name if seen[name] == 1 else f"{name} ({seen[name]})"] = instance_features(problem)
     if not runs:
         return []
-    columns, contenders, seconds, solved = map(np.array, zip(*runs, strict=True))
+    contenders, *columns = zip(*runs, strict=True)
     algorithms, rows = np.unique(contenders, return_inverse=True)
-    scenario = Scenario(
-        "Your runs",
-        tuple(algorithms.tolist()),
-        tuple(instances),
-        "runtime",
-        "seconds",
-        float(seconds.max()),
-        np.array([rows, columns]),
-        seconds,
-        solved,
-        np.zeros(len(instances)),
-        np.zeros(len(instances), np.int64),
-    )
-    table = FeatureTable.of_numbers(FEATURES, instances, np.array(features, float))
-    return [Results(scenario.name, scenarios=[scenario], features=table)]
+    facts = {"sense": "runtime", "unit": "seconds", "cutoff": max(columns[1]), "name": "Your runs"}
+    table = PerformanceTable.of_runs(algorithms.tolist(), features, [rows, *columns], **facts)
+    described = FeatureTable.of_numbers(FEATURES, features, np.array([*features.values()], float))
+    return [Results(table.name, tables=[table], features=described)]

@@ -15,7 +15,7 @@ from fca.advisor.features import (
     positions,
     range_words,
 )
-from fca.advisor.knowledge import DIMENSION, AnyKnowledge
+from fca.advisor.knowledge import DIMENSION, Knowledge
 from fca.advisor.rules import Premises, SelectionRule
 from fca.advisor.selector import Selector
 from fca.advisor.thresholds import FEW_FEATURES, cuts_explaining, decisive_cuts, sides
@@ -60,7 +60,7 @@ class Advice:
         return f"solves it in {entry.solves:.0%} of like cases{cost}"
 
 
-def recommend(knowledge: AnyKnowledge, features: Values, dimension: int | None = None) -> Advice:
+def recommend(knowledge: Knowledge, features: Values, dimension: int | None = None) -> Advice:
     """Rank a study's algorithms for a problem, with the rules behind each.
 
     Args:
@@ -110,7 +110,7 @@ def recommend(knowledge: AnyKnowledge, features: Values, dimension: int | None =
     return Advice(summary, bool(doubt), cases.algorithms[usual], implied, ranking, unit)
 
 
-def features_to_ask(knowledge: AnyKnowledge) -> list[tuple[Feature, str]]:
+def features_to_ask(knowledge: Knowledge) -> list[tuple[Feature, str]]:
     """The features, each with its range in words. Of many, the decisive ones come first."""
     cases = knowledge.selector.cases
     order = [*range(len(cases.features))]
@@ -131,7 +131,7 @@ def _without_strays(weights: np.ndarray) -> np.ndarray:
 
 
 def _outlook(
-    knowledge: AnyKnowledge, weights: np.ndarray, query: np.ndarray
+    knowledge: Knowledge, weights: np.ndarray, query: np.ndarray
 ) -> tuple[str, list[float], list[float]]:
     """A unit, and each algorithm's share of successes and their typical cost, on like cases."""
     cases = knowledge.selector.cases

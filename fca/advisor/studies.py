@@ -8,7 +8,7 @@ from pathlib import Path
 from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
 from fca.advisor.knowledge import (
     DIMENSION,
-    AnyKnowledge,
+    Knowledge,
     built_in_table,
     knowledge_of,
     ticked,
@@ -45,7 +45,7 @@ class Study:
     standing: list[Results]
     imported: Imported
     algorithms: tuple[str, ...]
-    knowledge: AnyKnowledge
+    knowledge: Knowledge
     own_features: FeatureTable
 
     @property
@@ -112,7 +112,7 @@ class Studies:
         """
         bbob, homes = self.library(BBOB), []
         for own, group in imported.by_study() if name is None else [(name, imported)]:
-            group.scenario()
+            group.check_alike()
             if name is None:
                 library = bbob.home_of(own, group) if own else bbob
             else:
@@ -160,7 +160,7 @@ class Studies:
             raise InputError("name at least two studies to join")
         check_study_name(new, study_keys(self._workspace))
         parts = [part for study in studies for part in study.sources]
-        Imported(parts).scenario()
+        Imported(parts).check_alike()
         features = studies[0].own_features
         for study in studies[1:]:
             features = features.extended(study.own_features)
@@ -215,7 +215,7 @@ def read_study(
     features: AnyPath | None = None,
     hints: TableHints | None = None,
     progress: Progress | None = None,
-) -> AnyKnowledge:
+) -> Knowledge:
     """Results and features from files, for `recommend` and `evaluate`. Nothing is stored.
 
     Args:
@@ -246,7 +246,7 @@ def import_described(
     return import_whole(paths, progress, hints), Path(features)
 
 
-def with_features(knowledge: AnyKnowledge, path: AnyPath | None) -> AnyKnowledge:
+def with_features(knowledge: Knowledge, path: AnyPath | None) -> Knowledge:
     """With a table's features, in place of BBOB's. A column of results is never a feature."""
     if path is None:
         return knowledge
@@ -256,7 +256,7 @@ def with_features(knowledge: AnyKnowledge, path: AnyPath | None) -> AnyKnowledge
     return replace(knowledge, features=base.joined(features))
 
 
-def _check_overlap(features: FeatureTable, knowledge: AnyKnowledge, file: AnyPath | None) -> None:
+def _check_overlap(features: FeatureTable, knowledge: Knowledge, file: AnyPath | None) -> None:
     if features.values.keys().isdisjoint(knowledge.problems):
         cause = f'names none of the problems in the results, such as "{knowledge.problems[0]}"'
         raise InputError(cause, file)

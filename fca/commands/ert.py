@@ -3,25 +3,25 @@
 import json
 import math
 import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
 
 from fca.advisor.performance.importing import import_results
 from fca.advisor.performance.layout import TableHints
+from fca.advisor.performance.measures import Rows, runs_of
 from fca.advisor.performance.results import Imported
 from fca.advisor.performance.scores import Scoring, parse_numbers, score
-from fca.advisor.performance.sheet import SCORE_COLUMNS, save_scores, save_table, score_rows
-from fca.advisor.performance.table import Cell, PerformanceTable, compact, ert_text, function_label
+from fca.advisor.performance.sheet import save_table
+from fca.advisor.performance.vocabulary import compact, function_label
 from fca.advisor.studies import Studies
 from fca.commands.table_options import answerable, reads_tables, report_reading
 from solver.commands.console import check_outputs, db_option, force_option, json_option, run_job
 from solver.commands.tables import print_table
+from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
@@ -79,16 +79,18 @@ def command(
             homes = Studies(workspace).keep(imported, study)
         click.echo(f"Kept in the study {', '.join(homes)}.", err=True)
 
-    table = imported.table(scoring.targets)
-    if table.algorithms and pert:
-        _give_scores(table, scoring, out, as_json)
-    elif table.algorithms:
+    has_erts = any(part.runs or any(t.holds_erts for t in part.tables) for part in imported.parts)
+    if has_erts and pert:
+        _give_scores(imported.table(scoring.targets), scoring, out, as_json)
+    elif has_erts:
+        table = imported.table(scoring.targets)
         _give_erts(table.select(targets=scoring.targets) if targets else table, out, as_json)
-    for scenario in imported.scenarios:
-        records = scenario.summary()
-        _print_rows([*records[0]], [[*record.values()] for record in records], as_json)
-    if out and imported.scenarios and not table.algorithms:
-        records = [record for scenario in imported.scenarios for record in scenario.summary()]
+    records: list[dict[object, object]] = []
+    for table in imported.tables_of_runs:
+        header, *rows = runs_of(table).score_rows()
+        _print_rows([header, *rows], as_json)
+        records += [dict(zip(header, row, strict=True)) for row in rows]
+    if out and records and not has_erts:
         columns = [*dict.fromkeys(name for record in records for name in record)]
         save_csv(out, [columns, *([*map(record.get, columns)] for record in records)])
     for failure in imported.failures:
@@ -101,14 +103,24 @@ def _give_erts(table: PerformanceTable, out: Path | None, as_json: bool) -> None
     if out:
         save_table(out, table)
     if as_json:
-        _print_rows(Cell._fields, table.cells(), as_json)
+        _print_rows([Cell._fields, *table.cells()], as_json)
     elif not out:
         rows = []
         for place, cells in groupby(table.cells(), key=lambda cell: cell[:3]):
-            texts = {cell.target: cell.text for cell in cells}
+            texts = {cell.target: _cell_text(cell) for cell in cells}
             erts = [texts.get(target, "") for target in table.targets]
             rows.append((place[0], function_label(place[1]), place[2], *erts))
-        _print_rows((*Cell._fields[:3], *map(compact, table.targets)), rows, as_json)
+        _print_rows([(*Cell._fields[:3], *map(compact, table.targets)), *rows], as_json)
+
+
+def _cell_text(cell: Cell) -> str:
+    """The ERT, with its successes where some runs failed."""
+    partly = cell.successes and cell.runs and cell.successes < cell.runs and cell.ert < math.inf
+    return _ert_text(cell.ert) + f" ({cell.successes}/{cell.runs})" * bool(partly)
+
+
+def _ert_text(ert: float) -> str:
+    return "failed" if ert == math.inf else f"{ert:,.{int(ert < 100)}f}"
 
 
 def _give_scores(
@@ -121,14 +133,15 @@ def _give_scores(
     if undecided := np.count_nonzero(table.was_run & ~scores.was_run):
         click.echo(f"Note: {undecided} results lack a row for a target, and so a pERT.", err=True)
     if out:
-        save_scores(out, scores)
+        save_csv(out, scores.rows())
     if as_json or not out:
-        _print_rows(SCORE_COLUMNS, score_rows(scores), as_json)
+        _print_rows(scores.rows(), as_json)
 
 
-def _print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], as_json: bool) -> None:
+def _print_rows(table: Rows, as_json: bool) -> None:
+    columns, *rows = table
     if not as_json:
-        texts = ([ert_text(v) if isinstance(v, float) else v for v in row] for row in rows)
+        texts = ([_ert_text(v) if isinstance(v, float) else v for v in row] for row in rows)
         print_table([columns, *texts])
         return
     # All at once, since a large table has 160,000 rows.
@@ -162,4 +175,4 @@ def _manage(db: Path | None, study: str | None, forget: str | None, as_json: boo
             for library in libraries
             for part in library.imported().parts
         ]
-    _print_rows(("name", "study", "holds", "origin"), rows, as_json)
+    _print_rows([("name", "study", "holds", "origin"), *rows], as_json)

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from fca.advisor.performance.layout import Role, TableHints
+from fca.advisor.performance.measures import runs_of
 from fca.advisor.performance.results import Imported
 from fca.advisor.performance.runtimes import OpenQuestion
-from fca.advisor.performance.scenario import SENSES
 from solver.commands.options import Several
+from solver.experiments.performance import RUN_SENSES
 from solver.runtime.errors import InputError
 from solver.tables.workbooks import AmbiguousSheet
 
@@ -33,7 +34,7 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option(
         "--measure",
-        type=click.Choice([*SENSES]),
+        type=click.Choice([*RUN_SENSES]),
         help="Its results are runtimes, or qualities to minimise or maximise.",
     )
     @click.option(
@@ -63,8 +64,8 @@ def answerable(error: InputError) -> InputError:
 
 
 def report_reading(imported: Imported) -> None:
-    for scenario in imported.scenarios:
-        click.echo(f"{scenario.name}: {scenario.description}.", err=True)
+    for table in imported.tables_of_runs:
+        click.echo(f"{table.name}: {runs_of(table).description}.", err=True)
     for note in imported.notes:
         click.echo(f"{note.verdict}: {note}", err=True)
 

@@ -1,17 +1,16 @@
 """Stored runs side by side: runtime distributions, fixed-target and fixed-budget curves, boxes."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from solver.experiments.ert import expected_costs
+from solver.experiments.standings import RunGaps, expected_cost, grouped, load_gaps
 from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 
 COSTS = {"cpu_seconds": "CPU seconds", "evaluations": "evaluations"}
@@ -34,71 +33,14 @@ class Box(NamedTuple):
     outliers: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class RunGaps:
-    """A run's trace, with its gap to the instance's goal at each point: 0 once it is there."""
-
-    row: RunRow
-    trace: np.ndarray
-    gaps: np.ndarray
-
-    def cost_to(self, gap: float, cost: str) -> float:
-        """Infinite if the run never came this close."""
-        close = np.flatnonzero(self.gaps <= gap)
-        return float(self.trace[cost][close[0]]) if len(close) else math.inf
-
-    @property
-    def final_gap(self) -> float:
-        return float(self.gaps[-1]) if len(self.gaps) else math.inf
-
-
-def expected_cost(runs: Sequence[RunGaps], gap: float, cost: str) -> float:
-    """ERT: the cost of all runs, each until it came within `gap` or ended, per success."""
-    hits = [run.cost_to(gap, cost) for run in runs]
-    successes = sum(map(math.isfinite, hits))
-    spent = sum(min(hit, getattr(one.row, cost)) for hit, one in zip(hits, runs, strict=True))
-    return spent / successes if successes else math.inf
-
-
-def load_gaps(
-    workspace: Workspace, run_ids: Iterable[int], progress: Progress | None = None
-) -> list[RunGaps]:
-    """The finished runs among these.
-
-    An instance's goal is its runs' hardest target or, with none, the best value that they found.
-    """
-    progress = progress or Progress()
-    rows = [row for row in workspace.runs.rows(run_ids) if row.status == "finished"]
-    targets, bests = defaultdict(list), defaultdict(list)
-    for row in rows:
-        if row.target is not None:
-            targets[row.instance_id].append(row.sign * row.target)
-        if row.best is not None:
-            bests[row.instance_id].append(row.sign * row.best)
-    runs = []
-    for done, row in enumerate(rows):
-        progress.check()
-        progress.report("Reading runs", done, len(rows))
-        goal = max(targets[row.instance_id] or bests[row.instance_id], default=0.0)
-        trace = workspace.runs.trace(row.id)
-        gaps = np.nan_to_num(goal - row.sign * trace["best"], nan=math.inf, posinf=math.inf)
-        gaps[gaps <= 1e-9 * max(1.0, abs(goal))] = 0
-        if row.reached and row.target == row.sign * goal:
-            # The solver allows for a target that a file states in fewer digits.
-            gaps[gaps <= gaps.min(initial=math.inf)] = 0
-        runs.append(RunGaps(row, trace, np.minimum.accumulate(gaps)))
-    return runs
-
-
 class Comparison:
     """Runs grouped by method. Gaps are in the instances' own units; `cost` is a key of COSTS."""
 
     def __init__(
         self, workspace: Workspace, run_ids: Iterable[int], progress: Progress | None = None
     ) -> None:
-        self.groups: dict[str, list[RunGaps]] = {}
-        for run in load_gaps(workspace, run_ids, progress):
-            self.groups.setdefault(run.row.method, []).append(run)
+        self.runs = load_gaps(workspace, workspace.runs.rows(run_ids), progress)
+        self.groups = grouped(self.runs, lambda row: row.method)
         if not self.groups:
             raise InputError("there are no finished runs to compare")
 
@@ -106,24 +48,23 @@ class Comparison:
         """The share of runs that had reached the goal, against cost: a step at each point."""
         curves = {}
         for method, runs in self.groups.items():
-            hits = np.sort([run.cost_to(0, cost) for run in runs])
-            hits = hits[np.isfinite(hits)]
+            hits = np.sort([float(run.descent(cost).until(0)[0]) for run in runs if run.reached])
             curves[method] = Curve(hits, np.arange(1, len(hits) + 1) / len(runs))
         return curves
 
     def fixed_target(self, cost: str = "cpu_seconds") -> dict[str, Curve]:
         """The expected cost of coming within each gap, as far as some run did."""
-        seen = np.concatenate([run.gaps for run in self._runs()])
+        seen = np.concatenate([run.gaps for run in self.runs])
         levels = np.unique(seen[np.isfinite(seen)])
         levels = levels[:: max(1, len(levels) // _CURVE_POINTS)]
         return {
-            method: _finite(levels, np.array([expected_cost(runs, gap, cost) for gap in levels]))
+            method: _finite(levels, expected_costs((run.descent(cost) for run in runs), levels)[0])
             for method, runs in self.groups.items()
         }
 
     def fixed_budget(self, cost: str = "cpu_seconds") -> dict[str, Curve]:
         """The mean gap left at each budget, from where every run has a valid solution."""
-        spent = np.concatenate([run.trace[cost] for run in self._runs()])
+        spent = np.concatenate([run.trace[cost] for run in self.runs])
         spent = spent[spent > 0] if spent.any() else np.ones(1)
         budgets = np.geomspace(spent.min(), spent.max(), _CURVE_POINTS)
 
@@ -157,7 +98,7 @@ class Comparison:
         for method, runs in self.groups.items():
             gaps = [run.final_gap for run in runs]
             instances = len({run.row.instance_id for run in runs})
-            costs = [expected_cost(runs, 0, cost) for cost in COSTS]
+            costs = [expected_cost(runs, cost) for cost in COSTS]
             rows.append([method, instances, len(gaps), gaps.count(0), float(np.mean(gaps)), *costs])
         return rows
 
@@ -175,9 +116,6 @@ class Comparison:
         for method, curve in curves(cost).items():
             rows += [[method, *point] for point in zip(*curve, strict=True)]
         return rows
-
-    def _runs(self) -> list[RunGaps]:
-        return [run for runs in self.groups.values() for run in runs]
 
 
 def _finite(x: np.ndarray, y: np.ndarray) -> Curve:

@@ -9,7 +9,7 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from solver.experiments.comparison import RunGaps, expected_cost, load_gaps
+from solver.experiments.standings import Standing, load_gaps, standings
 from solver.experiments.tables import TableCells, exact
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
@@ -37,23 +37,6 @@ class Contender(NamedTuple):
 CONTENDERS = tuple(
     Contender(one.name) for one in ALGORITHMS.values() if "terms" in one.takes and not one.is_exact
 )
-
-
-class Standing(NamedTuple):
-    """One contender on one instance, whose goal is its target or else the race's best value."""
-
-    contender: str
-    runs: int
-    successes: int
-    expected_seconds: float
-    best: float | None
-    mean_gap: float
-    refusal: str | None
-
-    @property
-    def merit(self) -> tuple[float, float]:
-        """Least for the winner: by time to the goal, then by how close it came."""
-        return self.expected_seconds, self.mean_gap
 
 
 class InstanceRanking(NamedTuple):
@@ -125,7 +108,9 @@ def run_race(
         bias = biases[who.bias] if who.bias else None
         own = replace(own, algorithm=who.algorithm, kappa=own.kappa if bias else None)
         try:
-            return solve_and_record(workspace, problem, own, bias, part, tags=[race.tag]).id
+            # A copy, so that no run gains by what an earlier one worked out.
+            fresh = replace(problem)
+            return solve_and_record(workspace, fresh, own, bias, part, tags=[race.tag]).id
         except WorkspaceError:
             raise
         except InputError as refusal:
@@ -146,11 +131,8 @@ def run_race(
         outcomes[number][lane].append(outcome)
         if all(len(lane) == runs for lane in outcomes[number]):
             ids = [one for lane in outcomes[number] for one in lane if isinstance(one, int)]
-            by_id = {run.row.id: run for run in load_gaps(workspace, ids)}
-            standings = map(partial(_standing, by_id), contenders, outcomes[number])
-            heats[number] = InstanceRanking(
-                problems[number].name, sorted(standings, key=lambda one: one.merit)
-            )
+            lanes = dict(zip(map(str, contenders), outcomes[number], strict=True))
+            heats[number] = InstanceRanking(problems[number].name, _ranked(workspace, ids, lanes))
             race = Race(race.tag, race.run_ids + ids, [heats[done] for done in sorted(heats)])
             if on_update:
                 on_update(race)
@@ -164,15 +146,10 @@ def run_race(
     return race
 
 
-def _standing(by_id: dict[int, RunGaps], who: Contender, outcomes: list[int | str]) -> Standing:
-    own = [by_id[outcome] for outcome in outcomes if isinstance(outcome, int)]
-    values = [run.row.best for run in own if run.row.best is not None]
-    return Standing(
-        contender=str(who),
-        runs=len(own),
-        successes=sum(run.final_gap == 0 for run in own),
-        expected_seconds=expected_cost(own, 0, "cpu_seconds"),
-        best=max(values, key=lambda value: own[0].row.sign * value, default=None),
-        mean_gap=fmean(run.final_gap for run in own) if own else math.inf,
-        refusal=next((outcome for outcome in outcomes if isinstance(outcome, str)), None),
-    )
+def _ranked(
+    workspace: Workspace, ids: list[int], lanes: dict[str, list[int | str]]
+) -> list[Standing]:
+    runs = load_gaps(workspace, workspace.runs.rows(ids))
+    heat = {who: [run for run in runs if run.row.id in lane] for who, lane in lanes.items()}
+    refusals = {who: one for who, lane in lanes.items() for one in lane if isinstance(one, str)}
+    return [one._replace(refusal=refusals.get(one.contender)) for one in standings(heat)]

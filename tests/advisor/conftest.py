@@ -6,7 +6,7 @@ from fca.advisor.features import YES_NO, Feature, FeatureTable
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.scores import TARGETS
 from fca.advisor.performance.sheet import read_table
-from fca.advisor.performance.table import Cell, PerformanceTable
+from solver.experiments.performance import Cell, PerformanceTable
 from solver.store.workspace import Workspace
 
 BUMPY = Feature("bumpy", YES_NO)

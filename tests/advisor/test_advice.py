@@ -14,10 +14,10 @@ from fca.advisor.knowledge import (
     load_knowledge,
 )
 from fca.advisor.performance.library import Library
-from fca.advisor.performance.table import merge
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
 from fca.advisor.trees import grow_trees
+from solver.experiments.performance import merge
 from solver.runtime.errors import InputError
 from tests.advisor.conftest import BUMPY, table_of
 
@@ -78,7 +78,7 @@ def test_a_mistyped_feature_is_refused(planted, stated):
 def test_a_slow_success_ranks_above_a_failure():
     table = table_of({("Slow", 1, 2): 9e6, ("Fails", 1, 2): math.inf})
     knowledge = Knowledge(table)
-    assert knowledge.scores.pert[0, 0] > knowledge.scores.pert[1, 0]
+    assert knowledge.measure.scores.pert[0, 0] > knowledge.measure.scores.pert[1, 0]
     assert recommend(knowledge, {}).best == "Slow"
 
 
@@ -135,9 +135,9 @@ def test_gap_closed_by_its_definition(planted):
 
 
 def test_a_held_out_function_has_no_say_in_its_own_choice(planted):
-    ert = planted.table.ert.copy()
-    ert[2, [case.function == 3 for case in planted.table.cases]] = 1
-    changed = replace(planted, table=replace(planted.table, ert=ert))
+    lucky = planted.algorithms[2], 3
+    cells = (c._replace(ert=1) if c[:2] == lucky else c for c in planted.table.cells())
+    changed = replace(planted, table=planted.table.from_cells(cells))
     before, after = (
         [pick for pick in evaluate(each).choices if pick.function == 3]
         for each in (planted, changed)
@@ -167,7 +167,7 @@ def test_the_classic_portfolio(cli, shared):
 
 def test_an_aslib_scenario_is_scored_on_its_own_folds(shared):
     study = read_study(shared / "benchmarks" / "aslib" / "SAT11-HAND")
-    assert (CrossValidation.of(study).folds == study.scenario.folds).all()
+    assert (CrossValidation.of(study).folds == [*study.table.folds.values()]).all()
     result = evaluate(study)
     assert result.gap_closed > 0.5 and "clasp" in result.single_best
     stated = study.features.values[study.problems[0]]

@@ -198,8 +198,8 @@ def test_what_the_first_release_kept_moves_into_studies_whole(
     assert "SciPy-DE" not in bbob.knowledge.algorithms and len(bbob.knowledge.problems) == 24
     assert [feature.name for feature in bbob.own_features.features] == ["funnel"]
     assert session.saved_names == {"funnel"} and len(session.exploration.answers) == 1
-    assert parity.knowledge.scenario.par10[:, :2].tolist() == [[10, 1000], [1000, 10]]
-    assert parity.knowledge.scenario.folds.tolist() == [1, 2, 3] * 4
+    assert parity.knowledge.measure.losses[:, :2].tolist() == [[10, 1000], [1000, 10]]
+    assert [*parity.knowledge.table.folds.values()] == [1, 2, 3] * 4
     assert parity.own_features.values["set a, 3"] == {"parity": 1, "size": 3}
     assert bits.algorithms == ("Climber", "Weak") and bits.imported.notes
     assert (mixed.knowledge.algorithms, len(mixed.algorithms)) == (("Exact", "Greedy"), 3)

@@ -30,7 +30,7 @@ LONG, WIDE = long_rows(RUNS), wide_rows(FEATURES, RUNS)
 def losses(study):
     return {
         (problem, algorithm): loss
-        for algorithm, row in zip(study.algorithms, study.scenario.losses.tolist(), strict=True)
+        for algorithm, row in zip(study.algorithms, study.measure.losses.tolist(), strict=True)
         for problem, loss in zip(study.problems, row, strict=True)
         if not math.isnan(loss)
     }
@@ -83,7 +83,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_gives_the_same_runtimes(tmp_path, shape):
     study = read_study(save(tmp_path / "table.csv", SHAPES[shape]))
-    assert (losses(study), study.scenario.cutoff) == (PAR10, LIMIT)
+    assert (losses(study), study.table.cutoff) == (PAR10, LIMIT)
     features = [feature.name for feature in study.features.features]
     assert features == ["stops", "tightness", "depot"] * shape.startswith("wide")
 
@@ -148,7 +148,7 @@ def test_features_may_be_named_like_measures(tmp_path):
 
 def test_a_fixed_budget_makes_the_quality_the_result(tmp_path):
     rows = "".join(f"p{n},{a},60.0{n},{n + (a == 'b') + 1}\n" for n in range(5) for a in "ab")
-    assert read(tmp_path, f"instance,algorithm,time,cost\n{rows}").scenario.sense == "min"
+    assert read(tmp_path, f"instance,algorithm,time,cost\n{rows}").table.sense == "min"
 
 
 def test_one_problem_in_several_sizes_is_several_problems(tmp_path):
@@ -220,8 +220,8 @@ def test_a_path_is_shown_by_its_last_part_where_that_tells_it_apart(tmp_path):
 
 
 def test_saved_runs_read_back(tmp_path):
-    scenario = read_study(save(tmp_path / "wide.csv", WIDE)).scenario
-    assert losses(read_study(save(tmp_path / "long.csv", scenario.rows()))) == PAR10
+    rows = read_study(save(tmp_path / "wide.csv", WIDE)).measure.result_rows()
+    assert losses(read_study(save(tmp_path / "long.csv", rows))) == PAR10
 
 
 @pytest.mark.filterwarnings("error")

@@ -103,7 +103,7 @@ def test_the_preview_shows_its_guess_and_takes_corrections(user, answers, tmp_pa
     user.settle()
     knowledge = page.model.study.knowledge
     assert (page.bar.chooser.value, knowledge.algorithms) == ("Mine", ("Tabu", "Genetic"))
-    assert knowledge.scenario.cutoff == 100 and "depot" not in page.show_tab("advice").fields.fields
+    assert knowledge.table.cutoff == 100 and "depot" not in page.show_tab("advice").fields.fields
 
 
 def test_features_are_added_to_a_table_that_has_none(user, answers, tmp_path):

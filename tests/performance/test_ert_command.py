@@ -80,8 +80,8 @@ def test_every_kind_of_result_comes_back_from_the_workspace(tmp_path):
         )
     assert set(kept.table().cells()) == set(imported.table().cells())
     assert kept.notes == imported.notes
-    stored = operator.attrgetter("cells", "values", "solved", "folds", "instances", "cutoff")
-    np.testing.assert_equal(stored(kept.scenarios[0]), stored(imported.scenarios[0]))
+    stored = operator.attrgetter("entries", "axes", "folds", "feature_costs", "cutoff")
+    np.testing.assert_equal(stored(kept.tables_of_runs[0]), stored(imported.tables_of_runs[0]))
 
 
 def test_a_table_is_saved_over_nothing_unasked(cli, experiment, tmp_path, workspace_path):

@@ -78,7 +78,7 @@ def test_every_layout_gives_the_same_erts(tmp_path, layout):
     assert (imported.failures, imported.notes) == ([], [])
     assert erts(imported.table()) == ERTS
     assert imported.table().cases == ((1, 2),)
-    assert imported.table().runs.max() == 3
+    assert imported.table().entries["runs"].max() == 3
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -232,13 +232,13 @@ def test_an_import_can_be_cancelled(tmp_path):
 
 def test_a_scenario_has_the_features_and_costs_of_its_default_steps(tmp_path):
     study = read_study(write(tmp_path, {"s.zip": zipped(below("s", aslib_files()))}))
-    scenario = study.scenario
-    assert (scenario.name, scenario.instances[1]) == ("Parity", "set a, 1")
-    assert scenario.par10[:, :2].tolist() == [[10, 1000], [1000, 10]]
+    scenario = study.table
+    assert (scenario.name, study.problems[1]) == ("Parity", "set a, 1")
+    assert study.measure.losses[:, :2].tolist() == [[10, 1000], [1000, 10]]
     assert [feature.name for feature in study.features.features] == ["parity", "size"]
     np.testing.assert_array_equal(study.cases.positions[:2], [[0, np.nan], [1, 1]])
-    assert scenario.feature_costs.tolist() == [0.5] * 6
-    assert scenario.folds.tolist() == [1, 2, 3] * 2
+    assert [*scenario.feature_costs.values()] == [0.5] * 6
+    assert [*scenario.folds.values()] == [1, 2, 3] * 2
 
 
 @pytest.mark.parametrize(
@@ -266,8 +266,8 @@ def test_a_bad_scenario_is_named(tmp_path, name, old, new, message):
 def test_a_scenario_may_measure_quality(tmp_path):
     quality = "type:\n- solution_quality\nmaximize:\n- true"
     files = edited(aslib_files(), "description.txt", "type:\n- runtime", quality)
-    scenario = read_study(write(tmp_path, files)).scenario
-    assert (scenario.sense, scenario.losses[:, :2].tolist()) == ("max", [[1, 0], [0, 1]])
+    study = read_study(write(tmp_path, files))
+    assert (study.table.sense, study.measure.losses[:, :2].tolist()) == ("max", [[1, 0], [0, 1]])
 
 
 def mutated(content, chance):
@@ -336,7 +336,7 @@ def test_official_archives_give_cocopps_erts(shared, published, archive, cause, 
     theirs = published.select(ours.algorithms)
     assert (ours.cases, ours.targets) == (theirs.cases, theirs.targets)
     np.testing.assert_allclose(ours.ert, theirs.ert, rtol=1e-6)
-    np.testing.assert_array_equal([ours.successes, ours.runs], [theirs.successes, theirs.runs])
+    np.testing.assert_array_equal([c[-2:] for c in ours.cells()], [c[-2:] for c in theirs.cells()])
     assert sum(cause in note.cause for note in imported.notes) == count
 
 
@@ -348,6 +348,6 @@ def test_the_other_public_results(shared, published):
     ioh = read_performance(folder / "ioh")
     assert set(ioh.algorithms) == {"HillClimber", "RandomSearch", "RLS", "self_GA"}
     assert ioh.functions[:3] == (1, 2, "PBO f1 (relative to best run)")
-    scenario = read_study(folder / "aslib/SAT11-HAND").scenario
-    assert (scenario.counts.shape, set(scenario.folds)) == ((15, 296), set(range(1, 11)))
-    assert scenario.solved_share.any(axis=0).sum() == 219
+    study = read_study(folder / "aslib/SAT11-HAND")
+    assert (study.table.shape, set(study.table.folds.values())) == ((15, 296, 1), {*range(1, 11)})
+    assert study.measure.solved_share.any(axis=0).sum() == 219

@@ -51,7 +51,11 @@ def log_with_ioh(folder, triggers, properties=(), name="walk", problem=None, **o
 )
 def test_every_way_of_logging_finds_the_hit(tmp_path, triggers, properties, ert):
     table = log_with_ioh(tmp_path, triggers, properties, store_positions=True)
-    assert (table.cases, erts(table, "walk")[1e-8], table.runs.max()) == (((1, 2),), ert, 2)
+    assert (table.cases, erts(table, "walk")[1e-8], table.entries["runs"].max()) == (
+        ((1, 2),),
+        ert,
+        2,
+    )
 
 
 @pytest.mark.parametrize("name", ["runs\\new", 'the "best", so far', "D:\\work\\u", "μ+λ"])
@@ -65,7 +69,11 @@ def test_runs_outlast_an_index_that_was_never_written(tmp_path):
     log_with_ioh(tmp_path / "b", [trigger.ALWAYS], problem=ioh.get_problem(2, 1, 2))
     shutil.move(tmp_path / "b/walk/data_f2_Ellipsoid", tmp_path / "walk")
     table = import_results(tmp_path / "walk").table()
-    assert (table.algorithms, table.functions, table.runs.min()) == (("mine",), (1, 2), 2)
+    assert (table.algorithms, table.functions, table.entries["runs"].min()) == (
+        ("mine",),
+        (1, 2),
+        2,
+    )
 
 
 def test_a_maximised_function_of_ones_own(tmp_path):
@@ -102,5 +110,5 @@ def test_a_header_written_onto_half_a_row_starts_its_run(tmp_path):
 def test_steps_that_describe_algorithms_are_passed_over(tmp_path):
     steps = "- cheap\n- code\nalgorithm_feature_steps:\n  code:\n    provides:\n    - lines\n"
     files = edited(aslib_files(), "description.txt", "- cheap\n", steps)
-    (scenario,) = import_results(write(tmp_path, files)).scenarios
-    assert scenario.feature_costs.tolist() == [0.5] * 6
+    (scenario,) = import_results(write(tmp_path, files)).tables_of_runs
+    assert [*scenario.feature_costs.values()] == [0.5] * 6

@@ -17,7 +17,8 @@ from fca.advisor.performance.scores import (
     score,
 )
 from fca.advisor.performance.sheet import read_table
-from fca.advisor.performance.table import Cell, PerformanceTable, compact, merge
+from fca.advisor.performance.vocabulary import compact
+from solver.experiments.performance import Cell, PerformanceTable, merge
 from solver.runtime.errors import InputError
 
 INF = math.inf

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from fca.advisor.performance.sheet import parse_sheet, read_table, save_table
-from fca.advisor.performance.table import Cell, PerformanceTable
+from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.tables.reading import parse_table
 

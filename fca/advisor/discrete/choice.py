@@ -71,9 +71,9 @@ def make_choice(problem: AnyProblem, workspace: Workspace) -> AlgorithmChoice:
     return AlgorithmChoice(algorithm, name, reason, work_time() - started)
 
 
-def _decide(problem: AnyProblem, branches: list[Branch]) -> tuple[str, str]:
-    default = default_algorithm(problem).name
-    if not isinstance(problem, Problem):
+def _decide(given: AnyProblem, branches: list[Branch]) -> tuple[str, str]:
+    default, problem = default_algorithm(given).name, given.known_terms
+    if given.counts_calls:
         return default, f"The races are on files; {default} is made for a Python function."
     if len(problem.constraints):
         return default, f"It has linear constraints, for which {default} has a search of its own."
@@ -97,7 +97,7 @@ def _is_quick_to_prove(values: list[float]) -> bool:
 
 def _has_near_solution(problem: AnyProblem, bias: Bias) -> bool:
     starts = (start for kind in bias.kinds.values() for start in kind.starts(problem))
-    return isinstance(problem, Problem) and any(start.is_near for start in starts)
+    return not problem.counts_calls and any(start.is_near for start in starts)
 
 
 def _branch(branches: list[Branch], values: list[float]) -> Branch:

@@ -1,17 +1,18 @@
 """Races on generated instances: the knowledge that ships for `auto`."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from statistics import geometric_mean
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from fca.advisor.discrete.records import MISS_FACTOR, RACED, save_records
+from fca.advisor.discrete.records import RACED, save_records, typical_seconds
 from fca.advisor.discrete.shape import instance_features
 from fca.advisor.discrete.structured import race_instance
-from solver.operations.solving import AlgorithmChoice
+from solver.experiments.performance import MISS_FACTOR
+from solver.experiments.race import Contender, run_race
+from solver.experiments.standings import grouped, load_gaps
 from solver.problems.problem import Problem
-from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.jobs import run_jobs
 from solver.runtime.pools import open_pool
@@ -21,7 +22,6 @@ from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
 TIME_LIMIT = 0.4
-MOST_RUNS = 5
 # The run that sets a target has a seed that no contender gets.
 TARGET_SEED = 100
 GENERATED: list[tuple[str, dict[str, Any]]] = [
@@ -56,37 +56,20 @@ def with_best_known(problem: Problem, limit: float, progress: Progress) -> Probl
     return replace(problem, optimum=solve(problem, settings, progress=progress.silent()).best)
 
 
-def time_to_best(
-    problem: Problem,
-    algorithm: str | Callable[[Problem], AlgorithmChoice],
-    limit: float,
-    progress: Progress,
-) -> float:
-    """CPU seconds to `problem.optimum`; a miss or a refusal counts as ten times the limit.
-
-    Short runs vary most and cost least, so this is the geometric mean of several.
-    """
-    times: list[float] = []
-    while len(times) < MOST_RUNS and sum(times) < limit / 5:
-        # A copy, so that no run gains by what an earlier one worked out.
-        fresh = replace(problem)
-        choice = (
-            AlgorithmChoice(algorithm, None, "") if isinstance(algorithm, str) else algorithm(fresh)
-        )
-        settings = Settings(algorithm=choice.algorithm, seed=len(times), time_limit=limit)
-        try:
-            result = solve(fresh, settings, progress=progress)
-        except InputError:
-            return MISS_FACTOR * limit
+def race_times(problem: Problem, limit: float, progress: Progress) -> dict[str, float]:
+    """Each algorithm's typical CPU seconds to `problem.optimum`; a refusal counts as a miss."""
+    contenders, settings = [*map(Contender, RACED)], Settings(time_limit=limit, seed=0)
+    with TemporaryDirectory() as folder, Workspace(Path(folder, "race.db")) as scratch:
+        race = run_race(scratch, [problem], contenders, settings, progress.silent(), workers=1)
         progress.check()
-        seconds = choice.cpu_seconds + result.cpu_seconds
-        times.append(seconds if result.reached and seconds <= limit else MISS_FACTOR * limit)
-    return geometric_mean(times)
+        runs = load_gaps(scratch, scratch.runs.rows(race.run_ids))
+    heat = grouped(runs, lambda row: row.algorithm)
+    return dict.fromkeys(RACED, MISS_FACTOR * limit) | typical_seconds(heat, limit)
 
 
 def _race(kind: str, parameters: dict[str, Any], progress: Progress) -> list[Any]:
     problem = with_best_known(race_instance(kind, 0, **parameters), TIME_LIMIT, progress)
-    times = (time_to_best(problem, name, TIME_LIMIT, progress) for name in RACED)
+    times = race_times(problem, TIME_LIMIT, progress).values()
     return [problem.name, *instance_features(problem), *(float(f"{one:.3g}") for one in times)]
 
 
@@ -95,7 +78,7 @@ def save_races(
 ) -> None:
     """Resumes after an interruption; once the file is saved, the next call starts afresh."""
     jobs = {f"{kind} {values}": partial(_race, kind, values) for kind, values in GENERATED}
-    saved = workspace.documents("advisor races 2")
+    saved = workspace.documents("advisor races 3")
     with open_pool(workers) as pool:
         results = run_jobs(jobs, saved, pool, progress, label="Races")
     save_records(path, results.values())

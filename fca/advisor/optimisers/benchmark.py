@@ -9,7 +9,7 @@ from fca.advisor.bbob import BBOB_NAMES, bbob_objective
 from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.measure import measure, optimiser_name, own_optimiser
 from fca.advisor.performance.library import Library
-from fca.advisor.performance.table import Cell, PerformanceTable
+from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
 from solver.runtime.jobs import run_jobs

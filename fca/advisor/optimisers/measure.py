@@ -13,8 +13,8 @@ from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
 from fca.advisor.optimisers.evaluator import RADIUS, Evaluator
 from fca.advisor.optimisers.run import minimise
 from fca.advisor.performance.runs import LoggedRun, tabulate
-from fca.advisor.performance.table import Cell
 from solver.calling.files import FileFunction, functions_in, is_function_reference
+from solver.experiments.performance import Cell
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 

@@ -13,9 +13,8 @@ import numpy as np
 
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.scenario import Scenario, Sense
 from fca.advisor.performance.sources import FileSet
-from fca.advisor.performance.table import MAX_CELLS
+from solver.experiments.performance import MAX_CELLS, PerformanceTable, Sense
 from solver.runtime.errors import InputError
 
 RUNS_FILE = "algorithm_runs.arff"
@@ -55,7 +54,7 @@ class _Arff:
 
 def parse_scenario(
     source: FileSet, runs_file: str, notes: list[Note]
-) -> tuple[Scenario, FeatureTable]:
+) -> tuple[PerformanceTable, FeatureTable]:
     def arff(name: str) -> _Arff | None:
         found = source.beside(runs_file, name)
         return _read_arff(source.text(found), source.label(found)) if found else None
@@ -67,33 +66,34 @@ def parse_scenario(
         raise InputError(f"the scenario has no {missing} beside it", source.label(runs_file))
     description = _read_description(source.text(described), source.label(described))
     runs = _read_arff(source.text(runs_file), source.label(runs_file))
-    algorithms, instances, cells, values, solved = _results(runs, description, notes)
+    algorithms, instances, columns = _results(runs, description, notes)
 
     provided = description.features or feature_values.names[2:]
     features = feature_values.by_instance(instances, provided)
-    costs, folds = np.zeros((2, len(instances)))
+    costs, folds = {}, {}
     if step_costs := arff("feature_costs.arff"):
         steps = description.steps or step_costs.names[2:]
-        costs = np.nansum(step_costs.by_instance(instances, steps), axis=1)
+        totals = np.nansum(step_costs.by_instance(instances, steps), axis=1)
+        costs = dict(zip(instances, totals.tolist(), strict=True))
     if splits := arff("cv.arff"):
-        folds = splits.by_instance(instances, ["fold"])[:, 0]
-        for instance, fold in zip(instances, folds, strict=True):
+        for instance, [fold] in zip(
+            instances, splits.by_instance(instances, ["fold"]), strict=True
+        ):
             if not 1 <= fold <= len(instances):
                 raise InputError(f"gives no fold for the instance {instance}", splits.file)
-    scenario = Scenario(
-        description.name or posixpath.basename(posixpath.dirname(source.label(runs_file))),
+            folds[instance] = int(fold)
+    table = PerformanceTable.of_runs(
         algorithms,
-        tuple(instances),
-        description.sense,
-        "seconds" if description.sense == "runtime" else description.measure,
-        description.cutoff,
-        cells,
-        values,
-        solved,
-        costs,
-        folds.astype(np.int64),
+        instances,
+        columns,
+        sense=description.sense,
+        unit="seconds" if description.sense == "runtime" else description.measure,
+        cutoff=description.cutoff,
+        name=description.name or posixpath.basename(posixpath.dirname(source.label(runs_file))),
+        folds=folds,
+        feature_costs=costs,
     )
-    return scenario, FeatureTable.of_numbers([*map(Feature, provided)], instances, features)
+    return table, FeatureTable.of_numbers([*map(Feature, provided)], instances, features)
 
 
 @dataclass
@@ -142,7 +142,7 @@ def _read_description(text: str, file: str) -> _Description:
 
 def _results(
     runs: _Arff, description: _Description, notes: list[Note]
-) -> tuple[tuple[str, ...], dict[str, int], np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[tuple[str, ...], dict[str, int], list[np.ndarray]]:
     """Of several repetitions, the median one counts."""
     columns = [runs.column(name) for name in ("instance_id", "algorithm", "runstatus")]
     measure = runs.column(description.measure)
@@ -175,7 +175,7 @@ def _results(
         if absent:
             cause = f"{algorithm} has no run on {absent} of the {len(instances)} instances"
             notes.append(Note(runs.file, "", cause, False))
-    return tuple(algorithms), instances, places, values, failures == 0
+    return tuple(algorithms), instances, [*places, values, failures == 0]
 
 
 def _check_size(rows: int, columns: int, file: str) -> None:

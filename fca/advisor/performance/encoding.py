@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,11 @@ from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.results import Results
 from fca.advisor.performance.runs import LoggedRun
-from fca.advisor.performance.scenario import Scenario
-from fca.advisor.performance.table import Case, PerformanceTable
+from solver.experiments.performance import Case, PerformanceTable, entries_of
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 
-VERSION = 2
+VERSION = 3
+_AXES = ("algorithms", "cases", "targets")
 
 
 def encoded(results: Results) -> dict[str, Any]:
@@ -25,7 +25,6 @@ def encoded(results: Results) -> dict[str, Any]:
         "origin": results.origin,
         "notes": results.notes,
         "tables": [_record(table) for table in results.tables],
-        "scenarios": [_record(scenario) for scenario in results.scenarios],
         "runs": [(*run[:3], len(run.errors), *run[5:]) for run in runs],
         "improvements": _packed(
             {
@@ -43,38 +42,48 @@ def decoded(name: str, document: dict[str, Any]) -> Results:
         evaluations, errors = (column[start : start + rows] for column in improvements.values())
         runs.append(LoggedRun(algorithm, function, dimension, evaluations, errors, *rest))
         start += rows
-    tables = [PerformanceTable(**_fields(record)) for record in document["tables"]]
-    results = Results(
-        name,
-        document["origin"],
-        runs,
-        [replace(table, cases=tuple(Case(*case) for case in table.cases)) for table in tables],
-        notes=[Note(*note) for note in document["notes"]],
-    )
-    for stored in map(_fields, document["scenarios"]):
-        if document["version"] == 1:
-            features = [*map(Feature, stored.pop("feature_names"))]
-            table = FeatureTable.of_numbers(features, stored["instances"], stored.pop("features"))
-            results.features = results.features.joined(table)
-            runtimes = stored.pop("runtimes")
-            ran = ~np.isnan(runtimes)
-            stored |= {"sense": "runtime", "unit": "seconds", "cells": np.array(np.nonzero(ran))}
-            stored |= {"values": runtimes[ran], "solved": stored["solved"][ran]}
-        results.scenarios.append(Scenario(**stored))
+    results = Results(name, document["origin"], runs, notes=[Note(*n) for n in document["notes"]])
+    for record in (*document["tables"], *document.get("scenarios", ())):
+        facts, arrays = record["plain"], _unpacked(record["arrays"])
+        if "instances" in facts:
+            results.tables.append(_from_scenario(facts, arrays, results))
+            continue
+        if "ert" in arrays:
+            # Up to version 2, ERTs were kept as grids.
+            ran = ~np.isnan(arrays["ert"])
+            columns = [*np.nonzero(ran), *(arrays[n][ran] for n in ("ert", "successes", "runs"))]
+        else:
+            columns = [*arrays.values()]
+        algorithms, cases, targets = (facts.pop(axis) for axis in _AXES)
+        axes = tuple(algorithms), tuple(Case(*case) for case in cases), tuple(targets)
+        results.tables.append(PerformanceTable(*axes, entries_of(*columns), **facts))
     return results
 
 
-def _record(instance: PerformanceTable | Scenario) -> dict[str, Any]:
-    values = {field.name: getattr(instance, field.name) for field in fields(instance)}
-    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-    plain = {name: value for name, value in values.items() if name not in arrays}
-    return {"plain": plain, "arrays": _packed(arrays)}
+def _from_scenario(facts: Any, arrays: dict[str, np.ndarray], results: Results) -> PerformanceTable:
+    """Runs as versions 1 and 2 kept them. Version 1 had only runtimes, and their features too."""
+    problems = facts["instances"]
+    if "runtimes" in arrays:
+        features = [*map(Feature, facts["feature_names"])]
+        described = FeatureTable.of_numbers(features, problems, arrays["features"])
+        results.features = results.features.joined(described)
+        ran = ~np.isnan(arrays["runtimes"])
+        runs = [*np.nonzero(ran), arrays["runtimes"][ran], arrays["solved"][ran]]
+    else:
+        runs = [*arrays["cells"], arrays["values"], arrays["solved"]]
+    kept = {"sense": "runtime", "unit": "seconds"}
+    kept |= {name: facts[name] for name in ("name", "sense", "unit", "cutoff") if name in facts}
+    by_problem = {
+        name: {at: x for at, x in zip(problems, arrays[name].tolist(), strict=True) if x > 0}
+        for name in ("folds", "feature_costs")
+    }
+    return PerformanceTable.of_runs(facts["algorithms"], problems, runs, **kept, **by_problem)
 
 
-def _fields(record: dict[str, Any]) -> dict[str, Any]:
-    plain = record["plain"].items()
-    values = {name: tuple(value) if isinstance(value, list) else value for name, value in plain}
-    return values | _unpacked(record["arrays"])
+def _record(table: PerformanceTable) -> dict[str, Any]:
+    facts = {each.name: getattr(table, each.name) for each in fields(table)}
+    entries = facts.pop("entries")
+    return {"plain": facts, "arrays": _packed({n: entries[n] for n in entries.dtype.names})}
 
 
 def _packed(arrays: dict[str, np.ndarray]) -> str:

@@ -12,8 +12,7 @@ from fca.advisor.features import (
     plain_word,
     worded_feature,
 )
-from fca.advisor.performance.table import parse_function
-from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS
+from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS, parse_function
 from solver.runtime.files import AnyPath
 from solver.tables.numbers import is_missing, number_readings
 from solver.tables.reading import Table, read_table

@@ -8,7 +8,7 @@ from fca.advisor.features import plain_word
 from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.columns import ResultColumn, guess_limit
 from fca.advisor.performance.layout import Role, TableHints, TableLayout
-from fca.advisor.performance.scenario import Sense
+from solver.experiments.performance import Sense
 from solver.tables.numbers import cross_value
 from solver.tables.reading import Table
 

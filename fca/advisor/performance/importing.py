@@ -22,7 +22,8 @@ from fca.advisor.performance.sheet import (
     without_repeated_header,
 )
 from fca.advisor.performance.sources import ARCHIVES, FileSet, open_archive, open_folder
-from fca.advisor.performance.table import PerformanceTable, function_label
+from fca.advisor.performance.vocabulary import function_label
+from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_bytes
 from solver.runtime.progress import Progress
@@ -69,7 +70,7 @@ def read_performance(
 ) -> PerformanceTable:
     imported = import_whole(paths)
     table = imported.table(targets)
-    if not table.algorithms:
+    if not table.holds_erts:
         raise InputError("holds runtimes or qualities, not ERTs", imported.parts[0].origin)
     return table
 
@@ -112,9 +113,7 @@ def add_table(results: Results, table: Table, hints: TableHints) -> None:
     if holds_erts(table) and not hints.roles:
         results.tables.append(parse_sheet(table, results.notes))
     else:
-        scenario, features = read_runtimes(table, hints)
-        results.scenarios.append(scenario)
-        results.features = results.features.joined(features)
+        results.add(*read_runtimes(table, hints))
 
 
 @dataclass
@@ -176,9 +175,7 @@ class _Reader:
         self._read_source(source.open_inner(name, self.progress))
 
     def _read_scenario(self, source: FileSet, name: str) -> None:
-        scenario, features = parse_scenario(source, name, self.results.notes)
-        self.results.scenarios.append(scenario)
-        self.results.features = self.results.features.joined(features)
+        self.results.add(*parse_scenario(source, name, self.results.notes))
 
     def _read_tables(self, content: bytes, file: AnyPath) -> None:
         for table in tables_in(content, file, self.hints):

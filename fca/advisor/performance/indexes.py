@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from fca.advisor.performance.table import MAX_DIMENSION, Function
+from solver.experiments.performance import MAX_DIMENSION, Function
 from solver.runtime.errors import InputError
 from solver.runtime.files import decode, reading_json
 

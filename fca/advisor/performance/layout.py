@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fca.advisor.features import in_words
 from fca.advisor.performance import vocabulary as words
-from fca.advisor.performance.scenario import Sense
+from solver.experiments.performance import Sense
 from solver.tables.reading import Table
 
 

@@ -9,7 +9,7 @@ from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
 from fca.advisor.performance.encoding import VERSION, decoded, encoded
 from fca.advisor.performance.results import Imported, Results
 from fca.advisor.performance.scores import Scoring
-from fca.advisor.performance.table import PerformanceTable
+from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
@@ -107,10 +107,10 @@ class Library:
         if self.study == RACES:
             raise InputError(f"{RACES} holds only your own runs; join it with another study")
         name = next(name for name in _numbered(results.name) if self._is_free_for(name, results))
-        if self.study == BBOB and results.scenarios:
+        if self.study == BBOB and not all(table.holds_erts for table in results.tables):
             raise InputError(f"{results.name} holds no calls to targets; give it its own study")
         if self.study != BBOB:
-            Imported([*(self.get(n) for n in self.names() if n != name), results]).scenario()
+            Imported([*(self.get(n) for n in self.names() if n != name), results]).check_alike()
         self.add_features(results.features)
         self._results[name] = encoded(results)
         return name

@@ -10,10 +10,9 @@ import numpy as np
 from fca.advisor.features import NO_FEATURES, FeatureTable
 from fca.advisor.performance.feature_sheet import parse_features, problem_column
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.runs import RELATIVE, LoggedRun, tabulate
-from fca.advisor.performance.scenario import Scenario, pool
+from fca.advisor.performance.runs import LoggedRun, tabulate
 from fca.advisor.performance.scores import TARGETS
-from fca.advisor.performance.table import Function, PerformanceTable, merge
+from solver.experiments.performance import Function, PerformanceTable, check_alike, merge
 from solver.runtime.errors import InputError
 from solver.tables.reading import Table
 
@@ -35,74 +34,67 @@ class Results:
     origin: str = ""
     runs: list[LoggedRun] = field(default_factory=list)
     tables: list[PerformanceTable] = field(default_factory=list)
-    scenarios: list[Scenario] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     features: FeatureTable = NO_FEATURES
 
     @property
     def algorithms(self) -> tuple[str, ...]:
         tabled = [name for table in self.tables for name in table.algorithms]
-        tabled += [name for scenario in self.scenarios for name in scenario.algorithms]
         return tuple(dict.fromkeys([*tabled, *(run.algorithm for run in self.runs)]))
 
     @property
     def functions(self) -> set[Function]:
-        logged = {r.function if r.optimum_known else f"{r.function}{RELATIVE}" for r in self.runs}
-        return logged.union(*(table.functions for table in self.tables))
+        return {run.case.function for run in self.runs}.union(*(t.functions for t in self.tables))
 
     @property
     def problems(self) -> set[str]:
-        return {*map(str, self.functions)}.union(*(each.instances for each in self.scenarios))
+        return {*map(str, self.functions)}
 
     @property
     def coverage(self) -> set[tuple[object, ...]]:
         """Which algorithm ran on what."""
-        covered = {_trial(run) for run in self.runs}
-        for table in self.tables:
-            covered.update(cell[:4] for cell in table.cells())
-        for each in self.scenarios:
-            covered.update(
-                (each.algorithms[a], each.instances[i]) for a, i in each.cells.T.tolist()
-            )
-        return covered
+        return {*map(_trial, self.runs), *(cell[:4] for t in self.tables for cell in t.cells())}
 
     @property
     def summary(self) -> str:
+        of_runs = [table for table in self.tables if not table.holds_erts]
         counts = {
             "algorithm": len(self.algorithms),
-            "problem": sum(len(scenario.instances) for scenario in self.scenarios),
-            "run": len(self.runs) + sum(len(scenario.values) for scenario in self.scenarios),
-            "failure": sum(int((~scenario.solved).sum()) for scenario in self.scenarios),
-            "result": sum(int((~np.isnan(table.ert)).sum()) for table in self.tables),
+            "problem": sum(len(table.cases) for table in of_runs),
+            "run": len(self.runs) + sum(len(table.entries) for table in of_runs),
+            "failure": sum(int((table.entries["successes"] == 0).sum()) for table in of_runs),
+            "result": sum(len(table.entries) for table in self.tables if table.holds_erts),
         }
         return ", ".join(f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.runs or self.tables or self.scenarios)
+        return not (self.runs or self.tables)
+
+    def add(self, table: PerformanceTable, features: FeatureTable) -> None:
+        self.tables.append(table)
+        self.features = self.features.joined(features)
 
     def split(self) -> Iterator["Results"]:
-        """The results on BBOB, the other ERTs, and each scenario; the first keeps the notes."""
+        """The results on BBOB, the other ERTs, and each table of runs; the first has the notes."""
         bbob = _BBOB_NUMBERS if on_bbob(self.functions) else frozenset()
-        ours = self.functions & bbob
         pieces = [
             replace(
                 self,
                 runs=[run for run in self.runs if (run.function in bbob) == inside],
                 tables=[
-                    table.select(functions=own)
+                    _without_idle_algorithms(table.select(functions=own))
                     for table in self.tables
-                    if (own := [f for f in table.functions if (f in ours) == inside])
+                    if table.holds_erts
+                    and (own := [f for f in table.functions if (f in bbob) == inside])
                 ],
-                scenarios=[],
             )
             for inside in (True, False)
         ]
-        pieces += [replace(self, runs=[], tables=[], scenarios=[each]) for each in self.scenarios]
+        pieces += [replace(self, runs=[], tables=[t]) for t in self.tables if not t.holds_erts]
         for at, piece in enumerate(piece for piece in pieces if not piece.is_empty):
-            tables = [_without_idle_algorithms(table) for table in piece.tables]
             features = self.features.of_problems(piece.problems)
-            yield replace(piece, tables=tables, notes=[] if at else self.notes, features=features)
+            yield replace(piece, notes=[] if at else self.notes, features=features)
 
 
 def _without_idle_algorithms(table: PerformanceTable) -> PerformanceTable:
@@ -123,27 +115,25 @@ class Imported:
         return [note for part in self.parts for note in part.notes]
 
     @property
-    def scenarios(self) -> list[Scenario]:
-        return [scenario for part in self.parts for scenario in part.scenarios]
+    def tables_of_runs(self) -> list[PerformanceTable]:
+        """Those of runtimes or qualities."""
+        return [table for part in self.parts for table in part.tables if not table.holds_erts]
 
     @property
     def features(self) -> FeatureTable:
         return reduce(FeatureTable.joined, (part.features for part in self.parts), NO_FEATURES)
 
     def table(self, targets: Iterable[float] = TARGETS) -> PerformanceTable:
-        """Runs are tabulated at `targets`; a table of ERTs keeps its own."""
-        tables = [table for part in self.parts for table in part.tables]
-        runs = distinct_runs(self.parts)
-        return merge([*tables, tabulate(runs, targets)] if runs or not tables else tables)
+        """All the ERTs, with logged runs tabulated at `targets`; without any, all the rest."""
+        tables = [table for part in self.parts for table in part.tables if table.holds_erts]
+        if runs := distinct_runs(self.parts):
+            tables.append(tabulate(runs, targets))
+        return merge(tables or self.tables_of_runs or [tabulate([])])
 
-    def scenario(self) -> Scenario | None:
-        """All the runtimes or qualities together; None if these results are ERTs."""
-        if not self.scenarios:
-            return None
-        if other := next((part for part in self.parts if part.runs or part.tables), None):
-            cause = f"{other.name} holds calls to targets and {self.scenarios[0].name} does not"
-            raise InputError(f"{cause}; keep them in separate studies")
-        return pool(self.scenarios)
+    def check_alike(self) -> None:
+        """Refuse results that cannot be one study."""
+        own = ((p.name, p.tables + [tabulate([])] * bool(p.runs)) for p in self.parts)
+        check_alike([replace(t, name=t.name or name) for name, tables in own for t in tables])
 
     def describe(self, table: Table) -> bool:
         """Take a table's columns for features, if it names any of these problems."""
@@ -166,10 +156,10 @@ class Imported:
             keys: set[object] = {*piece.functions}
             if on_bbob(piece.functions):
                 name, keys = None, {None}
-            for each in piece.scenarios:
-                # Scenarios with folds of their own are benchmarks, each of which stands alone.
-                kind = (each.sense, each.name if each.folds.any() else "")
-                name, keys = each.name, {(kind, instance) for instance in each.instances}
+            for table in Imported([piece]).tables_of_runs:
+                # Tables with folds of their own are benchmarks, each of which stands alone.
+                kind = (table.sense, table.name if table.folds else "")
+                name, keys = table.name, {(kind, problem) for problem in table.functions}
             if group := next((group for group in groups if group[1] & keys), None):
                 group[1].update(keys)
                 group[2].append(piece)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.performance.scores import TARGETS
-from fca.advisor.performance.table import Case, Function, PerformanceTable
+from solver.experiments.ert import Descent, expected_costs
+from solver.experiments.performance import Case, Cell, Function, PerformanceTable
 
 # Ends the name of a function whose optimum is not known. As part of the name it reaches every
 # table, plot and export, and keeps such ERTs apart from true ones on the same function.
@@ -31,29 +32,23 @@ class LoggedRun(NamedTuple):
     instance: int = 0
     optimum_known: bool = True
 
+    @property
+    def case(self) -> Case:
+        function = self.function if self.optimum_known else f"{self.function}{RELATIVE}"
+        return Case(function, self.dimension)
+
 
 def tabulate(runs: Iterable[LoggedRun], targets: Iterable[float] = TARGETS) -> PerformanceTable:
-    """ERT = evaluations of all runs, each until it hit the target or ended, per success."""
     groups: dict[tuple[str, Case], list[LoggedRun]] = defaultdict(list)
     best_found: dict[Case, float] = {}
     for run in runs:
-        function = run.function if run.optimum_known else f"{run.function}{RELATIVE}"
-        case = Case(function, run.dimension)
-        groups[run.algorithm, case].append(run)
+        groups[run.algorithm, run.case].append(run)
         if not run.optimum_known:
-            best_found[case] = run.errors.min(initial=best_found.get(case, np.inf))
-    algorithms, cases = [name for name, _ in groups], [case for _, case in groups]
-    table = PerformanceTable.blank(algorithms, cases, targets)
-    rows, columns, _ = table.positions(algorithms, cases, ())
-    negated_targets = -np.array(table.targets)
-    for row, column, group in zip(rows, columns, groups.values(), strict=True):
-        spent, successes = np.zeros((2, len(table.targets)))
-        for run in group:
-            optimum = 0 if run.optimum_known else best_found[table.cases[column]]
-            first_hit = np.searchsorted(optimum - run.errors, negated_targets)
-            spent += np.append(run.evaluations, run.length)[first_hit]
-            successes += first_hit < len(run.errors)
-        table.ert[row, column] = np.where(successes, spent / np.maximum(successes, 1), np.inf)
-        table.successes[row, column] = successes
-        table.runs[row, column] = len(group)
-    return table
+            best_found[run.case] = run.errors.min(initial=best_found.get(run.case, np.inf))
+    cells, levels = [], sorted(set(targets))
+    for (name, case), group in groups.items():
+        optimum = best_found.get(case, 0)
+        descents = (Descent(run.evaluations, run.errors - optimum, run.length) for run in group)
+        results = zip(levels, *expected_costs(descents, levels), strict=True)
+        cells += [Cell(name, *case, *result, len(group)) for result in results]
+    return PerformanceTable.from_cells(cells)

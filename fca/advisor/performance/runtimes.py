@@ -1,4 +1,4 @@
-"""A user's long or wide table of runtimes or qualities, as a scenario with its features."""
+"""A user's long or wide table of runtimes or qualities, with its features."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -13,8 +13,8 @@ from fca.advisor.performance.columns import ResultColumn, guess_limit
 from fca.advisor.performance.feature_sheet import features_in
 from fca.advisor.performance.guessing import guess_layout
 from fca.advisor.performance.layout import Role, TableHints, TableLayout
-from fca.advisor.performance.scenario import TIMEOUT_FACTOR, Scenario
 from fca.advisor.performance.sheet import NotResults, distinct_names, without_repeated_header
+from solver.experiments.performance import MISS_FACTOR, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, naming
 from solver.tables.numbers import cross_value, is_missing, number_readings
@@ -42,7 +42,9 @@ class _Runs:
     outcomes: np.ndarray
 
 
-def read_runtimes(table: Table, hints: TableHints | None = None) -> tuple[Scenario, FeatureTable]:
+def read_runtimes(
+    table: Table, hints: TableHints | None = None
+) -> tuple[PerformanceTable, FeatureTable]:
     hints = hints or TableHints()
     table = without_repeated_header(table)
     layout = guess_layout(table, hints)
@@ -58,13 +60,13 @@ def read_runtimes(table: Table, hints: TableHints | None = None) -> tuple[Scenar
         table, layout = _with_row_names(table), replace(layout, roles=(*layout.roles, Role.PROBLEM))
     runs = _melted(table, layout, hints.solved)
     with naming(table.file):
-        scenario = _scenario(table, layout, runs, hints.cutoff)
+        tabled = _tabled(table, layout, runs, hints.cutoff)
     keys = layout.columns(Role.PROBLEM)
     if not keys:
-        return scenario, NO_FEATURES
+        return tabled, NO_FEATURES
     spelled, codes = distinct_names(_names(table, keys, "problem"))
     rows = [spelled[code] for code in codes.tolist()]
-    return scenario, features_in(table, rows, keys[1:] + layout.columns(Role.FEATURE))
+    return tabled, features_in(table, rows, keys[1:] + layout.columns(Role.FEATURE))
 
 
 def _with_row_names(table: Table) -> Table:
@@ -183,7 +185,9 @@ def _read_statuses(
     return np.array([meanings[cell] for cell in table.cells(at)])
 
 
-def _scenario(table: Table, layout: TableLayout, runs: _Runs, cutoff: float | None) -> Scenario:
+def _tabled(
+    table: Table, layout: TableLayout, runs: _Runs, cutoff: float | None
+) -> PerformanceTable:
     values, outcomes, sense = runs.values, runs.outcomes, layout.sense or "runtime"
     ran = (outcomes != NOT_RUN) & (~np.isnan(values) | (outcomes >= TIMED_OUT))
     if not ran.any():
@@ -204,19 +208,14 @@ def _scenario(table: Table, layout: TableLayout, runs: _Runs, cutoff: float | No
     kept = np.flatnonzero(ran).tolist()
     algorithms, rows = distinct_names([runs.algorithms[at] for at in kept])
     instances, columns = distinct_names([runs.problems[at] for at in kept])
-    return Scenario(
-        Path(table.file or "table").stem,
-        tuple(algorithms),
-        tuple(instances),
-        sense,
-        unit,
-        cutoff,
-        np.array([rows, columns]),
-        values[ran],
-        solved[ran],
-        np.zeros(len(instances)),
-        np.zeros(len(instances), np.int64),
-    )
+    facts = {
+        "sense": sense,
+        "unit": unit,
+        "cutoff": cutoff,
+        "name": Path(table.file or "table").stem,
+    }
+    results = rows, columns, values[ran], solved[ran]
+    return PerformanceTable.of_runs(algorithms, instances, results, **facts)
 
 
 def _within_limit(
@@ -238,7 +237,7 @@ def _within_limit(
         (outcomes == UNSTATED) & (values < (limit or np.inf)),
     )
     longest = float(values[solved].max(initial=0))
-    if limit and not cutoff and limit / 20 < longest <= limit / TIMEOUT_FACTOR and limit >= 6000:
+    if limit and not cutoff and limit / 20 < longest <= limit / MISS_FACTOR and limit >= 6000:
         # The table has its timeouts as PAR10 already.
-        limit /= TIMEOUT_FACTOR
+        limit /= MISS_FACTOR
     return max(limit or 0, longest) or 1.0, solved

@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fca.advisor.performance.table import Case, PerformanceTable, compact
+from fca.advisor.performance.vocabulary import compact
+from solver.experiments.performance import Case, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.tables.numbers import parse_number
 
@@ -129,11 +131,6 @@ class Scores:
         return np.asarray(self.cost + self.scoring.penalty * self.missed)
 
     @property
-    def loss(self) -> np.ndarray:
-        """log10 pERT, by which an advisor is scored."""
-        return np.asarray(np.log10(np.maximum(self.pert, 1e-12)))
-
-    @property
     def classes(self) -> np.ndarray:
         index = np.zeros(self.missed.shape, np.int64)
         for _, missed, cost in self.scoring.classes[:-1]:
@@ -152,6 +149,15 @@ class Scores:
         ranks = np.empty_like(order)
         np.put_along_axis(ranks, order, places, 0)
         return np.where(self.was_run, ranks, NOT_RUN)
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """A header, and each algorithm and case that was run; the best has rank 1."""
+        yield "algorithm", "function", "dimension", "pert", "missed", "class", "rank"
+        ran, names = self.was_run, np.array([each.name for each in self.scoring.classes])
+        arrays = self.pert, self.missed, names[self.classes], self.ranks + 1
+        columns = (each.tolist() for each in (*np.nonzero(ran), *(one[ran] for one in arrays)))
+        for row, case, *results in zip(*columns, strict=True):
+            yield self.algorithms[row], *self.cases[case], *results
 
 
 def parse_numbers(text: str) -> tuple[float, ...]:

@@ -1,6 +1,6 @@
 """Tables of ERTs as CSV or a workbook: one row an algorithm, function, dimension and target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from unicodedata import normalize
@@ -8,23 +8,23 @@ from unicodedata import normalize
 import numpy as np
 
 from fca.advisor.performance.notes import Note
-from fca.advisor.performance.scores import Scores
-from fca.advisor.performance.table import (
+from fca.advisor.performance.vocabulary import means_failure, parse_function
+from solver.experiments.performance import (
     MAX_DIMENSION,
     UNKNOWN,
     Case,
     PerformanceTable,
-    parse_function,
+    entries_of,
+    erts_axes,
+    moved,
 )
-from fca.advisor.performance.vocabulary import means_failure
 from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath
+from solver.runtime.files import AnyPath, naming
 from solver.runtime.saving import save_csv
 from solver.tables import reading as tables
 from solver.tables.reading import Table
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
-SCORE_COLUMNS = ("algorithm", "function", "dimension", "pert", "missed", "class", "rank")
 _OTHER_HEADINGS = {
     "algorithm": ("alg", "algId", "optimiser", "optimizer"),
     "function": ("funcId", "function id", "fid"),
@@ -79,16 +79,14 @@ def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
     )
     cases = [Case(functions[pair >> 32], pair % 2**32) for pair in pairs.tolist()]
     levels, target_codes = np.unique(targets, return_inverse=True)
-    try:
-        table = PerformanceTable.blank(algorithms, cases, levels.tolist())
-    except InputError as error:
-        raise InputError(error.cause, file) from error
-    at_algorithm, at_case, at_target = table.positions(algorithms, cases, levels.tolist())
-    where = at_algorithm[algorithm_codes], at_case[case_codes], at_target[target_codes]
-    table.ert[where] = erts
-    table.successes[where] = np.nan_to_num(successes, nan=UNKNOWN)
-    table.runs[where] = np.nan_to_num(runs, nan=UNKNOWN)
+    given = algorithms, cases, levels.tolist()
+    axes, counts = erts_axes(*given), np.nan_to_num([successes, runs], nan=UNKNOWN)
+    entries = entries_of(algorithm_codes, case_codes, target_codes, erts, *counts)
+    entries = moved(entries, given, axes)
+    with naming(file):
+        table = PerformanceTable(*axes, entries[~np.isnan(erts)])
 
+    where = entries["algorithm"], entries["case"], entries["target"]
     differs = (table.ert[where] != erts) & ~np.isnan(erts)
     rows.refuse(differs, "a later row gives another ERT for the same algorithm, case and target")
     failed_looser = np.logical_or.accumulate(np.isinf(table.ert), axis=2)[where]
@@ -98,22 +96,12 @@ def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
     return table
 
 
+def ert_rows(table: PerformanceTable) -> list[Sequence[Any]]:
+    return [COLUMNS, *table.cells()]
+
+
 def save_table(path: AnyPath, table: PerformanceTable) -> None:
-    save_csv(path, [COLUMNS, *table.cells()])
-
-
-def score_rows(scores: Scores) -> Iterator[tuple[Any, ...]]:
-    """The `SCORE_COLUMNS` of every algorithm and case that was run; the best has rank 1."""
-    ran = scores.was_run
-    arrays = (scores.pert, scores.missed, scores.classes, scores.ranks + 1)
-    columns = (*np.nonzero(ran), *(array[ran] for array in arrays))
-    for row, case, pert, missed, grade, rank in zip(*(c.tolist() for c in columns), strict=True):
-        name = scores.scoring.classes[grade].name
-        yield scores.algorithms[row], *scores.cases[case], pert, missed, name, rank
-
-
-def save_scores(path: AnyPath, scores: Scores) -> None:
-    save_csv(path, [SCORE_COLUMNS, *score_rows(scores)])
+    save_csv(path, ert_rows(table))
 
 
 def holds_erts(table: Table) -> bool:

@@ -1,8 +1,10 @@
 """What the words in people's tables of results usually mean."""
 
+import math
 import re
+from unicodedata import normalize
 
-from fca.advisor.performance.scenario import Sense
+from solver.experiments.performance import Function, Sense
 from solver.tables.numbers import plain_text
 
 
@@ -67,6 +69,25 @@ _FAILURE = re.compile(
     r"|mo|mle|oom|oot|unknown|other|notapplicable|invalid"
 )
 _NOT_RUN = _set("skipped notrun pending missing")
+_NUMBERED = re.compile(r"f?\s*([0-9]{1,9}(?:[.,][0-9]+)?(?:e\+0[0-8])?)", re.IGNORECASE)
+
+
+def parse_function(cell: str) -> Function:
+    """BBOB's number however it is written, as in 3, f03, 3,0 or 3.0e+00; else the name."""
+    numbered = _NUMBERED.fullmatch(normalize("NFKC", cell))
+    number = float(numbered[1].replace(",", ".")) if numbered else math.nan
+    return int(number) if number.is_integer() else cell
+
+
+def function_label(function: Function) -> str:
+    return f"f{function}" if isinstance(function, int) else function
+
+
+def compact(number: float) -> str:
+    """A target or a penalty as people write it: 1e-8, 0.5, 1e6."""
+    power = f"{number:.0e}"
+    text = power if power[0] == "1" and float(power) == number else f"{number:.15g}"
+    return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text)
 
 
 def words_of(heading: str) -> list[str]:

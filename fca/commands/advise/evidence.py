@@ -6,7 +6,6 @@ import click
 
 from fca.advisor import evaluation
 from fca.advisor.differences import feature_effect
-from fca.advisor.knowledge import Knowledge
 from fca.commands.advise.options import StudyOptions, reads_study
 from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
 from solver.commands.options import PATH
@@ -67,7 +66,7 @@ def rules(
         names = ", ".join(pairs.PAPER_KINDS)
         raise InputError(f"--paper needs the published results of {names}; give --performance")
     context = pairs.pair_context(knowledge)
-    if paper and isinstance(knowledge, Knowledge):
+    if paper and knowledge.table.holds_erts:
         context = pairs.paper_context(knowledge.table)
         click.echo("The performance classes were fitted to the paper's implications.", err=True)
         found = [*canonical_basis(context)]

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from fca.advisor.features import NO_FEATURES
-from fca.advisor.knowledge import AnyKnowledge, knowledge_of
+from fca.advisor.knowledge import Knowledge, knowledge_of
 from fca.advisor.performance.layout import TableHints
 from fca.advisor.performance.library import BBOB
 from fca.advisor.studies import Studies, import_described, with_features
@@ -36,7 +36,7 @@ class StudyOptions:
     def files(self) -> list[Path | None]:
         return [*self.performance, self.features]
 
-    def load(self, saved: bool = True, stated: Collection[str] = ()) -> AnyKnowledge:
+    def load(self, saved: bool = True, stated: Collection[str] = ()) -> Knowledge:
         """Without `saved`, named results go with their own features and the usual scoring alone.
 
         `stated` are features that the study should have.
@@ -56,7 +56,7 @@ class StudyOptions:
         except InputError as error:
             raise InputError(error.cause, ", ".join(map(str, self.performance))) from error
 
-    def _from_files(self, saved: bool) -> AnyKnowledge:
+    def _from_files(self, saved: bool) -> Knowledge:
         imported, features = run_job(
             functools.partial(import_described, self.performance, self.features, self.hints)
         )
@@ -65,7 +65,7 @@ class StudyOptions:
             return with_features(knowledge_of(imported), features)
         with Workspace(self.db) as workspace:
             library = Studies(workspace).library(self.study or BBOB)
-            own = NO_FEATURES if imported.scenarios and not self.study else library.features
+            own = NO_FEATURES if imported.tables_of_runs and not self.study else library.features
             knowledge = knowledge_of(imported, own, library.kinds, library.scoring)
         return with_features(knowledge, features)
 

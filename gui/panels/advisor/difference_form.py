@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from fca.advisor import differences
 from fca.advisor.features import FeatureTable
-from fca.advisor.knowledge import AnyKnowledge
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.lookalikes import Lookalikes
 from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
@@ -29,7 +29,7 @@ Maker = Callable[[Progress], FeatureTable]
 
 
 class DifferenceForm(QWidget):
-    def __init__(self, knowledge: AnyKnowledge, pair: Lookalikes) -> None:
+    def __init__(self, knowledge: Knowledge, pair: Lookalikes) -> None:
         super().__init__()
         self._knowledge = knowledge
         order = dict.fromkeys([*pair[:2], *knowledge.problems])
@@ -81,7 +81,7 @@ class DifferenceForm(QWidget):
             self.function.setText(str(path))
 
 
-def ask_for_difference(parent: QWidget, knowledge: AnyKnowledge, pair: Lookalikes) -> Maker | None:
+def ask_for_difference(parent: QWidget, knowledge: Knowledge, pair: Lookalikes) -> Maker | None:
     """A job that gives the new feature."""
     body = DifferenceForm(knowledge, pair)
     question = "What tells {} from {}?".format(*map(knowledge.title, pair[:2]))

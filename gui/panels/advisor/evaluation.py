@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QLabel, QLayout
 
 from fca.advisor.evaluation import MOST_HELD_OUT_SINGLY, CrossValidation, Evaluation, evaluate
-from fca.advisor.knowledge import AnyKnowledge, Knowledge
-from fca.advisor.performance.table import function_label
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.performance.vocabulary import function_label
 from fca.advisor.studies import Study
 from gui.panels.advisor.model import StudyModel, Tab
 from gui.plots.plot import Plot, Series
@@ -80,7 +80,7 @@ class EvaluationTab(Tab):
 
 
 def _evaluate(
-    knowledge: AnyKnowledge, progress: Progress
+    knowledge: Knowledge, progress: Progress
 ) -> tuple[Evaluation, list[Series], list[str], str]:
     """With the losses to plot, the problems' names if they are few, and the losses' name."""
     evaluation, validation = evaluate(knowledge, progress), CrossValidation.of(knowledge)
@@ -98,22 +98,12 @@ def _evaluate(
     groups, x = [places[problem] for problem in problems], np.arange(len(places)) + 1
     few, series = len(places) <= MOST_HELD_OUT_SINGLY, []
     for name, losses, colour in lines:
-        y, measure = _in_plain_units(knowledge, np.bincount(groups, losses) / np.bincount(groups))
+        means = np.bincount(groups, losses) / np.bincount(groups)
+        y, measure = knowledge.measure.in_plain_units(means)
         series.append(
             Series(name, x, y if few else np.sort(y), colour, "points" if few else "line")
         )
     return evaluation, series, [*map(function_label, places)] * few, measure
-
-
-def _in_plain_units(knowledge: AnyKnowledge, losses: np.ndarray) -> tuple[np.ndarray, str]:
-    if isinstance(knowledge, Knowledge):
-        return 10**losses, "Calls a variable, plus penalties"
-    scenario = knowledge.scenario
-    if scenario.sense == "runtime":
-        return np.maximum(
-            losses, 1e-6
-        ), f"{scenario.unit.capitalize() or 'Time'}; a failure is 10 × the limit"
-    return scenario.as_gaps(losses), scenario.gap_unit.capitalize()
 
 
 def _figure(value: QLabel, caption: str, tooltip: str) -> QLayout:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fca.advisor.features import amount
-from fca.advisor.knowledge import AnyKnowledge, Knowledge, ScenarioKnowledge
-from fca.advisor.performance.table import compact, function_label
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.performance.measures import Calls, Runs
+from fca.advisor.performance.vocabulary import compact, function_label
 
 SCORE = (
     "The expected calls a variable to the tightest target reached, plus a penalty for each target "
@@ -68,12 +69,18 @@ class Grids:
     layers: list[Layer]
 
 
-def grids_of(knowledge: AnyKnowledge) -> Grids:
-    return _of_erts(knowledge) if isinstance(knowledge, Knowledge) else _of_scenario(knowledge)
+def grids_of(knowledge: Knowledge) -> Grids:
+    measure, cases = knowledge.measure, knowledge.table.cases
+    if isinstance(measure, Runs):
+        names = [str(case.function) for case in cases]
+        return Grids(knowledge.algorithms, [*map(knowledge.title, names)], names, _of_runs(measure))
+    assert isinstance(measure, Calls)
+    names = [function_label(case.function) for case in cases]
+    return Grids(knowledge.algorithms, names, [*map(knowledge.label, cases)], _of_erts(measure))
 
 
-def _of_erts(knowledge: Knowledge) -> Grids:
-    table, scores = knowledge.table, knowledge.scores
+def _of_erts(measure: Calls) -> list[Layer]:
+    table, scores = measure.table, measure.scores
     classes = scores.scoring.classes
     grades = np.where(scores.was_run, scores.classes, np.nan)
     meanings = "\n".join(f"{each.label}: it {each.meaning}" for each in classes)
@@ -84,38 +91,24 @@ def _of_erts(knowledge: Knowledge) -> Grids:
     ]
     for target in (each for each in scores.scoring.targets if each in table.targets):
         tooltip = f"The expected calls to come within {compact(target)} of the optimum"
-        layers.append(
-            Layer(
-                f"Calls to {compact(target)}", tooltip, table.ert[..., table.targets.index(target)]
-            )
-        )
-    several = len(table.dimensions) > 1
-    labels = [knowledge.title(str(f)) + f" in {size}-D" * several for f, size in table.cases]
-    return Grids(table.algorithms, [function_label(f) for f, _ in table.cases], labels, layers)
+        erts = table.ert[..., table.targets.index(target)]
+        layers.append(Layer(f"Calls to {compact(target)}", tooltip, erts))
+    return layers
 
 
-def _of_scenario(knowledge: ScenarioKnowledge) -> Grids:
-    scenario, unit = knowledge.scenario, knowledge.scenario.unit.capitalize()
-    failed = scenario.solved_share == 0
-    means = np.where(failed, np.inf, scenario.solved_means)
-    if scenario.sense == "runtime":
-        layers = [Layer(unit or "Time", "The mean of the runs that succeeded", means)]
-    else:
-        gaps = np.where(failed, np.inf, scenario.as_gaps(scenario.losses))
-        behind = "How far it is behind the best on the problem"
-        layers = [
-            Layer(scenario.gap_unit.capitalize(), behind, gaps, logarithmic=False),
-            Layer(
-                unit or "Quality",
-                "The mean of the runs that succeeded",
-                means,
-                "{:.6g}".format,
-                on_map=False,
-            ),
-        ]
-    failures = 1 - scenario.solved_share
-    layers.append(
-        Layer("Failures", "The share of its runs that failed", failures, "{:.0%}".format, False)
+def _of_runs(measure: Runs) -> list[Layer]:
+    unit, of_successes = measure.table.unit.capitalize(), "The mean of the runs that succeeded"
+    means = np.where(measure.solved_share == 0, np.inf, measure.solved_means)
+    shares = 1 - measure.solved_share
+    failures = Layer(
+        "Failures", "The share of its runs that failed", shares, "{:.0%}".format, False
     )
-    titles = [*map(knowledge.title, scenario.instances)]
-    return Grids(scenario.algorithms, titles, [*scenario.instances], layers)
+    if measure.table.sense == "runtime":
+        return [Layer(unit or "Time", of_successes, means), failures]
+    gaps, title, _ = measure.efforts()
+    behind = "How far it is behind the best on the problem"
+    return [
+        Layer(title, behind, np.array(gaps), logarithmic=False),
+        Layer(unit or "Quality", of_successes, means, "{:.6g}".format, on_map=False),
+        failures,
+    ]

@@ -9,11 +9,11 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
 from fca.advisor import curves
-from fca.advisor.knowledge import AnyKnowledge, Knowledge, built_in_table
+from fca.advisor.knowledge import Knowledge, built_in_table
 from fca.advisor.optimisers.benchmark import BUDGET
+from fca.advisor.performance.measures import Calls
 from fca.advisor.performance.runs import RELATIVE
-from fca.advisor.performance.sheet import save_scores, save_table
-from fca.advisor.performance.table import compact
+from fca.advisor.performance.vocabulary import compact
 from fca.advisor.studies import Study
 from gui import dialogs
 from gui.panels.advisor.algorithms import AlgorithmsPanel
@@ -77,7 +77,7 @@ class ResultsTab(Tab):
         self.algorithms.show_study(study)
         sizes = {f"{size}-D": size for size in study.knowledge.dimensions}
         self.dimension.set_options({"All dimensions": None} | sizes)
-        self.scoring_button.setVisible(isinstance(study.knowledge, Knowledge))
+        self.scoring_button.setVisible(study.knowledge.table.holds_erts)
         self._draw()
 
     def _algorithms_of_source(self) -> tuple[str, ...]:
@@ -136,7 +136,7 @@ class ResultsTab(Tab):
 
     def _rescore(self) -> None:
         knowledge = self.model.study and self.model.study.knowledge
-        if isinstance(knowledge, Knowledge) and (new := ask_for_scoring(self, knowledge.scoring)):
+        if knowledge and (new := ask_for_scoring(self, knowledge.scoring)):
             self.model.save(lambda library: setattr(library, "scoring", new))
 
     def _save(self, what: str) -> None:
@@ -148,23 +148,12 @@ class ResultsTab(Tab):
         )
         inputs = [*self.studio.inputs, *map(Path, origins)]
         if path := dialogs.save_file(self, f"Save the {what.lower()}", what.lower(), kinds, inputs):
-            job = partial(_save, study.knowledge, what == "Scores", path)
-            self._saver.start(lambda _: job(), lambda _: self.studio.notify(f"Saved {path.name}"))
+            measure, saved = study.knowledge.measure, f"Saved {path.name}"
+            rows = measure.score_rows if what == "Scores" else measure.result_rows
+            self._saver.start(lambda _: save_csv(path, rows()), lambda _: self.studio.notify(saved))
 
 
-def _save(knowledge: AnyKnowledge, scores: bool, path: Path) -> None:
-    if isinstance(knowledge, Knowledge) and scores:
-        save_scores(path, knowledge.scores)
-    elif isinstance(knowledge, Knowledge):
-        save_table(path, knowledge.table)
-    elif scores:
-        records = knowledge.scenario.summary()
-        save_csv(path, [records[0].keys(), *(record.values() for record in records)])
-    else:
-        save_csv(path, knowledge.scenario.rows())
-
-
-def _scaling(knowledge: AnyKnowledge, name: str | None) -> tuple[list[str], curves.Curves]:
+def _scaling(knowledge: Knowledge, name: str | None) -> tuple[list[str], curves.Curves]:
     features = {
         knowledge.cases.features[at].name: at for at in curves.scaling_features(knowledge.cases)
     }
@@ -175,16 +164,16 @@ def _scaling(knowledge: AnyKnowledge, name: str | None) -> tuple[list[str], curv
     )
 
 
-def _tabulate(knowledge: AnyKnowledge) -> tuple[Grids, str]:
+def _tabulate(knowledge: Knowledge) -> tuple[Grids, str]:
     if not knowledge.algorithms:
         raise InputError("there are no results yet")
-    return grids_of(knowledge), " ".join(_remarks(knowledge)) if isinstance(
-        knowledge, Knowledge
-    ) else ""
+    return grids_of(knowledge), " ".join(_remarks(knowledge))
 
 
 def _remarks(knowledge: Knowledge) -> Iterator[str]:
-    table, scores = knowledge.table, knowledge.scores
+    if not isinstance(knowledge.measure, Calls):
+        return
+    table, scores = knowledge.table, knowledge.measure.scores
     if unmeasured := ", ".join(map(compact, scores.unmeasured)):
         yield f"No result has the target {unmeasured}, so the score leaves it out."
     if undecided := np.count_nonzero(table.was_run & ~scores.was_run):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from fca.advisor.knowledge import AnyKnowledge
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.pairs import confident_rules, pair_basis, pair_context, rule_text
 from fca.advisor.studies import Study
 from fca.diagram.document import Document
@@ -172,7 +172,7 @@ class RulesTab(Tab):
 
 
 def _document(
-    knowledge: AnyKnowledge, dimensions: list[int] | None, rule: Rule | None, progress: Channel
+    knowledge: Knowledge, dimensions: list[int] | None, rule: Rule | None, progress: Channel
 ) -> Document:
     context = pair_context(knowledge, dimensions)
     if rule:
@@ -181,7 +181,7 @@ def _document(
 
 
 def _derive(
-    knowledge: AnyKnowledge,
+    knowledge: Knowledge,
     dimensions: list[int] | None,
     least: tuple[int, float] | None,
     progress: Channel,

@@ -11,7 +11,7 @@ from fca.advisor.performance.scores import (
     Scoring,
     parse_numbers,
 )
-from fca.advisor.performance.table import compact
+from fca.advisor.performance.vocabulary import compact
 from gui.panels.advisor.asking import ask_until_valid
 from gui.widgets.controls import button, text_field
 from gui.widgets.layout import STRETCH, column, form, row

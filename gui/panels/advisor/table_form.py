@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QComboBox, QTableWidget, QTableWidgetItem, QWidget
 from fca.advisor.features import in_words
 from fca.advisor.performance.layout import Role, TableHints
 from fca.advisor.performance.library import STANDING_STUDIES
+from fca.advisor.performance.measures import runs_of
 from fca.advisor.performance.preview import Preview
 from fca.advisor.performance.results import Results
-from fca.advisor.performance.scenario import SENSES
 from gui.panels.advisor.asking import ask_until_valid, show_fault
 from gui.panels.advisor.model import StudyModel
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, explained, number_in, text_field
 from gui.widgets.layout import column, form, row
 from gui.widgets.text import free_name, label, set_role
+from solver.experiments.performance import RUN_SENSES
 from solver.runtime.errors import InputError
 
 ROWS_SHOWN, NAMES_SHOWN = 50, 8
@@ -37,7 +38,7 @@ class TableForm(QWidget):
         layout = preview.layout
         self.study = explained(QComboBox(editable=True), "A new study, or one to add these to")
         self.study.addItems([*dict.fromkeys([study, *studies])])
-        senses = {words.capitalize(): sense for sense, words in SENSES.items()}
+        senses = {words.capitalize(): sense for sense, words in RUN_SENSES.items()}
         self.sense = Dropdown(({} if layout.sense else UNDECIDED) | senses, "What the results are")
         self.sense.setMinimumContentsLength(22)
         self.sense.select(layout.sense)
@@ -124,12 +125,13 @@ class TableForm(QWidget):
 
     def _show_reading(self, hints: TableHints, results: Results) -> None:
         self._working = hints
-        (scenario,) = results.scenarios
-        timed_out = scenario.sense == "runtime" and not scenario.solved.all()
-        self.cutoff.setPlaceholderText(f"{scenario.cutoff:g}" if timed_out else "none")
+        (table,) = results.tables
+        runs = runs_of(table)
+        timed_out = table.sense == "runtime" and not runs.solved.all()
+        self.cutoff.setPlaceholderText(f"{table.cutoff:g}" if timed_out else "none")
         features = [feature.label for feature in results.features.features]
         self.verdict.setText(
-            f"Read as {scenario.description}.\nAlgorithms: {_listed(scenario.algorithms)}.\n"
+            f"Read as {runs.description}.\nAlgorithms: {_listed(table.algorithms)}.\n"
             f"Features: {_listed(features) or 'none in this table'}."
         )
         set_role(self.verdict, "")

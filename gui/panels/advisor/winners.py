@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from fca.advisor.knowledge import AnyKnowledge
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.studies import Study
 from fca.advisor.winners import THRESHOLDS, Region, regions, threshold_context, winner_context
 from fca.diagram.diagram import draw
@@ -185,7 +185,7 @@ class LatticeTab(Tab):
             self._opener.start(job, partial(self.studio.open, "lattice"))
 
 
-def _lattice(knowledge: AnyKnowledge, thresholds: int, progress: Channel) -> WinnerLattice:
+def _lattice(knowledge: Knowledge, thresholds: int, progress: Channel) -> WinnerLattice:
     context = threshold_context(knowledge.cases, thresholds)
     if not context.attributes:
         raise InputError("no feature sets problems with different winners apart")
@@ -206,6 +206,6 @@ def _spread(positions: np.ndarray) -> np.ndarray:
     return spread
 
 
-def _document(knowledge: AnyKnowledge, thresholds: int, progress: Channel) -> Document:
+def _document(knowledge: Knowledge, thresholds: int, progress: Channel) -> Document:
     context = winner_context(knowledge.cases, thresholds)
     return Document(context, View(min_support=support_for(context, DRAWN_CONCEPTS, progress)))
