@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solver.operations.solver_outputs import SavedValue, solver_json_values, solver_values
 from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes, reading_json
@@ -112,7 +113,9 @@ def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:
         return _by_name(source, problem)
     with naming(source):
         saved = _saved_values(source)
-        if isinstance(saved, dict):
+        if isinstance(saved, list):
+            return _by_name(_bits_of(saved, problem), problem) if saved else "0" * problem.shown
+        if isinstance(saved, _Literals):
             return _by_name(saved, problem)
         if len(saved) != problem.shown:
             cause = f"has {len(saved):,} values, but the instance has {problem.shown:,} variables"
@@ -133,6 +136,18 @@ def _by_name(values: Mapping[Any, int], problem: AnyProblem) -> str:
     return bits.tobytes().decode()
 
 
+def _bits_of(saved: list[SavedValue], problem: AnyProblem) -> dict[str, int]:
+    """Other names may have any value: a solver also lists a model's helper variables."""
+    names = set(map(_plain, problem.variable_names[: problem.shown]))
+    bits: dict[str, int] = {}
+    for name, text, place in saved:
+        if _plain(name) in names:
+            bit = _bit(text, place)
+            if bits.setdefault(name, bit) != bit:
+                raise InputError(f'"{name}" is given both values', place=place)
+    return bits
+
+
 def _plain(name: Hashable) -> str:
     return unicodedata.normalize("NFC", str(name).strip())
 
@@ -147,13 +162,15 @@ class _Literals(dict[str, int]):
         return {name: number - 1 for name, number in numbers.items() if number <= size}
 
 
-def _saved_values(path: AnyPath) -> str | dict[str, int]:
+def _saved_values(path: AnyPath) -> str | _Literals | list[SavedValue]:
     content = read_bytes(path)
     if is_workbook(content):
         return _from_table(load_table(content, path))
-    text = decode(content, path).strip()
+    text = decode(content, path).replace("\r\n", "\n").strip()
     if text.startswith("{"):
         return _from_json(text, path)
+    if (listed := solver_values(text)) is not None:
+        return listed
     words = " ".join(re.findall(r"^[vV][ \t](.*)", text, re.MULTILINE)).split()
     if words and re.match(r"([cosv]\b.*\n+)*v[ \t]", text, re.IGNORECASE):
         if len(words) == 1 and not words[0].strip("01"):
@@ -165,44 +182,50 @@ def _saved_values(path: AnyPath) -> str | dict[str, int]:
     if re.fullmatch(r"\s*+[01][01 \t,;]*+\s*+|(\s*+[01][ \t]*+$)++\s*+", text, re.MULTILINE):
         return re.sub("[^01]", "", text)
     # As Gurobi writes it: a name, spaces and a value.
-    is_spaced = re.fullmatch(r"(\s*+\S++ ++[-+.e0-9]++ *+$)++\s*+", text, re.MULTILINE)
+    is_spaced = re.fullmatch(r"(\s*+\S++ ++[-+.eE0-9]++ *+$)++\s*+", text, re.MULTILINE)
     return _from_table(parse_table(re.sub(r"(?<=\S) +(?=\S)", "\t", text) if is_spaced else text))
 
 
-def _from_json(text: str, path: AnyPath) -> str | dict[str, int]:
-    """The last line that `solve --json` printed, or an object of names and values."""
+def _from_json(text: str, path: AnyPath) -> str | list[SavedValue]:
+    """The last line that `solve --json` printed, a solver's record, or names and values."""
     with reading_json(path, "is not a solution"):
         last = text.rpartition("\n")[2]
         record = json.loads(last if last.startswith("{") else text)
+        if (listed := solver_json_values(record)) is not None:
+            return listed
         if isinstance(record.get("solution"), str) and not record.get("values"):
             return re.fullmatch("[01]*", record["solution"])[0]  # type: ignore[index]
         values = record["values"] if isinstance(record.get("values"), dict) else record
-        return {name: _bit(str(value)) for name, value in values.items()}
+        return _some([SavedValue(name, str(value)) for name, value in values.items()])
 
 
-def _from_table(table: Table) -> dict[str, int]:
+def _from_table(table: Table) -> list[SavedValue]:
     if table.width < 2:
         raise InputError("is not a solution: expected names and values, or a line of 0s and 1s")
     value = table.find_column("value", "values", "bit")
     name = table.find_column("variable", "name") or 0
     has_header = value is not None or cross_value(table.rows[0][-1]) is None
     has_header = has_header and not number_readings(table.rows[0][-1] if value is None else "")
-    values: dict[str, int] = {}
-    for row, cells in enumerate(table.rows[has_header:], has_header):
-        try:
-            bit = _bit(cells[-1 if value is None else value])
-            if values.setdefault(cells[name], bit) != bit:
-                raise InputError(f'"{cells[name]}" is given both values')
-        except InputError as error:
-            raise table.error(error.cause, row) from error
-    return values
+    return _some(
+        [
+            SavedValue(cells[name], cells[-1 if value is None else value], table.lines[row])
+            for row, cells in enumerate(table.rows[has_header:], has_header)
+        ]
+    )
 
 
-def _bit(cell: str) -> int:
+def _some(saved: list[SavedValue]) -> list[SavedValue]:
+    """Only in a solver's own file does an empty list mean that all are 0."""
+    if not saved:
+        raise InputError("names none of the instance's variables")
+    return saved
+
+
+def _bit(cell: str, place: int | str | None) -> int:
     """A spin of −1 counts as 0."""
     if cell in ("0", "1") or cross_value(cell) is not None:
         return int(cell == "1" or (cell != "0" and bool(cross_value(cell))))
     number = min(number_readings(cell).values(), key=abs, default=np.nan)
     if not (abs(number) < 2 and abs(number - round(number)) <= _INTEGRALITY and number < 1.5):
-        raise InputError(f'expected 0 or 1, found "{cell}"')
+        raise InputError(f'expected 0 or 1, found "{cell}"', place=place)
     return int(number > 0.5)
