@@ -1,5 +1,6 @@
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -38,8 +39,11 @@ def pytest_terminal_summary(terminalreporter):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """In CI, with the public data at hand, no test has a reason to be skipped."""
+    """Skips what needs a missing coco-experiment. In CI, with the public data, nothing may be."""
     report = yield
+    if report.failed and not find_spec("cocoex") and "need coco-experiment" in str(report.longrepr):
+        report.outcome = "skipped"
+        report.longrepr = (*report.location[:2], "coco-experiment is not installed")
     if report.skipped and os.environ.get("CI") and SHARED.is_dir():
         report.outcome = "failed"
         report.longrepr = f"skipped although the public data is there: {report.longrepr}"

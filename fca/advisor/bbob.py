@@ -1,5 +1,7 @@
 """The 24 noiseless BBOB functions and their high-level features."""
 
+from typing import Any
+
 import numpy as np
 
 from fca.advisor.features import Feature, FeatureTable
@@ -72,13 +74,22 @@ def function_title(function: str) -> str:
     return f"f{function} {BBOB_NAMES[function]}" if function in BBOB_NAMES else function
 
 
+def coco_problem(function: int, dimension: int, instance: int) -> Any:
+    try:
+        import cocoex
+    except ImportError as error:
+        raise InputError(
+            "the BBOB functions need coco-experiment, which has no wheel for this system. "
+            "With a C compiler: pip install 'hboa-studio[bbob]'"
+        ) from error
+    return cocoex.BareProblem("bbob", function, dimension, instance)
+
+
 def bbob_objective(function: str | int, dimension: int, instance: int = 1) -> Objective:
     """An instance, shifted so that its minimum is 0."""
     if str(function) not in BBOB_NAMES or dimension not in DIMENSIONS:
         raise InputError("BBOB has the functions 1 to 24, in 2 to 40 dimensions")
-    import cocoex
-
-    problem = cocoex.BareProblem("bbob", int(function), dimension, instance)
+    problem = coco_problem(int(function), dimension, instance)
     minimum = problem.best_value()
     bound = np.full(dimension, 5.0)
     return Objective(lambda x: problem(x) - minimum, -bound, bound, function_title(str(function)))

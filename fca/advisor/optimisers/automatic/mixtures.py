@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fca.advisor.bbob import coco_problem
 from fca.advisor.objective import Objective
 from fca.advisor.optimisers.automatic.smooth import SMOOTH_FAMILIES, Shape
 
@@ -47,8 +48,6 @@ def _smooth(number: int) -> TrainingFunction:
 
 def _mixture(number: int) -> TrainingFunction:
     """One function, or a weighted geometric mean of two whose minima are moved together."""
-    import cocoex
-
     random = np.random.default_rng(number)
     family, dimension = number % len(FAMILIES), DIMENSIONS[number % len(DIMENSIONS)]
     first = number // len(FAMILIES) % len(FAMILIES[family])
@@ -56,8 +55,7 @@ def _mixture(number: int) -> TrainingFunction:
     functions = FAMILIES[family][first], FAMILIES[family][second]
     weight = 1.0 if random.random() < PURE_SHARE else round(random.uniform(0.5, 1), 2)
     main, other = (
-        cocoex.BareProblem("bbob", function, dimension, FIRST_INSTANCE + number)
-        for function in functions
+        coco_problem(function, dimension, FIRST_INSTANCE + number) for function in functions
     )
     optimum = np.array(main.best_parameter())
     shift, minimum, others = other.best_parameter() - optimum, main.best_value(), other.best_value()
