@@ -123,8 +123,8 @@ class ManyValuedContext:
         for at, edited in cells.items():
             column = self.columns[at]
             values = Column.of(column.name, edited, column.values.decimal)
-            # The first cell with several values turns a nominal column into one of lists.
-            follows = column.scale == default_scale(column.values) == Scale()
+            # The first list among single values, or word among crosses, changes the scale.
+            follows = column.scale == default_scale(column.values) != Scale("multiple")
             changed[at] = ScaledColumn.of(values, None if follows else column.scale)
         return self._with_columns(changed)
 

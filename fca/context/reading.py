@@ -32,7 +32,7 @@ AnyContext = Context | ManyValuedContext | SparseContext
 class Reading:
     """`names`: the first column names the objects.
 
-    A column not in `scales` is nominal, or multiple if its cells list several values.
+    A column not in `scales` is nominal, unless it holds crosses or its cells list several values.
     """
 
     kind: str = "cross"

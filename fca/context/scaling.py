@@ -29,6 +29,8 @@ SCALES = {
 TAKE_NO_VALUES = ("nominal", "multiple", "cross", "ignore")
 _MOST_NOMINAL_NUMBERS = 8
 _MOST_NOMINAL_WORDS = 50
+_NO_MARK = {"", ".", "-"}
+_TICKS = set("x×✓✔")
 _WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
@@ -81,6 +83,11 @@ class ScaleContext(NamedTuple):
 
 def default_scale(values: Column) -> Scale:
     """The scale that loses nothing and assumes no order."""
+    marks = {text.lower() for text in values.texts} - _NO_MARK
+    # A column that says "no" in so many words has two values; one of ticks and blanks has one.
+    has_gaps = not _NO_MARK.isdisjoint(values.texts)
+    if marks and (marks <= _TICKS or (has_gaps and len(marks) == 1 and cross_value(*marks))):
+        return Scale("cross")
     return Scale("multiple" if values.list_separator else "nominal")
 
 

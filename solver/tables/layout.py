@@ -1,19 +1,18 @@
-"""Finding the table among a sheet's rows: without titles, comments, totals and blank edges."""
+"""Finding the table among a sheet's rows: without titles, comments, summaries and blank edges."""
 
-import math
 from collections import Counter
 
 from solver.runtime.errors import InputError
-from solver.tables.numbers import cross_value, is_number, number_readings
+from solver.tables.numbers import cross_value, is_word
+from solver.tables.stacked import joined_header
+from solver.tables.summaries import summary_rows
 
 # The line on which a row starts, and its cells.
 NumberedRow = tuple[int, list[str]]
 
-_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt"}
-
 
 def find_table(
-    given: list[NumberedRow], has_comments: bool
+    given: list[NumberedRow], has_comments: bool, has_merges: bool = False
 ) -> tuple[list[list[str]], list[int], str, tuple[int, ...]]:
     """The table's rows at one width, their lines, its title, and the lines of its blank rows."""
     rows = [row for row in given if any(row[1])]
@@ -31,8 +30,16 @@ def find_table(
     )
     rows = rows[titles:]
     cells = _without_blank_edges(_aligned(rows, width))
-    end = len(cells) - _ends_in_totals(cells)
-    return cells[:end], [line for line, _ in rows[:end]], title, blank_lines
+    lines = [line for line, _ in rows]
+    header, height, spanning = joined_header(cells, has_merges)
+    cells[:height], lines[:height] = [header], lines[height - 1 : height]
+    if height > 1:
+        # pandas leaves a blank row under a header of several rows.
+        blank_lines = tuple(line for line in blank_lines if line > lines[1])
+    if summaries := summary_rows(cells, lines):
+        kept = [at for at in range(len(cells)) if at not in summaries]
+        cells, lines = [cells[at] for at in kept], [lines[at] for at in kept]
+    return cells, lines, title or spanning, blank_lines
 
 
 def _usual_width(rows: list[NumberedRow]) -> int:
@@ -51,7 +58,7 @@ def _count_titles(rows: list[NumberedRow], width: int) -> int:
         filled = sum(map(bool, cells))
         if len(cells) >= width - 1 and filled > 1 and len(cells) > 1:
             above_a_header = len(cells) < width and _is_header(rows[index + 1][1], width)
-            if not above_a_header or all(map(_is_word, rows[-1][1][1:])):
+            if not above_a_header or all(map(is_word, rows[-1][1][1:])):
                 return index
         elif len(cells) >= width:
             below = next((row for _, row in rows[index + 1 : index + 20] if any(row[1:])), [])
@@ -68,12 +75,8 @@ def _is_header(cells: list[str], width: int) -> bool:
         len(cells) >= width
         and len(named) * 2 >= width
         and any(cross_value(cell) is None for cell in named)
-        and (not cells[0] or any(map(_is_word, named)))
+        and (not cells[0] or any(map(is_word, named)))
     )
-
-
-def _is_word(cell: str) -> bool:
-    return cross_value(cell) is None and not is_number(cell)
 
 
 def _aligned(rows: list[NumberedRow], width: int) -> list[list[str]]:
@@ -98,21 +101,6 @@ def _aligned(rows: list[NumberedRow], width: int) -> list[list[str]]:
 
 def _filled_width(cells: list[str]) -> int:
     return next(width for width in range(len(cells), 0, -1) if cells[width - 1])
-
-
-def _ends_in_totals(rows: list[list[str]]) -> bool:
-    """Whether the last row is called a total and really holds the sums of its columns."""
-    if len(rows) < 4 or rows[-1][0].lower().rstrip(":") not in _TOTALS:
-        return False
-
-    def value(cell: str) -> float:
-        return min(number_readings(cell).values(), default=float(cross_value(cell) is True))
-
-    totals = {index: value(cell) for index, cell in enumerate(rows[-1]) if number_readings(cell)}
-    return not set(totals.values()) <= {0, 1} and all(
-        math.isclose(sum(value(row[index]) for row in rows[1:-1]), total, rel_tol=1e-3)
-        for index, total in totals.items()
-    )
 
 
 def _without_blank_edges(rows: list[list[str]]) -> list[list[str]]:

@@ -61,6 +61,10 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell) or (_MAY_BE_NUMBER.match(cell) and number_readings(cell)))
 
 
+def is_word(cell: str) -> bool:
+    return cross_value(cell) is None and not is_number(cell)
+
+
 def decimal_mark(cells: Collection[str], semicolons: bool = False) -> str | None:
     """The mark that the unambiguous numbers among some cells use, which settles "1,250".
 

@@ -97,9 +97,8 @@ class Table:
         cell = self.rows[row][column]
         if not is_number(cell):
             raise self.error(f'"{cell}" in column {column + 1} is not a number', row)
-        mark = "." if self.is_workbook and "." in cell else self.column(column).decimal
         try:
-            return parse_number(cell, mark)
+            return parse_number(cell, self.column(column).decimal)
         except AmbiguousNumber as doubt:
             raise AmbiguousNumber(doubt.cause, self.file, self.lines[row]) from doubt
 
@@ -125,15 +124,15 @@ def load_table(
     if not is_workbook(content):
         return parse_table(decode(content, file), file, separator)
     with naming(file):
-        cells = sheet_rows(content, sheet, MAX_TABLE_CELLS)
+        cells, has_merges = sheet_rows(content, sheet, MAX_TABLE_CELLS)
         given = [(line, _composed(row)) for line, row in enumerate(cells, 1)]
-        rows, lines, title, blank_lines = find_table(_without_remarks(given), has_comments=True)
+        rows, lines, title, blank_lines = find_table(_without_remarks(given), True, has_merges)
     return Table(rows, lines, ",", file, title, blank_lines, is_workbook=True)
 
 
 @collector_paused()
 def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
-    """Find the separator; drop blank rows and columns, comments, titles and totals."""
+    """Find the separator; drop blank rows and columns, comments, titles and summaries."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("is a web page or XML, not a table", file, 1)
     if "\0" in text:
