@@ -27,9 +27,9 @@ from resources import FOLDER
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table
+from solver.tables.saving import save_csv
 
 LANDSCAPES_FILE = FOLDER / "knowledge" / "landscapes.csv"
 TREES, CANDIDATE_SPLITS = 60, 12

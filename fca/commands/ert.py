@@ -23,8 +23,8 @@ from solver.commands.console import check_outputs, db_option, force_option, json
 from solver.commands.tables import print_table
 from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
-from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 
 @click.command("ert")

@@ -27,8 +27,9 @@ from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, plain_name, read_bytes
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_text, spreadsheet_cell
+from solver.runtime.saving import save_text
 from solver.tables.reading import TABLE_SUFFIXES, load_table, parse_table, read_table
+from solver.tables.saving import spreadsheet_cell
 from solver.tables.workbooks import is_workbook
 
 _READ_BY_SUFFIX = {

@@ -21,7 +21,7 @@ from gui.theme import LIGHT, themes
 from gui.widgets.controls import menu_button
 from gui.widgets.layout import column, row
 from gui.widgets.text import ElidedLabel
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 EXPORTS = {".pdf": "PDF document", ".svg": "SVG drawing", ".png": "PNG image", ".csv": "CSV table"}
 SIDES = ("bottom", "left")

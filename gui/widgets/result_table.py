@@ -8,7 +8,7 @@ from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.table import Column, RecordTable
 from solver.experiments.tables import cell_words
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 
 class ResultTable(RecordTable):

@@ -24,10 +24,10 @@ from solver.commands.options import (
 )
 from solver.commands.tables import print_table
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, run_race
-from solver.runtime.saving import save_csv
 from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 
 def _algorithm(word: str) -> str:

@@ -27,10 +27,10 @@ from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import TableCells, exact
 from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
-from solver.runtime.saving import save_csv
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 _SHOWN_FAILURES = 5
 

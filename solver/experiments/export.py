@@ -13,9 +13,10 @@ import numpy as np
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_csv, saving
+from solver.runtime.saving import saving
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 # The release of IOHexperimenter whose layout is written.
 _IOH_VERSION = "0.3.17"

@@ -14,7 +14,8 @@ from solver.experiments.plan import Instance, InstanceSet, Plan
 from solver.experiments.tables import TableCells, exact
 from solver.operations.speedups import MEASURES, Speedup, speedup
 from solver.runtime.files import AnyPath
-from solver.runtime.saving import make_folder, save_csv
+from solver.runtime.saving import make_folder
+from solver.tables.saving import save_csv
 
 _COSTS = (*MEASURES, "cpu_with_failures")
 _PRUNED = (

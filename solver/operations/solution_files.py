@@ -13,10 +13,11 @@ from solver.operations.solver_outputs import SavedValue, solver_json_values, sol
 from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes, reading_json
-from solver.runtime.saving import save_csv, save_text
+from solver.runtime.saving import save_text
 from solver.search.result import Result
 from solver.tables.numbers import cross_value, number_readings
 from solver.tables.reading import Table, load_table, parse_table
+from solver.tables.saving import save_csv
 from solver.tables.workbooks import is_workbook
 
 _LITERALS_A_LINE = 20

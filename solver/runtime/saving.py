@@ -4,7 +4,6 @@ Nothing replaces a workspace or its own input. Any other file is replaced only w
 document only while it is still as it was opened.
 """
 
-import csv
 import hashlib
 import json
 import os
@@ -20,7 +19,6 @@ import numpy as np
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, system_reason
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _DATABASE_HEADER = b"SQLite format 3\0"
 _DATABASE_COMPANIONS = ("-wal", "-shm", "-journal")
 
@@ -105,12 +103,6 @@ def save_text(path: AnyPath, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
-def save_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:
-    """Save a table in which no text can act as a spreadsheet formula."""
-    with saving(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows(map(spreadsheet_cell, row) for row in rows)
-
-
 def to_json(value: Any) -> str:
     """JSON that also takes numpy values, and keeps NaN and infinity."""
     return json.dumps(value, default=_listed, separators=(",", ":"))
@@ -127,15 +119,3 @@ def make_folder(path: AnyPath) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot be made a folder: {system_reason(error)}", path) from error
-
-
-def spreadsheet_cell(value: object) -> object:
-    """Text that a spreadsheet would run gets a leading apostrophe; `cell_text` undoes it."""
-    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS):
-        return "'" + value
-    return value
-
-
-def cell_text(cell: str) -> str:
-    guarded = cell.startswith("'") and cell.lstrip("'").startswith(_FORMULA_STARTS)
-    return cell[1:] if guarded else cell

@@ -15,11 +15,11 @@ import numpy as np
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes
-from solver.runtime.saving import cell_text
 from solver.tables.columns import Column
 from solver.tables.headers import guess_header, heading_key
 from solver.tables.layout import NumberedRow, find_table
 from solver.tables.numbers import AmbiguousNumber, decimal_mark, is_number, parse_number
+from solver.tables.saving import cell_text
 from solver.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)

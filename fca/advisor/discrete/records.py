@@ -13,11 +13,11 @@ from resources import FOLDER
 from solver.experiments.standings import Heat, grouped, load_gaps, log_seconds, longest_seconds
 from solver.problems.problem import Problem
 from solver.runtime.files import AnyPath
-from solver.runtime.saving import save_csv
 from solver.search.algorithms import ALGORITHMS
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table
+from solver.tables.saving import save_csv
 
 RACES_FILE = FOLDER / "knowledge" / "races.csv"
 RACED = tuple(name for name, algorithm in ALGORITHMS.items() if "terms" in algorithm.takes)

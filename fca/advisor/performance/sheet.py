@@ -20,9 +20,9 @@ from solver.experiments.performance import (
 )
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, naming
-from solver.runtime.saving import save_csv
 from solver.tables import reading as tables
 from solver.tables.reading import Table
+from solver.tables.saving import save_csv
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 _OTHER_HEADINGS = {

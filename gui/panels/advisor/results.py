@@ -29,7 +29,7 @@ from gui.widgets.layout import STRETCH, card, column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 from solver.runtime.errors import InputError
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 MAP, TABLE, ECDF, SCALING = "Heat map", "Table", "Distribution (ECDF)", "Scaling"
 

@@ -19,7 +19,7 @@ from gui.widgets.layout import card, column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label
 from gui.workers import Channel
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 CONFIDENT, BASIS = "Confident rules", "Canonical basis"
 # Rules over all dimensions are many and long, so the tab starts with one.

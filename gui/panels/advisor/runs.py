@@ -17,7 +17,7 @@ from gui.widgets.controls import button
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 RUNS_SHOWN = 7
 # Of a long run's choices, the first and last so many are shown.

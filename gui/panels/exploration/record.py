@@ -15,7 +15,7 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
 

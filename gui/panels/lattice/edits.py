@@ -9,8 +9,8 @@ import numpy as np
 
 from fca.context.context import Context, check_size, numbered
 from solver.runtime.errors import InputError
-from solver.runtime.saving import spreadsheet_cell
 from solver.tables.numbers import cross_value
+from solver.tables.saving import spreadsheet_cell
 
 OBJECTS, ATTRIBUTES = 0, 1
 NOUNS = ("object", "attribute")

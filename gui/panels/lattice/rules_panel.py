@@ -26,7 +26,7 @@ from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 if TYPE_CHECKING:
     from fca.implications.packed import Rules

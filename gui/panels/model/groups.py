@@ -11,7 +11,7 @@ from gui.widgets.controls import button, text_field
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label, listed
-from solver.runtime.saving import save_csv
+from solver.tables.saving import save_csv
 
 NAMES_IN_A_ROW = 40
 NAMES_IN_A_LINE = 5

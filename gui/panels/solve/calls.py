@@ -14,8 +14,8 @@ from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
 from solver.calling.callers import Call
-from solver.runtime.saving import save_csv
 from solver.store.run_filter import RunFilter
+from solver.tables.saving import save_csv
 
 MOST_NAMES = 200
 

@@ -26,8 +26,8 @@ from solver.runtime.files import AnyPath
 from solver.runtime.jobs import run_jobs
 from solver.runtime.pools import open_pool
 from solver.runtime.progress import Progress
-from solver.runtime.saving import save_csv
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 # Calls a variable: the budgets scored, and by dimension a choice for the largest.
 BUDGETS = (10, 20, 50, 150, 400, 1000)
