@@ -123,7 +123,7 @@ class _Summaries:
             column
             for column, cell in enumerate(self.rows[at])
             if not (self.is_numeric[column] or is_missing(cell) or is_summary_label(cell))
-            and not is_number(cell)
+            and not is_number(cell.rstrip("% "))
         )
 
     def _given(self, at: int) -> list[int]:
