@@ -13,7 +13,7 @@ from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.feature_sheet import read_feature, spelled_as
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.tables.numbers import is_missing, number_readings
+from solver.tables.numbers import is_missing, is_number
 from solver.tables.reading import Table, parse_pasted
 
 DISCOVERED = "A feature you discovered."
@@ -44,13 +44,13 @@ def yes_no_feature(name: str, holders: Collection[str], problems: Sequence[str])
 def column_feature(name: str, text: str, problems: Sequence[str]) -> FeatureTable:
     """From a value a line in the order of `problems`, or from lines of a problem and its value."""
     lines = text.strip("\n").splitlines()
-    alone = all(number_readings(line) or is_missing(line.strip()) for line in lines[1:])
+    alone = all(is_number(line) or is_missing(line.strip()) for line in lines[1:])
     rows = [[line.strip()] for line in lines] if alone else parse_pasted(text)
     if rows and len(rows[0]) > 1:
         rows = [row for row in rows if any(row)]
         rows = rows[spelled_as([rows[0][0]], problems)[0] not in problems :]
         problems = _known([row[0] for row in rows], problems)
-    elif len(rows) == len(problems) + 1 and not number_readings(rows[0][0]):
+    elif len(rows) == len(problems) + 1 and not is_number(rows[0][0]):
         rows = rows[1:]
     if not rows or len(rows) != len(problems):
         cause = f"give {len(problems):,} values, one for each problem in order, not {len(rows):,}"

@@ -14,13 +14,13 @@ from fca.advisor.cases import Cases
 from fca.advisor.features import NO_FEATURES, Feature, FeatureTable
 from fca.advisor.performance.library import Library
 from fca.advisor.performance.measures import Measure, measure_of
-from fca.advisor.performance.results import Imported, on_bbob
+from fca.advisor.performance.results import Imported, Results, on_bbob
 from fca.advisor.performance.scores import Scoring
 from fca.advisor.performance.sheet import read_table
 from fca.advisor.performance.upgrade import move_into_studies
 from fca.advisor.selector import Selector, learn
 from resources import FOLDER
-from solver.experiments.performance import Case, PerformanceTable, merge
+from solver.experiments.performance import Case, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
@@ -131,6 +131,10 @@ def built_in_table() -> PerformanceTable:
     return read_table(BUILT_IN_FILE)
 
 
+def built_in_results() -> Results:
+    return Results("Built-in", tables=[built_in_table()])
+
+
 def knowledge_of(
     imported: Imported,
     features: FeatureTable = NO_FEATURES,
@@ -151,10 +155,9 @@ def load_knowledge(workspace: Workspace) -> Knowledge:
     """The BBOB study: the built-in results and those kept, with all that the user saved."""
     move_into_studies(workspace)
     library = Library(workspace)
-    table = merge([built_in_table(), library.imported().table(library.scoring.targets)])
-    features = BBOB_FEATURES.joined(library.features)
-    knowledge = Knowledge(table, features, BUILT_IN_KINDS | library.kinds, library.scoring)
-    return knowledge.select(ticked(table.algorithms, library))
+    whole = Imported([built_in_results(), *library.imported().parts])
+    knowledge = knowledge_of(whole, library.features, library.kinds, library.scoring)
+    return knowledge.select(ticked(knowledge.algorithms, library))
 
 
 def ticked(algorithms: Sequence[str], library: Library) -> list[str] | None:

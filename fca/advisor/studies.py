@@ -9,7 +9,7 @@ from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
 from fca.advisor.knowledge import (
     DIMENSION,
     Knowledge,
-    built_in_table,
+    built_in_results,
     knowledge_of,
     ticked,
 )
@@ -204,10 +204,6 @@ class Studies:
 
             return stored_races(self._workspace)
         return [built_in_results()] if name == BBOB else []
-
-
-def built_in_results() -> Results:
-    return Results("Built-in", tables=[built_in_table()])
 
 
 def read_study(

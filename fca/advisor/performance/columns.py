@@ -5,24 +5,19 @@ from functools import cached_property
 import numpy as np
 
 from fca.advisor.performance.vocabulary import means_failure, means_not_run
-from solver.tables.numbers import is_missing, number_readings
-from solver.tables.reading import Table
+from solver.tables.columns import Column
 
 # A run that is stopped at the limit is logged a little after it.
 OVERRUN = 1.02
 
 
 class ResultColumn:
-    def __init__(self, table: Table, column: int) -> None:
-        self._table, self._column = table, column
-        self.cells = table.cells(column)
-        self.distinct = {cell for cell in set(self.cells) if not is_missing(cell)}
+    def __init__(self, column: Column) -> None:
+        self.column, self.words, self.distinct = column, column.words, set(column.present)
 
     @cached_property
-    def words(self) -> set[str]:
-        """The different cells that are not numbers."""
-        plain = (cell for cell in self.distinct if not cell.replace(".", "", 1).isdecimal())
-        return {cell for cell in plain if not number_readings(cell)}
+    def cells(self) -> list[str]:
+        return self.column.cells()
 
     @cached_property
     def is_text(self) -> bool:
@@ -30,15 +25,10 @@ class ResultColumn:
         others = sum(not means_failure(cell) and not means_not_run(cell) for cell in self.words)
         return not self.distinct or 2 * others >= len(self.distinct)
 
-    @cached_property
+    @property
     def values(self) -> np.ndarray:
         """NaN for a blank or a word."""
-        if not self.words:
-            return self._table.numbers(self._column)
-        rows = np.flatnonzero([cell not in self.words for cell in self.cells])
-        values = np.full(len(self.cells), np.nan)
-        values[rows] = self._table.numbers(self._column, (rows + 1).tolist())
-        return values
+        return self.column.values
 
     @cached_property
     def _finite(self) -> np.ndarray:

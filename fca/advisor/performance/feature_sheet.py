@@ -14,7 +14,8 @@ from fca.advisor.features import (
 )
 from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS, parse_function
 from solver.runtime.files import AnyPath
-from solver.tables.numbers import is_missing, number_readings
+from solver.tables.columns import Kind
+from solver.tables.numbers import is_number
 from solver.tables.reading import Table, read_table
 
 MAX_FEATURES = 5000
@@ -48,7 +49,7 @@ def parse_features(table: Table, problems: Collection[str] = ()) -> FeatureTable
 def problem_column(table: Table, problems: Collection[str]) -> int | None:
     """The column with the most of these problems, else one that is headed or filled like it."""
     headed, known = table.find_column(*PROBLEM_HEADINGS), set(problems)
-    named = {name for name in known if not number_readings(name)}
+    named = {name for name in known if not is_number(name)}
     candidates = [
         at for at in dict.fromkeys([headed, *range(min(table.width, 5))]) if at is not None
     ]
@@ -58,9 +59,7 @@ def problem_column(table: Table, problems: Collection[str]) -> int | None:
     ]
     if any(counts):
         return candidates[counts.index(max(counts))]
-    first = table.cells(0)
-    is_names = len(set(first)) == len(first) and not any(map(number_readings, first))
-    return 0 if headed is None and is_names else headed
+    return 0 if headed is None and table.column(0).kind == Kind.NAMES else headed
 
 
 def spelled_as(names: Sequence[str], problems: Collection[str]) -> list[str]:
@@ -92,13 +91,11 @@ def features_in(table: Table, problems: Sequence[str], columns: Sequence[int]) -
 
 def read_feature(table: Table, column: int) -> tuple[Feature, dict[int, Value]]:
     """A column's feature, and its known values by row below the header."""
-    name = feature_name(table.rows[0][column])
-    cells = table.cells(column)
-    unknown = {cell for cell in set(cells) if is_missing(cell) or cell.lower() in UNKNOWN_WORDS}
-    distinct = [cell for cell in dict.fromkeys(cells) if cell not in unknown]
-    rows = [row for row, cell in enumerate(cells) if cell not in unknown]
-    sample = distinct[:200]
-    if 2 * sum(bool(number_readings(cell)) for cell in sample) >= len(sample):
+    typed, cells = table.column(column), table.cells(column)
+    name = feature_name(typed.name)
+    distinct = dict.fromkeys(cell for cell in typed.present if cell.lower() not in UNKNOWN_WORDS)
+    rows = [row for row, cell in enumerate(cells) if cell in distinct]
+    if 2 * len(typed.words.intersection(distinct)) <= len(distinct):
         numbers = table.numbers(column, [row + 1 for row in rows]).tolist()
         return Feature(name), {r: x for r, x in zip(rows, numbers, strict=True) if math.isfinite(x)}
     if len(distinct) > MAX_LEVELS:

@@ -24,7 +24,7 @@ def guess_layout(table: Table, hints: TableHints | None = None) -> TableLayout:
 class _Guess:
     def __init__(self, table: Table, hints: TableHints) -> None:
         self.table, self.hints, self.header = table, hints, table.rows[0]
-        self.content = [ResultColumn(table, at) for at in range(table.width)]
+        self.content = [*map(ResultColumn, table.columns)]
         self.words = [set(words.words_of(heading)) for heading in self.header]
         self.roles: dict[int, Role] = {}
         for name, role in hints.roles.items():

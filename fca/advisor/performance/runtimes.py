@@ -1,24 +1,30 @@
 """A user's long or wide table of runtimes or qualities, with its features."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fca.advisor.features import NO_FEATURES, FeatureTable, in_words
 from fca.advisor.performance import vocabulary as words
-from fca.advisor.performance.columns import ResultColumn, guess_limit
+from fca.advisor.performance.columns import guess_limit
 from fca.advisor.performance.feature_sheet import features_in
 from fca.advisor.performance.guessing import guess_layout
 from fca.advisor.performance.layout import Role, TableHints, TableLayout
-from fca.advisor.performance.sheet import NotResults, distinct_names, without_repeated_header
+from fca.advisor.performance.sheet import (
+    NotResults,
+    distinct_names,
+    names_in,
+    without_repeated_header,
+)
 from solver.experiments.performance import MISS_FACTOR, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, naming
 from solver.tables.numbers import cross_value, is_missing, number_readings
 from solver.tables.reading import Table
+from solver.tables.units import split_unit
 
 UNSTATED, SOLVED, TIMED_OUT, FAILED, NOT_RUN = range(5)
 _MEASURING_WORDS = frozenset().union(*words.MEASURES.values(), words.STATUS, words.RESULT)
@@ -30,16 +36,6 @@ class OpenQuestion(InputError):
     def __init__(self, cause: str, file: AnyPath | None, hint: str) -> None:
         super().__init__(cause, file)
         self.hint = hint
-
-
-@dataclass(frozen=True, eq=False)
-class _Runs:
-    """A run for each cell of the result columns, column after column."""
-
-    algorithms: list[str]
-    problems: list[str]
-    values: np.ndarray
-    outcomes: np.ndarray
 
 
 def read_runtimes(
@@ -58,15 +54,27 @@ def read_runtimes(
         raise table.error("a table with a row a run takes one column of results", 0)
     if Role.ALGORITHM not in layout.roles and Role.PROBLEM not in layout.roles:
         table, layout = _with_row_names(table), replace(layout, roles=(*layout.roles, Role.PROBLEM))
-    runs = _melted(table, layout, hints.solved)
+    # A run for each cell of the result columns, column after column.
+    names = _without_measure([table.rows[0][at] for at in results])
+    read = [
+        _read_runs(table, layout, *own, hints.solved) for own in zip(results, names, strict=True)
+    ]
+    values, outcomes = map(np.concatenate, zip(*read, strict=True))
+    ran = (outcomes != NOT_RUN) & (~np.isnan(values) | (outcomes >= TIMED_OUT))
+    if not ran.any():
+        raise table.error("has no results", 0)
+    algorithms, rows = _axis(table, layout, Role.ALGORITHM, names, ran)
+    problems, columns = _axis(table, layout, Role.PROBLEM, names, ran)
+    unit, cutoff, solved = _judged(table, layout, values, outcomes, hints.cutoff)
+    runs, name = (rows, columns, values[ran], solved[ran]), Path(table.file or "table").stem
+    facts = {"sense": layout.sense, "unit": unit, "cutoff": cutoff, "name": name}
     with naming(table.file):
-        tabled = _tabled(table, layout, runs, hints.cutoff)
-    keys = layout.columns(Role.PROBLEM)
-    if not keys:
+        tabled = PerformanceTable.of_runs(algorithms, problems, runs, **facts)
+    if not (keys := layout.columns(Role.PROBLEM)):
         return tabled, NO_FEATURES
-    spelled, codes = distinct_names(_names(table, keys, "problem"))
-    rows = [spelled[code] for code in codes.tolist()]
-    return tabled, features_in(table, rows, keys[1:] + layout.columns(Role.FEATURE))
+    spelled, codes = names_in(table, keys, "problem")
+    by_row = [spelled[code] for code in codes.tolist()]
+    return tabled, features_in(table, by_row, keys[1:] + layout.columns(Role.FEATURE))
 
 
 def _with_row_names(table: Table) -> Table:
@@ -74,37 +82,29 @@ def _with_row_names(table: Table) -> Table:
     return replace(table, rows=rows)
 
 
-def _names(table: Table, columns: Sequence[int], kind: str) -> list[str]:
-    names = table.cells(columns[0])
-    if "" in names:
-        raise table.error(f"the {kind} is blank", names.index("") + 1)
-    for column in columns[1:]:
-        heading = table.rows[0][column]
-        pairs = zip(names, table.cells(column), strict=True)
-        names = [f"{name}, {heading} {cell}" for name, cell in pairs]
-    return names
+def _axis(
+    table: Table, layout: TableLayout, role: Role, headings: list[str], ran: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The algorithms or problems of the runs, from their columns or else from the headings."""
+    if places := layout.columns(role):
+        names, codes = names_in(table, places, role)
+        codes = np.tile(codes, len(headings))
+    else:
+        names, codes = distinct_names(headings)
+        codes = codes.repeat(len(table.rows) - 1)
+    return distinct_names([names[code] for code in codes[ran].tolist()])
 
 
-def _melted(table: Table, layout: TableLayout, solved: Collection[str] | None) -> _Runs:
-    results, statuses = layout.columns(Role.RESULT), layout.columns(Role.STATUS)
-    header, count = table.rows[0], len(table.rows) - 1
-    own_names = _without_measure([header[at] for at in results])
-    by_column = [name for name in own_names for _ in range(count)]
-    algorithms, problems = (
-        _names(table, columns, role) * len(results)
-        if (columns := layout.columns(role))
-        else by_column
-        for role in (Role.ALGORITHM, Role.PROBLEM)
-    )
-    values, outcomes = [], []
-    for at, name in zip(results, own_names, strict=True):
-        own_values, stated = _read_results(table, at)
-        for status in statuses:
-            if len(results) == 1 or _bare(header[status]).casefold() == name.casefold():
-                stated = np.maximum(stated, _read_statuses(table, status, solved, layout))
-        values.append(own_values)
-        outcomes.append(stated)
-    return _Runs(algorithms, problems, np.concatenate(values), np.concatenate(outcomes))
+def _read_runs(
+    table: Table, layout: TableLayout, at: int, name: str, solved: Collection[str] | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """A result column's values, and the outcomes that it and its status columns state."""
+    values, outcomes = _read_results(table, at)
+    is_alone = len(layout.columns(Role.RESULT)) == 1
+    for status in layout.columns(Role.STATUS):
+        if is_alone or _bare(table.rows[0][status]).casefold() == name.casefold():
+            outcomes = np.maximum(outcomes, _read_statuses(table, status, solved, layout))
+    return values, outcomes
 
 
 def _without_measure(headings: list[str]) -> list[str]:
@@ -118,14 +118,16 @@ def _bare(heading: str) -> str:
     def kept(word: re.Match[str]) -> str:
         return "" if word[0].casefold() in _MEASURING_WORDS else word[0]
 
-    return re.sub(r"\(\)|\[\]", "", re.sub(r"[^\s_.:()\[\]]+", kept, heading)).strip(" _.:")
+    return re.sub(r"\(\)|\[\]", "", re.sub(r"[^\s_.:()\[\]]+", kept, split_unit(heading)[0])).strip(
+        " _.:"
+    )
 
 
 def _read_results(table: Table, at: int) -> tuple[np.ndarray, np.ndarray]:
-    column = ResultColumn(table, at)
+    column = table.column(at)
     values = column.values.copy()
     outcomes = np.where(np.isinf(values), FAILED, UNSTATED)
-    for row, cell in enumerate(column.cells if column.words else ()):
+    for row, cell in enumerate(column.cells() if column.words else ()):
         if cell not in column.words or words.means_not_run(cell):
             continue
         if not words.means_failure(cell):
@@ -163,7 +165,7 @@ def status_outcomes(
         feasibility = {} if timed else {"feasible": SOLVED, "infeasible": FAILED}
         return SOLVED if words.means_solved(cell) else feasibility.get(words.status_key(cell))
 
-    return {cell: outcome(cell) for cell in dict.fromkeys(table.cells(at))}
+    return {cell: outcome(cell) for cell in table.column(at).texts}
 
 
 def solved_statuses(table: Table, layout: TableLayout) -> list[str]:
@@ -185,37 +187,24 @@ def _read_statuses(
     return np.array([meanings[cell] for cell in table.cells(at)])
 
 
-def _tabled(
-    table: Table, layout: TableLayout, runs: _Runs, cutoff: float | None
-) -> PerformanceTable:
-    values, outcomes, sense = runs.values, runs.outcomes, layout.sense or "runtime"
-    ran = (outcomes != NOT_RUN) & (~np.isnan(values) | (outcomes >= TIMED_OUT))
-    if not ran.any():
-        raise table.error("has no results", 0)
-    headings = [table.rows[0][at] for at in layout.columns(Role.RESULT)]
-    if sense == "runtime":
-        if (negative := ran & (values < 0) & (outcomes <= SOLVED)).any():
-            cause = 'a runtime cannot be negative; write "timeout" for a failure'
-            raise table.error(cause, int(negative.argmax()) % (len(table.rows) - 1) + 1)
-        for at in layout.columns(Role.LIMIT):
-            cutoff = cutoff or float(np.nanmax(table.numbers(at), initial=0))
-        cutoff, solved = _within_limit(values, outcomes, cutoff)
-        unit = words.unit_of(headings[0])
-    else:
+def _judged(
+    table: Table,
+    layout: TableLayout,
+    values: np.ndarray,
+    outcomes: np.ndarray,
+    cutoff: float | None,
+) -> tuple[str, float, np.ndarray]:
+    """The results' unit and time limit, and which runs succeeded."""
+    first, *others = map(table.column, layout.columns(Role.RESULT))
+    if layout.sense != "runtime":
         # A run that was stopped at the time limit still has the quality that it had reached.
-        cutoff, solved = 0.0, (outcomes <= TIMED_OUT) & np.isfinite(values)
-        unit = headings[0] if len(headings) == 1 else ""
-    kept = np.flatnonzero(ran).tolist()
-    algorithms, rows = distinct_names([runs.algorithms[at] for at in kept])
-    instances, columns = distinct_names([runs.problems[at] for at in kept])
-    facts = {
-        "sense": sense,
-        "unit": unit,
-        "cutoff": cutoff,
-        "name": Path(table.file or "table").stem,
-    }
-    results = rows, columns, values[ran], solved[ran]
-    return PerformanceTable.of_runs(algorithms, instances, results, **facts)
+        return first.name * (not others), 0.0, (outcomes <= TIMED_OUT) & np.isfinite(values)
+    if (negative := (values < 0) & (outcomes <= SOLVED)).any():
+        cause = 'a runtime cannot be negative; write "timeout" for a failure'
+        raise table.error(cause, int(negative.argmax()) % (len(table.rows) - 1) + 1)
+    for at in layout.columns(Role.LIMIT):
+        cutoff = cutoff or float(np.nanmax(table.numbers(at), initial=0))
+    return words.unit_of(first), *_within_limit(values, outcomes, cutoff)
 
 
 def _within_limit(

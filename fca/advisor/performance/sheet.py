@@ -1,7 +1,7 @@
 """Tables of ERTs as CSV or a workbook: one row an algorithm, function, dimension and target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
@@ -21,6 +21,7 @@ from solver.experiments.performance import (
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, naming
 from solver.tables import reading as tables
+from solver.tables.columns import Column
 from solver.tables.reading import Table
 from solver.tables.saving import save_csv
 
@@ -38,42 +39,21 @@ class NotResults(InputError):
     """A table of something else."""
 
 
-@dataclass
-class _Rows:
-    """`numbers` holds dimensions, targets, ERTs, successes and runs; NaN is a blank cell."""
-
-    file: AnyPath | None
-    lines: Sequence[int]
-    algorithms: Sequence[str]
-    functions: Sequence[str]
-    numbers: list[np.ndarray]
-
-    def refuse(self, faulty: np.ndarray, cause: str) -> None:
-        if faulty.any():
-            raise InputError(cause, self.file, self.lines[int(faulty.argmax())])
-
-
 def read_table(path: AnyPath) -> PerformanceTable:
     return parse_sheet(tables.read_table(path), [])
 
 
 def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
-    rows, file = _rows(without_repeated_header(sheet)), sheet.file
-    dimensions, targets, erts, successes, runs = rows.numbers
+    sheet = without_repeated_header(sheet)
+    places, (dimensions, targets, erts, successes, runs) = _numbers(sheet)
     erts[np.isnan(erts) & (successes == 0)] = np.inf
-    _check_numbers(rows)
     for row in np.flatnonzero(np.isnan(erts)).tolist():
         cause = "the ERT is missing, so it counts as not run; write inf for a failure"
-        notes.append(Note(str(file), f"line {rows.lines[row]}", cause))
+        notes.append(Note(str(sheet.file), f"line {sheet.lines[row + 1]}", cause))
 
-    algorithms, algorithm_codes = distinct_names(rows.algorithms)
-    spelled, function_codes = distinct_names(rows.functions)
+    algorithms, algorithm_codes = names_in(sheet, places[:1], "algorithm")
+    spelled, function_codes = names_in(sheet, places[1:], "function")
     functions = [*map(parse_function, spelled)]
-    for names, codes, kind in (
-        (algorithms, algorithm_codes, "algorithm"),
-        (spelled, function_codes, "function"),
-    ):
-        rows.refuse(np.array([name == "" for name in names])[codes], f"the {kind} is blank")
     pairs, case_codes = np.unique(
         function_codes << 32 | dimensions.astype(np.int64), return_inverse=True
     )
@@ -83,15 +63,15 @@ def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
     axes, counts = erts_axes(*given), np.nan_to_num([successes, runs], nan=UNKNOWN)
     entries = entries_of(algorithm_codes, case_codes, target_codes, erts, *counts)
     entries = moved(entries, given, axes)
-    with naming(file):
+    with naming(sheet.file):
         table = PerformanceTable(*axes, entries[~np.isnan(erts)])
 
     where = entries["algorithm"], entries["case"], entries["target"]
     differs = (table.ert[where] != erts) & ~np.isnan(erts)
-    rows.refuse(differs, "a later row gives another ERT for the same algorithm, case and target")
+    refuse(sheet, differs, "a later row gives another ERT for the same algorithm, case and target")
     failed_looser = np.logical_or.accumulate(np.isinf(table.ert), axis=2)[where]
-    rows.refuse(
-        failed_looser & np.isfinite(erts), "this target is reached, yet a looser one is not"
+    refuse(
+        sheet, failed_looser & np.isfinite(erts), "this target is reached, yet a looser one is not"
     )
     return table
 
@@ -121,7 +101,8 @@ def _columns(table: Table) -> list[int | None]:
     return [table.find_column(name, *_OTHER_HEADINGS.get(name, ())) for name in COLUMNS]
 
 
-def _rows(table: Table) -> _Rows:
+def _numbers(table: Table) -> tuple[list[int], list[np.ndarray]]:
+    """The places of the names; and dimensions, targets, ERTs, successes and runs, or NaN."""
     columns = _columns(table)
     if missing := [name for name, at in zip(COLUMNS[:5], columns, strict=False) if at is None]:
         cause = f"is not a table of ERTs: it has no column {', '.join(missing)}"
@@ -129,36 +110,53 @@ def _rows(table: Table) -> _Rows:
     if len(table.rows) < 2:
         raise table.error("has no rows below its header", 0)
     blank = np.full(len(table.rows) - 1, np.nan)
-    names = [table.cells(at or 0) for at in columns[:2]]
     numbers = [
         blank if at is None else _erts(table, at) if name == "ERT" else table.numbers(at)
         for name, at in zip(COLUMNS[2:], columns[2:], strict=True)
     ]
-    return _Rows(table.file, table.lines[1:], names[0], names[1], numbers)
+    _check_numbers(table, *numbers)
+    return [at or 0 for at in columns[:2]], numbers
 
 
-def _erts(table: Table, column: int) -> np.ndarray:
+def _erts(table: Table, at: int) -> np.ndarray:
     """A word such as "timeout" or "failed" stands for an infinite ERT."""
-    try:
-        return table.numbers(column)
-    except InputError:
-        failed = np.array([*map(means_failure, table.cells(column))])
+    column = table.column(at)
+    failed = np.array([t in column.words and means_failure(t) for t in column.texts])[column.codes]
     erts = np.full(len(failed), np.inf)
-    erts[~failed] = table.numbers(column, (np.flatnonzero(~failed) + 1).tolist())
+    erts[~failed] = table.numbers(at, (np.flatnonzero(~failed) + 1).tolist())
     return erts
 
 
-def _check_numbers(rows: _Rows) -> None:
-    dimensions, targets, erts, successes, runs = rows.numbers
+def refuse(table: Table, faulty: np.ndarray, cause: str) -> None:
+    """Name the first faulty row below the header."""
+    if faulty.any():
+        raise table.error(cause, int(faulty.argmax()) + 1)
+
+
+def _check_numbers(table: Table, *numbers: np.ndarray) -> None:
+    dimensions, targets, erts, successes, runs = numbers
     whole = (dimensions >= 1) & (dimensions <= MAX_DIMENSION) & (dimensions == dimensions.round())
-    rows.refuse(~whole, f"the dimension must be a whole number from 1 to {MAX_DIMENSION:,}")
+    refuse(table, ~whole, f"the dimension must be a whole number from 1 to {MAX_DIMENSION:,}")
     distance = np.isfinite(targets) & (targets >= 0)
-    rows.refuse(~distance, "the target must be a distance from the optimum, such as 1e-8")
-    rows.refuse(erts <= 0, "the ERT must be a positive number of evaluations, or inf")
+    refuse(table, ~distance, "the target must be a distance from the optimum, such as 1e-8")
+    refuse(table, erts <= 0, "the ERT must be a positive number of evaluations, or inf")
     for counts in (successes, runs):
         fractional = np.abs(counts.clip(0, 2**31 - 1).round() - counts) > 0
-        rows.refuse(fractional, "successes and runs must be whole numbers, or blank")
-    rows.refuse(successes > runs, "there are more successes than runs")
+        refuse(table, fractional, "successes and runs must be whole numbers, or blank")
+    refuse(table, successes > runs, "there are more successes than runs")
+
+
+def names_in(table: Table, places: Sequence[int], kind: str) -> tuple[list[str], np.ndarray]:
+    """`distinct_names` of the rows, which these columns name together."""
+    column = table.column(places[0])
+    refuse(
+        table, np.array([not text for text in column.texts])[column.codes], f"the {kind} is blank"
+    )
+    for other in map(table.column, places[1:]):
+        pairs = zip(column.cells(), other.cells(), strict=True)
+        column = Column.of("", [f"{name}, {other.name} {cell}" for name, cell in pairs])
+    names, codes = distinct_names(column.texts)
+    return names, codes[column.codes]
 
 
 def distinct_names(cells: Sequence[str]) -> tuple[list[str], np.ndarray]:

@@ -5,7 +5,9 @@ import re
 from unicodedata import normalize
 
 from solver.experiments.performance import Function, Sense
+from solver.tables.columns import Column
 from solver.tables.numbers import plain_text
+from solver.tables.units import split_unit
 
 
 def _set(words: str) -> frozenset[str]:
@@ -35,17 +37,13 @@ FEATURE = _set(
     " feature feat share fraction"
 )
 UNITS = {
-    "seconds": _set("s sec secs second seconds"),
-    "milliseconds": _set("ms msec millis milliseconds"),
-    "minutes": _set("mins minutes"),
-    "hours": _set("h hours hrs"),
     "calls": _set("evaluations evals fevals nfev calls"),
     "iterations": _set("iterations iters steps"),
 }
 MEASURES: dict[Sense, frozenset[str]] = {
     "runtime": _set(
         "time times runtime runtimes cputime walltime cpu wall wallclock elapsed duration par10"
-        " latency timings ert"
+        " latency timings ert sec secs seconds millis milliseconds minutes hours"
     ).union(*UNITS.values()),
     "min": _set(
         "cost costs error errors loss gap gaps length distance makespan rmse mse mae regret"
@@ -95,22 +93,17 @@ def words_of(heading: str) -> list[str]:
 
 
 def sense_of(heading: str) -> Sense | None:
-    """By the last word that tells, as in "error score"; a letter tells only as a unit."""
-    words = words_of(heading)
-    for at, word in reversed([*enumerate(words)]):
-        for sense, known in MEASURES.items():
-            if word in known and (len(word) > 2 or sense != "runtime" or _is_unit(heading, at)):
-                return sense
-    return None
+    """By the last word that tells, as in "error score"; else by a unit of time."""
+    label, unit = split_unit(heading)
+    words = words_of(label)[::-1][: 1 if unit else None]
+    told = (sense for word in words for sense, known in MEASURES.items() if word in known)
+    return next(told, "runtime" if unit else None)
 
 
-def _is_unit(heading: str, at: int) -> bool:
-    return at > 0 and (heading.endswith((")", "]")) or "_" in heading)
-
-
-def unit_of(heading: str) -> str:
-    words = ["minutes" if word == "min" else word for word in words_of(heading)[1:]]
-    return next((unit for unit, known in UNITS.items() if known & {*words, heading.lower()}), "")
+def unit_of(column: Column) -> str:
+    """A unit of time, or of counted work; blank if none is stated."""
+    counted = (unit for unit, known in UNITS.items() if known.intersection(words_of(column.name)))
+    return column.unit or next(counted, "")
 
 
 def status_key(cell: str) -> str:

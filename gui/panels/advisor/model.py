@@ -12,10 +12,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from fca.advisor.features import NO_FEATURES, Values
-from fca.advisor.knowledge import Knowledge, built_in_table
+from fca.advisor.knowledge import Knowledge, built_in_results, built_in_table
 from fca.advisor.performance.library import BBOB, RACES, Library
 from fca.advisor.performance.results import Imported
-from fca.advisor.studies import Studies, Study, built_in_results
+from fca.advisor.studies import Studies, Study
 from gui.panels.advisor.asking import as_sentence
 from gui.studio import Studio
 from gui.widgets.empty import EmptyState
