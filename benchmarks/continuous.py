@@ -46,7 +46,12 @@ def errors_of(contender: str, case: Case, budget: int, seed: int) -> np.ndarray:
         if contender in PEERS:
             PEERS[contender](function, case, budget, seed)
         else:
-            minimise(Objective(function, case.lower, case.upper), contender, budget, seed=seed)
+            minimise(
+                Objective.within(function, len(case.lower), case.lower, case.upper),
+                contender,
+                budget,
+                seed=seed,
+            )
     return np.minimum.accumulate(errors)
 
 

@@ -1,6 +1,6 @@
 """Features of algorithms: the kinds that an algorithm may be of."""
 
-from fca.advisor.optimisers.catalogue import OPTIMISERS
+from solver.search.real_methods import OPTIMISERS
 
 KINDS = {
     "hybrid": "Combines different search strategies.",

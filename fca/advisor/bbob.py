@@ -91,8 +91,9 @@ def bbob_objective(function: str | int, dimension: int, instance: int = 1) -> Ob
         raise InputError("BBOB has the functions 1 to 24, in 2 to 40 dimensions")
     problem = coco_problem(int(function), dimension, instance)
     minimum = problem.best_value()
-    bound = np.full(dimension, 5.0)
-    return Objective(lambda x: problem(x) - minimum, -bound, bound, function_title(str(function)))
+    return Objective.within(
+        lambda x: problem(x) - minimum, dimension, name=function_title(str(function))
+    )
 
 
 def surface(function: str, points: int = 120) -> tuple[np.ndarray, np.ndarray]:

@@ -4,13 +4,13 @@ import functools
 import math
 from bisect import bisect
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fca.advisor.bbob import BBOB_FEATURES, BBOB_NAMES, bbob_objective
-from fca.advisor.calls import FunctionCalls
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.measures import (
     Measures,
@@ -20,13 +20,17 @@ from fca.advisor.measures import (
     sample_measures,
     sample_size,
 )
-from fca.advisor.objective import Objective
 from fca.advisor.samples import read_samples
 from fca.advisor.trees import grow_trees, sample_groups
 from resources import FOLDER
+from solver.calling.callers import caller_for
+from solver.calling.ledger import Ledger
+from solver.problems.problem import BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.search.settings import Settings
+from solver.store.resuming import stored_ledger
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table
 from solver.tables.saving import save_csv
@@ -77,7 +81,7 @@ class Estimate:
 
 
 def estimate_features(
-    objective: Objective,
+    objective: BlackBox,
     budget: int | None = None,
     seed: int = 0,
     progress: Progress | None = None,
@@ -91,9 +95,21 @@ def estimate_features(
     A workspace stores each call, so that an estimate that was stopped carries on.
     """
     progress = progress or Progress()
-    with FunctionCalls(objective, progress, workspace, workers, seed, noisy) as calls:
-        measures, spent = measure_landscape(objective, calls, budget, seed, progress)
-    return Estimate(_guesses(measures), spent, objective.dimension)
+    if objective.space.types != {"real"}:
+        raise InputError(
+            "features are estimated only where all variables are reals", objective.name
+        )
+    objective = replace(objective, noisy=noisy or objective.noisy)
+    with ExitStack() as held:
+        if workspace:
+            settings = Settings(seed=seed, workers=workers)
+            opened = stored_ledger(workspace, objective, settings, "repeat", progress, "estimate")
+            ledger = held.enter_context(opened).ledger
+        else:
+            caller = caller_for(objective.function, workers, progress.should_stop)
+            ledger = Ledger(held.enter_context(caller), objective)
+        measures = measure_landscape(objective, ledger, budget, seed, progress)
+    return Estimate(_guesses(measures), ledger.count, objective.size)
 
 
 def estimate_from_samples(path: AnyPath) -> Estimate:
@@ -107,25 +123,28 @@ def estimate_from_samples(path: AnyPath) -> Estimate:
 
 
 def measure_landscape(
-    objective: Objective, calls: FunctionCalls, budget: int | None, seed: int, progress: Progress
-) -> tuple[Measures, int]:
-    """The measures that the budget allows, and the evaluations spent."""
-    dimension, random = objective.dimension, np.random.default_rng(seed)
+    objective: BlackBox, ledger: Ledger, budget: int | None, seed: int, progress: Progress
+) -> Measures:
+    """The measures that the budget allows."""
+    dimension, random = objective.size, np.random.default_rng(seed)
     probes, wanted = probe_cost(dimension), sample_size(dimension)
     budget = wanted + probes if budget is None else min(budget, wanted + probes)
     if budget < _fewest_points(dimension):
         raise InputError(f"an estimate needs at least {_fewest_points(dimension)} evaluations")
     probing = budget - probes >= _fewest_points(dimension)
-    spent = 0
 
     def evaluate(points: np.ndarray) -> np.ndarray:
-        nonlocal spent
-        lower, upper = objective.lower, objective.upper
-        values = np.empty(len(points))
-        for row, value in calls.values((lower + points * (upper - lower)).clip(lower, upper)):
-            values[row], spent = value, spent + 1
-            progress.report("Sampling the function", spent, budget)
-        return values
+        space, values, workers = objective.space, [], ledger.caller.workers
+        points = space.from_unit(points)
+        for first in range(0, len(points), workers):
+            values += ledger.fitness_of(points[first : first + workers], progress.should_stop)
+            progress.check()
+            if ledger.caller.keeps_failing:
+                last = ledger.failures[-1].outcome.cause
+                cause = f"too many calls in a row failed, the last with {last}"
+                raise InputError(cause, objective.name)
+            progress.report("Sampling the function", ledger.count, budget)
+        return -np.array(values, float)
 
     points = latin_hypercube(budget - probes if probing else min(budget, wanted), dimension, random)
     with np.errstate(all="ignore"):
@@ -134,7 +153,7 @@ def measure_landscape(
         if measures and probing:
             best = points[values.argmin()]
             measures |= probe_measures(_capped(evaluate, values), best, random)
-    return measures, spent
+    return measures
 
 
 def _capped(
@@ -244,7 +263,7 @@ def save_landscapes(path: AnyPath, progress: Progress) -> None:
     for seed, case in enumerate(cases):
         progress.report("Measuring landscapes", seed, len(cases))
         objective = bbob_objective(*case)
-        with FunctionCalls(objective, progress) as calls:
-            measures, _ = measure_landscape(objective, calls, None, seed, progress.silent())
+        ledger = Ledger(caller_for(objective.function), objective)
+        measures = measure_landscape(objective, ledger, None, seed, progress.silent())
         rows.append([*case[:2], *(round(value, 2) + 0 for value in measures.values())])
     save_csv(path, [["function", "dimension", *measures], *rows])

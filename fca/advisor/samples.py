@@ -5,7 +5,6 @@ import numpy as np
 from fca.advisor.features import UNKNOWN_WORDS
 from fca.advisor.objective import MAX_DIMENSION
 from solver.runtime.files import AnyPath
-from solver.tables.numbers import number_readings
 from solver.tables.reading import Table, read_table
 
 _VALUE_NAMES = ("value", "f", "f(x)", "fx", "fitness", "objective", "loss", "cost")
@@ -18,20 +17,16 @@ def read_samples(path: AnyPath) -> tuple[np.ndarray, np.ndarray]:
     The value is the column with a name such as "value" or "f", else the last. Row numbers,
     remarks and variables that never change are left out.
     """
-    table = read_table(path)
-    has_header = not all(number_readings(cell) for cell in table.rows[0][:-1] or table.rows[0])
-    rows = range(has_header, len(table.rows))
-    numeric = [
-        column
-        for column in range(table.width)
-        if any(number_readings(table.rows[row][column]) for row in rows)
-    ]
-    named = _named_value(table) if has_header else None
+    table = read_table(path).headed(_VALUE_NAMES)
+    rows = range(1, len(table.rows))
+    numeric = [at for at, column in enumerate(table.columns) if np.isfinite(column.values).any()]
+    named = _named_value(table)
     value = max(numeric, default=0) if named is None else named
     variables = [
         column
         for column in numeric
-        if column != value and table.rows[0][column].casefold() not in _COUNTER_NAMES
+        if column != value
+        and not (any(table.rows[0]) and table.rows[0][column].casefold() in _COUNTER_NAMES)
     ]
     if len(rows) < 2 or not 0 < len(variables) <= MAX_DIMENSION:
         cause = f"needs rows of samples: 1 to {MAX_DIMENSION:,} variables, then the value"

@@ -1,4 +1,4 @@
-"""The one runner for users' functions of an array, in this process or in processes of their own."""
+"""The one runner for users' functions, in this process or in processes of their own."""
 
 import math
 import re
@@ -24,14 +24,20 @@ from solver.runtime.progress import Cancelled
 
 __all__ = ["Call", "Caller", "FileFunction", "Outcome", "UserFunction", "caller_for"]
 
-UserFunction = Callable[[np.ndarray], Any] | FileFunction
+UserFunction = Callable[[Any], Any] | FileFunction
+# What a function is given: an array, or its values by name.
+Argument = np.ndarray | dict[Any, Any]
+Arguments = Sequence[Argument] | np.ndarray
 ShouldStop = Callable[[], bool]
 
 MAX_WORKERS = 256
 # Calls that may fail in a row. A hang costs so much that it counts as several.
-MOST_FAILURES, _HANG_COUNTS = 20, 5
+MOST_FAILURES = 20
+_FAILURES_A_HANG = 5
 # With no timeout given, the first call has an hour and later ones a multiple of the slowest.
-_FIRST_TIMEOUT, _LEAST_TIMEOUT, _TIMES_SLOWEST = 3600.0, 30.0, 20
+_FIRST_TIMEOUT_SECONDS = 3600.0
+_LEAST_TIMEOUT_SECONDS = 30.0
+_TIMEOUT_OVER_SLOWEST = 20
 _POLL_SECONDS = 0.05
 
 
@@ -48,7 +54,7 @@ class Outcome(NamedTuple):
 
     @property
     def is_infeasible(self) -> bool:
-        """The function gave NaN or None, which says that it has no value there."""
+        """The function gave NaN, which says that it has no value there."""
         return self.cause.endswith(NO_VALUE)
 
     @property
@@ -75,8 +81,6 @@ class Caller(ABC):
         if not 1 <= workers <= MAX_WORKERS:
             raise InputError(f"the number of workers must be from 1 to {MAX_WORKERS}")
         self.workers = workers
-        # The stamp of each file that the function has read and not written.
-        self.inputs: dict[str, str] = {}
         # The last exception of a function that runs in this process.
         self.error: Exception | None = None
         self._failures = 0
@@ -84,7 +88,7 @@ class Caller(ABC):
     @property
     @abstractmethod
     def identity(self) -> str:
-        """A digest that changes with the function's code, and with the data that it loads."""
+        """A digest that changes with the function's code, and with the data that its file loads."""
 
     @property
     def keeps_failing(self) -> bool:
@@ -92,23 +96,24 @@ class Caller(ABC):
         return self._failures >= MOST_FAILURES
 
     def outcomes(
-        self, points: Sequence[np.ndarray] | np.ndarray, should_stop: ShouldStop = _never
+        self, points: Arguments, should_stop: ShouldStop = _never
     ) -> Iterator[tuple[int, Outcome]]:
         """Each point's index and outcome, as its call returns, with `workers` calls at once.
 
         Once `should_stop()`, calls in flight are abandoned and `Cancelled` is raised.
         """
         for index, outcome in self._outcomes(points, should_stop):
-            self._failures = self._failures + 1 if outcome.failure else 0
+            is_error = outcome.failure and not outcome.is_infeasible
+            self._failures = self._failures + 1 if is_error else 0
             yield index, outcome
 
-    def call(self, point: np.ndarray, should_stop: ShouldStop = _never) -> Outcome:
+    def call(self, point: Argument, should_stop: ShouldStop = _never) -> Outcome:
         [(_, outcome)] = self.outcomes([point], should_stop)
         return outcome
 
     @abstractmethod
     def _outcomes(
-        self, points: Sequence[np.ndarray] | np.ndarray, should_stop: ShouldStop
+        self, points: Arguments, should_stop: ShouldStop
     ) -> Iterator[tuple[int, Outcome]]: ...
 
     @abstractmethod
@@ -133,7 +138,7 @@ def caller_for(
 class _LocalCaller(Caller):
     """Several workers are threads. A call cannot be interrupted, and a crash is ours too."""
 
-    def __init__(self, function: Callable[[np.ndarray], Any], workers: int) -> None:
+    def __init__(self, function: Callable[[Any], Any], workers: int) -> None:
         super().__init__(workers)
         self._function = function
         self._threads = ThreadPoolExecutor(workers) if workers > 1 else None
@@ -143,7 +148,7 @@ class _LocalCaller(Caller):
         return callable_identity(self._function)
 
     def _outcomes(
-        self, points: Sequence[np.ndarray] | np.ndarray, should_stop: ShouldStop
+        self, points: Arguments, should_stop: ShouldStop
     ) -> Iterator[tuple[int, Outcome]]:
         def attempt(index: int) -> tuple[int, Outcome]:
             if should_stop():
@@ -162,7 +167,7 @@ class _LocalCaller(Caller):
             }
             yield from ((calls[call], call.result()) for call in as_completed(calls))
 
-    def _attempt(self, point: np.ndarray) -> Outcome:
+    def _attempt(self, point: Argument) -> Outcome:
         started = time.perf_counter()
         try:
             value, failure = number_from(self._function(point.copy())), None
@@ -186,10 +191,9 @@ class _ProcessCaller(Caller):
         self._loading: set[FunctionProcess] = set()
         # The index of each busy process's point, and when it was sent.
         self._busy: dict[FunctionProcess, tuple[int, float]] = {}
-        self._written: set[str] = set()
-        self._started = time.time()
         self._slowest: float | None = None
-        self._least_timeout = _LEAST_TIMEOUT
+        self._least_timeout = _LEAST_TIMEOUT_SECONDS
+        started = time.time()
         try:
             self._start()
             process, reply = self._next_reply(should_stop)
@@ -198,7 +202,9 @@ class _ProcessCaller(Caller):
         except BaseException:
             self.close()
             raise
-        stamps = {file_stamp(function.file), *self.inputs.values()} - {""}
+        # A file that is newer than we are is an output, perhaps of a program that it ran.
+        loaded = [path for path in reply["files"] if is_older(path, started)] if reply else []
+        stamps = set(map(file_stamp, [function.file, *loaded])) - {""}
         self._identity = digest_of(function.name, *sorted(stamps))
 
     @property
@@ -206,7 +212,7 @@ class _ProcessCaller(Caller):
         return self._identity
 
     def _outcomes(
-        self, points: Sequence[np.ndarray] | np.ndarray, should_stop: ShouldStop
+        self, points: Arguments, should_stop: ShouldStop
     ) -> Iterator[tuple[int, Outcome]]:
         waiting = deque(enumerate(points))
         try:
@@ -216,7 +222,10 @@ class _ProcessCaller(Caller):
                 while waiting and self._idle and self._replies.empty():
                     index, point = waiting.popleft()
                     self._busy[process := self._idle.pop()] = index, time.monotonic()
-                    process.send([point.tolist(), point.dtype.name, self._timeout()])
+                    if isinstance(point, dict):
+                        process.send([point, None, self._timeout()])
+                    else:
+                        process.send([point.tolist(), point.dtype.name, self._timeout()])
                 room = self.workers - len(self._busy) - len(self._idle)
                 for _ in range(min(len(waiting), room) - len(self._loading)):
                     self._start()
@@ -251,7 +260,6 @@ class _ProcessCaller(Caller):
             with suppress(Empty):
                 process, reply = self._replies.get(timeout=_POLL_SECONDS)
                 if process in self._busy or process in self._loading or process in self._idle:
-                    self._note_files(reply["files"] if reply else [])
                     return process, reply
             if should_stop():
                 raise Cancelled
@@ -259,15 +267,6 @@ class _ProcessCaller(Caller):
             for process in (*self._busy, *self._loading):
                 if process.has_ended:
                     process.end()
-
-    def _note_files(self, files: list[tuple[str, bool]]) -> None:
-        for path, is_written in files:
-            # A file that is newer than we are is an output, perhaps of a program that it ran.
-            if is_written or not is_older(path, self._started):
-                self._written.add(path)
-                self.inputs.pop(path, None)
-            elif path not in self.inputs and path not in self._written:
-                self.inputs[path] = file_stamp(path)
 
     def _loaded(self, process: FunctionProcess, reply: dict | None) -> str | None:
         """Why the process could not load the function, if it could not."""
@@ -304,17 +303,17 @@ class _ProcessCaller(Caller):
         cause = f"the function's process crashed ({process.cause_of_death()})"
         if process.has_hung:
             cause = f"the call was ended after {self._timeout():g} s without an answer"
-            self._failures += _HANG_COUNTS - 1
+            self._failures += _FAILURES_A_HANG - 1
             # It may only have been slow.
-            self._least_timeout = min(2 * self._least_timeout, _FIRST_TIMEOUT)
+            self._least_timeout = min(2 * self._least_timeout, _FIRST_TIMEOUT_SECONDS)
         return "\n".join([*process.last_words(), cause])
 
     def _timeout(self) -> float:
         if self._function.call_timeout:
             return self._function.call_timeout
         if self._slowest is None:
-            return _FIRST_TIMEOUT
-        return max(self._least_timeout, round(_TIMES_SLOWEST * self._slowest))
+            return _FIRST_TIMEOUT_SECONDS
+        return max(self._least_timeout, round(_TIMEOUT_OVER_SLOWEST * self._slowest))
 
     def close(self) -> None:
         for process in self._idle:

@@ -65,33 +65,30 @@ class _TheirsFirst:
         return importlib.machinery.PathFinder.find_spec(name, sys.path[:1] + theirs)
 
 
-class _FilesUsed:
-    """An audit hook that notes the user's files which the function reads or writes."""
+class _FilesLoaded:
+    """An audit hook that notes the user's files which are opened while the function loads."""
 
     def __init__(self) -> None:
-        libraries = [Path(os.__file__).parent, site.getusersitepackages(), "/proc", "/sys", "/dev"]
-        self._ignored = tuple(f"{folder}{os.sep}" for folder in libraries)
-        self._seen: set[tuple[str, bool]] = set()
-        self._fresh: list[tuple[str, bool]] = []
+        self.is_on = True
+        self._opened: dict[bool, set[str]] = {False: set(), True: set()}
 
     def __call__(self, event: str, arguments: tuple) -> None:
-        if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
-            self._note(os.fsdecode(arguments[0]), bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
-        elif event == "sqlite3.connect":
-            self._note(os.fsdecode(arguments[0]), False)
+        is_opening = self.is_on and event in ("open", "sqlite3.connect")
+        if is_opening and isinstance(arguments[0], (str, bytes, os.PathLike)):
+            path = os.fsdecode(arguments[0])
+            with suppress(ValueError):
+                path = importlib.util.source_from_cache(path)
+            is_written = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
+            self._opened[is_written].add(str(Path(path).absolute()))
 
-    def _note(self, path: str, is_written: bool) -> None:
-        with suppress(ValueError):
-            path = importlib.util.source_from_cache(path)
-        use = (str(Path(path).absolute()), is_written)
-        if use not in self._seen:
-            self._seen.add(use)
-            if not use[0].startswith(self._ignored) and not _NOT_THEIRS.search(use[0]):
-                self._fresh.append(use)
-
-    def news(self) -> list[tuple[str, bool]]:
-        fresh, self._fresh = self._fresh, []
-        return fresh
+    def inputs(self) -> list[str]:
+        self.is_on = False
+        libraries = [Path(os.__file__).parent, site.getusersitepackages(), "/proc", "/sys", "/dev"]
+        ignored = tuple(f"{folder}{os.sep}" for folder in libraries)
+        read = self._opened[False] - self._opened[True]
+        return [
+            path for path in read if not path.startswith(ignored) and not _NOT_THEIRS.search(path)
+        ]
 
 
 def _die_with_parent(lifeline: int) -> None:
@@ -130,11 +127,11 @@ def _serve(file: str, name: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable(replies)
-    as_array, files = _array_maker(), _FilesUsed()
+    as_array, files = _array_maker(), _FilesLoaded()
     sys.addaudithook(files)
 
     def reply(**facts: Any) -> None:
-        replies.write(f"\n{MARK}{json.dumps(dict(facts, files=files.news()))}\n".encode())
+        replies.write(f"\n{MARK}{json.dumps(facts)}\n".encode())
         replies.flush()
 
     try:
@@ -142,13 +139,14 @@ def _serve(file: str, name: str) -> None:
     except BaseException as error:
         reply(failure=account_of(error.with_traceback(error.__traceback__.tb_next)))  # type: ignore[union-attr]
         return
-    reply()
+    reply(files=files.inputs())
     for line in requests:
         values, dtype, limit = json.loads(line)
         faulthandler.dump_traceback_later(limit, file=replies, exit=True)
         started = time.perf_counter()
         try:
-            facts: dict[str, Any] = {"value": number_from(function(as_array(values, dtype)))}
+            argument = as_array(values, dtype) if dtype else values
+            facts: dict[str, Any] = {"value": number_from(function(argument))}
         except BaseException as error:
             facts = {"failure": account_of(error)}
         faulthandler.cancel_dump_traceback_later()

@@ -233,7 +233,7 @@ def restore(name: str | None, new_name: str | None, db: Path | None, as_json: bo
 @db_option
 def export(name: str, path: Path, db: Path | None) -> None:
     """Save a bias as a JSON file."""
-    from solver.store.exchange import export_bias
+    from solver.operations.bias_files import export_bias
 
     with Workspace(db) as workspace:
         check_outputs([path])
@@ -247,7 +247,7 @@ def export(name: str, path: Path, db: Path | None) -> None:
 @json_option
 def import_file(path: Path, name: str | None, db: Path | None, as_json: bool) -> None:
     """Add an exported bias."""
-    from solver.store.exchange import import_bias
+    from solver.operations.bias_files import import_bias
 
     with Workspace(db) as workspace:
         _print(import_bias(workspace, path, name), as_json)

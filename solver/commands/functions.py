@@ -23,8 +23,8 @@ _SHOWN_CAUSES = 3
 function_options = combined(
     click.option(
         "--variables",
-        metavar="N|NAMES",
-        help="A function's number of bits; or their names, with commas between or in a file.",
+        metavar="N|NAMES|TABLE",
+        help="A function's number of bits, their names with commas between, or a table.",
     ),
     click.option("--minimize", is_flag=True, help="Minimise a function."),
     click.option("--max-calls", type=int, help="The most calls of a function in a run."),
@@ -59,7 +59,7 @@ def functions_among(
         return {}
     if given["variables"] is None:
         raise InputError(
-            "give its number of variables, or their names, with --variables", references[0]
+            "give its number of bits, their names or a table with --variables", references[0]
         )
     if maximize and given["minimize"]:
         raise InputError("choose one of --maximize and --minimize")
@@ -85,26 +85,36 @@ def resume_for(resume: bool | None, seed: int | None) -> Resume:
     return "latest" if resume else "none"
 
 
-def bits_text(call: "Call") -> str:
-    return "".join(map(str, call.point.tolist()))
+def adviser_loader() -> Any:
+    """What `main` hands over: a function that gives the rules for choosing methods for reals."""
+    return click.get_current_context().meta.get("adviser")
 
 
-class FailureTeller:
-    """A `watch` that prints the first failure at each place as it happens."""
+class CallTeller:
+    """A `watch` that prints the first failure at each place, and each choice of a method."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._seen = path, 0
+        self._path, self._seen, self._stages = path, 0, 0
         self._places: set[str] = set()
 
     def __call__(self, _point: Any, optimiser: Any) -> None:
-        ledger = optimiser.ledger
+        ledger, space = optimiser.ledger, optimiser.task.problem.space
         for call in ledger.failures[self._seen :]:
             place = call.outcome.place or call.outcome.cause
-            if place not in self._places and len(self._places) < _SHOWN_CAUSES:
+            if (
+                not call.outcome.is_infeasible
+                and place not in self._places
+                and len(self._places) < _SHOWN_CAUSES
+            ):
                 self._places.add(place)
-                click.echo(f"{self._path}: a call failed on {bits_text(call)}", err=True)
+                click.echo(
+                    f"{self._path}: a call failed on {space.words(call.point)}",
+                    err=True,
+                )
                 click.echo(indented(call), err=True)
-        self._seen = len(ledger.failures)
+        for stage in optimiser.stages[self._stages :]:
+            click.echo(f"{self._path}: {stage}", err=True)
+        self._seen, self._stages = len(ledger.failures), len(optimiser.stages)
 
 
 def indented(call: "Call") -> str:

@@ -24,7 +24,7 @@ def result_fields(result: Result) -> dict[str, Any]:
     return {
         "algorithm": result.settings.algorithm,
         "best": result.best,
-        "solution": result.bits,
+        "solution": result.bits or None,
         "valid": result.valid,
         "reached": result.reached,
         "optimal": result.optimal,
@@ -39,16 +39,19 @@ def result_fields(result: Result) -> dict[str, Any]:
         "target": result.settings.target,
         "kappa": result.settings.kappa,
         "seed": result.settings.seed,
+        "methods": [one._asdict() for one in result.methods],
         **({"values": _by_text(result)} if result.has_names else {}),
     } | _call_fields(result)
 
 
-def _by_text(result: Result) -> dict[str, int]:
-    return {str(name): bit for name, bit in result.values.items()}
+def _by_text(result: Result) -> dict[str, Any]:
+    return {str(name): value for name, value in result.values.items()}
 
 
 def solution_words(result: Result) -> str:
-    """The names of the variables that are 1, or else all the bits."""
+    """The names of the variables that are 1, or else all the values."""
+    if result.space and not result.is_binary:
+        return result.space.words(result.solution)
     if not result.has_names:
         return result.bits
     chosen = [name for name, bit in _by_text(result).items() if bit]
@@ -63,6 +66,8 @@ def _call_fields(result: Result) -> dict[str, Any]:
         "failed_calls": len(calls.failures),
         "reused_calls": calls.reused,
         "call_seconds": calls.seconds,
+        "stages": [stage._asdict() for stage in result.stages],
+        "notes": list(result.notes),
     }
 
 

@@ -1,13 +1,12 @@
 """hboa-studio runs"""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 
-from solver.calling.ledger import CallSummary
 from solver.commands import solution
 from solver.commands.console import (
     check_outputs,
@@ -17,7 +16,7 @@ from solver.commands.console import (
     print_json,
     run_job,
 )
-from solver.commands.functions import bits_text, indented
+from solver.commands.functions import adviser_loader, indented
 from solver.commands.options import PATH
 from solver.commands.results import result_fields, result_words
 from solver.commands.selection import run_filter, selection_options
@@ -27,6 +26,7 @@ from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import TableCells, exact
 from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
+from solver.search.real_methods import SWITCHING
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay
 from solver.store.workspace import Workspace
@@ -93,12 +93,6 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     """Show a run's result, settings and solution."""
     with Workspace(db) as workspace:
         row, result = workspace.runs.row(run_id), workspace.runs.result(run_id)
-        made = workspace.calls.of_run(run_id)
-        failures = [call for call in made if call.outcome.failure]
-        if made:
-            result = replace(
-                result, calls=CallSummary(failures, 0, sum(call.outcome.seconds for call in made))
-            )
         if out:
             check_outputs([out])
             save_solution(out, workspace.runs.problem(run_id), result)
@@ -106,11 +100,18 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
         print_json(row._asdict() | result_fields(result) | {"settings": asdict(result.settings)})
         return
     click.echo(f"{row.instance}, {row.method}: {result_words(result)}")
-    for name, value in (asdict(result.settings) | {"solution": result.bits}).items():
+    assert result.space
+    solution = result.space.words(result.solution)
+    for name, value in (asdict(result.settings) | {"solution": solution}).items():
         if value is not None:
             click.echo(f"  {name.replace('_', ' ')}: {value}")
-    for call in failures[:_SHOWN_FAILURES]:
-        click.echo(f"A call failed on {bits_text(call)}\n{indented(call)}")
+    for one in result.methods:
+        share = one.work / (sum(each.work for each in result.methods) or 1)
+        click.echo(f"  {one.method}: {share:.0%} of the work, gained {one.gain:.6g}")
+    for line in (*result.stages, *result.notes):
+        click.echo(line)
+    for call in result.calls.errors[:_SHOWN_FAILURES] if result.calls else ():
+        click.echo(f"A call failed on {result.space.words(call.point)}\n{indented(call)}")
 
 
 @command.command("calls")
@@ -120,16 +121,16 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
 def list_calls(run_id: int, db: Path | None, as_json: bool) -> None:
     """List the calls that a run made to a function, even if it was killed."""
     with Workspace(db) as workspace:
-        workspace.runs.row(run_id)
-        made = workspace.calls.of_run(run_id)
+        space, made = workspace.runs.problem(run_id).space, workspace.calls.of_run(run_id)
     if not made:
         raise InputError(f"run {run_id} made no calls to a function")
+    key = "solution" if space.is_binary else "values"
     for number, call in enumerate(made, 1):
         if as_json:
-            print_json({"call": number, "solution": bits_text(call)} | call.outcome._asdict())
+            print_json({"call": number, key: space.plain(call.point)} | call.outcome._asdict())
         else:
             value = f"failed\n{indented(call)}" if call.outcome.failure else call.outcome.value
-            click.echo(f"{number} {bits_text(call)} {value}")
+            click.echo(f"{number} {space.words(call.point)} {value}")
 
 
 @command.command("replay")
@@ -139,9 +140,11 @@ def list_calls(run_id: int, db: Path | None, as_json: bool) -> None:
 def replay_run(run_id: int, db: Path | None, as_json: bool) -> None:
     """Repeat a run from its stored instance, bias, seed and generation count."""
     with Workspace(db) as workspace:
-        result = run_job(lambda progress: replay(workspace, run_id, progress))
-        finished = workspace.runs.row(run_id).status == "finished"
-        same = workspace.runs.result(run_id).bits == result.bits if finished else None
+        row, load = workspace.runs.row(run_id), adviser_loader()
+        adviser = load() if load and row.algorithm == SWITCHING else None
+        result = run_job(lambda progress: replay(workspace, run_id, progress, adviser=adviser))
+        finished = row.status == "finished"
+        same = workspace.runs.result(run_id).values == result.values if finished else None
     if as_json:
         print_json({"run": run_id, "same_solution": same} | result_fields(result))
         return

@@ -73,7 +73,9 @@ def command(
 def _variables(
     answer: Explanation, difference: Difference | None, find: str, everything: bool
 ) -> list[int]:
-    wanted = difference.before != answer.values if difference else answer.values | bool(find)
+    wanted = (answer.values != 0) | bool(find) | (not answer.problem.space.is_binary)
+    if difference:
+        wanted = np.isin(np.arange(len(wanted)), [*difference.changed, *difference.added])
     chosen = np.flatnonzero(wanted | everything).tolist()
     return [at for at in chosen if find.casefold() in answer.names[at].casefold()]
 
@@ -88,9 +90,9 @@ def _constraints(answer: Explanation, find: str, everything: bool) -> list[int]:
 
 
 def _variable(answer: Explanation, difference: Difference | None, at: int) -> dict[str, Any]:
-    record: dict[str, Any] = {"variable": answer.names[at], "value": int(answer.values[at])}
+    record: dict[str, Any] = {"variable": answer.names[at], "value": answer.value(at)}
     if difference:
-        record["before"] = int(difference.before[at]) if difference.before[at] >= 0 else None
+        record["before"] = difference.was(at)
     if answer.knows_flips:
         record["flip_cost"] = exact(0.0 - answer.problem.sign * answer.flip_changes[at])
     if len(answer.rows):

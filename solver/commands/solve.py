@@ -16,7 +16,8 @@ from solver.commands.console import (
     run_job,
 )
 from solver.commands.functions import (
-    FailureTeller,
+    CallTeller,
+    adviser_loader,
     function_options,
     functions_among,
     resume_for,
@@ -42,7 +43,8 @@ from solver.operations.solving import (
     choose_for,
     random_seed,
 )
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
+from solver.problems.space import Values
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.pools import core_count
@@ -139,7 +141,7 @@ def command(
         request.check_bias(workspace)
         outputs = _outputs(out, problems, SOLUTION_FORMS[form or "bits"].suffix) if out else {}
         check_outputs(outputs.values(), [*problems, *source_files(functions), distances, start])
-        batch = _Batch(workspace, request, chooser, runs, as_json, outputs, form)
+        batch = _Batch(workspace, request, chooser, runs, as_json, outputs, form, adviser_loader())
 
         def job(progress: Progress) -> None:
             for path, problem in problems.items():
@@ -184,8 +186,11 @@ class _Batch:
     as_json: bool
     outputs: dict[Path, Path] = field(default_factory=dict)
     form: str | None = None
+    adviser: Any = None
 
-    def solve(self, path: Path, problem: AnyProblem, start: str | None, progress: Progress) -> None:
+    def solve(
+        self, path: Path, problem: AnyProblem, start: Values | None, progress: Progress
+    ) -> None:
         from solver.search.parallel import merit
 
         request, reason = self.request, None
@@ -196,10 +201,12 @@ class _Batch:
         if start:
             request = replace(request, settings=replace(request.settings, start=start))
         facts = {"file": path, "bias": request.bias, "reason": reason}
-        best, watch = None, FailureTeller(path) if isinstance(problem, BlackBox) else None
+        best, watch = None, CallTeller(path) if problem.counts_calls else None
         for own in request.repeated(self.runs):
             try:
-                run_id, result = carry_out(self.workspace, problem, own, progress, watch)
+                run_id, result = carry_out(
+                    self.workspace, problem, own, progress, watch, self.adviser
+                )
             except Unsaved as error:
                 self._print(facts | {"run": None}, error.result, whole=True)
                 raise
@@ -218,6 +225,8 @@ class _Batch:
             click.echo(f"{path}: no valid solution was found, so none is saved", err=True)
 
     def _print(self, facts: dict[str, Any], result: Result, whole: bool = False) -> None:
+        for note in result.notes:
+            click.echo(f"{facts['file']}: {note}", err=True)
         if self.as_json:
             print_json(facts | result_fields(result))
             if result.claim in ("beats", "refutes"):
@@ -226,4 +235,4 @@ class _Batch:
         stored = f"run {facts['run']}, " if facts["run"] else ""
         click.echo(f"{facts['file']}: {result_words(result)} ({stored}seed {result.settings.seed})")
         if result.valid and (whole or not self.outputs):
-            click.echo(f"  {result.bits if whole else solution_words(result)}")
+            click.echo(f"  {result.bits if whole and result.is_binary else solution_words(result)}")

@@ -12,12 +12,14 @@ from solver.experience.fingerprints import fingerprints
 from solver.experience.kind import ExperienceKind, Start
 from solver.experience.variables import Variables
 from solver.problems.problem import AnyProblem
+from solver.problems.space import Value
 
 MOST_SOLUTIONS = 6
 
 
 class Remembered(NamedTuple):
     variables: Variables
+    # Bits; or for typed variables their values, since bounds and choices may change.
     solution: np.ndarray
     # Of each variable's terms at the time; empty for a function, whose terms are hidden.
     fingerprints: np.ndarray
@@ -28,6 +30,10 @@ class Remembered(NamedTuple):
     def as_start(self, problem: AnyProblem, variables: Variables, marks: np.ndarray) -> Start:
         """A variable that is new starts at 0, and counts as changed."""
         places = self.variables.places_of(variables)
+        if self.solution.dtype == object or not problem.space.is_binary:
+            names = problem.space.names
+            values = {names[at]: self.solution[p] for at, p in enumerate(places) if p >= 0}
+            return Start(problem.completed(problem.space.nearest(values)))
         solution = self.solution[places] * (places >= 0)
         if problem.counts_calls:
             return Start(solution)
@@ -57,9 +63,11 @@ class GoodSolutions(ExperienceKind):
             return None
         best = max(valid, key=lambda run: problem.sign * run.value).solution
         variables = Variables.of(problem)
-        return cls(
-            (Remembered(variables, best[: problem.shown], fingerprints(problem, variables)),)
-        )
+        own = best[: problem.shown]
+        if not problem.space.is_binary:
+            pairs = zip(problem.space.variables, own.tolist(), strict=True)
+            own = np.array([variable.value(number) for variable, number in pairs], object)
+        return cls((Remembered(variables, own, fingerprints(problem, variables)),))
 
     def merged(self, later: Self) -> Self:
         kept: list[Remembered] = []
@@ -105,7 +113,9 @@ class GoodSolutions(ExperienceKind):
             "solutions": [
                 [
                     lists.index(one.variables),
-                    base64.b64encode(np.packbits(one.solution).tobytes()).decode(),
+                    one.solution.tolist()
+                    if one.solution.dtype == object
+                    else base64.b64encode(np.packbits(one.solution).tobytes()).decode(),
                     base64.b64encode(one.fingerprints.astype("<u4").tobytes()).decode(),
                 ]
                 for one in self.remembered
@@ -118,9 +128,12 @@ class GoodSolutions(ExperienceKind):
         remembered = []
         for number, packed, marks in data["solutions"]:
             size = lists[number].size
-            bits = np.unpackbits(np.frombuffer(base64.b64decode(packed), np.uint8))[:size]
+            if isinstance(packed, list):
+                solution = np.array([one for one in packed if isinstance(one, Value)], object)
+            else:
+                solution = np.unpackbits(np.frombuffer(base64.b64decode(packed), np.uint8))[:size]
             marks = np.frombuffer(base64.b64decode(marks), "<u4")
-            if len(bits) != size or len(marks) not in (0, size):
+            if len(solution) != size or len(marks) not in (0, size):
                 raise ValueError("a solution does not fit its variables")
-            remembered.append(Remembered(lists[number], bits, marks))
+            remembered.append(Remembered(lists[number], solution, marks))
         return cls(tuple(remembered))

@@ -1,20 +1,23 @@
 """Any algorithm on a user's function, with every call going through the run's ledger."""
 
 import math
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from solver.calling.callers import FileFunction, caller_for
 from solver.calling.ledger import Ledger
+from solver.calling.referee import Referee
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.functions.archive import bits_of, point_of
 from solver.functions.models import load_kernels
 from solver.functions.planner import Planner
-from solver.functions.surrogate import leader_of, planner_for, splits_of
+from solver.functions.surrogate import findings_of, leader_of, planner_for, splits_of
 from solver.problems.problem import BlackBox
 from solver.problems.walsh import Terms
 from solver.runtime.errors import InputError
@@ -22,32 +25,28 @@ from solver.runtime.progress import Cancelled
 from solver.search.algorithms import ALGORITHMS
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
-from solver.search.result import Point
+from solver.search.result import Ending, Point
+from solver.search.scheduler import Contribution
 
 # With no budget given, the default time limit waits for this many calls.
-LEAST_CALLS, LEAST_CALLS_A_VARIABLE = 200, 20
-_METHODS = {
-    "probe": "probing",
-    "model": "model",
-    "recall": "model",
-    "trend": "regression",
-    "contest": "regression",
-    "start": "start",
-    "random": "sampling",
-}
+LEAST_CALLS = 200
+LEAST_CALLS_A_VARIABLE = 20
+# How far past its time limit a run may go to check its best.
+_GRACE_SECONDS = 0.5
 
 
 @contextmanager
-def optimiser_on_function(task: Task, ledger: Ledger | None) -> Iterator["FunctionOptimiser"]:
-    assert isinstance(task.problem, BlackBox)
+def optimiser_on_function(task: Task) -> Iterator["FunctionOptimiser"]:
     with ExitStack() as held:
-        if not ledger:
+        if not task.ledger:
+            function, settings = task.function.function, task.settings
             with task.deadline.held():
-                caller = caller_for(
-                    task.problem.function, task.settings.workers, task.progress.should_stop
-                )
-            ledger = Ledger(held.enter_context(caller))
-        yield FunctionOptimiser(task, ledger)
+                caller = caller_for(function, settings.workers, task.progress.should_stop)
+            ledger = Ledger(held.enter_context(caller), task.problem, settings.max_calls)
+            task = replace(task, ledger=ledger)
+        optimiser = FunctionOptimiser(task)
+        held.callback(optimiser.release)
+        yield optimiser
 
 
 class FunctionOptimiser(Optimiser):
@@ -57,23 +56,21 @@ class FunctionOptimiser(Optimiser):
     between variables and has none, the surrogate search finds the structure first.
     """
 
-    def __init__(self, task: Task, ledger: Ledger | None = None) -> None:
+    def __init__(self, task: Task) -> None:
         super().__init__(task)
-        problem, settings = task.problem, task.settings
-        assert isinstance(problem, BlackBox)
+        problem, settings = task.function, task.settings
         algorithm = ALGORITHMS[settings.algorithm]
         if cause := algorithm.refusal(problem):
             raise InputError(cause, problem.name)
+        self.ledger = task.ledger or Ledger(caller_for(problem.function), problem)
         self._problem = problem
-        self.ledger = ledger = ledger or Ledger(caller_for(problem.function))
-        ledger.sign, ledger.noisy = problem.sign, problem.noisy
-        ledger.budget = settings.max_calls or math.inf
         # A call in our own process cannot be abandoned, so there is always a first.
         self._least_calls = int(not isinstance(problem.function, FileFunction))
         if settings.has_default_limit:
             self._least_calls = max(LEAST_CALLS, LEAST_CALLS_A_VARIABLE * problem.size)
         self._waive()
         self._is_surrogate = algorithm.name == "surrogate"
+        self._referee = Referee(self.ledger, has_own_leader=self._is_surrogate)
         self._planner: Planner | None = None
         self._other: Optimiser | None = None
         is_by_pair = task.bias and task.bias.splits.scheme.categories == "pair"
@@ -82,12 +79,12 @@ class FunctionOptimiser(Optimiser):
         if self._is_surrogate or (needs_distances and not has_distances):
             with task.deadline.held():
                 load_kernels()
-            self._planner = planner_for(task)
+            self._plan_afresh()
         else:
             self._hand_over(problem)
 
     def step(self) -> None:
-        ledger, is_cut_short = self.ledger, False
+        is_cut_short = False
         try:
             if self._other:
                 self._other.step()
@@ -95,16 +92,32 @@ class FunctionOptimiser(Optimiser):
                 self._plan(self._planner)
         except Cancelled:
             is_cut_short = True
-        is_converged = self._other.finished if self._other else self._has_converged()
-        if ledger.caller.keeps_failing:
-            self.ending = "failures"
-        elif ledger.covers(self._problem.size) or (is_converged and not ledger.is_retracing):
-            self.ending = "converged"
-        elif ledger.is_spent:
-            self.ending = "budget"
-        elif is_cut_short and not self.task.should_stop():
-            self.ending = "stopped"
         self._take_stock()
+        self._mind_the_noise()
+        self.ending = self._reason_to_end()
+        if is_cut_short and not (self.ending or self.task.should_stop()):
+            self.ending = "stopped"
+
+    def _reason_to_end(self) -> Ending | None:
+        ledger, other = self.ledger, self._other
+        is_converged = other.finished if other else self._has_converged()
+        if ledger.caller.keeps_failing:
+            return "failures"
+        if ledger.has_called_all or (is_converged and not ledger.is_retracing):
+            return "converged"
+        return "budget" if ledger.is_spent else other.ending if other else None
+
+    def _mind_the_noise(self) -> None:
+        """Before a run may end on its best, that is called again."""
+        task, referee = self.task, self._referee
+        may_end = self.best_fitness >= task.goal or self._reason_to_end() in ("converged", "budget")
+        if (may_end or referee.is_due) and referee.finds_noise(task.should_stop):
+            if self._planner and not self._other:
+                self._plan_afresh()
+            self._take_stock()
+        if self.ledger.noisy and self.best_fitness >= task.goal:
+            self.best_fitness = referee.confirmed(self.best_solution, task.goal, task.should_stop)
+        self.evaluations = self.ledger.count
 
     def report(self, point: Point) -> None:
         ledger, task = self.ledger, self.task
@@ -115,14 +128,52 @@ class FunctionOptimiser(Optimiser):
 
     def close(self) -> bool:
         """A run that ends while it retraces stored calls still has their best."""
-        was_retracing = self.ledger.is_retracing
-        self.ledger.take_in_stored()
+        ledger, before = self.ledger, (self.evaluations, self.best_fitness)
+        is_settled = self.best_fitness >= self.task.goal
+        self.release()
+        if not (is_settled and ledger.noisy):
+            self._take_in_stored()
+        if not ledger.count and self.task.deadline.has_passed():
+            raise InputError("no call returned within the time limit", self._problem.name)
+        ledger.check_some_success()
+        should_stop = self._is_too_late()
+        self._referee.finds_noise(should_stop)
+        if ledger.noisy:
+            leader = self.best_solution, self.best_fitness
+            verdict = self._referee.verdict(*leader, is_settled, should_stop)
+            self.best_solution, self.best_fitness = verdict
+        ledger.take_in_stored()
+        self.evaluations = ledger.count
+        return before != (self.evaluations, self.best_fitness)
+
+    def release(self) -> None:
+        if self._other:
+            self._other.close()
+
+    def _take_in_stored(self) -> None:
+        # A finished search left the calls that checked its best, and those are for the referee.
+        if self.ending != "budget":
+            self.ledger.take_in_stored()
         self._tell_unasked()
         self._take_stock()
-        if not self.ledger.count and self.task.deadline.has_passed():
-            raise InputError("no call returned within the time limit", self._problem.name)
-        self.ledger.check_some_success(self._problem.name)
-        return was_retracing
+
+    def _is_too_late(self) -> Callable[[], bool]:
+        """For the last checks, which may run a little past a time limit but not past Stop."""
+        task, ledger = self.task, self.ledger
+        latest = math.inf
+        if task.deadline.has_passed():
+            latest = time.monotonic() + _GRACE_SECONDS - ledger.summary().seconds / ledger.count
+        is_over = ledger.caller.keeps_failing
+        return lambda: is_over or task.progress.cancelled or time.monotonic() > latest
+
+    def _plan_afresh(self) -> None:
+        """A new planner is told of all calls so far, the leader's first."""
+        ledger = self.ledger
+        problem = replace(self._problem, noisy=ledger.noisy)
+        self._planner = planner = planner_for(replace(self.task, problem=problem))
+        for point, outcome in sorted(ledger.calls, key=lambda call: call.point is not ledger.best):
+            fitness = -math.inf if outcome.failure else ledger.sign * outcome.value
+            planner.tell(point_of(point), fitness)
 
     def _plan(self, planner: Planner) -> None:
         points = planner.ask(self.task.settings.workers)
@@ -150,12 +201,14 @@ class FunctionOptimiser(Optimiser):
         self.ledger.unasked.clear()
 
     def _hand_over(self, problem: BlackBox) -> None:
-        task = replace(self.task, problem=replace(problem, function=self._value))
+        problem = replace(problem, function=self._value)
+        task = replace(self.task, problem=problem, ledger=self.ledger)
         self._other = ALGORITHMS[task.settings.algorithm].start(task)
 
-    def _value(self, solution: np.ndarray) -> float:
-        ledger = self.ledger
-        if ledger.caller.keeps_failing or ledger.covers(len(solution)):
+    def _value(self, argument: Any) -> float:
+        ledger, space = self.ledger, self._problem.space
+        solution = space.point(argument) if space.by_name else argument.astype(np.uint8)
+        if ledger.caller.keeps_failing or ledger.has_called_all:
             raise Cancelled
         [fitness] = ledger.fitness_of([solution], self.task.should_stop)
         self._waive()
@@ -174,13 +227,18 @@ class FunctionOptimiser(Optimiser):
             self.best_solution, self.best_fitness = leader or (ledger.best, ledger.best_fitness)  # type: ignore[assignment]
         if other:
             self.mean_fitness, self.method = other.mean_fitness, other.method
+            self.stages = other.stages
             self.hc_steps, self.population = other.hc_steps, other.population
         elif self._planner:
-            self.method = _METHODS.get(self._planner.method, "local search")
+            self.method = self._planner.found_by
 
     def terms(self) -> Terms | None:
         """The structure found so far. Ask on the run's own thread."""
         return self._planner.strategy.terms() if self._planner else None
+
+    def contributions(self) -> list[Contribution]:
+        searches = filter(None, (self._planner, self._other))
+        return [one for search in searches for one in search.contributions()]
 
     def model(self) -> Model | None:
         return self._other.model() if self._other else None
@@ -192,5 +250,4 @@ class FunctionOptimiser(Optimiser):
         return None if terms is None else splits_of(terms)
 
     def findings(self) -> Findings:
-        terms = self.terms()
-        return {} if terms is None else {"terms": terms.arrays()}
+        return findings_of(self._planner) if self._planner else {}

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.experience.variables import Variables
-from solver.problems.explanation import Explanation
+from solver.problems.explanation import Difference, Explanation
 from solver.problems.problem import AnyProblem
+from solver.problems.space import Values, bits_text
 from solver.store.run_filter import RunFilter
 from solver.store.workspace import Workspace
 
@@ -27,16 +28,20 @@ class StoredAnswer(NamedTuple):
     def fits(self, problem: AnyProblem) -> bool:
         """Whether it is for a version of this problem, or for one on much the same variables."""
         is_alike = Variables.of(self.problem).resembles(Variables.of(problem))
-        return is_alike or (self.problem.name == problem.name and self._on(problem).max() >= 0)
-
-    def start_for(self, problem: AnyProblem) -> str:
-        """As `Settings.start` takes it. A new variable starts at 0."""
-        return (self._on(problem).clip(0) + ord("0")).astype(np.uint8).tobytes().decode()
-
-    def _on(self, problem: AnyProblem) -> np.ndarray:
-        return (
-            Explanation(problem, np.zeros(problem.size)).since(self.problem, self.solution).before
+        return is_alike or (
+            self.problem.name == problem.name and len(self._on(problem).added) < problem.shown
         )
+
+    def start_for(self, problem: AnyProblem) -> Values:
+        """As `Settings.start` takes it. A new variable starts at 0, or midway."""
+        space = problem.space
+        if space.is_binary and self.problem.space.is_binary:
+            return bits_text(self._on(problem).before.clip(0))
+        return space.plain(space.nearest(self.problem.by_name(self.solution)))
+
+    def _on(self, problem: AnyProblem) -> Difference:
+        blank = problem.completed(problem.space.point({}))
+        return Explanation(problem, blank).since(self.problem, self.solution)
 
 
 def last_answer(

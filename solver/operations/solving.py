@@ -15,6 +15,7 @@ from solver.search.algorithms import (
     default_algorithm,
     option_refusal,
 )
+from solver.search.real_methods import SWITCHING
 from solver.search.settings import Settings
 from solver.store.resuming import Resume
 from solver.store.run_filter import method_words
@@ -23,6 +24,7 @@ from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.experience.bias import Bias
+    from solver.search.optimiser import Adviser
     from solver.search.run import Watch
 
 
@@ -126,8 +128,9 @@ def carry_out(
     request: RunRequest,
     progress: Progress | None = None,
     watch: "Watch | None" = None,
+    adviser: "Callable[[], Adviser] | None" = None,
 ) -> Recorded:
-    """Make one run, and store it."""
+    """Make one run, and store it. The `adviser` is loaded only for a run that asks it."""
     request.check_bias(workspace)
     recorded = solve_and_record(
         workspace,
@@ -140,6 +143,7 @@ def carry_out(
         searches=request.searches,
         spent_seconds=request.spent_seconds,
         resume=request.resume,
+        adviser=adviser() if adviser and request.algorithm(problem).name == SWITCHING else None,
     )
     if request.bias and request.learn:
         from solver.store.learning import continue_series

@@ -8,6 +8,7 @@ import numpy as np
 from solver.problems.constraints import Constraints
 from solver.problems.problem import AnyProblem, Clauses, Tables
 from solver.problems.rows import row_sums, starts_of
+from solver.problems.space import Value
 
 _LITERALS_NAMED = 6
 
@@ -23,12 +24,17 @@ class Flip(NamedTuple):
 class Difference(NamedTuple):
     """A solution beside an earlier one, whose problem may have had other variables."""
 
-    # Each variable's earlier value; -1 if it is new.
+    # Each variable's earlier value; -1 if it is new. For typed variables, see `was`.
     before: np.ndarray
     changed: np.ndarray
     added: np.ndarray
     # Names, since these variables are gone.
     removed: list[str]
+
+    def was(self, variable: int) -> Value:
+        """In the user's terms; None if it is new, or did not apply."""
+        value = self.before[variable]
+        return value if self.before.dtype == object else None if value < 0 else int(value)
 
 
 class Explanation:
@@ -38,11 +44,22 @@ class Explanation:
     """
 
     def __init__(self, problem: AnyProblem, solution: np.ndarray) -> None:
-        self.problem, self.solution = problem, solution.astype(np.uint8)
+        self.problem, is_binary = problem, problem.space.is_binary
+        self.solution = solution.astype(np.uint8 if is_binary else float)
         self.values = self.solution[: problem.shown]
         self.names = problem.variable_names
         self.knows_flips = not problem.counts_calls
         self._terms = problem.known_terms
+
+    def value(self, variable: int) -> Value:
+        """In the user's terms; None if the variable does not apply."""
+        if not self.problem.space.variables:
+            return int(self.values[variable])
+        return self._by_name.get(self.names[variable])
+
+    @cached_property
+    def _by_name(self) -> dict[Any, Value]:
+        return self.problem.by_name(self.solution)
 
     @cached_property
     def flip_changes(self) -> np.ndarray:
@@ -143,13 +160,21 @@ class Explanation:
         if not is_alike:
             places = np.array([earlier.positions.get(name, -1) for name in self.names[:shown]])
             places[places >= problem.shown] = -1
-        before = np.where(places < 0, -1, solution[places].astype(np.int8))
+        if problem.space.is_binary and self.problem.space.is_binary:
+            before = np.where(places < 0, -1, solution[places].astype(np.int8))
+            differs = before != self.values
+        else:
+            then = Explanation(problem, solution)
+            before = np.array(
+                [None if at < 0 else then.value(at) for at in places.tolist()], object
+            )
+            differs = before != np.array(list(map(self.value, range(shown))), object)
         is_gone = np.ones(problem.shown, np.bool_)
         is_gone[places[places >= 0]] = False
         return Difference(
             before,
-            np.flatnonzero((before >= 0) & (before != self.values)),
-            np.flatnonzero(before < 0),
+            np.flatnonzero((places >= 0) & differs),
+            np.flatnonzero(places < 0),
             [earlier[at] for at in np.flatnonzero(is_gone).tolist()],
         )
 

@@ -369,7 +369,7 @@ class BlackBox(_Objective):
 
     Parameters:
         function: gives a number, which may be infinite. An exception is one failed call, and NaN
-            or None says that the point is infeasible.
+            says that the point is infeasible.
         variables: `Variable`s, whose values it gets as a dict by name; or any `Space`.
         size, names, sense, name, optimum: as for a `Problem`.
         subsets: groups of variables that interact, if you know them; they save calls.
@@ -382,7 +382,7 @@ class BlackBox(_Objective):
 
     counts_calls = True
 
-    function: Callable[[Any], float | None] | FileFunction
+    function: Callable[[Any], float] | FileFunction
     size: int = 0
     variables: Space | Sequence[Variable] = ()
     subsets: Sequence[Sequence[int]] = ()
@@ -416,8 +416,7 @@ class BlackBox(_Objective):
     def evaluate(self, solution: np.ndarray) -> float:
         if isinstance(self.function, FileFunction):
             raise InputError("a function in a file is called only within a run", self.name)
-        value = self.function(self.space.argument(solution))
-        return math.nan if value is None else float(value)
+        return float(self.function(self.space.argument(solution)))
 
     @cached_property
     def digest(self) -> str:

@@ -6,6 +6,7 @@ float64, with a choice as its place in the list.
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -146,12 +147,17 @@ class Space:
 
     @classmethod
     def box(
-        cls, lower: Iterable[float], upper: Iterable[float], names: Sequence[str] = ()
+        cls,
+        lower: Sequence[float],
+        upper: Sequence[float],
+        start: Sequence[float] | None = None,
+        names: Sequence[str] = (),
     ) -> "Space":
-        """Reals between bounds; without names they are x0, x1 and so on."""
-        bounds = list(zip(map(float, lower), map(float, upper), strict=True))
-        names = Names.of(names or [f"x{at}" for at in range(len(bounds))], len(bounds))
-        return cls((Variable(n, "real", *b) for n, b in zip(names, bounds, strict=True)), False)
+        """Reals between bounds, by default called x0, x1 and so on. A start of NaN is none."""
+        names = Names.of(names or [f"x{at}" for at in range(len(lower))], len(lower))
+        starts = [None if math.isnan(one) else one for one in start or [math.nan] * len(lower)]
+        rows = zip(names, lower, upper, starts, strict=True)
+        return cls((Variable(name, "real", a, b, start=at) for name, a, b, at in rows), False)
 
     def _condition(self, at: int) -> tuple[int, list[float]]:
         variable = self.variables[at]
@@ -208,6 +214,13 @@ class Space:
     def unscaled(self, scaled: np.ndarray) -> np.ndarray:
         return np.exp(scaled, where=self.is_log, out=np.array(scaled, float))
 
+    def from_unit(self, unit: np.ndarray) -> np.ndarray:
+        """The points at these shares of each variable's range; whole values get equal shares."""
+        half = 0.5 * ~self.of_type("real")
+        lower, upper = self.scaled(self.lower - half), self.scaled(self.upper + half)
+        points = self.unscaled(lower + unit * (upper - lower))
+        return np.where(half, points.round(), points).clip(self.lower, self.upper) + 0.0
+
     def applies(self, points: np.ndarray) -> np.ndarray:
         """For each variable of a point, or of each row, whether its condition holds."""
         applies = np.ones(np.shape(points), np.bool_)
@@ -251,6 +264,21 @@ class Space:
             point[at] = self[at].number(value)
         return point.astype(np.uint8) if self.is_binary else point
 
+    def nearest(self, values: Mapping[Any, Value]) -> np.ndarray:
+        """The point for the values of a related problem, whose bounds and choices may differ."""
+        fitting: dict[str, Value] = {}
+        for name, value in values.items():
+            if (at := self.names.positions.get(str(name))) is None:
+                continue
+            variable, number = self[at], _loosely(value)
+            if variable.type != "choice" and isinstance(number, float) and math.isfinite(number):
+                value = min(max(number, variable.lower), variable.upper)
+                value = value if variable.type == "real" else round(value)
+            with suppress(InputError):
+                variable.number(value)
+                fitting[variable.name] = value
+        return self.point(fitting)
+
     def plain(self, point: np.ndarray) -> str | dict[Hashable, Any]:
         """For JSON: values by name, or a string where all are bits, which may be millions."""
         return bits_text(point[: len(self)]) if self.is_binary else self.values(point)
@@ -262,10 +290,12 @@ class Space:
             return plain
         return ", ".join(f"{name} = {value_words(value)}" for name, value in plain.items())
 
-    def to_json(self) -> dict[str, Any]:
-        """Without the starts, which are no part of a problem's identity."""
+    def to_json(self, with_starts: bool = False) -> dict[str, Any]:
+        """The starts are no part of a problem's identity."""
         rows = [
-            asdict(one) | {"lower": float(one.lower), "upper": float(one.upper), "start": None}
+            asdict(one)
+            | {"lower": float(one.lower), "upper": float(one.upper)}
+            | ({} if with_starts else {"start": None})
             for one in self.variables
         ]
         return {"variables": rows, "by_name": self.by_name}

@@ -3,9 +3,11 @@
 import pkgutil
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from solver.problems.problem import AnyProblem
+from solver.search.real_methods import OPTIMISERS, SWITCHING
 
 # What only some algorithms take, by its field in `Settings`; "bias" stands beside the settings.
 OPTIONS = {
@@ -41,6 +43,8 @@ class Algorithm:
     shows_model: bool = False
     # It searches until it has a proof, whatever optimum the instance states.
     is_exact: bool = False
+    # It plans for a budget, and without one takes this many calls a variable.
+    calls_a_variable: int = 0
 
     def accepts(self, option: str) -> bool:
         return bool(self.experience) if option == "bias" else option in self.options
@@ -132,7 +136,28 @@ _TABLE = (
         is_exact=True,
     ),
 )
-ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE}
+_for_reals = partial(
+    Algorithm,
+    optimiser="solver.continuous.optimiser:ContinuousOptimiser",
+    takes=("functions",),
+    variables=("real",),
+    limits="solver.continuous.optimiser:refusal",
+    options=("workers",),
+    experience=("solutions",),
+    calls_a_variable=1000,
+)
+_FOR_REALS = (
+    _for_reals(
+        name=SWITCHING,
+        title="Switching",
+        summary="Probes a function of reals, then passes it among the methods that suit it.",
+    ),
+    *(
+        _for_reals(name=name, title=name, summary=f"{one.description}.")
+        for name, one in OPTIMISERS.items()
+    ),
+)
+ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE + _FOR_REALS}
 DEFAULT_ALGORITHM = _TABLE[0].name
 # Runs any of them on a function, within a budget of calls.
 ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"

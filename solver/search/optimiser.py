@@ -2,12 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
 
+from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
 from solver.experience.kind import ExperienceKind, Findings, Start
 from solver.experience.splits import SplitCounts
@@ -24,6 +26,14 @@ from solver.search.settings import Settings
 Kind = TypeVar("Kind", bound=ExperienceKind)
 
 
+class Adviser(Protocol):
+    """Chooses the next method from what a search has seen so far, and can say why."""
+
+    def choose(self, features: np.ndarray, allowed: Sequence[str]) -> str: ...
+
+    def reason(self, features: np.ndarray, method: str) -> str: ...
+
+
 @dataclass(frozen=True)
 class Task:
     problem: AnyProblem
@@ -35,6 +45,9 @@ class Task:
     deadline: Deadline = field(default_factory=Deadline)
     # One of the further searches of a parallel run, which leave proofs to the first.
     is_helper: bool = False
+    # For a function: where its calls go, and what chooses among the methods for reals.
+    ledger: Ledger | None = None
+    adviser: Adviser | None = None
 
     @property
     def function(self) -> BlackBox:
@@ -52,7 +65,7 @@ class Task:
         suggested = [start for kind in self._kinds for start in kind.starts(problem)]
         if self.settings.start is None:
             return suggested
-        return [Start(problem.completed(self.settings.start_solution())), *suggested]
+        return [Start(problem.completed(problem.space.point(self.settings.start))), *suggested]
 
     @cached_property
     def _kinds(self) -> list[ExperienceKind]:
@@ -95,7 +108,6 @@ class Optimiser(ABC):
         # No fitness is above `bound`, as proved exactly; `estimated_bound` trusts floating point.
         self.bound = self.estimated_bound = math.inf
         self.stages: list[Stage] = []
-        self.notes: list[str] = []
 
     @abstractmethod
     def step(self) -> None:

@@ -10,9 +10,11 @@ import numpy as np
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
 from solver.problems.problem import AnyProblem
+from solver.problems.space import Values
 from solver.runtime.clock import work_time
 from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
+from solver.runtime.files import naming
 from solver.runtime.progress import Cancelled, Progress
 from solver.search.algorithms import (
     ALGORITHMS,
@@ -23,7 +25,7 @@ from solver.search.algorithms import (
 )
 from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
-from solver.search.optimiser import Infeasible, Optimiser, Task
+from solver.search.optimiser import Adviser, Infeasible, Optimiser, Task
 from solver.search.parallel import Crew
 from solver.search.result import Ending, Point, Result
 from solver.search.settings import Settings
@@ -40,6 +42,7 @@ def solve(
     progress: Progress | None = None,
     watch: Watch | None = None,
     ledger: Ledger | None = None,
+    adviser: Adviser | None = None,
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
 
@@ -50,6 +53,7 @@ def solve(
         progress: lets another thread watch, pause or cancel.
         watch: called after every generation; its time is not counted as the run's.
         ledger: for a function, where its calls go; a workspace gives one that stores them.
+        adviser: for a function of reals, rules that choose its methods; `fca.minimise` gives ours.
 
     Example:
         >>> solve(generate("nk", size=100, k=5), Settings(seed=1)).optimal
@@ -64,7 +68,7 @@ def solve(
     algorithm = ALGORITHMS[settings.algorithm]
     is_in_doubt = algorithm.is_exact and settings.target == problem.optimum
     goal = Goal(problem, None if is_in_doubt else settings.target)
-    task = Task(problem, settings, bias, progress, goal.fitness, deadline)
+    task = Task(problem, settings, bias, progress, goal.fitness, deadline, False, ledger, adviser)
     if settings.searches > 1:
         with Crew(task) as crew:
             result = _run(crew, goal, watch, started)
@@ -73,9 +77,9 @@ def solve(
         with watching_compiler(progress):
             optimiser = algorithm.start(task)
         return _run(optimiser, goal, watch, started)
-    with pkgutil.resolve_name(ON_FUNCTIONS)(task, ledger) as optimiser:
+    with pkgutil.resolve_name(ON_FUNCTIONS)(task) as optimiser:
         result = _run(optimiser, goal, watch, started)
-        return replace(result, calls=optimiser.ledger.summary())
+        return replace(result, calls=optimiser.ledger.summary(), notes=optimiser.ledger.notes)
 
 
 def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) -> Result:
@@ -122,9 +126,9 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
     if bias and (cause := bias.refusal(problem, algorithm.experience)):
         name = f"the bias {bias.name!r}" if bias.name else "the bias"
         raise InputError(f"{name} cannot apply: {cause}", problem.name)
-    if settings.start is not None and len(settings.start) not in (problem.size, problem.shown):
-        cause = f"has {problem.size:,} variables, but the start has {len(settings.start):,}"
-        raise InputError(cause, problem.name)
+    settings = replace(settings, start=_plain_start(settings.start, problem))
+    if algorithm.calls_a_variable and not settings.max_calls:
+        settings = replace(settings, max_calls=algorithm.calls_a_variable * problem.size)
     if settings.max_calls and not problem.counts_calls:
         raise InputError("a number of calls is for a Python function", problem.name)
     if settings.searches > 1 and problem.counts_calls:
@@ -138,6 +142,16 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
         kappa = settings.kappa or bias.splits.default_kappa(bool(settings.population))
     target = problem.optimum if settings.target is None else settings.target
     return replace(settings, algorithm=algorithm.name, target=target, kappa=kappa)
+
+
+def _plain_start(start: Values | None, problem: AnyProblem) -> Values | None:
+    """The given start, or else that of the variables themselves, as a stored run keeps it."""
+    if start is None and not (start := problem.space.start):
+        return None
+    if isinstance(start, str) and len(start) == problem.size:
+        start = start[: problem.shown]
+    with naming(problem.name):
+        return problem.space.plain(problem.space.point(start))
 
 
 def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:
@@ -183,7 +197,6 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         bound=value if proved else bound,
         methods=optimiser.contributions(),
         stages=tuple(optimiser.stages),
-        notes=tuple(optimiser.notes),
         best=None if violations else value + 0,
         violations=violations,
         reached=reached,

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass, fields
 
-import numpy as np
-
+from solver.problems.space import Values
 from solver.runtime.errors import InputError
 from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, OPTIONS
 
@@ -19,8 +18,8 @@ class Settings:
     """How to solve. Plain values only, so that a stored run can be repeated.
 
     Parameters:
-        algorithm: "hybrid", "surrogate", "hboa", "anneal", "ils" or "exact". The default gives
-            way to the first of these that takes the problem and the other settings.
+        algorithm: "hybrid", "surrogate", "hboa", "anneal", "ils", "exact", or a method for
+            reals. The default gives way to the first that takes the problem and the other settings.
         seed: decides the run.
         target: stop at this value; by default at the problem's optimum, if it has one.
         time_limit: CPU seconds, or for a function seconds by the wall clock; None for no limit.
@@ -29,7 +28,8 @@ class Settings:
         workers: how many calls of a function are made at once.
         searches: how many searches run side by side, a thread each, and share what they find.
         generations: stop after this many steps.
-        start: a solution to start from, as a string of 0s and 1s.
+        start: a solution to start from: a string of 0s and 1s, a list of values, or a dict of
+            some by name.
         population: a size runs the paper's hBOA once; None lets hBOA size itself.
         hill_climbing: whether hBOA climbs each solution.
         kappa: the strength of a bias's split counts; None lets the bias choose.
@@ -48,7 +48,7 @@ class Settings:
     workers: int = 1
     searches: int = 1
     generations: int | None = None
-    start: str | None = None
+    start: Values | None = None
     population: int | None = None
     hill_climbing: bool = True
     kappa: float | None = None
@@ -72,8 +72,8 @@ class Settings:
             raise InputError("the numbers of calls and of workers must be at least 1")
         if not 1 <= self.searches <= MAX_SEARCHES:
             raise InputError(f"the number of searches must be from 1 to {MAX_SEARCHES:,}")
-        if self.start is not None and (not isinstance(self.start, str) or self.start.strip("01")):
-            raise InputError("a start must be a string of 0s and 1s")
+        if isinstance(self.start, str) and self.start.strip("01"):
+            raise InputError("a start must be a string of 0s and 1s, a list of values, or a dict")
 
     @property
     def has_default_limit(self) -> bool:
@@ -88,6 +88,3 @@ class Settings:
             for field in fields(self)
             if field.name in OPTIONS and getattr(self, field.name) != field.default
         ]
-
-    def start_solution(self) -> np.ndarray:
-        return np.frombuffer((self.start or "").encode(), np.uint8) - np.uint8(ord("0"))

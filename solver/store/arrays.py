@@ -1,6 +1,7 @@
 """Named arrays as bytes: a line of JSON, then the raw values. It reads far faster than .npz."""
 
 import json
+import zlib
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,6 +14,10 @@ def arrays_to_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
         header.append([name, array.shape, array.dtype.str, stored.dtype.str])
         parts.append(stored.tobytes())
     return b"".join([json.dumps(header).encode(), b"\n", *parts])
+
+
+def packed_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
+    return zlib.compress(arrays_to_bytes(arrays), 1)
 
 
 def arrays_from_bytes(content: bytes) -> dict[str, np.ndarray]:

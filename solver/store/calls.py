@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.calling.callers import Call, Caller, Outcome
-from solver.calling.identity import file_stamp
+from solver.calling.callers import Call, Outcome
+from solver.calling.child import NO_VALUE
 from solver.store.database import Database, insert
 
 # A call that took this long is worth a flush, which makes it survive a power cut too.
@@ -20,63 +20,44 @@ class Journal(NamedTuple):
     """The calls of one search, which may have taken several runs."""
 
     id: int
-    identity: str
     # Whatever its owner needs to recognise the search and go on with it.
     facts: dict[str, Any]
     finished: bool
-
-
-class JournalWriter:
-    def __init__(self, database: Database, journal_id: int, caller: Caller) -> None:
-        self._database, self.id, self._caller = database, journal_id, caller
-        self._inputs: dict[str, str] = {}
-
-    def add(self, point: np.ndarray, outcome: Outcome) -> None:
-        """A point is an array of bits or of reals."""
-        is_real = point.dtype.kind == "f"
-        packed = point.astype("<f8") if is_real else np.packbits(point.astype(np.uint8))
-        row = (self.id, 0 if is_real else len(point), packed.tobytes(), *outcome)
-        with self._database.writing(flush=outcome.seconds > _FLUSHED_SECONDS) as connection:
-            connection.execute("insert into calls values (null, ?, ?, ?, ?, ?, ?)", row)
-            if self._inputs != self._caller.inputs:
-                patch = dict.fromkeys(self._inputs) | self._caller.inputs
-                self._inputs = dict(self._caller.inputs)
-                connection.execute(
-                    "update journals set inputs = json_patch(inputs, ?) where id = ?",
-                    [json.dumps(patch), self.id],
-                )
-
-    def finish(self, finished: bool = True) -> None:
-        self._database.change("update journals set finished = ? where id = ?", [finished, self.id])
 
 
 class Calls:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def begin(self, caller: Caller, facts: Mapping[str, Any]) -> JournalWriter:
-        row = {"identity": caller.identity, "created": time.time(), "facts": json.dumps(facts)}
+    def begin(self, identity: str) -> int:
+        row = {"identity": identity, "created": time.time(), "facts": '{"variables": null}'}
         with self._database.writing() as connection:
-            return JournalWriter(self._database, insert(connection, "journals", row), caller)
+            return insert(connection, "journals", row)
 
-    def reopen(self, caller: Caller, journal_id: int) -> JournalWriter:
-        writer = JournalWriter(self._database, journal_id, caller)
-        writer.finish(False)
-        return writer
+    def open(self, journal_id: int, facts: Mapping[str, Any]) -> None:
+        sql = "update journals set facts = ?, finished = 0 where id = ?"
+        self._database.change(sql, [json.dumps(facts), journal_id])
+
+    def finish(self, journal_id: int) -> None:
+        self._database.change("update journals set finished = 1 where id = ?", [journal_id])
+
+    def add(self, journal_id: int, call: Call) -> None:
+        point, outcome = call
+        is_real = point.dtype.kind == "f"
+        packed = point.astype("<f8") if is_real else np.packbits(point)
+        row = (journal_id, 0 if is_real else len(point), packed.tobytes(), *outcome)
+        with self._database.writing(flush=outcome.seconds > _FLUSHED_SECONDS) as connection:
+            connection.execute("insert into calls values (null, ?, ?, ?, ?, ?, ?)", row)
 
     def journals(self, identity: str) -> list[Journal]:
-        """A function's journals, newest first, less those whose input files have since changed."""
+        """A function's journals that hold a value, newest first."""
         rows = self._database.rows(
-            "select id, facts, finished, inputs from journals where identity = ? order by id desc",
+            "select id, facts, finished from journals where identity = ? and exists"
+            " (select * from calls where journal_id = journals.id and failure is null)"
+            " order by id desc",
             [identity],
         )
-        inputs = [json.loads(row[3]) for row in rows]
-        stamps = {path: file_stamp(path) for path in set().union(*inputs)}
-        return [
-            Journal(number, identity, json.loads(facts), bool(finished))
-            for (number, facts, finished, _), read in zip(rows, inputs, strict=True)
-            if read.items() <= stamps.items()
-        ]
+        return [Journal(number, json.loads(facts), bool(ended)) for number, facts, ended in rows]
 
     def of_journal(self, journal_id: int) -> list[Call]:
         rows = self._database.rows(
@@ -96,11 +77,20 @@ class Calls:
         sql = "select run_id from journal_runs where journal_id = ?"
         return self._database.column(sql, [journal_id])
 
-    def drop_last_failures(self, journal_id: int) -> None:
-        """Forget a run of failures at the end, if it is more than one."""
+    def to_resume(self, journal_id: int) -> list[Call]:
+        """Its calls. Several errors at the very end are forgotten: their cause may be mended."""
         own = "from calls where journal_id = ?1"
-        last = f"{own} and id > (select coalesce(max(id), 0) {own} and failure is null)"
-        self._database.change(f"delete {last} and (select count(*) {last}) > 1", [journal_id])
+        answered = "(failure is null or failure like '%' || ?2)"
+        last = f"{own} and id > (select coalesce(max(id), 0) {own} and {answered})"
+        sql = f"delete {last} and (select count(*) {last}) > 1"
+        self._database.change(sql, [journal_id, NO_VALUE])
+        return self.of_journal(journal_id)
+
+    def budgets(self, run_id: int) -> list[int]:
+        """Those that a stored run's search has had, in turn."""
+        sql = "select facts from journals join journal_runs on id = journal_id where run_id = ?"
+        found = self._database.column(sql, [run_id])
+        return list(json.loads(found[0]).get("budgets", [])) if found else []
 
     def of_run(self, run_id: int) -> list[Call]:
         """The calls of a stored run's search, in order; none if it was not on a function."""

@@ -2,7 +2,6 @@
 
 import json
 import time
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from solver.calling.ledger import CallSummary
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
@@ -18,8 +18,9 @@ from solver.runtime.saving import to_json
 from solver.search.result import TRACE, Point, Result, Stage
 from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
-from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
+from solver.store.arrays import arrays_from_bytes, packed_arrays
 from solver.store.biases import bias_to_bytes, load_version
+from solver.store.calls import Calls
 from solver.store.database import IN_LIST, Database, WorkspaceError, id_list, insert
 from solver.store.instances import Instances, numbering_of, problem_to_bytes, store_once
 from solver.store.liveness import RunLock
@@ -103,9 +104,9 @@ class Runs:
         details = [
             to_json(asdict(result.settings)),
             int(result.violations),
-            _packed(trace | {"solution": result.solution}),
-            _packed(vars(result.splits)) if result.splits else None,
-            _packed(found) if found else None,
+            packed_arrays(trace | {"solution": result.solution}),
+            packed_arrays(vars(result.splits)) if result.splits else None,
+            packed_arrays(found) if found else None,
             to_json({name: told for name in _ACCOUNT if (told := getattr(result, name)) != ()}),
         ]
         with self._database.writing(flush=result.cpu_seconds >= _WORTH_A_FLUSH) as connection:
@@ -179,9 +180,10 @@ class Runs:
         return self.rows([run_id])[0]
 
     def result(self, run_id: int, named: bool = True) -> Result:
-        """The variables' names take reading the instance, which `named=False` spares."""
+        """`named=False` spares reading the instance, for its variables, and a function's calls."""
         row, arrays = self.row(run_id), self._trace_and_solution(run_id)
         problem = self.problem(run_id) if named else None
+        made = Calls(self._database).of_run(run_id) if problem and problem.counts_calls else []
         return Result(
             space=problem.space if problem else None,
             settings=self.settings(run_id),
@@ -191,6 +193,7 @@ class Runs:
             splits=self.splits(run_id),
             findings=self._findings(self._details(run_id, "findings")[0]),
             **{name: getattr(row, name) for name in _OUTCOME},
+            calls=CallSummary.of(made) if made else None,
             **_account(self._details(run_id, "account")[0]),
         )
 
@@ -333,7 +336,3 @@ def _trace(arrays: dict[str, np.ndarray]) -> np.ndarray:
     for name in arrays.keys() & Point._fields:
         trace[name] = arrays[name]
     return trace
-
-
-def _packed(arrays: dict[str, np.ndarray]) -> bytes:
-    return zlib.compress(arrays_to_bytes(arrays), 1)

@@ -145,6 +145,10 @@ def migrate(connection: sqlite3.Connection) -> None:
             # executescript would commit.
             for statement in script.split(";\n"):
                 db.execute(statement)
+            if script is _ONE_KIND_OF_RUN:
+                from solver.store.minimisations import into_runs
+
+                into_runs(connection)
 
     migrations.apply(Database(connection, execute_plugins=False))
     connection.execute(f"pragma application_id = {APPLICATION_ID}")

@@ -1,20 +1,21 @@
 """Jobs that solve a problem and record the run, or repeat a recorded one."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from solver.calling.callers import FileFunction, caller_for
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.progress import Progress
 from solver.search.result import Result
 from solver.search.settings import MAX_SEED, Settings
 from solver.store.database import WorkspaceError
-from solver.store.resuming import Resume, open_journal
+from solver.store.resuming import Resume, replaying_ledger, stored_ledger
 from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.experience.bias import Bias
+    from solver.search.optimiser import Adviser
     from solver.search.run import Watch
 
 DEFAULTS = Settings()
@@ -54,6 +55,7 @@ def solve_and_record(
     searches: int = 1,
     spent_seconds: float = 0.0,
     resume: Resume = "seed",
+    adviser: "Adviser | None" = None,
 ) -> Recorded:
     """Solve and store the run; a cancelled one is stored with its best so far.
 
@@ -65,43 +67,20 @@ def solve_and_record(
 
     settings = replace(settings, searches=max(searches, settings.searches))
     settings = completed(settings, problem, bias)
-    if isinstance(problem, BlackBox):
-        return _solve_function(workspace, problem, settings, bias, progress, watch, tags, resume)
-    with workspace.runs.recording(problem, settings, bias, tags) as run_id:
-        result = solve(problem, settings, bias, progress, watch)
+    progress, ledger = progress or Progress(), None
+    with ExitStack() as held:
+        if problem.counts_calls:
+            opened = stored_ledger(workspace, cast(BlackBox, problem), settings, resume, progress)
+            ledger, journal_id, problem, settings = held.enter_context(opened)
+        run_id = held.enter_context(workspace.runs.recording(problem, settings, bias, tags))
+        if ledger:
+            workspace.calls.link(journal_id, run_id)
+        result = solve(problem, settings, bias, progress, watch, ledger, adviser)
         result.trace["cpu_seconds"] += spent_seconds
-        return _saved(
-            workspace, run_id, replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
-        )
-
-
-def _solve_function(
-    workspace: Workspace,
-    problem: BlackBox,
-    settings: Settings,
-    bias: "Bias | None",
-    progress: Progress | None,
-    watch: "Watch | None",
-    tags: Iterable[str],
-    resume: Resume,
-) -> Recorded:
-    from solver.calling.ledger import Ledger
-    from solver.search.run import solve
-
-    progress = progress or Progress()
-    progress.report(f"Starting {problem.name or 'the function'}")
-    with caller_for(problem.function, settings.workers, progress.should_stop) as caller:
-        if isinstance(problem.function, FileFunction):
-            problem = replace(problem, identity=caller.identity)
-        journal, stored, seed = open_journal(workspace, caller, problem, settings, resume)
-        settings = replace(settings, seed=seed)
-        with workspace.runs.recording(problem, settings, bias, tags) as run_id:
-            workspace.calls.link(journal.id, run_id)
-            result = solve(
-                problem, settings, bias, progress, watch, Ledger(caller, stored, journal.add)
-            )
-            recorded = _saved(workspace, run_id, result)
-    journal.finish(result.ending not in ("stopped", "failures"))
+        result = replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
+        recorded = _saved(workspace, run_id, result)
+    if ledger and result.ending not in ("stopped", "failures"):
+        workspace.calls.finish(journal_id)
     return recorded
 
 
@@ -119,12 +98,21 @@ def replay(
     progress: Progress | None = None,
     watch: "Watch | None" = None,
     problem: AnyProblem | None = None,
+    adviser: "Adviser | None" = None,
 ) -> Result:
-    """Repeat a run, without storing it again. Only a Python function needs `problem`."""
+    """Repeat a run, without storing it again.
+
+    A function is not called, unless it is given as `problem`: its stored calls answer for it.
+    """
     from solver.search.run import solve
 
-    runs = workspace.runs
+    runs, ledger = workspace.runs, None
     settings, generations = runs.settings(run_id), runs.row(run_id).generations
     if generations is not None:
         settings = replace(settings, time_limit=None, generations=generations)
-    return solve(problem or runs.problem(run_id), settings, runs.bias(run_id), progress, watch)
+    if not problem:
+        problem = runs.problem(run_id)
+        ledger = (
+            replaying_ledger(workspace, run_id, problem, settings) if problem.counts_calls else None
+        )
+    return solve(problem, settings, runs.bias(run_id), progress, watch, ledger, adviser)

@@ -1,5 +1,6 @@
 """The automatic run: its probes, its rules, and what a workspace keeps of it."""
 
+import itertools
 import math
 import threading
 
@@ -7,19 +8,17 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen
 
-from fca.advisor.calls import FunctionCalls
 from fca.advisor.estimation import estimate_features
 from fca.advisor.objective import Objective
 from fca.advisor.optimisers.automatic.mixtures import FAMILIES, training_function
-from fca.advisor.optimisers.automatic.portfolio import (
+from fca.advisor.optimisers.automatic.steering import SwitchingRules, shipped_turns
+from fca.advisor.optimisers.automatic.training import measure_turns
+from fca.advisor.optimisers.run import minimise
+from solver.continuous.portfolio import (
     FEATURES,
     RememberingEvaluator,
     SearchState,
 )
-from fca.advisor.optimisers.automatic.steering import SwitchingRules, shipped_turns
-from fca.advisor.optimisers.automatic.training import measure_turns
-from fca.advisor.optimisers.results import seed_for, stored_results
-from fca.advisor.optimisers.run import minimise
 from solver.runtime.progress import Cancelled, Progress
 
 
@@ -46,13 +45,22 @@ class Logged:
         return str, (self.function.__name__,)
 
 
+# The stored points that are called again before any is trusted.
+RECHECKED = 4
+
+
+def gains(result):
+    values = np.unique(-result.trace["best"])
+    return list(-values)
+
+
 def probed(function):
     objective, progress = Objective.within(function, 4), Progress()
-    with FunctionCalls(objective, progress) as calls, np.errstate(all="ignore"):
-        evaluator = RememberingEvaluator(objective, calls, 1000, -math.inf, progress)
+    with np.errstate(all="ignore"):
+        evaluator = RememberingEvaluator.direct(objective, 1000, -math.inf, progress)
         state = SearchState(evaluator, np.random.default_rng(0), 1000)
     assert evaluator.evaluations <= 2 * 4 + 8
-    return dict(zip((feature.name for feature in FEATURES), state.features(1000), strict=True))
+    return dict(zip(FEATURES, state.features(1000), strict=True))
 
 
 def test_probes_tell_separable_from_coupled_and_smooth_from_rough():
@@ -89,10 +97,11 @@ def test_any_budget_is_kept_and_the_start_is_called_first(budget, dimension):
     assert len(function.points) == budget and set(function.points[0]) == {0.1}
 
 
-def test_a_minimum_beside_an_undefined_region_is_found():
+@pytest.mark.parametrize("seed", range(8))
+def test_a_minimum_beside_an_undefined_region_is_found(seed):
     objective = Objective.within(lambda x: math.log(x[0] * x[1]) ** 2 + (x[1] - 2) ** 2, 2)
-    result = minimise(objective, budget=1000, target=1e-8)
-    assert result.reached and result.failures and "math domain error" in result.failure
+    result = minimise(objective, budget=1000, target=1e-8, seed=seed)
+    assert result.reached and "math domain error" in result.calls.errors[-1].outcome.cause
 
 
 def test_the_rules_gain_on_families_that_they_have_not_seen_and_follow_the_budget():
@@ -113,7 +122,7 @@ def test_mixtures_keep_to_one_family_and_have_the_stated_minimum():
         objective, minimum, family = training_function(number)
         parts = [int(word[1:]) for word in objective.name.split() if word[0] == "f"]
         assert set(parts) <= set(FAMILIES[family])
-        points = np.random.default_rng(0).uniform(-5, 5, (20, objective.dimension))
+        points = np.random.default_rng(0).uniform(-5, 5, (20, objective.size))
         assert min(map(objective.function, points)) > minimum
 
 
@@ -129,14 +138,14 @@ def test_a_stopped_run_resumes_and_a_larger_budget_carries_on(workspace):
     function = Logged(rosen, lambda count: count == 70 and progress.cancel())
     objective = Objective.within(function, 3)
     assert minimise(objective, budget=150, progress=progress, workspace=workspace).stopped
-    assert seed_for(stored_results(workspace, objective), "auto", 150) == 0
     resumed = minimise(objective, budget=150, workspace=workspace)
-    assert (resumed.reused, len(function.points)) == (70, 150)
-    assert resumed.trace == minimise(Objective.within(rosen, 3), budget=150).trace
-    assert seed_for(stored_results(workspace, objective), "auto", 150) == 1
+    assert (resumed.reused, len(function.points)) == (70, 150 + RECHECKED)
+    assert gains(resumed) == gains(minimise(Objective.within(rosen, 3), budget=150))
     longer = minimise(objective, budget=400, workspace=workspace)
-    assert longer.reused >= 150 and longer.trace[: len(resumed.trace)] == resumed.trace
-    assert [run.best for run in stored_results(workspace, objective)] == [longer.best]
+    assert longer.reused >= 149 and gains(longer)[: len(gains(resumed))] == gains(resumed)
+    assert workspace.runs.find()[0].best == longer.best and workspace.runs.count() == 3
+    shorter = minimise(objective, budget=50, workspace=workspace)
+    assert shorter.evaluations == 50 and shorter.best >= resumed.best
     assert minimise(objective, budget=20, workspace=workspace, noisy=True).reused == 0
 
 
@@ -145,7 +154,8 @@ def test_repeated_failure_ends_the_run_with_its_best_and_is_tried_again(workspac
     function = Logged(rosen, lambda count: count >= 70 and is_down[0] and 1 / 0)
     objective = Objective.within(function, 3)
     result = minimise(objective, budget=150, workspace=workspace)
-    assert result.gave_up and result.failures == 20 and "ZeroDivisionError" in result.failure
+    assert (result.ending, result.failures) == ("failures", 20)
+    assert "ZeroDivisionError" in result.calls.errors[-1].outcome.failure
     assert result.best == min(map(rosen, function.points[:69]))
     is_down[0] = False
     result = minimise(objective, budget=150, workspace=workspace)
@@ -159,14 +169,18 @@ def test_a_stopped_estimate_keeps_its_samples(workspace):
     with pytest.raises(Cancelled):
         estimate_features(objective, 200, progress=progress, workspace=workspace)
     assert estimate_features(objective, 200, workspace=workspace).values["separability"] == "none"
-    assert len(function.points) == 200
+    assert len(function.points) == 200 + RECHECKED + 1
 
 
 def test_workers_call_the_screened_population_together():
     together = threading.Barrier(4, timeout=20)
 
+    calls = itertools.count()
+
     def function(x):
-        together.wait()
+        # The last of the budget is a smaller batch, and the check of the best.
+        if next(calls) < 44:
+            together.wait()
         return tilted_bowl(x)
 
     result = minimise(Objective.within(function, 3), "lq-CMA", 48, workers=4)

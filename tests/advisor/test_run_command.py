@@ -1,6 +1,6 @@
 import pytest
 
-from fca.advisor.variables import read_variables
+from solver.operations.functions import read_variables
 
 CODE = """
 import os
@@ -30,14 +30,14 @@ def run(cli, words, **options):
     return cli("advise", "run", "auto", *words.split(), **options)
 
 
-def test_it_keeps_the_budget_survives_a_crash_and_pays_for_no_call_twice(cli, folder):
+def test_it_keeps_the_budget_survives_a_crash_and_only_checks_what_it_has_paid_for(cli, folder):
     words = "mine.py:fragile -d 2 --lower -3 --upper 3 --budget 120 --seed 4 --json"
     (first,) = run(cli, words).records
     assert first["best"] < 1e-4 and (first["evaluations"], first["failures"]) == (120, 1)
     assert first["stages"][1]["reason"] and "crashed" in first["failure"]
     (again,) = run(cli, words).records
     assert (again["best"], again["reused"]) == (first["best"], 120)
-    assert (folder / "calls").stat().st_size <= 120
+    assert (folder / "calls").stat().st_size == 120 + 5
 
 
 def test_a_table_names_the_variables_and_a_target_ends_the_run(cli, folder):
@@ -58,7 +58,10 @@ def test_a_table_names_the_variables_and_a_target_ends_the_run(cli, folder):
 )
 def test_tables_of_variables_as_people_save_them(folder, text):
     (folder / "box.csv").write_text(text, "utf-8")
-    assert read_variables("box.csv") == [["a", "0", "1.5", "1"], ["b", "-2", "3", ""]]
+    assert read_variables("box.csv") == [
+        {"name": "a", "lower": "0", "upper": "1.5", "start": "1"},
+        {"name": "b", "lower": "-2", "upper": "3", "start": ""},
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,10 +72,10 @@ def test_tables_of_variables_as_people_save_them(folder, text):
         ("mine.py:bowl -d 3 --lower 0,1", "", "one bound for all variables, or 3"),
         ("mine.py:bowl -d 2 --lower low", "", "--lower takes numbers"),
         ("mine.py:bowl -d 2 --start 9", "", "x0: the start is outside"),
-        ("mine.py:bowl -d 2 --target nan", "", "must be a number"),
+        ("mine.py:bowl -d 2 --target nan", "", "must be a finite number"),
         ("mine.py:bowl -d 1", "", "IndexError"),
-        ("mine.py:bowl --bounds box.csv", "name,low,high\na,0,1\nb,2,2", "box.csv: b: the lower"),
-        ("mine.py:bowl --bounds box.csv", "name,low,high\na,0,1\na,0,1", "two variables"),
+        ("mine.py:bowl --bounds box.csv", "name,low,high\na,0,1\nb,2,2", "line 3: b: the lower"),
+        ("mine.py:bowl --bounds box.csv", "name,low,high\na,0,1\na,0,1", "given twice"),
         ("mine.py:bowl --bounds box.csv", "name,low,high\na,0,1\nb,0,?", "line 3"),
         ("mine.py:bowl --bounds box.csv", "name,value\na,1", "needs the columns"),
         ("mine.py:bowl --bounds box.csv -d 3", "a,0,1\nb,0,1", "has 2 variables, not 3"),

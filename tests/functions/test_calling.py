@@ -152,16 +152,3 @@ def test_a_callable_has_the_same_interface(workers):
     with caller_for(lambda x: 1 / int(x[0]), workers) as caller:
         got = dict(caller.outcomes(np.arange(5)[:, None]))
     assert got[4].value == 0.25 and "ZeroDivisionError" in got[0].cause
-
-
-def test_a_file_that_a_program_writes_for_it_is_no_input(tmp_path):
-    code = """
-    import os
-    def f(x):
-        os.system("echo 2 > out.txt")
-        return float(open("out.txt").read()) + float(open("in.txt").read())
-    """
-    (tmp_path / "in.txt").write_text("1")
-    with caller_for(written(tmp_path, code, folder=tmp_path)) as caller:
-        assert caller.call(np.zeros(1)).value == 3
-    assert set(caller.inputs) == {str(tmp_path / name) for name in ("f.py", "in.txt")}

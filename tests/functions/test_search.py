@@ -30,6 +30,10 @@ def hidden(problem, **facts):
     return BlackBox(size=problem.size, sense=problem.sense, function=problem.evaluate, **facts)
 
 
+# The calls that look for noise: an early one, and one at the end.
+CHECKS = 2
+
+
 def logged(function):
     calls = []
     return calls, lambda bits: calls.append(bytes(bits.tolist())) or function(bits)
@@ -68,7 +72,7 @@ def test_it_finds_the_true_terms_and_the_optimum_and_stops(kind, parameters, mos
     result = solve(replace(hidden(problem), function=function), Settings(workers=workers))
     assert (result.ending, result.settings.algorithm) == ("converged", "surrogate")
     assert result.best == pytest.approx(problem.optimum) and not result.optimal
-    assert len(set(calls)) == len(calls) == result.evaluations < most
+    assert len(set(calls)) + CHECKS == len(calls) == result.evaluations < most
     terms = found_terms(result.findings)
     model, points = (
         terms.as_problem(),
@@ -87,7 +91,7 @@ def test_any_small_function_is_solved_through_its_failures(size, seed, scale, wo
     calls, function = logged(lambda bits: table[tuple(bits)])
     result = solve(BlackBox(size=size, function=function), Settings(seed=seed, workers=workers))
     assert result.best == np.nanmax(table)
-    assert len(set(calls)) == len(calls)
+    assert len(calls) - len(set(calls)) <= CHECKS
 
 
 @pytest.mark.parametrize("rounded", [np.float32, lambda value: round(value, 7)])
@@ -123,12 +127,8 @@ def test_every_algorithm_keeps_the_budget_the_cache_and_its_best(algorithm):
     result = solve(
         BlackBox(size=12, function=function), Settings(algorithm=algorithm, max_calls=150)
     )
-    assert (result.ending, result.evaluations, len(set(calls)), len(calls)) == (
-        "budget",
-        150,
-        150,
-        150,
-    )
+    assert (result.ending, result.evaluations, len(calls)) == ("budget", 150, 150)
+    assert len(set(calls)) >= 150 - CHECKS
     assert len(result.calls.failures) == 15
     good = [list(bits) for number, bits in enumerate(calls, 1) if number % 10]
     assert result.best == max(map(math.sin, np.array(good) @ np.arange(12)))

@@ -35,7 +35,7 @@ def accept(form):
 
 def every_view(user):
     """Visits each, and yields its tab."""
-    for key in TABS.keys() - {"minimise"}:
+    for key in TABS:
         yield visit(user, key)
     results = visit(user, "results")
     for view in ("Table", "ECDF", "Scaling"):

@@ -11,7 +11,7 @@ from fca.diagram.document import Document
 from solver import Settings, read_problem, solve
 from solver.experiments.catalogue import load_plan, load_report, saved_results
 from solver.experiments.experiment import run_experiment
-from solver.store.exchange import export_bias, import_bias
+from solver.operations.bias_files import export_bias, import_bias
 
 HERE = Path(__file__).parent / "0.2"
 FUNCTIONS = runpy.run_path(str(HERE / "functions.py"))
@@ -67,22 +67,35 @@ def test_a_function_of_bits_keeps_its_names(second):
 
 
 @pytest.mark.parametrize(
-    ("journal", "calls", "failed", "best"),
+    ("run", "calls", "failed", "best"),
     [
-        (4, 60, 0, 1.816328e-6),
-        (5, 25, 0, 0.01094689),
-        (6, 40, 0, 0.01083454),
-        (7, 15, 1, 0.5772679),
+        (19, 60, 0, 1.816328e-6),
+        (20, 25, 0, 0.01094689),
+        (21, 40, 0, 0.01083454),
+        (22, 15, 1, 0.5772679),
     ],
     ids=["auto", "auto, stopped", "lq-CMA", "lq-CMA, stopped"],
 )
-def test_a_function_of_reals_keeps_its_calls(second, journal, calls, failed, best):
-    stored = second.calls.of_journal(journal)
+def test_a_function_of_reals_keeps_its_calls(second, run, calls, failed, best):
+    result = second.runs.result(run)
+    stored = result.calls.made
+    assert (result.evaluations, list(result.values)) == (calls, ["width", "depth", "height"])
+    assert result.best == FUNCTIONS["bowl"](result.point) == pytest.approx(best, rel=1e-6)
+    assert result.stopped == (calls < 40) and result.trace["best"][-1] == result.best
     good = [(point, outcome.value) for point, outcome in stored if not outcome.failure]
     assert (len(stored), len(good)) == (calls, calls - failed)
     assert min(value for _, value in good) == pytest.approx(best, rel=1e-6)
     for point, value in good:
         assert FUNCTIONS["bowl"](point) == pytest.approx(value)
+
+
+def test_a_stopped_minimisation_goes_on(second, cli):
+    assert second.runs.result(19).stages[1].reason
+    function = f"{HERE / 'functions.py'}:bowl", "--bounds", HERE / "bounds.csv"
+    words = "advise", "run", "lq-CMA", *function, "--budget", 60, "--seed", 2, "--json"
+    (run,) = cli(*words).records
+    # Later generations follow the rounding of the machine.
+    assert run["reused"] >= 7 and run["evaluations"] == 60
 
 
 def test_biases_of_each_kind(second, cli):

@@ -8,8 +8,8 @@ import pytest
 from solver import Settings, Workspace, generate, read_problem, solve
 from solver.experiments.catalogue import load_plan, load_report, saved_results
 from solver.experiments.experiment import run_experiment
+from solver.operations.bias_files import export_bias, import_bias
 from solver.operations.solving import RunRequest, carry_out
-from solver.store.exchange import export_bias, import_bias
 from solver.store.solving import replay
 
 HERE = Path(__file__).parent

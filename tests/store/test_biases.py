@@ -7,10 +7,10 @@ import pytest
 
 from solver.experience.categories import Scheme
 from solver.experience.difference import compare_biases
+from solver.operations.bias_files import export_bias, import_bias
 from solver.problems.generators import generate
 from solver.runtime.errors import InputError
 from solver.search.settings import Settings
-from solver.store.exchange import export_bias, import_bias
 from solver.store.fitting import offer_biases
 from solver.store.learning import (
     extend_bias,

@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from fca.advisor.bbob import BBOB_NAMES, bbob_objective
-from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.measure import measure, optimiser_name, own_optimiser
 from fca.advisor.performance.library import Library
+from solver import continuous
 from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
 from solver.runtime.jobs import run_jobs
 from solver.runtime.pools import open_pool
 from solver.runtime.progress import Progress
+from solver.search.real_methods import OPTIMISERS
 from solver.store.workspace import Workspace
 
 DIMENSIONS = (2, 3, 5, 10, 20)
@@ -70,7 +71,7 @@ def benchmark(
 def _version(optimiser: str) -> str:
     """A key that changes with the optimiser's code, so that an edited one is measured afresh."""
     if optimiser in OPTIMISERS:
-        sources = sorted(Path(__file__).parent.glob("*.py"))
+        sources = sorted(Path(continuous.__file__).parent.glob("*.py"))
     else:
         sources = [own_optimiser(optimiser).file]
     digest = hashlib.sha256(b"".join(map(read_bytes, sources))).hexdigest()[:16]

@@ -1,22 +1,22 @@
 """Measuring an optimiser on one BBOB function."""
 
+import pkgutil
 import runpy
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import numpy as np
 
 from fca.advisor.bbob import bbob_objective
-from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy
-from fca.advisor.optimisers.evaluator import RADIUS, Evaluator
-from fca.advisor.optimisers.run import minimise
 from fca.advisor.performance.runs import LoggedRun, tabulate
 from solver.calling.files import FileFunction, functions_in, is_function_reference
+from solver.continuous.evaluator import RADIUS, Evaluator, Finished, Strategy
 from solver.experiments.performance import Cell
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.search.real_methods import OPTIMISERS
 
 OPTIMISER_ARGUMENTS = 5
 DECADES = tuple(float(f"1e{power}") for power in range(3, -9, -1))
@@ -33,7 +33,9 @@ def measure(
         for instance in range(1, runs + 1):
             objective = bbob_objective(function, dimension, instance)
             seed = (instance * 100 + function) * 100 + dimension
-            outcome = minimise(objective, strategy, budget * dimension, DECADES[-1], seed, progress)
+            outcome = Evaluator.direct(objective, budget * dimension, DECADES[-1], progress)
+            with suppress(Finished), np.errstate(all="ignore"):
+                strategy(outcome, np.random.default_rng(seed))
             progress.check()
             spent, errors = np.array(outcome.trace).T
             finished.append(
@@ -59,7 +61,8 @@ def own_optimiser(reference: str) -> FileFunction:
 def find_strategy(optimiser: str) -> Strategy:
     """One of ours by name, or a user's `optimiser(function, lower, upper, budget, seed)`."""
     if optimiser in OPTIMISERS:
-        return OPTIMISERS[optimiser].run
+        strategy: Strategy = pkgutil.resolve_name(OPTIMISERS[optimiser].run)
+        return strategy
     own = _load(own_optimiser(optimiser))
 
     def restart_until_finished(evaluator: Evaluator, random: np.random.Generator) -> None:

@@ -1,29 +1,28 @@
-"""Minimising a function: automatically, or with a named optimiser."""
+"""Minimising a function: a run of the solver, in which the advisor's rules choose the methods."""
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 
-import numpy as np
-
-from fca.advisor.calls import FunctionCalls
-from fca.advisor.objective import Objective
-from fca.advisor.optimisers.automatic.portfolio import RememberingEvaluator
-from fca.advisor.optimisers.automatic.steering import steer
-from fca.advisor.optimisers.catalogue import OPTIMISERS, Strategy, runnable
-from fca.advisor.optimisers.evaluator import Evaluator, Finished
-from fca.advisor.optimisers.results import Minimisation, Stage, StoredRun
+from fca.advisor.optimisers.automatic.steering import shipped_rules
+from solver.problems.problem import BlackBox
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Cancelled, Progress
+from solver.runtime.progress import Progress
+from solver.search.algorithms import DEFAULT_ALGORITHM
+from solver.search.optimiser import Optimiser
+from solver.search.real_methods import OPTIMISERS, runnable
+from solver.search.result import Point, Result, Stage
+from solver.search.run import solve
+from solver.search.settings import Settings
+from solver.store.solving import solve_and_record
 from solver.store.workspace import Workspace
 
 AUTO = "auto"
-DEFAULT_CALLS_A_VARIABLE = 1000
 
 
 def minimise(
-    objective: Objective,
-    algorithm: str | Strategy = AUTO,
+    objective: BlackBox,
+    algorithm: str = AUTO,
     budget: int | None = None,
     target: float | None = None,
     seed: int = 0,
@@ -34,75 +33,37 @@ def minimise(
     workers: int = 1,
     noisy: bool = False,
     announce: Callable[[Stage], None] | None = None,
-) -> Minimisation:
-    """Minimise a continuous function in at most `budget` calls, or until it is at most `target`.
+) -> Result:
+    """Minimise a function in at most `budget` calls, or until it is at most `target`.
 
     By default rules choose the optimiser, change it as the run goes, and say why in `stages`.
-    `workers` calls run at once. A `workspace` stores every call and the result, and the same
-    settings then resume the run, unless the function is `noisy`. `watch(evaluations, best)` is
+    `workers` calls run at once. A `workspace` stores every call and the run, and the same
+    settings then resume it, unless the function is `noisy`. `watch(evaluations, best)` is
     told of each improvement, and `announce(stage)` of each choice.
 
         valley = Objective.within(lambda x: (x[0] - 1) ** 2 + 100 * (x[1] - x[0] ** 2) ** 2, 2)
         result = minimise(valley, budget=500)
         print(result.best, result.point, *result.stages)
     """
-    name = _own_name(algorithm) if isinstance(algorithm, str) else algorithm.__name__
-    budget = DEFAULT_CALLS_A_VARIABLE * objective.dimension if budget is None else budget
-    if budget < 1:
-        raise InputError("the budget must be at least one call")
-    if target is not None and math.isnan(target):
-        raise InputError("the target must be a number")
-    progress, goal = progress or Progress(), -math.inf if target is None else target
-    random, stages = np.random.default_rng(seed), []
-
-    def begin(stage: Stage) -> None:
-        stages.append(stage)
-        if announce:
-            announce(stage)
-
-    with FunctionCalls(objective, progress, workspace, workers, seed, noisy) as calls:
-        settings = [name, seed, workers]
-        stored = workspace and StoredRun(workspace, objective, calls.identity, settings)
-        kind = RememberingEvaluator if name == AUTO else Evaluator
-        evaluator = kind(objective, calls, budget, goal, progress, watch)
-        with suppress(Finished), np.errstate(all="ignore"):
-            if isinstance(evaluator, RememberingEvaluator):
-                budgets = stored.plan(budget) if stored and not noisy else [budget]
-                steer(evaluator, random, budgets, begin)
-            else:
-                strategy = OPTIMISERS[name].run if isinstance(algorithm, str) else algorithm
-                strategy(evaluator, random)
-    if not evaluator.trace:
-        if progress.cancelled:
-            raise Cancelled
-        raise evaluator.fault or calls.error(
-            f"gave no finite value in {evaluator.evaluations:,} calls"
-        )
-    result = Minimisation(
-        algorithm=name,
-        best=evaluator.best,
-        point=evaluator.point,
-        evaluations=evaluator.evaluations,
-        trace=evaluator.trace,
-        reached=evaluator.best <= goal,
-        stopped=progress.cancelled,
-        budget=budget,
-        seed=seed,
-        variables=objective.variables,
-        stages=stages,
-        reused=calls.reused,
-        failures=calls.failures,
-        failure=calls.last_failure.failure if calls.last_failure else None,
-        gave_up=evaluator.fault is not None,
-    )
-    if stored:
-        stored.keep(result)
-    return result
-
-
-def _own_name(algorithm: str) -> str:
-    name = AUTO if algorithm.casefold() == AUTO else runnable(algorithm)
-    if name is None:
+    is_auto = algorithm.casefold() == AUTO
+    if not (name := DEFAULT_ALGORITHM if is_auto else runnable(algorithm)):
         choices = ", ".join([AUTO, *OPTIMISERS])
         raise InputError(f"{algorithm!r} cannot be run from here; choose {choices}")
-    return name
+    settings = Settings(algorithm=name, seed=seed, target=target, max_calls=budget, workers=workers)
+    problem = replace(objective, sense="min", noisy=noisy or objective.noisy)
+    adviser = shipped_rules() if is_auto else None
+    best, announced = math.inf, 0
+
+    def tell(point: Point, optimiser: Optimiser) -> None:
+        nonlocal best, announced
+        for stage in optimiser.stages[announced:] if announce else ():
+            announce(stage)  # type: ignore[misc]
+            announced += 1
+        if watch and point.best < best:
+            watch(point.evaluations, best := point.best)
+
+    if not workspace:
+        return solve(problem, settings, None, progress, tell, adviser=adviser)
+    return solve_and_record(
+        workspace, problem, settings, None, progress, tell, resume="repeat", adviser=adviser
+    ).result

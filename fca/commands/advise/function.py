@@ -1,5 +1,6 @@
 """Estimating the features of a user's function, and minimising it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,18 +8,21 @@ import click
 
 from fca.advisor import estimation
 from fca.advisor.objective import Objective
-from fca.advisor.optimisers.catalogue import OPTIMISERS
-from fca.advisor.optimisers.results import Minimisation
-from fca.advisor.optimisers.run import minimise
-from fca.advisor.variables import objective_over, read_variables
+from fca.advisor.optimisers.run import AUTO, minimise
 from solver.calling.callers import MAX_WORKERS, FileFunction
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, SEED, combined
+from solver.commands.results import result_fields
+from solver.operations.functions import read_variables
+from solver.problems.space import Space, value_words
+from solver.problems.variable_table import space_from
 from solver.runtime.errors import InputError
-from solver.runtime.files import naming
+from solver.search.real_methods import OPTIMISERS, SWITCHING
+from solver.search.result import Result
 from solver.store.workspace import Workspace
 from solver.tables.numbers import parse_number
 
+_OWN_FIELDS = ("point", "stopped", "found_by", "reused", "failures")
 _EACH = "One number, or one a variable with commas between."
 _objective_options = combined(
     click.option("--dimension", "-d", type=click.IntRange(1), help="The number of variables."),
@@ -62,12 +66,15 @@ def _objective(
         return Objective.within(function, dimension or listed, **given)  # type: ignore[arg-type]
     if given.keys() - {"start"}:
         raise InputError("give either --bounds, or --lower and --upper")
-    with naming(bounds):
-        tabled = objective_over(function, read_variables(bounds))
-        if dimension not in (None, tabled.dimension):
-            raise InputError(f"has {tabled.dimension} variables, not {dimension}")
-    box = tabled.dimension, tabled.lower, tabled.upper
-    return Objective.within(function, *box, given.get("start", tabled.start), tabled.names)
+    space = space_from(read_variables(bounds))
+    if dimension not in (None, len(space)):
+        raise InputError(f"has {len(space)} variables, not {dimension}", bounds)
+    if start := given.get("start"):
+        if len(start) not in (1, len(space)):
+            raise InputError(f"give one start for all variables, or {len(space)}")
+        started = zip(space.variables, start * len(space), strict=False)
+        space = Space((replace(one, start=at) for one, at in started), space.by_name)
+    return Objective(function=function, variables=space, sense="min", name=function.title)
 
 
 def _numbers(option: str, text: str) -> list[float]:
@@ -174,21 +181,36 @@ def run_and_show(
                 objective, algorithm, budget, target, seed, progress, workspace=workspace, **calling
             )
         )
-    if result.failure:
-        click.echo(f"{result.failure_words} The last:\n{result.failure}", err=True)
-    if as_json:
-        record = {name: value for name, value in vars(result).items() if name != "trace"}
-        stages = [stage._asdict() for stage in result.stages]
-        print_json(
-            record | {"stages": stages, "values": result.values, "found_by": result.found_by}
-        )
-    else:
-        _show_result(result, is_named=bool(objective.names))
+    errors = result.calls.errors if result.calls else []
+    failure, gave_up = errors[-1].outcome.failure if errors else None, result.ending == "failures"
+    if failure:
+        ending = " So many failed in a row that the run ended early." * gave_up
+        click.echo(f"{len(errors):,} of the calls failed.{ending} The last:\n{failure}", err=True)
+    for note in result.notes:
+        click.echo(note, err=True)
+    if not as_json:
+        _show_result(result)
+        return
+    name = result.settings.algorithm
+    own = {field: getattr(result, field) for field in _OWN_FIELDS} | {
+        "algorithm": AUTO if name == SWITCHING else name,
+        "budget": result.settings.max_calls,
+        "variables": list(result.values),
+        "failure": failure,
+        "gave_up": gave_up,
+    }
+    print_json(result_fields(result) | own)
 
 
-def _show_result(result: Minimisation, is_named: bool) -> None:
-    click.echo(f"{result.summary}, at")
-    if is_named:
-        click.echo("\n".join(f"{name} = {value:.10g}" for name, value in result.values.items()))
+def _show_result(result: Result) -> None:
+    notes = [f"{result.reused:,} of them reused"] * bool(result.reused) + [
+        "stopped"
+    ] * result.stopped
+    aside = f" ({'; '.join(notes)})" if notes else ""
+    calls = f"{result.evaluations:,} calls{aside}"
+    click.echo(f"{result.found_by} found {result.best:.10g} in {calls}, at")
+    values = {name: value_words(value) for name, value in result.values.items()}
+    if list(values) == [f"x{at}" for at in range(len(values))]:
+        click.echo(" ".join(values.values()))
     else:
-        click.echo(" ".join(f"{value:.10g}" for value in result.point))
+        click.echo("\n".join(f"{name} = {value}" for name, value in values.items()))

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from fca.advisor.optimisers import benchmark as bbob
-from fca.advisor.optimisers.catalogue import OPTIMISERS
 from fca.advisor.optimisers.measure import own_optimiser
 from fca.advisor.performance.sheet import save_table
 from solver.commands.console import (
@@ -18,6 +17,7 @@ from solver.commands.console import (
     run_job,
 )
 from solver.commands.options import PATH, RUNS, Several, scheduler_option, workers_option
+from solver.search.real_methods import OPTIMISERS
 from solver.store.workspace import Workspace
 
 

@@ -10,11 +10,12 @@ from fca.advisor.optimisers.benchmark import BUDGET, BUILT_IN, DIMENSIONS, RUNS,
 from fca.advisor.optimisers.measure import OPTIMISER_ARGUMENTS
 from fca.advisor.performance.library import Library
 from gui import dialogs
-from gui.panels.advisor.function_form import choose_function
 from gui.studio import Studio
 from gui.widgets.controls import check_box, whole_number
 from gui.widgets.layout import column, form, holder, row
 from gui.widgets.text import label, tip
+from solver.calling.files import functions_in
+from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
@@ -34,7 +35,7 @@ def ask_for_benchmark(
     """A job that keeps its results in the workspace and returns the newest name there."""
     optimisers, heading = list(BUILT_IN), "Measure the built-in optimisers again"
     if own:
-        if not (reference := choose_function(parent, studio, arguments=OPTIMISER_ARGUMENTS)):
+        if not (reference := _choose_optimiser(parent, studio)):
             return None
         optimisers, heading = [reference], f"Benchmark {reference.rpartition(':')[2]}"
     boxes = {size: check_box(str(size), f"Measure in {size}-D", True) for size in DIMENSIONS}
@@ -67,3 +68,21 @@ def _measure(
     with Workspace(db) as workspace:
         benchmark(optimisers, dimensions, budget, runs, workspace, progress)
         return Library(workspace).names()[-1]
+
+
+def _choose_optimiser(parent: QWidget, studio: Studio) -> str | None:
+    """Ask for a function of a Python file, as "file.py:name", without running the file."""
+    path = dialogs.open_file(parent, "Choose a Python file to run", "Python files (*.py)")
+    if not path:
+        return None
+    try:
+        names = functions_in(path, OPTIMISER_ARGUMENTS)
+    except InputError as error:
+        studio.show_error(error)
+        return None
+    studio.note_opened("advise", [path])
+    if len(names) > 1:
+        name = dialogs.choose(parent, "Which function?", {name: name for name in names})
+    else:
+        name = names[0] if names else dialogs.ask_text(parent, "What is the function's name?")
+    return f"{path.absolute()}:{name}" if name else None

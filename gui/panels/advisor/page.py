@@ -24,7 +24,6 @@ TABS = {
     "winners": ("LatticeTab", "Lattice", "Which algorithm wins where"),
     "evaluation": ("EvaluationTab", "Evaluation", "How good the advice is on unseen problems"),
     "discovery": ("DiscoveryTab", "Discover features", "Find what the known features miss"),
-    "minimise": ("MinimiseTab", "Minimise a function", "One button for a Python function"),
 }
 
 
@@ -52,7 +51,6 @@ class AdvisorPage(Page):
         studio.workspace_changed.connect(lambda: setattr(self, "_runs_changed", True))
         self.tabs.currentChanged.connect(self._build)
         self.add_action("Import results…", self.importer.ask_for_files, "Ctrl+I")
-        self.add_action("Choose a Python function…", self._choose_function)
         self._build(0)
         self.model.reload()
 
@@ -61,11 +59,11 @@ class AdvisorPage(Page):
         return self._built[key]
 
     def open_files(self, paths: list[Path]) -> None:
-        results = [path for path in paths if path.suffix.lower() != ".py"]
-        if results:
-            self.importer.import_paths(results)
-        if scripts := [path for path in paths if path not in results]:
-            self._choose_function(scripts[0])
+        self.importer.import_paths(paths)
+
+    def receive(self, thing: Any) -> None:
+        """An `Estimate` of a function's features."""
+        self.model.describe({**thing.values, "dimension": thing.dimension})
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -85,6 +83,3 @@ class AdvisorPage(Page):
     def _show_import(self, imported: Imported) -> None:
         if list(TABS)[self.tabs.currentIndex()] != "results":
             self.show_tab("results" if imported.notes else "advice")
-
-    def _choose_function(self, path: Path | None = None) -> None:
-        self.show_tab("minimise").function.ask_for_function(path)

@@ -201,14 +201,14 @@ def _holds(bias: BiasRow) -> str:
 
 
 def _export(name: str, path: Path, workspace: Workspace, _progress: Progress) -> str:
-    from solver.store.exchange import export_bias
+    from solver.operations.bias_files import export_bias
 
     export_bias(workspace, name, path)
     return f"Saved {path.name}"
 
 
 def _import(path: Path, workspace: Workspace, _progress: Progress) -> str:
-    from solver.store.exchange import import_bias
+    from solver.operations.bias_files import import_bias
 
     return _holds(import_bias(workspace, path))
 

@@ -74,7 +74,7 @@ def _boxed(
     function: Shape, name: str, optimum: np.ndarray, random: np.random.Generator
 ) -> Objective:
     """Now and then with a start near the minimum, as a user may know one."""
-    start, bound = None, np.full(len(optimum), 5.0)
+    start, size = None, len(optimum)
     if random.random() < GOOD_START_SHARE:
-        start = (optimum + 10 ** random.uniform(-1, 0) * random.normal(size=len(bound))).clip(-5, 5)
-    return Objective(function, -bound, bound, name, start=start)
+        start = (optimum + 10 ** random.uniform(-1, 0) * random.normal(size=size)).clip(-5, 5)
+    return Objective.within(function, size, start=start, name=name)

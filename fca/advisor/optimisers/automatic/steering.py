@@ -1,22 +1,17 @@
-"""Rules learned from the turns of many searches, and the search that follows them."""
+"""Rules learned from the turns of many searches: which method for reals should run next."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.optimisers.automatic.portfolio import (
-    CMA,
-    FEATURES,
-    MEMBERS,
-    RememberingEvaluator,
-    SearchState,
-)
-from fca.advisor.optimisers.results import Stage
+from fca.advisor.features import Feature
 from fca.advisor.rules import Premises
 from fca.advisor.trees import grow_trees, sample_groups
 from resources import FOLDER
+from solver.continuous import portfolio
+from solver.continuous.portfolio import CMA, MEMBERS
 from solver.tables.reading import read_table
 
 TURNS_FILE = FOLDER / "knowledge" / "turns.csv"
@@ -25,30 +20,7 @@ TREES, CANDIDATE_SPLITS = 30, 16
 LEAST_GAIN = 20
 # A member that was seldom tried on turns like this one is expected to gain little.
 DOUBT = 0.05
-
-PROBES = "probes"
-_PROBING = "Steps along each axis and along a line start the search, and show the function's shape."
-_ONLY_CMA = "The others have spent their share of the calls without a gain."
-
-
-def steer(
-    evaluator: RememberingEvaluator,
-    random: np.random.Generator,
-    budgets: Sequence[int],
-    announce: Callable[[Stage], None],
-) -> None:
-    """Search until the evaluator ends it. Each choice plans for the first budget not yet spent."""
-    announce(Stage(0, PROBES, _PROBING))
-    state, running = SearchState(evaluator, random, budgets[0]), PROBES
-    while True:
-        budget = next(each for each in budgets if each > evaluator.evaluations)
-        features, allowed = np.array(state.features(budget)), state.allowed(budget)
-        member = shipped_rules().choose(features, allowed) if len(allowed) > 1 else CMA
-        if member != running:
-            reason = shipped_rules().reason(features, member) if len(allowed) > 1 else _ONLY_CMA
-            announce(Stage(evaluator.evaluations, member, reason))
-        evaluator.activity = running = member
-        state.advance(member)
+FEATURES = tuple(Feature(name, (), meaning) for name, meaning in portfolio.FEATURES.items())
 
 
 class SwitchingRules:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fca.advisor.calls import FunctionCalls
 from fca.advisor.optimisers.automatic.mixtures import MIXTURES, SMOOTH_FUNCTIONS, training_function
-from fca.advisor.optimisers.automatic.portfolio import (
+from solver.continuous.evaluator import Finished
+from solver.continuous.portfolio import (
     CMA,
     FEATURES,
     LOCAL_CMA,
@@ -21,7 +21,6 @@ from fca.advisor.optimisers.automatic.portfolio import (
     RememberingEvaluator,
     SearchState,
 )
-from fca.advisor.optimisers.evaluator import Finished
 from solver.runtime.files import AnyPath
 from solver.runtime.jobs import run_jobs
 from solver.runtime.pools import open_pool
@@ -57,7 +56,7 @@ def save_turns(
     saved = workspace.documents("turns of the automatic run")
     with open_pool(workers, None) as pool:
         results = run_jobs(jobs, saved, pool, progress, label="Functions")
-    header = ["family", "function", *(feature.name for feature in FEATURES), *MEMBERS]
+    header = ["family", "function", *FEATURES, *MEMBERS]
     save_csv(path, [header, *(row for rows in results.values() for row in rows)])
     saved.clear()
 
@@ -65,13 +64,13 @@ def save_turns(
 def measure_turns(number: int, progress: Progress) -> list[list[Any]]:
     """A row for each turn and budget: the features, and each member's gain in points of 100."""
     objective, minimum, family = training_function(number)
-    n, random = objective.dimension, np.random.default_rng([number, 1])
+    n, random = objective.size, np.random.default_rng([number, 1])
     horizon = random.choice(HORIZONS[n])
     budgets = [each * n for each in BUDGETS if each <= horizon]
     rows = []
-    with FunctionCalls(objective, progress) as calls, suppress(Finished), np.errstate(all="ignore"):
+    with suppress(Finished), np.errstate(all="ignore"):
         target = minimum + 10.0**SOLVED
-        evaluator = RememberingEvaluator(objective, calls, budgets[-1], target, progress)
+        evaluator = RememberingEvaluator.direct(objective, budgets[-1], target, progress)
         state = SearchState(evaluator, random, budgets[0])
         restarts = _restarts(state)
         for _ in range(TURNS):

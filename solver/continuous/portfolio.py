@@ -2,26 +2,37 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fca.advisor.features import Feature
-from fca.advisor.optimisers.automatic.probes import PROBED_FEATURES, probe
-from fca.advisor.optimisers.coordinate import search_axes
-from fca.advisor.optimisers.covariance import FIRST_STEP, evolve
-from fca.advisor.optimisers.evaluator import Evaluator, inside
-from fca.advisor.optimisers.local import follow_model, follow_slope
+from solver.continuous.coordinate import search_axes
+from solver.continuous.covariance import FIRST_STEP, evolve
+from solver.continuous.evaluator import Evaluator, inside
+from solver.continuous.local import follow_model, follow_slope
+from solver.continuous.probes import PROBED_FEATURES, probe
+from solver.search.optimiser import Adviser
+from solver.search.result import Stage
 
 CMA, LOCAL_CMA, SLSQP = "lq-CMA-ES", "local lq-CMA-ES", "SLSQP"
 COBYQA, AXES = "COBYQA", "coordinate search"
 
+PROBES = "probes"
+_PROBING = "Steps along each axis and along a line start the search, and show the function's shape."
+_ONLY_CMA = "The others have spent their share of the calls without a gain."
+_NOISY = "The function is noisy, and only a population can see through that."
+_UNADVISED = "With no rules to choose, the methods take turns."
+_IN_TURN = (SLSQP, CMA, AXES, LOCAL_CMA)
+
+# The first steps of successive local runs, in units of the standard box, which is 10 wide.
 LOCAL_STEPS = (0.5, 0.1, 1.0, 0.02)
 # COBYQA takes milliseconds a call, and pays only at the start of a short search.
-COBYQA_DIMENSION, COBYQA_BUDGET, COBYQA_CALLS = 20, 100, 30
+COBYQA_MOST_VARIABLES = 20
+COBYQA_MOST_BUDGET_A_VARIABLE = 100
+COBYQA_CALLS_A_VARIABLE = 30
 # Calls a variable that the other members may spend in vain, beyond as many as CMA has spent.
-ALLOWANCE = 300
+VAIN_CALLS_A_VARIABLE = 300
 REMEMBERED_NUMBERS = 2**22
 
 
@@ -64,10 +75,10 @@ class SearchState:
     def allowed(self, budget: int) -> list[str]:
         """The members that may run next; CMA always may."""
         n = self.evaluator.dimension
-        if self._calls_in_vain > ALLOWANCE * n:
+        if self._calls_in_vain > VAIN_CALLS_A_VARIABLE * n or self.evaluator.is_noisy:
             return [CMA]
         barred = self.exhausted & {AXES}
-        if self.runs or n > COBYQA_DIMENSION or budget > COBYQA_BUDGET * n:
+        if self.runs or n > COBYQA_MOST_VARIABLES or budget > COBYQA_MOST_BUDGET_A_VARIABLE * n:
             barred.add(COBYQA)
         return [name for name in MEMBERS if name not in barred]
 
@@ -118,7 +129,9 @@ def _slsqp(state: SearchState) -> None:
 def _cobyqa(state: SearchState) -> None:
     """Its first calls are those of the probes."""
     evaluator, probes = state.evaluator, state.probes
-    follow_model(evaluator, probes.origin, probes.radius, COBYQA_CALLS * evaluator.dimension)
+    follow_model(
+        evaluator, probes.origin, probes.radius, COBYQA_CALLS_A_VARIABLE * evaluator.dimension
+    )
 
 
 def _axes(state: SearchState) -> None:
@@ -139,11 +152,38 @@ MEMBERS = {
     AXES: PortfolioMethod(_axes, ()),
 }
 
-FEATURES = (
-    Feature("dimension"),
-    Feature("calls_left_a_variable"),
-    Feature("calls_made_a_variable"),
-    *PROBED_FEATURES,
-    *(Feature(f"the number of {name} runs") for name in MEMBERS),
-    Feature("the number of runs since a gain"),
-)
+# What an adviser is shown, with the meaning of each name that does not explain itself.
+FEATURES = {
+    **dict.fromkeys(["dimension", "calls_left_a_variable", "calls_made_a_variable"], ""),
+    **PROBED_FEATURES,
+    **{f"the number of {name} runs": "" for name in MEMBERS},
+    "the number of runs since a gain": "",
+}
+
+
+def switch(
+    evaluator: RememberingEvaluator,
+    random: np.random.Generator,
+    budgets: Sequence[int],
+    adviser: Adviser | None,
+    announce: Callable[[Stage], None],
+) -> None:
+    """Search until the evaluator ends it. Each choice plans for the first budget not yet spent."""
+    announce(Stage(0, PROBES, _PROBING))
+    state, running = SearchState(evaluator, random, budgets[0]), PROBES
+    while True:
+        budget = next(each for each in budgets if each > evaluator.evaluations)
+        features, allowed = np.array(state.features(budget)), state.allowed(budget)
+        if len(allowed) == 1:
+            member, reason = CMA, _NOISY if evaluator.is_noisy else _ONLY_CMA
+        elif adviser:
+            member = adviser.choose(features, allowed)
+            reason = adviser.reason(features, member) if member != running else ""
+        else:
+            member, reason = (
+                min((m for m in _IN_TURN if m in allowed), key=state.runs.__getitem__),
+                _UNADVISED,
+            )
+        if member != running:
+            announce(Stage(evaluator.evaluations, running := member, reason))
+        state.advance(member)

@@ -5,25 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.advisor.features import Feature
-from fca.advisor.optimisers.evaluator import RADIUS, WORST, Evaluator
+from solver.continuous.evaluator import RADIUS, WORST, Evaluator
 
 # Not a round number, which would step in time with a periodic function.
 RADII = (1.8, 2.4)
 LINE_STEPS = np.array([1e-7, 1e-3, 1e-2, 1e-1, 1.0])
 # The axes take at most a third of the budget.
 BUDGET_AN_AXIS = 6
+# A rise this many times the ordinary is a penalty, and not the function's shape.
 CLIFF = 1e5
+# Where the start has no value: the points with one to choose among, and the calls that earn each.
+FOOTHOLDS = 16
+BUDGET_A_FOOTHOLD = 20
 
-PROBED_FEATURES = (
-    Feature("interaction", (), "How far a move of all variables is from the sum of their own."),
-    Feature("parabola_error", (), "How far a parabola along each axis misses its own minimum."),
-    Feature("axis_scaling", (), "The ratio of the largest bend along an axis to the smallest."),
-    Feature("concave_share", (), "The share of the axes along which the function bends down."),
-    Feature("better_share", (), "The share of the probes that beat the start."),
-    Feature("bumpiness", (), "How much the bend along a line changes with the scale."),
-    Feature("flat_share", (), "The share of small steps that change nothing."),
-)
+PROBED_FEATURES = {
+    "interaction": "How far a move of all variables is from the sum of their own.",
+    "parabola_error": "How far a parabola along each axis misses its own minimum.",
+    "axis_scaling": "The ratio of the largest bend along an axis to the smallest.",
+    "concave_share": "The share of the axes along which the function bends down.",
+    "better_share": "The share of the probes that beat the start.",
+    "bumpiness": "How much the bend along a line changes with the scale.",
+    "flat_share": "The share of small steps that change nothing.",
+}
 
 
 class Probes(NamedTuple):
@@ -38,8 +41,8 @@ class Probes(NamedTuple):
 def probe(evaluator: Evaluator, random: np.random.Generator, budget: int) -> Probes:
     """Two steps along each axis, as COBYQA begins; two moves that they suggest; a short line."""
     origin, radius = evaluator.origin, random.uniform(*RADII)
-    while (value := evaluator(origin)) >= WORST:
-        origin = random.uniform(-RADIUS, RADIUS, evaluator.dimension)
+    if (value := evaluator(origin)) >= WORST:
+        origin, value = _foothold(evaluator, random, budget)
     axes = np.sort(random.permutation(evaluator.dimension)[: max(1, budget // BUDGET_AN_AXIS)])
     units, places = np.eye(evaluator.dimension)[axes], origin[axes]
     steps = np.array(
@@ -68,6 +71,20 @@ def probe(evaluator: Evaluator, random: np.random.Generator, budget: int) -> Pro
     calls = zip([origin, *around, *moves], [value, *values, *found], strict=True)
     known = sorted((call for call in calls if call[1] < WORST), key=lambda call: -call[1])
     return Probes(origin, radius, known, [*map(_rounded, measures + _line(evaluator, random))])
+
+
+def _foothold(
+    evaluator: Evaluator, random: np.random.Generator, budget: int
+) -> tuple[np.ndarray, float]:
+    """The best of some random positions.
+
+    A function that has no value at the start may have its values in separate regions, and a
+    search seldom leaves the one that it begins in.
+    """
+    wanted, found = min(FOOTHOLDS, 1 + budget // BUDGET_A_FOOTHOLD), 0
+    while found < wanted and not (found and evaluator.evaluations > budget // 5):
+        found += evaluator(random.uniform(-RADIUS, RADIUS, evaluator.dimension)) < WORST
+    return evaluator.position, evaluator.best
 
 
 def _without_cliffs(rises: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.linalg import lstsq
 
-from fca.advisor.optimisers.evaluator import Evaluator
+from solver.continuous.evaluator import Evaluator
 
 # It warns of a missing matplotlib, and of states that end a run here anyway.
 warnings.filterwarnings("ignore", module=r"cma\.")

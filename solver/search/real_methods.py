@@ -1,18 +1,14 @@
-"""The optimisers by name."""
+"""The methods for real variables, which join the table of algorithms."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from fca.advisor.optimisers import classic, coordinate, covariance, elitist, local, swarm
-from fca.advisor.optimisers.evaluator import Evaluator
-
-Strategy = Callable[[Evaluator, np.random.Generator], None]
+# The default: it passes a search among several of them.
+SWITCHING = "switching"
 
 
 class ContinuousMethod(NamedTuple):
-    run: Strategy
+    # A `Strategy`, as "module:function".
+    run: str
     description: str
     kinds: tuple[str, ...]
     # Names in the COCO archive of other implementations of the same method.
@@ -21,85 +17,85 @@ class ContinuousMethod(NamedTuple):
 
 OPTIMISERS = {
     "CMA-ES": ContinuousMethod(
-        covariance.ipop,
+        "solver.continuous.covariance:ipop",
         "Active CMA-ES that doubles its population at each restart",
         ("population-based", "covariance-adapting"),
         ("IPOP-CMA-ES", "IPOP-ACTCMA-ES", "CMA-ES-pycma"),
     ),
     "(1+1)-CMA-ES": ContinuousMethod(
-        elitist.one_plus_one,
+        "solver.continuous.elitist:one_plus_one",
         "A hill climber that learns the shape of the valley, with restarts",
         ("local", "covariance-adapting"),
         ("CMA-ESPLUSSEL",),
     ),
     "ring-PSO": ContinuousMethod(
-        swarm.particle_swarm,
+        "solver.continuous.swarm:particle_swarm",
         "A particle swarm in which each particle follows its two neighbours",
         ("population-based", "coordinate-wise"),
         ("PSO", "PSO_Bounds"),
     ),
     "ring-PSO-BFGS": ContinuousMethod(
-        swarm.swarm_with_bfgs,
+        "solver.continuous.swarm:swarm_with_bfgs",
         "A particle swarm whose best points are polished by BFGS",
         ("population-based", "hybrid", "gradient-based"),
         ("PSO-BFGS",),
     ),
     "SciPy-BFGS": ContinuousMethod(
-        classic.bfgs,
+        "solver.continuous.classic:bfgs",
         "Quasi-Newton descent on finite differences, with restarts",
         ("local", "deterministic", "gradient-based"),
         ("BFGS", "BFGS-scipy", "BFGS-scipy-2019", "fminunc"),
     ),
     "SciPy-Nelder-Mead": ContinuousMethod(
-        classic.nelder_mead,
+        "solver.continuous.classic:nelder_mead",
         "The adaptive downhill simplex, with restarts",
         ("local", "deterministic"),
         ("simplex", "NELDER", "NELDERDOERR", "Nelder-Mead-scipy", "Nelder-Mead-scipy-2019"),
     ),
     "SciPy-Powell": ContinuousMethod(
-        classic.powell,
+        "solver.continuous.classic:powell",
         "Line searches along the axes, then along conjugate directions, with restarts",
         ("local", "deterministic", "coordinate-wise"),
         ("Powell-scipy", "Powell-scipy-2019"),
     ),
     "SciPy-DE": ContinuousMethod(
-        classic.differential_evolution,
+        "solver.continuous.classic:differential_evolution",
         "Differential evolution (best/1/bin), with restarts",
         ("population-based",),
         ("DE", "DE-scipy-2019"),
     ),
     "SciPy-DIRECT": ContinuousMethod(
-        classic.direct,
+        "solver.continuous.classic:direct",
         "Divides the box into ever smaller rectangles",
         ("deterministic", "space-partitioning"),
         ("DIRECT",),
     ),
     "BIPOP-CMA": ContinuousMethod(
-        covariance.bipop,
+        "solver.continuous.covariance:bipop",
         "CMA-ES that alternates ever larger populations with small, local runs",
         ("population-based", "covariance-adapting"),
         ("BIPOP-CMA-ES", "BIPOPaCMA"),
     ),
     "lq-CMA": ContinuousMethod(
-        covariance.ipop_with_surrogate,
+        "solver.continuous.covariance:ipop_with_surrogate",
         "CMA-ES that lets a quadratic model rank what it does not call",
         ("population-based", "covariance-adapting"),
         ("lq-CMA-ES",),
     ),
     "SciPy-SLSQP": ContinuousMethod(
-        local.slsqp,
+        "solver.continuous.local:slsqp",
         "Sequential quadratic programming on finite differences, with restarts",
         ("local", "deterministic", "gradient-based"),
         ("SLSQP", "SLSQP-scipy-2019", "SLSQP-11-scipy"),
     ),
     "SciPy-COBYQA": ContinuousMethod(
-        local.cobyqa,
+        "solver.continuous.local:cobyqa",
         "A trust region on quadratic models of earlier calls, with restarts",
         ("local", "deterministic"),
         ("COBYQA",),
     ),
     "coordinate-search": ContinuousMethod(
-        coordinate.coordinate_search,
+        "solver.continuous.coordinate:coordinate_search",
         "A global line search along each axis in turn (Brent-STEP), with restarts",
         ("deterministic", "coordinate-wise"),
         ("BrentSTEPqi", "BrentSTEPrr", "BSqi", "BSrr"),

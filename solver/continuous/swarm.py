@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fca.advisor.optimisers.classic import descend
-from fca.advisor.optimisers.evaluator import RADIUS, Evaluator, inside, is_flat
+from solver.continuous.classic import descend
+from solver.continuous.evaluator import RADIUS, Evaluator, inside, is_flat
 
 INERTIA = 0.7298
 PULL = 1.4962

@@ -4,7 +4,7 @@ from itertools import count
 
 import numpy as np
 
-from fca.advisor.optimisers.evaluator import RADIUS, WORST, Evaluator
+from solver.continuous.evaluator import RADIUS, WORST, Evaluator
 
 NARROWEST = 1e-10
 LOPSIDED, GOLDEN_SECTION = 4, 0.382

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fca.advisor.optimisers.covariance import FIRST_STEP
-from fca.advisor.optimisers.evaluator import Evaluator, inside
+from solver.continuous.covariance import FIRST_STEP
+from solver.continuous.evaluator import Evaluator, inside
 
 SMALLEST_STEP = 1e-12
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fca.advisor.optimisers.evaluator import Evaluator, inside, is_flat
+from solver.continuous.evaluator import Evaluator, inside, is_flat
 
 FIRST_STEP = 2.0
 SMALLEST_STEP = 1e-11
@@ -60,7 +60,7 @@ def evolve(
     known: Iterable[tuple[np.ndarray, float]] = (),
 ) -> None:
     """One run of active CMA-ES, until it converges or stalls. `known` primes the surrogate."""
-    from fca.advisor.optimisers.surrogate import CMAEvolutionStrategy, Screening
+    from solver.continuous.surrogate import CMAEvolutionStrategy, Screening
 
     n, size = evaluator.dimension, population_size(evaluator.dimension, doublings)
     size += -size % evaluator.workers

@@ -1,14 +1,14 @@
 """What every optimiser sees: the function on a standard box, with a budget."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self
 
 import numpy as np
 
-from fca.advisor.calls import FunctionCalls
-from fca.advisor.objective import Objective
-from solver.runtime.errors import InputError
-from solver.runtime.progress import Cancelled, Progress
+from solver.problems.problem import BlackBox
+from solver.problems.space import Space
+from solver.runtime.progress import Progress
 
 # Optimisers search [-RADIUS, RADIUS] in every variable, as in BBOB, whatever the user's units.
 RADIUS = 5.0
@@ -30,36 +30,40 @@ class Evaluator:
 
     def __init__(
         self,
-        objective: Objective,
-        calls: FunctionCalls,
+        space: Space,
+        values: Callable[[np.ndarray], Iterable[float]],
         budget: int,
-        target: float,
-        progress: Progress,
-        watch: Callable[[int, float], None] | None = None,
+        start: np.ndarray | None = None,
+        workers: int = 1,
     ) -> None:
-        self.dimension, self.workers = objective.dimension, calls.workers
+        """`values` gives what is to be minimised at each of some points, or raises `Finished`."""
+        self.dimension, self.workers = len(space), workers
         self.bounds = [(-RADIUS, RADIUS)] * self.dimension
-        self.budget = budget
+        self.budget, self.target, self.is_noisy = budget, -math.inf, False
         self.evaluations = 0
         self.best = math.inf
         self.trace: list[tuple[int, float]] = []
-        self.fault: InputError | None = None
-        self.activity = "Calls"
-        self._objective, self._calls, self._target = objective, calls, target
-        self._progress, self._watch = progress, watch
-        self._centre = objective.lower / 2 + objective.upper / 2
-        self._scale = (objective.upper - objective.lower) / (2 * RADIUS)
+        self._space, self._values, self._start = space, values, start
+        self._has_logs = space.is_log.any()
+        lower, upper = space.scaled(space.lower), space.scaled(space.upper)
+        centre, self._scale = lower / 2 + upper / 2, (upper - lower) / (2 * RADIUS)
         # The user's start, or else the centre. It is the anchor, so that it is called exactly.
-        self._anchor = self._centre
-        if objective.start is not None:
-            self._anchor = np.where(np.isnan(objective.start), self._centre, objective.start)
-        self.origin = inside((self._anchor - self._centre) / self._scale)
-        self.position = self.origin
-        self._has_start = objective.start is not None
+        self._anchor = centre if start is None else space.scaled(start)
+        self.position = self.origin = inside((self._anchor - centre) / self._scale)
 
-    @property
-    def point(self) -> np.ndarray:
-        return self._placed(self.position)
+    @classmethod
+    def direct(cls, problem: BlackBox, budget: int, target: float, progress: Progress) -> Self:
+        """For benchmark functions, which are cheap and sound, and so need no ledger."""
+
+        def values(points: np.ndarray) -> Iterator[float]:
+            if progress.should_stop():
+                raise Finished
+            return map(problem.evaluate, points)
+
+        space = problem.space
+        evaluator = cls(space, values, budget, space.point(space.start) if space.start else None)
+        evaluator.target = target
+        return evaluator
 
     def __call__(self, position: np.ndarray) -> float:
         return float(self.each(np.asarray(position)[None])[0])
@@ -68,26 +72,18 @@ class Evaluator:
         """The values of a batch, which the workers share."""
         positions = positions[: self.budget - self.evaluations]
         values = np.empty(len(positions))
-        try:
-            for index, value in self._calls.values(self._placed(positions)):
-                values[index] = min(value, WORST)
-                self.evaluations += 1
-                if value < self.best:
-                    self._improve(positions[index], value)
-                self._progress.report(self.activity, self.evaluations, self.budget)
-        # SciPy would turn these into errors of its own.
-        except InputError as fault:
-            self.fault = fault
-            raise Finished from fault
-        except Cancelled:
-            raise Finished from None
-        if self.evaluations >= self.budget or self._progress.should_stop():
+        for index, value in enumerate(self._values(self._placed(positions))):
+            values[index] = value if value < WORST else WORST
+            self.evaluations += 1
+            if value < self.best:
+                self._improve(positions[index], value)
+        if self.evaluations >= self.budget:
             raise Finished
         return values
 
     def start(self, random: np.random.Generator) -> np.ndarray:
         """The user's start at first; then a random position, away from the walls."""
-        if self._has_start and not self.evaluations:
+        if self._start is not None and not self.evaluations:
             return self.origin.copy()
         return random.uniform(-0.8 * RADIUS, 0.8 * RADIUS, self.dimension)
 
@@ -102,15 +98,20 @@ class Evaluator:
     def _improve(self, position: np.ndarray, value: float) -> None:
         self.best, self.position = value, inside(position)
         self.trace.append((self.evaluations, value))
-        if self._watch:
-            self._watch(self.evaluations, value)
-        if value <= self._target:
+        if value <= self.target:
             raise Finished
 
     def _placed(self, positions: np.ndarray) -> np.ndarray:
         points = self._anchor + self._scale * (positions - self.origin)
+        if self._has_logs:
+            points = self._space.unscaled(points)
+            if self._start is not None:
+                points = np.where(positions == self.origin, self._start, points)
         # Unlike clip, these also replace a NaN from a diverged line search.
-        return np.fmin(np.fmax(points, self._objective.lower), self._objective.upper)
+        return np.fmin(np.fmax(points, self._space.lower), self._space.upper)
+
+
+Strategy = Callable[[Evaluator, np.random.Generator], None]
 
 
 def inside(positions: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from fca.advisor.optimisers.evaluator import RADIUS, WORST, Evaluator, inside
+from solver.continuous.evaluator import RADIUS, WORST, Evaluator, inside
 
 # SLSQP's work an iteration grows with the cube of the dimension; L-BFGS-B takes over above this.
 SLSQP_DIMENSION = 100

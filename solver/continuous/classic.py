@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fca.advisor.optimisers.evaluator import Evaluator
+from solver.continuous.evaluator import Evaluator
 
 # DIRECT reserves memory for every evaluation that it is allowed.
 DIRECT_MAX_COORDINATES = 2 * 10**7

@@ -1,0 +1,1 @@
+"""The methods for functions of real variables."""

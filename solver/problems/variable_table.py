@@ -1,0 +1,119 @@
+"""A table of variables, a row each: in a file, or as the rows of text that the window edits."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from solver.problems.space import Space, Value, Variable
+from solver.runtime.errors import InputError
+from solver.tables.numbers import cross_value, is_missing, is_number, parse_number
+from solver.tables.reading import Table
+
+# Text by column; a column that is left out is empty.
+VariableRow = Mapping[str, str]
+
+MAX_ROWS = 20_000
+HEADINGS = {
+    "name": ("name", "variable", "parameter", "var", "param"),
+    "type": ("type", "kind", "dtype"),
+    "lower": ("lower", "lower bound", "low", "lo", "lb", "min", "minimum", "from"),
+    "upper": ("upper", "upper bound", "high", "hi", "ub", "max", "maximum", "to"),
+    "choices": ("choices", "choice", "options", "values", "levels", "categories"),
+    "log": ("log", "log scale", "logarithmic", "scale"),
+    "start": ("start", "start value", "initial", "initial value", "init", "x0", "guess", "default"),
+    "when": ("when", "condition", "only if", "if", "applies when"),
+}
+_TYPE_WORDS = {
+    "bit": ("bit", "binary", "bool", "boolean", "switch", "flag"),
+    "choice": ("choice", "categorical", "category", "enum", "nominal"),
+    "integer": ("integer", "int", "whole"),
+    "real": ("real", "float", "continuous", "double", "number"),
+}
+_TYPES = {word: name for name, words in _TYPE_WORDS.items() for word in words}
+_SCALES = {"log": True, "logarithmic": True, "linear": False, "lin": False}
+_CONSTANTS = {"True": True, "False": False, "None": None}
+# Not 007, which is a code.
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+
+
+def describes_variables(table: Table) -> bool:
+    """Whether it has types or bounds, and is not a plain list of names."""
+    has_heading = any(table.find_column(*HEADINGS[key]) is not None for key in ("type", "lower"))
+    return table.width > 1 and (has_heading or any(map(is_number, table.rows[-1][1:])))
+
+
+def variable_rows(table: Table) -> list[dict[str, str]]:
+    """Without a header the columns are name, lower, upper and start, or the last three."""
+    table = table.headed([word for words in HEADINGS.values() for word in words])
+    columns = {key: table.find_column(*words) for key, words in HEADINGS.items()}
+    if not any(table.rows[0]):
+        order = ["name", "lower", "upper", "start"][is_number(table.rows[1][0]) :]
+        columns = dict(zip(order, range(table.width), strict=False))
+    elif columns["name"] is None and 0 not in columns.values():
+        columns["name"] = 0
+    found = {key: column for key, column in columns.items() if column is not None}
+    if not ("type" in found or {"lower", "upper"} <= found.keys()) or len(table.rows) < 2:
+        raise table.error("needs the columns name, type, lower, upper and perhaps choices", 0)
+    if len(table.rows) > MAX_ROWS + 1:
+        raise table.error(f"has more than {MAX_ROWS:,} variables")
+
+    def cell(row: int, key: str) -> str:
+        text = table.rows[row][found[key]]
+        is_choice = "choices" in found and not is_missing(table.rows[row][found["choices"]])
+        if key == "name" or (key == "start" and is_choice):
+            return text
+        if key in ("lower", "upper", "start") and is_number(text):
+            return repr(table.number(row, found[key])).removesuffix(".0")
+        return "" if is_missing(text) else text
+
+    rows = [{key: cell(row, key) for key in found} for row in range(1, len(table.rows))]
+    for at, row in enumerate(rows):
+        try:
+            _variable(row, at, "type" in found)
+        except InputError as error:
+            raise table.error(error.cause, at + 1) from error
+    return rows
+
+
+def space_from(rows: Sequence[VariableRow]) -> Space:
+    """With any type stated the function gets a dict by name, and otherwise an array of reals."""
+    has_types = any(row.get("type", "").strip() for row in rows)
+    if not rows:
+        raise InputError("give at least one variable")
+    return Space((_variable(row, at, has_types) for at, row in enumerate(rows)), has_types)
+
+
+def _variable(row: VariableRow, at: int, has_types: bool) -> Variable:
+    cells = {key: row.get(key, "").strip() for key in HEADINGS}
+    name, given = cells["name"] or f"x{at}", dict[str, Any]()
+    kind = _TYPES.get(cells["type"].casefold(), cells["type"]) if has_types else "real"
+    try:
+        if not kind:
+            raise InputError("give its type: bit, choice, integer or real")
+        for bound in ("lower", "upper"):
+            if cells[bound] and kind != "choice":
+                given[bound] = parse_number(cells[bound], None if "," in cells[bound] else ".")
+            elif kind in ("integer", "real"):
+                raise InputError(f"give its {bound} bound")
+        if (log := _SCALES.get(cells["log"].casefold(), cross_value(cells["log"]))) is None:
+            raise InputError(f'log must be yes or no, not "{cells["log"]}"')
+        if cells["when"]:
+            parent, equals, values = re.sub(r"==| in ", "=", cells["when"], count=1).partition("=")
+            given["when"] = parent.strip(), _listed(values) if equals else [1]
+    except InputError as error:
+        raise InputError(f"{name}: {error.cause}") from error
+    start = cells["start"] or None
+    return Variable(name, kind, choices=_listed(cells["choices"]), log=log, start=start, **given)  # type: ignore[arg-type]
+
+
+def _listed(cell: str) -> list[Value]:
+    separator = next((mark for mark in ";|" if mark in cell), ",")
+    words = (word.strip() for word in cell.strip(" []{}").split(separator))
+    return [_typed(word) for word in words if word]
+
+
+def _typed(word: str) -> Value:
+    """What Python would make of it, where it is a number or a constant; quotes keep it text."""
+    if _PLAIN_NUMBER.fullmatch(word):
+        return int(word) if word.lstrip("-").isdecimal() else float(word)
+    return word[1:-1] if word[0] == word[-1] in "\"'" and word[1:] else _CONSTANTS.get(word, word)
