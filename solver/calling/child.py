@@ -156,4 +156,7 @@ def _serve(file: str, name: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) > 3:
         _die_with_parent(int(sys.argv[3]))
+    # A scheduler signals every process of a job, and it is for our parent to end this one.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     _serve(*sys.argv[1:3])

@@ -27,7 +27,7 @@ class Referee:
         self._early_at = _EARLY_CALLS if ledger.budget >= 3 * _EARLY_CALLS else math.inf
         self._checked_at = -1
         # The point last judged, and the fitness of its fresh calls.
-        self._point: np.ndarray | None = None
+        self._point = np.zeros(0)
         self._fresh: list[float] = []
         self._reserve()
 
@@ -92,9 +92,10 @@ class Referee:
 
     def _call(self, point: np.ndarray, fresh: list[float], should_stop: ShouldStop) -> bool:
         fitness = self._ledger.again(point, should_stop)
-        if is_value := fitness is not None and math.isfinite(fitness):
-            fresh.append(fitness)  # type: ignore[arg-type]
-        return is_value
+        if fitness is None or not math.isfinite(fitness):
+            return False
+        fresh.append(fitness)
+        return True
 
     def _winner(self, leader: np.ndarray, calls: int, should_stop: ShouldStop) -> np.ndarray:
         """Of the leader and the luckiest points, the one whose further calls are best."""

@@ -34,7 +34,13 @@ from solver.commands.options import (
     reading_options,
 )
 from solver.commands.results import form_option, result_fields, result_words, solution_words
-from solver.operations.solution_files import SOLUTION_FORMS, can_save, read_start, save_solution
+from solver.operations.solution_files import (
+    SOLUTION_FORMS,
+    can_save,
+    form_for,
+    read_start,
+    save_solution,
+)
 from solver.operations.solving import (
     AlgorithmChoice,
     Chooser,
@@ -139,7 +145,7 @@ def command(
     starts = {path: read_start(start, problem) for path, problem in problems.items() if start}
     with Workspace(db) as workspace:
         request.check_bias(workspace)
-        outputs = _outputs(out, problems, SOLUTION_FORMS[form or "bits"].suffix) if out else {}
+        outputs = _outputs(out, problems, form) if out else {}
         check_outputs(outputs.values(), [*problems, *source_files(functions), distances, start])
         batch = _Batch(workspace, request, chooser, runs, as_json, outputs, form, adviser_loader())
 
@@ -162,14 +168,16 @@ def _culprit(error: InputError, problem: AnyProblem, path: Path) -> AnyPath:
     return error.file if error.file and error.file != problem.name else path
 
 
-def _outputs(out: Path, problems: dict[Path, AnyProblem], suffix: str) -> dict[Path, Path]:
+def _outputs(out: Path, problems: dict[Path, AnyProblem], form: str | None) -> dict[Path, Path]:
     """Where each file's solution goes; settled before the search, which may be long."""
     if len(problems) == 1 and not out.is_dir():
+        form_for(next(iter(problems.values())), out, form)
         return dict.fromkeys(problems, out)
     make_folder(out)
     seen: Counter[str] = Counter()
     outputs = {}
-    for path in problems:
+    for path, problem in problems.items():
+        suffix = SOLUTION_FORMS[form_for(problem, "", form)].suffix
         seen[path.name.lower()] += 1
         copy = seen[path.name.lower()]
         name = path.name.replace(":", "-")

@@ -72,6 +72,8 @@ def evolve(
         "seed": math.nan,
         "CMA_mirrors": 0,
         "verbose": -9,
+        # Otherwise a file in the working folder could change these options.
+        "signals_filename": "",
     }
     strategy = CMAEvolutionStrategy(mean, step, options)
     surrogate &= n <= SURROGATE_DIMENSION

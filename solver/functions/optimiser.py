@@ -237,8 +237,8 @@ class FunctionOptimiser(Optimiser):
         return self._planner.strategy.terms() if self._planner else None
 
     def contributions(self) -> list[Contribution]:
-        searches = filter(None, (self._planner, self._other))
-        return [one for search in searches for one in search.contributions()]
+        planned = self._planner.contributions() if self._planner else []
+        return planned + (self._other.contributions() if self._other else [])
 
     def model(self) -> Model | None:
         return self._other.model() if self._other else None

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.operations.solver_outputs import SavedValue, solver_json_values, solver_values
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.problem import AnyProblem
+from solver.problems.space import Value, Values
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, decode, naming, read_bytes, reading_json
 from solver.runtime.saving import save_text
@@ -30,8 +31,10 @@ def _save_bits(path: AnyPath, _problem: AnyProblem, result: Result) -> None:
 
 
 def _save_table(path: AnyPath, problem: AnyProblem, result: Result) -> None:
-    values = result.solution[: problem.shown].tolist()
-    save_csv(path, [("variable", "value"), *zip(problem.variable_names, values, strict=False)])
+    values = problem.by_name(result.solution).items()
+    save_csv(
+        path, [("variable", "value"), *((str(n), "None" if v is None else v) for n, v in values)]
+    )
 
 
 def _save_max_sat(path: AnyPath, _problem: AnyProblem, result: Result) -> None:
@@ -44,7 +47,7 @@ def _save_pseudo_boolean(path: AnyPath, problem: AnyProblem, result: Result) -> 
     if not problem.variable_names.given or not all(map(_is_identifier, names)):
         names = [f"x{number}" for number in range(1, problem.shown + 1)]
     literals = ["-" * (bit == "0") + name for name, bit in zip(names, result.bits, strict=False)]
-    is_decision = isinstance(problem, Problem) and problem.scale.floor == problem.scale.ceiling == 0
+    is_decision = problem.scale.floor == problem.scale.ceiling == 0
     status = "OPTIMUM FOUND" if result.proved and not is_decision else "SATISFIABLE"
     lines = [f"o {result.best}"] * (not is_decision) + [f"s {status}"]
     for start in range(0, len(literals), _LITERALS_A_LINE):
@@ -76,6 +79,7 @@ def save_solution(
     """Save a valid solution as "csv", "maxsat", "pb" or "bits".
 
     Without a `form`, the endings .csv, .maxsat and .pb choose one; any other gives bits.
+    Variables that are not all bits are saved as "csv".
 
     Example:
         >>> save_solution("roster.csv", problem, result)
@@ -83,15 +87,24 @@ def save_solution(
     if not can_save(path, result, form):
         raise InputError("the run found no valid solution to save")
     if result.valid:
-        SOLUTION_FORMS[_form_for(path, form)].save(path, problem, result)
+        SOLUTION_FORMS[form_for(problem, path, form)].save(path, problem, result)
     else:
-        save_text(path, "s UNSATISFIABLE\n")
+        save_text(path, f"s {'UNSATISFIABLE' if result.ending == 'infeasible' else 'UNKNOWN'}\n")
 
 
 def can_save(path: AnyPath, result: Result, form: str | None = None) -> bool:
     """The competitions' forms can also say that there is no solution."""
     can_say_so = _form_for(path, form) in ("maxsat", "pb")
-    return result.valid or (can_say_so and result.ending == "infeasible")
+    return result.valid or (can_say_so and result.ending in ("infeasible", "likely infeasible"))
+
+
+def form_for(problem: AnyProblem, path: AnyPath, form: str | None = None) -> str:
+    chosen = _form_for(path, form)
+    if problem.space.is_binary or chosen == "csv":
+        return chosen
+    if form or chosen != "bits":
+        raise InputError(f"the form {chosen} holds only bits; save these variables as CSV", path)
+    return "csv"
 
 
 def _form_for(path: AnyPath, form: str | None) -> str:
@@ -102,18 +115,23 @@ def _form_for(path: AnyPath, form: str | None) -> str:
     return form
 
 
-def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:
+def read_start(source: AnyPath | Mapping[Any, Value], problem: AnyProblem) -> Values:
     """What `Settings(start=...)` takes, from a solution file or a dict of values by name.
 
-    Names that the problem no longer has are passed over, and its new variables start at 0.
+    Names that the problem no longer has are passed over, and its new variables start at 0,
+    at their first choice, or midway between their bounds.
 
     Example:
         >>> solve(problem, Settings(start=read_start(yesterday.values, problem)))
     """
     if isinstance(source, Mapping):
+        if not problem.space.is_binary:
+            return _typed([SavedValue(name, str(value)) for name, value in source.items()], problem)
         return _by_name(source, problem)
     with naming(source):
         saved = _saved_values(source)
+        if not problem.space.is_binary:
+            return _typed(saved if isinstance(saved, list) else [], problem)
         if isinstance(saved, list):
             return _by_name(_bits_of(saved, problem), problem) if saved else "0" * problem.shown
         if isinstance(saved, _Literals):
@@ -124,7 +142,23 @@ def read_start(source: AnyPath | Mapping[Any, int], problem: AnyProblem) -> str:
         return saved
 
 
-def _by_name(values: Mapping[Any, int], problem: AnyProblem) -> str:
+def _typed(saved: list[SavedValue], problem: AnyProblem) -> dict[str, Value]:
+    variables = {_plain(one.name): one for one in problem.space.variables}
+    values: dict[str, Value] = {}
+    for name, text, place in saved:
+        if variable := variables.get(_plain(name)):
+            try:
+                value = variable.value(variable.number(text))
+            except InputError as error:
+                raise InputError(error.cause, place=place) from error
+            if values.setdefault(variable.name, value) != value:
+                raise InputError(f'"{name}" is given two values', place=place)
+    if not values:
+        raise InputError("names none of the instance's variables")
+    return values
+
+
+def _by_name(values: Mapping[Any, Any], problem: AnyProblem) -> str:
     places = {_plain(name): at for at, name in enumerate(problem.variable_names[: problem.shown])}
     given = {_plain(name): value for name, value in values.items()}
     if isinstance(values, _Literals) and not given.keys() <= places.keys():
@@ -203,16 +237,17 @@ def _from_json(text: str, path: AnyPath) -> str | list[SavedValue]:
 def _from_table(table: Table) -> list[SavedValue]:
     if table.width < 2:
         raise InputError("is not a solution: expected names and values, or a line of 0s and 1s")
-    value = table.find_column("value", "values", "bit")
+    table = table.headed(("variable", "name", "value", "values", "bit"))
+    found = table.find_column("value", "values", "bit")
+    value = table.width - 1 if found is None else found
     name = table.find_column("variable", "name") or 0
-    has_header = value is not None or cross_value(table.rows[0][-1]) is None
-    has_header = has_header and not number_readings(table.rows[0][-1] if value is None else "")
-    return _some(
-        [
-            SavedValue(cells[name], cells[-1 if value is None else value], table.lines[row])
-            for row, cells in enumerate(table.rows[has_header:], has_header)
-        ]
-    )
+
+    def text(row: int) -> str:
+        cell = table.rows[row][value]
+        return repr(table.number(row, value)) if "," in cell and number_readings(cell) else cell
+
+    rows = range(1, len(table.rows))
+    return _some([SavedValue(table.rows[row][name], text(row), table.lines[row]) for row in rows])
 
 
 def _some(saved: list[SavedValue]) -> list[SavedValue]:
