@@ -102,16 +102,18 @@ class Diagram:
         """Labels that now overlap something move aside; label `first` is the last to give way."""
         from fca.diagram.placement import place
 
-        order, positions, labels, wished = self._obstacles()
+        order, positions, labels, ovals = self._obstacles()
         # Placement knows one size of node, so everything else is scaled to that.
         if (size := self.style.radius / RADIUS) != 1:
             labels = [replace(label, text_size=label.text_size / size) for label in labels]
-        offsets, _ = place(order, positions / size, labels, wished / size, first)
+        offsets, _ = place(
+            order, positions / size, labels, self.offsets / size, first, ovals / size
+        )
         return replace(self, offsets=offsets * size)
 
     def _obstacles(self) -> tuple[Order, np.ndarray, list[Label], np.ndarray]:
-        """The edges and points that labels avoid, the labels, and where those wish to be."""
-        return self.part.order, self.positions, self.labels, self.offsets
+        """The edges and points that labels avoid, the labels, and the ovals that they avoid."""
+        return self.part.order, self.positions, self.labels, np.zeros((0, 4))
 
     def _corners(self) -> np.ndarray:
         return np.vstack([self.positions, self.label_boxes.reshape(-1, 2)])

@@ -4,6 +4,7 @@ Edges stay straight, so the annealing counts the crossings of the drawing itself
 into one piece for every gap between layers that it spans; only pieces in one gap can cross.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,11 +37,18 @@ class _Grid(NamedTuple):
     length_cost: float
 
 
-def layered(order: Order, moves_per_node: int = 800, effort: float = 1.0) -> np.ndarray:
-    """Positions (nodes, 2), the same for the same order. `effort` caps a large one's work."""
+def layered(
+    order: Order, level: Sequence[list[int]] = (), moves_per_node: int = 800, effort: float = 1.0
+) -> np.ndarray:
+    """Positions (nodes, 2), the same for the same order. `effort` caps a large one's work.
+
+    Each group in `level`, whose nodes have the same upper neighbours, shares a layer.
+    """
     if not len(order.edges):
         return np.column_stack([np.arange(order.size) * COLUMN, np.zeros(order.size)])
     layer = _layers(order)
+    for group in level:
+        layer[group] = layer[group].min()
     widest = int(np.bincount(layer).max())
     columns = 2 * int(widest * 1.5) + 7
     cell = float(np.interp(widest, [*_CELL_SIZES], [*_CELL_SIZES.values()]))

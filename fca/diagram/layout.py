@@ -57,14 +57,19 @@ def _drawings(part: Part, layout: str, style: Style) -> list[np.ndarray]:
     from fca.diagram.additive import additive
     from fca.diagram.clearing import all_clear
     from fca.diagram.layered import layered
+    from fca.diagram.products import level_groups, levelled, product_positions
 
     if part.is_neighbourhood:
         return [fanned(part.order)]
     if (customary := customary_positions(part)) is not None:
         return [customary]
+    if layout != "layered" and (product := product_positions(part)) is not None:
+        return [all_clear(part.order, product)]
+    groups = level_groups(part)
     if layout == "additive" or (layout == "auto" and _suits_additive(part.order)):
-        return [all_clear(part.order, positions) for positions in additive(part.order)]
-    positions = layered(part.order)
+        drawings = (levelled(part.order, positions, groups) for positions in additive(part.order))
+        return [all_clear(part.order, positions) for positions in drawings]
+    positions = layered(part.order, groups)
     # A small diagram keeps its grid, and is stretched as a whole.
     if (size := _text_size(part, style, positions)) > TEXT_SIZE:
         positions = with_room_for(labels_of(part, style, size), positions)

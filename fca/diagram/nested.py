@@ -98,15 +98,13 @@ class NestedDiagram(Diagram):
         points = [self.positions, self.outer_lines.reshape(-1, 2)]
         count = len(self.positions) + len(points[1])
         ends = np.arange(len(self.positions), count).reshape(-1, 2)
-        labels, wished = list(self.labels), self.offsets.copy()
-        for index, outer in self._rim_labels():
+        labels = list(self.labels)
+        for index, _ in self._rim_labels():
             points.append(self.label_anchors[index : index + 1])
             labels[index], count = replace(labels[index], node=count), count + 1
-            if np.isnan(wished[index, 0]):
-                reach = np.array(labels[index].size) / 2 + (-RADIUS, self.style.radius + 1)
-                wished[index] = reach * (np.sign(self._free_side(outer)[0]), -1)
         edges = np.vstack([self.part.order.edges[self.inner_edges], ends])
-        return Order(count, edges), np.vstack(points), labels, wished
+        ovals = np.hstack([self.centres, np.broadcast_to(self.oval_radii, self.centres.shape)])
+        return Order(count, edges), np.vstack(points), labels, ovals
 
     def _rim_labels(self) -> Iterator[tuple[int, int]]:
         """The labels of the outer attributes, each with its outer node."""
@@ -183,7 +181,7 @@ def _radii(inner: np.ndarray, style: Style, room: np.ndarray) -> np.ndarray:
     """Of an oval around the inner nodes, with room for a label beside the middle of it."""
     reach = np.abs(inner - (inner.min(axis=0) + inner.max(axis=0)) / 2)
     halves = np.maximum(reach.max(axis=0), 1)
-    margin = style.radius + np.array([2.4, 1.7]) * TEXT_SIZE * style.text_percent / 100
+    margin = style.radius + np.array([3.4, 2.3]) * TEXT_SIZE * style.text_percent / 100
     wide, high = halves * max(1, np.hypot(*(reach / halves).T).max()) + margin
     return np.array([max(wide, high, 1.15 * room[0] + 3 * style.radius), max(high, room[1])])
 
@@ -200,7 +198,7 @@ def _disorder(diagram: NestedDiagram) -> float:
     centres = diagram.centres[nodes // len(diagram.factors[1])]
     farthest = np.maximum(np.abs(boxes[:, :2] - centres), np.abs(boxes[:, 2:] - centres))
     outside = (np.hypot(*(farthest / diagram.oval_radii).T) - 1) * diagram.oval_radii.min()
-    return float(strays.clip(0).mean() + outside.clip(0).mean() / 2) / TEXT_SIZE
+    return float(strays.clip(0).mean() + outside.clip(0).mean()) / TEXT_SIZE
 
 
 def _continued(

@@ -16,6 +16,8 @@ from solver.runtime.kernel import inner, kernel
 _GAP = 2.0
 _DIRECTIONS = 16
 _EDGE_COST = 5.0
+# For a label that leaves its oval, in text sizes of distance.
+_OUTSIDE_COST = 6.0
 _MOST_EDGE_TESTS = 2_000_000
 
 
@@ -25,10 +27,12 @@ def place(
     labels: Sequence[Label],
     wished: np.ndarray | None = None,
     first: int | None = None,
+    ovals: np.ndarray | None = None,
 ) -> tuple[np.ndarray, float]:
     """Offsets (labels, 2) from each node to its label's centre, and the mean cost of the spots.
 
     A label keeps its `wished` offset (NaN for none) if there is room; `first` has the first pick.
+    Any other stays clear of the rims of `ovals` (count, 4), given by their centres and radii.
     """
     if not labels:
         return np.zeros((0, 2)), 0.0
@@ -45,7 +49,8 @@ def place(
     if len(labels) * len(order.edges) > _MOST_EDGE_TESTS:
         lines = np.zeros((4, 0), np.float32)
     details = np.ascontiguousarray(np.column_stack([positions[nodes], halves, sides]))
-    cost = _place(boxes, lines, details, turns, offsets, float(labels[0].text_size))
+    ovals = np.zeros((0, 4)) if ovals is None else ovals
+    cost = _place(boxes, lines, ovals, details, turns, offsets, float(labels[0].text_size))
     return offsets, cost / len(labels)
 
 
@@ -66,6 +71,7 @@ def _covering(lines: np.ndarray, boxes: np.ndarray) -> int:
 def _place(
     boxes: np.ndarray,
     lines: np.ndarray,
+    ovals: np.ndarray,
     labels: np.ndarray,
     turns: np.ndarray,
     offsets: np.ndarray,
@@ -85,7 +91,7 @@ def _place(
         for index in turns:
             if not kept[index]:
                 boxes[0, nodes + index] = np.nan
-                cost, dx, dy = _best_spot(boxes, nodes, lines, labels[index], text_size)
+                cost, dx, dy = _best_spot(boxes, nodes, lines, ovals, labels[index], text_size)
                 offsets[index, 0], offsets[index, 1] = dx, dy
                 _occupy(boxes, nodes + index, _box(labels[index], dx, dy, 0.0))
                 total += cost
@@ -94,7 +100,12 @@ def _place(
 
 @inner
 def _best_spot(
-    boxes: np.ndarray, nodes: int, lines: np.ndarray, label: np.ndarray, text_size: float
+    boxes: np.ndarray,
+    nodes: int,
+    lines: np.ndarray,
+    ovals: np.ndarray,
+    label: np.ndarray,
+    text_size: float,
 ) -> tuple[float, float, float]:
     best, best_dx, best_dy = np.inf, 0.0, 0.0
     distance = 0.0
@@ -113,6 +124,9 @@ def _best_spot(
                 dx, dy = _off_own_node(label, dx, dy)
             if _overlaps(boxes, _box(label, dx, dy, _GAP)) > 0:
                 continue
+            cost += _oval_cost(ovals, label, _box(label, dx, dy, _GAP))
+            if cost >= best:
+                continue
             # Beside a foreign node, a label could be taken for that node's.
             cost += 1.5 * max(0, _near(boxes, nodes, _box(label, dx, dy, 9.0)) - (distance < 6))
             if distance > 0:
@@ -122,6 +136,24 @@ def _best_spot(
                 best, best_dx, best_dy = cost, dx, dy
         distance += 0.9 * text_size + distance / 6
     return best, best_dx, best_dy
+
+
+@inner
+def _oval_cost(ovals: np.ndarray, label: np.ndarray, box: tuple) -> float:
+    """Infinite on a rim or in a foreign oval."""
+    left, top, right, bottom = box
+    cost = 0.0
+    for at in range(len(ovals)):
+        x, y, wide, high = ovals[at, 0], ovals[at, 1], ovals[at, 2], ovals[at, 3]
+        # The label of an oval itself starts on the rim.
+        is_own = ((label[0] - x) / wide) ** 2 + ((label[1] - y) / high) ** 2 < 0.999
+        near_x, near_y = max(left - x, x - right, 0.0), max(top - y, y - bottom, 0.0)
+        far_x, far_y = max(x - left, right - x), max(y - top, bottom - y)
+        if (near_x / wide) ** 2 + (near_y / high) ** 2 >= 1:
+            cost += _OUTSIDE_COST * is_own
+        elif not is_own or (far_x / wide) ** 2 + (far_y / high) ** 2 > 1:
+            return np.inf
+    return cost
 
 
 @inner
