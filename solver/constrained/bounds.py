@@ -1,18 +1,30 @@
 """What the methods on one formula share: its best solution, and a bound below its cost."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
+from solver.constrained.covers.graph import ConflictGraph
 from solver.constrained.formula import Formula
+from solver.search import costs
 
-_NANOSECONDS_A_READ = 8
+# A step's nanoseconds for each entry of the formula, so that checking and publishing its solution
+# is a small part of it; but no fewer in all than the first bound, and no more than the second.
+_STEP_AN_ENTRY = 150.0
+_STEP_BOUNDS = (3e6, 1e8)
 
 
 class Bounds:
-    def __init__(self, formula: Formula, seed: int, should_stop: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        formula: Formula,
+        seed: int,
+        should_stop: Callable[[], bool],
+        graph: ConflictGraph | None = None,
+    ) -> None:
         self.formula, self.seed, self.should_stop = formula, seed, should_stop
+        self._graph = graph
         # Never changed in place. Before any is valid, the one that breaks least.
         self.best = np.zeros(formula.size, np.uint8)
         self.violations: float = math.inf
@@ -22,10 +34,14 @@ class Bounds:
         self.lower: float = 0
         self.upper: float = math.inf
         self.flips = 0
-        # The work of checking offers, since it was last collected.
-        self.work = 0
-        # Long enough that checking and publishing a step's solution is a small part of it.
-        self.step_nanoseconds = min(max(3e6, 150.0 * formula.length), 1e8)
+        self._work = 0
+        self.step_nanoseconds = float(np.clip(_STEP_AN_ENTRY * formula.length, *_STEP_BOUNDS))
+
+    @property
+    def graph(self) -> ConflictGraph:
+        """For the methods that take only a formula which is an independent set."""
+        assert self._graph
+        return self._graph
 
     @property
     def is_closed(self) -> bool:
@@ -33,17 +49,18 @@ class Bounds:
 
     def offer(self, bits: np.ndarray, method: str) -> None:
         """Check a solution exactly, and keep it if it is the best."""
-        self.work += 50_000 + _NANOSECONDS_A_READ * self.formula.length
+        self._work += costs.FORMULA_CHECK + costs.FORMULA_CHECK_READ * self.formula.length
         violations = self.formula.violations(bits)
         cost = math.inf if violations else self.formula.cost(bits)
         if (violations, cost) < (self.violations, self.upper):
             self.best, self.violations, self.upper = bits.astype(np.uint8), violations, cost
             self.method = method
 
+    def take_work(self) -> float:
+        """That of checking offers, since it was last asked."""
+        work, self._work = self._work, 0
+        return work
+
     def close(self) -> None:
         """No valid solution is better than the best one."""
         self.lower = self.upper
-
-
-# Yields the work of each short step, in nanoseconds estimated from counts.
-Steps = Iterator[float]

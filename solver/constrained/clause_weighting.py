@@ -21,12 +21,14 @@ from solver.constrained.assignment import (
     reweigh,
     score,
 )
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.walker import Walker
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_unit
+from solver.search.scheduler import Steps
 
 METHOD = "clause weighting"
+# The improving variables that a flip is the best of; looking at all would cost more than it gains.
 _SAMPLES = 30
 
 
@@ -50,6 +52,10 @@ _WITHOUT_HARD_CLAUSES = (
     _Style(1.0, 1.002, 0.0, 2.0, 0.05, 0.003, 0.4),
     _Style(1.0, 1.007, 0.0, 2.0, 0.1, 0.03, 0.3),
 )
+
+
+def roam(bounds: Bounds) -> Steps:
+    return weigh_clauses(bounds, roams=True)
 
 
 def weigh_clauses(bounds: Bounds, roams: bool = False) -> Steps:

@@ -19,17 +19,22 @@ from solver.constrained.assignment import (
     raise_hard_weights,
     score,
 )
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.grouping import grouped
 from solver.constrained.literals import holding
 from solver.constrained.walker import Walker
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below
+from solver.search.scheduler import Steps
 
 METHOD = "constraint weighting"
+# The variables that a flip is the best of, which bounds its cost in a long row.
 _SAMPLES = 200
+# The most flips for which a flipped variable is tabu: enough to keep a repair from undoing a move.
 _MOST_TENURE = 12
+# The factor on the objective's emphasis at each valid solution, which presses on to better ones.
 _GROWTH = 1.001
+# In mean soft weights. No row's weight keeps up with more, so the walk restarts there.
 _MOST_EMPHASIS = 1e6
 
 

@@ -7,14 +7,16 @@ weight, and a totalizer over it then charges for each further literal that fails
 from collections.abc import Generator
 from itertools import pairwise
 
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.cliques import exclusive_groups
 from solver.constrained.literals import signed
 from solver.constrained.sat import SatSolver, Totalizer
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 METHOD = "core-guided"
+# The conflicts that an optional question may take; most that have a quick answer need far fewer.
 _TRIAL_CONFLICTS = 50
-_LITERAL_NANOSECONDS = 100
 # Minimising a core may take the work of finding it, and this much more.
 _MINIMISING_NANOSECONDS = 1e6
 
@@ -60,12 +62,12 @@ class _CoreSearch:
                 return
         self.weights = yield from sat.load_objective()
         self._merge_exclusive()
-        yield _LITERAL_NANOSECONDS * bounds.formula.length
+        yield costs.CORE_LITERAL * bounds.formula.length
         level = self._level_below(None)
         while not bounds.is_closed:
             self._harden()
             assumed = [literal for literal, weight in self.weights.items() if weight >= level]
-            yield 2 * _LITERAL_NANOSECONDS * len(self.weights)
+            yield 2 * costs.CORE_LITERAL * len(self.weights)
             before = sat.work
             if (yield from self._solve(assumed)):
                 if self.unrelaxed:
@@ -157,7 +159,7 @@ class _CoreSearch:
             totalizer = Totalizer([-literal for literal in core], 1, sat.variables)
             sat.variables = totalizer.top_id
             sat.minisat.append_formula(totalizer.cnf.clauses)
-            yield 100 * _LITERAL_NANOSECONDS * len(core)
+            yield costs.TOTALIZER_LITERAL * len(core)
             literal = self._allow(totalizer, 1, weight)
             if len(core) > 2 and self.exhausting.is_due():
                 self.exhausting.note((yield from self._exhaust(literal)))

@@ -1,6 +1,7 @@
 """A problem as weighted clauses and inequalities in whole numbers, so that nothing is rounded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Formula:
     soft: ClauseList  # each of two or more literals
     weights: np.ndarray  # whole and above 0, beside `soft`
     rows: Inequalities  # none that is a clause, or that always holds
+    # The fitness that 1 of cost takes away; known only to a formula made from a problem.
+    unit: Fraction = Fraction(1)
 
     @classmethod
     def of(
@@ -59,6 +62,10 @@ class Formula:
         """What one pass over the formula reads."""
         parts = self.hard, self.soft, self.rows.terms
         return self.size + sum(len(part.literals) for part in parts)
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(len(self.rows.limits))
 
     def requirements(self) -> Inequalities:
         """The rows, and then the hard clauses as rows."""
@@ -88,7 +95,8 @@ def formula_of(problem: Problem) -> Formula:
     hard = Inequalities.of_clauses(given.selected(clauses.hard))
     rows = Inequalities.joined(hard, *_sides(problem.constraints))
     prices = np.column_stack([0 * linear, linear]).ravel()
-    return Formula.of(prices, ClauseList.joined(*soft), np.concatenate(weights), rows)
+    formula = Formula.of(prices, ClauseList.joined(*soft), np.concatenate(weights), rows)
+    return replace(formula, unit=costs.unit)
 
 
 def _rewarded_clauses(clauses: ClauseList, rewards: np.ndarray) -> tuple[ClauseList, np.ndarray]:

@@ -7,21 +7,21 @@ from typing import Any
 import highspy
 import numpy as np
 
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.formula import Formula
 from solver.constrained.literals import ClauseList, Inequalities
 from solver.constrained.lockstep import Lockstep
 from solver.proofs.whole import approximated
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 METHOD = "HiGHS"
 # Within these sizes, what HiGHS's tolerances allow (10^-6 of a coefficient, 10^-7 for each
 # column, 10^-9 of the objective) stays well below the 1 by which whole values must differ.
 _MOST_COEFFICIENT, _MOST_COST, _MOST_TOTAL, _MOST_COLUMNS = 10**5, 10**6, 10**8, 10**6
 _MARGIN = 0.5
+# The nanoseconds after which HiGHS pauses at its next callback.
 _STEP_NANOSECONDS = 5e6
-# HiGHS calls back about once a node or round of cuts, and gives no other count of its work.
-# These are for each entry of the formula.
-_NODE_NANOSECONDS, _ROOT_NANOSECONDS = 250, 2500
 
 
 def solve_mip(bounds: Bounds) -> Steps:
@@ -33,7 +33,7 @@ def solve_mip(bounds: Bounds) -> Steps:
         highs.setSolution(start)
     is_trusted = _is_well_scaled(formula)
     found: list[np.ndarray] = []
-    lower, work = -math.inf, 2000.0 * formula.length
+    lower, work = -math.inf, costs.MIP_LOADED_ENTRY * formula.length
 
     def on_solution(event: Any) -> None:
         found.append(np.rint(event.data_out.mip_solution[: formula.size]).astype(np.uint8))
@@ -41,8 +41,8 @@ def solve_mip(bounds: Bounds) -> Steps:
     def on_progress(event: Any) -> None:
         nonlocal lower, work
         lower = event.data_out.mip_dual_bound
-        each = _NODE_NANOSECONDS if event.data_out.mip_node_count else _ROOT_NANOSECONDS
-        work += each * (1000 + formula.length)
+        each = costs.MIP_NODE_ENTRY if event.data_out.mip_node_count else costs.MIP_ROOT_ENTRY
+        work += each * (costs.MIP_OVERHEAD_IN_ENTRIES + formula.length)
         if found or work > _STEP_NANOSECONDS or thread.is_abandoned:
             event.interrupt(not thread.pause())
 
@@ -70,11 +70,11 @@ def solve_mip(bounds: Bounds) -> Steps:
 
 
 def _is_well_scaled(formula: Formula) -> bool:
-    costs = np.append(formula.prices, formula.weights)
+    sizes = np.append(formula.prices, formula.weights)
     return bool(
         formula.rows.coefficients.max(initial=0) <= _MOST_COEFFICIENT
-        and costs.max(initial=0) <= _MOST_COST
-        and costs.sum() <= _MOST_TOTAL
+        and sizes.max(initial=0) <= _MOST_COST
+        and sizes.sum() <= _MOST_TOTAL
         and formula.size + formula.soft.total <= _MOST_COLUMNS
     )
 
@@ -88,8 +88,8 @@ def _model(formula: Formula) -> highspy.Highs:
     is_negated = 1 - (terms.literals & 1)
     # HiGHS takes large numbers for infinite.
     row_scales = np.maximum(1, coefficients[terms.starts[:-1]] / _MOST_COEFFICIENT)
-    costs, _ = approximated(np.append(formula.prices, formula.weights))
-    prices, weights = np.split(costs / max(1, costs.max() / _MOST_COST), [2 * formula.size])
+    sizes, _ = approximated(np.append(formula.prices, formula.weights))
+    prices, weights = np.split(sizes / max(1, sizes.max() / _MOST_COST), [2 * formula.size])
 
     highs = highspy.Highs()
     for name, value in {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from solver.constrained.formula import Formula, formula_of
 from solver.constrained.propagation import OPEN, forced_values, restricted
 from solver.problems.problem import Problem, Tables
 from solver.problems.rows import row_sums
+from solver.search import costs
 from solver.search.optimiser import Infeasible
 
-_READ_NANOSECONDS = 30
+# Past this many products of real weight, a proof is hopeless and keeping them exact is a waste.
 _MOST_EXACT_PRODUCTS = 100_000
 
 
@@ -25,7 +27,10 @@ class Reduced(NamedTuple):
     # A solution of the formula that is like one of the problem's.
     project: Callable[[np.ndarray], np.ndarray]
     # The formula's graph, if it is an independent set.
-    graph: ConflictGraph | None = None
+    graph: ConflictGraph | None
+    # The fitness that 1 of the formula's cost takes away; only roughly, if weights were rounded.
+    unit: Fraction
+    is_exact: bool
 
 
 def infeasibility(problem: Problem) -> Infeasible:
@@ -42,36 +47,35 @@ def infeasibility(problem: Problem) -> Infeasible:
     return Infeasible(cause, problem.name)
 
 
-def is_past_proving(problem: Problem) -> bool:
-    """Whether it has so many products of real weight that keeping them exact is a waste."""
-    tables = problem.tables
-    return len(tables.variables) - len(tables) > _MOST_EXACT_PRODUCTS and not problem.is_whole
-
-
-def rounded(problem: Problem) -> Problem:
-    """In other units, with each weight rounded to about 10^-16 of their total."""
+def _rounded_formula(problem: Problem) -> Formula:
+    """With each weight rounded to about 10^-16 of their total."""
     tables, clauses = problem.tables, problem.clauses
     scale = 2.0**54 / (np.abs(tables.values).sum() + np.abs(clauses.weights).sum() or 1)
-    return replace(
+    rounded = replace(
         problem,
         tables=Tables(tables.starts, tables.variables, np.rint(scale * tables.values)),
         clauses=replace(clauses, weights=np.rint(scale * clauses.weights), remainders=None),
     )
+    formula = formula_of(rounded)
+    return replace(formula, unit=formula.unit / Fraction(scale))
 
 
 def reduce(problem: Problem) -> Generator[float, None, Reduced]:
     """Raises Infeasible if propagation shows that no solution is valid."""
-    formula = formula_of(problem)
-    yield _READ_NANOSECONDS * formula.length
+    products = len(problem.tables.variables) - len(problem.tables)
+    is_exact = products <= _MOST_EXACT_PRODUCTS or problem.is_whole
+    formula = formula_of(problem) if is_exact else _rounded_formula(problem)
+    unit = formula.unit
+    yield costs.REDUCTION_READ * formula.length
     values = np.full(formula.size, OPEN, np.uint8)
     if not (cover := as_graph(formula)):
         forced = forced_values(formula)
         if forced is None:
             raise infeasibility(problem)
-        yield _READ_NANOSECONDS * formula.length
+        yield costs.REDUCTION_READ * formula.length
         if (forced != OPEN).any():
             values, formula = forced, restricted(formula, forced)
-            yield _READ_NANOSECONDS * formula.length
+            yield costs.REDUCTION_READ * formula.length
             cover = as_graph(formula)
     is_open = values == OPEN
 
@@ -80,9 +84,9 @@ def reduce(problem: Problem) -> Generator[float, None, Reduced]:
         solution[is_open] = bits
         return solution
 
-    yield _READ_NANOSECONDS * formula.length
+    yield costs.REDUCTION_READ * formula.length
     if not cover:
-        return Reduced(formula, filled, lambda solution: solution[is_open])
+        return Reduced(formula, filled, lambda solution: solution[is_open], None, unit, is_exact)
     graph, chosen = cover
     folded = yield from fold(graph)
     return Reduced(
@@ -90,4 +94,6 @@ def reduce(problem: Problem) -> Generator[float, None, Reduced]:
         lambda bits: filled(folded.unfolded(bits) == chosen),
         lambda solution: folded.graph.maximal((solution[is_open] == chosen)[folded.kept]),
         folded.graph,
+        unit,
+        is_exact,
     )

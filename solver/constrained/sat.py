@@ -8,20 +8,18 @@ import numpy as np
 from pysat.card import ITotalizer
 from pysat.solvers import Minisat22
 
-from solver.constrained.bounds import Steps
 from solver.constrained.encodings import decision_diagram, violated_cover
 from solver.constrained.formula import Formula
 from solver.constrained.literals import ClauseList, signed
+from solver.search import costs
+from solver.search.scheduler import Steps
 
+# A burst of search, and a step of loading, each take about 10 ms.
 _BURST_PROPAGATIONS = 200_000
 _CLAUSES_A_STEP = 10_000
+# Decision diagrams are built in Python: one row's may take about 0.1 s, and all of them 6 s.
 _NODES_A_ROW = 20_000
 _NODES_IN_ALL = 1_000_000
-_NANOSECONDS = {"propagations": 70, "decisions": 100, "conflicts": 9_000}
-_CALL_NANOSECONDS = 15_000
-_LITERAL_NANOSECONDS = 60
-_CLAUSE_NANOSECONDS = 900
-_NODE_NANOSECONDS = 6_000
 
 
 class _FreedUnlessExiting:
@@ -76,7 +74,7 @@ class SatSolver:
                 self.variables, is_lazy[row] = diagram.top, False
                 self.minisat.append_formula(diagram.clauses)
             spent += nodes
-            yield _NODE_NANOSECONDS * nodes + _LITERAL_NANOSECONDS * (end - start)
+            yield costs.DIAGRAM_NODE * nodes + costs.SAT_LITERAL * (end - start)
         self._lazy_rows = rows.selected(is_lazy)
 
     def load_objective(self) -> Generator[float, None, dict[int, int]]:
@@ -98,7 +96,7 @@ class SatSolver:
             literals = signed(clauses.literals[starts[0] : starts[-1]]).tolist()
             for start, end in pairwise((starts - starts[0]).tolist()):
                 self.add(literals[start:end])
-            yield _CLAUSE_NANOSECONDS * len(starts) + _LITERAL_NANOSECONDS * len(literals)
+            yield costs.SAT_CLAUSE * len(starts) + costs.SAT_LITERAL * len(literals)
 
     def prefer(self, bits: np.ndarray) -> None:
         """Decide variables as in this solution, until the search learns otherwise."""
@@ -124,8 +122,8 @@ class SatSolver:
 
     def _count(self, literals: int) -> int:
         counts = self.minisat.accum_stats()
-        searched = sum(counts[name] * each for name, each in _NANOSECONDS.items())
-        work = searched - self._searched + _CALL_NANOSECONDS + _LITERAL_NANOSECONDS * literals
+        searched = sum(counts[name] * each for name, each in costs.SAT_SEARCH.items())
+        work = searched - self._searched + costs.SAT_CALL + costs.SAT_LITERAL * literals
         self._searched = searched
         self.work += work
         return int(work)

@@ -5,12 +5,14 @@ import numpy as np
 from solver.constrained.assignment import BEST_BROKEN, BEST_COST, TIME, WORK, assignment_of, place
 from solver.constrained.bounds import Bounds
 from solver.runtime.random import random_state
+from solver.search import costs
 
-_READ_NANOSECONDS = 3.5
 # The median soft weight. None counts for more than this many medians.
 _MEDIAN_WEIGHT = 2**20
-# A walk has stalled after this many steps without a gain, plus so many times the steps before.
-_LEAST_PATIENCE, _PATIENCE = 30, 3
+# A walk has stalled after this many steps without a gain, about 0.1 s,
+_LEAST_PATIENCE = 30
+# plus this many times the steps that its last gain took.
+_PATIENCE = 3
 
 
 class Walker:
@@ -18,12 +20,12 @@ class Walker:
         self.bounds, self.method = bounds, method
         self.state = state = assignment_of(bounds.formula)
         self.random = random_state(bounds.seed)
-        self.budget = int(bounds.step_nanoseconds / _READ_NANOSECONDS)
+        self.budget = int(bounds.step_nanoseconds / costs.WALK_READ)
         self.base_weights = state.weights.copy()
         # The emphasis at which a mean soft clause counts as much as a hard one does at first.
         self.unit = 1.0
-        if len(costs := state.costs[state.hard_count :]):
-            ratios = (costs / np.median(costs)).clip(max=_MEDIAN_WEIGHT)
+        if len(soft := state.costs[state.hard_count :]):
+            ratios = (soft / np.median(soft)).clip(max=_MEDIAN_WEIGHT)
             self.base_weights[state.hard_count :] = np.ceil(ratios * _MEDIAN_WEIGHT)
             self.unit = float(1 / self.base_weights[state.hard_count :].mean())
         self._steps = self._gained_at = self._restarts = self._flips = 0
@@ -42,7 +44,7 @@ class Walker:
         self._steps = self._gained_at = 0
         self._restarts += 1
         self._record = self._standing()
-        return 15 * self.bounds.formula.length
+        return costs.WALK_RESTART_ENTRY * self.bounds.formula.length
 
     def count_as_broken(self, rows: int) -> None:
         self.state.counters[BEST_BROKEN] += rows
@@ -57,7 +59,7 @@ class Walker:
             self.bounds.offer(self.state.best, self.method)
         self.bounds.flips += int(counters[TIME]) - self._flips
         self._flips = int(counters[TIME])
-        work, counters[WORK] = _READ_NANOSECONDS * int(counters[WORK]), 0
+        work, counters[WORK] = costs.WALK_READ * int(counters[WORK]), 0
         return work
 
     def _standing(self) -> tuple[int, int]:

@@ -22,8 +22,9 @@ from solver.search.optimiser import Optimiser, Task
 _RELEARN_EVERY = 4
 # Tournaments copy solutions, which makes chance patterns look surer than they are.
 _CAUTION = 1.3
-# A population has stalled when its best stands this long, or when this few offspring get in.
+# A population has stalled when its best stands for this many generations,
 _PATIENCE = 10
+# or when offspring replace less than this share of it.
 _LEAST_TURNOVER = 0.02
 # The nominal nanoseconds after which new populations take a bias's prior and size.
 _BIAS_DELAY = 5e6

@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from solver.experience.split_statistics import SplitStatistics
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 
 # One word of solutions: a smaller population would be no quicker.
 SMALLEST_POPULATION = 64
+# In solutions, and in the bits of a whole population, which then takes 64 MiB.
 _LARGEST_POPULATION = 2**17
 MOST_BITS = 2**29
+# The population that a problem needs is taken to grow with this power of its variables.
 _GROWTH_WITH_SIZE = 1.5
+# Past this, one generation outlasts a usual run.
 MAX_VARIABLES = 50_000
 # Where every variable is a candidate for every tree, memory grows with their square.
 MAX_VARIABLES_ALL_PAIRS = 5_000
@@ -21,7 +24,7 @@ MOST_UNORDERED = 5_000
 
 
 def refusal(problem: AnyProblem, is_paper: bool = False) -> str | None:
-    has_all_pairs = is_paper or isinstance(problem, BlackBox)
+    has_all_pairs = is_paper or problem.counts_calls
     limit = MAX_VARIABLES_ALL_PAIRS if has_all_pairs else MAX_VARIABLES
     how = " at a fixed population or on a Python function" if has_all_pairs else ""
     cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"

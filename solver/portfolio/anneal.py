@@ -1,11 +1,12 @@
 """Simulated annealing that sets its own schedule: again and again, each time more slowly."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
 import numpy as np
 
 from solver.portfolio.arena import Arena
 from solver.portfolio.chains import (
+    FIRST_SWEEPS,
     QUENCH_SWEEPS,
     Chain,
     cooling,
@@ -16,25 +17,38 @@ from solver.portfolio.landscape_chain import LandscapeChain
 from solver.portfolio.low_degree import Reduction
 from solver.portfolio.quadratic_chains import QuadraticChains, suits_lanes
 from solver.portfolio.recombination import Recombiner, is_sparse
+from solver.portfolio.solo import Solo
 from solver.problems.distances import graph_of
 from solver.problems.landscape import fitness_of
+from solver.search import costs
+from solver.search.optimiser import Task
+from solver.search.scheduler import Steps
 
-_FIRST_SWEEPS = 32
-# Many short anneals pay where they can be recombined, and a few long ones elsewhere.
-_SLOW_GROWTH, _FAST_GROWTH, _SMALL = 1.2, 2.0, 1000
-_RESAMPLINGS, _LEAST_SWEEPS_BETWEEN = 48, 16
-# Resampling makes use of a hotter start.
+# Each anneal has this many times the sweeps of the last: many short ones pay where they can be
+# recombined, or on at most so many variables,
+_SLOW_GROWTH = 1.2
+_FEW_VARIABLES = 1000
+# and a few long ones elsewhere.
+_FAST_GROWTH = 2.0
+# The most times that an anneal replaces its worst chains; more would leave them all alike early.
+_RESAMPLINGS = 48
+# The sweeps that a copied chain needs to part from its original.
+_LEAST_SWEEPS_BETWEEN = 16
+# Resampling makes use of a start this many times hotter.
 _HOTTER = 1.35
+# The earlier champions that join each crossing with the incumbent.
 _KEPT_CHAMPIONS = 3
 # Past this, sixteen chains outgrow the caches, and one longer chain ends better.
 _MOST_COUPLINGS_IN_LANES = 2**21
 # With fewer sweeps, recombining sixteen chains would cost more than annealing them.
 _BALANCED_SWEEPS = 130
-# Evaluating afresh, and the call itself.
-_REFRESH_SWEEPS, _CALL_WORK = 3, 25_000
 
 
-def search(arena: Arena) -> Iterator[float]:
+def alone(task: Task) -> Solo:
+    return Solo(task, search, heuristic=search)
+
+
+def search(arena: Arena) -> Steps:
     reduction = Reduction(arena.land)
     # Eliminating a spin adds up its weights, which would lose the small beside the large.
     if suits_lanes(arena.land) and is_sparse(arena.graph):
@@ -61,11 +75,13 @@ class _Annealer:
         self._champions: list[np.ndarray] = []
         self._offered = -np.inf
 
-    def anneals(self) -> Iterator[float]:
+    def anneals(self) -> Steps:
         chain, size = self._chain, len(self._reduction.kept)
-        yield 10 * chain.sweep_work + self._sweep(np.zeros(QUENCH_SWEEPS + 1))
+        yield costs.CHAIN_SET_UP_IN_SWEEPS * chain.sweep_work + self._sweep(
+            np.zeros(QUENCH_SWEEPS + 1)
+        )
         hot, cold = temperature_range(chain.barriers(), self._arena.problem.scale.rounding)
-        sweeps, is_recombining = _FIRST_SWEEPS, self._recombiner is not None
+        sweeps, is_recombining = FIRST_SWEEPS, self._recombiner is not None
         while True:
             is_resampling = chain.width > 1 and not is_recombining
             yield from self._anneal(
@@ -75,11 +91,11 @@ class _Annealer:
             is_recombining = (
                 has_paid if is_recombining and sweeps <= _BALANCED_SWEEPS else is_recombining
             )
-            is_slow = size <= _SMALL or (is_recombining and chain.width > 1)
+            is_slow = size <= _FEW_VARIABLES or (is_recombining and chain.width > 1)
             sweeps = int(sweeps * (_SLOW_GROWTH if is_slow else _FAST_GROWTH))
             sweeps = max(sweeps, _BALANCED_SWEEPS * (is_recombining and chain.width > 1))
 
-    def _anneal(self, hot: float, cold: float, sweeps: int, is_resampling: bool) -> Iterator[float]:
+    def _anneal(self, hot: float, cold: float, sweeps: int, is_resampling: bool) -> Steps:
         """With resampling this is population annealing, which ends better but all alike."""
         chain, at_once = self._chain, sweeps_in_a_step(self._chain.sweep_work)
         between = max(sweeps // _RESAMPLINGS, _LEAST_SWEEPS_BETWEEN) if is_resampling else np.inf
@@ -100,7 +116,7 @@ class _Annealer:
         if chain.best_fitness != self._offered:
             self._offer(chain.best_solution, chain.best_fitness, is_summed=chain.width > 1)
             self._offered = chain.best_fitness
-        return _CALL_WORK + (len(temperatures) + _REFRESH_SWEEPS) * chain.sweep_work
+        return costs.SWEEP_CALL + (len(temperatures) + costs.REFRESH_IN_SWEEPS) * chain.sweep_work
 
     def _recombine(self, count: int) -> Generator[float, None, bool]:
         """Join the ends of an anneal, then the incumbent; True if the first gained much."""

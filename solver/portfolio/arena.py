@@ -1,24 +1,24 @@
-"""What the members of a run share: the problem, and one incumbent that outlives their restarts."""
+"""What the methods of a run share: the problem, one incumbent and one bound."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from solver.portfolio.recombination import Recombiner
 from solver.problems.distances import Graph, graph_of
 from solver.problems.landscape import Landscape, landscape_of
-from solver.problems.problem import Problem
+from solver.search import costs
 from solver.search.optimiser import Task
+from solver.search.scheduler import Steps
 
-Prepared = TypeVar("Prepared")
-
+# In place of a method, for a solution that the user or a bias gave.
+START = "start"
 # A float sum stands in for the exact value where it is right to this share.
 _TRUSTED_PRECISION = 1e-10
-_NANOSECONDS_A_READ = 12
 
 
 class Incumbent(NamedTuple):
@@ -35,20 +35,24 @@ class Arena:
     """
 
     def __init__(self, task: Task) -> None:
-        assert isinstance(task.problem, Problem)
-        self.task, self.problem = task, task.problem
+        self.task, self.problem = task, task.problem.known_terms
         self.seed, self.goal = task.settings.seed, task.goal
         self.best = Incumbent(np.zeros(self.problem.size, np.uint8), -math.inf, "")
+        # No fitness is above it.
+        self.bound = math.inf
+        self.proved = self.is_for_proof = False
+        # The gap to the bound, in the specialists' units, and by how much this step narrowed it.
+        self.gap, self.narrowed = math.inf, 0.0
+        # Whether only a proof, or a first valid solution, will do.
+        self.is_pressed = False
         # The member whose turn it is, which gets the credit for what is offered.
         self.method = ""
-        self.proved = False
         self.evaluations = self.hc_steps = 0
         # What the member last said of its own solutions: how many, and their mean fitness.
         self.population, self.mean_fitness = 1, math.nan
         # The work of evaluating offers, which members do not count themselves.
         self.work = 0.0
         self.was_interrupted = False
-        self._prepared: dict[Callable[..., Any], Any] = {}
         self._exact: tuple[np.ndarray, tuple[int, Fraction]] | None = None
 
     @property
@@ -64,13 +68,6 @@ class Arena:
         """A step that hears True is dropped, since a replay could not repeat it."""
         self.was_interrupted |= self.task.should_stop()
         return self.was_interrupted
-
-    def once(self, prepare: Callable[[Problem], Prepared]) -> Prepared:
-        """`prepare(problem)`, worked out for the first member that asks."""
-        if prepare not in self._prepared:
-            self._prepared[prepare] = prepare(self.problem)
-        prepared: Prepared = self._prepared[prepare]
-        return prepared
 
     @cached_property
     def land(self) -> Landscape:
@@ -106,7 +103,9 @@ class Arena:
         standing = self._standing(solution)
         if not is_first and standing <= self._best_standing():
             return False
-        self._install(solution, standing, method)
+        fitness = float(standing[1]) + standing[0] * self.problem.scale.penalty
+        self.best = Incumbent(solution, fitness, method or self.method)
+        self._exact = solution, standing
         return True
 
     def offer_summed(self, solution: np.ndarray, fitness: float, method: str | None = None) -> bool:
@@ -128,7 +127,8 @@ class Arena:
         """Greater for the better of two solutions, without rounding."""
         problem = self.problem
         parts = problem.tables, problem.clauses, problem.constraints
-        self.work += 30_000 + _NANOSECONDS_A_READ * sum(len(part.variables) for part in parts)
+        reads = sum(len(part.variables) for part in parts)
+        self.work += costs.EXACT_VALUE + costs.EXACT_VALUE_READ * reads
         evaluate = problem.exact_value if problem.scale.rounding else problem.evaluate
         return -problem.violations(solution), problem.sign * Fraction(evaluate(solution))
 
@@ -137,12 +137,5 @@ class Arena:
             self._exact = self.best.solution, self._standing(self.best.solution)
         return self._exact[1]
 
-    def _install(
-        self, solution: np.ndarray, standing: tuple[int, Fraction], method: str | None
-    ) -> None:
-        fitness = float(standing[1]) + standing[0] * self.problem.scale.penalty
-        self.best = Incumbent(solution, fitness, method or self.method)
-        self._exact = solution, standing
 
-
-Search = Callable[[Arena], Iterator[float]]
+Search = Callable[[Arena], Steps]

@@ -1,60 +1,57 @@
 """Annealing and iterated local search on a user's function, which has no incremental gains."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
-from solver.portfolio.chains import NOISE
-from solver.search.optimiser import Task
+from solver.portfolio.chains import FIRST_SWEEPS, NOISE, QUENCH_SWEEPS, cooling, temperature_range
+from solver.search.optimiser import Optimiser, Task
+
+# Each anneal has this many times the sweeps of the last, so that no budget has to be known.
+_GROWTH = 1.8
 
 
-class BlackBoxChain:
-    width = 1
-    # A user's function may be slow.
-    sweeps_a_step = 1
+class _Chain(Optimiser):
+    """Sweeps of single flips, a call each. `mean_fitness` is that of the current solution."""
 
     def __init__(self, task: Task) -> None:
-        self._task = task
+        super().__init__(task)
         self._random = np.random.default_rng(task.settings.seed)
         self._gains = np.zeros(task.problem.size)
-        self._has_begun = False
-        self.best_fitness = -np.inf
-        self.best_solution = np.zeros(task.problem.size, np.uint8)
-        self.restart(0.0)
+        self._restart()
         if task.starts:
             # The first flip is of variable 0, and so calls the function at the start itself.
             self._solution = task.starts[0].solution.astype(np.uint8)
             self._solution[0] ^= 1
+        self._steps = self._moves()
 
-    def solutions(self) -> np.ndarray:
-        return self._solution[None]
+    def step(self) -> None:
+        next(self._steps)
 
-    def barriers(self) -> np.ndarray:
-        return -self._gains[np.isfinite(self._gains)]
+    @abstractmethod
+    def _moves(self) -> Iterator[None]:
+        """Yields after each step."""
 
-    def restart(self, hot: float) -> None:
+    def _restart(self) -> None:
         self._solution = self._random.integers(2, size=len(self._gains), dtype=np.uint8)
         # The next flip is then taken whatever it gives, and sets the fitness.
         self.mean_fitness = -np.inf
 
-    def sweep(self, temperatures: np.ndarray) -> int:
-        size = len(self._gains)
+    def _sweep(self, temperatures: np.ndarray) -> None:
+        task, size = self.task, len(self._gains)
         thresholds = np.outer(temperatures, self._random.choice(NOISE, size)).ravel()
         for index, threshold in enumerate(thresholds.tolist()):
-            if self._is_over():
-                return index
+            if self.best_fitness >= task.goal or (self.evaluations and task.should_stop()):
+                return
             self._offer(index % size, threshold)
-        return len(thresholds)
-
-    def _is_over(self) -> bool:
-        task = self._task
-        return self.best_fitness >= task.goal or (self._has_begun and task.should_stop())
 
     def _offer(self, variable: int, threshold: float) -> None:
-        problem = self._task.problem
+        problem = self.task.problem
         self._solution[variable] ^= 1
         fitness = problem.sign * problem.evaluate(self._solution)
-        self._has_begun = True
+        self.evaluations += 1
         self._gains[variable] = fitness - self.mean_fitness
         if fitness > self.best_fitness:
             self.best_fitness, self.best_solution = fitness, self._solution.copy()
@@ -63,13 +60,28 @@ class BlackBoxChain:
         else:
             self._solution[variable] ^= 1
 
-    def kicks_and_climbs(self) -> Iterator[int]:
-        """Climb, go back to the last local optimum if it was better, and kick; a sweep a yield."""
+
+class Annealing(_Chain):
+    def _moves(self) -> Iterator[None]:
+        self._sweep(np.zeros(QUENCH_SWEEPS + 1))
+        yield
+        hot, cold = temperature_range(-self._gains[np.isfinite(self._gains)], 0.0)
+        for anneal in count():
+            self._restart()
+            for temperatures in cooling(hot, cold, int(FIRST_SWEEPS * _GROWTH**anneal), 1):
+                self._sweep(temperatures)
+                yield
+
+
+class LocalSearch(_Chain):
+    def _moves(self) -> Iterator[None]:
+        """Climb, go back to the last local optimum if it was better, and kick."""
         size = len(self._gains)
         kept, kept_fitness = self._solution.copy(), -np.inf
         while True:
             before = self.mean_fitness
-            yield self.sweep(np.zeros(1))
+            self._sweep(np.zeros(1))
+            yield
             if self.mean_fitness > before:
                 continue
             if self.mean_fitness >= kept_fitness:

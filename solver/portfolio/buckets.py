@@ -21,6 +21,7 @@ from solver.portfolio.factors import (
 from solver.runtime.kernel import inline, inner, kernel
 
 MAX_WIDTH = 14
+# The scratch space of one elimination: 32 MiB of messages, and 64 MiB of decisions.
 _MOST_MESSAGE_CELLS = 2**22
 _MOST_DECISIONS = 2**26
 _DONE = -1

@@ -9,9 +9,19 @@ NOISE_LENGTH = 8192
 # A flip is taken if its gain exceeds the temperature times an entry drawn from here: evenly spaced
 # values of log(u). The small shift refuses a few ties, which in a fixed order could go in circles.
 NOISE = np.log((np.random.default_rng(0).permutation(NOISE_LENGTH) + 0.5) / NOISE_LENGTH) + 0.05
-# The first temperature as a share of the typical barrier, and the last of the low ones.
-_HOT, _COLD = 0.2, 0.1
+# The first temperature, as a share of the typical barrier: enough to melt a local optimum.
+_HOT = 0.2
+# The last, as a share of the low barriers, which then hold.
+_COLD = 0.1
+# The sweeps of a first anneal, which already solve most small instances.
+FIRST_SWEEPS = 32
+# The sweeps at temperature 0 that bring a chain to a local optimum.
 QUENCH_SWEEPS = 3
+# A step's nanoseconds, so that plots and limits stay prompt.
+_STEP_WORK = 1e6
+# A step still has these sweeps, to outweigh evaluating afresh, if they take at most so many ns.
+_LEAST_SWEEPS = 48
+_MOST_STEP_WORK = 1e8
 
 
 def temperature_range(barriers: np.ndarray, tolerance: float) -> tuple[float, float]:
@@ -32,8 +42,7 @@ def cooling(hot: float, cold: float, sweeps: int, at_once: int) -> Iterator[np.n
 
 
 def sweeps_in_a_step(sweep_work: float) -> int:
-    """A step aims at a millisecond, but its sweeps must outweigh evaluating afresh."""
-    return int(max(1e6 / sweep_work, min(48, 1e8 / sweep_work), 1))
+    return int(max(_STEP_WORK / sweep_work, min(_LEAST_SWEEPS, _MOST_STEP_WORK / sweep_work), 1))
 
 
 class Chain(Protocol):

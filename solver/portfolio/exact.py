@@ -1,18 +1,16 @@
 """The exact methods, as a member of a run and as an algorithm of their own."""
 
-from collections.abc import Iterator
-
 from solver.constrained.reduction import infeasibility
-from solver.portfolio import specialists
 from solver.portfolio.arena import Arena
-from solver.portfolio.members import specialist_share
+from solver.portfolio.members import REDUCTIONS, specialist_share
 from solver.portfolio.solo import Solo
-from solver.portfolio.turns import Runner
+from solver.portfolio.turns import Share
 from solver.problems.problem import Problem
 from solver.proofs.elimination import planning_nanoseconds
 from solver.proofs.methods import is_in_reach, proofs
 from solver.runtime.errors import InputError
 from solver.search.optimiser import Task
+from solver.search.scheduler import Steps
 
 
 def refusal(problem: Problem) -> str | None:
@@ -24,7 +22,7 @@ def refusal(problem: Problem) -> str | None:
     )
 
 
-def search(arena: Arena) -> Iterator[float]:
+def search(arena: Arena) -> Steps:
     """Elimination or branch and cut, if the instance is in their reach."""
     problem = arena.problem
     # Counted beforehand, so that a run which is over sooner does not pay for it.
@@ -46,5 +44,6 @@ class Exact(Solo):
         super().__init__(task, search)
         if cause := refusal(self.arena.problem):
             raise InputError(cause, task.problem.name)
+        self.arena.is_for_proof = True
         if specialist_share(self.arena.problem):
-            self.turns.add(Runner("exact", specialists.search(self.arena, for_proof=True), share=2))
+            self.turns.add(REDUCTIONS.runner(self.arena, Share(1)))

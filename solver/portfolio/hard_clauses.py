@@ -9,6 +9,7 @@ import numpy as np
 from solver.problems.landscape import Landscape, Position
 from solver.runtime.kernel import inline
 
+# The share by which a broken clause's cost rises, so that it doubles in about seven raises.
 _GROWTH = 0.1
 
 

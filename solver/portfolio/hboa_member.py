@@ -1,6 +1,5 @@
 """Self-sizing hBOA on an arena, whose incumbent is recombined with every generation's best."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,37 +11,42 @@ from solver.hboa.optimisers import PaperHboa, SelfSizingHboa
 from solver.portfolio.arena import Arena
 from solver.portfolio.recombination import is_sparse
 from solver.portfolio.solo import ArenaOptimiser
-from solver.problems.problem import BlackBox, Problem
+from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
+from solver.search import costs
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
+from solver.search.scheduler import Steps
 
-_ENTRANTS, _KEPT_CHAMPIONS = 16, 2
-# Recombination may take this share of hBOA's own work, and each gain earns some more tries.
-_RECOMBINING, _REWARD = 0.7, 1
-# A model that is wanted before hBOA has had a turn is learned without climbing, past this work.
+# The solutions in a knock-out: two rounds of four parents.
+_ENTRANTS = 16
+# The earlier champions that join each crossing with the incumbent, which makes four parents.
+_KEPT_CHAMPIONS = 2
+# Recombination may take this share of hBOA's own work, and a gain earns its work once more.
+_RECOMBINING_SHARE = 0.7
+# From this many entries a variable, the climbers scan all variables for each flip.
+_STEEP_READS = 100
+# A model that is wanted before hBOA has had a turn is learned without climbing, past these ns.
 _QUICK_SKETCH = 2e7
 
 
-def hboa_for(task: Task) -> Optimiser:
-    if task.settings.population:
-        return PaperHboa(task, task.settings.population)
-    return SelfSizingHboa(task) if isinstance(task.problem, BlackBox) else HboaAlone(task)
+def on_terms(task: Task) -> Optimiser:
+    population = task.settings.population
+    return PaperHboa(task, population) if population else HboaAlone(task)
 
 
-def set_up_work(problem: Problem) -> float:
-    """Roughly, the nominal nanoseconds that any member needs before it can search."""
-    return 100 * problem.size + 15 * (
-        len(problem.tables.variables) + len(problem.clauses.variables)
-    )
+def on_function(task: Task) -> Optimiser:
+    population = task.settings.population
+    return PaperHboa(task, population) if population else SelfSizingHboa(task)
 
 
 def first_step_work(problem: Problem) -> float:
     """Roughly, the nominal nanoseconds of preparing and climbing the first population."""
     reads = len(problem.tables.variables) + len(problem.clauses.variables)
-    is_steep = reads > 100 * problem.size or bool(problem.clauses.hard.any())
-    return 3e5 + 400 * problem.size + 300 * reads + 8 * is_steep * problem.size**2
+    is_steep = reads > _STEEP_READS * problem.size or bool(problem.clauses.hard.any())
+    climbing = costs.FIRST_CLIMB_VARIABLE * problem.size + costs.FIRST_CLIMB_READ * reads
+    return costs.FIRST_POPULATION + climbing + costs.STEEP_CLIMB_PAIR * is_steep * problem.size**2
 
 
 class HboaMember:
@@ -58,17 +62,17 @@ class HboaMember:
     def has_begun(self) -> bool:
         return self._hboa is not None
 
-    def steps(self) -> Iterator[float]:
+    def steps(self) -> Steps:
         """A generation, then each recombination, as a step of its own."""
         for work in self._generations():
             yield work
             yield from self._recombinations(work)
 
-    def whole_steps(self) -> Iterator[float]:
+    def whole_steps(self) -> Steps:
         for work in self._generations():
             yield work + sum(self._recombinations(work))
 
-    def _generations(self) -> Iterator[float]:
+    def _generations(self) -> Steps:
         arena = self._arena
         hboa = SelfSizingHboa(arena.task, arena.land, arena.graph, arena.should_stop)
         while True:
@@ -81,13 +85,13 @@ class HboaMember:
             arena.offer_summed(hboa.best_solution, hboa.best_fitness)
             yield hboa.work - work
 
-    def _recombinations(self, generation_work: float) -> Iterator[float]:
+    def _recombinations(self, generation_work: float) -> Steps:
         """The best newcomers' champion is crossed with the incumbent, as often as that pays."""
         arena = self._arena
         if not (self._hboa and arena.task.settings.hill_climbing and is_sparse(arena.graph)):
             return
         recombiner = arena.recombiner
-        self._allowance += _RECOMBINING * generation_work
+        self._allowance += _RECOMBINING_SHARE * generation_work
         for entrants in self._hboa.newcomers(_ENTRANTS):
             if self._allowance <= 0 or arena.best_fitness >= arena.goal or arena.should_stop():
                 return
@@ -97,7 +101,7 @@ class HboaMember:
             has_gained |= arena.offer_summed(child, recombiner.fitness(child))
             self._champions = [champion, *self._champions][:_KEPT_CHAMPIONS]
             work = recombiner.take_work()
-            self._allowance += (recombiner.total_work - before) * (_REWARD if has_gained else -1)
+            self._allowance += (recombiner.total_work - before) * (1 if has_gained else -1)
             yield work
 
     def show(self) -> None:
@@ -123,7 +127,7 @@ class HboaMember:
         return self._stand_in
 
 
-def _search(arena: Arena) -> Iterator[float]:
+def _search(arena: Arena) -> Steps:
     return HboaMember(arena).steps()
 
 

@@ -1,35 +1,38 @@
 """The default solver: hBOA, and beside it the methods that suit the instance."""
 
-import pkgutil
-from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from solver.experience.solutions import GoodSolutions
 from solver.experience.splits import SplitCounts
-from solver.hboa import sizing
-from solver.portfolio.arena import Arena
-from solver.portfolio.hboa_member import HboaMember, first_step_work, set_up_work
-from solver.portfolio.members import MEMBERS, SPECIALIST, general
-from solver.portfolio.solo import HEAD_START, ArenaOptimiser, small_weights
-from solver.portfolio.turns import Runner
-from solver.runtime.clock import start_up
+from solver.portfolio.arena import START
+from solver.portfolio.hboa_member import HboaMember, first_step_work
+from solver.portfolio.members import HBOA, MEMBERS, SPECIALIST, lazily
+from solver.portfolio.small_weights import refine
+from solver.portfolio.solo import HEAD_START, ArenaOptimiser
+from solver.portfolio.turns import Runner, Share
+from solver.search import costs
 from solver.search.model import Model
 from solver.search.optimiser import Task
 
-_hboa_share = general(0.7, 1.2)
-# hBOA goes first if that takes no longer than this, and otherwise once it is a tenth of the run.
-_QUICK_FIRST_STEP, _HBOA_DELAY = 3e7, 10
-_FIRST_ROUND = 3.7
-# A specialist for clauses, or one with a start to improve, waits only for this much.
-_TRIFLE = 1e6
-# A member whose share is many times less than the largest waits as many times longer.
-_MINOR, _MOST_WAIT = 10, 30
-# Comparing with a bias's solutions waits until it is a small part of the run: of its first step
-# where they come from a series, and of the work done where they are unlikely to fit.
-_RECALL_DELAY, _LONG_RECALL_DELAY = 1.2e6, 2e7
+# hBOA goes first if its first step takes at most these nanoseconds, so that a model is seen early.
+_QUICK_FIRST_STEP = 3e7
+# The same, where a specialist for clauses, or one with a start to improve, is waiting.
+_QUICK_BESIDE_SPECIALIST = 1e6
+# Otherwise it joins once the run has done this many times the work of that step.
+_HBOA_WAIT = 10
+# hBOA's first recombinations often end a run; with its first step, they take this many times that.
+_FIRST_ROUND_IN_STEPS = 3.7
+# A member whose share is over this many times less than the largest waits as many times longer,
+_MINOR_RATIO = 10
+# up to this many times.
+_MOST_WAIT = 30
+# The nanoseconds that hide the cost of comparing with a bias's solutions: in the first step where
+# they come from a series,
+_RECALL_WAIT = 1.2e6
+# and in the run so far where they are unlikely to fit.
+_UNLIKELY_RECALL_WAIT = 2e7
 
 
 class Hybrid(ArenaOptimiser):
@@ -37,14 +40,15 @@ class Hybrid(ArenaOptimiser):
         super().__init__(task)
         problem = self.arena.problem
         self._takes_terms = not len(problem.constraints)
-        can_run = self._takes_terms and not sizing.refusal(problem)
-        self._hboa = HboaMember(self.arena) if can_run else None
+        self._hboa = HboaMember(self.arena) if HBOA.share(problem) else None
         self._first_work = first_step_work(problem)
         self._has_lined_up = self._is_warm = False
         self._recall_at = 0.0 if task.settings.start else np.inf
         if (solutions := task.experience(GoodSolutions)) and not task.settings.start:
             is_series = solutions.is_series
-            self._recall_at = _RECALL_DELAY - self._first_work if is_series else _LONG_RECALL_DELAY
+            self._recall_at = (
+                _RECALL_WAIT - self._first_work if is_series else _UNLIKELY_RECALL_WAIT
+            )
 
     def advance(self) -> None:
         if self.turns.work >= self._recall_at:
@@ -66,52 +70,52 @@ class Hybrid(ArenaOptimiser):
         arena, related = self.arena, []
         for start in self.task.starts:
             if start.changed is None:
-                arena.offer(start.solution, method="start")
+                arena.offer(start.solution, method=START)
             elif start.is_near:
                 related.append(start)
         if related and self._takes_terms:
             self._is_warm = True
-            repair = _loaded("solver.portfolio.regions:repair")
-            self.turns.add(Runner("regions", repair(arena, related), share=SPECIALIST))
+            repair = lazily("portfolio.regions:repair", arena, related)
+            self.turns.add(Runner("regions", repair, Share(SPECIALIST)))
         elif related:
             for start in related:
-                arena.offer(start.solution, method="start")
-        return arena.best.method == "start"
+                arena.offer(start.solution, method=START)
+        return arena.best.method == START
 
     def _line_up(self) -> None:
         arena, problem = self.arena, self.arena.problem
-        shares = {member: member.share(problem) for member in MEMBERS}
-        set_up, largest = HEAD_START + set_up_work(problem), max(shares.values())
+        suited = [member for member in MEMBERS if member.takes == "problem"]
+        shares = {member: share for member in suited if (share := member.share(problem))}
+        largest = max(share.usual for share in shares.values())
         # A target will usually end the run sooner than a proof, unless validity is the difficulty.
         has_target = self.task.settings.target is not None
         has_specialist = largest > SPECIALIST if has_target else largest >= SPECIALIST
         is_led = has_specialist and bool(len(problem.clauses) or self._is_warm)
-        is_hboa_first = self._first_work <= (_TRIFLE if is_led else _QUICK_FIRST_STEP)
+        quick = _QUICK_BESIDE_SPECIALIST if is_led else _QUICK_FIRST_STEP
+        is_hboa_first = self._first_work <= quick
+        reads = len(problem.tables.variables) + len(problem.clauses.variables)
+        set_up = HEAD_START + costs.SET_UP_VARIABLE * problem.size + costs.SET_UP_READ * reads
         if is_hboa_first and largest < SPECIALIST:
-            # Its first recombinations often end the run, and then nothing else is compiled.
-            set_up = max(set_up, min(_FIRST_ROUND * self._first_work, _QUICK_FIRST_STEP / 2))
-        if self._hboa:
-            delay = 0 if is_hboa_first else _HBOA_DELAY * self._first_work
-            self.turns.add(Runner("hboa", self._hboa.steps(), _hboa_share(problem), delay))
+            first_round = _FIRST_ROUND_IN_STEPS * self._first_work
+            set_up = max(set_up, min(first_round, _QUICK_FIRST_STEP / 2))
         for member, share in shares.items():
-            only_proves = member.proves and share < SPECIALIST
             # A parallel run needs a proof only once.
-            if not share or (only_proves and self.task.is_helper):
+            if member.proves and share.usual < SPECIALIST and self.task.is_helper:
                 continue
-            ratio = largest / share
-            delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR else 1)
-            if member.proves and has_target and share <= SPECIALIST:
-                delay = max(delay, _MINOR * set_up)
-            if share >= SPECIALIST and not is_hboa_first:
+            ratio = largest / share.usual
+            delay = set_up * (min(ratio, _MOST_WAIT) if ratio > _MINOR_RATIO else 1)
+            if member is HBOA:
+                delay = 0 if is_hboa_first else _HBOA_WAIT * self._first_work
+            elif share.usual >= SPECIALIST and not is_hboa_first:
                 delay = 0
-            steps = _lazily(member.search, arena)
-            leads = member.proves and not has_target
-            self.turns.add(Runner(member.name, steps, share, delay, leads))
+            elif member.proves and has_target and share.usual <= SPECIALIST:
+                delay = max(delay, _MINOR_RATIO * set_up)
+            share = share._replace(delay=max(0, delay - self.turns.work))
+            self.turns.add(member.runner(self._hboa if member is HBOA else arena, share))
         if self._takes_terms:
             for name in ("anneal", "ils"):
-                search = f"solver.portfolio.{name}:search"
-                steps = small_weights(arena, partial(_lazily, search))
-                self.turns.add(Runner(name, steps, 1.0, 2 * set_up))
+                steps = refine(arena, partial(lazily, f"portfolio.{name}:search"))
+                self.turns.add(Runner(name, steps, Share(1, delay=2 * set_up)))
 
     def model(self) -> Model | None:
         return self._hboa.model() if self._hboa else None
@@ -121,12 +125,3 @@ class Hybrid(ArenaOptimiser):
         if not self._hboa or (self._is_warm and not self._hboa.has_begun):
             return None
         return self._hboa.splits()
-
-
-def _loaded(name: str) -> Any:
-    with start_up():
-        return pkgutil.resolve_name(name)
-
-
-def _lazily(search: str, arena: Arena) -> Iterator[float]:
-    yield from _loaded(search)(arena)

@@ -1,6 +1,5 @@
 """Iterated local search: tabu walks in kicked regions, joined by partition crossover."""
 
-from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -8,17 +7,26 @@ import numpy as np
 from solver.portfolio.arena import Arena
 from solver.portfolio.crossover import cross, new_scratch
 from solver.portfolio.hard_clauses import least_hard_cost, relax, with_hard_cost
+from solver.portfolio.solo import Solo
 from solver.portfolio.walks import descend, improve
 from solver.problems.landscape import fitness_of, flip_work, new_position
 from solver.runtime.random import random_state
+from solver.search import costs
+from solver.search.optimiser import Task
+from solver.search.scheduler import Steps
 
+# In variables. Each walk draws one, since no size suits every instance.
 _REGION_SIZES = np.array([16, 32, 64, 128, 256, 512])
 # Where variables have this many neighbours, a flip costs as much as scanning a larger region.
-_DENSE_DEGREE, _DENSE_REGION_SIZES = 32, np.array([32, 128, 512, 2048])
+_DENSE_DEGREE = 32
+_DENSE_REGION_SIZES = np.array([32, 128, 512, 2048])
+# The regions of one step hold this many variables, which takes about a millisecond.
 _VARIABLES_A_STEP = 1500
+# Passes over all variables that bring a random start near a local optimum.
 _DESCENT_PASSES = 4
 # A search starts anew at this multiple of the age at which it last improved.
 _PATIENCE = 3
+# The share of a hard clause's raised cost that outlasts a step, so that old trouble fades.
 _KEPT_HARD_COST = 0.9
 
 
@@ -27,7 +35,11 @@ def _region_sizes(size: int, neighbours: int) -> np.ndarray:
     return np.unique(sizes.clip(max=size))
 
 
-def search(arena: Arena) -> Iterator[float]:
+def alone(task: Task) -> Solo:
+    return Solo(task, search, heuristic=search)
+
+
+def search(arena: Arena) -> Steps:
     """The first search goes on from the incumbent, and the later ones start at random."""
     size, scale, land = arena.problem.size, arena.problem.scale, arena.land
     random, state = np.random.default_rng(arena.seed), random_state(arena.seed)
@@ -56,6 +68,8 @@ def search(arena: Arena) -> Iterator[float]:
                 improved_at, record = age, fitness
             if improved_at == age and arena.is_promising(fitness):
                 arena.offer_summed(own.solution, fitness_of(land, own.solution))
-            yield size * flip + moves * (2 * flip + 1.4 * (sizes @ sizes) / sizes.sum())
+            yield size * flip + moves * (
+                2 * flip + costs.TABU_SCAN_VARIABLE * (sizes @ sizes) / sizes.sum()
+            )
         # A stalled search may still hold parts that the incumbent lacks.
         arena.offer(own.solution, cross(land, own, scratch, arena.best_solution))

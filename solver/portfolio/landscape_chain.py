@@ -9,11 +9,12 @@ from solver.portfolio.hard_clauses import is_violated, raise_cost, relax, with_h
 from solver.problems.landscape import Landscape, Position, flip, flip_work, new_position, place
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
+from solver.search import costs
 
+# The sweeps in which a broken hard clause may mend before it gets dearer.
 _SWEEPS_A_RAISE = 2
 # Once one variable in this many has flipped, it is as quick to look at all hard clauses.
 _FEW_FLIPS = 8
-_USUAL_ACCEPTANCE = 0.08
 
 
 class _Best(NamedTuple):
@@ -35,7 +36,7 @@ class LandscapeChain:
         self._random, self._state = np.random.default_rng(seed), random_state(seed)
         self._position = new_position(land)
         self._best = _Best(np.zeros(size, np.uint8), np.full(1, -np.inf), np.zeros(size, np.int32))
-        self.sweep_work = size * (3 + _USUAL_ACCEPTANCE * flip_work(land)) + len(self._hard)
+        self.sweep_work = size * costs.flip_offer(flip_work(land)) + len(self._hard)
         self.best_fitness = -np.inf
         self.restart(0.0)
 

@@ -13,10 +13,10 @@ import numpy as np
 from solver.problems.landscape import Landscape, row_numbers, symmetric_rows
 from solver.problems.rows import row_sums, starts_of
 from solver.runtime.kernel import inline, kernel
+from solver.search import costs
 
 # Another round must remove this share of the variables.
 _LEAST_YIELD = 0.01
-_NANOSECONDS_AN_ENTRY = 40
 
 
 class Ising(NamedTuple):
@@ -63,7 +63,7 @@ class Reduction:
             first, second, weights, fields, gained = _remove(ising, is_removed)
             rows = _merged(*symmetric_rows(len(kept), first, second, weights, 1.0))
             ising, constant = Ising(*rows, fields), constant + gained / 4
-            yield 50_000 + _NANOSECONDS_AN_ENTRY * (size + len(ising.weights))
+            yield costs.SPIN_ROUND + costs.SPIN_ROUND_ENTRY * (size + len(ising.weights))
         if self._rounds:
             none = np.zeros(len(self.kept) + 1, np.int64)
             self.land = self.land._replace(

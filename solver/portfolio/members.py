@@ -1,30 +1,82 @@
-"""The table of methods that `hybrid` joins to hBOA, and how far each suits a problem."""
+"""The table of the methods that `hybrid` joins, what each takes, and how far it suits."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+import pkgutil
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from solver.constrained.covers.penalised import is_penalised_cover
+from solver.constrained.formula import Formula
+from solver.hboa import sizing
 from solver.portfolio.arena import Arena
+from solver.portfolio.turns import Runner, Share
 from solver.problems.landscape import Landscape
 from solver.problems.pairs import PairTables
 from solver.problems.problem import Problem
 from solver.runtime.clock import start_up
+from solver.search.scheduler import Steps
 
-# From this share on, a member is made for the problem's kind.
+# What a method works on: the problem as given, or what the reductions leave of it. That is a
+# formula, which may be a graph in disguise.
+Form = Literal["problem", "formula", "graph"]
+
+# From this share on, a method is made for the problem's kind.
 SPECIALIST = 4
+# From this many neighbours a variable, a tabu walk rivals annealing.
 _DENSE_DEGREE = 32
+# One-hot groups are looked for if this share of the variables has penalties like theirs.
+_LEAST_PENALISED = 0.55
+# Edge weighting keeps a vertex's number in 13 bits.
+_MOST_SWAPPED_VERTICES = 8192
+
+# The entries of a formula past which HiGHS's presolve would outlast most runs.
+_MOST_ENTRIES_FOR_HIGHS = 3_000_000
+# HiGHS seldom closes clauses or products past this many entries, or this many products.
+_MOST_ENTRIES_AS_CLAUSES = 100_000
+_MOST_PRODUCTS = 2000
+# The entries that the SAT solver loads in about 0.1 s; a larger formula is searched first.
+_QUICKLY_LOADED = 500_000
+# In nanoseconds for each entry of a formula: how long a method waits that is costly to set up,
+_SET_UP_WAIT = 500
+# how long a second walk waits, since the first is often enough,
+_SECOND_WALK_WAIT = 2000
+# how long HiGHS waits for a start from the walk,
+_START_WAIT = 300
+# and how long it waits on clauses, where the SAT solver is usually quicker.
+_CLAUSES_WAIT = 20_000
+_LEAST_CLAUSES_WAIT = 1e9
+# The nanoseconds that core-guided search waits under rows with prices, which it seldom closes.
+_ROWS_WAIT = 3e7
+# The SAT solver's first answers show no progress. It is given these nanoseconds, and more for each
+# entry, up to a limit. Without hard clauses it has less to offer.
+_GRACE = 8e7
+_GRACE_IF_ALL_SOFT = 1e7
+_GRACE_AN_ENTRY = 1500
+_MOST_GRACE = 3e8
+# A specialist prover's share while only its answer will do: about that of all walks together.
+_PRESSED = 2
 
 
 class Member(NamedTuple):
     name: str
-    # A `Search`, as "module:function": it is imported and compiled only once its turn comes.
+    # A generator function, as "module:function" within `solver`. It is given the run's `Arena`,
+    # or else the formula's `Bounds`, and is imported and compiled only once its turn comes.
     search: str
-    # 0 where it does not suit. The test must be cheap; the search may still give up at once.
-    share: Callable[[Problem], float]
-    # It leads while no member gains.
+    takes: Form
+    # Given the `Problem` or the `Formula`; None where it does not suit. The test must be cheap,
+    # and the search may still give up at once.
+    share: Callable[[Any], Share | None]
     proves: bool = False
+
+    def runner(self, subject: object, share: Share) -> Runner:
+        return Runner(self.name, lazily(self.search, subject), share, self.proves)
+
+
+def lazily(search: str, *arguments: object) -> Steps:
+    with start_up():
+        method = pkgutil.resolve_name(f"solver.{search}")
+    return (yield from method(*arguments))
 
 
 def is_quadratic(problem: Problem) -> bool:
@@ -33,46 +85,44 @@ def is_quadratic(problem: Problem) -> bool:
     return bool(has_pairs and not len(problem.clauses))
 
 
-def general(on_pairs: float, on_tables: float) -> Callable[[Problem], float]:
-    """The share of a method that takes any terms, but no linear constraints."""
-
-    def share(problem: Problem) -> float:
-        if len(problem.constraints):
-            return 0
-        if len(problem.clauses):
-            return on_tables / (4 if problem.clauses.hard.any() else 2)
-        return on_pairs if is_quadratic(problem) else on_tables
-
-    return share
+def _general(problem: Problem, on_pairs: float, on_tables: float) -> Share | None:
+    """For a method that takes any terms, but no linear constraints."""
+    if len(problem.constraints):
+        return None
+    if len(problem.clauses):
+        return Share(on_tables / (4 if problem.clauses.hard.any() else 2))
+    return Share(on_pairs if is_quadratic(problem) else on_tables)
 
 
-def _tabu_share(problem: Problem) -> float:
+def _hboa(problem: Problem) -> Share | None:
+    return None if sizing.refusal(problem) else _general(problem, on_pairs=0.7, on_tables=1.2)
+
+
+def _tabu(problem: Problem) -> Share | None:
     is_dense = len(problem.tables.variables) >= _DENSE_DEGREE * problem.size
-    return general(3 if is_dense else 0.4, 1.2)(problem)
+    return _general(problem, on_pairs=3 if is_dense else 0.4, on_tables=1.2)
 
 
-def _swap_share(problem: Problem) -> float:
+def _one_hot(problem: Problem) -> Share | None:
     """Only where one-hot groups are likely; the search itself makes sure."""
     clauses, rows = problem.clauses, problem.constraints
     if len(rows):
         are_groups = (rows.coefficients == 1).all() and (rows.upper == 1).all()
-        return 3 if are_groups and problem.tables.orders.max(initial=0) > 1 else 0
+        return Share(3) if are_groups and problem.tables.orders.max(initial=0) > 1 else None
     if clauses.hard.any():
         literals = np.add.reduceat(clauses.wanted, clauses.starts[:-1], dtype=np.int64)
         lengths = np.diff(clauses.starts)
-        choices = lengths[clauses.hard & (literals == lengths) & (lengths > 1)]
+        choices = lengths[clauses.hard & (literals == lengths) & (lengths > 1)].sum()
         conflicts = np.count_nonzero(clauses.hard & (literals == 0) & (lengths == 2))
-        return float(2 * choices.sum() >= problem.size and 2 * conflicts >= problem.size)
-    return 9 * is_quadratic(problem)
+        return Share(1) if 2 * min(choices, conflicts) >= problem.size else None
+    return Share(9) if is_quadratic(problem) else None
 
 
-def _swaps(arena: Arena) -> Iterator[float]:
+def _swaps(arena: Arena) -> Steps:
     """Most objectives plainly have no penalties, and need not load the search for them."""
-    problem = arena.problem
-    if len(problem.constraints) or len(problem.clauses) or penalty_share(arena.land) > 0.55:
-        with start_up():
-            from solver.portfolio.swaps import search
-        yield from search(arena)
+    is_declared = len(arena.problem.constraints) or len(arena.problem.clauses)
+    if is_declared or penalty_share(arena.land) > _LEAST_PENALISED:
+        yield from lazily("portfolio.swaps:search", arena)
 
 
 def penalty_share(land: Landscape) -> float:
@@ -83,23 +133,104 @@ def penalty_share(land: Landscape) -> float:
     return int(np.count_nonzero((gains > 0) & (costs >= 0.9 * gains))) / len(land.linear)
 
 
-def specialist_share(problem: Problem) -> float:
+def specialist_share(problem: Problem) -> Share | None:
+    """That of the reductions, and the measure of all that work on what they leave."""
     if len(problem.constraints) or problem.clauses.hard.any():
-        return 24
+        return Share(24)
     if len(problem.clauses):
-        return SPECIALIST if len(problem.clauses) >= len(problem.tables.large) else 1
-    return 40 if is_quadratic(problem) and is_penalised_cover(problem) else 0
+        return Share(SPECIALIST if len(problem.clauses) >= len(problem.tables.large) else 1)
+    return Share(40) if is_quadratic(problem) and is_penalised_cover(problem) else None
 
 
-def _proof_share(problem: Problem) -> float:
-    return 0.3 if len(problem.clauses) or len(problem.constraints) else 1
+def _exact(problem: Problem) -> Share:
+    return Share(0.3 if len(problem.clauses) or len(problem.constraints) else 1)
 
 
+def _constraint_weighting(formula: Formula) -> Share | None:
+    return Share(0.6, earned=1) if formula.has_rows else None
+
+
+def _first_walk(formula: Formula) -> Share | None:
+    return None if formula.has_rows else Share(0.25, earned=0.8)
+
+
+def _second_walk(formula: Formula) -> Share | None:
+    share = _first_walk(formula)
+    return share and share._replace(delay=_SECOND_WALK_WAIT * formula.length)
+
+
+def _cores(formula: Formula) -> Share:
+    delay = _SET_UP_WAIT * max(0, formula.length - _QUICKLY_LOADED)
+    if formula.has_rows:
+        return Share(0.12, 8, _PRESSED, delay + _ROWS_WAIT * bool(formula.prices.any()))
+    grace = (
+        _GRACE if formula.hard.total else _GRACE_IF_ALL_SOFT
+    ) + _GRACE_AN_ENTRY * formula.length
+    return Share(0.12, 8, _PRESSED, delay, min(grace, _MOST_GRACE))
+
+
+def _highs(formula: Formula) -> Share | None:
+    """It leads on a linear model. On clauses or a few products, it joins a run that lasts."""
+    length, is_linear = formula.length, formula.soft.total <= formula.size
+    if is_linear and formula.has_rows and formula.prices.any():
+        fits = length <= _MOST_ENTRIES_FOR_HIGHS
+        return Share(2, 5, _PRESSED, _START_WAIT * length) if fits else None
+    fits = length <= _MOST_ENTRIES_AS_CLAUSES and (
+        is_linear or formula.soft.total <= _MOST_PRODUCTS
+    )
+    return Share(0.12, 2, _PRESSED, _LEAST_CLAUSES_WAIT + _CLAUSES_WAIT * length) if fits else None
+
+
+def _edge_weighting(formula: Formula) -> Share | None:
+    return Share(0.7, earned=1) if formula.size <= _MOST_SWAPPED_VERTICES else None
+
+
+def _cores_on_graph(formula: Formula) -> Share:
+    return Share(0.03, 0.15, _PRESSED, _SET_UP_WAIT * formula.length)
+
+
+# Of methods that are level, the first goes first.
 MEMBERS = (
-    Member("specialists", "solver.portfolio.specialists:search", specialist_share, proves=True),
-    Member("proof", "solver.portfolio.exact:search", _proof_share, proves=True),
-    Member("one-hot", "solver.portfolio.members:_swaps", _swap_share),
-    Member("regions", "solver.portfolio.regions:search", general(0.2, 0.4)),
-    Member("anneal", "solver.portfolio.anneal:search", general(8, 3.5)),
-    Member("ils", "solver.portfolio.ils:search", _tabu_share),
+    HBOA := Member("hboa", "portfolio.hboa_member:HboaMember.steps", "problem", _hboa),
+    REDUCTIONS := Member(
+        "reductions", "portfolio.specialists:search", "problem", specialist_share, proves=True
+    ),
+    Member("exact", "portfolio.exact:search", "problem", _exact, proves=True),
+    Member("one-hot", "portfolio.members:_swaps", "problem", _one_hot),
+    Member("regions", "portfolio.regions:search", "problem", lambda one: _general(one, 0.2, 0.4)),
+    Member("anneal", "portfolio.anneal:search", "problem", lambda one: _general(one, 8, 3.5)),
+    Member("ils", "portfolio.ils:search", "problem", _tabu),
+    Member(
+        "constraint weighting",
+        "constrained.constraint_weighting:weigh_constraints",
+        "formula",
+        _constraint_weighting,
+    ),
+    Member("core-guided", "constrained.cores:relax_cores", "formula", _cores, proves=True),
+    Member(
+        "clause weighting", "constrained.clause_weighting:weigh_clauses", "formula", _first_walk
+    ),
+    Member("clause weighting", "constrained.clause_weighting:roam", "formula", _second_walk),
+    Member("HiGHS", "constrained.mip:solve_mip", "formula", _highs, proves=True),
+    Member(
+        "cover annealing",
+        "constrained.covers.insertion:anneal_cover",
+        "graph",
+        lambda _: Share(0.3, earned=0.6),
+    ),
+    Member(
+        "branch and bound",
+        "constrained.covers.branching:branch_on_components",
+        "graph",
+        lambda _: Share(0.1, 0.1, _PRESSED),
+        proves=True,
+    ),
+    Member(
+        "edge weighting",
+        "constrained.covers.edge_weighting:swap_vertices",
+        "graph",
+        _edge_weighting,
+    ),
+    Member("core-guided", "constrained.cores:relax_cores", "graph", _cores_on_graph, proves=True),
+    Member("HiGHS", "constrained.mip:solve_mip", "graph", _highs, proves=True),
 )

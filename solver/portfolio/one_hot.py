@@ -17,6 +17,7 @@ from solver.runtime.kernel import kernel
 _LEAST_COVER = 0.6
 # A pair is a conflict if it costs this share of the most that one of its variables brings.
 _CONFLICT = 0.9
+# Rows times columns of crossing groups, whose table then takes 64 MiB.
 _MOST_CELLS = 2**24
 
 

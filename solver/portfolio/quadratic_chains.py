@@ -13,13 +13,16 @@ from solver.problems.landscape import Landscape, has_only_pairs
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_state, random_word
 from solver.runtime.vectors import load, repeat, store
+from solver.search import costs
 
 WIDTH = 16
 # Up to this many neighbours, updating them all costs less than a mispredicted branch.
 _FEW_NEIGHBOURS = 6
 # Single precision must still resolve the weak couplings.
 _MAX_WEIGHT_RATIO = 1e4
+# The weights that are enough to judge that by.
 _SAMPLED_WEIGHTS = 2**16
+# The chains that each resampling replaces: few, so that the rest stay diverse.
 _RESAMPLED = 2
 _NOISE = np.resize(-NOISE, NOISE_LENGTH + WIDTH).astype(np.float32)
 
@@ -61,7 +64,7 @@ class QuadraticChains:
         keys = (numbers >> 12 << 24) + 3 * np.diff(ising.starts) + numbers % 3
         self._order = keys.argsort(kind="stable").astype(np.uint32)
         self._fitness, self._records = np.zeros(WIDTH), np.zeros(WIDTH)
-        self.sweep_work = 6 * size + (0.8 if entries < 50 * size else 0.4) * entries
+        self.sweep_work = costs.sweep_in_lanes(size, entries)
         self.best_fitness = -np.inf
         self.restart(0.0)
 

@@ -10,11 +10,14 @@ from solver.portfolio.factors import Blocks, gather, new_factors
 from solver.problems.distances import Graph
 from solver.problems.landscape import Landscape, fitness_of, has_only_pairs
 from solver.runtime.kernel import kernel
+from solver.search import costs
 
 # In a denser graph, the differences between solutions are all of one piece, and a wide one.
 _MOST_NEIGHBOURS = 40
 # More parents cut the parts finer, until they no longer fit the width.
-_PARENTS, _WIDTH = 4, 8
+_PARENTS = 4
+# The most parts in a table of elimination, whose cost doubles with each.
+_WIDTH = 8
 
 
 class Move(NamedTuple):
@@ -66,14 +69,15 @@ class Recombiner:
             return child
         # A spin glass gives a solution and its opposite the same value, so agreeing parts count.
         blocks = _alike_parts(graph.starts, graph.neighbours, child, others, self._has_only_pairs)
-        self.work += graph.size * len(others) + 4 * len(blocks[1]) * self._reads_a_variable
+        reads = len(blocks[1]) * self._reads_a_variable
+        self.work += graph.size * len(others) + costs.GATHERED_READ * reads
         self._flip_best(child, Blocks(*blocks), _WIDTH)
         if not self._has_only_pairs:
             self.optimise(child, np.flatnonzero((others != child).any(axis=0)), _WIDTH)
         return child
 
     def fitness(self, solution: np.ndarray) -> float:
-        self.work += 5_000 + len(solution) * self._reads_a_variable
+        self.work += costs.FLOAT_VALUE + len(solution) * self._reads_a_variable
         return fitness_of(self._land, solution)
 
     def take_work(self) -> float:
@@ -93,7 +97,7 @@ class Recombiner:
         gain, frozen, cells = eliminate(self._land.values, factors, buckets, count, width)
         flip_blocks(blocks, buckets.flipped, solution)
         reads = len(blocks.variables) * self._reads_a_variable
-        self.work += 15_000 + 4 * reads + 60 * int(factors.counts[1]) + 1.3 * cells
+        self.work += costs.best_flips(reads, int(factors.counts[1]), cells)
         return Move(gain, not frozen)
 
 

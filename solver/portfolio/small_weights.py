@@ -3,7 +3,6 @@
 With the large terms held as the incumbent has them, the small ones make a problem of their own.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -11,15 +10,20 @@ import numpy as np
 
 from solver.portfolio.arena import Arena, Search
 from solver.problems.problem import Problem, Tables
+from solver.search.scheduler import Steps
 
-# A search in floats is trusted with weights this far apart; a tier spans less, to leave overlap.
-_TRUSTED_RATIO, _TIER_RATIO = 1e9, 1e5
+# A search in floats is trusted with weights this many times apart.
+_TRUSTED_RATIO = 1e9
+# A tier spans less, so that tiers overlap.
+_TIER_RATIO = 1e5
 # What it costs to disturb a held term, in the largest free weights.
 _HOLD = 64
+# A tier's nanoseconds in the first round, plus so many evaluations' worth, to repay its set-up.
 _FIRST_WORK = 1e6
+_FIRST_EVALUATIONS = 100
 
 
-def has_lost_weights(problem: Problem) -> bool:
+def _has_lost_weights(problem: Problem) -> bool:
     if not problem.scale.rounding:
         return False
     least, most = np.inf, 0.0
@@ -37,9 +41,11 @@ def _differences(tables: Tables, solution: np.ndarray | None = None) -> np.ndarr
     return tables.values - tables.values[at].repeat(1 << tables.orders)
 
 
-def refine(arena: Arena, search: Search) -> Iterator[float]:
-    """Search each tier of weights in turn, for longer in each round."""
+def refine(arena: Arena, search: Search) -> Steps:
+    """Search each tier of weights in turn, for longer in each round; if there are tiers."""
     problem, task = arena.problem, arena.task
+    if not _has_lost_weights(problem):
+        return
     for turn in count():
         largest = np.inf
         while largest := _largest_below(problem, arena.best_solution, largest / _TIER_RATIO):
@@ -47,11 +53,12 @@ def refine(arena: Arena, search: Search) -> Iterator[float]:
             held = _held(problem, arena.best_solution, largest)
             inner = Arena(replace(task, problem=held, settings=settings, bias=None, goal=np.inf))
             inner.offer(arena.best_solution)
-            yield from _relayed(arena, inner, search, (_FIRST_WORK + 100 * inner.work) * 2**turn)
+            budget = (_FIRST_WORK + _FIRST_EVALUATIONS * inner.work) * 2**turn
+            yield from _relayed(arena, inner, search, budget)
         yield _FIRST_WORK
 
 
-def _relayed(arena: Arena, inner: Arena, search: Search, budget: float) -> Iterator[float]:
+def _relayed(arena: Arena, inner: Arena, search: Search, budget: float) -> Steps:
     known = inner.best
     for work in search(inner):
         arena.was_interrupted |= inner.was_interrupted

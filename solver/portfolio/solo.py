@@ -1,39 +1,39 @@
 """Members of the portfolio as optimisers."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from solver.portfolio.arena import Arena, Search
+from solver.portfolio.arena import START, Arena, Search
 from solver.portfolio.recombination import is_sparse
-from solver.portfolio.small_weights import has_lost_weights, refine
-from solver.portfolio.turns import Runner, Turns
+from solver.portfolio.small_weights import refine
+from solver.portfolio.turns import Runner, Share, Turns
 from solver.runtime.progress import Cancelled
 from solver.search.optimiser import Optimiser, Task
+from solver.search.scheduler import Contribution, Steps
 
-# The work after which a run may look into what seldom applies.
+# The nanoseconds after which a run may look into what seldom applies.
 HEAD_START = 2e6
-# The first step takes in any set-up, up to this much, so as to show a real solution.
+# The first step takes in any set-up, up to these nanoseconds, so as to show a real solution.
 _FIRST_WORK = 2e7
 
 
 class ArenaOptimiser(Optimiser):
-    """Shows an arena's incumbent after each whole step of the members in `turns`."""
+    """Shows an arena's incumbent after each whole step of its members."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.arena = Arena(task)
         self.turns = Turns(self.arena)
 
-    def run_alone(self, steps: Iterator[float], heuristic: Search | None) -> None:
+    def run_alone(self, steps: Steps, heuristic: Search | None) -> None:
         """A heuristic is also run on the weights that floats would lose."""
         arena, name = self.arena, self.task.settings.algorithm
         for start in self.task.starts:
-            arena.offer(start.solution, method="start")
+            arena.offer(start.solution, method=START)
         self.turns.add(Runner(name, steps))
         if heuristic:
-            self.turns.add(Runner(name, small_weights(arena, heuristic), delay=HEAD_START))
+            self.turns.add(Runner(name, refine(arena, heuristic), Share(1, delay=HEAD_START)))
 
     def advance(self) -> None:
         self.finished = not self.turns.advance()
@@ -65,13 +65,22 @@ class ArenaOptimiser(Optimiser):
             arena.work += arena.recombiner.take_work()
         self._show()
 
+    def close(self) -> bool:
+        self.turns.close()
+        return False
+
+    def contributions(self) -> list[Contribution]:
+        return self.turns.scheduler.contributions()
+
     def _show(self) -> None:
         arena = self.arena
+        self.turns.credit()
         self.work = self.turns.work
         self.best_solution, self.best_fitness, self.method = arena.best
         self.evaluations, self.hc_steps = arena.evaluations, arena.hc_steps
         self.population, self.mean_fitness = arena.population, arena.mean_fitness
         self.proved = arena.proved
+        self.bound = arena.best_fitness if arena.proved else arena.bound
 
 
 class Solo(ArenaOptimiser):
@@ -80,8 +89,3 @@ class Solo(ArenaOptimiser):
     def __init__(self, task: Task, search: Search, heuristic: Search | None = None) -> None:
         super().__init__(task)
         self.run_alone(search(self.arena), heuristic)
-
-
-def small_weights(arena: Arena, search: Search) -> Iterator[float]:
-    if has_lost_weights(arena.problem):
-        yield from refine(arena, search)

@@ -1,54 +1,125 @@
-"""The specialists for clauses, covers and constraints, as one member of a run."""
+"""The reductions, and the link between a run and the specialists that work on what they leave."""
 
 import math
+from contextlib import closing
+from fractions import Fraction
+from functools import cached_property
 
-from solver.constrained.bounds import Bounds, Steps
-from solver.constrained.reduction import infeasibility, is_past_proving, reduce, rounded
-from solver.constrained.schedule import take_turns
+from solver.constrained.bounds import Bounds
+from solver.constrained.reduction import Reduced, infeasibility, reduce
 from solver.portfolio.arena import Arena
+from solver.portfolio.members import MEMBERS, Form, specialist_share
+from solver.portfolio.turns import Runner
 from solver.runtime.errors import InputError
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 # Each takes about 400 bytes as clauses.
 MOST_TABLES = 8_000_000
+# A specialist's share counts in this many of the reductions', as it gets no bonus for leading.
+_SHARE_FACTOR = 3
+# The nanoseconds of steps that make a turn, so that choosing the next is a small part of it.
+_LEAST_TURN = 2e6
+# Where only a proof will do, the specialists that prove wait this many times less.
+_HASTE = 10
 
 
-def search(arena: Arena, for_proof: bool = False) -> Steps:
-    """Raises Infeasible once it has proved that no solution is valid."""
+def search(arena: Arena) -> Steps:
+    """Reduce the problem, and return the specialists that suit what is left."""
     if len(arena.problem.tables) > MOST_TABLES:
         if len(arena.problem.constraints):
             cause = f"has over {MOST_TABLES:,} terms, the limit for a model with constraints"
             raise InputError(cause, arena.problem.name)
-        return
-    problem, is_rounded = arena.problem, is_past_proving(arena.problem)
-    formula, restore, project, graph = yield from reduce(
-        rounded(problem) if is_rounded else problem
-    )
-    bounds = Bounds(formula, arena.seed, arena.should_stop)
-    cheapest = formula.prices[::2] > 0
-    bounds.offer(
-        graph.maximal(cheapest) if graph else cheapest, "greedy" if formula.size else "reductions"
-    )
-    turns = take_turns(bounds, graph, for_proof)
-    published = seen = None
-    work, flips = 0.0, 0
-    while True:
-        if bounds.best is not published:
-            arena.offer(restore(bounds.best), method=bounds.method)
+        return []
+    reduced = yield from reduce(arena.problem)
+    link = _Link(arena, reduced)
+    link.begin()
+    return link.runners("graph" if reduced.graph else "formula")
+
+
+class _Link:
+    """Keeps the formula's best solution and bound the same as the run's, turn by turn.
+
+    It raises Infeasible once no solution can be valid.
+    """
+
+    def __init__(self, arena: Arena, reduced: Reduced) -> None:
+        self._arena, self._reduced = arena, reduced
+        self._bounds = Bounds(reduced.formula, arena.seed, arena.should_stop, reduced.graph)
+        self._published = self._bounds.best
+        self._seen: object = None
+        share = None if arena.is_for_proof else specialist_share(arena.problem)
+        self._factor = _SHARE_FACTOR * share.usual if share else 1
+
+    def begin(self) -> None:
+        bounds, graph = self._bounds, self._reduced.graph
+        cheapest = bounds.formula.prices[::2] > 0
+        method = "greedy" if bounds.formula.size else "reductions"
+        bounds.offer(graph.maximal(cheapest) if graph else cheapest, method)
+        self._read()
+        self._publish()
+
+    def runners(self, form: Form) -> list[Runner]:
+        runners, formula = [], self._bounds.formula
+        for member in MEMBERS:
+            if member.takes == form and (share := member.share(formula)):
+                if member.proves and self._arena.is_for_proof:
+                    share = share._replace(delay=share.delay / _HASTE)
+                runner = member.runner(self._bounds, share.times(self._factor))
+                runner.steps = self._turns_of(runner.steps)
+                runners.append(runner)
+        return runners
+
+    def _turns_of(self, steps: Steps) -> Steps:
+        bounds = self._bounds
+        with closing(steps):
+            while True:
+                self._read()
+                lower, upper = bounds.lower, bounds.upper
+                work = 0.0
+                counted: float | None = 0.0
+                while work < _LEAST_TURN and counted is not None and not bounds.is_closed:
+                    counted = next(steps, None)
+                    work += (counted or 0) + bounds.take_work() + costs.SPECIALIST_STEP
+                fall = 0 if upper == math.inf else upper - bounds.upper
+                self._arena.narrowed = bounds.lower - lower + fall
+                self._publish()
+                if counted is None or bounds.is_closed:
+                    self._arena.work += work
+                    return
+                yield work
+
+    def _read(self) -> None:
+        """Take in what the methods on the problem itself have found."""
+        best = self._arena.best
+        if best.solution is not self._seen and best.fitness > -math.inf:
+            self._bounds.offer(self._reduced.project(best.solution), best.method)
+
+    def _publish(self) -> None:
+        arena, bounds, reduced = self._arena, self._bounds, self._reduced
+        if bounds.best is not self._published:
+            arena.offer(reduced.restore(bounds.best), method=bounds.method)
+        self._published, self._seen = bounds.best, arena.best_solution
+        arena.count(bounds.flips)
+        arena.work, bounds.flips = arena.work + bounds.take_work(), 0
+        arena.gap = math.inf if bounds.violations else bounds.upper - bounds.lower
+        arena.is_pressed = self._arena.is_for_proof or bool(bounds.violations)
+        if bounds.lower == math.inf:
+            raise infeasibility(arena.problem)
+        if reduced.is_exact and bounds.lower:
+            arena.bound = min(arena.bound, self._fitness_at(bounds.lower))
         if bounds.is_closed:
-            break
-        is_foreign = arena.best.method != bounds.method and arena.best_solution is not seen
-        if is_foreign:
-            bounds.offer(project(arena.best_solution), arena.best.method)
-        published, seen = bounds.best, arena.best_solution
-        # Publishing is charged to the method whose turn is next, and discounted with it.
-        bounds.work, arena.work = bounds.work + int(arena.work), 0
-        arena.count(bounds.flips - flips)
-        flips = bounds.flips
-        yield work
-        work = next(turns)
-    if bounds.upper == math.inf:
-        raise infeasibility(problem)
-    optimum = restore(bounds.best)
-    if not (is_rounded or problem.violations(optimum)):
-        arena.prove(optimum, bounds.method)
-    yield work
+            optimum = reduced.restore(bounds.best)
+            if reduced.is_exact and not arena.problem.violations(optimum):
+                arena.prove(optimum, bounds.method)
+
+    def _fitness_at(self, cost: float) -> float:
+        """No solution that costs this much in the formula is fitter."""
+        fitness = self._fitness_at_no_cost - int(cost) * self._reduced.unit
+        return float(fitness) + self._arena.problem.scale.rounding
+
+    @cached_property
+    def _fitness_at_no_cost(self) -> Fraction:
+        problem, bounds = self._arena.problem, self._bounds
+        value = problem.exact_value(self._reduced.restore(bounds.best))
+        return problem.sign * value + bounds.formula.cost(bounds.best) * self._reduced.unit

@@ -1,6 +1,5 @@
 """Annealing by swaps that keep one-hot groups valid, where each single flip would break one."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +34,18 @@ from solver.problems.landscape import (
 )
 from solver.runtime.kernel import inline, inner, kernel
 from solver.runtime.random import random_below, random_state
+from solver.search import costs
+from solver.search.scheduler import Steps
 
-_FIRST_SWEEPS, _GROWTH = 16, 1.3
+# The first anneal's sweeps, and the factor to the next one's: many short anneals do best here.
+_FIRST_SWEEPS = 16
+_GROWTH = 1.3
+# A step's nanoseconds, so that plots and limits stay prompt.
 _STEP_WORK = 2e6
-# Each anneal begins from shuffled groups, and with its own share of the usual heat.
-_SHUFFLES, _SCALDING, _HEAT = 2, 100, (0.6, 2.0)
+# Each anneal begins by shuffling the groups: two sweeps, at a hundred times the usual heat.
+_SHUFFLING_HEATS = np.array([100.0, 100.0])
+# It then draws its own share of the usual heat from this range, since barriers only hint at it.
+_HEAT_RANGE = (0.6, 2.0)
 
 
 class _Holders(NamedTuple):
@@ -52,7 +58,7 @@ class _Holders(NamedTuple):
     move: np.ndarray
 
 
-def search(arena: Arena) -> Iterator[float]:
+def search(arena: Arena) -> Steps:
     """It ends at once if the instance has no such groups."""
     groups = find_groups(arena.problem, arena.land)
     holders = groups and _first_holders(groups)
@@ -63,7 +69,7 @@ def search(arena: Arena) -> Iterator[float]:
     position, state, size = new_position(land), random_state(arena.seed), arena.problem.size
     position.solution[holders.rows] = 1
     flip, is_quick = flip_work(land), has_only_pairs(land)
-    sweep_work = size * (60 + 0.1 * flip if is_quick else 6 * flip)
+    sweep_work = size * costs.swap_offer(flip, is_quick)
 
     def swept(temperatures: np.ndarray) -> float:
         fitness = _sweep(
@@ -74,13 +80,13 @@ def search(arena: Arena) -> Iterator[float]:
         arena.offer(position.solution, fitness)
         return size * flip + len(temperatures) * sweep_work
 
-    yield 30 * len(arena.land.coupled) + swept(np.zeros(QUENCH_SWEEPS + 1))
+    yield costs.SORTED_ENTRY * len(arena.land.coupled) + swept(np.zeros(QUENCH_SWEEPS + 1))
     hot, cold = temperature_range(holders.barriers, land.tolerance)
     sweeps, random = _FIRST_SWEEPS, np.random.default_rng(arena.seed)
     while True:
         relax(land, least, share=0.5)
-        work = swept(np.full(_SHUFFLES, _SCALDING * hot))
-        first = hot * random.uniform(*_HEAT)
+        work = swept(_SHUFFLING_HEATS * hot)
+        first = hot * random.uniform(*_HEAT_RANGE)
         for temperatures in cooling(first, cold, sweeps, 1 + int(_STEP_WORK / sweep_work)):
             yield work + swept(temperatures)
             work = 0

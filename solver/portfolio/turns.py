@@ -1,94 +1,143 @@
-"""Sharing a run's work among its members, by counted work and never by the clock."""
+"""How much of a run's work each of its methods deserves, as the run goes."""
 
-from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+import bisect
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
-from solver.portfolio.arena import Arena
+from solver.portfolio.arena import START, Arena
+from solver.search import costs
+from solver.search.scheduler import Scheduler, Steps
 
-# Gains count for as long as the run has not grown this many times older.
-_MEMORY = 3
-_LEAST_STEP_WORK = 20_000
-# The member that leads gets this many times the work of all shares together, beside its own.
+# The leader gets this many times all shares together, beside its own: just over half of the work.
 _LEAD = 1.2
+# A proof is near if the gap is at most this many times what the later half of its work narrowed.
+_NEAR_GAP_RATIO = 4
+# The nanoseconds after which searching has had its chance, and idle provers get more.
+_LONG_RUN = 1.5e9
+_LONG_RUN_FACTOR = 3
+
+
+class Share(NamedTuple):
+    """A method's part of the work, relative to the others'."""
+
+    usual: float
+    # A specialist's, while it does well. Any other method leads while it gains most.
+    earned: float = 0.0
+    # The least that it gets while only a proof, or a first valid solution, will do.
+    pressed: float = 0.0
+    # The run's nanoseconds before it joins, so that a short run does not pay for its set-up.
+    delay: float = 0.0
+    # Its own nanoseconds in which it need show no progress.
+    grace: float = 0.0
+
+    def times(self, factor: float) -> "Share":
+        return Share(self.usual * factor, self.earned * factor, self.pressed * factor, *self[3:])
 
 
 @dataclass(eq=False)
 class Runner:
+    """A method at work in a run."""
+
     name: str
-    steps: Iterator[float]
-    share: float = 1.0
-    # The run's work before it joins, so that a short run does not pay for its set-up.
-    delay: float = 0.0
-    # It leads while nobody gains.
+    steps: Steps
+    share: Share = field(default_factory=lambda: Share(1))
     proves: bool = False
-    # Its work over its weight; the runner that is furthest behind goes next.
-    clock: float = 0.0
-    recent_gain: float = 0.0
+    work: float = 0.0
+    # After each step that narrowed the gap: its work so far, and all that it has narrowed.
+    progress: list[tuple[float, float]] = field(default_factory=lambda: [(0.0, 0)])
 
+    def __str__(self) -> str:
+        return self.name
 
-class _Gain(NamedTuple):
-    work: float
-    runner: Runner
-    amount: float
+    def does_well(self, gap: float) -> bool:
+        """For a specialist: judged by what it has narrowed in the later half of its work."""
+        earlier = self.progress[bisect.bisect(self.progress, (self.work / 2, math.inf)) - 1]
+        narrowed = self.progress[-1][1] - earlier[1]
+        if not self.proves:
+            return narrowed > 0
+        return gap <= _NEAR_GAP_RATIO * narrowed or self.work < self.share.grace
 
 
 class Turns:
-    """Stride scheduling, in which the member that has lately gained most gets over half."""
+    """The flat list of a run's methods. One that ends may return others, which then join."""
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._waiting: list[Runner] = []
+        self.scheduler: Scheduler[Runner | str] = Scheduler()
+        self._waiting: list[tuple[float, Runner]] = []
         self._running: list[Runner] = []
-        self._gains: deque[_Gain] = deque()
-        self._leader: Runner | None = None
-        self.work = 0.0
+        self._credited = arena.best
+
+    @property
+    def work(self) -> float:
+        return self.scheduler.work
 
     def add(self, runner: Runner) -> None:
-        self._waiting.append(runner)
-        self._waiting.sort(key=lambda one: one.delay)
+        self._waiting.append((self.work + runner.share.delay, runner))
+        self._waiting.sort(key=lambda entry: entry[0])
 
     def advance(self) -> bool:
-        """One step of one member; False if none is left."""
+        """One step of one method; False if none is left."""
         arena = self._arena
-        while self._waiting and (self._waiting[0].delay <= self.work or not self._running):
-            self._waiting[0].clock = min((one.clock for one in self._running), default=0.0)
-            self._running.append(self._waiting.pop(0))
+        while self._waiting and (self._waiting[0][0] <= self.work or not self._running):
+            self._running.append(self._waiting.pop(0)[1])
         if not self._running:
             return False
-        self._choose_leader()
-        runner = min(self._running, key=lambda one: one.clock)
-        arena.method, before = runner.name, arena.best_fitness
-        counted = next(runner.steps, None)
-        work, arena.work = max(_LEAST_STEP_WORK, (counted or 0) + arena.work), 0
-        self.work += work
-        runner.clock += work / self._weight(runner)
-        if counted is None:
+        self.credit()
+        runner = cast(Runner, self.scheduler.choose(self._shares()))
+        arena.method, counted, joiners = runner.name, 0.0, ()
+        try:
+            counted = next(runner.steps)
+        except StopIteration as end:
             self._running.remove(runner)
-        # The step from an invalid solution says nothing of who will do best among valid ones.
-        is_valid = before >= arena.problem.scale.floor
-        self._note(runner, arena.best_fitness - before if is_valid else 0)
+            joiners = end.value or ()
+        work, arena.work = max(costs.LEAST_STEP, counted + arena.work), 0
+        runner.work += work
+        if arena.narrowed:
+            runner.progress.append((runner.work, runner.progress[-1][1] + arena.narrowed))
+            arena.narrowed = 0
+        self.scheduler.charge(runner, work)
+        self.credit(runner)
+        for joiner in joiners:
+            self.add(joiner)
         return True
 
-    def _choose_leader(self) -> None:
-        best = max(self._running, key=lambda one: (one.recent_gain, one.proves))
-        leader = best if best.recent_gain or best.proves else None
-        if leader and leader is not self._leader:
-            # What it owes was run up at a far lower weight.
-            leader.clock = min(one.clock for one in self._running)
-        self._leader = leader
+    def credit(self, runner: Runner | None = None) -> None:
+        """Book a new incumbent to a runner; one that came from outside goes by its label."""
+        before, best = self._credited, self._arena.best
+        if best is not before and best.method:
+            # The step from an invalid solution says nothing of who will do best among valid ones.
+            was_valid = before.fitness >= self._arena.problem.scale.floor
+            finder = runner if runner and best.method != START else best.method
+            self.scheduler.credit(finder, best.fitness - before.fitness if was_valid else 0)
+        self._credited = best
 
-    def _weight(self, runner: Runner) -> float:
-        lead = _LEAD * sum(one.share for one in self._running) if runner is self._leader else 0
-        return runner.share + lead
+    def close(self) -> None:
+        """Let each method give up what it holds, such as a process."""
+        for runner in self._running:
+            runner.steps.close()
 
-    def _note(self, runner: Runner, gain: float) -> None:
-        gains, changed = self._gains, set()
-        if gain > 0:
-            gains.append(_Gain(self.work, runner, gain))
-            runner.recent_gain += gain
-        while gains and _MEMORY * gains[0].work < self.work:
-            changed.add(gains.popleft().runner)
-        for one in changed:
-            one.recent_gain = sum(gain.amount for gain in gains if gain.runner is one)
+    def _shares(self) -> dict[Runner | str, float]:
+        shares: dict[Runner | str, float] = {}
+        is_proof_near = False
+        for runner in self._running:
+            share = runner.share
+            does_well = bool(share.earned) and runner.does_well(self._arena.gap)
+            is_late = runner.proves and share.earned and self.work > _LONG_RUN
+            shares[runner] = max(
+                share.earned * does_well,
+                share.pressed * self._arena.is_pressed,
+                share.usual * (_LONG_RUN_FACTOR if is_late else 1),
+            )
+            is_proof_near |= does_well and runner.proves
+        leader = max(self._running, key=self._standing)
+        if any(self._standing(leader)[:2]) and not (leader.share.earned or is_proof_near):
+            shares[leader] += _LEAD * sum(shares.values())
+        return shares
+
+    def _standing(self, runner: Runner) -> tuple[float, bool, bool]:
+        """The one that has lately gained most leads; while none gains, one that can prove."""
+        # A target will usually end the run sooner than a proof.
+        may_prove = runner.proves and self._arena.task.settings.target is None
+        return self.scheduler.recent_gain(runner), may_prove, bool(runner.share.earned)

@@ -13,6 +13,7 @@ from solver.problems.landscape import Landscape, Position, flip
 from solver.runtime.kernel import inline, inner, kernel
 from solver.runtime.random import random_below, shuffle
 
+# The largest share of a region that a kick flips; past a half, it tries the region's opposite.
 _LARGEST_KICK = 0.8
 # Rounding can make a cycle seem to gain on every round, so a walk's length is bounded too.
 _MOST_MOVES_A_VARIABLE = 12

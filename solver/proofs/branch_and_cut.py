@@ -9,18 +9,21 @@ from solver.proofs.cycle_lp import CycleLP
 from solver.proofs.odd_cycles import climb, rounded_cut, violated_cycles
 from solver.proofs.steps import Proof, Step
 from solver.proofs.whole import approximated
+from solver.search import costs
 
+# The largest graphs, and their widest breadth-first layer, on which the LP ends within seconds.
 MAX_EDGES = 6_000
 MAX_MEAN_DEGREE = 8
 MAX_LAYER = 128
 # So few edges are worth trying whatever their shape.
 FEW_EDGES = 600
+# Weights are scaled to this, well within what HiGHS takes.
 _LARGEST_COST = 1e4
 # The least difference of cost that the LP can be relied on to see.
 _RESOLUTION = 1e-5
 _TOLERANCE = 1e-6
+# The nodes from which violated cycles are sought at once; more would only swell the LP.
 _SOURCES_A_ROUND = 300
-_ROUND_NANOSECONDS_AN_EDGE = 3000
 
 
 def is_grid_like(cut: Cut) -> bool:
@@ -119,7 +122,7 @@ class BranchAndCut:
         return sides
 
     def _offer(self, sides: np.ndarray) -> Step:
-        work = _ROUND_NANOSECONDS_AN_EDGE * (100 + len(self.weights))
+        work = costs.CUT_ROUND + costs.CUT_ROUND_EDGE * len(self.weights)
         if self.cut.weight(sides) <= self.cut.weight(self.best):
             return Step(work)
         self.best = sides

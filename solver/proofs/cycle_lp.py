@@ -8,9 +8,11 @@ import numpy as np
 
 from solver.problems.rows import starts_of
 from solver.proofs.steps import Step
+from solver.search import costs
 
+# A few milliseconds, so that limits stay prompt.
 _PIVOTS_A_STEP = 200
-_PIVOT_NANOSECONDS_A_ROW = 60
+# A row is dropped once it has been slack in this many solves in a row, which keeps the LP small.
 _IDLE_ROUNDS = 5
 _EPSILON = np.finfo(float).eps
 
@@ -35,9 +37,9 @@ class CycleLP:
         self.highs.setOptionValue("simplex_iteration_limit", _PIVOTS_A_STEP)
         self.highs.addVars(edges, self.lower, self.upper)
 
-    def set_costs(self, costs: np.ndarray) -> None:
-        self.costs = costs
-        self.highs.changeColsCost(len(costs), self.columns, -costs)
+    def set_costs(self, weights: np.ndarray) -> None:
+        self.costs = weights
+        self.highs.changeColsCost(len(weights), self.columns, -weights)
 
     def fix(self, fixed: dict[int, int]) -> None:
         self.lower[:], self.upper[:] = 0, 1
@@ -51,7 +53,7 @@ class CycleLP:
             self.highs.run()
             status = self.highs.getModelStatus()
             pivots = max(0, self.highs.getInfo().simplex_iteration_count)
-            yield Step(_PIVOT_NANOSECONDS_A_ROW * pivots * len(self.limits))
+            yield Step(costs.PIVOT_ROW * pivots * len(self.limits))
         if status != highspy.HighsModelStatus.kOptimal:
             raise FloatingPointError("the LP lost precision")
         solution = self.highs.getSolution()

@@ -14,6 +14,7 @@ from solver.problems.problem import Problem
 from solver.problems.rows import starts_of
 from solver.proofs.steps import Proof, Step
 from solver.proofs.whole import narrowed, whole_costs
+from solver.search import costs
 
 # The largest table has 2**24 values (128 MiB), and all of them together take some seconds.
 MAX_SCOPE = 24
@@ -23,7 +24,6 @@ MAX_READ = 120_000
 # The work between two yields, where each table also counts as `_TABLE_CELLS`.
 _STEP_CELLS = 2**21
 _TABLE_CELLS = 2**12
-CELL_NANOSECONDS = 4
 _LIMB_BITS = 40
 
 # Its variables' ranks, rising, and its costs: by limb, then with the first rank most significant.
@@ -38,7 +38,7 @@ class EliminationPlan(NamedTuple):
 
 def planning_nanoseconds(problem: Problem) -> int:
     reads = _reads(problem)
-    return 0 if reads > MAX_READ else 1500 * reads + 10_000 * problem.size
+    return 0 if reads > MAX_READ else costs.PLAN_READ * reads + costs.PLAN_VARIABLE * problem.size
 
 
 def _reads(problem: Problem) -> int:
@@ -116,11 +116,11 @@ def eliminate(problem: Problem, plan: EliminationPlan) -> Proof:
             least = np.minimum(if_0, if_1) if len(table) == 1 else np.where(takes_1, if_1, if_0)
             buckets[ranks[1]].append((ranks[1:], least))
         if work > _STEP_CELLS:
-            yield Step(CELL_NANOSECONDS * work)
+            yield Step(costs.ELIMINATED_CELL * work)
             work = 0
     solution = np.zeros(problem.size, np.uint8)
     solution[plan.order] = _decided(decisions)
-    yield Step(CELL_NANOSECONDS * work, solution, is_proved=True)
+    yield Step(costs.ELIMINATED_CELL * work, solution, is_proved=True)
 
 
 def _is_less(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -134,7 +134,7 @@ def _is_less(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _limbs(problem: Problem) -> list[np.ndarray]:
     """The tables' costs, the clauses' and the constraints', each as int64 (limbs, numbers)."""
-    tables, clauses = whole_costs(problem)
+    tables, clauses, _ = whole_costs(problem)
     hard = np.append(problem.clauses.hard, np.ones(len(problem.constraints), np.bool_))
     penalty = 2 * (int(np.abs(tables).sum()) + int(np.abs(clauses).sum())) + 1
     rest = np.append(tables, np.append(clauses, np.zeros(len(problem.constraints), np.int64)))
@@ -155,9 +155,9 @@ def _terms(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for (start, end), at in zip(pairwise(tables.starts), tables.value_starts, strict=False):
         yield tables.variables[start:end], table_costs[:, at : at + (1 << end - start)]
     for clause, (start, end) in enumerate(pairwise(clauses.starts)):
-        costs = np.zeros((len(clause_costs), *[2] * (end - start)), np.int64)
-        costs[:, *(1 - clauses.wanted[start:end]).tolist()] = clause_costs[:, clause]
-        yield clauses.variables[start:end], costs
+        table = np.zeros((len(clause_costs), *[2] * (end - start)), np.int64)
+        table[:, *(1 - clauses.wanted[start:end]).tolist()] = clause_costs[:, clause]
+        yield clauses.variables[start:end], table
     for row, (start, end) in enumerate(pairwise(rows.starts)):
         sums = np.zeros(1)
         for coefficient in rows.coefficients[start:end]:
@@ -172,10 +172,10 @@ def _buckets(problem: Problem, order: list[int]) -> list[list[Factor]]:
     rank_of = np.zeros(problem.size, np.int64)
     rank_of[order] = np.arange(len(order))
     buckets: list[list[Factor]] = [[] for _ in order]
-    for variables, costs in _terms(problem):
+    for variables, entries in _terms(problem):
         ranks = rank_of[variables].tolist()
         axes = sorted(range(1, len(ranks) + 1), key=lambda axis: ranks[axis - 1])
-        table = costs.reshape(-1, *[2] * len(ranks)).transpose(0, *axes)
+        table = entries.reshape(-1, *[2] * len(ranks)).transpose(0, *axes)
         buckets[min(ranks)].append((sorted(ranks), table))
     return buckets
 

@@ -9,13 +9,13 @@ from solver.problems.problem import Problem
 from solver.proofs.branch_and_cut import FEW_EDGES, MAX_EDGES, BranchAndCut, is_grid_like
 from solver.proofs.cuts import Cut, as_cut, is_pairwise
 from solver.proofs.elimination import (
-    CELL_NANOSECONDS,
     EliminationPlan,
     eliminate,
     plan_elimination,
 )
 from solver.proofs.steps import Proof
 from solver.runtime.progress import Progress
+from solver.search import costs
 
 # Below this, elimination takes milliseconds, which the LP cannot promise.
 _QUICK_CELLS = 2**22
@@ -35,7 +35,7 @@ def proofs(problem: Problem) -> list[tuple[str, Proof]]:
     methods = [("elimination", eliminate(problem, plan))] if plan else []
     if cut:
         # The LP is mostly quicker, but only elimination's work is known beforehand.
-        most = CELL_NANOSECONDS * plan.cells if plan else math.inf
+        most = costs.ELIMINATED_CELL * plan.cells if plan else math.inf
         methods.insert(0, ("branch and cut", _within(BranchAndCut(cut).solutions(), most)))
     return methods
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from solver.runtime.kernel import kernel
 
+# A cycle that is violated by less would barely move the bound.
 _LEAST_VIOLATION = 1e-3
 # Among equally violated cycles the shortest is found, which keeps the LP sparse.
 _EDGE_TOLL = 1e-4
+# Passes over all nodes that polish a rounded cut; the bound keeps rounding from looping.
 _CLIMBING_PASSES = 8
 
 

@@ -3,6 +3,7 @@
 An array of whole numbers is int64 where sums of them have room, and holds Python ints otherwise.
 """
 
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class WholeCosts(NamedTuple):
 
     tables: np.ndarray  # beside `problem.tables.values`
     clauses: np.ndarray  # of each clause if broken; 0 for a hard one
+    unit: Fraction
 
 
 def whole_costs(problem: Problem) -> WholeCosts:
@@ -31,13 +33,16 @@ def whole_costs(problem: Problem) -> WholeCosts:
         remainders[: len(tables.values)] = tables.remainders
     if clauses.remainders is not None:
         remainders[len(tables.values) :] = clauses.remainders * ~clauses.hard
-    numbers, _ = whole_numbers(values)
+    numbers, denominator = whole_numbers(values)
     if remainders.any():
-        numbers = _binary_fractions(np.append(values, remainders))[0].reshape(2, -1).sum(axis=0)
+        numbers, denominator = _binary_fractions(np.append(values, remainders))
+        numbers = numbers.reshape(2, -1).sum(axis=0)
+    divisor = 1
     if np.gcd.reduce(numbers[: _SAMPLE**2]) != 1:
-        numbers = numbers // (np.gcd.reduce(numbers) or 1)
-    numbers = narrowed(numbers)
-    return WholeCosts(*np.split(-problem.sign * numbers, [len(tables.values)]))
+        divisor = int(np.gcd.reduce(numbers)) or 1
+        numbers = numbers // divisor
+    of_tables, of_clauses = np.split(-problem.sign * narrowed(numbers), [len(tables.values)])
+    return WholeCosts(of_tables, of_clauses, Fraction(divisor, denominator))
 
 
 def whole_numbers(values: np.ndarray) -> tuple[np.ndarray, int]:

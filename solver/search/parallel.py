@@ -23,12 +23,17 @@ from solver.search.deadline import Deadline
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 from solver.search.result import Result
+from solver.search.scheduler import Contribution
 from solver.search.settings import MAX_SEED
 
 # Far enough apart that repeated runs, whose seeds count up, share no search.
 _SEED_STEP = 2**32
-# How far a search may be ahead of the news: a share of its work, within bounds in nanoseconds.
-_LAG, _LEAST_LAG, _MOST_LAG = 0.1, 2e6, 2e8
+# The share of its work by which a search may be ahead of the news, so that it seldom waits.
+_LAG = 0.1
+# In nanoseconds: at least about a step, and so little that news is still fresh.
+_LEAST_LAG = 2e6
+_MOST_LAG = 2e8
+# How soon a waiting search notices that the run was stopped.
 _POLL_SECONDS = 0.02
 
 
@@ -106,6 +111,13 @@ class Crew(Optimiser):
             trace[name] = trace[name] / (getattr(result, name) or 1) * totals[name]
         return replace(result, trace=trace, **totals)
 
+    def close(self) -> bool:
+        return self._first.close()
+
+    def contributions(self) -> list[Contribution]:
+        """The first search's, in which the others' finds count for the methods that made them."""
+        return self._first.contributions()
+
     def model(self) -> Model | None:
         return self._first.model()
 
@@ -129,6 +141,7 @@ class Crew(Optimiser):
             search = ALGORITHMS[task.settings.algorithm].start(task)
             with suppress(Cancelled):
                 self._search(number, search)
+            search.close()
             self._costs.append((work_time() - started, search.evaluations, search.hc_steps))
         except BaseException as error:
             self._errors.append(error)
@@ -187,6 +200,8 @@ _SHOWN = (
     "hc_steps",
     "population",
     "proved",
+    "bound",
+    "estimated_bound",
 )
 
 

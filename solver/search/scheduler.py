@@ -3,11 +3,13 @@
 import bisect
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Generator, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 Method = TypeVar("Method", bound=Hashable)
+# A method as a generator: it yields each short step's work, and returns once it has no more.
+Steps = Generator[float, None, Any]
 
 # A gain is recent until the run is this many times as old, so memory grows with the run.
 _RECENT_AGE_RATIO = 3

@@ -39,10 +39,10 @@ def heaviest_set(edges, weights):
 
 
 def searched(method, graph, steps):
-    bounds = Bounds(graph.formula(), 0, lambda: False)
+    bounds = Bounds(graph.formula(), 0, lambda: False, graph)
     bounds.step_nanoseconds = 2e5
     bounds.offer(graph.maximal(np.zeros(graph.size)), "greedy")
-    list(itertools.islice(method(bounds, graph), steps))
+    list(itertools.islice(method(bounds), steps))
     return bounds
 
 

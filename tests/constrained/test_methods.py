@@ -58,7 +58,7 @@ def test_a_formula_ranks_solutions_as_its_problem_does(problem):
 @given(problems())
 def test_reductions_keep_an_optimum(problem):
     try:
-        formula, restore, _, _ = finished(reduce(problem))
+        formula, restore, *_ = finished(reduce(problem))
     except InputError:
         assert optimum(problem) is None
         return

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from solver.portfolio import anneal, ils
+from solver.portfolio.black_box import Annealing, LocalSearch
 from solver.portfolio.crossover import cross, new_scratch
-from solver.portfolio.heuristics import annealing, local_search
 from solver.portfolio.landscape_chain import LandscapeChain
 from solver.portfolio.quadratic_chains import QuadraticChains, suits_lanes
 from solver.problems import families
@@ -127,7 +128,7 @@ def test_partition_crossover_takes_the_better_parent_in_each_independent_part():
     assert position.solution.tolist() == [1, 1, 1, 1, 0, 0]
 
 
-@pytest.mark.parametrize("optimiser_type", [annealing, local_search])
+@pytest.mark.parametrize("optimiser_type", [Annealing, LocalSearch])
 def test_a_users_function_is_solved_and_every_call_counted(optimiser_type):
     hidden, calls = generate("spinglass", side=4), []
 
@@ -143,7 +144,7 @@ def test_a_users_function_is_solved_and_every_call_counted(optimiser_type):
     assert optimiser.evaluations == len(calls)
 
 
-@pytest.mark.parametrize("optimiser_type", [annealing, local_search])
+@pytest.mark.parametrize("optimiser_type", [anneal.alone, ils.alone])
 def test_a_dropped_run_is_freed_without_the_garbage_collector(optimiser_type):
     optimiser = optimiser_type(Task(generate("trap"), Settings(), None, Progress(), math.inf))
     for _ in range(3):

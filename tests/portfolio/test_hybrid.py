@@ -1,18 +1,20 @@
+import math
 from dataclasses import replace
 from itertools import repeat
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from solver.experience.bias import Experience, learn_bias
 from solver.hboa import sizing
-from solver.portfolio.turns import Runner, Turns
+from solver.portfolio.arena import Arena, Incumbent
+from solver.portfolio.turns import Runner, Share, Turns
 from solver.problems import families
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox, Problem, Tables
 from solver.problems.readers import read_problem
 from solver.runtime.progress import Progress
+from solver.search.optimiser import Task
 from solver.search.run import solve
 from solver.search.settings import Settings
 from tests.problems.oracles import brute_force
@@ -80,18 +82,19 @@ def test_a_watcher_can_stop_a_run_that_would_soon_end():
 
 
 def test_the_member_that_gains_gets_over_half_of_the_work():
-    arena = SimpleNamespace(best_fitness=0.0, work=0, problem=Problem(size=1))
+    arena = Arena(Task(Problem(size=1), Settings(), None, Progress(), math.inf))
     spent = {"idle": 0, "gaining": 0}
 
     def steps(name):
         for work in repeat(1e6):
             spent[name] += 1
-            arena.best_fitness += name == "gaining"
+            if name == "gaining":
+                arena.best = Incumbent(arena.best_solution, spent[name], name)
             yield work
 
     turns = Turns(arena)
-    turns.add(Runner("idle", steps("idle"), share=8))
-    turns.add(Runner("gaining", steps("gaining"), share=0.5))
+    turns.add(Runner("idle", steps("idle"), Share(8)))
+    turns.add(Runner("gaining", steps("gaining"), Share(0.5)))
     for _ in range(200):
         turns.advance()
     assert 100 < spent["gaining"] < 130

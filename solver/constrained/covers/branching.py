@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.covers.graph import ConflictGraph
 from solver.runtime.bits import ONE, lowest_bit
 from solver.runtime.kernel import inline, kernel
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 METHOD = "branch and bound"
+# Of a component. A larger one is hopeless, and its search tree would take much memory.
 _MOST_VERTICES = 1024
-_WORD_NANOSECONDS = 2
-_COMPONENT_NANOSECONDS = 100_000
 # Places in `counters`.
 _DEPTH, _BEST_WEIGHT, _WORDS = range(3)
 
@@ -39,13 +40,14 @@ class _Tree(NamedTuple):
     counters: np.ndarray
 
 
-def branch_on_components(bounds: Bounds, graph: ConflictGraph) -> Steps:
+def branch_on_components(bounds: Bounds) -> Steps:
     """Solves the small components, smallest first, and gives a proof if there are no others."""
+    graph = bounds.graph
     labels = np.full(graph.size, -1, np.int32)
     _label_components(graph, labels)
     sizes = np.bincount(labels)
     components = np.split(np.lexsort((labels, sizes[labels])), np.cumsum(np.sort(sizes))[:-1])
-    yield 5 * len(graph.neighbours) + 100 * graph.size
+    yield costs.GRAPH_READ * len(graph.neighbours) + costs.COMPONENT_VERTEX * graph.size
     solved, values = np.zeros(graph.size, np.bool_), np.zeros(graph.size, np.uint8)
     offered_at = 64
     for vertices in components:
@@ -93,8 +95,8 @@ def _solve(
         if (known := tree.weights @ bounds.best[vertices]) > tree.counters[_BEST_WEIGHT]:
             tree.counters[_BEST_WEIGHT], tree.best[:] = known, bounds.best[vertices]
         tree.counters[_WORDS] = 0
-        _branch(tree, int(bounds.step_nanoseconds / _WORD_NANOSECONDS))
-        yield _COMPONENT_NANOSECONDS + _WORD_NANOSECONDS * int(tree.counters[_WORDS])
+        _branch(tree, int(bounds.step_nanoseconds / costs.BITSET_WORD))
+        yield costs.COMPONENT + costs.BITSET_WORD * int(tree.counters[_WORDS])
     return tree.best
 
 

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.covers.graph import ConflictGraph
 from solver.constrained.grouping import grouped
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 METHOD = "edge weighting"
 _VERTEX_BITS = 13
@@ -43,8 +45,9 @@ class _Swaps(NamedTuple):
     random: np.ndarray
 
 
-def swap_vertices(bounds: Bounds, graph: ConflictGraph) -> Steps:
+def swap_vertices(bounds: Bounds) -> Steps:
     """For up to 2^13 vertices."""
+    graph = bounds.graph
     size, weights, entries = graph.size, graph.weights, len(graph.neighbours)
     # Sorted by neighbour and then by source, the places line up with those sorted the other way.
     by_neighbour = grouped(graph.neighbours, size)[1]
@@ -66,8 +69,8 @@ def swap_vertices(bounds: Bounds, graph: ConflictGraph) -> Steps:
         np.zeros(6, np.int64),
         random_state(bounds.seed),
     )
-    yield 30 * entries
-    swap_nanoseconds = 120 + size // 6 + 2 * entries // size
+    yield costs.SORTED_ENTRY * entries
+    swap_nanoseconds = costs.vertex_swap(size, entries)
     swaps = int(bounds.step_nanoseconds) // swap_nanoseconds
     held, margin = None, int(np.median(weights))
     while True:

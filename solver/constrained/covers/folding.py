@@ -7,13 +7,16 @@ import numpy as np
 
 from solver.constrained.covers.graph import ConflictGraph
 from solver.runtime.kernel import inline, inner, kernel
+from solver.search import costs
 
+# About 10 ms.
 _READS_A_STEP = 2_000_000
+# All passes together stop here, so that the rules never cost more than searching would.
 _READS_AN_EDGE = 150
-_READ_NANOSECONDS = 5
 # Places in `counters`.
 _POOL_END, _WAITING, _UNDOINGS, _MARK, _READS, _PASSES, _NEXT = range(7)
 _NONE, _SEVERAL = -1, -2
+# The most neighbours that the test for an unconfined vertex follows.
 _FRONTIER = 128
 # Another pass over all vertices follows one that removed this share of them.
 _WORTHWHILE = 0.01
@@ -88,7 +91,7 @@ def fold(graph: ConflictGraph) -> Generator[float, None, Folded]:
         while counters[_WAITING] and counters[_READS] < _READS_AN_EDGE * (entries + size):
             before = counters[_READS]
             _shrink(state, before + _READS_A_STEP)
-            yield _READ_NANOSECONDS * int(counters[_READS] - before)
+            yield costs.GRAPH_READ * int(counters[_READS] - before)
         counters[_PASSES] += 1
     return Folded(state)
 

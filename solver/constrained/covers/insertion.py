@@ -9,21 +9,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.constrained.bounds import Bounds, Steps
+from solver.constrained.bounds import Bounds
 from solver.constrained.covers.graph import ConflictGraph
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.random import random_below, random_state
+from solver.search import costs
+from solver.search.scheduler import Steps
 
 METHOD = "cover annealing"
-# As shares of a chosen vertex's mean weight. Unequal weights differ by less, so they cool further.
-_HOT, _COLD, _COLD_IF_WEIGHTED = 0.195, 0.13, 0.04
+# The first and last temperatures, in a chosen vertex's mean weight: a set freezes between them.
+_HOT = 0.195
+_COLD = 0.13
+# Unequal weights differ by less, so they cool further.
+_COLD_IF_WEIGHTED = 0.04
 # Keeps most even swaps from being made, which successive sweeps would otherwise undo in turn.
 _RELUCTANCE = 0.75
-_FIRST_SWEEPS, _GROWTH = 24, 3
+# The first anneal's sweeps, and the factor to the next one's, so that no budget has to be known.
+_FIRST_SWEEPS = 24
+_GROWTH = 3
+# The sweeps between merges into the best set, which cost a few sweeps each.
 _SWEEPS_A_MERGE = 16
 _OUT_OF_REACH = 1 << 61
+# The random numbers that are drawn once and reused; they fit the first-level cache.
 _NOISE = 4096
-_VISIT_NANOSECONDS, _MOVE_NANOSECONDS = 1, 45
+# The kernel counts its work in visits to a vertex; a move takes this many, beside its edges.
+_VISITS_A_MOVE = 45
 
 
 class _Packing(NamedTuple):
@@ -35,8 +45,8 @@ class _Packing(NamedTuple):
     random: np.ndarray
 
 
-def anneal_cover(bounds: Bounds, graph: ConflictGraph) -> Steps:
-    random = np.random.default_rng(bounds.seed)
+def anneal_cover(bounds: Bounds) -> Steps:
+    graph, random = bounds.graph, np.random.default_rng(bounds.seed)
     noise = random.exponential(size=2 * _NOISE) - _RELUCTANCE
     state = _Packing(
         np.zeros(graph.size, np.uint8), -graph.weights, noise, random_state(bounds.seed)
@@ -51,12 +61,13 @@ def anneal_cover(bounds: Bounds, graph: ConflictGraph) -> Steps:
         while len(temperatures):
             if bounds.best is not held:
                 best, held = bounds.best.copy(), bounds.best
-            done, work = _anneal(graph, state, best, temperatures, int(bounds.step_nanoseconds))
+            budget = int(bounds.step_nanoseconds / costs.COVER_VISIT)
+            done, visits = _anneal(graph, state, best, temperatures, budget)
             if graph.weights @ best > graph.weights @ held:
                 bounds.offer(best, METHOD)
             temperatures = temperatures[done:]
             bounds.flips += done * graph.size
-            yield work
+            yield costs.COVER_VISIT * visits
 
 
 @kernel
@@ -93,13 +104,13 @@ def _anneal(
 
 @inline
 def _sweep(graph: ConflictGraph, state: _Packing, temperature: float) -> int:
-    work = _VISIT_NANOSECONDS * len(state.chosen)
+    work = len(state.chosen)
     for first in range(0, len(state.chosen), _NOISE):
         noise = state.noise[random_below(state.random, _NOISE) :]
         losses = state.losses[first : first + _NOISE]
         for index in range(len(losses)):
             if losses[index] <= temperature * noise[index]:
-                work += _MOVE_NANOSECONDS + _insert(graph, state, first + index)
+                work += _VISITS_A_MOVE + _insert(graph, state, first + index)
     return work
 
 

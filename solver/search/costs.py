@@ -1,0 +1,100 @@
+"""What the methods' operations cost, in nominal nanoseconds: about their time on one modern core.
+
+A method counts what it does and prices that here, since reading a clock would keep a seed from
+repeating a run. A wrong price only shifts time between methods.
+
+Import it as `from solver.search import costs`, and read it outside kernels only. Compiled code then
+stays cached when a price changes.
+"""
+
+# Any turn; and each step within a specialist's turn.
+LEAST_STEP = 20_000
+SPECIALIST_STEP = 5_000
+
+# Evaluating a solution: for the call, and for each variable that a term or a formula lists.
+FLOAT_VALUE = 5_000
+EXACT_VALUE = 30_000
+EXACT_VALUE_READ = 12
+FORMULA_CHECK = 50_000
+FORMULA_CHECK_READ = 8
+
+# Before any method can search; and before hBOA has climbed its first population.
+SET_UP_VARIABLE = 100
+SET_UP_READ = 15
+SORTED_ENTRY = 30
+FIRST_POPULATION = 300_000
+FIRST_CLIMB_VARIABLE = 400
+FIRST_CLIMB_READ = 300
+STEEP_CLIMB_PAIR = 8
+
+# Annealing: a call of a chain, which also evaluates it afresh; and a round of removing spins.
+SWEEP_CALL = 25_000
+REFRESH_IN_SWEEPS = 3
+CHAIN_SET_UP_IN_SWEEPS = 10
+SPIN_ROUND = 50_000
+SPIN_ROUND_ENTRY = 40
+
+# A tabu move looks at each variable of its region; recombination gathers the terms of its parts.
+TABU_SCAN_VARIABLE = 1.4
+GATHERED_READ = 4
+
+# For each entry of a formula: a pass of the reductions, and the weighting searches.
+REDUCTION_READ = 30
+WALK_READ = 3.5
+WALK_RESTART_ENTRY = 15
+
+# Covers.
+GRAPH_READ = 5
+COVER_VISIT = 1
+BITSET_WORD = 2
+COMPONENT = 100_000
+COMPONENT_VERTEX = 100
+
+# The SAT solver, by its own statistics; and what Python does to feed it.
+SAT_SEARCH = {"propagations": 70, "decisions": 100, "conflicts": 9_000}
+SAT_CALL = 15_000
+SAT_CLAUSE = 900
+SAT_LITERAL = 60
+DIAGRAM_NODE = 6_000
+CORE_LITERAL = 100
+TOTALIZER_LITERAL = 10_000
+
+# For each entry of a formula. HiGHS calls back about once a node, or a round of cuts at the root,
+# and gives no other count of its work.
+MIP_LOADED_ENTRY = 2_000
+MIP_ROOT_ENTRY = 2_500
+MIP_NODE_ENTRY = 250
+MIP_OVERHEAD_IN_ENTRIES = 1_000
+
+# Proofs: planning and running an elimination; a simplex pivot; a round of odd cycles.
+PLAN_READ = 1_500
+PLAN_VARIABLE = 10_000
+ELIMINATED_CELL = 4
+PIVOT_ROW = 60
+CUT_ROUND = 300_000
+CUT_ROUND_EDGE = 3_000
+
+
+def flip_offer(flip: float) -> float:
+    """Offering a flip that costs `flip` to make. About 8% are made."""
+    return 3 + 0.08 * flip
+
+
+def swap_offer(flip: float, has_only_pairs: bool) -> float:
+    """With only pairs a swap's gain is read off; otherwise its flips are made and undone."""
+    return 60 + 0.1 * flip if has_only_pairs else 6 * flip
+
+
+def sweep_in_lanes(variables: int, couplings: int) -> float:
+    """From 50 couplings a variable on, each costs half as much."""
+    return 6 * variables + (0.8 if couplings < 50 * variables else 0.4) * couplings
+
+
+def best_flips(reads: float, factors: int, cells: int) -> float:
+    """Choosing among the parts of a solution by elimination."""
+    return 15_000 + GATHERED_READ * reads + 60 * factors + 1.3 * cells
+
+
+def vertex_swap(vertices: int, entries: int) -> int:
+    """Edge weighting scans all vertices, and updates the neighbours of two."""
+    return 120 + vertices // 6 + 2 * entries // vertices
