@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 
@@ -218,14 +216,14 @@ def table_values(
     table: Table, reading: Reading, progress: Progress | None = None
 ) -> ManyValuedContext:
     """The cells under their headings, with the default scales."""
-    body, headings = table.rows[reading.header :], column_names(table, reading)
-    check_size(len(body), len(headings))
+    headings = column_names(table, reading)
+    check_size(len(table.rows) - reading.header, len(headings))
     progress, columns = progress or Progress(), []
     headed = table if reading.header else table.under_blank_header()
     for index, heading in enumerate(headings, reading.names):
         progress.check()
         columns.append(ScaledColumn.of(replace(headed.column(index), name=heading)))
-    objects = ((reading.names and row[0]) or str(number) for number, row in enumerate(body, 1))
+    objects = ((reading.names and cell) or str(at) for at, cell in enumerate(headed.cells(0), 1))
     return ManyValuedContext(numbered(objects), tuple(columns), table.title)
 
 
@@ -251,9 +249,11 @@ def _pairs(table: Table, reading: Reading) -> SparseContext:
     """A pair with one side blank only declares the other."""
     if table.width != 2:
         raise table.error(f"a list of pairs has two columns, not {table.width}", 0)
-    body = table.rows[reading.header :]
-    (objects, rows), (attributes, columns) = (
-        distinct_names(map(itemgetter(side), body)) for side in (0, 1)
-    )
-    places = chain.from_iterable((rows[g], columns[m]) for g, m in body if g and m)
-    return from_pairs(objects, attributes, np.fromiter(places, int).reshape(-1, 2), table.title)
+    sides = (table if reading.header else table.under_blank_header()).columns
+    names, places = [], []
+    for side in sides:
+        spelled, indices = distinct_names(side.texts)
+        names.append(spelled)
+        places.append(np.array([indices.get(text, -1) for text in side.texts], int)[side.codes])
+    pairs = np.column_stack(places)
+    return from_pairs(names[0], names[1], pairs[(pairs >= 0).all(axis=1)], table.title)

@@ -192,6 +192,22 @@ def _names_after_counter(columns: Sequence[Column]) -> Guess:
     return Guess(1, f'the column "{second.name}" may hold names or values')
 
 
+def pasted_margins(block: list[list[str]]) -> tuple[bool, bool]:
+    """Whether a block of crosses, which may be part of a table, has a header, and names."""
+    top, left = block[0], [cells[0] for cells in block]
+    if len(top) == 1 or len(left) == 1:
+        is_list = len(top) > 1 and _are_names(top)
+        return is_list, not is_list and (_are_names(left) or cross_value(top[0]) is None)
+    has_header, has_names = _are_names(top[1:]), _are_names(left[1:])
+    if not top[0] and (has_header or has_names):
+        return True, True
+    return has_header, has_names
+
+
+def _are_names(cells: list[str]) -> bool:
+    return all(cells) and 2 * sum(cross_value(cell) is None for cell in cells) > len(cells)
+
+
 def is_prose(words: Sequence[str]) -> bool:
     """Whether a line above rows of numbers is a title or header. A damaged row is neither."""
     numbers = sum(map(is_number, words))

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from operator import itemgetter
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from solver.tables.columns import Column
 from solver.tables.headers import guess_header, heading_key
 from solver.tables.layout import NumberedRow, find_table
 from solver.tables.numbers import AmbiguousNumber, decimal_mark, is_number, parse_number
+from solver.tables.plain import PlainRows, plain_rows
 from solver.tables.saving import cell_text
 from solver.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, sheet_rows
 
@@ -40,7 +40,7 @@ class Table:
     `blank_lines` are those of the rows left out because they have separators and nothing else.
     """
 
-    rows: list[list[str]]
+    rows: Sequence[list[str]]
     lines: list[int]
     separator: str = ","
     file: AnyPath | None = None
@@ -83,14 +83,17 @@ class Table:
     def column(self, at: int) -> Column:
         """The typed column under the first row, which is its name."""
         if at not in self._columns:
-            column = Column.of(self.rows[0][at], self.cells(at))
+            if isinstance(self.rows, PlainRows):
+                column = self.rows.columns[at]
+            else:
+                column = Column.of(self.rows[0][at], [row[at] for row in self.rows[1:]])
             mark = self.decimal or decimal_mark(column.texts, semicolons=self.separator == ";")
             self._columns[at] = replace(column, decimal=mark, file=self.file, lines=self.lines[1:])
         return self._columns[at]
 
     def cells(self, column: int) -> list[str]:
         """A column's cells below the header."""
-        return list(map(itemgetter(column), islice(self.rows, 1, None)))
+        return self.column(column).cells()
 
     def number(self, row: int, column: int) -> float:
         """A cell as a number, with a decimal point or comma; infinity is one and NaN is not."""
@@ -147,6 +150,8 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
         raise InputError(f"has more cells than the limit of {MAX_TABLE_CELLS:,}", file)
     if text.count("\n") > MAX_TABLE_LINES:
         raise InputError(f"has more lines than the limit of {MAX_TABLE_LINES:,}", file)
+    if plain := plain_rows(text, separator):
+        return Table(plain, list(range(1, len(plain) + 1)), separator, file)
     given = list(_split(unicodedata.normalize("NFC", text), separator, file))
     with naming(file):
         rows, lines, title, blank_lines = find_table(given, has_comments="#" in text)

@@ -43,7 +43,7 @@ _COMPANION = re.compile(r"[#\s]*(wins?|rank|timeouts?|failed|failures|par ?\d+|\
 _LABEL_COLUMNS = 5
 _LABEL_WORDS = 4
 # A table with summaries anywhere has some among so many rows at its top or bottom.
-_ROWS_AT_AN_END = 200
+ROWS_AT_AN_END = 200
 
 
 def is_summary_label(cell: str) -> bool:
@@ -51,10 +51,13 @@ def is_summary_label(cell: str) -> bool:
     return bool(_LABEL.search(cell)) and len(cell.split()) <= _LABEL_WORDS
 
 
+def may_have_summaries(rows: list[list[str]]) -> bool:
+    return any(map(_label, rows[1:ROWS_AT_AN_END] + rows[ROWS_AT_AN_END:][-ROWS_AT_AN_END:]))
+
+
 def summary_rows(rows: list[list[str]], lines: list[int]) -> set[int]:
     """The places of the rows that only sum others up. One that may be either is asked about."""
-    ends = rows[1:_ROWS_AT_AN_END] + rows[1:][-_ROWS_AT_AN_END:]
-    if len(rows) < 4 or not any(map(_label, ends)):
+    if len(rows) < 4 or not may_have_summaries(rows):
         return set()
     with np.errstate(all="ignore"):
         return _Summaries(rows, lines).found()

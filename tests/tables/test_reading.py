@@ -96,3 +96,15 @@ def test_an_opendocument_sheet_is_read(tmp_path):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="parts">{body}</table:table>')
     assert read_table(tmp_path / "parts.ods").rows == [["name", "mass"], ["bolt", "1.125"]]
+
+
+@pytest.mark.parametrize("odd", ["p7,a b,7", " p7 ,a,7", ",,", "#note", '"p7",a,7', "p7,a,7,"])
+@pytest.mark.parametrize("top", ["name,kind,size\n", "Title,,\nname,kind,size\n"])
+def test_a_long_table_reads_as_a_short_one_does(top, odd):
+    half = "".join(f"q{at},{'ab'[at % 2]},{at}.5\n" for at in range(700))
+    text = f"{top}{half}{odd}\n{half}"
+    # A comment makes the reader look at every row.
+    table, careful = parse_table(text), parse_table(text + "# end\n")
+    assert (list(table.rows), table.lines) == (careful.rows, careful.lines)
+    assert [each.cells() for each in table.columns] == [each.cells() for each in careful.columns]
+    assert table.rows.count(["q1", "b", "1.5"]) == 2

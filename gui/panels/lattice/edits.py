@@ -9,6 +9,7 @@ import numpy as np
 
 from fca.context.context import Context, check_size, numbered
 from solver.runtime.errors import InputError
+from solver.tables.headers import pasted_margins
 from solver.tables.numbers import cross_value
 from solver.tables.saving import spreadsheet_cell
 
@@ -71,7 +72,7 @@ def pasted(context: Context, block: list[list[str]], corner: tuple[int, int]) ->
     Rows and columns that come with names go to those names; others start at the `corner` cell.
     The table grows as needed.
     """
-    has_header, has_names = _margins(block)
+    has_header, has_names = pasted_margins(block)
     values = [list(map(cross_value, cells[has_names:])) for cells in block[has_header:]]
     if any(None in cells for cells in values):
         return None
@@ -87,22 +88,6 @@ def pasted(context: Context, block: list[list[str]], corner: tuple[int, int]) ->
     incidence = context.incidence.copy()
     incidence[np.ix_(*places)] = np.array(values, bool).reshape(shape)
     return Context(context.objects, context.attributes, incidence, context.name)
-
-
-def _margins(block: list[list[str]]) -> tuple[bool, bool]:
-    """Whether the first row names attributes, and whether the first column names objects."""
-    top, left = block[0], [cells[0] for cells in block]
-    if len(top) == 1 or len(left) == 1:
-        is_list = len(top) > 1 and _are_names(top)
-        return is_list, not is_list and (_are_names(left) or cross_value(top[0]) is None)
-    has_header, has_names = _are_names(top[1:]), _are_names(left[1:])
-    if not top[0] and (has_header or has_names):
-        return True, True
-    return has_header, has_names
-
-
-def _are_names(cells: list[str]) -> bool:
-    return all(cells) and 2 * sum(cross_value(cell) is None for cell in cells) > len(cells)
 
 
 def _make_room(
