@@ -12,7 +12,7 @@ NumberedRow = tuple[int, list[str]]
 
 
 def find_table(
-    given: list[NumberedRow], has_comments: bool, has_merges: bool = False
+    given: list[NumberedRow], has_comments: bool, has_merges: bool = False, summed: bool = True
 ) -> tuple[list[list[str]], list[int], str, tuple[int, ...]]:
     """The table's rows at one width, their lines, its title, and the lines of its blank rows."""
     rows = [row for row in given if any(row[1])]
@@ -36,7 +36,7 @@ def find_table(
     if height > 1:
         # pandas leaves a blank row under a header of several rows.
         blank_lines = tuple(line for line in blank_lines if line > lines[1])
-    if summaries := summary_rows(cells, lines):
+    if summed and (summaries := summary_rows(cells, lines)):
         kept = [at for at in range(len(cells)) if at not in summaries]
         cells, lines = [cells[at] for at in kept], [lines[at] for at in kept]
     return cells, lines, title or spanning, blank_lines

@@ -114,27 +114,41 @@ class Table:
         return typed.values.copy() if rows is None else typed.values[np.array(rows, int) - 1]
 
 
-def read_table(path: AnyPath, separator: str | None = None, sheet: str | None = None) -> Table:
-    """Delimited text or a workbook. Raises `AmbiguousSheet` if several sheets have data."""
-    return load_table(read_bytes(path), path, separator, sheet)
+def read_table(
+    path: AnyPath, separator: str | None = None, sheet: str | None = None, *, summed: bool = True
+) -> Table:
+    """Delimited text or a workbook. Raises `AmbiguousSheet` if several sheets have data.
+
+    `summed` is false where nobody adds totals, so that a variable may be called so and be one.
+    """
+    return load_table(read_bytes(path), path, separator, sheet, summed=summed)
 
 
 @collector_paused()
 def load_table(
-    content: bytes, file: AnyPath, separator: str | None = None, sheet: str | None = None
+    content: bytes,
+    file: AnyPath,
+    separator: str | None = None,
+    sheet: str | None = None,
+    *,
+    summed: bool = True,
 ) -> Table:
     """`read_table` for a file whose content has been read."""
     if not is_workbook(content):
-        return parse_table(decode(content, file), file, separator)
+        return parse_table(decode(content, file), file, separator, summed=summed)
     with naming(file):
         cells, has_merges = sheet_rows(content, sheet, MAX_TABLE_CELLS)
         given = [(line, _composed(row)) for line, row in enumerate(cells, 1)]
-        rows, lines, title, blank_lines = find_table(_without_remarks(given), True, has_merges)
+        rows, lines, title, blank_lines = find_table(
+            _without_remarks(given), True, has_merges, summed
+        )
     return Table(rows, lines, ",", file, title, blank_lines, is_workbook=True)
 
 
 @collector_paused()
-def parse_table(text: str, file: AnyPath | None = None, separator: str | None = None) -> Table:
+def parse_table(
+    text: str, file: AnyPath | None = None, separator: str | None = None, *, summed: bool = True
+) -> Table:
     """Find the separator; drop blank rows and columns, comments, titles and summaries."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("is a web page or XML, not a table", file, 1)
@@ -154,7 +168,7 @@ def parse_table(text: str, file: AnyPath | None = None, separator: str | None = 
         return Table(plain, list(range(1, len(plain) + 1)), separator, file)
     given = list(_split(unicodedata.normalize("NFC", text), separator, file))
     with naming(file):
-        rows, lines, title, blank_lines = find_table(given, has_comments="#" in text)
+        rows, lines, title, blank_lines = find_table(given, "#" in text, summed=summed)
     return Table(rows, lines, separator, file, title, blank_lines)
 
 

@@ -19,6 +19,8 @@ def rows(text):
         WIDE + "*Geo. mean,9.65,5.85\n*Min,3,2\n*Max,30,20\n*Wins,1,2",
         WIDE + "*Max,30,20",
         WIDE + "*Sum,43,",
+        WIDE + "*Average runtime (s),14.3,9\nRun on Monday,,",
+        "case,t\n" + "\n".join(f"p{n},{n}\np{n},7\n*p{n} Total,{n + 7}" for n in range(99)),
         WIDE + "*Sum,43,#VALUE!",
         "case,solver,t\np,X,10\np,Y,1\nq,X,30\nq,Y,4\n*Mean,X,20\n*Mean,Y,2.5",
         "case,A,B\n*Mean,20,12.5\np1,10,20\np2,30,5",
@@ -36,6 +38,9 @@ def rows(text):
         "dog,legs,eyes\nRex,4,2\nMax,4,2\nFido,3,2",
         "program,A,B\nsort,10,20\nmean,12,7\nsum,3,4\nfind,30,5\nmax-cut,30,20",
         WIDE + "Mean,70,90",
+        "film,year\nAlien,2002\nMean Girls,2004\nUp,2006",
+        "name,lower,upper\nrate,0,10\nsize,1,5\nmax depth,1,10",
+        "set,fill,acc\n" + "\n".join(f"{s},zero,3\n{s},mean,{s}\n{s},knn,5" for s in range(2, 9)),
         ",a,b\ng,1,0\nh,0,1\nTotal,1,1",
         "from,to,w\na,c,1\nb,c,1\nsum,c,2",
         "name,age,kg\nAnn,20,60\nBob,30,70\nMax,25,80\n*Average,25,70",
@@ -51,6 +56,15 @@ def test_a_row_that_may_be_either_is_asked_about(last):
         parse_table(WIDE + last)
 
 
+def test_means_of_groups_that_are_out_of_date_are_asked_about():
+    with pytest.raises(InputError, match="line 6"):
+        parse_table("case,solver,t\np,A,10\np,B,1\nq,A,30\nq,B,9\nAverage,A,25\nAverage,B,7")
+
+
 def test_a_summary_is_found_in_a_long_table():
     body = "".join(f"p{at},{at}\n" for at in range(1001))
     assert len(rows(f"case,t\n{body}Average,500")) == 1002
+
+
+def test_a_table_of_variables_keeps_its_total():
+    assert len(parse_table("variable,value\nx,3\ny,4\ntotal,7", summed=False).rows) == 4
