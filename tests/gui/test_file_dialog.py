@@ -34,6 +34,7 @@ def test_ctrl_o_beside_the_workspace_loses_nothing(user, workspace_path, monkeyp
     next(one for one in user.window.findChildren(QAction) if one.shortcut() == "Ctrl+O").trigger()
     assert len(kinds) == 3
     assert not elsewhere(workspace_path, OURS)
+    assert workspace_path.with_suffix(".db-wal").exists()
     solve_and_record(workspace, nk(1), tags=["after"])
     assert not elsewhere(workspace_path, OURS.replace("theirs", "last"))
     workspace.close()

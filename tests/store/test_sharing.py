@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -44,7 +45,7 @@ def test_a_visitor_after_a_read_leaves_the_log_alone(workspace, visitor):
     notes["before"] = 1
     read_folder(workspace.path.parent)
     assert not elsewhere(workspace.path, visitor)
-    assert "theirs" in notes
+    assert "theirs" in notes and Path(f"{workspace.path}-wal").exists()
     notes["after"] = 1
     assert not elsewhere(workspace.path, visitor.replace("theirs", "last"))
     workspace.close()
