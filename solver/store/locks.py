@@ -35,16 +35,15 @@ else:
     import fcntl
 
     _KINDS = {True: fcntl.F_RDLCK, False: fcntl.F_WRLCK, None: fcntl.F_UNLCK}
-    # Python does not name it there.
-    _MACOS_OFD_SETLK = 90
+    # F_OFD_SETLK, which a Python built for older systems (as conda's and uv's are) may not name.
+    _SET_LOCK = 90 if sys.platform == "darwin" else 37
 
     def _lock(descriptor: int, byte: int, shared: bool | None) -> None:
         if sys.platform == "darwin":
             request = struct.pack("qqihh", byte, 1, 0, _KINDS[shared], os.SEEK_SET)
-            fcntl.fcntl(descriptor, _MACOS_OFD_SETLK, request)
         else:
             request = struct.pack("hhqqi4x", _KINDS[shared], os.SEEK_SET, byte, 1, 0)
-            fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, request)
+        fcntl.fcntl(descriptor, _SET_LOCK, request)
 
     os.register_at_fork(after_in_child=lambda: LockFile.leave_to_parent())
 
@@ -64,14 +63,16 @@ class LockFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._writable = os.access(path, os.W_OK)
-        self._file = path.open("r+b" if self._writable else "rb", buffering=0)
+        try:
+            self._file = path.open("r+b", buffering=0)
+        except OSError:
+            self._file = path.open("rb", buffering=0)
         self._open.add(self)
 
     def take(self, byte: int, shared: bool = False) -> bool:
         try:
             # The system lets those who cannot write a file only share its locks.
-            _lock(self._file.fileno(), byte, shared or not self._writable)
+            _lock(self._file.fileno(), byte, shared or not self._file.writable())
         except OSError as error:
             if error.errno not in (errno.EAGAIN, errno.EACCES):
                 raise

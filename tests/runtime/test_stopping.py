@@ -120,7 +120,7 @@ def test_files_saved_beside_main_replace_none_of_python_s(tmp_path):
     for package in ("solver", "fca", "gui", "resources"):
         (tmp_path / package).symlink_to(ROOT / package)
     command = [sys.executable, "main.py", "runs", "list"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""}, check=True)
     assert not (tmp_path / "ran").exists()
 
 
