@@ -17,7 +17,7 @@ _SECONDS_A_CALL = 1.0
 class HBOASampler(dimod.Sampler):
     """Solves dimod's models; `sample_qubo` and `sample_ising` work as with any sampler.
 
-    Parameters, of every method:
+    Parameters, of every method; as in Ocean, None stands for the default:
         num_reads: independent runs, each of which gives one sample.
         time_limit: CPU seconds for all reads together. A read ends early once it has a proof.
         seed, algorithm, target: as in `Settings`; `target` is an energy to stop at.
@@ -53,9 +53,9 @@ class HBOASampler(dimod.Sampler):
 def _reads(
     model: Any,
     num_reads: int | None = None,
-    time_limit: float = _SECONDS_A_CALL,
+    time_limit: float | None = None,
     seed: int | None = None,
-    algorithm: str = DEFAULT_ALGORITHM,
+    algorithm: str | None = None,
     target: float | None = None,
     initial_states: Any = None,
     bias: Any = None,
@@ -77,10 +77,10 @@ def _reads(
         solve(
             problem,
             Settings(
-                algorithm=algorithm,
+                algorithm=algorithm or DEFAULT_ALGORITHM,
                 seed=first + read,
                 target=target,
-                time_limit=time_limit / count,
+                time_limit=(_SECONDS_A_CALL if time_limit is None else time_limit) / count,
                 start=starts[read % len(starts)],
             ),
             bias,

@@ -25,3 +25,9 @@ def test_a_parameter_of_another_sampler_is_passed_over_with_a_warning():
     with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning):
         samples = HBOASampler().sample_ising({"a": 1}, {}, chain_strength=2)
     assert samples.first.sample == {"a": -1}
+
+
+def test_none_stands_for_a_default():
+    model = dimod.BQM({"a": -1}, {}, 0, "BINARY")
+    defaults = dict.fromkeys(HBOASampler().parameters)
+    assert HBOASampler().sample(model, **defaults).first.energy == -1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from solver.problems.exact import split_numbers
 from solver.problems.families import max_cut, qubo, spin_glass, summable, vertex_cover
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
+from solver.problems.linear import OBJECTIVE, ONE, LinearModel, Terms, as_problem
 from solver.problems.names import Names
 from solver.problems.polynomials import Polynomial, PolynomialModel, numbered_or_named
 from solver.problems.problem import Problem, Sense
@@ -192,34 +194,40 @@ def from_dimod(model: Any) -> Problem:
         return binary_quadratic(labels, edges.astype(np.int32), weights, float(offset), spins)
     if not hasattr(model, "constraints"):
         raise InputError("expected dimod's BinaryQuadraticModel or ConstrainedQuadraticModel")
-    built = PolynomialModel(labels)
-    # Each variable as a sum over its bit; a spin is 2x − 1.
-    parts: dict[Hashable, list[tuple[list[int], int]]] = {}
-    for label in labels:
-        kind, bit = model.vartype(label).name, [built.literal(label)]
-        is_bit = kind == "INTEGER" and (model.lower_bound(label), model.upper_bound(label)) == (
-            0,
-            1,
-        )
-        if kind not in ("BINARY", "SPIN") and not is_bit:
-            raise InputError(f"{label!r} is {kind.lower()}; every variable must be binary")
-        parts[label] = [(bit, 2), ([], -1)] if kind == "SPIN" else [(bit, 1)]
+    problem = as_problem(_constrained(model))
+    return replace(problem, family=_family(problem))
 
-    def polynomial(terms: Any) -> Polynomial:
-        yield [], float(terms.offset)
-        for label, bias in terms.iter_linear():
-            yield from ((bit, factor * float(bias)) for bit, factor in parts[label])
-        for one, other, bias in terms.iter_quadratic():
-            for bit, factor in parts[one]:
-                yield from ((bit + b, factor * f * float(bias)) for b, f in parts[other])
 
-    built.add_objective(polynomial(model.objective))
+def _constrained(model: Any) -> LinearModel:
+    labels, rows = list(model.variables), list(model.constraints.values())
+    kinds = np.array([model.vartype(label).name for label in labels])
+    # Each variable as a sum over its column; a spin is 2x − 1.
+    parts = {
+        label: [(column, 2), (ONE, -1)] if kind == "SPIN" else [(column, 1)]
+        for column, (label, kind) in enumerate(zip(labels, kinds, strict=True))
+    }
     for label, row in model.constraints.items():
         if row.lhs.is_soft():
             raise InputError(f"the constraint {label!r} is soft; put it in the objective")
-        built.add_constraint(polynomial(row.lhs), row.sense.value, float(row.rhs), str(label))
-    problem = built.problem("min", "")
-    return replace(problem, family=_family(problem))
+    terms: list[tuple[int, int, int, float]] = []
+    for number, side in [(OBJECTIVE, model.objective), *enumerate(row.lhs for row in rows)]:
+        terms.append((number, ONE, ONE, side.offset))
+        for label, bias in side.iter_linear():
+            terms += ((number, column, ONE, factor * bias) for column, factor in parts[label])
+        for one, other, bias in side.iter_quadratic():
+            for (first, factor), (second, other_factor) in product(parts[one], parts[other]):
+                terms.append((number, first, second, factor * other_factor * bias))
+    return LinearModel(
+        sense="min",
+        names=labels,
+        lower=np.where(kinds == "SPIN", 0.0, list(map(model.lower_bound, labels))),
+        upper=np.array(list(map(model.upper_bound, labels)), float),
+        is_integer=kinds != "REAL",
+        terms=Terms.of(terms),
+        row_names=list(map(str, model.constraints)),
+        row_lower=np.array([-np.inf if row.sense.value == "<=" else row.rhs for row in rows]),
+        row_upper=np.array([np.inf if row.sense.value == ">=" else row.rhs for row in rows]),
+    )
 
 
 def from_graph(graph: Any, kind: str, weight: str | None = "weight") -> Problem:

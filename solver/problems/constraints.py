@@ -15,6 +15,17 @@ from solver.runtime.errors import InputError
 
 # Files print coefficients such as a third to about ten digits.
 _PRINTED_PRECISION = 1e-9
+# What floats lose when a tool moves a constant to a large bound: a few of its last digits, but
+# never more than solvers forgive.
+_SHIFT_ERROR = 4 * np.finfo(float).eps
+_LARGEST_SHIFT_ERROR = 1e-6
+
+
+def nearly_whole(bounds: np.ndarray) -> np.ndarray:
+    """Bounds on whole numbers. One like 2.9999999999999996, from 4.1 − 1.1 in floats, means 3."""
+    whole = np.rint(bounds)
+    allowed = _PRINTED_PRECISION + (_SHIFT_ERROR * np.abs(bounds)).clip(max=_LARGEST_SHIFT_ERROR)
+    return np.where(np.isclose(bounds, whole, rtol=0, atol=allowed), whole, bounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +33,7 @@ class Constraints:
     """Row r holds if `lower[r] <= Σ coefficient · bit <= upper[r]`, within `tolerances[r]`.
 
     Its terms are `[starts[r]:starts[r + 1]]`, with no variable twice. A row may be empty.
+    Where its coefficients are whole, its tolerance is spent on the bounds, by `nearly_whole`.
     """
 
     starts: np.ndarray  # int64 (rows + 1)
@@ -40,6 +52,8 @@ class Constraints:
         ):
             if bad.any():
                 raise InputError(cause, place=f"constraint {self.names[int(bad.argmax())]}")
+        for side, bounds in (("lower", self.lower), ("upper", self.upper)):
+            object.__setattr__(self, side, np.where(self._is_whole, nearly_whole(bounds), bounds))
 
     @classmethod
     def of(
@@ -58,6 +72,21 @@ class Constraints:
             names,
         )
 
+    @classmethod
+    def impossible(cls, names: Sequence[str]) -> "Constraints":
+        """Rows that never hold. They stand for empty hard clauses, which `Clauses` cannot have."""
+        return cls.of([({}, 1, None)] * len(names), names)
+
+    def joined(self, other: "Constraints") -> "Constraints":
+        return Constraints(
+            np.append(self.starts, other.starts[1:] + self.starts[-1]),
+            np.append(self.variables, other.variables),
+            np.append(self.coefficients, other.coefficients),
+            np.append(self.lower, other.lower),
+            np.append(self.upper, other.upper),
+            [*self.names, *other.names],
+        )
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -66,14 +95,17 @@ class Constraints:
         return row_sums(self.starts, np.abs(self.coefficients))
 
     @cached_property
+    def _is_whole(self) -> np.ndarray:
+        return row_sums(self.starts, self.coefficients != np.rint(self.coefficients)) == 0
+
+    @cached_property
     def tolerances(self) -> np.ndarray:
         """By how much each row may miss a bound: 0 where its coefficients are whole."""
         lengths = np.diff(self.starts)
-        fractional = row_sums(self.starts, self.coefficients != np.rint(self.coefficients)) > 0
         smallest = np.ones(len(self))
         np.minimum.at(smallest, np.repeat(np.arange(len(self)), lengths), np.abs(self.coefficients))
         rounding = np.finfo(float).eps * (2 + np.sqrt(lengths)) * self._magnitudes
-        return fractional * (rounding + _PRINTED_PRECISION * smallest)
+        return ~self._is_whole * (rounding + _PRINTED_PRECISION * smallest)
 
     def activities(self, solution: np.ndarray) -> np.ndarray:
         """Each row's sum for a solution."""

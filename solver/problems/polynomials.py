@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from solver.problems.constraints import Constraints
+from solver.problems.decimals import written_sum
 from solver.problems.exact import plain_number
 from solver.problems.families import qubo
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
@@ -78,20 +79,29 @@ class PolynomialModel:
         self, terms: Polynomial, lower: float, upper: float, name: str | None = None
     ) -> None:
         row: dict[int, float] = {}
-        constant: float = 0
+        shifts: list[float] = []
+        # The coefficients of each variable that comes more than once.
+        repeated: dict[int, list[float]] = {}
         for literals, coefficient in _simplified(terms):
             if not literals or (len(literals) == 1 and literals[0] < 0):
-                constant += coefficient
                 coefficient = -coefficient
+                shifts.append(coefficient)
             if len(literals) > 1:
                 key = -1 - self._products.setdefault(tuple(literals), len(self._products))
-                row[key] = row.get(key, 0) + coefficient
             elif literals:
                 key = abs(literals[0]) - 1
-                row[key] = row.get(key, 0) + coefficient
+            else:
+                continue
+            if key in row:
+                repeated.setdefault(key, [row[key]]).append(coefficient)
+            row[key] = coefficient
+        for key, coefficients in repeated.items():
+            row[key] = written_sum(coefficients)
         if 0 in row.values():
             row = {key: coefficient for key, coefficient in row.items() if coefficient}
-        self.rows.append((row, lower - constant, upper - constant))
+        if shifts:
+            lower, upper = written_sum([lower, *shifts]), written_sum([upper, *shifts])
+        self.rows.append((row, lower, upper))
         self._row_names.append(name)
 
     def problem(self, sense: Sense, family: str) -> Problem:
@@ -134,6 +144,8 @@ def _simplified(terms: Polynomial) -> Polynomial:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """The names, with a count after each that has come before."""
+    if len(set(names)) == len(names):
+        return list(names)
     seen: dict[str, int] = {}
     spelled = []
     for name in names:

@@ -163,11 +163,9 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
             "gas is an integer variable from 0 to 4",
         ),
         ("a.lp", LP.replace(" tent stove\n", " tent\n"), "stove is a continuous variable"),
-        ("a.lp", LP.replace("+ one <=", "+ 1 <="), "line 5: a constant on the left-hand side"),
-        ("a.lp", LP.replace("+ one <=", "+ [ tent * gas ] <="), "quadratic"),
         ("a.lp", LP.replace("3 tent", f"{BIG} tent"), "line 3: .* would be rounded"),
         ("a.mps", MPS.replace("b some", "b nowhere"), "nowhere"),
-        ("a.mps", MPS[:-40], "cannot be read|Anomalous"),
+        ("a.mps", MPS[:-40], "line 18: is cut short"),
         ("a.opb", OPB[:-3], "line 5: the last statement"),
         ("a.opb", OPB.partition("@")[0], "promises 2 constraints"),
         ("a.opb", "+1 x1 +1.x2 >= 1;", "line 1: expected a number"),
@@ -304,8 +302,9 @@ def test_an_adjacency_matrix_is_asked_about_and_counts_each_edge_once(tmp_path):
         assert values_of(read_problem(path, "maxcut")) == cuts
 
 
-def test_a_large_model_is_read_in_another_process(write, monkeypatch):
+def test_a_large_model_is_read_in_blocks(write, monkeypatch):
     monkeypatch.setattr(source, "_KEPT_BYTES", 8)
+    monkeypatch.setattr(source, "BLOCK", 8)
     assert named_values(read_problem(write("a.lp", LP))) == written_out(
         MODELS["packing.lp"][2], packing
     )

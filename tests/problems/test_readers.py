@@ -214,7 +214,6 @@ def own_table(variables, table):
         ("a.cnf", "p cnf 99999999999 1\n1 0\n", "line 1: .*limit"),
         ("a.wcnf", "h 1 0\n3 2\n", "line 2: expected 'weight literals 0'"),
         ("a.wcnf", "x 1 2 0\nh 1 0\n", "line 1: expected a number, found 'x'"),
-        ("a.wcnf", "1 1 0\nh 0\n", "line 2: an empty hard clause"),
         ("a.wcnf", "-1 1 0\n", "line 1: a weight cannot be negative"),
         ("a.wcnf", "h 18446744073709551617 0\n", "line 1: .* is not a literal"),
         ("a.mc", "3 2\n1 2 1\n2 3 NaN\n", "line 3: expected a number, found 'nan'"),

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from solver.problems.constraints import Constraints
 from solver.problems.families import joined_clauses, normal_clauses
 from solver.problems.formats.entry import FormatFit, InstanceFormat
 from solver.problems.formats.parsing import is_number
@@ -35,7 +37,7 @@ def _wcnf_fit(file: InstanceFile) -> FormatFit:
         )
 
     head = [line.words for line in file.text.head]
-    if _has_header(file, "wcnf") or any(w[0] == "h" and len(w) > 2 and is_clause(w) for w in head):
+    if _has_header(file, "wcnf") or any(w[0] == "h" and len(w) > 1 and is_clause(w) for w in head):
         return FormatFit.CERTAIN
     if head and all(map(is_clause, head)) and max(map(len, head)) > 2:
         return FormatFit.USUAL
@@ -72,17 +74,24 @@ def _read_wcnf(file: InstanceFile) -> Problem:
     header: Line | None = file.text.first if file.text.first.words[0] == "p" else None
     if header and not _has_header(file, "wcnf"):
         raise InputError("expected the header 'p wcnf VARIABLES CLAUSES TOP'", place=header.number)
-    size = checked_size(header.whole(2, "the number of variables"), header.number) if header else 0
+    size = header.whole(2, "the number of variables") if header else 0
+    if header and size:
+        checked_size(size, header.number)
     has_top = header is not None and len(header.words) > 4
     top = header.value(4, "the weight of a hard clause") if header and has_top else np.inf
-    blocks, count, largest = [], 0, size
+    blocks, count, largest, empty_lines = [], 0, size, list[int]()
     for rows in file.text.blocks(header, marks={"h": np.inf}):
         lengths, literals, weights = _weighted(rows, size or MAX_VARIABLES, top)
-        blocks.append(normal_clauses(lengths, literals, weights))
+        is_empty = (weights == np.inf) & (lengths == 0)
+        empty_lines += rows.lines[is_empty].tolist()
+        blocks.append(normal_clauses(lengths[~is_empty], literals, weights[~is_empty]))
         count, largest = count + len(rows), int(np.abs(literals).max(initial=largest))
     if header:
         check_count(header.whole(3, "the number of clauses"), count, "clauses", header)
-    return _max_sat(file, checked_size(largest), *joined_clauses(blocks))
+    # Clauses that are all empty name no variable, and still have an answer.
+    problem = _max_sat(file, checked_size(largest or min(count, 1)), *joined_clauses(blocks))
+    names = [f"the empty clause on line {line}" for line in empty_lines]
+    return replace(problem, constraints=Constraints.impossible(names))
 
 
 def _weighted(rows: Rows, size: int, top: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -93,7 +102,6 @@ def _weighted(rows: Rows, size: int, top: float) -> tuple[np.ndarray, np.ndarray
     hard = weights >= top
     weights[hard] = np.inf
     rows.refuse_rows(weights < 0, "a weight cannot be negative")
-    rows.refuse_rows(hard & (lengths == 0), "an empty hard clause leaves no valid solution")
     is_literal = np.ones(len(rows.values), np.bool_)
     is_literal[firsts] = is_literal[lasts] = False
     rows.refuse_values(is_literal & (rows.values == 0), "ends a clause early; write one a line")

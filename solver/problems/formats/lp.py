@@ -1,203 +1,273 @@
-"""Models in the LP and MPS formats, with a linear or quadratic objective, read by HiGHS."""
+"""CPLEX's LP format, with the habits of the other tools that write it."""
 
+import math
 import re
-import tempfile
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import Any
+from itertools import chain
 
-import numpy as np
-
-from solver.problems.constraints import Constraints
-from solver.problems.families import qubo
+from solver.problems.formats.draft import Draft, unsupported
 from solver.problems.formats.entry import FormatFit, InstanceFormat
-from solver.problems.formats.source import InstanceFile, check_decoded
-from solver.problems.limits import MAX_MAGNITUDE, checked_size
-from solver.problems.polynomials import distinct
-from solver.problems.problem import Problem, starts_of
-from solver.runtime.errors import InputError
-from solver.runtime.interrupts import killable
-
-_LP_START = re.compile(r"(\s*+\\.*+)*+\s*+(min|max)(imi[sz]e|imum)?\s", re.IGNORECASE)
-_LP_SECTION = re.compile(
-    r"^\s*(subject to|such that|s\.?t\.?|bin(ary|aries)?|bounds)\b", re.I | re.M
+from solver.problems.formats.lp_tokens import (
+    FILE_END,
+    LABEL,
+    MARK,
+    NAME,
+    NUMBER,
+    RELATION,
+    SECTION,
+    SIGN,
+    Token,
+    Tokens,
 )
-_MPS_ROWS = re.compile(r"^ROWS[ \t]*\n(?:\*.*\n|\s)*[NLGE][ \t]", re.IGNORECASE | re.MULTILINE)
-_LONG_NUMBER = re.compile(r"(?<![\w.])[0-9]{16,100}(?![\w.])")
-# Gurobi and OR-Tools write names such as x[3,mon], which HiGHS takes for quadratic terms.
-_INDEXED_NAME = re.compile(r"(?<![\w.])[^\W\d][\w.]*+(?:\[[^\s\[\]*^]*+\][\w.]*+)++")
-_COMMENTS = {".lp": re.compile(r"\\.*"), ".mps": re.compile(r"^\*.*", re.MULTILINE)}
-# Some tools state a maximisation only in a comment, since the first MPS had no way to.
-_MAXIMISE_REMARK = re.compile(r"^\*\s*(SENSE:\s*Maximize|.*\(MAXimum\))", re.I | re.MULTILINE)
-_OPTIONS = {
-    "log_to_console": False,
-    "small_matrix_value": 1e-12,
-    "large_matrix_value": MAX_MAGNITUDE,
-    "infinite_cost": MAX_MAGNITUDE,
+from solver.problems.formats.parsing import quoted
+from solver.problems.formats.source import InstanceFile
+from solver.problems.helper_variables import without_helpers
+from solver.problems.linear import OBJECTIVE, ONE, LinearModel, as_problem
+from solver.runtime.collection import collector_paused
+from solver.runtime.errors import InputError
+
+_START = re.compile(r"(\s*+\\.*+)*+\s*+(min|max)(imi[sz]e|imum)?\s", re.IGNORECASE)
+_SECTION = re.compile(r"^\s*(subject to|such that|s\.?t\.?|bin(ary|aries)?|bounds)\b", re.I | re.M)
+_ENDS_IN_BOUND = re.compile(r"[^<>=]*[<>=]+\s*[-+]?\s*([0-9.]+(e[-+]?[0-9]+)?|inf\w*)\s*", re.I)
+_DIGIT_FIRST = re.compile(r"(?<!\S)[0-9]++(?![eE][-+]?[0-9])[^\W\d]\S*")
+_INFINITY = ("inf", "infinity")
+_MIRRORED = {"<=": ">=", ">=": "<=", "=": "="}
+_UNSUPPORTED = {
+    "objectives": "several objectives",
+    "min": "several objectives",
+    "max": "several objectives",
+    "functions": "general constraints",
+    "semis": "semi-continuous variables",
+    "sets": "SOS constraints",
+    "pieces": "piecewise-linear functions",
+    "scenarios": "scenarios",
 }
 
 
-def _lp_fit(file: InstanceFile) -> FormatFit:
-    is_alike = _LP_START.match(file.start) and _LP_SECTION.search(file.start)
+def _fit(file: InstanceFile) -> FormatFit:
+    is_alike = _START.match(file.start) and _SECTION.search(file.start)
     return FormatFit.CERTAIN if is_alike or file.suffix == ".lp" else FormatFit.NO
 
 
-def _mps_fit(file: InstanceFile) -> FormatFit:
-    return (
-        FormatFit.CERTAIN
-        if _MPS_ROWS.search(file.start) or file.suffix in MPS.suffixes
-        else FormatFit.NO
-    )
+@collector_paused()
+def read_model(file: InstanceFile) -> LinearModel:
+    draft = Draft()
+    tokens = Tokens(file, draft.columns)
+    try:
+        _Parser(tokens, draft).read()
+    except InputError as error:
+        cause = error.cause
+        if cause.endswith("found a number") and (name := _DIGIT_FIRST.search(tokens.text)):
+            cause += f"; a name such as {quoted(name[0])} cannot begin with a digit"
+        raise InputError(cause, place=error.place or tokens.line) from error
+    return draft.model()
 
 
-def _read(file: InstanceFile, suffix: str) -> Problem:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        # HiGHS goes by a file's name, and takes neither xz nor a byte-order mark.
-        copy, line = Path(folder, f"model{suffix}"), 0
-        with copy.open("w", encoding="utf-8") as stream:
-            for block in file.blocks():
-                block = _COMMENTS[suffix].sub("" if suffix == ".lp" else "*", block)
-                _check_text(block, line)
-                is_indexed = suffix == ".lp" and "]" in block
-                stream.write(_INDEXED_NAME.sub(_escaped, block) if is_indexed else block)
-                line += block.count("\n")
-        read = partial(_read_with_highs, str(copy))
-        problem = read() if file.is_small else killable(read, file.progress)
-    if suffix == ".mps" and _MAXIMISE_REMARK.search(file.start) and "OBJSENSE" not in file.start:
-        return replace(problem, sense="max")
-    return problem
+def _expected(wanted: str, token: Token) -> InputError:
+    kind, meaning = token
+    if token == FILE_END:
+        return InputError("is cut short: an LP file finishes with End")
+    if kind == MARK and meaning.endswith("->"):
+        return unsupported("indicator constraints")
+    found = quoted(meaning) if kind in (NAME, RELATION, MARK) else f"a {kind}"
+    return InputError(f"expected {wanted}, found {found}")
 
 
-def _escaped(name: re.Match[str]) -> str:
-    return re.sub(r"[^\w.,]", lambda sign: f"~u{ord(sign[0]):x}~", name[0])
+class _Parser:
+    """Each method takes the first token of what it reads, and gives the first one past it."""
+
+    def __init__(self, tokens: Tokens, draft: Draft) -> None:
+        self._tokens, self._draft, self._next = tokens, draft, tokens.stream.__next__
+
+    def read(self) -> None:
+        kind, section = token = self._objective(self._next())
+        while section != "end":
+            if kind != SECTION or token == FILE_END:
+                raise _expected("+, - or a section such as Subject To", token)
+            token = self._next()
+            while token[0] != SECTION:
+                token = self._statement(section, token)
+            if section in ("objectives", "min", "max"):
+                raise unsupported(_UNSUPPORTED[section])
+            kind, section = token
+        if self._next() != FILE_END:
+            raise InputError("has more after End")
+
+    def _statement(self, section: str, token: Token) -> Token:
+        if section == "rows":
+            return self._row(token)
+        if section == "bounds":
+            return self._bound(token)
+        if section in _UNSUPPORTED:
+            raise unsupported(_UNSUPPORTED[section])
+        column = self._column(token)
+        (self._draft.bits if section == "bits" else self._draft.integers).add(column)
+        self._tokens.listed.add(token[1])
+        return self._next()
+
+    def _objective(self, token: Token) -> Token:
+        if token == (SECTION, "objectives"):
+            raise unsupported("several objectives")
+        if token not in ((SECTION, "min"), (SECTION, "max")):
+            if token[1] in ("min", "max", "/"):
+                raise InputError("is in lp_solve's own format; save it as MPS or in CPLEX's")
+            raise _expected("Minimize or Maximize", token)
+        self._draft.sense, token = token[1], self._next()
+        return self._sum(self._next() if token[0] == LABEL else token, OBJECTIVE)
+
+    def _row(self, token: Token) -> Token:
+        draft = self._draft
+        row, start = len(draft.row_names), len(draft.values)
+        name, token = (token[1], self._next()) if token[0] == LABEL else ("", token)
+        bounds = {"<=": math.inf, ">=": -math.inf}
+        relation = self._relation(self._sum(token, row))
+        is_number = len(draft.values) == start + 1 and (
+            draft.first[-1] == ONE or self._is_infinity(draft.first[-1])
+        )
+        if is_number and not _ENDS_IN_BOUND.fullmatch(self._tokens.text):
+            # The bound comes first, as in 1 <= x + y <= 2.
+            _set(bounds, _MIRRORED[relation], self._taken_back())
+            token = self._sum(self._next(), row)
+            if token[0] == RELATION and (token[1] != relation or relation == "="):
+                raise InputError("a range is written as in 1 <= x + y <= 2")
+            token = self._last_bound(bounds, relation) if token[0] == RELATION else token
+        else:
+            token = self._last_bound(bounds, relation)
+        draft.add_row(name or str(row + 1), bounds[">="], bounds["<="])
+        return token
+
+    def _is_infinity(self, column: int) -> bool:
+        """Whether the column has just been added for a word that, before a relation, is a bound."""
+        name, newest = next(reversed(self._draft.columns.items()))
+        return column == newest and name.lower() in _INFINITY and self._draft.values[-1] == -1
+
+    def _taken_back(self) -> float:
+        draft = self._draft
+        draft.rows.pop()
+        if draft.first.pop() == ONE:
+            return draft.values.pop()
+        draft.columns.popitem()
+        return draft.values.pop() * math.inf
+
+    def _last_bound(self, bounds: dict[str, float], relation: str) -> Token:
+        _set(bounds, relation, self._number(self._next()))
+        line, token = self._tokens.line, self._next()
+        if self._tokens.line == line and token[0] not in (LABEL, SECTION):
+            raise _expected("only a number on the right side", token)
+        return token
+
+    def _sum(self, token: Token, row: int) -> Token:
+        draft = self._draft
+        token, factor = self._terms(token)
+        while token == (MARK, "["):
+            token = self._bracket(factor)
+            if token[0] != SIGN:
+                break
+            token, factor = self._terms(token)
+        draft.rows.extend([row] * (len(draft.values) - len(draft.rows)))
+        return token
+
+    def _terms(self, token: Token) -> tuple[Token, float]:
+        """A term is signs, then a number, a name or both. Also gives the sign before a bracket."""
+        columns = self._draft.columns
+        add_column, add_value = self._draft.first.append, self._draft.values.append
+        factor, last = 1.0, ""
+        for kind, meaning in chain([token], self._tokens.stream):
+            if kind is SIGN:
+                if last is NUMBER:
+                    add_column(ONE)
+                    add_value(factor)
+                factor = factor * meaning if last is SIGN else meaning
+            elif kind is NUMBER and last is not NAME and last is not NUMBER:
+                factor *= meaning
+            elif kind is NAME and last is not NAME:
+                add_column(columns[meaning])
+                add_value(factor)
+            elif kind is MARK and meaning == "*" and last is NUMBER:
+                add_column(self._column(self._next()))
+                add_value(factor)
+                kind = NAME
+            elif kind is MARK and meaning in ("*", "^") and last is NAME:
+                self._second_factor(meaning)
+                kind = NAME
+            else:
+                break
+            last = kind
+        token, is_bracket = (kind, meaning), (kind, meaning) == (MARK, "[")
+        if kind in (NAME, NUMBER) or (is_bracket and last in (NAME, NUMBER)):
+            raise _expected("+, - or a relation", token)
+        if last is SIGN and not is_bracket:
+            raise _expected("a term", token)
+        if last is NUMBER:
+            add_column(ONE)
+            add_value(factor)
+        return token, factor
+
+    def _second_factor(self, mark: str) -> None:
+        draft, token = self._draft, self._next()
+        if (term := len(draft.values) - 1) in draft.second or (mark == "^" and token[1] != 2):
+            raise unsupported("terms that are neither linear nor quadratic")
+        draft.second[term] = draft.first[term] if mark == "^" else self._column(token)
+
+    def _bracket(self, factor: float) -> Token:
+        """Quadratic terms; an objective has them doubled, and says so with / 2."""
+        values, start = self._draft.values, len(self._draft.values)
+        if (token := self._terms(self._next())[0]) != (MARK, "]"):
+            raise _expected("]", token)
+        if (token := self._next()) == (MARK, "/"):
+            if (token := self._next()) != (NUMBER, 2):
+                raise _expected("2", token)
+            factor, token = factor / 2, self._next()
+        for term in range(start, len(values)):
+            values[term] *= factor
+        return token
+
+    def _bound(self, token: Token) -> Token:
+        bounds: dict[str, float] = {}
+        is_name = token[1] in self._draft.columns or str(token[1]).lower() not in _INFINITY
+        if token[0] != NAME or not is_name:
+            number, relation = self._number(token), self._relation(self._next())
+            _set(bounds, _MIRRORED[relation], number)
+            token = self._next()
+        column, token = self._column(token), self._next()
+        if token[0] == RELATION:
+            _set(bounds, token[1], self._number(self._next()))
+            token = self._next()
+        elif not bounds:
+            if str(token[1]).lower() != "free":
+                raise _expected("a relation or 'free'", token)
+            bounds, token = {">=": -math.inf, "<=": math.inf}, self._next()
+        for relation, number in bounds.items():
+            (self._draft.lower if relation == ">=" else self._draft.upper)[column] = number
+        return token
+
+    def _column(self, token: Token) -> int:
+        if token[0] != NAME:
+            raise _expected("a variable", token)
+        return self._draft.columns[token[1]]
+
+    def _relation(self, token: Token) -> str:
+        if token[0] != RELATION:
+            raise _expected("<=, = or >=", token)
+        return str(token[1])
+
+    def _number(self, token: Token) -> float:
+        sign, token = (token[1], self._next()) if token[0] == SIGN else (1.0, token)
+        if token[0] != NUMBER and str(token[1]).lower() not in _INFINITY:
+            raise _expected("a number", token)
+        return float(sign * float(token[1]))
 
 
-def _restored(text: str) -> str:
-    if "~u" not in text:
-        return text
-    return re.sub(r"~u([0-9a-f]{2,5})~", lambda code: chr(int(code[1], 16)), text)
-
-
-def _check_text(block: str, lines_before: int) -> None:
-    check_decoded(block, lines_before)
-    for number in _LONG_NUMBER.finditer(block):
-        if int(number[0]) != float(number[0]):
-            cause = f"{number[0]} would be rounded in this format; OPB and WCNF keep it exact"
-            raise InputError(cause, place=lines_before + block.count("\n", 0, number.start()) + 1)
-
-
-def _read_with_highs(path: str) -> Problem:
-    import highspy
-
-    highs, log = highspy.Highs(), list[str]()
-    for option, value in _OPTIONS.items():
-        highs.setOptionValue(option, value)
-    highs.cbLogging.subscribe(lambda event: log.append(event.message))
-    failed = highs.readModel(path) == highspy.HighsStatus.kError
-    for message in log:
-        # What HiGHS leaves out with a warning would change the model.
-        if message.startswith("ERROR") or (message.startswith("WARNING") and "ignor" in message):
-            raise _as_error(message)
-    if failed:
-        raise _as_error("Parser error")
-    highs.ensureRowwise()
-    model = highs.getModel()
-    return _problem(model.lp_, model.hessian_, model.lp_.sense_ == highspy.ObjSense.kMaximize)
-
-
-def _as_error(message: str) -> InputError:
-    cause = (
-        _restored(message)
-        .partition("\n")[0]
-        .removeprefix("ERROR:")
-        .removeprefix("WARNING:")
-        .strip()
-    )
-    if "Parser error" in cause:
-        cause = "cannot be read: it is damaged, or has quadratic, indicator or SOS constraints"
-    cause = re.sub(r"(:| is| are)? ignored$", " is not supported", cause)
-    advice = re.search(r"= help: (.*)", message)
-    line = re.search(r"--> .*:([0-9]+):[0-9]+", message)
-    return InputError(cause + (f"; {advice[1]}" if advice else ""), place=line and int(line[1]))
-
-
-def _problem(lp: Any, hessian: Any, maximise: bool) -> Problem:
-    names = list(map(_restored, lp.col_names_))
-    lower, upper = np.array(lp.col_lower_), np.array(lp.col_upper_)
-    kinds = np.array([int(kind) for kind in lp.integrality_] or [0] * len(names), int)
-    lower, upper = np.where(kinds == 1, [np.ceil(lower), np.floor(upper)], [lower, upper])
-    is_bit = (kinds == 1) & (lower >= 0) & (upper <= 1)
-    # Modelling tools write constants as fixed variables.
-    is_fixed = ~is_bit & (lower == upper) & (kinds < 2)
-    if (other := ~is_bit & ~is_fixed).any():
-        first, more = int(other.argmax()), int(other.sum()) - 1
-        kind = "an integer" if kinds[first] == 1 else "a continuous"
-        cause = f"{names[first]} is {kind} variable from {lower[first]:g} to {upper[first]:g}"
-        others = f", and {more:,} more are not binary" if more else ""
-        raise InputError(f"{cause}{others}; every variable must be binary")
-    size, values = checked_size(int(is_bit.sum())), np.where(is_bit, 1.0, lower)
-    positions = np.where(is_bit, np.cumsum(is_bit) - 1, -1)
-
-    # HiGHS holds the lower triangle of Q, for c'x + x'Qx / 2.
-    every = np.arange(len(names))
-    columns = np.repeat(np.arange(hessian.dim_), np.diff(hessian.start_))
-    rows = np.array(hessian.index_, int)
-    ends = np.column_stack([np.append(every, columns), np.append(every, rows)])
-    halved = np.array(hessian.value_) / (1 + (rows == columns))
-    weights = np.append(lp.col_cost_ * values, halved * values[rows] * values[columns])
-    ends = positions[ends]
-    ends = np.where(ends < 0, ends[:, ::-1], ends)
-    is_constant = ends[:, 0] < 0
-    if not (np.abs(weights) <= MAX_MAGNITUDE).all():
-        raise InputError("the objective's coefficients must be finite")
-    objective = qubo(size, ends[~is_constant], weights[~is_constant], "max" if maximise else "min")
-    bounded = np.flatnonzero(is_bit & ((lower > 0) | (upper < 1)))
-    bounds = [(positions[at], lower[at], upper[at], f"bounds of {names[at]}") for at in bounded]
-    return replace(
-        objective,
-        family="quadratic" if hessian.dim_ else "linear",
-        names=[name for name, kept in zip(names, is_bit, strict=True) if kept],
-        constant=float(lp.offset_ + weights[is_constant].sum()),
-        constraints=_constraints(lp, positions, values, bounds),
-    )
-
-
-def _constraints(
-    lp: Any, positions: np.ndarray, values: np.ndarray, bounds: list[tuple[int, float, float, str]]
-) -> Constraints:
-    """The model's rows without its fixed variables, then one for each bit with tighter bounds."""
-    matrix, count = lp.a_matrix_, lp.num_row_
-    owners = np.repeat(np.arange(count), np.diff(matrix.start_))
-    columns, coefficients = np.array(matrix.index_, int), np.array(matrix.value_)
-    kept = positions[columns] >= 0
-    shifts = np.bincount(owners, coefficients * values[columns] * ~kept, count)
-    variables, lower, upper, bound_names = zip(*bounds, strict=True) if bounds else ((),) * 4
-    names = [
-        str(number) if name.startswith("HiGHS_R") else _restored(name)
-        for number, name in enumerate(lp.row_names_ or ["HiGHS_R"] * count, 1)
-    ]
-    return Constraints(
-        starts_of(np.append(np.bincount(owners[kept], minlength=count), np.ones(len(bounds), int))),
-        np.append(positions[columns[kept]], variables).astype(np.int32),
-        np.append(coefficients[kept], np.ones(len(bounds))),
-        np.append(lp.row_lower_ - shifts, lower),
-        np.append(lp.row_upper_ - shifts, upper),
-        distinct([*names, *bound_names]),
-    )
+def _set(bounds: dict[str, float], relation: str, number: float) -> None:
+    if relation == "=":
+        bounds["<="] = bounds[">="] = number
+    else:
+        bounds[relation] = number
 
 
 LP = InstanceFormat(
     name="lp",
     description="Model in CPLEX's LP format: binary variables and linear constraints",
     suffixes=(".lp",),
-    fit=_lp_fit,
-    read=partial(_read, suffix=".lp"),
-)
-MPS = InstanceFormat(
-    name="mps",
-    description="Model in MPS format: binary variables and linear constraints",
-    suffixes=(".mps", ".qps"),
-    fit=_mps_fit,
-    read=partial(_read, suffix=".mps"),
+    fit=_fit,
+    read=lambda file: as_problem(without_helpers(read_model(file))),
 )

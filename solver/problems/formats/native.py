@@ -58,7 +58,10 @@ def _read(file: InstanceFile) -> Problem:
     for records in lists.values():
         records.close(data.pop(records.key, []))
     tables, table_constant = _tables(lists["table"], size)
-    clauses, clause_constant = _clauses(lists["wanted"], size)
+    clauses, clause_constant, empty = _clauses(lists["wanted"], size)
+    constraints = _constraints(lists["coefficients"], size)
+    if empty:
+        constraints = constraints.joined(Constraints.impossible(empty))
     constants = [_optional_number(data, "constant") or 0, table_constant, clause_constant]
     return Problem(
         size=size,
@@ -68,7 +71,7 @@ def _read(file: InstanceFile) -> Problem:
         names=_names(data, size),
         tables=tables,
         clauses=clauses,
-        constraints=_constraints(lists["coefficients"], size),
+        constraints=constraints,
         definitions=_definitions(lists["values"], size),
         constant=plain_number(summable(np.array(constants, object)).sum()),
         distances=_distances(data.get("distances"), size),
@@ -145,15 +148,17 @@ def _tables(records: Records, size: int) -> tuple[Tables, float]:
     return tables, plain_number(summable(values[fixed]).sum())
 
 
-def _clauses(records: Records, size: int) -> tuple[Clauses, float]:
+def _clauses(records: Records, size: int) -> tuple[Clauses, float, list[str]]:
+    """The clauses, the weight of the empty soft ones, and names for the empty hard ones."""
     lengths, variables = records.variables(size)
     wanted, flags = records.bits("wanted", lengths), records.singles["hard"]
     records.refuse([flag not in (None, 0, 1) for flag in flags], '"hard" must be true or false')
     hard = np.array([bool(flag) for flag in flags], np.bool_)
     weights = np.where(hard, np.inf, number_array(records.singles["weight"]))
     records.refuse(weights != weights, 'needs a finite "weight", or "hard": true')
-    records.refuse(hard & (lengths == 0), "is hard and empty, which leaves no valid solution")
-    return normal_clauses(lengths, np.where(wanted, variables + 1, -variables - 1), weights)
+    is_empty, literals = hard & (lengths == 0), np.where(wanted, variables + 1, -variables - 1)
+    names = [f"the empty clause {number + 1}" for number in np.flatnonzero(is_empty)]
+    return *normal_clauses(lengths[~is_empty], literals, weights[~is_empty]), names
 
 
 def _constraints(records: Records, size: int) -> Constraints:

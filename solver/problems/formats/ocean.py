@@ -16,11 +16,11 @@ from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.runtime.files import reading_json
 
-_VARTYPE = re.compile(r"^[ \t]*#.*vartype[ \t]*[:=][ \t]*(binary|spin)", re.I | re.MULTILINE)
+_VARTYPE = re.compile(r"^[ \t]*#.*vartype[ \t]*[:=][ \t]*(?:\w+\.)*(\w+)", re.I | re.MULTILINE)
 
 
 def _vartype(file: InstanceFile) -> str | None:
-    stated = _VARTYPE.search(file.start[:2000])
+    stated = _VARTYPE.search(file.start)
     return stated[1].lower() if stated else None
 
 
@@ -29,9 +29,10 @@ def _coo_fit(file: InstanceFile) -> FormatFit:
 
 
 def _read_coo(file: InstanceFile, vartype: str) -> Problem:
-    graph = edge_list.read(file)
-    spins = (_vartype(file) or vartype) == "spin"
-    return binary_quadratic(graph.names, graph.edges, graph.weights, spins=spins)
+    if (vartype := _vartype(file) or vartype) not in ("binary", "spin"):
+        raise InputError(f"has the vartype {vartype.upper()}; only BINARY and SPIN are supported")
+    graph = edge_list.read(file, may_be_counted=False)
+    return binary_quadratic(graph.names, graph.edges, graph.weights, spins=vartype == "spin")
 
 
 def _is_serialised(file: InstanceFile) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from solver.problems.formats import clauses, edge_list, edges, lp, native, nk, ocean, opb
+from solver.problems.formats import clauses, edge_list, edges, lp, mps, native, nk, ocean, opb
 from solver.problems.formats.entry import AmbiguousFormat, FormatFit, InstanceFormat
 from solver.problems.formats.source import InstanceFile
 from solver.runtime.errors import InputError
@@ -16,7 +16,7 @@ FORMATS = {
         native.JSON,
         opb.OPB,
         lp.LP,
-        lp.MPS,
+        mps.MPS,
         clauses.CNF,
         clauses.WCNF,
         edges.VERTEX_COVER,
