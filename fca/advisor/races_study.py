@@ -9,7 +9,7 @@ from fca.advisor.discrete.shape import FEATURES, instance_features
 from fca.advisor.features import FeatureTable
 from fca.advisor.performance.results import Results
 from solver.experiments.performance import PerformanceTable
-from solver.experiments.standings import longest_seconds
+from solver.experiments.standings import longest_seconds, standings
 from solver.store.workspace import Workspace
 
 NEWEST_RUNS = 20_000
@@ -23,9 +23,9 @@ def stored_races(workspace: Workspace) -> list[Results]:
         seen[name] += 1
         longest = longest_seconds(heat)
         runs += [
-            (contender, len(features), run.seconds if run.reached else longest, run.reached)
-            for contender, own in heat.items()
-            for run in own
+            (name, len(features), run.seconds if run.reached else longest, run.reached, place)
+            for name, *_, place in standings(heat)
+            for run in heat[name]
         ]
         features[name if seen[name] == 1 else f"{name} ({seen[name]})"] = instance_features(problem)
     if not runs:

@@ -166,6 +166,10 @@ def _summary(cases: Cases, best: int, fallback: int, kinds: list[Ranked], doubt:
     overall = f"the single best algorithm over all {cases.noun}"
     if fallback != cases.single_best:
         overall += " among those run on such cases"
+    level = (cases.filled == cases.filled[:, [best]]).all(axis=0)
+    if level.sum() > 1 and best == fallback:
+        tied = in_words(np.array(cases.algorithms)[level].tolist())
+        return f"It is a tie: {tied} are level on all {cases.noun}. Use {name}, or any of them."
     if doubt:
         return f"The evidence is thin: {doubt}. Use {name}, {overall}."
     names = [each.name for each in kinds]
@@ -194,7 +198,9 @@ def _comparison(
     wins = place < max(usual, 1)
     rival = order[max(usual, 1) if wins else 0]
     own, rivals = cases.losses[:, algorithm], cases.losses[:, rival]
+    is_tie = not (own < rivals).any() and not (own > rivals).any()
     verb, holds = ("beats", own < rivals) if wins else ("does not beat", own >= rivals)
+    verb, holds = ("ties with", own == rivals) if is_tie else (verb, holds)
     conclusion = f"{cases.algorithms[algorithm]} {verb} {cases.algorithms[rival]}"
     rule = premises.rule(conclusion, holds, ~np.isnan(own + rivals))
     return [rule] if rule and rule.confidence >= 0.5 else []

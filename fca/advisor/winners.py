@@ -28,13 +28,12 @@ class Region(NamedTuple):
 
 
 def winners(cases: Cases) -> np.ndarray:
-    """(cases, algorithms): those that nothing beats. Where all fail alike, none wins."""
-    least = np.nanmin(cases.losses, axis=1, keepdims=True)
-    wins = cases.losses == least
-    if cases.outcomes:
-        all_alike = (wins == cases.was_run).all(axis=1, keepdims=True)
-        wins &= ~all_alike | (cases.outcomes.solved > 0)
-    return np.asarray(wins)
+    """(cases, algorithms): those that nothing beats. Where all tie or fail alike, none wins."""
+    wins = cases.losses == np.nanmin(cases.losses, axis=1, keepdims=True)
+    beats_another = (wins != cases.was_run).any(axis=1, keepdims=True)
+    is_alone = cases.was_run.sum(axis=1, keepdims=True) == 1
+    solves = cases.outcomes.solved > 0 if cases.outcomes else True
+    return np.asarray(wins & (beats_another | is_alone & solves))
 
 
 def threshold_context(cases: Cases, thresholds: int | None = THRESHOLDS) -> Context:

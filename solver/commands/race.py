@@ -91,7 +91,12 @@ def command(
     if as_json:
         for ranking in race.heats:
             for one in ranking.standings:
-                facts = {"instance": ranking.instance, "wins": one.contender in ranking.winners}
+                verdict = ranking.verdict(one.contender)
+                facts = {
+                    "instance": ranking.instance,
+                    "wins": verdict == "yes",
+                    "ties": verdict == "tie",
+                }
                 print_json(facts | one._asdict() | {"tag": race.tag})
     else:
         print_table(race.table())

@@ -7,7 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.experiments.ert import expected_costs
-from solver.experiments.standings import RunGaps, expected_cost, grouped, load_gaps
+from solver.experiments.standings import (
+    RunGaps,
+    count_firsts,
+    expected_cost,
+    first_placed,
+    grouped,
+    load_gaps,
+    standings,
+)
 from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -93,13 +101,19 @@ class Comparison:
         return boxes
 
     def table(self) -> TableCells:
+        """Wins and ties are as in a race, on the instances that several methods ran on."""
         header = ["method", "instances", "runs", "at the goal", "mean gap"]
-        rows: TableCells = [[*header, *(f"expected {words}" for words in COSTS.values())]]
+        header += [*(f"expected {words}" for words in COSTS.values()), "wins", "ties"]
+        by_instance = grouped(self.runs, lambda row: row.instance_id).values()
+        heats = (grouped(own, lambda row: row.method) for own in by_instance)
+        wins, ties = count_firsts(first_placed(standings(h)) for h in heats if len(h) > 1)
+        rows: TableCells = [header]
         for method, runs in self.groups.items():
             gaps = [run.final_gap for run in runs]
             instances = len({run.row.instance_id for run in runs})
             costs = [expected_cost(runs, cost) for cost in COSTS]
             rows.append([method, instances, len(gaps), gaps.count(0), float(np.mean(gaps)), *costs])
+            rows[-1] += wins[method], ties[method]
         return rows
 
     def figure_table(self, figure: str, cost: str = "cpu_seconds") -> TableCells:

@@ -93,11 +93,11 @@ class PerformanceTable:
     def from_cells(cls, cells: Iterable[Cell]) -> "PerformanceTable":
         cells = list(cells)
         names, cases = [c.algorithm for c in cells], [Case(c.function, c.dimension) for c in cells]
-        targets = [cell.target for cell in cells]
-        axes = erts_axes(names, cases, targets)
-        counts = ([UNKNOWN if c[at] is None else c[at] for c in cells] for at in (-2, -1))
-        places = map(positions_in, (names, cases, targets), axes)
-        return cls(*axes, entries_of(*places, [cell.ert for cell in cells], *counts))
+        given = names, cases, [cell.target for cell in cells]
+        axes, places = erts_axes(*given), [range(len(cells))] * len(given)
+        results = np.array([cell[4:] for cell in cells], float).reshape(-1, 3).T
+        entries = entries_of(*places, results[0], *np.nan_to_num(results[1:], nan=UNKNOWN))
+        return cls(*axes, moved(entries[~np.isnan(results[0])], given, axes))
 
     @classmethod
     def of_runs(
@@ -163,7 +163,8 @@ class PerformanceTable:
         known = (np.where(each == UNKNOWN, np.array(None), each) for each in counts)
         columns = (column.tolist() for column in (*np.nonzero(ran), self.ert[ran], *known))
         for row, case, target, *results in zip(*columns, strict=True):
-            yield Cell(self.algorithms[row], *self.cases[case], self.targets[target], *results)
+            function, dimension = self.cases[case]
+            yield Cell(self.algorithms[row], function, dimension, self.targets[target], *results)
 
     def select(
         self,

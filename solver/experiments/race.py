@@ -1,15 +1,14 @@
 """A race: chosen algorithms on chosen instances, to see which gets there first."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from statistics import fmean
+from statistics import geometric_mean
 from typing import NamedTuple
 
-from solver.experiments.standings import Standing, load_gaps, standings
+from solver.experiments.standings import Standing, count_firsts, first_placed, load_gaps, standings
 from solver.experiments.tables import TableCells, exact
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
@@ -46,9 +45,11 @@ class InstanceRanking(NamedTuple):
 
     @property
     def winners(self) -> list[str]:
-        best = self.standings[0]
-        tied = [one.contender for one in self.standings if one.merit == best.merit]
-        return tied if best.best is not None else []
+        """Several tie."""
+        return first_placed(self.standings)
+
+    def verdict(self, contender: str) -> str:
+        return "no" if contender not in self.winners else "tie" if self.winners[1:] else "yes"
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Race:
         header = ["instance", "algorithm", "wins", "at the goal", "expected CPU seconds"]
         return [[*header, "best", "mean gap", "refused"]] + [
             [
-                *(ranking.instance, one.contender, one.contender in ranking.winners),
+                *(ranking.instance, one.contender, ranking.verdict(one.contender)),
                 f"{one.successes} of {one.runs}",
                 *(one.expected_seconds, exact(one.best), one.mean_gap, one.refusal),
             ]
@@ -72,17 +73,18 @@ class Race:
 
     def summary(self) -> TableCells:
         """Most wins first. The ratio is a geometric mean, over instances that it solved."""
-        wins = Counter(winner for ranking in self.heats for winner in ranking.winners)
+        wins, ties = count_firsts(ranking.winners for ranking in self.heats)
         ratios: dict[str, list[float]] = defaultdict(list)
         for ranking in self.heats:
             for one in ranking.standings:
                 fastest = ranking.standings[0].expected_seconds
                 solved = [one.expected_seconds / fastest if fastest else 1.0] * bool(one.successes)
                 ratios[one.contender] += solved
-        return [["algorithm", "wins", "instances solved", "time over the winner's"]] + [
-            [name, wins[name], len(own), math.exp(fmean(map(math.log, own))) if own else None]
-            for name, own in sorted(ratios.items(), key=lambda pair: -wins[pair[0]])
-        ]
+        rows: TableCells = [["algorithm", "wins", "ties", "instances solved", "time over the best"]]
+        for name in sorted(ratios, key=lambda name: (-wins[name], -ties[name])):
+            ratio = geometric_mean(ratios[name]) if ratios[name] else None
+            rows.append([name, wins[name], ties[name], len(ratios[name]), ratio])
+        return rows
 
 
 def run_race(

@@ -59,8 +59,8 @@ def test_the_curves_of_three_known_runs(workspace, run_ids):
     assert budget["anneal"].x.min() >= 30
     assert comparison.boxes()["ils"][:5] == (4, 5.5, 7, 8.5, 10)
     assert comparison.table()[1:] == [
-        ["ils", 1, 2, 1, 1.0, 14.0, 140.0],
-        ["anneal", 1, 1, 0, 1.0, math.inf, math.inf],
+        ["ils", 1, 2, 1, 1.0, 14.0, 140.0, 0, 1],
+        ["anneal", 1, 1, 0, 1.0, math.inf, math.inf, 0, 1],
     ]
 
 
@@ -85,13 +85,15 @@ def test_a_race_ranks_by_time_and_shows_refusals(workspace):
     learn_from_problems(workspace, "rigid", [nk(5, 50)], scheme=Scheme(per_variable=True))
     contenders = [Contender("hboa"), Contender("ils"), Contender("hboa", "rigid")]
     problems = [nk(0), replace(nk(1), optimum=None)]
-    race = run_race(workspace, problems, contenders, Settings(time_limit=0.2), runs=2)
+    race = run_race(
+        workspace, problems, contenders, Settings(time_limit=None, generations=100), runs=2
+    )
     assert sorted(race.run_ids) == sorted(workspace.runs.ids(RunFilter(tag=race.tag)))
     assert len(race.run_ids) == 2 * 2 * 2
     for seed, ranking in enumerate(race.heats):
         first, second, refused = ranking.standings
         assert first.best == pytest.approx(nk(seed).optimum)
         assert first.expected_seconds <= second.expected_seconds
-        assert ranking.winners == [first.contender]
+        assert ranking.winners == [first.contender] + [second.contender] * (second.place == 1)
         assert "per variable" in refused.refusal
-    assert sum(row[1] for row in race.summary()[1:]) == 2
+    assert sum(row[1] + row[2] / 2 for row in race.summary()[1:]) == 2

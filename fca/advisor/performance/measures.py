@@ -165,9 +165,15 @@ class Runs(Measure):
 class Runtimes(Runs):
     @cached_property
     def losses(self) -> np.ndarray:
-        """PAR10: the mean runtime, in which a failure counts as ten times the cutoff."""
+        """PAR10, the mean runtime with a failure as ten times the cutoff. Ties share theirs."""
         penalty = MISS_FACTOR * self.table.cutoff
-        return self.table.means(np.where(self.solved, self.table.entries["value"], penalty))
+        losses = self.table.means(np.where(self.solved, self.table.entries["value"], penalty))
+        places = self.table.grid("place", 0)[..., 0]
+        for place in range(1, places.max(initial=0) + 1):
+            tied = places == place
+            shared = np.where(tied, losses, 0).sum(axis=0) / np.maximum(tied.sum(axis=0), 1)
+            losses = np.where(tied, shared, losses)
+        return losses
 
     @property
     def charged(self) -> np.ndarray:

@@ -20,6 +20,7 @@ from gui.widgets.result_table import ResultTable
 from gui.widgets.text import ElidedLabel, counted
 from gui.workers import Channel
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, Race, run_race
+from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
@@ -113,11 +114,7 @@ class RacePanel(QWidget):
                 cells[place] = method_name(str(cells[place]))
         self.summary.set_table(summary)
         self.heats.set_table(table)
-        wins = summary[1][1]
-        leaders = [str(cells[0]) for cells in summary[1:] if cells[1] == wins]
-        verb = "wins" if len(leaders) == 1 else "each win"
-        result = f"{' and '.join(leaders)} {verb} {wins} of {counted(len(heats), 'instance')}"
-        self.verdict.setText(result if wins else "No algorithm found a valid solution")
+        self.verdict.setText(_verdict(summary, counted(len(heats), "instance")))
         times: dict[str, list[float]] = {}
         for heat in heats:
             for one in sorted(heat.standings):
@@ -138,3 +135,17 @@ class RacePanel(QWidget):
 
     def _export(self) -> None:
         (self.heats if self.tabs.currentWidget() is self.heats else self.summary).ask_export("race")
+
+
+def _verdict(summary: TableCells, instances: str) -> str:
+    wins, ties = summary[1][1:3]
+    leaders = [str(cells[0]) for cells in summary[1:] if cells[1:3] == [wins, ties]]
+    names, several = " and ".join(leaders), len(leaders) > 1
+    if wins:
+        tied = f", and tie{'s' * (not several)} on {ties}" * bool(ties)
+        return f"{names} {'each win' if several else 'wins'} {wins} of {instances}{tied}"
+    if ties:
+        return (
+            f"No clear winner: {names} tie{'s' * (not several)} for first on {ties} of {instances}"
+        )
+    return "No algorithm found a valid solution"
