@@ -1,5 +1,6 @@
 """The context of (problem, algorithm) pairs, its canonical basis and its confident rules."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -15,8 +16,7 @@ from fca.advisor.rules import sentence
 from fca.advisor.thresholds import conditions, meets
 from fca.advisor.winners import context_of, generator, winners
 from fca.context.context import Context, check_size
-from fca.implications.basis import canonical_basis
-from fca.implications.packed import Rules
+from fca.implications.background import ScaleBackground
 from fca.implications.rules import Rule
 from fca.lattice.lattice import Lattice, LatticeTooLarge, build_lattice, support_for
 from solver.experiments.performance import PerformanceTable
@@ -59,14 +59,30 @@ def paper_features() -> FeatureTable:
     return replace(table, values={str(f): table.values[str(f)] for f in PAPER_FUNCTIONS})
 
 
-def pair_basis(context: Context, progress: Progress | None = None) -> tuple[Rules, int]:
-    """The canonical basis, or else its best supported part; and that part's least support."""
+def pair_basis(knowledge: Knowledge, progress: Progress | None = None) -> tuple[list[Rule], int]:
+    """The canonical basis beyond the scales, or its best supported part and that part's support.
+
+    Rules that predict performance come first, then others that conclude in it, then the rest.
+    """
+    pairs = _Pairs(knowledge, ordinal=True)
+    context, least = pairs.context(), 0
+    background = ScaleBackground.of_scales(context, pairs.scales())
     most = min(BASIS_CONCEPTS, BASIS_WORK // max(context.shape[0], 1))
     try:
-        return canonical_basis(context, progress=progress, max_concepts=most), 0
+        rules = background.basis(progress=progress, max_concepts=most)
     except LatticeTooLarge as error:
         least = error.suggested_support
-        return canonical_basis(context, min_support=least, progress=progress), least
+        rules = background.basis(min_support=least, progress=progress)
+    results = pairs.of_results.keys()
+
+    def order(rule: Rule) -> tuple[bool, bool, bool, int]:
+        is_aside, is_circular = (
+            results.isdisjoint(rule.conclusion),
+            not results.isdisjoint(rule.premise),
+        )
+        return not rule.support, is_aside, is_circular, -rule.support
+
+    return sorted(rules, key=order), least
 
 
 def confident_rules(
@@ -97,15 +113,26 @@ class _Pairs:
         for name in cases.algorithms:
             self.of_algorithms[f"the algorithm is {name}"] = np.array(cases.algorithms) == name
         self.ladders = _result_ladders(knowledge, ordinal)
+        self.of_results = {name: holds for each in self.ladders for name, holds in each.items()}
+
+    def scales(self) -> list[Columns]:
+        """What goes together by its meaning: within a feature, an algorithm, and a result."""
+        cases, of_features = self.cases, defaultdict[int, Columns](dict)
+        for at, low, high in conditions(cases):
+            values = np.append(cases.scales[at], np.nan)
+            of_features[at][cases.features[at].between(low, high)] = (low <= values) & (
+                values <= high
+            )
+        of_results = {name: holds[cases.was_run] for name, holds in self.of_results.items()}
+        return [*of_features.values(), self.of_algorithms, of_results]
 
     def context(self) -> Context:
         case, algorithm = np.nonzero(self.cases.was_run)
-        results = {name: holds for ladder in self.ladders for name, holds in ladder.items()}
-        check_size(len(case), len(self.of_cases) + len(self.of_algorithms) + len(results))
+        check_size(len(case), len(self.of_cases) + len(self.of_algorithms) + len(self.of_results))
         columns = (
             {name: holds[case] for name, holds in self.of_cases.items()}
             | {name: holds[algorithm] for name, holds in self.of_algorithms.items()}
-            | {name: holds[case, algorithm] for name, holds in results.items()}
+            | {name: holds[case, algorithm] for name, holds in self.of_results.items()}
         )
         labels = self.cases.labels.tolist()
         objects = [
@@ -147,7 +174,7 @@ class _Pairs:
             Rule(words[1][at[1]] + words[0][at[0]], (conclusion,), count, share)
             for at, conclusion, count, share in found
         ]
-        turns = {name: at for at, name in enumerate(name for each in self.ladders for name in each)}
+        turns = {name: at for at, name in enumerate(self.of_results)}
 
         def order(rule: Rule) -> tuple[bool, int, int]:
             is_general = self.of_algorithms.keys().isdisjoint(rule.premise)

@@ -1,8 +1,9 @@
 """What a table's scales imply, whatever its objects are: background knowledge, not findings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from fca.implications.basis import canonical_basis
 from fca.implications.closure import close
 from fca.implications.packed import Rules
 from fca.implications.rules import Rule
+from fca.lattice.lattice import MAX_CONCEPTS
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.progress import Progress
 
@@ -32,6 +34,15 @@ class ScaleBackground:
             if (allowed := column.applied.allowed) is not None and (places >= 0).any():
                 self._scales.append((places[places >= 0], allowed[:, places >= 0]))
 
+    @classmethod
+    def of_scales(cls, context: Context, scales: Iterable[Mapping[str, np.ndarray]]) -> Self:
+        """Each scale says, for some of the attributes, which of its possible values have them."""
+        background = cls(ManyValuedContext((), ()), context)
+        for scale in filter(None, scales):
+            places = np.array([*map(context.attributes.index, scale)])
+            background._scales.append((places, np.unique(np.array([*scale.values()]).T, axis=0)))
+        return background
+
     @cached_property
     def implications(self) -> list[Rule]:
         """Such as "size ≥ large → size ≥ small"."""
@@ -43,10 +54,15 @@ class ScaleBackground:
         return [rule.premise for basis in bases for rule in basis if not rule.support]
 
     def basis(
-        self, known: Iterable[Rule] = (), min_support: int = 0, progress: Progress | None = None
+        self,
+        known: Iterable[Rule] = (),
+        min_support: int = 0,
+        progress: Progress | None = None,
+        max_concepts: int = MAX_CONCEPTS,
     ) -> Rules:
         """The implications that the data adds to the scales and to the `known` rules."""
-        rules = canonical_basis(self.context, [*self.implications, *known], min_support, progress)
+        background = [*self.implications, *known]
+        rules = canonical_basis(self.context, background, min_support, progress, max_concepts)
         # Every subset of a possible premise is possible, so exclusions can be applied afterwards.
         return self.shortened(rules.take(~self._impossible(rules)))
 

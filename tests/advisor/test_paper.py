@@ -1,5 +1,6 @@
 """The recommender paper's example, the context of pairs, and feature discovery."""
 
+import numpy as np
 import pytest
 
 from fca.advisor.bbob import BBOB_FEATURES
@@ -15,9 +16,11 @@ from fca.advisor.pairs import (
     rule_text,
 )
 from fca.advisor.performance.library import Library
+from fca.advisor.studies import read_study
 from fca.implications.basis import canonical_basis
 from fca.implications.rules import Rule
 from fca.lattice.lattice import build_lattice
+from tests.advisor.routing import planted_routes, save, wide_rows
 
 BUMPY, ENTANGLED = "multimodality is high", "separability is none"
 SEPARABLE, FORMLESS = "separability is high", "global structure is none"
@@ -52,9 +55,27 @@ def test_confident_rules_agree_with_counting_the_pairs(planted):
         "If the algorithm is local and it has “bumpy”, then the algorithm does not solve"
         " it." in map(rule_text, confident)
     )
-    assert pair_basis(context)[0].entails(
-        Rule(("the algorithm is Climber",), ("the algorithm is local",))
+
+
+def test_the_basis_leads_with_performance_and_leaves_out_the_scales(tmp_path):
+    features, runs = planted_routes(40, seeds=1)
+    study = read_study(save(tmp_path / "routes.csv", wide_rows(features, runs)))
+    context, (rules, least) = pair_context(study), pair_basis(study)
+    results = (
+        "the algorithm wins",
+        "the algorithm solves",
+        "the algorithm does",
+        "the algorithm takes",
     )
+    predicts = [any(each.startswith(results) for each in r.conclusion) for r in rules if r.support]
+    assert not least and predicts[0] and predicts == sorted(predicts, reverse=True)
+    assert not any(each.startswith(results) for each in rules[0].premise)
+    columns = dict(zip(context.attributes, context.incidence.T, strict=True))
+    for rule in (rule for rule in rules if rule.support):
+        meets = np.all([columns[each] for each in rule.premise], axis=0)
+        assert all(columns[each][meets].all() for each in rule.conclusion)
+        about = {each.split()[0] for each in rule.premise + rule.conclusion}
+        assert len(about) > 1 or about == {"the"}
 
 
 def test_the_rastrigin_and_weierstrass_question(workspace):

@@ -71,10 +71,9 @@ def rules(
         click.echo("The performance classes were fitted to the paper's implications.", err=True)
         found = [*canonical_basis(context)]
     elif basis:
-        exact, least = run_job(lambda progress: pairs.pair_basis(context, progress))
+        found, least = run_job(lambda progress: pairs.pair_basis(knowledge, progress))
         if least:
             click.echo(f"The basis is too large: this is its part of support {least:,}.", err=True)
-        found = [*exact]
     else:
         found = run_job(
             lambda progress: pairs.confident_rules(knowledge, min_support, min_confidence, progress)

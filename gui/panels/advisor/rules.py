@@ -43,7 +43,7 @@ class RulesTab(Tab):
         self.kind = Dropdown(
             {CONFIDENT: CONFIDENT, BASIS: BASIS},
             "Confident rules predict performance and may have exceptions. The canonical basis "
-            "is the fewest exact implications from which all others follow.",
+            "is the fewest exact implications from which, with the scales, all others follow.",
         )
         self.kind.setMinimumContentsLength(12)
         self.dimension = Dropdown({f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}, "The results to use")
@@ -193,7 +193,7 @@ def _derive(
     origin = f"from {pairs} of problem and algorithm with {attributes}."
     if least:
         return Derived(confident_rules(knowledge, *least, progress), "rule", origin)
-    basis, support = pair_basis(context, progress)
+    basis, support = pair_basis(knowledge, progress)
     if support:
         origin += f" The whole basis is too large: these have a support of {support:,} or more."
-    return Derived(sorted(basis, key=lambda rule: -rule.support), "implication", origin)
+    return Derived(basis, "implication", origin)
