@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from fca.advisor.performance.layout import Role, TableHints
+from fca.advisor.performance.layout import OpenQuestion, Role, TableHints
 from fca.advisor.performance.measures import runs_of
 from fca.advisor.performance.results import Imported
-from fca.advisor.performance.runtimes import OpenQuestion
 from solver.commands.options import Several
 from solver.experiments.performance import RUN_SENSES
 from solver.runtime.errors import InputError
@@ -19,6 +18,7 @@ _ANSWERS = {
     "roles": "Say so with --column NAME=result or --column NAME=feature",
     "sense": "Say so with --measure runtime, min or max",
     "solved": "List those that do with --solved A,B",
+    "cutoff": "Give the time limit with --cutoff, or any larger number if there was none",
 }
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from fca.advisor.performance.layout import Role, TableHints
-from fca.advisor.performance.runtimes import OpenQuestion
+from fca.advisor.performance.layout import OpenQuestion, Role, TableHints
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
 from solver.runtime.errors import InputError
@@ -182,7 +181,7 @@ def test_what_the_content_does_not_settle_is_asked(tmp_path, text, hints):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("q,b,1.5x", '"1.5x" under time is neither'),
+        ("q,b,1.5x", '"1.5x" in column "time" is neither'),
         ("q,b,-1", "a runtime cannot"),
         (",b,1", "the problem is blank"),
     ],

@@ -106,6 +106,20 @@ def test_the_preview_shows_its_guess_and_takes_corrections(user, answers, tmp_pa
     assert knowledge.table.cutoff == 100 and "depot" not in page.show_tab("advice").fields.fields
 
 
+def test_the_import_converts_units_and_sees_errors_and_summaries(user, answers, tmp_path):
+    rows = [
+        ("instance", "Slow (min)", "Slow error", "Quick (ms)"),
+        *(("p", 1.5, "", 700), ("q", 0.5, "Bus error", 300), ("Average", 1.0, "", 500)),
+    ]
+    page = user.visit("advise")
+    answers.append(accept)
+    user.drop(save(tmp_path / "mixed.csv", rows))
+    user.settle()
+    knowledge = page.model.study.knowledge
+    assert (knowledge.algorithms, knowledge.problems) == (("Slow", "Quick"), ("p", "q"))
+    assert knowledge.measure.losses.round(9).tolist() == [[90, 900], [0.7, 0.3]]
+
+
 def test_features_are_added_to_a_table_that_has_none(user, answers, tmp_path):
     advice = visit(user, "advice")
     answers.append(accept)

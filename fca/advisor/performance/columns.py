@@ -4,16 +4,28 @@ from functools import cached_property
 
 import numpy as np
 
-from fca.advisor.performance.vocabulary import means_failure, means_not_run
+from fca.advisor.performance.vocabulary import means_failure, means_not_run, sense_of
+from solver.experiments.performance import Sense
 from solver.tables.columns import Column
 
 # A run that is stopped at the limit is logged a little after it.
 OVERRUN = 1.02
+# Runtimes that can take fewer values than this, such as whole seconds, pile up by chance too.
+FEWEST_FINE_LEVELS = 30
+# With fewer values, even a pile that is no chance may be the usual runtime, and not a limit.
+FEWEST_SURE_LEVELS = 10
+# So many runtimes are not all multiples of a step by chance.
+FEWEST_TO_SHOW_A_STEP = 8
 
 
 class ResultColumn:
     def __init__(self, column: Column) -> None:
         self.column, self.words, self.distinct = column, column.words, set(column.present)
+
+    @property
+    def sense(self) -> Sense | None:
+        """What its heading says that it measures; else runtimes, if its cells are durations."""
+        return sense_of(self.column.name) or ("runtime" if self.column.unit else None)
 
     @cached_property
     def cells(self) -> list[str]:
@@ -70,10 +82,29 @@ class ResultColumn:
         return bool(self._finite[len(self._finite) // 10] >= 0.8 * self.top)
 
 
+def level_count(runtimes: np.ndarray) -> float:
+    """How many values up to the longest there can be, in steps such as whole seconds."""
+    if not 0 < runtimes.max(initial=0) < 1e12:
+        return np.inf
+    microseconds = (runtimes.clip(0) * 1e6).round().astype(np.int64)
+    shows_step = len(runtimes) >= FEWEST_TO_SHOW_A_STEP and runtimes.min() < runtimes.max()
+    step = np.gcd.reduce(microseconds, initial=0 if shows_step else 10**6)
+    return float(microseconds.max() / step) if step else np.inf
+
+
+def _may_pile_by_chance(runtimes: np.ndarray) -> bool:
+    """Whether the longest is within two deviations of as common as any in the upper half."""
+    if (levels := level_count(runtimes)) >= FEWEST_FINE_LEVELS:
+        return False
+    share, top = 1 / (levels // 2 + 1), runtimes.max()
+    others, piled = (runtimes >= top / 2).sum() - 1, (runtimes == top).sum() - 1
+    return bool(piled <= others * share + 2 * np.sqrt(others * share * (1 - share)))
+
+
 def guess_limit(runtimes: np.ndarray) -> float | None:
     """The time limit, if the longest runtimes pile up at one value or just past a round one."""
     runtimes = runtimes[np.isfinite(runtimes)]
-    if (top := float(runtimes.max(initial=0))) <= 0:
+    if (top := float(runtimes.max(initial=0))) <= 0 or _may_pile_by_chance(runtimes):
         return None
     fractional = (runtimes != runtimes.round()).mean() > 0.5
     step = 10 ** (np.floor(np.log10(top)) - 1)
@@ -87,3 +118,15 @@ def guess_limit(runtimes: np.ndarray) -> float | None:
         return limit
     piled = int((runtimes == top).sum())
     return top if piled > max(2, len(runtimes) / 50, (runtimes >= top / 2).sum() / 2) else None
+
+
+def sums_up(column: np.ndarray, results: np.ndarray) -> bool:
+    """Whether a column is a rounded mean, total or the like of `results` (columns, rows)."""
+    complete = np.isfinite(results).all(axis=0) & np.isfinite(column)
+    column, results = column[complete], results[:, complete]
+    if not complete.any() or len(results) < 2:
+        return False
+    statistics = [f(results, axis=0) for f in (np.mean, np.median, np.sum, np.min, np.max, np.std)]
+    statistics += [results.std(axis=0, ddof=1), np.exp(np.log(results.clip(1e-300)).mean(axis=0))]
+    digits = next((count for count in range(6) if (column == column.round(count)).all()), 6)
+    return any(np.allclose(column, each, 1e-2, 0.51 * 10.0**-digits) for each in statistics)

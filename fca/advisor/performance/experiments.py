@@ -18,7 +18,7 @@ from fca.advisor.performance.indexes import (
     read_info,
     read_json,
 )
-from fca.advisor.performance.logs import Log, read_endings, read_logs
+from fca.advisor.performance.logs import Log, read_endings, read_logs, without_holes
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.runs import LoggedRun
 from fca.advisor.performance.sources import FileSet
@@ -116,6 +116,9 @@ class _DataFile:
     from_coco: bool = field(init=False)
 
     def runs(self, text: str) -> Iterator[LoggedRun]:
+        if has_holes := "\0" in text:
+            self._note("", "a crash has left NUL bytes in it; the rows around them count", False)
+            text = without_holes(text)
         self.from_coco = text.lstrip().startswith(("%", "#"))
         logs = _aligned(read_logs(text, self.source.label(self.name)), len(self.listing.runs))
         endings = self._endings(len(logs))
@@ -132,6 +135,8 @@ class _DataFile:
                 self._note(place, log.fault or "it has no rows")
             elif self.from_coco and ending and _lacks_its_end(log, ending):
                 self._note(place, "its last rows are missing: the .tdat file has a better value")
+            elif has_holes and self.from_coco and listed and _falls_short(log, listed.best):
+                self._note(place, "its last rows are missing: the index has a better value")
             else:
                 length = self._length(place, listed, log, ending)
                 yield self._run(place, listed, log, length, bool(maximised))
@@ -143,7 +148,9 @@ class _DataFile:
         name = self.source.beside(self.name, posixpath.basename(self.name)[:-3] + "tdat")
         try:
             if name:
-                endings = read_endings(self.source.text(name), self.source.label(name))
+                text = self.source.text(name)
+                text = without_holes(text) if "\0" in text else text
+                endings = read_endings(text, self.source.label(name))
                 endings = _aligned(endings, runs)
                 if len(endings) in (runs, len(self.listing.runs)):
                     return endings
@@ -205,7 +212,11 @@ def _aligned(logs: list[Log], expected: int) -> list[Log]:
 
 
 def _lacks_its_end(log: Log, ending: Log) -> bool:
-    """COCO logs every gain of a factor of 10^0.2, so one of a factor of 10 must be there."""
     if ending.fault or not ending.values or ending.evaluations[-1] <= log.evaluations[-1]:
         return False
-    return min(log.values) > max(10 * ending.values[-1], FINAL_TARGET)
+    return _falls_short(log, ending.values[-1])
+
+
+def _falls_short(log: Log, best: float) -> bool:
+    """COCO logs every gain of a factor of 10^0.2, so one of a factor of 10 must be there."""
+    return min(log.values) > max(10 * best, FINAL_TARGET)

@@ -6,11 +6,13 @@ import numpy as np
 
 from fca.advisor.features import plain_word
 from fca.advisor.performance import vocabulary as words
-from fca.advisor.performance.columns import ResultColumn, guess_limit
+from fca.advisor.performance.columns import ResultColumn, guess_limit, sums_up
 from fca.advisor.performance.layout import Role, TableHints, TableLayout
 from solver.experiments.performance import Sense
 from solver.tables.numbers import cross_value
 from solver.tables.reading import Table
+from solver.tables.summaries import is_summary_label
+from solver.tables.units import time_unit
 
 
 def guess_layout(table: Table, hints: TableHints | None = None) -> TableLayout:
@@ -18,7 +20,16 @@ def guess_layout(table: Table, hints: TableHints | None = None) -> TableLayout:
     guess.find_names()
     guess.find_remarks()
     unsure = guess.find_one_result() if guess.is_long else guess.find_algorithms()
-    return TableLayout(guess.finish(), guess.sense(), tuple(unsure))
+    summaries = guess.find_summaries()
+    return TableLayout(
+        guess.finish(), guess.sense(), tuple(at for at in unsure if at not in summaries)
+    )
+
+
+def unit_column(table: Table) -> int | None:
+    """The column that gives each row's unit of time, if there is one."""
+    at = table.find_column(*words.UNIT_HEADINGS)
+    return at if at is not None and any(map(time_unit, table.column(at).texts)) else None
 
 
 class _Guess:
@@ -26,11 +37,13 @@ class _Guess:
         self.table, self.hints, self.header = table, hints, table.rows[0]
         self.content = [*map(ResultColumn, table.columns)]
         self.words = [set(words.words_of(heading)) for heading in self.header]
-        self.roles: dict[int, Role] = {}
+        units = unit_column(table)
+        self.roles = {} if units is None else {units: Role.IGNORED}
         for name, role in hints.roles.items():
             if (at := name if isinstance(name, int) else table.find_column(name)) is None:
                 raise table.error(f'has no column "{name}", only {", ".join(self.header)}', 0)
             self.roles[at] = role
+        self.given = set(self.roles)
 
     @property
     def open(self) -> list[int]:
@@ -93,8 +106,29 @@ class _Guess:
                 self.roles[at] = Role.LIMIT
             elif plain_word(self.header[at]) in known:
                 self.roles[at] = Role.FEATURE
+            elif self._remarks_on_failures(at):
+                self.roles[at] = Role.STATUS
             elif self._is_bookkeeping(own):
                 self.roles[at] = Role.IGNORED
+
+    def _remarks_on_failures(self, at: int) -> bool:
+        """Such as a column of messages, some of which are "out of memory"."""
+        column = self.content[at].column
+        if column.is_numeric or not (self.is_long or self.words[at] & words.REMARKS):
+            return False
+        return 0 < sum(map(words.tells_of_failure, column.texts)) < len(column.texts)
+
+    def find_summaries(self) -> list[int]:
+        """A wide table's columns such as "Average", if they are what they are called."""
+        labelled = [at for at, name in enumerate(self.header) if is_summary_label(name)]
+        others = [self.content[at].values for at in self.having(Role.RESULT) if at not in labelled]
+        found = [
+            at
+            for at in (labelled if others and not self.is_long else ())
+            if at not in self.given and sums_up(self.content[at].values, np.array(others))
+        ]
+        self.roles |= dict.fromkeys(found, Role.IGNORED)
+        return found
 
     def _is_bookkeeping(self, own: set[str]) -> bool:
         """A seed, a date, or what was worked out from the results, such as the best of them."""
@@ -108,13 +142,13 @@ class _Guess:
         varying = [at for at in numeric if not self._is_by_problem(at)] or numeric
 
         def merit(at: int) -> int:
-            sense = words.sense_of(self.header[at])
+            sense = self.content[at].sense
             if sense == "runtime" and self.hints.sense in (None, "runtime"):
                 return 1 if self.content[at].is_level else 4 + ("time" in self.header[at].lower())
             return 3 if sense and sense != "runtime" else 2 * bool(self.words[at] & words.RESULT)
 
         # Reading it will name the first cell that is no number.
-        varying = varying or [at for at in self.open if words.sense_of(self.header[at])]
+        varying = varying or [at for at in self.open if self.content[at].sense]
         if self.having(Role.RESULT) or not varying:
             return []
         best = max(varying, key=merit)
@@ -153,7 +187,7 @@ class _Guess:
     def _headed_by_a_measure(self, numeric: list[int]) -> list[int]:
         """Such as time_tabu and time_alns, but not service_time beside columns of algorithms."""
         possible = [at for at in numeric if not self._names_a_feature(at)]
-        senses = {at: words.sense_of(self.header[at]) for at in possible}
+        senses = {at: self.content[at].sense for at in possible}
         bare = [at for at in possible if not senses[at] and not self.words[at] & words.RESULT]
         for sense in filter(None, (self.hints.sense, *words.MEASURES)):
             alike = [at for at in possible if senses[at] == sense]
@@ -177,11 +211,13 @@ class _Guess:
         results = self.having(Role.RESULT)
         if self.hints.sense or self.hints.cutoff:
             return self.hints.sense or "runtime"
-        senses = {words.sense_of(self.header[at]) for at in results}
+        senses = {self.content[at].sense for at in results}
         if len(senses) == 1 and None not in senses:
             return senses.pop()
         if self.is_long and any("obj" in self.header[at].lower() for at in results):
             return None
+        if unit_column(self.table) is not None:
+            return "runtime"
         about = words.sense_of(self.table.title) or words.sense_of(Path(self.table.file or "").stem)
         marked = [*results, *self.having(Role.STATUS) * (not self.is_long)]
         timed = any(words.means_timeout(cell) for at in marked for cell in self.content[at].words)
@@ -243,12 +279,16 @@ class _Guess:
             return False
         named = self.words[at] & words.FEATURE and "-" not in self.header[at]
         lettered = self.header[at] in ("d", "k", "m", "N") and column.is_whole
-        flag = column.is_flag and not words.sense_of(self.header[at])
+        flag = column.is_flag and not self.content[at].sense
         return bool(named or lettered or flag or self.header[at].startswith("#"))
 
     def _is_status(self, at: int) -> bool:
         column, own = self.content[at], self.words[at]
-        if column.is_flag or own & {"exit", "exitcode", "returncode"}:
+        if words.heads_exit_codes(self.header[at]) or (
+            own & words.ERRORS and self._lists_errors(at)
+        ):
+            return True
+        if column.is_flag:
             return bool(own & (words.STATUS | words.FAILURE_FLAGS))
         if not column.words or len(column.words) < len(column.distinct) / 2:
             return False
@@ -260,6 +300,15 @@ class _Guess:
             or (telling and any(map(words.means_failure, column.words)))
             or (telling and bool(own & (words.STATUS | {"result"})))
         )
+
+    def _lists_errors(self, at: int) -> bool:
+        """Whether a column such as "error" tells of failures, and is no quality or feature."""
+        column = self.content[at]
+        if column.column.is_numeric:
+            is_timed = any(each.sense == "runtime" for each in self.content)
+            return is_timed and column.distinct <= words.EXIT_CODES
+        texts = column.column.texts
+        return any(words.means_no_error(text) or words.tells_of_failure(text) for text in texts)
 
     def _is_by_problem(self, at: int) -> bool:
         if not (keys := [self.content[key].cells for key in self.having(Role.PROBLEM)]):

@@ -1,6 +1,7 @@
 """The indexes that say whose runs a data file holds: .info files, and IOHprofiler's JSON."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ MAX_INFO_BYTES = 2**22
 _HEADER_CHARACTERS = 2000
 _SETTING = re.compile(r"""(?<!\w)(\w+)\s*=\s*(?:(['"])(.*?)\2\s*(?:,|$)|([^,]*))""")
 _LISTED_RUN = re.compile(r"(\d{1,9})\s*(?::\s*([\d.e+]*)\s*(\|.*)?)?", re.IGNORECASE | re.ASCII)
+_ERROR = re.compile(r"-?\d\.\d+e[-+]\d\d+")
 # A logger that was killed leaves its line open, and the next one writes its header onto it.
 _GLUED_HEADER = re.compile(r"^([^=\n]*?[^=\s][ \t]*?)(?=(?:suite|funcId) = )", re.MULTILINE)
 _IOH_RUN = re.compile(r'\{"instance": (-?\d+), "evals": (\d+), "best"')
@@ -32,10 +34,11 @@ _IOH_BBOB_NAMES = (
 
 
 class ListedRun(NamedTuple):
-    """`length` is None for a run that never finished."""
+    """`length` is None for a run that never finished. `best` is its last error, if COCO says."""
 
     instance: int
     length: float | None
+    best: float = math.inf
 
 
 @dataclass
@@ -58,6 +61,8 @@ def read_info(content: bytes, file: str) -> list[Listing]:
         )
     # Comments are free text in any encoding, and are not needed.
     text = decode(_COMMENT.sub(b"", content.removeprefix(b"\xef\xbb\xbf")), file)
+    # A crash leaves NUL bytes where the last writes were lost.
+    text = text.replace("\0", "")
     listings: list[Listing] = []
     header: dict[str, str] = {}
     for number, line, is_open in _lines(text):
@@ -91,7 +96,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
 
 def read_json(text: str, file: str) -> list[Listing]:
     with reading_json(file, "is not an IOHprofiler index"):
-        index = _parse_index(text)
+        index = _parse_index(text.rstrip("\0"))
         header = {
             "suite": index.get("suite", ""),
             "funcid": index["function_id"],
@@ -173,7 +178,10 @@ def _check_header(header: dict[str, str], file: str, line: int) -> None:
 def _listed_run(text: str) -> ListedRun | None:
     try:
         match = _LISTED_RUN.fullmatch(text)
-        return match and ListedRun(int(match[1]), float(match[2]) if match[3] else None)
+        if not (match and match[3]):
+            return match and ListedRun(int(match[1]), None)
+        best = float(stated[0]) if (stated := _ERROR.search(match[3])) else math.inf
+        return ListedRun(int(match[1]), float(match[2]), best)
     except ValueError:
         return None
 

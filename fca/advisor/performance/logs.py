@@ -8,6 +8,8 @@ from typing import NamedTuple
 from solver.runtime.errors import InputError
 
 MAX_LINES = 5_000_000
+# With so many columns, a COCO row has gone past its value.
+_COLUMNS_NEEDED = 4
 _HEADER = re.compile(r'%|"?(function evaluation|evaluations)', re.IGNORECASE)
 _IOH_VALUES = ("best-so-far f(x)", "raw_y_best", "raw_y")
 _BEFORE_A_HEADER = re.compile(r"^[^%\n]+(?=% ?f)", re.MULTILINE)
@@ -67,6 +69,18 @@ def read_endings(text: str, file: str) -> list[Log]:
         # Two rows, so that a last one that is cut short shows.
         kept += [header, *rows.rstrip().rsplit("\n", 2)[-2:]]
     return read_logs("\n".join(kept) + "\n" * text.endswith("\n"), file)
+
+
+def without_holes(text: str) -> str:
+    """A crash leaves NUL bytes where the last writes were lost. Rows that they cut are dropped."""
+    kept: list[str] = []
+    pieces = re.split("\0+", text)
+    for at, piece in enumerate(pieces):
+        lines = piece.split("\n")
+        if at < len(pieces) - 1 and len(lines[-1].split()) < _COLUMNS_NEEDED:
+            lines.pop()
+        kept += lines[bool(at and lines and not _HEADER.match(lines[0])) :]
+    return "\n".join(kept) + "\n"
 
 
 def _without_open_rows(text: str) -> str:

@@ -8,8 +8,8 @@ from fca.advisor.performance.guessing import guess_layout
 from fca.advisor.performance.importing import add_table, holds_results, tables_in
 from fca.advisor.performance.layout import TableHints, TableLayout
 from fca.advisor.performance.results import Results
-from fca.advisor.performance.runtimes import solved_statuses
 from fca.advisor.performance.sheet import holds_erts, without_repeated_header
+from fca.advisor.performance.statuses import solved_statuses
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
 from solver.tables.reading import TABLE_SUFFIXES, Table

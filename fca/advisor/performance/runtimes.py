@@ -4,38 +4,39 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from fca.advisor.features import NO_FEATURES, FeatureTable, in_words
 from fca.advisor.performance import vocabulary as words
-from fca.advisor.performance.columns import guess_limit
+from fca.advisor.performance.columns import FEWEST_SURE_LEVELS, guess_limit, level_count
 from fca.advisor.performance.feature_sheet import features_in
-from fca.advisor.performance.guessing import guess_layout
-from fca.advisor.performance.layout import Role, TableHints, TableLayout
+from fca.advisor.performance.guessing import guess_layout, unit_column
+from fca.advisor.performance.layout import OpenQuestion, Role, TableHints, TableLayout
 from fca.advisor.performance.sheet import (
     NotResults,
     distinct_names,
     names_in,
+    refuse,
     without_repeated_header,
 )
+from fca.advisor.performance.statuses import (
+    NOT_RUN,
+    SOLVED,
+    TIMED_OUT,
+    UNSTATED,
+    read_results,
+    read_statuses,
+)
 from solver.experiments.performance import MISS_FACTOR, PerformanceTable
-from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath, naming
-from solver.tables.numbers import cross_value, is_missing, number_readings
+from solver.runtime.files import naming
 from solver.tables.reading import Table
-from solver.tables.units import split_unit
+from solver.tables.units import SECONDS, split_unit, time_unit
 
-UNSTATED, SOLVED, TIMED_OUT, FAILED, NOT_RUN = range(5)
-_MEASURING_WORDS = frozenset().union(*words.MEASURES.values(), words.STATUS, words.RESULT)
-
-
-class OpenQuestion(InputError):
-    """A table that cannot be read until the user has said more of it, in the `hint` named."""
-
-    def __init__(self, cause: str, file: AnyPath | None, hint: str) -> None:
-        super().__init__(cause, file)
-        self.hint = hint
+_MEASURING_WORDS = frozenset().union(
+    *words.MEASURES.values(), words.STATUS, words.RESULT - {"y"}, words.ERRORS, words.FAILURE_FLAGS
+)
 
 
 def read_runtimes(
@@ -56,16 +57,23 @@ def read_runtimes(
         table, layout = _with_row_names(table), replace(layout, roles=(*layout.roles, Role.PROBLEM))
     # A run for each cell of the result columns, column after column.
     names = _without_measure([table.rows[0][at] for at in results])
-    read = [
-        _read_runs(table, layout, *own, hints.solved) for own in zip(results, names, strict=True)
-    ]
-    values, outcomes = map(np.concatenate, zip(*read, strict=True))
+    read, stated = zip(*(read_results(table.column(at)) for at in results), strict=True)
+    unit, scales = _common_unit(table, layout)
+    values = np.concatenate([own * scales[at] for own, at in zip(read, results, strict=True)])
+    outcomes = _with_statuses(table, layout, np.array(stated), names, hints.solved).ravel()
     ran = (outcomes != NOT_RUN) & (~np.isnan(values) | (outcomes >= TIMED_OUT))
     if not ran.any():
         raise table.error("has no results", 0)
     algorithms, rows = _axis(table, layout, Role.ALGORITHM, names, ran)
     problems, columns = _axis(table, layout, Role.PROBLEM, names, ran)
-    unit, cutoff, solved = _judged(table, layout, values, outcomes, hints.cutoff)
+    if layout.sense == "runtime":
+        limits = (table.numbers(at) * scales.get(at, 1) for at in layout.columns(Role.LIMIT))
+        limit = hints.cutoff or float(np.nanmax(next(limits, 0), initial=0))
+        cutoff, solved = _within_limit(table, values, outcomes, limit)
+    else:
+        # A run that was stopped at the time limit still has the quality that it had reached.
+        cutoff, solved = 0.0, (outcomes <= TIMED_OUT) & np.isfinite(values)
+        unit = table.rows[0][results[0]] * (len(results) == 1)
     runs, name = (rows, columns, values[ran], solved[ran]), Path(table.file or "table").stem
     facts = {"sense": layout.sense, "unit": unit, "cutoff": cutoff, "name": name}
     with naming(table.file):
@@ -95,122 +103,83 @@ def _axis(
     return distinct_names([names[code] for code in codes[ran].tolist()])
 
 
-def _read_runs(
-    table: Table, layout: TableLayout, at: int, name: str, solved: Collection[str] | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """A result column's values, and the outcomes that it and its status columns state."""
-    values, outcomes = _read_results(table, at)
-    is_alone = len(layout.columns(Role.RESULT)) == 1
-    for status in layout.columns(Role.STATUS):
-        if is_alone or _bare(table.rows[0][status]).casefold() == name.casefold():
-            outcomes = np.maximum(outcomes, _read_statuses(table, status, solved, layout))
-    return values, outcomes
+def _with_statuses(
+    table: Table,
+    layout: TableLayout,
+    outcomes: np.ndarray,
+    names: list[str],
+    solved: Collection[str] | None,
+) -> np.ndarray:
+    """`outcomes` (result columns, rows), with what the status columns say of each."""
+    for column in map(table.column, layout.columns(Role.STATUS)):
+        owner, headed = _bare(column.name).casefold(), set(words.words_of(column.name))
+        own = np.array([len(names) == 1 or name.casefold() == owner for name in names])
+        if own.any():
+            stated = read_statuses(column, solved, layout.sense == "runtime")
+            outcomes[own] = np.maximum(outcomes[own], stated)
+        elif headed & (words.ERRORS | words.REMARKS):
+            for cell in (cell for cell in column.texts if words.tells_of_failure(cell)):
+                advice = (
+                    f'head a column for each as in "{names[0]} error", or have this one ignored'
+                )
+                raise column.error(cell, f"does not show which algorithm failed; {advice}")
+    return outcomes
+
+
+def _common_unit(table: Table, layout: TableLayout) -> tuple[str, dict[int, Any]]:
+    """The results' unit, and what takes each column to it. Mixed times become seconds."""
+    results = layout.columns(Role.RESULT)
+    if (at := unit_column(table)) is not None:
+        by_row = table.column(at)
+        seconds = np.array([SECONDS.get(time_unit(text), 1) for text in by_row.texts])[by_row.codes]
+        for column in map(table.column, results):
+            lacks_one = np.array([*map(time_unit, by_row.texts)])[by_row.codes] == ""
+            refuse(table, lacks_one & np.isfinite(column.values), "the unit of time is missing")
+        return "seconds", {at: 1 if table.column(at).unit else seconds for at in results}
+    limits = [at for at in layout.columns(Role.LIMIT) if table.column(at).unit]
+    units = {
+        at: words.unit_of(table.column(at)) or split_unit(table.title)[1]
+        for at in results + limits
+        if np.isfinite(table.column(at).values).any()
+    }
+    stated, as_given = {*units.values()} - {""}, dict.fromkeys(results, 1)
+    if stated <= SECONDS.keys() and all(units.values()) and len(stated) > 1:
+        return "seconds", as_given | {at: SECONDS[unit] for at, unit in units.items()}
+    if len(stated) > 1 or (stated & (SECONDS.keys() - {"seconds"}) and not all(units.values())):
+        named = {unit: table.rows[0][at] for at, unit in units.items()}
+        each = in_words(
+            [f'"{name}" is in {unit or "no stated unit"}' for unit, name in named.items()]
+        )
+        raise table.error(f"{each}; head each with a unit of time, such as (s), or use one unit", 0)
+    return max(stated, default=""), as_given
 
 
 def _without_measure(headings: list[str]) -> list[str]:
     """The algorithms in headings such as time_tabu and "ALNS (s)"."""
     bare = [*map(_bare, headings)]
     all_measured = all(words.sense_of(heading) for heading in headings)
-    return bare if all_measured and all(bare) and len(set(bare)) == len(bare) else headings
+    choices = [bare] * all_measured + [[split_unit(heading)[0] for heading in headings]]
+    return next((each for each in choices if all(each) and len({*each}) == len(each)), headings)
 
 
 def _bare(heading: str) -> str:
     def kept(word: re.Match[str]) -> str:
         return "" if word[0].casefold() in _MEASURING_WORDS else word[0]
 
-    return re.sub(r"\(\)|\[\]", "", re.sub(r"[^\s_.:()\[\]]+", kept, split_unit(heading)[0])).strip(
-        " _.:"
-    )
-
-
-def _read_results(table: Table, at: int) -> tuple[np.ndarray, np.ndarray]:
-    column = table.column(at)
-    values = column.values.copy()
-    outcomes = np.where(np.isinf(values), FAILED, UNSTATED)
-    for row, cell in enumerate(column.cells() if column.words else ()):
-        if cell not in column.words or words.means_not_run(cell):
-            continue
-        if not words.means_failure(cell):
-            cause = f'"{cell[:40]}" under {table.rows[0][at]} is neither a number nor a failure'
-            raise table.error(f'{cause} such as "timeout"', row + 1)
-        outcomes[row] = TIMED_OUT if words.means_timeout(cell) else FAILED
-        values[row] = max(number_readings(cell.lstrip(">≥= ")).values(), default=np.nan)
-    return values, outcomes
-
-
-def status_outcomes(
-    table: Table, at: int, solved: Collection[str] | None, timed: bool
-) -> dict[str, int | None]:
-    """What each different status means; None where only the user can say."""
-    heading = set(words.words_of(table.rows[0][at]))
-    says_failed = bool(heading & words.FAILURE_FLAGS)
-    named = None if solved is None else {words.status_key(word) for word in solved}
-
-    def outcome(cell: str) -> int | None:
-        if is_missing(cell):
-            return UNSTATED
-        if named is not None and words.status_key(cell) in named:
-            return SOLVED
-        if words.means_not_run(cell):
-            return NOT_RUN
-        if words.means_failure(cell):
-            return TIMED_OUT if words.means_timeout(cell) else FAILED
-        if named is not None:
-            return FAILED
-        if heading & {"exit", "exitcode", "returncode"}:
-            return SOLVED if cell == "0" else None
-        if (flag := cross_value(cell)) is not None and "status" not in heading:
-            return SOLVED if flag != says_failed else TIMED_OUT
-        # A feasible solution is a quality, but may or may not be what a runtime was to reach.
-        feasibility = {} if timed else {"feasible": SOLVED, "infeasible": FAILED}
-        return SOLVED if words.means_solved(cell) else feasibility.get(words.status_key(cell))
-
-    return {cell: outcome(cell) for cell in table.column(at).texts}
-
-
-def solved_statuses(table: Table, layout: TableLayout) -> list[str]:
-    """The statuses that are taken to mean success."""
-    meanings = (
-        status_outcomes(table, at, None, layout.sense == "runtime")
-        for at in layout.columns(Role.STATUS)
-    )
-    return sorted({cell for each in meanings for cell in each if each[cell] == SOLVED})
-
-
-def _read_statuses(
-    table: Table, at: int, solved: Collection[str] | None, layout: TableLayout
-) -> np.ndarray:
-    meanings = status_outcomes(table, at, solved, layout.sense == "runtime")
-    if unknown := [f'"{cell[:40]}"' for cell, meaning in meanings.items() if meaning is None]:
-        cause = f"does the status {in_words(unknown[:5], 'or')} mean that a run solved its problem?"
-        raise OpenQuestion(cause, table.file, "solved")
-    return np.array([meanings[cell] for cell in table.cells(at)])
-
-
-def _judged(
-    table: Table,
-    layout: TableLayout,
-    values: np.ndarray,
-    outcomes: np.ndarray,
-    cutoff: float | None,
-) -> tuple[str, float, np.ndarray]:
-    """The results' unit and time limit, and which runs succeeded."""
-    first, *others = map(table.column, layout.columns(Role.RESULT))
-    if layout.sense != "runtime":
-        # A run that was stopped at the time limit still has the quality that it had reached.
-        return first.name * (not others), 0.0, (outcomes <= TIMED_OUT) & np.isfinite(values)
-    if (negative := (values < 0) & (outcomes <= SOLVED)).any():
-        cause = 'a runtime cannot be negative; write "timeout" for a failure'
-        raise table.error(cause, int(negative.argmax()) % (len(table.rows) - 1) + 1)
-    for at in layout.columns(Role.LIMIT):
-        cutoff = cutoff or float(np.nanmax(table.numbers(at), initial=0))
-    return words.unit_of(first), *_within_limit(values, outcomes, cutoff)
+    bare = re.sub(r"[^\s_.:()\[\]]+", kept, split_unit(heading)[0])
+    return re.sub(r"\(\)|\[\]", "", bare).strip(" _.:")
 
 
 def _within_limit(
-    values: np.ndarray, outcomes: np.ndarray, cutoff: float | None
+    table: Table, values: np.ndarray, outcomes: np.ndarray, cutoff: float | None
 ) -> tuple[float, np.ndarray]:
     """The time limit, and which runs succeeded. A run at the limit fails, unless it says not."""
+    negative = ((values < 0) & (outcomes <= SOLVED)).reshape(-1, len(table.rows) - 1)
+    refuse(
+        table,
+        np.max(negative, axis=0),
+        'a runtime cannot be negative; write "timeout" for a failure',
+    )
     finite = np.isfinite(values)
     limit = cutoff
     if not limit:
@@ -220,6 +189,9 @@ def _within_limit(
         if not len(stopped) and (outcomes == TIMED_OUT).any():
             # Timeouts are written as words here, so that every number is a success.
             limit = None
+        if limit and not len(stopped) and level_count(values[finite]) < FEWEST_SURE_LEVELS:
+            cause = f"many runtimes are {limit:g}, and none is longer; is that the time limit?"
+            raise OpenQuestion(cause, table.file, "cutoff")
     solved = finite & np.where(
         outcomes == SOLVED,
         values <= (cutoff or np.inf),

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from solver.experiments.performance import Function, Sense
 from solver.tables.columns import Column
-from solver.tables.numbers import plain_text
+from solver.tables.numbers import cross_value, is_missing, plain_text
 from solver.tables.units import split_unit
 
 
@@ -25,10 +25,15 @@ ALGORITHM_HEADINGS = (
     *("learner", "approach", "tool", "model", "variant"),
 )
 STATUS = _set("status runstatus state solved success succeeded finished outcome termination")
-FAILURE_FLAGS = _set("timeout timedout timed failed censored crashed exit exitcode returncode")
+FAILURE_FLAGS = _set("timeout timedout timed failed censored crashed killed oom memout aborted")
+ERRORS = _set("error errors err exception exceptions traceback failure crash")
+# As a flag is written, and as shells and Python report the usual signals.
+EXIT_CODES = _set("0 1 -1 255 124 134 137 139 143 -6 -9 -11 -15")
+REMARKS = _set("comment comments note notes remark remarks message messages stderr")
+UNIT_HEADINGS = ("unit", "units", "time unit")
 LIMIT = _set("cutoff limit timelimit timeout budget")
 REPETITION = _set("seed run rep repetition repeat trial replicate replication fold")
-DERIVED = _set("winner vbs sbs oracle rank date timestamp host comment comments note notes")
+DERIVED = _set("winner vbs sbs oracle rank date timestamp host") | REMARKS
 DESCRIPTIONS = _set("feature features properties characteristics metadata descriptors")
 FEATURE = _set(
     "n num nb no number count size ratio density degree coef coefficient cv std variance dim"
@@ -66,6 +71,19 @@ _FAILURE = re.compile(
     r"(mem|outof|crash|err|fail|abort|kill|interrupt|unsolv|notsolv|nosol|wrong|segf).*"
     r"|mo|mle|oom|oot|unknown|other|notapplicable|invalid"
 )
+# Phrases that tell of a failure even in free text, but not as part of a path or an option.
+_APART = r"(?<![\w/\\=.-])(?<!no )(?<!not )(?:{})(?![\w/\\=-])"
+_TIMEOUT_PHRASE = re.compile(_APART.format(r"timed? ?out|time limit|TimeoutE\w+"), re.IGNORECASE)
+_CRASH_PHRASE = re.compile(
+    _APART.format(
+        r"segmentation fault|segfault|sig(segv|kill|abrt|bus|fpe)|core dumped|out of memory|oom"
+        r"|mem(ory )?(out|limit)|bad_alloc|stack overflow|killed|crash(ed)?|aborted|failed"
+        r"|traceback|\w*exception|\w+error|error(?=:)|wrong answer"
+    ),
+    re.IGNORECASE,
+)
+_EXIT_CODE = re.compile(r"\b(exit|exitcode|returncode|retcode|errno|(return|error) code)\b|^rc$")
+_OTHER_UNIT = re.compile(r"[(\[](%|[kcm]?m|[kmg]i?b|bytes|k?j|k?wh|[€$£]|eur|usd)[)\]]", re.I)
 _NOT_RUN = _set("skipped notrun pending missing")
 _NUMBERED = re.compile(r"f?\s*([0-9]{1,9}(?:[.,][0-9]+)?(?:e\+0[0-8])?)", re.IGNORECASE)
 
@@ -101,9 +119,10 @@ def sense_of(heading: str) -> Sense | None:
 
 
 def unit_of(column: Column) -> str:
-    """A unit of time, or of counted work; blank if none is stated."""
+    """A unit of time, of counted work or of a common quantity; blank if none is stated."""
     counted = (unit for unit, known in UNITS.items() if known.intersection(words_of(column.name)))
-    return column.unit or next(counted, "")
+    other = _OTHER_UNIT.search(column.name)
+    return column.unit or next(counted, other[1] if other else "")
 
 
 def status_key(cell: str) -> str:
@@ -115,11 +134,28 @@ def means_solved(cell: str) -> bool:
 
 
 def means_timeout(cell: str) -> bool:
-    return cell.startswith((">", "≥")) or bool(_TIMEOUT.fullmatch(status_key(cell)))
+    return cell.startswith((">", "≥")) or bool(
+        _TIMEOUT.fullmatch(status_key(cell)) or _TIMEOUT_PHRASE.search(cell)
+    )
 
 
 def means_failure(cell: str) -> bool:
-    return means_timeout(cell) or bool(_FAILURE.fullmatch(status_key(cell)))
+    return means_timeout(cell) or bool(
+        _FAILURE.fullmatch(status_key(cell)) or _CRASH_PHRASE.search(cell)
+    )
+
+
+def tells_of_failure(cell: str) -> bool:
+    """As `means_failure`, but sure enough for a column that may hold anything."""
+    return bool(_TIMEOUT_PHRASE.search(cell) or _CRASH_PHRASE.search(cell))
+
+
+def means_no_error(cell: str) -> bool:
+    return is_missing(cell) or cross_value(cell) is False or status_key(cell) in ("none", "noerror")
+
+
+def heads_exit_codes(heading: str) -> bool:
+    return bool(_EXIT_CODE.search(" ".join(words_of(heading))))
 
 
 def means_not_run(cell: str) -> bool:
