@@ -12,48 +12,49 @@ from gui.widgets.controls import button, explained
 from gui.widgets.layout import STRETCH, card, column, holder, row
 from gui.widgets.text import label
 
-CONTENT_WIDTH = 1080
+CONTENT_WIDTH = 1200
 RECENT_SHOWN = 5
 LONGEST_NAME = 24
-# Icon, heading, explanation, button, and the arguments of `Studio.open`.
-DOORS = (
+Where = tuple[str, str | None]
+# Icon, heading, explanation, and each button with the arguments of `Studio.open`.
+DOORS: tuple[tuple[str, str, str, dict[str, Where]], ...] = (
+    (
+        "model",
+        "Watch hBOA",
+        "See it learn which variables belong together, and what a bias from other instances saves.",
+        {
+            "Watch an example": ("solve", "watch"),
+            "Test whether a bias helps": ("experiments", None),
+        },
+    ),
     (
         "solve",
-        "Solve",
-        "Bring an LP model, a MaxSAT, QUBO or graph file, or a Python function of your own. "
-        "Read the answer by name.",
-        "Solve an instance",
-        ("solve", None),
+        "Solve your own",
+        "Bring an LP model, a MaxSAT, QUBO or graph file, or a function. Read the answer by name.",
+        {"Solve an instance": ("solve", None), "Optimise a Python function": ("solve", "function")},
     ),
     (
         "experience",
-        "Learn from runs",
-        "Solve a series of related problems. Each run adds to a bias, and the next one costs less.",
-        "Run an example series",
-        ("solve", "series"),
-    ),
-    (
-        "model",
-        "Inspect a model",
-        "Watch the search work out which variables belong together, generation by generation.",
-        "Watch an example",
-        ("solve", "inspect"),
+        "Solve a series",
+        "Each run on a related problem adds to a bias, and the next one costs less.",
+        {
+            "Run an example series": ("solve", "series"),
+            "Manage runs and biases": ("experience", None),
+        },
     ),
     (
         "advise",
         "Get advice",
         "Learn which algorithm suits your problem, and why, from rules found in benchmark results.",
-        "Ask the advisor",
-        ("advise", None),
+        {"Ask the advisor": ("advise", None), "Race algorithms": ("experiments", "race")},
+    ),
+    (
+        "lattice",
+        "Find concepts",
+        "Turn a table into a lattice and its rules, or complete one by answering questions.",
+        {"Draw a concept lattice": ("lattice", None), "Explore attributes": ("explore", None)},
     ),
 )
-SIDE_DOORS = {
-    "Optimise a Python function": ("solve", "function"),
-    "Manage runs and biases": ("experience", None),
-    "Test whether a bias helps": ("experiments", None),
-    "Draw a concept lattice": ("lattice", None),
-    "Explore attributes": ("explore", None),
-}
 
 
 class HomePage(Page):
@@ -61,10 +62,6 @@ class HomePage(Page):
         super().__init__(studio)
         self._pictures: dict[str, QLabel] = {}
         self._files: list[RecentFile] = []
-        others = [
-            button(text, f"On the {where[0].title()} page", partial(studio.open, *where), "quiet")
-            for text, where in SIDE_DOORS.items()
-        ]
         self._file_buttons = [
             button("", "Open it again", partial(self._reopen, place), "quiet")
             for place in range(RECENT_SHOWN)
@@ -77,9 +74,9 @@ class HomePage(Page):
             ),
             spacing=4,
         )
-        doors = row(*((self._door(*door), 1) for door in DOORS), spacing=14)
+        doors = row(*((self._door(*door), 1) for door in DOORS), spacing=12)
         drop = label("Or drop files or a folder anywhere on this window.", "muted")
-        parts = introduction, doors, row(*others, STRETCH), self._recent, drop
+        parts = introduction, doors, self._recent, drop
         content = holder(column(*parts, spacing=20))
         content.setMaximumWidth(CONTENT_WIDTH)
         centred = row(STRETCH, (content, 100), STRETCH)
@@ -101,14 +98,18 @@ class HomePage(Page):
     def _reopen(self, place: int) -> None:
         self.studio.recent.chosen.emit(self._files[place])
 
-    def _door(
-        self, picture: str, heading: str, text: str, action: str, where: tuple[str, str | None]
-    ) -> QFrame:
+    def _door(self, picture: str, heading: str, text: str, ways: dict[str, Where]) -> QFrame:
         self._pictures[picture] = QLabel()
-        enter = button(action, text, partial(self.studio.open, *where), "primary")
+        buttons = [
+            button(
+                action, f"On the {where[0].title()} page", partial(self.studio.open, *where), role
+            )
+            for (action, where), role in zip(ways.items(), ("primary", "quiet"), strict=True)
+        ]
         words = (label(heading, "figure"), label(text, "muted", wrap=True))
-        parts = column(self._pictures[picture], *words, STRETCH, row(enter, STRETCH), spacing=12)
-        return card(parts, margin=22)
+        parts = column(self._pictures[picture], *words, STRETCH, column(*buttons, spacing=4))
+        parts.setSpacing(12)
+        return card(parts, margin=16)
 
     def _draw_pictures(self) -> None:
         for name, picture in self._pictures.items():

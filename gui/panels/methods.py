@@ -19,6 +19,7 @@ OUTCOME_HELP = (
 )
 _CLAIMS = {
     "proved": "proved optimal",
+    "tolerance": "optimal within HiGHS's tolerances",
     "matches": "matches stated optimum",
     "beats": "beats stated optimum",
     "refutes": "proved; stated optimum is wrong",
@@ -29,26 +30,21 @@ _ENDINGS = {
     "budget": "calls ran out",
     "failures": "calls kept failing",
 }
-_FINDERS = {
-    "anneal": "annealing",
-    "ils": "local search",
-    "proof": "an exact method",
-    "start": "the start",
-    "regions": "exact regions",
-    "one-hot": "swaps",
+# The methods that are only ever part of an algorithm.
+_PARTS = {
+    "proof": "Exact method",
+    "start": "Start",
+    "regions": "Exact regions",
+    "one-hot": "Swaps",
 }
 _OWN_COLOURS = {"Hybrid": 0, "hBOA": 4, "Annealing": 2, "Local search": 3, "Exact": 6}
 _BIASED_COLOURS = (1, 5)
 
 
 def method_name(method: str) -> str:
-    """The workspace's "hboa + name" as the window says it."""
-    return re.sub(r"^\w+", lambda found: ALGORITHM_NAMES.get(found[0], found[0]), method)
-
-
-def finder_name(method: str) -> str:
-    """What a trace calls the method that made an improvement, as the window says it."""
-    return _FINDERS.get(method) or method_name(method)
+    """A trace's method, or the workspace's "hboa + name", as the window says it."""
+    names = ALGORITHM_NAMES | _PARTS
+    return re.sub(r"^[\w-]+", lambda key: names.get(key[0], key[0][0].upper() + key[0][1:]), method)
 
 
 def with_names(sentences: str) -> str:
@@ -60,14 +56,18 @@ def with_names(sentences: str) -> str:
 def method_colours(names: Iterable[str]) -> dict[str, int]:
     names = list(dict.fromkeys(names))
     unused = [colour for name, colour in _OWN_COLOURS.items() if name not in names]
-    spare = cycle([*_BIASED_COLOURS, *unused])
-    return {name: _OWN_COLOURS[name] if name in _OWN_COLOURS else next(spare) for name in names}
+    # A method with a bias, which has a "+" in its name, is drawn in warm colours.
+    spare = {True: cycle([*_BIASED_COLOURS, *unused[::-1]]), False: cycle(unused or [0])}
+    return {
+        name: _OWN_COLOURS[name] if name in _OWN_COLOURS else next(spare["+" in name])
+        for name in names
+    }
 
 
 def outcome_words(run: Result | RunRow) -> str:
     """How a finished run went."""
     if run.best is None:
-        return "infeasible" if run.ending == "infeasible" else "not valid"
+        return str(run.ending) if run.ending in ("infeasible", "likely infeasible") else "not valid"
     if run.claim:
         return _CLAIMS[run.claim]
     return "on target" if run.reached else _ENDINGS.get(str(run.ending), str(run.ending))

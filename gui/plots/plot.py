@@ -31,6 +31,8 @@ class Series:
     # The ends of error bars.
     low: Numbers | None = None
     high: Numbers | None = None
+    # False keeps it from widening the axes.
+    is_framed: bool = True
 
 
 # With colour, these tell marked series apart.
@@ -54,6 +56,8 @@ class Plot(Figure):
         self._line = pg.InfiniteLine(angle=0)
         self._line.hide()
         self.item.addItem(self._line)
+        self._corners = pg.PlotCurveItem(pen=pg.mkPen(None))
+        self.item.addItem(self._corners)
 
     def set_logarithmic(self, x: bool = False, y: bool = False) -> None:
         if (x, y) != self._logarithmic:
@@ -68,6 +72,10 @@ class Plot(Figure):
         if level != self._level:
             self._level = level
             self._draw_level()
+
+    def keep_in_view(self, x: Numbers, y: Numbers) -> None:
+        """Widen the axes to these points, which are not drawn."""
+        self._corners.setData(self._scaled(x, 0), self._scaled(y, 1), connect="finite")
 
     def set_series(self, series: Sequence[Series]) -> None:
         """Quick enough to call many times a second: series that are still there are reused."""
@@ -113,7 +121,7 @@ class Plot(Figure):
         if series.low is not None:
             items.append(pg.ErrorBarItem(pen=pg.mkPen(colour, width=self.density)))
         for item in items:
-            self.item.addItem(item)
+            self.item.addItem(item, ignoreBounds=not series.is_framed)
         return items
 
     def _dodge(self, series: Sequence[Series]) -> tuple[dict[int, float], float]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from solver.operations.speedups import speedup
 from solver.search.result import Result
-from solver.store.run_filter import RunRow
+from solver.store.run_filter import RunFilter, RunRow
+from solver.store.workspace import Workspace
 
 _FEWEST_PAIRS = 3
 
@@ -16,6 +17,7 @@ def claim_words(run: Result | RunRow) -> str:
     proved = "proved optimal, and " * (run.ending == "proved")
     return {
         "proved": "proved optimal",
+        "tolerance": "optimal within HiGHS's tolerances",
         "matches": "matches the stated optimum",
         "beats": f"{proved}beats the stated optimum {stated}: the file is wrong",
         "refutes": f"{proved}short of the stated optimum {stated}: the file is wrong",
@@ -50,12 +52,28 @@ def judge_bias(name: str, pairs: Sequence[RunPair], cost: str = "cpu_seconds") -
             )
             leads.append((after > before) - (after < before))
     text, tone = _by_cost(costs) if costs else BiasVerdict("")
+    both = [(one, other) for one, other, _ in pairs if one.reached and other.reached]
+    if tone and cost == "cpu_seconds":
+        share = speedup(*zip(*((b.evaluations, a.evaluations) for a, b in both), strict=True))
+        text += f" That is CPU time; it took {share.value:.2f}× the evaluations."
     if leads:
         text += (
             f" {'In' if costs else 'in'} {_pairs(len(leads))} a run reached no target; "
             f"the biased one ended better in {leads.count(1):,} and worse in {leads.count(-1):,}."
         )
     return BiasVerdict(f"With “{name}”: {text.strip()}", tone)
+
+
+def bias_origin(workspace: Workspace, name: str, run_id: int) -> str:
+    """What a run's bias had learned from, and so whether the run was a fair test of it."""
+    if not workspace.biases.exists(name):
+        return ""
+    ids = [one for one in workspace.biases.run_ids(workspace.biases.row(name)) if one < run_id]
+    seen = {row.instance_id for row in workspace.runs.find(RunFilter(ids=ids, deleted=None))}
+    if workspace.runs.row(run_id).instance_id in seen:
+        return "The bias has seen this very instance, so this is no fair test of it."
+    others = f"{len(seen):,} other instance{'s' * (len(seen) > 1)}"
+    return f"The bias was learned from {others}." if seen else ""
 
 
 def _by_cost(costs: Sequence[tuple[float, float]]) -> BiasVerdict:

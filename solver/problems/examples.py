@@ -7,6 +7,7 @@ FOLDER = Path(__file__).parents[2] / "resources" / "examples"
 
 # Each is a generator's kind, the first seed, how many, and its parameters.
 RECIPES: list[tuple[str, int, int, dict[str, Any]]] = [
+    ("spinglass", 1, 1, {"side": 20, "couplings": "gaussian"}),
     ("spinglass", 1, 4, {"side": 36, "couplings": "gaussian"}),
     ("nk", 1, 1, {"size": 500, "k": 5}),
     ("trap", 1, 1, {"size": 100, "k": 5}),
@@ -16,5 +17,6 @@ RECIPES: list[tuple[str, int, int, dict[str, Any]]] = [
 
 
 def example_files() -> list[Path]:
-    """Spin glasses of one size first, enough to learn a bias from; then one of each other kind."""
-    return [path for kind, *_ in RECIPES for path in sorted(FOLDER.glob(f"{kind}-*.json"))]
+    """A spin glass to watch, larger ones to learn a bias from, and one of each other kind."""
+    kinds = dict.fromkeys(kind for kind, *_ in RECIPES)
+    return [path for kind in kinds for path in sorted(FOLDER.glob(f"{kind}-*.json"))]

@@ -26,9 +26,14 @@ def glass(user, tmp_path):
 def test_the_example_plays_and_shows_a_traps_blocks_by_name(user, monkeypatch):
     monkeypatch.setattr(panel, "SHORTEST_FRAME_MS", 20)
     monkeypatch.setattr(panel, "SHOW_MS", 0)
-    monkeypatch.setattr("gui.panels.solve.page.random_seed", lambda: 1)
-    user.click("Watch an example")
-    page = user.window.pages["solve"]
+    page = user.visit("solve")
+    user.type(page.instances.filter, "trap")
+    user.choose(page.run.setup.algorithm, "hBOA")
+    user.click(page.run.setup.more)
+    user.click("Hill climbing")
+    solve(user, page)
+    show_tab(user, page, "Model")
+    user.click("Play")
     model = page.run.model
     user.wait(lambda: model.caption.text().startswith("Generation"))
     user.wait(lambda: model.caption.text().startswith("Whole run"))
@@ -90,6 +95,7 @@ def test_one_variable_is_followed_through_every_view(user, glass):
 def test_two_runs_stand_side_by_side_under_what_the_bias_expects(user, glass):
     (teacher,) = glass.run.queue.runs
     splits = glass.studio.workspace().runs.splits(teacher.stored_id)
+    show_tab(user, glass, "Runs")
     user.click("Learn a bias from these runs")
     user.settle()
     *_, plain, biased = solve(user, glass, seed=2)

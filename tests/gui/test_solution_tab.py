@@ -115,7 +115,7 @@ def test_while_nothing_is_valid_the_plot_and_the_list_show_what_is_broken(user, 
     page = open_instances(user, tmp_path / "no.wcnf")
     user.choose(page.run.setup.algorithm, "Annealing")
     solve(user, page, seconds=0.01)
-    plot = page.run.runs.plot
+    plot = page.run.live.plot
     assert plot.axis_names[1] == "Constraints broken" and plot.series[0].y[-1] == 1
     show_tab(user, page, "Solution")
     states = [cells[-1] for cells in shown_rows(page.run.solution.constraints.table).values()]

@@ -1,4 +1,5 @@
 import gc
+import threading
 import weakref
 from dataclasses import replace
 from types import SimpleNamespace
@@ -8,7 +9,7 @@ import pytest
 from PySide6.QtCore import QObject, QThread
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import finder_name, with_names
+from gui.panels.methods import method_name, with_names
 from gui.panels.solve import advice as advising
 from gui.panels.solve import queue, recorder
 from solver.operations.solving import AlgorithmChoice
@@ -16,6 +17,8 @@ from solver.operations.verdicts import RunPair, judge_bias
 from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
+from solver.search.algorithms import ALGORITHMS
 from solver.search.result import Point
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
@@ -69,23 +72,23 @@ def test_each_algorithm_solves_and_stores_the_selection(user, page, algorithm, w
 def test_only_algorithms_that_take_the_instance_are_listed_and_the_choice_is_kept(user):
     page = user.visit("solve")
     algorithm, table = page.run.setup.algorithm, page.instances.table
-    user.click_row(table, 1)
+    user.click_row(table, 0)
     assert algorithm.currentIndex() == 0 and algorithm.value == Settings().algorithm
     user.choose(algorithm, "hBOA")
-    user.click_row(table, 0)
-    assert len(page.library.problems()[0].constraints) and algorithm.findText("hBOA") < 0
     user.click_row(table, 1)
+    assert len(page.library.problems()[0].constraints) and algorithm.findText("hBOA") < 0
+    user.click_row(table, 0)
     assert algorithm.value == "hboa"
 
 
 def test_the_plot_names_the_method_behind_each_improvement(user, page):
     user.click_row(page.instances.table, 0)
     (run,) = solve(user, page)
-    marks = [one for one in page.run.runs.plot.series if one.name.startswith("by ")]
+    marks = [one for one in page.run.live.plot.series if one.name.startswith("by ")]
     trace = run.result.trace
     firsts = trace[np.unique(trace["best"], return_index=True)[1]]
     assert {(one.name, value) for one in marks for value in one.y} == {
-        (f"by {finder_name(point['method'])}", point["best"]) for point in firsts
+        (f"by {method_name(point['method'])}", point["best"]) for point in firsts
     }
 
 
@@ -115,7 +118,7 @@ def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):
     assert shown.algorithm.value == advice.algorithm
     assert shown.hint.text() == with_names(advice.reason)
     user.choose(shown.algorithm, "Local" if advice.algorithm != "ils" else "Exact")
-    assert not shown.hint.isVisible()
+    assert shown.hint.text() == ALGORITHMS[shown.algorithm.value].summary
 
 
 def test_reasons_name_algorithms_as_the_window_does():
@@ -141,6 +144,7 @@ def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeyp
     [
         ([2, 4, 6], [1, 2, 3], "2.00× faster over 3 pairs", "good"),
         ([1, 2, 3], [2, 4, 6], "2.00× slower over 3 pairs", "bad"),
+        ([2, 4, 6], [1, 2, 3], "it took 1.00× the evaluations", "good"),
         ([1, 2, 3], [2, 1, 3.5], "within noise", ""),
         ([0, 0, 0], [0, 0, 0], "too short to time", ""),
         ([2], [1], "too few", ""),
@@ -150,18 +154,28 @@ def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeyp
 )
 def test_the_verdict_claims_no_more_than_the_runs_show(plain, biased, words, role):
     def run(number):
-        return SimpleNamespace(reached=number >= 0, cpu_seconds=number, best=number)
+        return SimpleNamespace(reached=number >= 0, cpu_seconds=number, evaluations=9, best=number)
 
     pairs = [RunPair(run(one), run(other), -1) for one, other in zip(plain, biased, strict=True)]
     finding = judge_bias("old", pairs)
     assert words in finding.text and finding.tone == role
 
 
-def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(user, endless):
+def test_pause_holds_the_run_and_stop_keeps_its_best_and_drops_the_queue(
+    user, endless, monkeypatch
+):
+    is_held, should_stop = threading.Event(), Progress.should_stop
+
+    def noting(progress):
+        if progress.paused:
+            is_held.set()
+        return should_stop(progress)
+
+    monkeypatch.setattr(Progress, "should_stop", noting)
     run = start(user, endless)
     user.click("Queue")
     user.click("Pause")
-    user.qtbot.wait(100)
+    user.wait(is_held.is_set)
     held = run.figure("evaluations")
     user.qtbot.wait(100)
     assert run.figure("evaluations") == held
@@ -277,16 +291,18 @@ def test_a_bias_is_offered_where_it_fits_and_refused_with_the_reason(user, page,
         page.run.setup.runs()
 
 
-def test_a_run_whose_models_were_dropped_replays_them(user, page, monkeypatch):
+def test_a_run_whose_recording_was_dropped_shows_its_stored_model(user, page, monkeypatch):
     monkeypatch.setattr(queue, "RUNS_WITH_MODELS", 1)
     first = solve(user, page)[0]
     user.click_row(page.run.runs.table, 0)
     assert first.recorder is None
     show_tab(user, page, "Model")
-    user.click("Replay")
-    finish(user, page)
-    assert first.recorder.latest.evaluations == first.result.evaluations
-    assert len(page.run.queue.runs) == 3 and not page.run.model.state.empty
+    if page.run.model.state.empty:
+        user.click("Replay")
+        finish(user, page)
+    assert not page.run.model.state.empty
+    show_tab(user, page, "Watch")
+    assert page.run.live.glances[0].model.isVisible()
 
 
 def test_a_long_run_keeps_few_points_and_models_evenly_spread():
@@ -304,6 +320,7 @@ def test_a_long_run_keeps_few_points_and_models_evenly_spread():
 
 def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
     panel, runs = endless.run, weakref.WeakSet()
+    show_tab(user, endless, "Runs")
 
     def start_and_stop(times):
         for _ in range(times):
@@ -312,7 +329,10 @@ def test_500_runs_started_and_stopped_leave_nothing_behind(user, endless):
             user.click(panel.stop_button)
             while panel.queue.busy:
                 user.qtbot.wait(1)
-            user.click(panel.runs.clear_button)
+            # A run that is stopped before it begins leaves the list by itself.
+            if panel.queue.runs:
+                user.click(panel.runs.clear_button)
+            assert not panel.queue.runs
         user.settle()
         flush_deletions()
         children = len(user.window.findChildren(QObject))

@@ -72,8 +72,9 @@ class OpenInstance:
 
 
 def examples() -> list[Path]:
-    """A model with names and constraints, and then the generated instances."""
-    return [FOLDER / "roster.lp", *example_files()]
+    """The one to watch, a model with names and constraints, and the other generated ones."""
+    first, *others = example_files()
+    return [first, FOLDER / "roster.lp", *others]
 
 
 def _stamp(file: Path) -> tuple[int, ...]:

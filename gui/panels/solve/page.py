@@ -30,14 +30,14 @@ SERIES_HINT = (
     "Each week's function is solved with what the weeks before have taught. "
     "For a series of your own, tick “Learn from each run”."
 )
-# With hill climbing, a trap is solved before there is anything to see.
-WORTH_WATCHING = Settings(algorithm="hboa", hill_climbing=False)
+# Pairs of runs in the first example: enough to tell its gain from chance.
+EXAMPLE_PAIRS = 5
 
 
 class SolvePage(Page):
     """Receives a `RunRow` to replay, a list of them to open, or a `BiasRow` to use.
 
-    Home sends "inspect" or "series" to run an example, and "function" to open one.
+    Home sends "watch" or "series" to run an example, and "function" to open one.
     """
 
     def __init__(self, studio: Studio) -> None:
@@ -60,7 +60,7 @@ class SolvePage(Page):
         self.library.selection_changed.connect(self._show_instance)
         self.instances.table.row_activated.connect(self.run.solve)
         self.run.runs.test_requested.connect(self._test_family)
-        self._fetcher = studio.worker(self)
+        self._fetcher = self.run.preparer
         self._show_instance()
 
     def open_files(self, paths: list[Path]) -> None:
@@ -68,29 +68,38 @@ class SolvePage(Page):
 
     def receive(self, thing: object) -> None:
         if isinstance(thing, RunRow):
-            self._fetcher.start(lambda _: [self._fetch(thing)], self.run.start)
+            self._fetcher.start(lambda _: [self._fetch(thing)], self.run.start_watched)
         elif isinstance(thing, list):
             self._fetcher.start(lambda _: list(map(self._finished, thing)), self.run.show_stored)
         elif isinstance(thing, BiasRow):
             self.run.setup.use_bias(thing.name)
-        elif thing == "inspect":
-            self._fetcher.start(_read_trap, self._inspect)
+        elif thing == "watch":
+            message = "Learning a bias from other spin glasses"
+            self._fetcher.start(self._prepare_example, self._watch_example, message=message)
         elif thing == "series":
-            self._fetcher.start(self._free_series_name, self._run_series)
+            self._fetcher.start(lambda _: self._free_name("example series"), self._run_series)
         elif thing == "function":
             self.instances.choose_function()
 
-    def _inspect(self, example: OpenInstance) -> None:
-        self.library.add([example])
-        request = RunRequest(settings=replace(WORTH_WATCHING, seed=random_seed()))
-        self.run.start([QueuedRun(example.problem, request)])
-        self.run.tabs.setCurrentWidget(self.run.model)
-        self.run.model.play_when_done()
+    def _prepare_example(self, progress: Progress) -> tuple[OpenInstance, str]:
+        from solver.operations.example_bias import learn_example_bias
 
-    def _free_series_name(self, _progress: object) -> str:
-        """A bias of its own lets the example start from nothing every time."""
-        taken = {bias.name for bias in self.studio.workspace().biases.find()}
-        return free_name("example series", taken)
+        name, file = self._free_name("example bias"), str(example_files()[0])
+        learn_example_bias(self.studio.workspace(), name, random_seed(), progress)
+        return InstanceSource(file=file).load(file, progress), name
+
+    def _watch_example(self, prepared: tuple[OpenInstance, str]) -> None:
+        from solver.operations.example_bias import example_settings
+
+        example, bias = prepared
+        self.library.add([example])
+        requests = RunRequest(settings=example_settings(random_seed()), bias=bias)
+        pairs = ((own.without_bias(), own) for own in requests.repeated(EXAMPLE_PAIRS))
+        self.run.start_watched([QueuedRun(example.problem, own) for pair in pairs for own in pair])
+
+    def _free_name(self, wanted: str) -> str:
+        """A bias of its own lets an example start from nothing every time."""
+        return free_name(wanted, {bias.name for bias in self.studio.workspace().biases.find()})
 
     def _run_series(self, name: str) -> None:
         weeks = list(map(open_function, example_series()))
@@ -115,9 +124,3 @@ class SolvePage(Page):
     def _test_family(self, problem: AnyProblem) -> None:
         listed = {key: one.problem for key, one in self.library.instances.items()}
         self.studio.open("experiments", QuickTest.of(problem, listed))
-
-
-def _read_trap(progress: Progress) -> OpenInstance:
-    """The example whose structure is plainest to see."""
-    file = next(str(path) for path in example_files() if path.name.startswith("trap"))
-    return InstanceSource(file=file).load(file, progress)

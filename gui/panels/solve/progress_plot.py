@@ -1,30 +1,38 @@
 """The plot of how runs improve."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from gui.panels.methods import finder_name, method_colours
+from gui.panels.methods import method_colours, method_name
 from gui.panels.solve.queued_run import QueuedRun
+from gui.panels.solve.verdict import are_twins
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, check_box
-from solver.problems.problem import BlackBox
 
 MOST_RUNS = 16
 # With more runs than this, means and the finders of improvements would crowd the plot.
 MOST_DETAILED = 2
 AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations": "generation"}
 FINDER_COLOURS = (2, 3, 5, 4, 6, 1)
+# A function's values that fall by this factor get a logarithmic axis.
+LOGARITHMIC_FALL = 1000
 
 
 class ProgressPlot(Plot):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, title: str = "") -> None:
+        """Without a title, it takes the instance's name."""
+        self._heading = title
         self.axis = Dropdown(AXES, "What to plot the values against")
+        self.axis.setProperty("role", "minor")
+        self.axis.setMinimumContentsLength(9)
         self.violations = check_box("Violations", "Show the way to the first valid solution")
         super().__init__(studio, "", tools=[self.violations, self.axis])
         self._runs: Sequence[QueuedRun] = ()
         self._finished: dict[tuple[object, ...], list[Series]] = {}
+        self._until: float | None = None
         self._is_one_moment = self._is_for_function = False
         self.axis.currentIndexChanged.connect(self._plot)
         self.violations.toggled.connect(self._plot)
@@ -33,10 +41,16 @@ class ProgressPlot(Plot):
         if self._runs and runs and runs[-1].problem is not self._runs[-1].problem:
             self.item.enableAutoRange()
         self._runs = runs[-MOST_RUNS:]
-        if runs and isinstance(runs[-1].problem, BlackBox) != self._is_for_function:
+        if runs and runs[-1].problem.counts_calls != self._is_for_function:
             self._is_for_function = not self._is_for_function
             self.axis.select("evaluations" if self._is_for_function else "cpu_seconds")
         self._plot()
+
+    def reveal(self, until: float | None) -> None:
+        """Draw only up to this place along the bottom, on the axes of the whole runs."""
+        if until != self._until:
+            self._until = until
+            self._plot()
 
     def _plot(self) -> None:
         traces = {run: run.trace() for run in self._runs}
@@ -48,9 +62,11 @@ class ProgressPlot(Plot):
         is_detailed = len(traces) <= MOST_DETAILED and measure == "best"
         known, self._finished = self._finished, {}
         colours = method_colours(run.method for run in traces)
+        is_trial = len(traces) == 2 and are_twins(*traces)
         series = []
         for run, trace in traces.items():
-            key = (run, colours[run.method], self.axis.value, measure, is_detailed)
+            name = run.side if is_trial else run.method
+            key = (run, name, colours[run.method], self.axis.value, measure, is_detailed)
             lines = known.get(key) or _lines(trace, *key)
             series += lines
             if run.result:
@@ -60,7 +76,8 @@ class ProgressPlot(Plot):
                 one for run, one in traces.items() if (one["method"] != run.algorithm.name).any()
             ]
             series += _finders(mixed, self.axis.value)
-        self.set_series(series)
+        self.set_logarithmic(y=self._is_for_function and _falls_far(series))
+        self.set_series(series if self._until is None else [_cut(s, self._until) for s in series])
         self._frame(series)
         self._name(measure)
 
@@ -71,7 +88,8 @@ class ProgressPlot(Plot):
             return
         problem = self._runs[-1].problem
         names = {run.problem.name for run in self._runs}
-        self.title.setText(problem.name if len(names) == 1 else f"{len(names)} instances")
+        subject = problem.name if len(names) == 1 else f"{len(names)} instances"
+        self.title.setText(self._heading or subject)
         across = self.axis.currentText()
         if self._is_for_function and self.axis.value == "evaluations":
             across = "Calls to the function"
@@ -85,6 +103,8 @@ class ProgressPlot(Plot):
 
     def _frame(self, series: Sequence[Series]) -> None:
         """Around a run of one generation, pyqtgraph would show negative times."""
+        x, y = _framed(series)
+        self.keep_in_view(*((x, y) if self._until is not None else ([], [])))
         ends = {float(one.x[end]) for one in series if len(one.x) for end in (0, -1)}
         was_one_moment, self._is_one_moment = self._is_one_moment, len(ends) == 1
         if self._is_one_moment:
@@ -94,13 +114,42 @@ class ProgressPlot(Plot):
 
 
 def _lines(
-    trace: np.ndarray, run: QueuedRun, colour: int, axis: str, measure: str, with_mean: bool
+    trace: np.ndarray,
+    run: QueuedRun,
+    name: str,
+    colour: int,
+    axis: str,
+    measure: str,
+    with_mean: bool,
 ) -> list[Series]:
     x, y = trace[axis], trace[measure]
-    lines = [Series(run.method, x, y, colour, "steps")]
-    if with_mean and run.algorithm.name == "hboa" and np.isfinite(trace["mean"]).any():
-        lines.append(Series("population mean", x, trace["mean"], colour, "dashed"))
+    lines = [Series(name, x, y, colour, "steps")]
+    if with_mean and run.algorithm.accepts("population") and np.isfinite(trace["mean"]).any():
+        # Each fresh population starts far below the best, whose curve it would flatten.
+        mean = Series("population mean", x, trace["mean"], colour, "dashed", is_framed=False)
+        lines.append(mean)
     return [*lines, Series("", x[-1:], y[-1:], colour, "points")]
+
+
+def _framed(series: Sequence[Series]) -> tuple[np.ndarray, np.ndarray]:
+    """The points that decide the axes."""
+    x, y = (
+        np.concatenate([[], *(getattr(one, side) for one in series if one.is_framed)])
+        for side in "xy"
+    )
+    return x[np.isfinite(y)], y[np.isfinite(y)]
+
+
+def _falls_far(series: Sequence[Series]) -> bool:
+    values = _framed(series)[1]
+    above = values[values > 0]
+    is_positive = len(above) and values.min() >= 0
+    return bool(is_positive and values[0] > LOGARITHMIC_FALL * above.min())
+
+
+def _cut(series: Series, until: float) -> Series:
+    seen = np.asarray(series.x) <= until
+    return replace(series, x=np.asarray(series.x)[seen], y=np.asarray(series.y)[seen])
 
 
 def _finders(traces: Sequence[np.ndarray], axis: str) -> list[Series]:
@@ -112,6 +161,6 @@ def _finders(traces: Sequence[np.ndarray], axis: str) -> list[Series]:
     series = []
     for place, finder in enumerate(dict.fromkeys(steps["method"].tolist())):
         own, colour = steps[steps["method"] == finder], FINDER_COLOURS[place % len(FINDER_COLOURS)]
-        name = f"by {finder_name(finder)}"
+        name = f"by {method_name(finder)}"
         series.append(Series(name, own[axis], own["best"], colour, "points"))
     return series

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,12 +18,16 @@ from solver.operations.solving import carry_out
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Report
-from solver.search.result import Result
+from solver.search.real_methods import SWITCHING
+from solver.search.result import Point, Result
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.solving import Unsaved, replay
 
-# Older runs give up their models, which a replay brings back.
+if TYPE_CHECKING:
+    from solver.search.optimiser import Adviser, Optimiser
+
+# Older runs give up their recordings, and then show what was stored with them.
 RUNS_WITH_MODELS = 12
 
 
@@ -150,12 +155,19 @@ class RunQueue(QObject):
         """On the job's thread. None if it was stopped before its first generation."""
         workspace = self._studio.workspace()
         run.recorder = recorder = Recorder()
+
+        def watch(point: Point, optimiser: "Optimiser") -> None:
+            recorder(point, optimiser)
+            run.stages = optimiser.stages
+
         try:
             if run.stored_id is not None:
-                return run.stored_id, replay(workspace, run.stored_id, progress, recorder)
+                adviser = _adviser() if run.algorithm.name == SWITCHING else None
+                result = replay(workspace, run.stored_id, progress, watch, adviser=adviser)
+                return run.stored_id, result
             if run.may_leave_series and (offered := run.request.bias):
                 run.request = replace(run.request, bias=series_for(workspace, run.problem, offered))
-            recorded = carry_out(workspace, run.problem, run.request, progress, recorder)
+            recorded = carry_out(workspace, run.problem, run.request, progress, watch, _adviser)
             run.lacked_bias = run.request.learn and not workspace.runs.row(recorded.id).bias
             return recorded
         except Cancelled:
@@ -192,6 +204,12 @@ class RunQueue(QObject):
             self.paused = False
             self.state_changed.emit()
             self._studio.workspace_changed.emit()
+
+
+def _adviser() -> "Adviser":
+    from fca.advisor.optimisers.automatic.steering import shipped_rules
+
+    return shipped_rules()
 
 
 def _warm_up(problem: AnyProblem, algorithm: str, progress: Channel) -> None:

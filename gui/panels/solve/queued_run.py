@@ -1,19 +1,20 @@
 """One run of this session, from its request to its result."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from gui.panels.methods import method_name
+from gui.panels.methods import method_name, outcome_words
 from gui.panels.solve.recorder import Recorder, Snapshot
 from solver.operations.answers import StoredAnswer
 from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem
 from solver.problems.walsh import Terms
 from solver.search.algorithms import Algorithm
-from solver.search.result import TRACE, Point, Result
+from solver.search.result import TRACE, Point, Result, Stage
 from solver.search.settings import Settings
 
 
@@ -35,6 +36,8 @@ class QueuedRun:
     may_leave_series: bool = False
     # The earlier answer that it starts from.
     origin: StoredAnswer | None = None
+    # The advisor's choices so far, while it runs.
+    stages: Sequence[Stage] = ()
 
     @property
     def settings(self) -> Settings:
@@ -56,8 +59,17 @@ class QueuedRun:
         return f"{number}: {self.method} on {self.problem.name}"
 
     @property
+    def outcome(self) -> str:
+        return outcome_words(self.result) if self.result and self.state == "done" else self.state
+
+    @property
     def has_bias(self) -> bool:
         return self.request.bias is not None and not self.lacked_bias
+
+    @property
+    def side(self) -> str:
+        """What tells it from its twin."""
+        return "With the bias" if self.has_bias else "Without a bias"
 
     @property
     def is_unbiased(self) -> bool:

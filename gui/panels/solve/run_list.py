@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from gui.panels.methods import OUTCOME_HELP, outcome_words
+from gui.panels.methods import OUTCOME_HELP
 from gui.panels.solve.progress_plot import ProgressPlot
 from gui.panels.solve.queue import RunQueue
 from gui.panels.solve.queued_run import QueuedRun
@@ -24,10 +24,6 @@ from solver.runtime.progress import Progress
 from solver.store.biases import BiasRow
 
 
-def outcome(run: QueuedRun) -> str:
-    return outcome_words(run.result) if run.result and run.state == "done" else run.state
-
-
 def _is_kin(one: AnyProblem, other: AnyProblem) -> bool:
     """A family such as "linear" says little, so named variables must match too."""
     is_named = one.variable_names.given or other.variable_names.given
@@ -38,7 +34,7 @@ COLUMNS = (
     Column("Run", lambda run: run.stored_id, "Its number in the workspace", str, numeric=True),
     Column("Instance", lambda run: run.problem.name, "Select several runs to compare them"),
     Column("Method", lambda run: run.method, "The algorithm and its bias"),
-    Column("Outcome", outcome, OUTCOME_HELP),
+    Column("Outcome", lambda run: run.outcome, OUTCOME_HELP),
     Column("Best", lambda run: run.figure("best"), "In the file's units", numeric=True, width=90),
     Column("Evaluations", lambda run: run.figure("evaluations"), "Or calls", numeric=True),
     Column("CPU time", lambda run: run.figure("cpu_seconds"), "", duration, True, 80),
@@ -58,7 +54,7 @@ class RunList(QWidget):
         self.plot = ProgressPlot(studio)
         self.table = RecordTable(COLUMNS)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verdict = Verdict(studio, self._request_test)
+        self.verdict = Verdict(studio, self.request_test)
         self.learn_button = button(
             "Learn a bias from these runs",
             "From the selected runs if there are several, else from every unbiased run of this "
@@ -159,7 +155,7 @@ class RunList(QWidget):
             runs = [run for pair in twins(self._queue.runs) for run in pair] or self._queue.runs
         self._studio.open("experiments", [run.stored_id for run in runs if run.stored_id])
 
-    def _request_test(self) -> None:
+    def request_test(self) -> None:
         for _, biased in twins(self._queue.runs)[-1:]:
             self.test_requested.emit(biased.problem)
 

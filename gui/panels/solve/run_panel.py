@@ -9,11 +9,13 @@ from gui.panels.model.panel import ModelPanel
 from gui.panels.series_plot import SeriesPlot
 from gui.panels.solution.panel import SolutionPanel
 from gui.panels.solve.calls import CallList
+from gui.panels.solve.live_view import LiveView
 from gui.panels.solve.queue import RunQueue
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_list import RunList
 from gui.panels.solve.run_picker import RunPicker
 from gui.panels.solve.setup import Setup
+from gui.panels.solve.verdict import Verdict, are_twins, twin_of
 from gui.panels.variable_choice import VariableChoice
 from gui.plots.pace import Pacer
 from gui.studio import Studio
@@ -21,10 +23,9 @@ from gui.widgets.controls import button
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
 from gui.widgets.table import cell_text, is_missing
-from gui.widgets.text import ElidedLabel, counted
+from gui.widgets.text import ElidedLabel, counted, label
 from solver.operations.answers import StoredAnswer
 from solver.operations.verdicts import claim_words
-from solver.problems.problem import BlackBox
 from solver.search.algorithms import ALGORITHMS
 
 
@@ -46,14 +47,19 @@ class RunPanel(QWidget):
         self.setup = Setup(studio, controls)
         self.variable = VariableChoice(self)
         self.runs = RunList(studio, self.queue)
+        self.live = LiveView(studio, Verdict(studio, self.runs.request_test))
+        self.notes = label(role="bad", wrap=True)
         self.solution = SolutionPanel(studio, self.variable)
         self.model = ModelPanel(studio, self.variable)
         self.calls, self.series = CallList(studio), SeriesPlot(studio)
         self._series_shown: tuple[object, ...] = ()
         self.picker = RunPicker()
-        # The run that the Solution and Model tabs set beside the one in focus.
+        # The run that the tabs set beside the one in focus.
         self._other: QueuedRun | None = None
+        # A run that the user wants to watch without its twin.
+        self._alone: QueuedRun | None = None
         self.tabs = QTabWidget()
+        self.tabs.addTab(self.live, "Watch")
         self.tabs.addTab(self.runs, "Runs")
         self.tabs.addTab(self.solution, "Solution")
         self.tabs.addTab(self.model, "Model")
@@ -62,7 +68,9 @@ class RunPanel(QWidget):
         self.tabs.setCornerWidget(self.picker)
         compiling = JobStrip(self.queue.compiler)
         compiling.stop_button.hide()
-        self.setLayout(column(self.setup, compiling, (self.tabs, 1), spacing=6))
+        self.preparer = studio.worker(self)
+        strips = compiling, JobStrip(self.preparer)
+        self.setLayout(column(self.setup, *strips, self.notes, (self.tabs, 1), spacing=6))
 
         self.queue.changed.connect(self._pacer.touch)
         self.queue.state_changed.connect(self._follow_state)
@@ -72,7 +80,7 @@ class RunPanel(QWidget):
         self.picker.picked.connect(self._follow_picker)
         self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
         self.solution.start_requested.connect(self._solve_from)
-        self.model.replay_requested.connect(self.replay)
+        self.model.replay_requested.connect(lambda run: self.queue.add([run]))
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
         self.queue.prepared.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)
@@ -85,10 +93,17 @@ class RunPanel(QWidget):
     def start(self, runs: Sequence[QueuedRun]) -> None:
         self.runs.table.clearSelection()
         self.queue.add(runs)
+        if self.tabs.currentWidget() is self.live and len({run.problem for run in runs}) > 1:
+            self.tabs.setCurrentWidget(self.runs)
 
-    def replay(self, run: QueuedRun) -> None:
-        if run not in self.queue.runs or run.state == "done":
-            self.queue.add([run])
+    def start_watched(self, runs: Sequence[QueuedRun]) -> None:
+        """Start these, and play the first slowly once it has ended, with its twin."""
+        self.start(runs)
+        self.runs.refill()
+        self.runs.table.select(runs[:1])
+        self.live.play_when_done(runs[0])
+        self.tabs.setCurrentWidget(self.live)
+        self._pacer.flush()
 
     def show_stored(self, stored: Sequence[QueuedRun]) -> None:
         """The last one's solution, compared with the first if there are two."""
@@ -135,6 +150,10 @@ class RunPanel(QWidget):
 
     def _follow_picker(self) -> None:
         run, other = self.picker.run.value, self.picker.other.value
+        if run is self.runs.focus():
+            self._alone = None if other else run
+        elif self._other is None:
+            other = None  # It was only the twin of the run before.
         self.runs.table.select([run])
         self._other = other
         self._pacer.flush()
@@ -156,20 +175,33 @@ class RunPanel(QWidget):
         focus = self.runs.focus()
         if self._other is focus or self._other not in self.queue.runs:
             self._other = None
-        self.picker.setVisible(
-            bool(focus) and self.tabs.currentWidget() in (self.solution, self.model)
-        )
+        tab, other = self.tabs.currentWidget(), self._other
+        if tab is self.live:
+            other = self._watch(focus)
+        self.picker.setVisible(bool(focus) and tab in (self.live, self.solution, self.model))
         if self.picker.isVisible():
-            self.picker.show_runs(self.queue.runs, focus, self._other)
+            self.picker.show_runs(self.queue.runs, focus, other)
+        self.notes.setText(" ".join(focus.result.notes) if focus and focus.result else "")
+        self.notes.setVisible(bool(self.notes.text()))
         self.solution.show_runs(focus, self._other)
         self.model.show_runs(focus, self._other)
         self._show_calls_and_series(focus)
         self.status.setText(self._status(focus))
         self._enable()
 
+    def _watch(self, focus: QueuedRun | None) -> QueuedRun | None:
+        """Returns the run that it is shown beside: the one chosen, or else its twin."""
+        other = self._other
+        if focus and not other and focus is not self._alone:
+            other = twin_of(focus, self.queue.runs)
+        runs = [run for run in (focus, other) if run]
+        self.live.show_runs(runs[::-1] if focus and other and are_twins(other, focus) else runs)
+        self.live.verdict.show_runs(self.queue.runs)
+        return other
+
     def _show_calls_and_series(self, run: QueuedRun | None) -> None:
         """Each has its tab only for a run that it applies to."""
-        is_function = bool(run and isinstance(run.problem, BlackBox))
+        is_function = bool(run and run.problem.counts_calls)
         name = run.request.bias if run and run.request.learn else None
         failed = run.failed_calls if run else 0
         title = f"Calls ({failed:,} failed)" if failed else "Calls"
@@ -201,13 +233,13 @@ class RunPanel(QWidget):
             return self.queue.compiling
         if run.state == "failed":
             return run.error
-        unit = "call" if isinstance(run.problem, BlackBox) else "evaluation"
+        unit = "call" if run.problem.counts_calls else "evaluation"
         best, cost = run.figure("best"), counted(int(run.figure("evaluations") or 0), unit)
         if violations := int(run.figure("violations") or 0):
             return f"Nothing valid: {counted(violations, 'constraint')} broken{waiting}"
         if is_missing(best):
             return f"Starting{waiting}"
         claim = claim_words(run.result) if run.result else ""
-        if run.result and run.result.calls and run.result.calls.reused:
-            cost += f", {run.result.calls.reused:,} of them stored earlier"
+        if run.result and run.result.reused:
+            cost += f", {run.result.reused:,} of them stored earlier"
         return f"Best {cell_text(best)}{f', {claim}' if claim else f' after {cost}'}{waiting}"

@@ -1,5 +1,6 @@
 """What the runs made with and without a bias show, and how sure that is."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
@@ -17,15 +18,29 @@ Pair = tuple[QueuedRun, QueuedRun]
 def twins(runs: Sequence[QueuedRun]) -> list[Pair]:
     """Each finished run with the bias used last, after its unbiased twin."""
     finished = [run for run in runs if run.result]
-    plain = {(run.problem, run.request): run for run in finished if run.is_unbiased}
+    plain = defaultdict(list)
+    for run in finished:
+        if run.is_unbiased:
+            plain[run.problem, run.settings.seed].append(run)
     biased = [run for run in finished if run.has_bias]
     method = biased[-1].method if biased else None
     pairs = [
-        (plain.get((run.problem, run.request.without_bias())), run)
+        (twin_of(run, plain[run.problem, run.settings.seed]), run)
         for run in biased
         if run.method == method
     ]
     return [(twin, run) for twin, run in pairs if twin]
+
+
+def are_twins(plain: QueuedRun, biased: QueuedRun) -> bool:
+    is_pair = plain.problem is biased.problem and plain.is_unbiased and biased.has_bias
+    return is_pair and plain.request == biased.request.without_bias()
+
+
+def twin_of(run: QueuedRun, runs: Sequence[QueuedRun]) -> QueuedRun | None:
+    """The latest run that is the same but for a bias."""
+    alike = (one for one in reversed(runs) if one.problem is run.problem)
+    return next((one for one in alike if are_twins(one, run) or are_twins(run, one)), None)
 
 
 class Verdict(QWidget):
