@@ -75,11 +75,25 @@ def solution(window: MainWindow) -> None:
     variables.table.select(variables.table.rows[:1])
 
 
-def model(window: MainWindow) -> None:
-    panel = window.show_page("solve", "inspect").run.model
+def watch(window: MainWindow) -> None:
+    """The first example, at the moment when the run with the bias ends."""
+    live = window.show_page("solve", "watch").run.live
     settle()
-    while panel.play_button.text() != "Play":
-        settle()
+    live.player.hold()
+    ends = [run.trace()["cpu_seconds"] for run in live.runs]
+    live.player.slider.setValue(int(np.unique(np.concatenate(ends)).searchsorted(ends[1][-1])))
+
+
+def model(window: MainWindow) -> None:
+    """With hill climbing, a trap is solved before there is anything to see."""
+    page = window.show_page("solve")
+    settle()
+    page.instances.filter.setText("trap")
+    page.run.setup.algorithm.select("hboa")
+    page.run.setup.details.hill_climbing.setChecked(False)
+    page.run.solve()
+    page.run.tabs.setCurrentWidget(panel := page.run.model)
+    settle()
     panel.groups.table.select(panel.groups.table.rows[6:7])
 
 
@@ -107,20 +121,17 @@ def advise(window: MainWindow) -> None:
     page.show_tab("advice").describe({"stops": 400, "tightness": 0.9})
 
 
-def minimise(window: MainWindow) -> None:
-    """Fit the example by CMA-ES, and then automatically."""
-    tab = window.show_page("advise").show_tab("minimise")
+def function(window: MainWindow) -> None:
+    page = window.show_page("solve")
     settle()
-    sources = tab.function.choose_button.menu().actions()
-    next(action for action in sources if "example" in action.text()).trigger()
-    for algorithm in ("CMA-ES", "auto"):
-        tab.function.algorithm.select(algorithm)
-        tab.run_button.click()
-        settle()
+    page.instances.open_example_function()
+    page.run.setup.budget.calls.setText("600")
+    page.run.solve()
 
 
 SCENES: dict[str, Callable[[MainWindow], None]] = {
-    scene.__name__: scene for scene in (solve, solution, model, series, lattice, advise, minimise)
+    scene.__name__: scene
+    for scene in (watch, solve, solution, model, series, lattice, advise, function)
 }
 
 

@@ -64,7 +64,7 @@ def _is_context(file: Path) -> bool:
 
 
 def _is_for_advisor(file: Path) -> bool:
-    return _is_table(file) or _suffix(file) in (".info", ".tgz", ".tar", ".zip", ".arff", ".py")
+    return _is_table(file) or _suffix(file) in (".info", ".tgz", ".tar", ".zip", ".arff")
 
 
 PAGES = (

@@ -15,8 +15,8 @@ def cost(bits):
         print(*bits, sep="", file=log)
     if pathlib.Path("fragile").exists() and bits.sum() % 5 == 0:
         raise ValueError("a multiple of five")
-    if pathlib.Path("slow").exists():
-        time.sleep(0.02)
+    while pathlib.Path("slow").exists() and len(open("calls.log").readlines()) > 8:
+        time.sleep(0.01)
     return sum((pair + 1) * (bits[2 * pair] ^ bits[2 * pair + 1]) for pair in range(6)) + 3
 """
 NAMES = "abcdefghijkl"
@@ -34,7 +34,7 @@ def answer(variables=", ".join(NAMES)):  # noqa: B008
 @pytest.fixture
 def page(user, answers, tmp_path):
     (tmp_path / "plant.py").write_text(CODE)
-    answers.extend(["Solve", answer()])
+    answers.append(answer())
     page = open_instances(user, tmp_path / "plant.py")
     user.type(page.run.setup.budget.calls, 150)
     return page
@@ -77,7 +77,7 @@ def test_failed_calls_are_listed_with_their_tracebacks(user, page, answers, tmp_
 
 def test_a_function_that_always_fails_still_shows_why(user, answers, tmp_path):
     (tmp_path / "bad.py").write_text("def f(bits):\n    return bits[99]\n")
-    answers.extend(["Solve", answer("8")])
+    answers.append(answer("8"))
     page = open_instances(user, tmp_path / "bad.py")
     solve(user, page)
     assert "IndexError" in user.take_warning()
@@ -89,9 +89,7 @@ def test_a_function_that_always_fails_still_shows_why(user, answers, tmp_path):
 def test_a_stopped_run_goes_on_without_paying_twice(user, page, tmp_path):
     (tmp_path / "slow").touch()
     user.click(page.run.solve_button)
-    user.wait(
-        lambda: page.run.queue.newest and (page.run.queue.newest.figure("evaluations") or 0) > 3
-    )
+    user.wait(lambda: (tmp_path / "calls.log").exists() and len(paid_calls(tmp_path)) > 8)
     user.click(page.run.stop_button)
     finish(user, page)
     (tmp_path / "slow").unlink()
@@ -101,8 +99,8 @@ def test_a_stopped_run_goes_on_without_paying_twice(user, page, tmp_path):
     assert (
         resumed.calls.reused == stopped.evaluations and "stored earlier" in page.run.status.text()
     )
-    # The call that the stop cut short is made again.
-    assert len(paid_calls(tmp_path)) <= resumed.evaluations + 1
+    # The call that the stop cut short is made again, and four stored ones are checked.
+    assert len(paid_calls(tmp_path)) <= resumed.evaluations + 1 + 4
 
 
 def test_a_series_adds_to_its_bias_and_plots_each_cost(user, page):
@@ -133,7 +131,7 @@ def test_reopening_lists_it_and_runs_none_of_its_code(user, page, open_window, t
 
 def test_a_bad_answer_brings_the_form_back_with_the_reason(user, answers, tmp_path):
     def give_up(form):
-        assert "number of variables" in form.fault.text() and form.variables.text() == "many"
+        assert "number of bits" in form.fault.text() and form.variables.text() == "many"
         return False
 
     (tmp_path / "plant.py").write_text(CODE)

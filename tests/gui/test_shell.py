@@ -125,7 +125,7 @@ def test_text_has_the_contrast_that_wcag_asks(theme):
         (["a.txt"], "lattice", ["lattice"]),
         (["a.txt"], "home", ["solve"]),
         (["a.lp"], "lattice", ["solve"]),
-        (["a.py"], "home", ["solve", "advise"]),
+        (["a.py"], "home", ["solve"]),
         (["a.csv"], "advise", ["advise"]),
         (["set/a.txt", "set/b.txt", "set/optima.csv"], "advise", ["solve"]),
         (["set/f1.info", "set/data/a.dat", "set/data/b.dat"], "home", ["advise"]),

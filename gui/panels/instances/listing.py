@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
-from gui.panels.instances.function_form import ask_function
+from gui.panels.instances.function_form import ask_function, open_function
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.instances.loading import Loader
 from gui.panels.instances.sources import OpenInstance, examples
@@ -22,14 +22,17 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted
+from resources import FOLDER
 from solver.calling.files import is_function_reference
+from solver.operations.functions import FunctionInstance, read_variables
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 
+EXAMPLE_FUNCTION = FOLDER / "functions" / "decay.py"
 COLUMNS = (
     Column("Instance", lambda one: one.problem.name, "Hold Ctrl or Shift to select several"),
-    Column("Size", lambda one: one.problem.shown, "Binary variables", numeric=True),
+    Column("Size", lambda one: one.problem.shown, "Its variables", numeric=True),
 )
 
 
@@ -50,6 +53,7 @@ class InstanceList(QWidget):
             "A folder…": self.loader.choose_folder,
             "A Python function…": self.choose_function,
             "The examples": partial(self.loader.read, examples()),
+            "An example function": partial(studio.attempt, self.open_example_function),
         }
         edits: dict[str, Callable[[], object]] = {
             "Select all": self.table.selectAll,
@@ -93,12 +97,17 @@ class InstanceList(QWidget):
         if path := dialogs.open_file(self, "Open a Python file", "Python files (*.py *.pyw)"):
             self._open_chosen([path])
 
+    def open_example_function(self) -> None:
+        reference, table = f"{EXAMPLE_FUNCTION}:misfit", EXAMPLE_FUNCTION.with_suffix(".csv")
+        fit = FunctionInstance(reference=reference, variables=read_variables(table), sense="min")
+        self.library.add([open_function(fit)])
+
     def selected(self) -> list[Problem]:
         """For work that needs an instance's terms."""
         problems = self.library.problems()
-        if other := next((one for one in problems if not isinstance(one, Problem)), None):
+        if other := next((one for one in problems if one.counts_calls), None):
             raise InputError(f"{other.name} is a Python function; this works on instances only.")
-        return [one for one in problems if isinstance(one, Problem)]
+        return [one.known_terms for one in problems]
 
     def _open_chosen(self, paths: list[Path]) -> None:
         self._studio.note_opened("solve", paths)
@@ -108,8 +117,8 @@ class InstanceList(QWidget):
         sources = [
             one.source for one in (*self.library.instances.values(), *self.library.selected())
         ]
-        earlier = [one.function for one in sources if one.function and file.absolute() in one.files]
-        if opened := ask_function(self, file, earlier[-1] if earlier else {}):
+        earlier = [one.function for one in sources if one.function]
+        if opened := ask_function(self, self._studio, file, earlier):
             self.library.add([opened])
 
     def _edit_function(self) -> None:

@@ -116,6 +116,8 @@ class SolutionPanel(QWidget):
         set_role(self.standing, "good" if result.optimal else "" if result.valid else "bad")
         self.changes.setText(_changes(shown))
         self.save_button.setEnabled(result.valid)
+        for form, action in zip(SOLUTION_FORMS, self.save_button.menu().actions(), strict=True):
+            action.setVisible(form == "csv" or result.is_binary)
         self.variables.show_solution(shown)
         self.graph.show_solution(shown)
         self.constraints.show_solution(shown)

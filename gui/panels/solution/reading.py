@@ -45,6 +45,7 @@ class ShownSolution:
     @cached_property
     def is_changed(self) -> np.ndarray:
         """Whether each variable has moved, or is new."""
-        before = self.difference.before if self.difference else self.values
-        changed: np.ndarray = before != self.values
+        changed = np.zeros(len(self.values), np.bool_)
+        if self.difference:
+            changed[self.difference.changed] = changed[self.difference.added] = True
         return changed

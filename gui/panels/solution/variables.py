@@ -12,6 +12,7 @@ from gui.studio import Studio
 from gui.widgets.table import Column, cell_text
 from gui.widgets.text import containing, counted, joined, natural_key
 from solver.problems.explanation import Explanation
+from solver.problems.space import Value, Variable, value_words
 
 Filter = Callable[[ShownSolution], np.ndarray]
 ROWS_NAMED = 3
@@ -21,6 +22,7 @@ FILTERS: dict[str, Filter] = {
     "Set to 0": lambda shown: shown.values == 0,
     "Changed": lambda shown: shown.is_changed,
 }
+FOR_ANY_TYPE = ("All", "Changed")
 
 
 class VariableList(FilteredList):
@@ -34,6 +36,8 @@ class VariableList(FilteredList):
 
     def show_solution(self, shown: ShownSolution) -> None:
         self._shown = shown
+        of_bits = shown.problem.space.is_binary
+        self.which.set_options(FILTERS if of_bits else {key: FILTERS[key] for key in FOR_ANY_TYPE})
         self.table.set_columns(_columns(shown))
         self._filter()
 
@@ -49,8 +53,8 @@ class VariableList(FilteredList):
         self.table.blockSignals(False)
         values = self._shown.values
         some = f"{len(variables):,} of " * (len(variables) < len(values))
-        ones = int(values[variables].sum())
-        self.count.setText(f"{some}{counted(len(values), 'variable')}; {ones:,} set to 1")
+        ones = f"; {values[variables].sum():,} set to 1" * self._shown.problem.space.is_binary
+        self.count.setText(f"{some}{counted(len(values), 'variable')}{ones}")
         self._follow()
 
     def _pick(self) -> None:
@@ -78,18 +82,28 @@ def _matching(shown: ShownSolution, which: Filter, text: str, _progress: object)
 
 
 def _columns(shown: ShownSolution) -> list[Column]:
-    explanation, values = shown.explanation, shown.values
-    columns = [
-        Column("Variable", explanation.names.__getitem__, order=natural_key),
-        Column("Value", values.item, numeric=True),
-    ]
+    explanation, space = shown.explanation, shown.problem.space
+
+    def words(variable: int) -> str:
+        applies = explanation.names[variable] in values
+        return value_words(explanation.value(variable)) if applies else "does not apply"
+
+    columns = [Column("Variable", explanation.names.__getitem__, order=natural_key)]
+    if space.variables:
+        values = space.values(explanation.values)
+        columns.append(Column("Value", words, order=natural_key))
+        columns.append(Column("Range", lambda at: _range_words(space[at], explanation.value(at))))
+    else:
+        columns.append(Column("Value", explanation.value, numeric=True))
     if shown.earlier and (difference := shown.difference):
 
         def change(variable: int) -> str:
-            was = difference.before[variable]
-            return "new" if was < 0 else f"was {was}" * int(was != values[variable])
+            if not shown.is_changed[variable]:
+                return ""
+            return "new" if (was := difference.was(variable)) is None else f"was {value_words(was)}"
 
-        columns.append(Column("Change", change, f"Since run {shown.earlier.run_id}", width=64))
+        width = 64 if space.is_binary else None
+        columns.append(Column("Change", change, f"Since run {shown.earlier.run_id}", width=width))
     if explanation.knows_flips:
         meaning = "How much worse the value gets if only this variable changes; below 0 is better"
         columns.append(
@@ -99,6 +113,13 @@ def _columns(shown: ShownSolution) -> list[Column]:
         meaning = "How many constraints that flip would break"
         columns.append(Column("and breaks", explanation.flip_breaks.item, meaning, numeric=True))
     return columns
+
+
+def _range_words(variable: Variable, value: Value) -> str:
+    if variable.type in ("bit", "choice"):
+        return ", ".join(map(value_words, variable.choices or (0, 1)))
+    is_at_bound = value in (variable.lower, variable.upper)
+    return f"{variable.lower:.10g} to {variable.upper:.10g}" + "; at its bound" * is_at_bound
 
 
 def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:

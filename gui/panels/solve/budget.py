@@ -7,22 +7,22 @@ from PySide6.QtWidgets import QWidget
 
 from gui.memory import remember_fields
 from gui.widgets.controls import number_in, text_field, whole_number
-from gui.widgets.layout import form, row
+from gui.widgets.layout import form, holder, row
 from gui.widgets.text import ElidedLabel
+from solver.calling.callers import MAX_WORKERS
 from solver.runtime.errors import InputError
 from solver.search.algorithms import Algorithm
 from solver.search.settings import DEFAULT_TIME_LIMIT, Settings
 
-MOST_WORKERS = 256
-BY_DEFAULT = f"With neither: {DEFAULT_TIME_LIMIT:g} s, or 20 calls a variable if that is longer."
+BY_DEFAULT = f"{DEFAULT_TIME_LIMIT:g} s, or 20 calls a variable if that is longer"
 
 
 class CallBudget(QWidget):
-    def __init__(self, memory: QSettings) -> None:
+    def __init__(self, memory: QSettings, beside: QWidget) -> None:
         super().__init__()
         self.calls = text_field("any", "Stop after this many calls")
         self.seconds = text_field("any", "Stop after this many seconds, by the wall clock")
-        self.workers = whole_number(1, 1, MOST_WORKERS, "Each call has a process of its own")
+        self.workers = whole_number(1, 1, MAX_WORKERS, "Each call has a process of its own")
         remember_fields(
             memory,
             "function",
@@ -32,8 +32,14 @@ class CallBudget(QWidget):
         for field in fields.values():
             field.setFixedWidth(76)
         forms = [form({name: field}) for name, field in fields.items()]
-        note = ElidedLabel(BY_DEFAULT, "muted")
-        self.setLayout(row(*forms, (note, 1), form({"Calls at once": self.workers}), spacing=12))
+        self.note = ElidedLabel(role="muted")
+        self._at_once = holder(form({"Calls at once": self.workers}))
+        self.setLayout(row(*forms, (self.note, 1), self._at_once, beside, spacing=12))
+
+    def show_for(self, algorithm: Algorithm, size: int) -> None:
+        planned = algorithm.calls_a_variable * size
+        self.note.setText(f"With neither: {f'{planned:,} calls' if planned else BY_DEFAULT}.")
+        self._at_once.setVisible(algorithm.accepts("workers"))
 
     def applied(self, settings: Settings, algorithm: Algorithm) -> Settings:
         calls, seconds = number_in(self.calls, "most calls"), number_in(self.seconds, "time limit")

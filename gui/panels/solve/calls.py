@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
 
@@ -14,6 +15,7 @@ from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
 from solver.calling.callers import Call
+from solver.problems.space import Space, value_words
 from solver.store.run_filter import RunFilter
 from solver.tables.saving import save_csv
 
@@ -31,6 +33,12 @@ COLUMNS = (
     Column("Time", lambda row: row.call.outcome.seconds, "", duration, True, 76),
     Column("Failure", lambda row: row.call.outcome.cause, "Select a call to see its traceback"),
 )
+
+
+def _point_words(space: Space, point: np.ndarray) -> str:
+    if space.is_binary:
+        return f"Set to 1: {listed(space.names, point.nonzero()[0], MOST_NAMES) or 'nothing'}"
+    return "\n".join(f"{name} = {value_words(one)}" for name, one in space.values(point).items())
 
 
 class CallList(QWidget):
@@ -110,19 +118,18 @@ class CallList(QWidget):
         text = ""
         if self._run and (rows := self.table.selected()):
             point, outcome = rows[0].call
-            ones = listed(self._run.problem.variable_names, point.nonzero()[0], MOST_NAMES)
             text = f"{outcome.failure}\n\n" if outcome.failure else ""
-            text += f"Set to 1: {ones or 'nothing'}"
+            text += _point_words(self._run.problem.space, point)
         self.details.setPlainText(text)
 
     def _save(self) -> None:
         kinds, run = {".csv": "CSV table"}, self._run
         path = dialogs.save_file(self, "Save the calls", "calls", kinds, self._studio.inputs)
         if path and run:
-            table: list[list[object]] = [
-                ["call", "value", "seconds", "failure", *run.problem.names]
-            ]
+            space = run.problem.space
+            table: list[list[object]] = [["call", "value", "seconds", "failure", *space.names]]
             for number, (point, outcome) in self._calls:
                 value = None if outcome.failure else outcome.value
-                table.append([number, value, outcome.seconds, outcome.cause, *point.tolist()])
+                cells = map(space.values(point).get, space.names.labels)
+                table.append([number, value, outcome.seconds, outcome.cause, *cells])
             self._studio.attempt(partial(save_csv, path, table), f"Saved {path.name}")

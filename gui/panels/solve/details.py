@@ -1,24 +1,36 @@
 """The settings of a run that few people need."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from gui.memory import Field, change_signal, field_value, remember_fields, set_field
 from gui.panels.methods import PRUNING_HELP
 from gui.widgets.controls import button, check_box, number_in, text_field, whole_number
-from gui.widgets.layout import STRETCH, column, form, row
+from gui.widgets.layout import form, holder, row
 from solver.operations.solving import random_seed
 from solver.runtime.errors import InputError
 from solver.search.algorithms import OPTIONS, Algorithm
 from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
 
 MOST_REPEATS = 1000
+FIELDS_IN_A_ROW = 4
+CAPTIONS = {
+    "time_limit": "Time limit (s)",
+    "target": "Target",
+    "repeats": "Runs each",
+    "seed": "Seed",
+    "population": "Population",
+    "max_distance": "Max. distance",
+    "kappa": "Bias strength κ",
+}
 
 
 class Details(QWidget):
-    """The fields of `Settings`. One that does not apply is greyed out, and ignored."""
+    """The fields of `Settings`. One that does not apply is hidden, and ignored."""
 
     changed = Signal()
 
@@ -51,45 +63,54 @@ class Details(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        limits = form({"Time limit (s)": self.time_limit, "Target": self.target})
-        repeats = form({"Runs each": self.repeats, "Seed": self.seed})
-        models = form({"Population": self.population, "Max. distance": self.max_distance})
+        self._cells = {
+            name: holder(form({CAPTIONS[name]: field})) if name in CAPTIONS else field
+            for name, field in self._fields.items()
+        }
+        self._used: list[str] = []
+        self._grid = QGridLayout(horizontalSpacing=16)
+        for place in range(FIELDS_IN_A_ROW):
+            self._grid.setColumnStretch(place, 1)
+        for cell in self._cells.values():
+            cell.setParent(self)
         reset = button("Reset", "Go back to the default settings", self._reset, "quiet")
-        switches = row(self.hill_climbing, self.pruning, STRETCH, reset)
-        last = column(form({"Bias strength κ": self.kappa}), switches)
-        self.setLayout(row((limits, 1), (repeats, 1), (models, 1), (last, 1), spacing=16))
+        self.setLayout(row((self._grid, 1), reset))
 
-    def enable_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
-        for option in OPTIONS.keys() & self._fields:
-            self._fields[option].setEnabled(algorithm.accepts(option))
-        self.time_limit.setEnabled(not is_function)
-        self.kappa.setEnabled(biased)
-        self.pruning.setEnabled(biased)
+    def show_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
+        has_prior = biased and "splits" in algorithm.experience
+        applies = {option: algorithm.accepts(option) for option in OPTIONS}
+        applies |= {"time_limit": not is_function, "kappa": has_prior, "pruning": has_prior}
+        used = [name for name in self._cells if applies.get(name, True)]
+        if used == self._used:
+            return
+        self._used = used
+        for name, cell in self._cells.items():
+            self._grid.removeWidget(cell)
+            cell.setVisible(name in used)
+        for place, name in enumerate(used):
+            self._grid.addWidget(self._cells[name], *divmod(place, FIELDS_IN_A_ROW))
 
     def changes(self) -> int:
         """How many of the fields that apply are not at their defaults."""
-        return sum(
-            field.isEnabled() and field_value(field) != self._defaults[name]
-            for name, field in self._fields.items()
-        )
+        return sum(field_value(self._fields[name]) != self._defaults[name] for name in self._used)
 
-    def settings(self, algorithm: Algorithm, biased: bool, is_function: bool) -> Settings:
+    def settings(self, algorithm: Algorithm) -> Settings:
         seed = self.seed.text().strip()
         if seed and not (seed.isdecimal() and len(seed) < 20):
             raise InputError(f"The seed must be a whole number of up to 19 digits, not “{seed}”.")
-        special: dict[str, Any] = {
-            "population": self.population.value() if self.population.value() > 1 else None,
-            "hill_climbing": self.hill_climbing.isChecked(),
-            "max_distance": number_in(self.max_distance, "maximum distance"),
+        readers: dict[str, Callable[[], Any]] = {
+            "time_limit": partial(number_in, self.time_limit, "time limit"),
+            "target": partial(number_in, self.target, "target"),
+            "population": lambda: self.population.value() if self.population.value() > 1 else None,
+            "max_distance": partial(number_in, self.max_distance, "maximum distance"),
+            "kappa": partial(number_in, self.kappa, "strength κ"),
+            "hill_climbing": self.hill_climbing.isChecked,
+            "pruning": self.pruning.isChecked,
         }
         return Settings(
             algorithm=algorithm.name,
             seed=int(seed) if seed else random_seed(),
-            target=number_in(self.target, "target"),
-            time_limit=None if is_function else number_in(self.time_limit, "time limit"),
-            kappa=number_in(self.kappa, "strength κ") if biased else None,
-            pruning=self.pruning.isChecked() or not biased,
-            **{option: value for option, value in special.items() if algorithm.accepts(option)},
+            **{name: read() for name, read in readers.items() if name in self._used},
         )
 
     def _reset(self) -> None:

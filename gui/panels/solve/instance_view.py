@@ -14,7 +14,7 @@ from gui.widgets.layout import STRETCH, column, holder
 from gui.widgets.table import cell_text
 from gui.widgets.text import counted, label
 from gui.workers import Channel
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.problem import AnyProblem
 
 if TYPE_CHECKING:
     from solver.inspection.pictures import ProblemPicture
@@ -68,17 +68,17 @@ def picture(problem: AnyProblem, progress: Channel) -> "ProblemPicture":
 
 
 def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:
-    parts = [counted(problem.shown, "variable")]
-    if isinstance(problem, Problem) and len(problem.constraints):
-        parts.append(counted(len(problem.constraints), "constraint"))
-    elif isinstance(problem, Problem) and (hard := int(problem.clauses.hard.sum())):
+    parts, known = [counted(problem.shown, "variable")], problem.known_terms
+    if len(known.constraints):
+        parts.append(counted(len(known.constraints), "constraint"))
+    elif hard := int(known.clauses.hard.sum()):
         parts.append(counted(hard, "hard clause"))
     elif drawn and drawn.places is not None:
         parts.append(counted(len(drawn.interactions.keys), "edge"))
     goal = "Maximise" if problem.sense == "max" else "Minimise"
     optimum = "unknown" if problem.optimum is None else cell_text(problem.optimum)
     lines = [", ".join(parts), f"{goal}; optimum {optimum}"]
-    if not isinstance(problem, Problem):
+    if problem.counts_calls:
         lines[1] = f"{goal} a {'noisy ' * problem.noisy}Python function"
     if problem.distances is not None:
         lines.append("Uses your own distances")

@@ -56,6 +56,7 @@ class SolvePage(Page):
         self.add_action("&Learn a bias from these runs", self.run.runs.learn, "Ctrl+L")
         self.add_action("Sa&ve the solution…", self.run.solution.save, "Ctrl+S")
         self.add_action("Open a Python &function…", self.instances.choose_function)
+        self.add_action("&Estimate features from samples…", self.run.setup.estimator.from_samples)
         self.add_action("&Generate instances…", self.instances.loader.ask_generate, "Ctrl+G")
         self.library.selection_changed.connect(self._show_instance)
         self.instances.table.row_activated.connect(self.run.solve)

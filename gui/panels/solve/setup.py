@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gui.memory import keep, recall, remember_fields
@@ -11,18 +12,20 @@ from gui.panels.solve.advice import Advice, ask_advisor, reasons
 from gui.panels.solve.bias_picker import BiasPicker
 from gui.panels.solve.budget import CallBudget
 from gui.panels.solve.details import Details
+from gui.panels.solve.estimating import Estimator
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.start_picker import StartPicker
 from gui.studio import Studio
-from gui.widgets.controls import Dropdown, button, check_box, number_in
+from gui.widgets.controls import Dropdown, button, check_box, menu_button, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
-from gui.widgets.text import joined, label, set_role
+from gui.widgets.text import joined, label, set_role, tip
 from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
 from solver.runtime.pools import core_count
 from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, Algorithm
+from solver.search.settings import Settings
 
 if TYPE_CHECKING:
     from solver.store.fitting import BiasFit
@@ -30,7 +33,6 @@ if TYPE_CHECKING:
 MOST_QUEUED = 20_000
 # Listed only while the advisor's choices differ between the selected instances.
 EACH_ITS_OWN = "auto"
-ALGORITHM_HELP = "\n".join(f"{one.title}: {one.summary}" for one in ALGORITHMS.values())
 REMEMBERED = "solve/algorithm"
 
 
@@ -41,10 +43,22 @@ class Setup(QWidget):
         self._studio = studio
         self._problems: Sequence[AnyProblem] = ()
         self._advice: Advice = {}
-        self.algorithm = Dropdown(self._algorithms(), ALGORITHM_HELP)
+        self.algorithm = Dropdown(
+            self._algorithms(), "Only those that take the selection are listed"
+        )
         self.bias = BiasPicker(studio)
         self.start = StartPicker(studio)
-        self.budget = CallBudget(studio.settings)
+        self.estimator = Estimator(studio, self)
+        self.estimate_button = menu_button(
+            "Estimate features",
+            "Describe the function by the features that Advise asks for. Solving needs none.",
+            {
+                "By calling the function": partial(studio.attempt, self._estimate),
+                "From samples…": self.estimator.from_samples,
+            },
+            "quiet",
+        )
+        self.budget = CallBudget(studio.settings, self.estimate_button)
         self.details = Details(studio.settings)
         self.details.hide()
         self.more = button("Settings", "Show or hide further settings", self._fold)
@@ -88,9 +102,10 @@ class Setup(QWidget):
         pickers = {"Algorithm": self.algorithm, "Bias": self.bias, "Start from": self.start}
         for picker in pickers.values():
             picker.setMinimumContentsLength(7)
-        fields = [(form({name: picker}), 1) for name, picker in pickers.items()]
-        choices = row(*fields, self.auto_button, self.more)
-        strips = JobStrip(self.advisor), JobStrip(self.start.worker)
+        fields = {name: holder(form({name: picker})) for name, picker in pickers.items()}
+        self._bias_field = fields["Bias"]
+        choices = row(*((field, 1) for field in fields.values()), self.auto_button, self.more)
+        strips = map(JobStrip, (self.advisor, self.start.worker, self.estimator.worker))
         parts = *strips, self.budget, self._hints, self.details
         self.setLayout(column(choices, controls, *parts, spacing=6))
 
@@ -98,7 +113,7 @@ class Setup(QWidget):
         if list(problems) == list(self._problems):
             return
         self._problems, self._advice = problems, {}
-        self.algorithm.set_options(self._algorithms())
+        self._offer(self._algorithms())
         # The user's choice outlasts a selection that it could not take.
         self.algorithm.select(recall(self._studio.settings, REMEMBERED, ""))
         self.advisor.cancel()
@@ -121,9 +136,9 @@ class Setup(QWidget):
             raise InputError(f"The bias “{fit.row.name}” cannot apply: {fit.refusal}.")
         bias = self.bias.series_name() if is_series else (fit.row.name if fit else None)
         is_parallel = self.all_cores.isChecked() and not self._has_function()
-        settings = self.details.settings(self._entry(), fit is not None, self._has_function())
+        settings = self.details.settings(self._entry())
         if self._has_function():
-            if not all(isinstance(problem, BlackBox) for problem in self._problems):
+            if not all(problem.counts_calls for problem in self._problems):
                 raise InputError("Select either functions or instances; their budgets differ.")
             settings = self.budget.applied(settings, self._entry())
         request = RunRequest(
@@ -150,11 +165,25 @@ class Setup(QWidget):
         able = [one for one in ALGORITHMS.values() if all(map(one.can_take, self._problems))]
         return {one.title: one.name for one in able or [ALGORITHMS[DEFAULT_ALGORITHM]]}
 
+    def _offer(self, options: dict[str, str]) -> None:
+        self.algorithm.set_options(options)
+        for place, name in enumerate(options.values()):
+            summary = ALGORITHMS[name].summary if name in ALGORITHMS else ""
+            self.algorithm.setItemData(place, tip(summary), Qt.ItemDataRole.ToolTipRole)
+
     def _entry(self) -> Algorithm:
         return ALGORITHMS.get(self.algorithm.value, ALGORITHMS[DEFAULT_ALGORITHM])
 
     def _has_function(self) -> bool:
-        return any(isinstance(problem, BlackBox) for problem in self._problems)
+        return any(problem.counts_calls for problem in self._problems)
+
+    def _has_only_reals(self) -> bool:
+        needs = {one.needs for one in self._problems}
+        return needs == {frozenset({"functions", "real"})}
+
+    def _estimate(self) -> None:
+        settings = self.budget.applied(Settings(), self._entry())
+        self.estimator.by_calling(cast(BlackBox, self._problems[0]), settings)
 
     def _takes_bias(self) -> bool:
         return self.algorithm.value != EACH_ITS_OWN and self._entry().accepts("bias")
@@ -174,7 +203,7 @@ class Setup(QWidget):
         self._advice = advice
         algorithm, bias = self._advised()
         extra = {"Each its own": EACH_ITS_OWN} if algorithm == EACH_ITS_OWN else {}
-        self.algorithm.set_options(self._algorithms() | extra)
+        self._offer(self._algorithms() | extra)
         self.algorithm.select(algorithm)
         self.bias.select(bias)
         self._explain()
@@ -202,17 +231,19 @@ class Setup(QWidget):
         fit, is_function = self._fit(), self._has_function()
         best = self.bias.best if self._takes_bias() and not fit else None
         is_refused = bool(fit and fit.refusal and not self._is_series())
-        self.bias.setEnabled(self._takes_bias())
-        self.series.setEnabled(self._takes_bias())
-        self.auto_button.setEnabled(bool(self._problems) and not is_function)
-        self.all_cores.setVisible(core_count() > 1 and not is_function)
+        entry = self._entry()
+        self._bias_field.setVisible(self._takes_bias())
+        self.series.setVisible(self._takes_bias())
+        self.auto_button.setVisible(bool(self._problems) and not is_function)
+        self.all_cores.setVisible(core_count() > 1 and not (is_function or entry.is_exact))
+        self.estimate_button.setVisible(self._has_only_reals())
         self.budget.setVisible(is_function)
-        self.budget.workers.setEnabled(self._entry().accepts("workers"))
-        self.details.enable_for(self._entry(), fit is not None, is_function)
+        self.budget.show_for(entry, self._problems[0].size if self._problems else 0)
+        self.details.show_for(entry, fit is not None, is_function)
         # Settings come back from the last session, so the folded form must not hide them.
         changes = self.details.changes()
         self.more.setText(f"Settings ({changes})" if changes else "Settings")
-        self.hint.setText(self._hint(fit, best))
+        self.hint.setText(self._hint(fit, best).strip())
         set_role(self.hint, "bad" if is_refused else "muted")
         self.use_button.setVisible(best is not None)
         self.compare.setVisible(bool(fit or self._is_series()) and not (is_refused or is_function))
@@ -221,6 +252,11 @@ class Setup(QWidget):
     def _hint(self, fit: "BiasFit | None", best: "BiasFit | None") -> str:
         if self._advice and self._advised() == (self.algorithm.value, fit and fit.row.name):
             return reasons(self._advice)
+        # The first algorithm needs no introduction, unless it is one that chooses others.
+        is_plain = self.algorithm.currentIndex() <= 0 and not self._has_only_reals()
+        return f"{'' if is_plain else self._entry().summary} {self._bias_hint(fit, best)}"
+
+    def _bias_hint(self, fit: "BiasFit | None", best: "BiasFit | None") -> str:
         them = "these instances" if len(self._problems) > 1 else "this instance"
         offer = f"The bias “{best.row.name}” fits {them}." if best else ""
         if self._is_series():

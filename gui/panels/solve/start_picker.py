@@ -13,6 +13,7 @@ from gui.widgets.controls import Dropdown
 from solver.operations.answers import StoredAnswer, last_answer
 from solver.operations.solution_files import read_start
 from solver.problems.problem import AnyProblem
+from solver.problems.space import Values
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.store.resuming import Resume
@@ -75,19 +76,19 @@ class StartPicker(Dropdown):
     def _give_starts(
         self, runs: Sequence[QueuedRun], origin: Origin, progress: Progress
     ) -> Sequence[QueuedRun]:
-        starts: dict[AnyProblem, tuple[str | None, StoredAnswer | None]] = {}
+        starts: dict[AnyProblem, tuple[Values | None, StoredAnswer | None]] = {}
         for run in runs:
             progress.check()
             if run.problem not in starts:
                 starts[run.problem] = self._start_for(run.problem, origin)
-            bits, run.origin = starts[run.problem]
-            settings = replace(run.settings, start=bits)
+            start, run.origin = starts[run.problem]
+            settings = replace(run.settings, start=start)
             run.request = replace(run.request, settings=settings, resume="none")
         return runs
 
     def _start_for(
         self, problem: AnyProblem, origin: Origin
-    ) -> tuple[str | None, StoredAnswer | None]:
+    ) -> tuple[Values | None, StoredAnswer | None]:
         if isinstance(origin, Path):
             return read_start(origin, problem), None
         answer = (
