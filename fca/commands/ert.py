@@ -120,7 +120,9 @@ def _cell_text(cell: Cell) -> str:
 
 
 def _ert_text(ert: float) -> str:
-    return "failed" if ert == math.inf else f"{ert:,.{int(ert < 100)}f}"
+    if not math.isfinite(ert):
+        return "failed"
+    return f"{ert:.3g}" if 0 < abs(ert) < 1 else f"{ert:,.{int(ert < 100)}f}"
 
 
 def _give_scores(

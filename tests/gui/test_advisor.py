@@ -80,6 +80,7 @@ def test_journey_import_coco_results_and_get_advice(user, answers, tmp_path):
 
 
 def test_journey_discover_a_feature_quit_halfway_and_resume(user, open_window, answers, small):
+    pytest.importorskip("cocoex")
     wizard = (discovery := questions(user)).wizard
     user.pick("Start over", "From the paper's example")
     user.settle()
@@ -290,6 +291,7 @@ def test_data_sets_are_chosen_from_cocos_archive(user, answers, archive):  # noq
 
 
 def test_benchmarking_ones_own_optimiser(user, answers, tmp_path):
+    pytest.importorskip("cocoex")
     code = "def centre(function, lower, upper, budget, seed):\n    function((lower + upper) / 2)"
     results = visit(user, "results")
 

@@ -60,6 +60,18 @@ def test_units_clocks_and_summaries_leave_the_same_seconds(read, text):
     assert read(text) == {"x": [90, 30], "y": [0.5, 4]}
 
 
+def test_a_row_may_name_its_unit(read):
+    text = "solver,p,q,r|x (min),1.5,0.5,1|y (ms),500,4000,100"
+    hints = {"sense": "runtime"}
+    assert read(text, **hints) == {"x (min)": [90, 30, 60], "y (ms)": [0.5, 4, 0.1]}
+
+
+def test_a_column_that_only_lacks_the_unit_is_asked_about(tmp_path):
+    (path := tmp_path / "t.csv").write_text("instance,Ant (s),Bee (s),Cat\np,1.5,9.5,4.5\n")
+    with pytest.raises(OpenQuestion, match='"Cat" a result'):
+        in_the_shell(path, TableHints())
+
+
 def test_a_workbook_s_clock_times_are_seconds(read, tmp_path):
     book = openpyxl.Workbook()
     rows = (
@@ -99,6 +111,12 @@ def test_an_algorithm_may_be_called_mean(read):
         ("error", "0", "1"),
         ("error", "", "139"),
         ("has_error", "False", "True"),
+        ("crashed", "", "x"),
+        ("solved", "x", ""),
+        ("valid", "1", "0"),
+        ("exit code", "0", "-11"),
+        ("objective", "1", "crashed"),
+        ("message", "", "Error reading the file"),
         ("notes", "", "ran out of memory"),
         ("output", "", "Segmentation fault (core dumped)"),
     ],

@@ -11,7 +11,7 @@ from solver.tables.columns import Column
 # A run that is stopped at the limit is logged a little after it.
 OVERRUN = 1.02
 # Runtimes that can take fewer values than this, such as whole seconds, pile up by chance too.
-FEWEST_FINE_LEVELS = 30
+FEWEST_FINE_LEVELS = 100
 # With fewer values, even a pile that is no chance may be the usual runtime, and not a limit.
 FEWEST_SURE_LEVELS = 10
 # So many runtimes are not all multiples of a step by chance.

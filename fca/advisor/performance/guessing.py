@@ -44,6 +44,7 @@ class _Guess:
                 raise table.error(f'has no column "{name}", only {", ".join(self.header)}', 0)
             self.roles[at] = role
         self.given = set(self.roles)
+        self._is_timed = any(each.sense == "runtime" for each in self.content)
 
     @property
     def open(self) -> list[int]:
@@ -106,21 +107,19 @@ class _Guess:
                 self.roles[at] = Role.LIMIT
             elif plain_word(self.header[at]) in known:
                 self.roles[at] = Role.FEATURE
-            elif self._remarks_on_failures(at):
+            elif own & words.REMARKS and self._tells_of_failures(at):
                 self.roles[at] = Role.STATUS
             elif self._is_bookkeeping(own):
                 self.roles[at] = Role.IGNORED
 
-    def _remarks_on_failures(self, at: int) -> bool:
-        """Such as a column of messages, some of which are "out of memory"."""
+    def _tells_of_failures(self, at: int) -> bool:
+        """Such as a column of messages or of objectives, some of which are "out of memory"."""
         column = self.content[at].column
-        if column.is_numeric or not (self.is_long or self.words[at] & words.REMARKS):
-            return False
-        return 0 < sum(map(words.tells_of_failure, column.texts)) < len(column.texts)
+        return 0 < sum(map(words.tells_of_failure, column.words)) < len(column.texts)
 
     def find_summaries(self) -> list[int]:
         """A wide table's columns such as "Average", if they are what they are called."""
-        labelled = [at for at, name in enumerate(self.header) if is_summary_label(name)]
+        labelled = [at for at, own in enumerate(self.table.columns) if is_summary_label(own.label)]
         others = [self.content[at].values for at in self.having(Role.RESULT) if at not in labelled]
         found = [
             at
@@ -168,7 +167,11 @@ class _Guess:
             )
             others = [at for at in numeric if self.words[at] & names and len(self.words[at]) > 1]
             self.roles |= dict.fromkeys(others, Role.IGNORED) | dict.fromkeys(alike, Role.RESULT)
-            return []
+            # A further name among them may be an algorithm whose heading lacks the unit.
+            later = (at for at in numeric if at > alike[0] and at in self.open)
+            return [
+                at for at in later if not self.header[at].islower() and self._is_like(at, alike)
+            ]
         possible = [at for at in numeric if not self._names_a_feature(at)]
         sure = self.having(Role.RESULT) + self._with_failures(possible)
         unsure = []
@@ -183,6 +186,10 @@ class _Guess:
             elif votes == 0:
                 unsure.append(at)
         return unsure
+
+    def _is_like(self, at: int, results: list[int]) -> bool:
+        is_feature = self._names_a_feature(at) or self.content[at].sense or self.hints.features
+        return not is_feature and self._likeness(at, results) > 0
 
     def _headed_by_a_measure(self, numeric: list[int]) -> list[int]:
         """Such as time_tabu and time_alns, but not service_time beside columns of algorithms."""
@@ -200,6 +207,9 @@ class _Guess:
 
     def finish(self) -> tuple[Role, ...]:
         for at in self.open:
+            if self.is_long and self._tells_of_failures(at):
+                self.roles[at] = Role.STATUS
+                continue
             # What is measured in a run is not known beforehand, and so is no feature.
             own = self.words[at]
             measured = self.is_long and (own & words.RESULT or own <= words.MEASURES["runtime"])
@@ -288,12 +298,13 @@ class _Guess:
             own & words.ERRORS and self._lists_errors(at)
         ):
             return True
+        flags = words.STATUS | words.FAILURE_FLAGS | (words.CHECKS if self._is_timed else set())
         if column.is_flag:
-            return bool(own & (words.STATUS | words.FAILURE_FLAGS))
+            return bool(own & flags)
         if not column.words or len(column.words) < len(column.distinct) / 2:
             return False
         if all(cross_value(cell) is not None for cell in column.words):
-            return bool(own & (words.STATUS | words.FAILURE_FLAGS))
+            return bool(own & flags)
         telling = any(map(words.means_solved, column.words))
         return (
             "status" in own
@@ -305,8 +316,7 @@ class _Guess:
         """Whether a column such as "error" tells of failures, and is no quality or feature."""
         column = self.content[at]
         if column.column.is_numeric:
-            is_timed = any(each.sense == "runtime" for each in self.content)
-            return is_timed and column.distinct <= words.EXIT_CODES
+            return self._is_timed and column.distinct <= words.EXIT_CODES
         texts = column.column.texts
         return any(words.means_no_error(text) or words.tells_of_failure(text) for text in texts)
 

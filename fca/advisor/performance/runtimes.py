@@ -129,13 +129,14 @@ def _with_statuses(
 def _common_unit(table: Table, layout: TableLayout) -> tuple[str, dict[int, Any]]:
     """The results' unit, and what takes each column to it. Mixed times become seconds."""
     results = layout.columns(Role.RESULT)
-    if (at := unit_column(table)) is not None:
-        by_row = table.column(at)
-        seconds = np.array([SECONDS.get(time_unit(text), 1) for text in by_row.texts])[by_row.codes]
-        for column in map(table.column, results):
-            lacks_one = np.array([*map(time_unit, by_row.texts)])[by_row.codes] == ""
-            refuse(table, lacks_one & np.isfinite(column.values), "the unit of time is missing")
-        return "seconds", {at: 1 if table.column(at).unit else seconds for at in results}
+    if (by_row := _units_by_row(table, layout)) is not None:
+        unitless = [at for at in results if not table.column(at).unit]
+        for column in map(table.column, unitless):
+            refuse(
+                table, np.isnan(by_row) & np.isfinite(column.values), "the unit of time is missing"
+            )
+        own = {at: SECONDS.get(table.column(at).unit, 1) for at in range(table.width)}
+        return "seconds", own | dict.fromkeys(unitless, np.nan_to_num(by_row, nan=1))
     limits = [at for at in layout.columns(Role.LIMIT) if table.column(at).unit]
     units = {
         at: words.unit_of(table.column(at)) or split_unit(table.title)[1]
@@ -152,6 +153,18 @@ def _common_unit(table: Table, layout: TableLayout) -> tuple[str, dict[int, Any]
         )
         raise table.error(f"{each}; head each with a unit of time, such as (s), or use one unit", 0)
     return max(stated, default=""), as_given
+
+
+def _units_by_row(table: Table, layout: TableLayout) -> np.ndarray | None:
+    """In seconds, or NaN: from a column of units, or from names such as "tabu (ms)"."""
+    if (at := unit_column(table)) is not None:
+        units = [*map(time_unit, table.column(at).texts)]
+    else:
+        at = next(iter(layout.columns(Role.ALGORITHM)), 0)
+        units = [split_unit(text)[1] for text in table.column(at).texts]
+        if not all(units):
+            return None
+    return np.array([SECONDS.get(unit, np.nan) for unit in units])[table.column(at).codes]
 
 
 def _without_measure(headings: list[str]) -> list[str]:

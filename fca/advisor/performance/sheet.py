@@ -24,6 +24,7 @@ from solver.tables import reading as tables
 from solver.tables.columns import Column
 from solver.tables.reading import Table
 from solver.tables.saving import save_csv
+from solver.tables.summaries import is_summary_label
 
 COLUMNS = ("algorithm", "function", "dimension", "target", "ERT", "successes", "runs")
 _OTHER_HEADINGS = {
@@ -54,6 +55,11 @@ def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
     algorithms, algorithm_codes = names_in(sheet, places[:1], "algorithm")
     spelled, function_codes = names_in(sheet, places[1:], "function")
     functions = [*map(parse_function, spelled)]
+    if any(isinstance(function, int) for function in functions):
+        summaries = np.array([*map(is_summary_label, spelled)])[function_codes]
+        refuse(
+            sheet, summaries, "this row may sum up the others; delete it, or rename the function"
+        )
     pairs, case_codes = np.unique(
         function_codes << 32 | dimensions.astype(np.int64), return_inverse=True
     )

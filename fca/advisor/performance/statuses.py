@@ -8,7 +8,7 @@ from fca.advisor.features import in_words
 from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.layout import OpenQuestion, Role, TableLayout
 from solver.tables.columns import Column
-from solver.tables.numbers import cross_value, is_missing
+from solver.tables.numbers import cross_value, is_missing, is_number
 from solver.tables.reading import Table
 from solver.tables.units import SECONDS
 
@@ -53,7 +53,19 @@ def _meanings(column: Column, solved: Collection[str] | None, timed: bool) -> di
     lists_errors = bool(heading & words.ERRORS)
     named = None if solved is None else {words.status_key(word) for word in solved}
 
+    are_flags = all(cross_value(cell) is not None for cell in column.present)
+    are_crosses = bool(column.present) and all(map(cross_value, column.present))
+    are_crosses &= not words.heads_exit_codes(column.name)
+
+    def flagged(flag: bool) -> int:
+        if flag != bool(heading & (words.FAILURE_FLAGS | words.ERRORS)):
+            return SOLVED
+        # A run that has only run out of time keeps its quality.
+        return FAILED if heading & (words.CRASH_FLAGS | words.CHECKS) else TIMED_OUT
+
     def outcome(cell: str) -> int | None:
+        if not cell and are_crosses:
+            return flagged(False)
         if is_missing(cell) or (lists_errors and words.means_no_error(cell)):
             return UNSTATED
         if named is not None and words.status_key(cell) in named:
@@ -65,11 +77,14 @@ def _meanings(column: Column, solved: Collection[str] | None, timed: bool) -> di
         if named is not None:
             return FAILED
         if words.heads_exit_codes(column.name):
-            return SOLVED if cell == "0" else None
+            return SOLVED if cell == "0" else FAILED if cell in words.DEATHS else None
         if lists_errors and not words.means_solved(cell):
             return None if "warn" in cell.lower() else FAILED
-        if (flag := cross_value(cell)) is not None and "status" not in heading:
-            return SOLVED if flag != bool(heading & words.FAILURE_FLAGS) else TIMED_OUT
+        flag = cross_value(cell) if are_flags or not is_number(cell) else None
+        if flag is not None and "status" not in heading:
+            return flagged(flag)
+        if is_number(cell) and not heading & words.STATUS:
+            return UNSTATED
         # A feasible solution is a quality, but may or may not be what a runtime was to reach.
         feasibility = {} if timed else {"feasible": SOLVED, "infeasible": FAILED}
         return SOLVED if words.means_solved(cell) else feasibility.get(words.status_key(cell))

@@ -25,15 +25,19 @@ ALGORITHM_HEADINGS = (
     *("learner", "approach", "tool", "model", "variant"),
 )
 STATUS = _set("status runstatus state solved success succeeded finished outcome termination")
-FAILURE_FLAGS = _set("timeout timedout timed failed censored crashed killed oom memout aborted")
+CRASH_FLAGS = _set("failed crashed killed oom memout aborted")
+FAILURE_FLAGS = _set("timeout timedout timed censored") | CRASH_FLAGS
+# Flags of success beside a runtime; alone, they may be the result.
+CHECKS = _set("ok valid correct passed verified completed converged")
 ERRORS = _set("error errors err exception exceptions traceback failure crash")
-# As a flag is written, and as shells and Python report the usual signals.
-EXIT_CODES = _set("0 1 -1 255 124 134 137 139 143 -6 -9 -11 -15")
+# The exit codes of a killed process, as shells and Python report them.
+DEATHS = _set("124 134 137 139 143 -6 -9 -11 -15")
+EXIT_CODES = _set("0 1 -1 255") | DEATHS
 REMARKS = _set("comment comments note notes remark remarks message messages stderr")
 UNIT_HEADINGS = ("unit", "units", "time unit")
 LIMIT = _set("cutoff limit timelimit timeout budget")
 REPETITION = _set("seed run rep repetition repeat trial replicate replication fold")
-DERIVED = _set("winner vbs sbs oracle rank date timestamp host") | REMARKS
+DERIVED = _set("winner vbs sbs oracle rank speedup date timestamp host") | REMARKS
 DESCRIPTIONS = _set("feature features properties characteristics metadata descriptors")
 FEATURE = _set(
     "n num nb no number count size ratio density degree coef coefficient cv std variance dim"
@@ -78,11 +82,14 @@ _CRASH_PHRASE = re.compile(
     _APART.format(
         r"segmentation fault|segfault|sig(segv|kill|abrt|bus|fpe)|core dumped|out of memory|oom"
         r"|mem(ory )?(out|limit)|bad_alloc|stack overflow|killed|crash(ed)?|aborted|failed"
-        r"|traceback|\w*exception|\w+error|error(?=:)|wrong answer"
+        r"|traceback|\w*exception|\w+error|error(?=:)|^error|^fatal|wrong answer"
+        r"|assertion|terminate called"
     ),
     re.IGNORECASE,
 )
-_EXIT_CODE = re.compile(r"\b(exit|exitcode|returncode|retcode|errno|(return|error) code)\b|^rc$")
+_EXIT_CODE = re.compile(
+    r"\b(exit|exitcode|returncode|retcode|errno|(return|error) code)\b|^(rc|signal)$"
+)
 _OTHER_UNIT = re.compile(r"[(\[](%|[kcm]?m|[kmg]i?b|bytes|k?j|k?wh|[€$£]|eur|usd)[)\]]", re.I)
 _NOT_RUN = _set("skipped notrun pending missing")
 _NUMBERED = re.compile(r"f?\s*([0-9]{1,9}(?:[.,][0-9]+)?(?:e\+0[0-8])?)", re.IGNORECASE)
