@@ -21,12 +21,12 @@ import networkx
 import numpy as np
 import scipy.io
 from dimod.serialization import coo
+from loky import ProcessPoolExecutor
 from pysat.formula import CNF, WCNF
 
-from solver import Progress, generate, read_problem, save_problem
+from solver import generate, read_problem, save_problem
 from solver.commands.tables import print_table
 from solver.problems.explanation import Explanation
-from solver.runtime.interrupts import killable
 
 RANDOM = np.random.default_rng(0)
 SIZE, ROWS = 100_000, 400_000
@@ -153,7 +153,8 @@ def main() -> None:
         if is_large:
             table = [["file", "MB on disk", "CPU s", "peak MB"]]
             for title, path in large_files(folder):
-                cost = killable(partial(cost_of_reading, path), Progress())
+                with ProcessPoolExecutor(1) as fresh:
+                    cost = fresh.submit(cost_of_reading, path).result()
                 table.append([title, path.stat().st_size >> 20, *cost])
             print_table(table)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from functools import partial
 from typing import TypeVar
 
 from solver.runtime.progress import Progress
@@ -22,23 +21,6 @@ def abandonable(call: Callable[[], Answer], progress: Progress) -> Answer:
             future.set_exception(error)
 
     AbandonedThread(target=run, daemon=False).start()
-    return _awaited(future, progress)
-
-
-def killable(call: Callable[[], Answer], progress: Progress) -> Answer:
-    """Run a call that holds the GIL in a process of its own, which cancelling ends."""
-    from solver.runtime.pools import ProcessPool
-
-    with ProcessPool(1) as pool:
-        answer: Answer = _awaited(pool.submit(partial(_as_job, call)), progress)
-    return answer
-
-
-def _as_job(call: Callable[[], Answer], _progress: Progress) -> Answer:
-    return call()
-
-
-def _awaited(future: Future[Answer], progress: Progress) -> Answer:
     while not wait([future], timeout=0.05).done:
         progress.check()
     return future.result()

@@ -16,6 +16,11 @@ PROGRAM = """
 import os, signal, sys, threading, time
 from main import main
 from solver.commands.console import run_job
+from solver.runtime.jobs import run_jobs
+from solver.runtime.pools import open_pool
+def in_worker(job, progress):
+    with open_pool(2) as pool:
+        return run_jobs(dict(only=job), dict(), pool, progress)["only"]
 {code}
 main.get_command = lambda *_: main.command("trial")(trial)
 main(["trial"])
@@ -85,12 +90,11 @@ def trial():
 @posix_only
 def test_a_request_to_the_whole_group_ends_every_child_quietly(tmp_path):
     code = """
-from solver.runtime.interrupts import killable
-def stuck():
+def stuck(_progress):
     open("begun", "w").close()
     time.sleep(300)
 def trial():
-    run_job(lambda progress: killable(stuck, progress))
+    run_job(lambda progress: in_worker(stuck, progress))
 """
     process = program(code, cwd=tmp_path, start_new_session=True)
     wait_until((tmp_path / "begun").exists)
@@ -103,11 +107,10 @@ def trial():
 def test_no_child_imports_from_the_working_folder(tmp_path):
     impostors(tmp_path, "loky", "multiprocessing")
     code = """
-from solver.runtime.interrupts import killable
-def setting():
+def setting(_progress):
     return os.environ.get("PYTHONSAFEPATH")
 def trial():
-    print(run_job(lambda progress: killable(setting, progress)), setting())
+    print(run_job(lambda progress: in_worker(setting, progress)), setting(None))
 """
     assert ending(program(code, cwd=tmp_path)) == (0, "None None\n", "")
     assert not (tmp_path / "ran").exists()
