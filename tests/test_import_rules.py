@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = ("solver", "fca", "gui")
 NAME = re.compile(rf"((?:{'|'.join(PACKAGES)})(?:\.\w+)+)(?::(\w+)[\w.]*|[.:])?")
 # The one exception: the table of algorithms names the methods, which build on `solver.search`.
-TABLE = "solver/search/algorithms.py"
+TABLE = ("solver/search/algorithms.py", "solver/search/real_methods.py")
 METHODS = ("constrained", "continuous", "functions", "hboa", "portfolio")
 
 
@@ -55,7 +55,7 @@ def faults(root):
         for module, attribute in set(names_in(file, root)):
             if not exists(root, module, attribute):
                 found.append(f"{place} names {module}:{attribute or ''}, which does not exist")
-            elif not (place == TABLE and module.startswith(tuple(f"solver.{m}." for m in METHODS))):
+            elif not (place in TABLE and module.startswith(tuple(f"solver.{m}." for m in METHODS))):
                 with file.with_suffix(".py").open("a") as source:
                     source.write(f"\nimport {module}\n")
     linter = shutil.which("lint-imports", path=Path(sys.executable).parent) or "lint-imports"
@@ -88,7 +88,7 @@ def test_every_command_exists():
 def test_each_kind_of_violation_is_caught(source):
     planted = {
         "solver/runtime/errors.py": 'A = "solver.store.workspace:Workspace"',
-        TABLE: 'B = "fca.lattice"',
+        TABLE[0]: 'B = "fca.lattice"',
         "gui/pages.py": 'C = "gui.panels.lost:Page", "gui.window:LostWindow"',
         "solver/__init__.pyi": "from .search.run import lost as lost",
     }
