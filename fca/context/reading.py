@@ -133,11 +133,14 @@ def with_names_first(table: Table, name_column: str | None = None) -> Table:
 
     `name_column` is that column's heading, or its number from 1.
     """
-    place = _name_column(table) if name_column is None else table.find_column(name_column)
-    if place is None:
-        if name_column not in map(str, range(1, table.width + 1)):
-            raise table.error(f'there is no column "{name_column}"', 0)
-        place = int(name_column or 1) - 1
+    if name_column is None:
+        place = _name_column(table)
+    elif (found := table.find_column(name_column)) is not None:
+        place = found
+    elif name_column in map(str, range(1, table.width + 1)):
+        place = int(name_column) - 1
+    else:
+        raise table.error(f'there is no column "{name_column}"', 0)
     if not place:
         return table
     rest = slice(int(headers.is_counter(table.column(0))), place)

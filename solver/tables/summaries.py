@@ -22,7 +22,11 @@ def _geometric_mean(values: np.ndarray, shift: float) -> Any:
     return np.exp(np.log(values + shift).mean()) - shift
 
 
-_MEANS = [np.mean, np.median, *(partial(_geometric_mean, shift=shift) for shift in (0, 1, 10))]
+_MEANS: list[_Statistic] = [
+    np.mean,
+    np.median,
+    *(partial(_geometric_mean, shift=shift) for shift in (0, 1, 10)),
+]
 _AVERAGE = r"average|avg|mean|geo?mean|gmean|sgm|mittel(wert)?|durchschnitt|moyenne|promedio|ø|⌀"
 _EXTREME = r"min(imum)?|max(imum)?|best|worst"
 # Each label, and what people work out under it.

@@ -48,9 +48,9 @@ def time_unit(word: str) -> str:
 
 def split_unit(heading: str) -> tuple[str, str]:
     """A heading without its unit of time, and that unit."""
-    for match in _BRACKETED.finditer(heading):
-        if unit := time_unit(match[1]) or _CLOCKS.get(match[1].lower()):
-            return (heading[: match.start()] + heading[match.end() :]).strip(), unit
+    for part in _BRACKETED.finditer(heading):
+        if unit := time_unit(part[1]) or _CLOCKS.get(part[1].lower()):
+            return (heading[: part.start()] + heading[part.end() :]).strip(), unit
     if match := _LAST_WORD.search(heading):
         unit = time_unit(match[1])
         if unit and (match[1].lower() not in _DOUBTFUL or _ABOUT_TIME.search(heading)):
