@@ -1,6 +1,6 @@
 """Importing any mix of COCO, IOHprofiler, ASlib and tabled results."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -35,17 +35,23 @@ def import_results(
     paths: AnyPath | Iterable[AnyPath],
     progress: Progress | None = None,
     hints: TableHints | None = None,
+    *,
+    sheets: Mapping[Path, str] | None = None,
+    held: list[Table] | None = None,
 ) -> Imported:
     """Read all that can be read; a bad file is listed in `failures` and stops no other.
 
     A table that holds no results, but describes the problems of the others, gives features.
+    `sheets` are those chosen in workbooks. With `held`, the tables among `paths` that hold no
+    ERTs are added to it unread, so that the user can look at them first.
     """
-    imported = Imported()
+    imported, hints = Imported(), hints or TableHints()
     others: list[tuple[Table, InputError]] = []
     for path in dict.fromkeys(map(Path, [paths] if isinstance(paths, str | PathLike) else paths)):
         part = Results(path.resolve().name, str(path.resolve()))
-        reader = _Reader(part, imported, others, progress or Progress(), hints or TableHints())
-        reader.attempt(partial(reader.read_path, path))
+        own = replace(hints, sheet=(sheets or {}).get(path, hints.sheet))
+        reader = _Reader(part, imported, others, progress or Progress(), own)
+        reader.attempt(partial(reader.read_path, path, held))
         if not part.is_empty:
             imported.parts.append(part)
     for table, refusal in others:
@@ -87,7 +93,7 @@ def import_whole(
     return imported
 
 
-def tables_in(content: bytes, file: AnyPath, hints: TableHints) -> list[Table]:
+def _tables_in(content: bytes, file: AnyPath, hints: TableHints) -> list[Table]:
     """A file's table. Of a workbook's several, only one may hold results, unless one is named."""
     try:
         return [load_table(content, file, sheet=hints.sheet)]
@@ -109,13 +115,6 @@ def holds_results(table: Table, hints: TableHints) -> bool:
     return True
 
 
-def add_table(results: Results, table: Table, hints: TableHints) -> None:
-    if holds_erts(table) and not hints.roles:
-        results.tables.append(parse_sheet(table, results.notes))
-    else:
-        results.add(*read_runtimes(table, hints))
-
-
 @dataclass
 class _Reader:
     results: Results
@@ -131,7 +130,7 @@ class _Reader:
         except InputError as error:
             self.imported.failures.append(error)
 
-    def read_path(self, path: Path) -> None:
+    def read_path(self, path: Path, held: list[Table] | None) -> None:
         self.progress.check()
         self.progress.report(f"Reading {path.name}")
         name = path.name.lower()
@@ -151,7 +150,7 @@ class _Reader:
         elif name.endswith((".dat", ".tdat", ".rdat", ".mdat")):
             raise InputError("a data file needs its index; import the experiment's folder", path)
         else:
-            self._read_tables(read_bytes(path), path)
+            self._read_tables(read_bytes(path), path, held)
 
     def _read_source(self, source: FileSet) -> None:
         indexes, scenarios = find_indexes(source), source.named(RUNS_FILE)
@@ -177,10 +176,15 @@ class _Reader:
     def _read_scenario(self, source: FileSet, name: str) -> None:
         self.results.add(*parse_scenario(source, name, self.results.notes))
 
-    def _read_tables(self, content: bytes, file: AnyPath) -> None:
-        for table in tables_in(content, file, self.hints):
+    def _read_tables(self, content: bytes, file: AnyPath, held: list[Table] | None = None) -> None:
+        for table in _tables_in(content, file, self.hints):
             try:
-                add_table(self.results, table, self.hints)
+                if holds_erts(table) and not self.hints.roles:
+                    self.results.tables.append(parse_sheet(table, self.results.notes))
+                elif held is None:
+                    self.results.add(*read_runtimes(table, self.hints))
+                else:
+                    held.append(table)
             except NotResults as error:
                 self.others.append((table, error))
 

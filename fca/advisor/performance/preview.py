@@ -1,18 +1,20 @@
-"""Sorting chosen files by what they hold, so that tables can be looked at before they are kept."""
+"""An import in two steps, between which the user looks at its tables and corrects the guesses."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from fca.advisor.performance.guessing import guess_layout
-from fca.advisor.performance.importing import add_table, holds_results, tables_in
+from fca.advisor.performance.importing import holds_results, import_results
 from fca.advisor.performance.layout import TableHints, TableLayout
-from fca.advisor.performance.results import Results
-from fca.advisor.performance.sheet import holds_erts, without_repeated_header
+from fca.advisor.performance.results import Imported, Results
+from fca.advisor.performance.runtimes import read_runtimes
+from fca.advisor.performance.sheet import without_repeated_header
 from fca.advisor.performance.statuses import solved_statuses
 from solver.runtime.errors import InputError
-from solver.runtime.files import read_bytes
-from solver.tables.reading import TABLE_SUFFIXES, Table
+from solver.runtime.progress import Progress
+from solver.tables.reading import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,49 +32,30 @@ class Preview:
         return cls(table, layout, solved_statuses(table, layout))
 
     def read(self, hints: TableHints) -> Results:
-        return results_in(self.table, hints)
+        path = Path(self.table.file or "").resolve()
+        results = Results(path.name, str(path))
+        results.add(*read_runtimes(self.table, hints))
+        return results
 
 
-@dataclass
-class SortedFiles:
-    """`erts` and `others` need no preview. `descriptions` hold no results, so perhaps features."""
+class SortedFiles(NamedTuple):
+    """`imported` needed no preview. `descriptions` hold no results, so perhaps features."""
 
-    previews: list[Preview] = field(default_factory=list)
-    erts: list[Table] = field(default_factory=list)
-    descriptions: list[Table] = field(default_factory=list)
-    others: list[Path] = field(default_factory=list)
-    failures: list[InputError] = field(default_factory=list)
+    imported: Imported
+    previews: list[Preview]
+    descriptions: list[Table]
 
 
-def results_in(table: Table, hints: TableHints | None = None) -> Results:
-    path = Path(table.file or "").resolve()
-    results = Results(path.name, str(path))
-    add_table(results, table, hints or TableHints())
-    return results
-
-
-def sort_files(paths: Iterable[Path], sheets: Mapping[Path, str]) -> SortedFiles:
-    """`sheets` are those that the user has chosen in workbooks."""
-    files = SortedFiles()
-    runtimes: list[Table] = []
-    for path in paths:
-        if path.is_dir() or path.suffix.lower() not in TABLE_SUFFIXES:
-            files.others.append(path)
-            continue
-        try:
-            for table in tables_in(read_bytes(path), path, TableHints(sheet=sheets.get(path))):
-                if holds_erts(table):
-                    files.erts.append(table)
-                else:
-                    (runtimes if holds_results(table, TableHints()) else files.descriptions).append(
-                        table
-                    )
-        except InputError as error:
-            files.failures.append(error)
+def sort_files(
+    paths: Iterable[Path], sheets: Mapping[Path, str], progress: Progress | None = None
+) -> SortedFiles:
+    held: list[Table] = []
+    files = SortedFiles(import_results(paths, progress, sheets=sheets, held=held), [], [])
+    files.descriptions.extend(table for table in held if not holds_results(table, TableHints()))
     known = [heading for table in files.descriptions for heading in table.rows[0]]
-    for table in runtimes:
+    for table in (table for table in held if table not in files.descriptions):
         try:
             files.previews.append(Preview.of(table, known))
         except InputError as error:
-            files.failures.append(error)
+            files.imported.failures.append(error)
     return files

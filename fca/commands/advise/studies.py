@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,6 +14,7 @@ from fca.commands.table_options import reads_tables, report_reading
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, Several
 from solver.commands.tables import print_table
+from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table
@@ -97,17 +97,11 @@ def studies(
             kept.rename(rename, new or "")
         elif use or delete:
             (kept.use if use else kept.delete)(use or delete or "")
-        records = [
-            {
-                "name": study.name,
-                "current": study.name == kept.current,
-                "problems": len(study.knowledge.problems),
-                "algorithms": len(study.algorithms),
-                "features": len(study.knowledge.features.features),
-            }
-            for study in map(kept.load, kept.names())
-        ]
-    _print_records(records, as_json)
+        rows: TableCells = [["name", "current", "problems", "algorithms", "features"]]
+        for study in map(kept.load, kept.names()):
+            lists = study.knowledge.problems, study.algorithms, study.knowledge.features.features
+            rows.append([study.name, study.name == kept.current, *map(len, lists)])
+    print_table(rows, as_json)
 
 
 @click.command()
@@ -141,24 +135,5 @@ def archive(
         if imported.notes:
             click.echo(f"{len(imported.notes):,} runs or files have a note.", err=True)
         _keep(imported, study, db)
-    _print_records(
-        [
-            {"name": each.name, "year": each.year, "kilobytes": each.kilobytes}
-            | {"cached": source.is_cached(each)}
-            for each in chosen
-        ],
-        as_json,
-    )
-
-
-def _print_records(records: list[dict[str, Any]], as_json: bool) -> None:
-    if as_json:
-        for record in records:
-            print_json(record)
-    elif records:
-        words = {True: "yes", False: "", None: ""}
-        rows = [
-            [words[v] if v is None or isinstance(v, bool) else v for v in r.values()]
-            for r in records
-        ]
-        print_table([[*records[0]], *rows])
+    rows = [(each.name, each.year, each.kilobytes, source.is_cached(each)) for each in chosen]
+    print_table([("name", "year", "kilobytes", "cached"), *rows], as_json)

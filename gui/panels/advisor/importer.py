@@ -8,9 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from fca.advisor.performance.coco_archive import CocoArchive, DataSet
-from fca.advisor.performance.importing import import_results
 from fca.advisor.performance.layout import TableHints
-from fca.advisor.performance.preview import Preview, SortedFiles, results_in, sort_files
+from fca.advisor.performance.preview import Preview, SortedFiles, sort_files
 from fca.advisor.performance.results import Imported
 from fca.advisor.studies import Studies
 from gui import dialogs
@@ -83,15 +82,15 @@ class Importer(QWidget):
 
     def _sort(self, paths: list[Path], study: str | None, sheets: dict[Path, str]) -> None:
         ask = partial(self._ask_about, paths, study, sheets)
-        self._worker.start(lambda _: sort_files(paths, sheets), ask, message="Reading")
+        self._worker.start(partial(sort_files, paths, sheets), ask, message="Reading")
 
     def _ask_about(
         self, paths: list[Path], study: str | None, sheets: dict[Path, str], files: SortedFiles
     ) -> None:
         self._is_asking = True
         try:
-            for error in files.failures:
-                if isinstance(error, AmbiguousSheet):
+            for error in files.imported.failures:
+                if isinstance(error, AmbiguousSheet) and error.file in paths:
                     if sheet := self._ask_for_sheet(error, "results"):
                         self._sort(paths, study, sheets | {Path(error.file or ""): sheet})
                     return
@@ -133,7 +132,7 @@ class Importer(QWidget):
             db = self._studio.db
 
             def download(progress: Progress) -> tuple[Imported, str | None]:
-                files = SortedFiles(others=archive.download(chosen, progress))
+                files = sort_files(archive.download(chosen, progress), {}, progress)
                 return _keep(db, files, [], study, progress)
 
             self._worker.start(download, self._report, message="Downloading")
@@ -172,16 +171,10 @@ def _keep(
     files: SortedFiles,
     readings: list[Reading],
     study: str | None,
-    progress: Progress,
+    _progress: Progress,
 ) -> tuple[Imported, str | None]:
     """All that was read, and the last study added to."""
-    imported = import_results(files.others, progress)
-    imported.failures += files.failures
-    for table in files.erts:
-        try:
-            imported.parts.append(results_in(table))
-        except InputError as error:
-            imported.failures.append(error)
+    imported = files.imported
     groups = [(Imported([*imported.parts]), study)] * bool(imported.parts)
     groups += [(Imported([preview.read(hints)]), home) for preview, hints, home in readings]
     imported.parts = [part for group, _ in groups for part in group.parts]
