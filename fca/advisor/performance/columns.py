@@ -98,7 +98,9 @@ def _may_pile_by_chance(runtimes: np.ndarray) -> bool:
         return False
     share, top = 1 / (levels // 2 + 1), runtimes.max()
     others, piled = (runtimes >= top / 2).sum() - 1, (runtimes == top).sum() - 1
-    return bool(piled <= others * share + 2 * np.sqrt(others * share * (1 - share)))
+    by_chance = others * share + 2 * np.sqrt(others * share * (1 - share))
+    # Where all are equal, nothing shows that a run could have been shorter.
+    return bool(piled <= by_chance or runtimes.min() == top)
 
 
 def guess_limit(runtimes: np.ndarray) -> float | None:
