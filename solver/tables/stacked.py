@@ -1,6 +1,6 @@
 """A header of several rows as one: groups above headings, units below them, pandas' index names."""
 
-from solver.tables.columns import Column
+from solver.tables.columns import Column, Kind
 from solver.tables.numbers import cross_value, is_missing, is_word
 from solver.tables.units import split_unit, time_unit
 
@@ -40,7 +40,11 @@ def _unit(cell: str) -> str:
 def _are_units(top: list[str], below: list[str], body: list[Column]) -> bool:
     stated = [at for at, cell in enumerate(below) if not is_missing(cell) and cell != top[at]]
     stated = [at for at in stated if at or below[0].lower() not in ("unit", "units")]
-    return bool(stated) and all(_unit(below[at]) and body[at].is_numeric for at in stated)
+    # Dashes alone say that there are no units, unless the row may be an object's.
+    is_dashes = not below[0] and "-" in below and body[0].kind == Kind.NAMES
+    return (bool(stated) or is_dashes) and all(
+        _unit(below[at]) and body[at].is_numeric for at in stated
+    )
 
 
 def _count_index_names(row: list[str], body: list[Column]) -> int:

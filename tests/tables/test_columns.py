@@ -90,6 +90,7 @@ def test_a_table_gets_its_header_or_a_blank_one(text, header):
         ("case,A,B,C\n,s,(ms),", ["case", "A (s)", "B (ms)", "C"]),
         (",time,,n\ncase,A,B,all", ["case", "time: A", "time: B", "n: all"]),
         ("solver,A,A,B\ndim,2,5,2\ncase,,,", ["case", "A: 2", "A: 5", "B: 2"]),
+        ("case,A,B,C\n,-,-,", ["case", "A", "B", "C"]),
         ("case,A,A,B", ["case", "A", "A", "B"]),
     ],
 )

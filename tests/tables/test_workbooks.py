@@ -147,3 +147,11 @@ def test_a_column_of_crosses_among_others_is_one_attribute(sheet):
     context = read_context(sheet(split("name,tame,hue,big/a,x,red,yes/b,,red,no/c,X,blue,no")))
     assert context.attributes == ("tame", "hue = blue", "hue = red", "big = no", "big = yes")
     assert context.extent(["tame"]) == ("a", "c")
+
+
+@pytest.mark.parametrize(("bad", "cause"), [("#DIV/0!", 'found "#DIV/0!"'), ("", "write 0")])
+def test_a_matrix_names_its_bad_cell(sheet, bad, cause):
+    rows = split(",a,b,c,d/a,0,1,2,0/b,1,0,3,5/c,2,3,0,4/d,0,5,4,0")
+    rows[1][1] = bad
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read_problem(sheet(rows), "maxcut")

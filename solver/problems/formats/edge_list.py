@@ -171,7 +171,9 @@ def _named(rows: CellRows, top: _Top, width: int) -> EdgeList:
         if number < first_line:
             continue
         if not needed <= len(row) <= most or "" in (cells := picked(row)):
-            raise InputError(f"expected an edge 'u v{' weight' * len(columns[2:])}'", place=number)
+            cause = f"expected an edge 'u v{' weight' * len(columns[2:])}'"
+            square = ", or a row of a square matrix" * (len(row) > most and not top.columns)
+            raise InputError(cause + square, place=number)
         ends.append(nodes.setdefault(cells[0], len(nodes)))
         ends.append(nodes.setdefault(cells[1], len(nodes)))
         if len(cells) == 3:

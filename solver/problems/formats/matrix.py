@@ -68,6 +68,7 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
             if top.has_row_names:
                 row_names[number], *cells = cells[leading_blanks(cells) :]
             if lines.is_table:
+                _check_cells(cells if top.has_row_names else cells[leading_blanks(cells) :], number)
                 cells = [plain_text(cell).replace(" ", "") for cell in cells]
             block += (
                 "\n" * (number - last - 1),
@@ -108,6 +109,14 @@ def read_square(file: InstanceFile) -> tuple[Sequence[Any], np.ndarray]:
         return names, matrix
     first = int(names[0]) if names else numbering.start
     return range(first, first + size), matrix
+
+
+def _check_cells(cells: list[str], line: int) -> None:
+    """Among lines of numbers, a blank would vanish and #DIV/0! would start a comment."""
+    for cell in cells:
+        if not cell or cell.startswith("#"):
+            found = f', found "{cell}"' if cell else "; write 0 for a blank"
+            raise InputError(f"expected a number{found}", place=line)
 
 
 def read(file: InstanceFile) -> EdgeList:
