@@ -33,7 +33,7 @@ _ENDINGS = {
 # The methods that are only ever part of an algorithm.
 _PARTS = {
     "proof": "Exact method",
-    "start": "Start",
+    "given": "Starts and repeats",
     "regions": "Exact regions",
     "one-hot": "Swaps",
 }
@@ -43,8 +43,8 @@ _BIASED_COLOURS = (1, 5)
 
 def method_name(method: str) -> str:
     """A trace's method, or the workspace's "hboa + name", as the window says it."""
-    names = ALGORITHM_NAMES | _PARTS
-    return re.sub(r"^[\w-]+", lambda key: names.get(key[0], key[0][0].upper() + key[0][1:]), method)
+    key, rest = re.split(r"(?![\w-])", method, maxsplit=1)
+    return (ALGORITHM_NAMES | _PARTS).get(key, key.capitalize() if key.islower() else key) + rest
 
 
 def with_names(sentences: str) -> str:

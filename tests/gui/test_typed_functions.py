@@ -138,6 +138,8 @@ def test_journey_name_the_variables_minimise_and_find_it_all_after_a_restart(
     assert not answers
     user.choose(page.run.setup.algorithm, "Nelder")
     assert solve(user, page)[-1].result.settings.algorithm == "SciPy-Nelder-Mead"
+    user.click("Auto")
+    assert page.run.setup.algorithm.value == run.result.settings.algorithm
 
 
 def test_a_run_that_the_window_closed_on_carries_on(user, open_window, answers, script, studio):

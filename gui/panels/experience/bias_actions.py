@@ -19,7 +19,7 @@ from gui.studio import Studio
 from gui.widgets.controls import check_box, text_field
 from gui.widgets.layout import column, form
 from gui.widgets.text import counted, free_name, joined
-from solver.problems.problem import Problem
+from solver.problems.problem import AnyProblem
 from solver.problems.readers import read_distances
 from solver.runtime.progress import Progress
 from solver.store.biases import BiasRow
@@ -150,7 +150,7 @@ class BiasActions(QObject):
         return fields.recipe() if dialogs.ask_form(self._panel, question, fields, "Learn") else None
 
     def _use_instances(self, loaded: list[OpenInstance]) -> None:
-        problems = [one.problem for one in loaded if isinstance(one.problem, Problem)]
+        problems = [one.problem for one in loaded]
         extending = self._extending
         question = f"Solve {counted(len(problems), 'instance')}, and learn a bias from the runs"
         if extending:
@@ -174,7 +174,7 @@ def _learning() -> ModuleType:
 
 
 def _learn_from_instances(
-    problems: list[Problem],
+    problems: list[AnyProblem],
     matrix: Path | None,
     recipe: Recipe,
     extend: bool,

@@ -32,7 +32,7 @@ ARGUMENTS = {
     "A dict of bits, choices, integers and reals": NAMED,
 }
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
-SIZE = 760, 440
+WIDTH, TABLE_HEIGHT = 760, 250
 
 
 def ask_function(
@@ -136,7 +136,8 @@ class FunctionForm(QWidget):
         self.setLayout(
             column(introduction, fields, self.noisy, (self.table, 100), STRETCH, self.fault)
         )
-        self.setMinimumSize(*SIZE)
+        self.setMinimumWidth(WIDTH)
+        self.table.setMinimumHeight(TABLE_HEIGHT)
 
     def _reference(self) -> str:
         return f"{self._file}:{self.name.currentText().strip()}"

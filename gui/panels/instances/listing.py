@@ -147,6 +147,8 @@ class InstanceList(QWidget):
             self.filter.blockSignals(False)
         if self.library.selected() != self.table.selected():
             self._follow()
+            for first in self.library.selected()[:1]:
+                self.table.reveal(first)
 
     def _pass_selection(self) -> None:
         self.library.select(one.key for one in self.table.selected())

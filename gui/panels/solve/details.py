@@ -68,7 +68,8 @@ class Details(QWidget):
             for name, field in self._fields.items()
         }
         self._used: list[str] = []
-        self._grid = QGridLayout(horizontalSpacing=16)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(16)
         for place in range(FIELDS_IN_A_ROW):
             self._grid.setColumnStretch(place, 1)
         for cell in self._cells.values():
@@ -77,6 +78,7 @@ class Details(QWidget):
         self.setLayout(row((self._grid, 1), reset))
 
     def show_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
+        self.target.setPlaceholderText("none" if is_function else "the optimum")
         has_prior = biased and "splits" in algorithm.experience
         applies = {option: algorithm.accepts(option) for option in OPTIONS}
         applies |= {"time_limit": not is_function, "kappa": has_prior, "pruning": has_prior}

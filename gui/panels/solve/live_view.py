@@ -60,7 +60,7 @@ class LiveView(QWidget):
         self._worker = studio.worker(self)
         self.runs: Sequence[QueuedRun] = ()
         self._frames: Frames = {}
-        self._asked: list[tuple[object, ...]] = []
+        self._asked: Sequence[tuple[object, ...]] = []
         self._next_picture = 0.0
         self._to_play: QueuedRun | None = None
         self.plot = ProgressPlot(studio, "Convergence")
@@ -146,6 +146,7 @@ class LiveView(QWidget):
             seen = trace if moment is None else trace[trace[axis] <= moment]
             point = Point(*seen[-1].item()) if len(seen) else None
             glance.name.setText(self._name(run))
+            glance.name.setVisible(len(self.runs) > 1)
             glance.standing.setText(_standing(run, point, len(seen) == len(trace)))
             if frame and moment is not None and len(trace):
                 frame = frame.at(point or Point(*trace[0].item()))
@@ -154,8 +155,6 @@ class LiveView(QWidget):
                 glance.show_frame(frame, run)
 
     def _name(self, run: QueuedRun) -> str:
-        if len(self.runs) == 1:
-            return ""
         return run.side if _is_trial(self.runs) else run.title.partition(":")[0]
 
 

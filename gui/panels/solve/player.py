@@ -23,7 +23,7 @@ class Player(QWidget):
         self._moments = np.zeros(0)
         self._timer = QTimer(self)
         self.slider = explained(
-            QSlider(Qt.Orientation.Horizontal, maximum=0),
+            QSlider(Qt.Orientation.Horizontal),
             "Go through the generations; the right end shows the whole run",
         )
         self.play_button = button("Play slowly", "Show the run again, or hold it", self.play)
@@ -39,6 +39,7 @@ class Player(QWidget):
         self.speed.currentIndexChanged.connect(self._set_speed)
         self._timer.timeout.connect(self._advance)
         self._set_speed()
+        self.slider.setMaximum(0)
 
     @property
     def moment(self) -> float | None:

@@ -1,5 +1,6 @@
 """The plot of how runs improve."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,8 +17,10 @@ MOST_RUNS = 16
 # With more runs than this, means and the finders of improvements would crowd the plot.
 MOST_DETAILED = 2
 AXES = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations", "Generations": "generation"}
+# Of one method; more would hide the curve.
+MOST_MARKS = 25
 FINDER_COLOURS = (2, 3, 5, 4, 6, 1)
-# A function's values that fall by this factor get a logarithmic axis.
+# A function's values that fall by this factor get logarithmic axes.
 LOGARITHMIC_FALL = 1000
 
 
@@ -76,7 +79,8 @@ class ProgressPlot(Plot):
                 one for run, one in traces.items() if (one["method"] != run.algorithm.name).any()
             ]
             series += _finders(mixed, self.axis.value)
-        self.set_logarithmic(y=self._is_for_function and _falls_far(series))
+        falls_far = self._is_for_function and _falls_far(series)
+        self.set_logarithmic(falls_far and self.axis.value == "evaluations", falls_far)
         self.set_series(series if self._until is None else [_cut(s, self._until) for s in series])
         self._frame(series)
         self._name(measure)
@@ -103,8 +107,7 @@ class ProgressPlot(Plot):
 
     def _frame(self, series: Sequence[Series]) -> None:
         """Around a run of one generation, pyqtgraph would show negative times."""
-        x, y = _framed(series)
-        self.keep_in_view(*((x, y) if self._until is not None else ([], [])))
+        self.keep_in_view(*_framed(series if self._until is not None else []))
         ends = {float(one.x[end]) for one in series if len(one.x) for end in (0, -1)}
         was_one_moment, self._is_one_moment = self._is_one_moment, len(ends) == 1
         if self._is_one_moment:
@@ -161,6 +164,7 @@ def _finders(traces: Sequence[np.ndarray], axis: str) -> list[Series]:
     series = []
     for place, finder in enumerate(dict.fromkeys(steps["method"].tolist())):
         own, colour = steps[steps["method"] == finder], FINDER_COLOURS[place % len(FINDER_COLOURS)]
+        own = own[:: math.ceil(len(own) / MOST_MARKS)]
         name = f"by {method_name(finder)}"
         series.append(Series(name, own[axis], own["best"], colour, "points"))
     return series

@@ -195,6 +195,11 @@ class Setup(QWidget):
         return self.bias.chosen if self._takes_bias() else None
 
     def _ask_advisor(self) -> None:
+        if self._has_only_reals():
+            # The first algorithm for reals asks the advisor as it goes.
+            self.algorithm.setCurrentIndex(0)
+            self._remember()
+            return
         target = number_in(self.details.target, "target")
         job = partial(ask_advisor, self._studio, self._problems, target)
         self.advisor.start(job, self._follow, message="Choosing")
@@ -234,7 +239,9 @@ class Setup(QWidget):
         entry = self._entry()
         self._bias_field.setVisible(self._takes_bias())
         self.series.setVisible(self._takes_bias())
-        self.auto_button.setVisible(bool(self._problems) and not is_function)
+        self.auto_button.setVisible(
+            bool(self._problems) and (self._has_only_reals() or not is_function)
+        )
         self.all_cores.setVisible(core_count() > 1 and not (is_function or entry.is_exact))
         self.estimate_button.setVisible(self._has_only_reals())
         self.budget.setVisible(is_function)

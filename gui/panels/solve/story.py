@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from gui.panels.methods import method_name
 from gui.panels.solve.queued_run import QueuedRun
 from gui.widgets.controls import explained
-from gui.widgets.layout import row
+from gui.widgets.layout import STRETCH, row
 from gui.widgets.table import Column, RecordTable
 
 GAIN_HELP = "How much it improved the best valid value, in the problem's own units"
-HEIGHT = 122
+HEIGHT, TABLE_WIDTH = 122, 460
 
 
 class RunStory(QWidget):
@@ -20,7 +20,8 @@ class RunStory(QWidget):
         self._told: tuple[object, ...] = ()
         self.methods = RecordTable([], single=True)
         self.reasons = explained(QPlainTextEdit(readOnly=True), "The advisor's choices, and why")
-        self.setLayout(row((self.methods, 2), (self.reasons, 3)))
+        self.setLayout(row((self.methods, 200), (self.reasons, 300), STRETCH))
+        self.methods.setMaximumWidth(TABLE_WIDTH)
         self.setFixedHeight(HEIGHT)
 
     def show_run(self, run: QueuedRun | None) -> None:
