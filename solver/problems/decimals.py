@@ -43,11 +43,13 @@ def plus(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return _redone(first + second, _EXACT.add, first, second, (first != 0) & (second != 0))
 
 
+@np.errstate(over="ignore")
 def times(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     may_round = (np.abs(first) != 1) & (np.abs(second) != 1)
     return _redone(first * second, _EXACT.multiply, first, second, may_round)
 
 
+@np.errstate(over="ignore")
 def over(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return _redone(first / second, _EXACT.divide, first, second, np.abs(second) != 1)
 

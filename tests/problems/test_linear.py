@@ -121,7 +121,7 @@ MPS_FILES = {
         capped(least=1),
     ),
     "a lazy row": (
-        mps(rows="LAZYCONS\n G RHS", columns=" a RHS 1 $ why", tail=" rhs RHS 1"),
+        mps(rows="LAZYCONS 2\n G RHS", columns=" a RHS 1 $ why", tail=" rhs RHS 1"),
         "min",
         where(lambda a, b, c: a and b + c < 2),
     ),

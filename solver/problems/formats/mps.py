@@ -29,7 +29,7 @@ _FIELD_STARTS = (0, 4, 14, 24, 39, 49, 72)
 _GAPS = (0, 3, 12, 13, 22, 23, 37, 38, 47, 48)
 # A row of type N that is not the objective.
 _FREE_ROW = -2
-_WITH_ARGUMENT = ("OBJSENSE", "OBJSENS", "OBJNAME", "QSECTION", "QCMATRIX")
+_WITH_ARGUMENT = ("OBJSENSE", "OBJSENS", "OBJNAME", "QSECTION", "QCMATRIX", "LAZYCONS", "SCENARIOS")
 _UNSUPPORTED = {
     "SOS": "SOS constraints",
     "SETS": "SOS constraints",
