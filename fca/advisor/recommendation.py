@@ -198,10 +198,11 @@ def _comparison(
     wins = place < max(usual, 1)
     rival = order[max(usual, 1) if wins else 0]
     own, rivals = cases.losses[:, algorithm], cases.losses[:, rival]
-    is_tie = not (own < rivals).any() and not (own > rivals).any()
     verb, holds = ("beats", own < rivals) if wins else ("does not beat", own >= rivals)
-    verb, holds = ("ties with", own == rivals) if is_tie else (verb, holds)
     conclusion = f"{cases.algorithms[algorithm]} {verb} {cases.algorithms[rival]}"
+    if not (own < rivals).any() and not (own > rivals).any():
+        conclusion = f"{cases.algorithms[algorithm]} and {cases.algorithms[rival]} tie"
+        holds = own == rivals
     rule = premises.rule(conclusion, holds, ~np.isnan(own + rivals))
     return [rule] if rule and rule.confidence >= 0.5 else []
 

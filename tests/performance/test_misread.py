@@ -46,6 +46,7 @@ def read(request, tmp_path):
     [
         "instance,x (min),y [ms]|p,1.5,500|q,0.5,4000",
         "instance,time_x_s,time_y_ms|p,90,500|q,30,4000",
+        "instance,x (S),y (MS)|p,90,500|q,30,4000",
         "instance,x,y|,s,ms|p,90,500|q,30,4000",
         "instance,x,y|p,0:01:30,500 ms|q,30s,4 s",
         "instance,x (s),y|p,90,0:00:00.5|q,30,0:00:04",

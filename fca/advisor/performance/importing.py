@@ -19,7 +19,7 @@ from fca.advisor.performance.sheet import (
     NotResults,
     holds_erts,
     parse_sheet,
-    without_repeated_header,
+    tidied,
 )
 from fca.advisor.performance.sources import ARCHIVES, FileSet, open_archive, open_folder
 from fca.advisor.performance.vocabulary import function_label
@@ -109,7 +109,7 @@ def _tables_in(content: bytes, file: AnyPath, hints: TableHints) -> list[Table]:
 
 def holds_results(table: Table, hints: TableHints) -> bool:
     with suppress(InputError):
-        table = without_repeated_header(table)
+        table = tidied(table)
         return holds_erts(table) or guess_layout(table, hints).holds_results(table)
     # Reading it will report the fault.
     return True

@@ -10,7 +10,7 @@ from fca.advisor.performance.importing import holds_results, import_results
 from fca.advisor.performance.layout import TableHints, TableLayout
 from fca.advisor.performance.results import Imported, Results
 from fca.advisor.performance.runtimes import read_runtimes
-from fca.advisor.performance.sheet import without_repeated_header
+from fca.advisor.performance.sheet import tidied
 from fca.advisor.performance.statuses import solved_statuses
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -27,7 +27,7 @@ class Preview:
 
     @classmethod
     def of(cls, table: Table, features: Iterable[str] = ()) -> "Preview":
-        table = without_repeated_header(table)
+        table = tidied(table)
         layout = guess_layout(table, TableHints(features=[*features]))
         return cls(table, layout, solved_statuses(table, layout))
 

@@ -19,7 +19,7 @@ from fca.advisor.performance.sheet import (
     distinct_names,
     names_in,
     refuse,
-    without_repeated_header,
+    tidied,
 )
 from fca.advisor.performance.statuses import (
     NOT_RUN,
@@ -43,7 +43,7 @@ def read_runtimes(
     table: Table, hints: TableHints | None = None
 ) -> tuple[PerformanceTable, FeatureTable]:
     hints = hints or TableHints()
-    table = without_repeated_header(table)
+    table = tidied(table)
     layout = guess_layout(table, hints)
     results = layout.columns(Role.RESULT)
     if not layout.holds_results(table):

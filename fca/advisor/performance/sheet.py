@@ -1,5 +1,6 @@
 """Tables of ERTs as CSV or a workbook: one row an algorithm, function, dimension and target."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,6 +35,8 @@ _OTHER_HEADINGS = {
     "target": ("precision", "tolerance"),
     "ERT": ("aRT", "expected running time"),
 }
+_PLAIN_BRACKETS = str.maketrans("（）［］", "()[]")
+_SHORT_UNIT = re.compile(r"[(\[](S|MS|US|NS|H)[)\]]")
 
 
 class NotResults(InputError):
@@ -45,7 +48,7 @@ def read_table(path: AnyPath) -> PerformanceTable:
 
 
 def parse_sheet(sheet: Table, notes: list[Note]) -> PerformanceTable:
-    sheet = without_repeated_header(sheet)
+    sheet = tidied(sheet)
     places, (dimensions, targets, erts, successes, runs) = _numbers(sheet)
     erts[np.isnan(erts) & (successes == 0)] = np.inf
     for row in np.flatnonzero(np.isnan(erts)).tolist():
@@ -94,13 +97,19 @@ def holds_erts(table: Table) -> bool:
     return None not in _columns(table)[:5]
 
 
-def without_repeated_header(table: Table) -> Table:
-    """Tables that were joined end to end repeat their header."""
-    if table.rows.count(table.rows[0]) == 1:
+def tidied(table: Table) -> Table:
+    """With plain units in its header, and without the repeats of it that joined tables have."""
+    given = table.rows[0]
+    header = [name.translate(_PLAIN_BRACKETS) for name in given]
+    lowered = [_SHORT_UNIT.sub(lambda unit: unit[0].lower(), name) for name in header]
+    # Alone among other headings, "ILS (MS)" is a name.
+    if "".join(header).isupper() or sum(map(str.__ne__, header, lowered)) > 1:
+        header = lowered
+    if header == given and table.rows.count(given) == 1:
         return table
-    kept = [0, *(at for at, row in enumerate(table.rows) if row != table.rows[0])]
+    kept = [at for at, row in enumerate(table.rows) if row != given]
     rows, lines = [table.rows[at] for at in kept], [table.lines[at] for at in kept]
-    return replace(table, rows=rows, lines=lines)
+    return replace(table, rows=[header, *rows], lines=table.lines[:1] + lines)
 
 
 def _columns(table: Table) -> list[int | None]:
