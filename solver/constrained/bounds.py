@@ -33,6 +33,8 @@ class Bounds:
         # exists once `lower` is.
         self.lower: float = 0
         self.upper: float = math.inf
+        # What HiGHS takes for a lower bound. A solution that costs less shows it to be wrong.
+        self.estimate = -math.inf
         self.flips = 0
         self._work = 0
         self.step_nanoseconds = float(np.clip(_STEP_AN_ENTRY * formula.length, *_STEP_BOUNDS))
@@ -46,6 +48,16 @@ class Bounds:
     @property
     def is_closed(self) -> bool:
         return self.lower >= self.upper
+
+    @property
+    def is_claimed(self) -> bool:
+        """HiGHS holds that no valid solution is better than the best one."""
+        return self.estimate == self.upper
+
+    @property
+    def likely_lower(self) -> float:
+        """The bound to judge progress by: HiGHS's, until that is in need of a proof, or wrong."""
+        return max(self.lower, self.estimate) if self.estimate < self.upper else self.lower
 
     def offer(self, bits: np.ndarray, method: str) -> None:
         """Check a solution exactly, and keep it if it is the best."""

@@ -10,14 +10,15 @@ from solver.problems.constraints import Constraints
 from solver.problems.problem import Problem, Tables
 from solver.problems.rows import row_sums, starts_of
 from solver.proofs.whole import (
+    DECIMAL_DIGITS,
     narrowed,
     totals,
     whole_costs,
-    whole_numbers,
     whole_quadratic,
 )
 
-# A row of real coefficients is scaled to this sum, where rounding is far below its tolerance.
+# A row that is not in short decimals is scaled to a sum of this many bits, where rounding is far
+# below its tolerance.
 _ROW_BITS = 58
 
 
@@ -124,15 +125,34 @@ def _table_clauses(tables: Tables, costs: np.ndarray) -> list[tuple[ClauseList, 
     return parts
 
 
+def _row_scales(constraints: Constraints, owners: np.ndarray) -> np.ndarray:
+    """For a row of short decimals, the least power of ten that makes it whole."""
+    starts, coefficients = constraints.starts, constraints.coefficients
+    magnitudes = row_sums(starts, np.abs(coefficients))
+    scales = np.ldexp(1.0, (_ROW_BITS - np.frexp(magnitudes)[1]).clip(max=1000))
+    is_open = np.ones(len(constraints), np.bool_)
+    for digits in range(DECIMAL_DIGITS + 1):
+        scale, is_wanted = 10.0**digits, is_open[owners]
+        part = coefficients[is_wanted]
+        misfits = np.bincount(owners[is_wanted], np.rint(part * scale) / scale != part, len(scales))
+        fits = (
+            is_open & (misfits == 0) & ((magnitudes * scale < 10**DECIMAL_DIGITS) | (digits == 0))
+        )
+        scales[fits], is_open = scale, is_open & ~fits
+        if not is_open.any():
+            break
+    return scales
+
+
 def _sides(constraints: Constraints) -> list[Inequalities]:
     """The upper and the lower bounds, each as inequalities in whole numbers."""
     owners = np.repeat(np.arange(len(constraints)), np.diff(constraints.starts))
-    magnitudes = row_sums(constraints.starts, np.abs(constraints.coefficients))
-    is_real = constraints.tolerances > 0
-    _, denominator = whole_numbers(constraints.coefficients[is_real[owners]])
-    finest = np.ldexp(1.0, (_ROW_BITS - np.frexp(magnitudes)[1]).clip(max=1000))
-    scales = np.where(is_real, np.minimum(finest, min(denominator, 2**1000) * 1.0), 1.0)
+    scales = _row_scales(constraints, owners)
     numbers = np.rint(constraints.coefficients * scales[owners]).astype(np.int64)
+    divisors = np.zeros(len(constraints), np.int64)
+    np.gcd.at(divisors, owners, numbers)
+    divisors = divisors.clip(min=1)
+    numbers //= divisors[owners]
     order = np.lexsort((-np.abs(numbers), owners))
     order = order[numbers[order] != 0]
     numbers, variables = numbers[order], constraints.variables[order]
@@ -141,6 +161,6 @@ def _sides(constraints: Constraints) -> list[Inequalities]:
     for sign, bounds in ((1, constraints.upper), (-1, constraints.lower)):
         terms = ClauseList(starts, (2 * variables + (sign * numbers > 0)).astype(np.int32))
         bounds = np.floor((sign * bounds + constraints.tolerances) * scales).clip(-(2**61), 2**61)
-        limits = bounds.astype(np.int64) + terms.sums((-sign * numbers).clip(min=0))
+        limits = bounds.astype(np.int64) // divisors + terms.sums((-sign * numbers).clip(min=0))
         sides.append(Inequalities(terms, np.abs(numbers), limits))
     return sides

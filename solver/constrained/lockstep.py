@@ -1,72 +1,94 @@
-"""Making steps of a long native call, which can only call back."""
+"""Making steps of HiGHS's MIP solver, which can only call back, and may not do so for minutes.
+
+It runs in another process, but only while its owner waits, like a coroutine. A thread could not be
+ended while HiGHS is silent, and would crash the interpreter's exit.
+"""
 
 import atexit
-import threading
-from collections.abc import Callable
-from typing import Self
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Generator
+from contextlib import suppress
 
+from solver.constrained import highs_server
+from solver.constrained.highs_server import Job, Report
 from solver.runtime.clock import count_as_own
-from solver.runtime.cpu import thread_seconds
 
-_POLL_SECONDS = 0.2
-_EXIT_SECONDS = 0.4
+# The reports that a server may take to give up a job; killing it costs the next job a new start.
+_MOST_PARTING_REPORTS = 3
+_LOST = (OSError, EOFError, pickle.UnpicklingError)
 
 
-class Lockstep:
-    """Runs a call on a thread of its own, but only while its owner waits, like a coroutine."""
+class _Server:
+    def __init__(self) -> None:
+        # With -P, no file in the working folder or beside the script is imported.
+        command = [sys.executable, "-P", highs_server.__file__]
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+        self.state = "ended"
 
-    def __init__(self, call: Callable[[], object], hurry: Callable[[], object]) -> None:
-        """`hurry` asks the call, from the owner's thread, to end even if it does not call back."""
-        self._hurry = hurry
-        self.has_ended = self.is_abandoned = False
-        self._may_run, self._has_paused = threading.Semaphore(0), threading.Semaphore(0)
-        self._spent = self._counted = 0.0
-        self._thread = threading.Thread(target=self._run, args=[call], daemon=True)
+    def send(self, message: object) -> None:
+        assert self.process.stdin
+        self.state = "busy"
+        pickle.dump(message, self.process.stdin)
+        self.process.stdin.flush()
 
-    def __enter__(self) -> Self:
-        atexit.register(self._wind_down)
-        self._thread.start()
-        return self
+    def receive(self) -> Report:
+        assert self.process.stdout
+        report = Report(*pickle.load(self.process.stdout))
+        self.state = report.state
+        return report
 
-    def __exit__(self, *_: object) -> None:
-        self.is_abandoned = True
-        self._hurry()
-        self._may_run.release()
+    def release(self) -> None:
+        """Keep it for the next job if it soon gives up this one."""
+        if self.state == "paused":
+            with suppress(*_LOST):
+                self.send(False)
+                any(self.receive().state == "ended" for _ in range(_MOST_PARTING_REPORTS))
+        if self.state == "ended":
+            _idle.append(self)
+        else:
+            self.kill()
 
-    def advance(self, should_stop: Callable[[], bool]) -> bool:
-        """Let the call go on to its next pause; False if told to stop before that."""
-        self._may_run.release()
-        while not self._has_paused.acquire(timeout=_POLL_SECONDS):
-            # Another thread's CPU time cannot be read everywhere, so the wait stands in for it.
-            self._count(self._counted + _POLL_SECONDS)
-            if should_stop():
-                return False
-        self._count(self._spent)
-        return True
+    def kill(self) -> None:
+        with suppress(OSError), self.process:
+            self.process.kill()
 
-    def pause(self) -> bool:
-        """For the call's callback: hand back to the owner, and say whether to go on."""
-        if not self.is_abandoned:
-            self._spent = thread_seconds()
-            self._has_paused.release()
-            self._may_run.acquire()
-        return not self.is_abandoned
 
-    def _count(self, seconds: float) -> None:
-        count_as_own(seconds - self._counted)
-        self._counted = seconds
+_idle: list[_Server] = []
 
-    def _run(self, call: Callable[[], object]) -> None:
-        try:
-            self._may_run.acquire()
-            if not self.is_abandoned:
-                call()
-        finally:
-            self._spent, self.has_ended = thread_seconds(), True
-            self._has_paused.release()
-            atexit.unregister(self._wind_down)
 
-    def _wind_down(self) -> None:
-        """Native code should not outlive the interpreter."""
-        self.__exit__()
-        self._thread.join(_EXIT_SECONDS)
+def pauses(job: Job, should_stop: Callable[[], bool]) -> Generator[Report, None, None]:
+    """A report at each pause and at the end. If HiGHS crashes, they just end."""
+    server, counted = _free_server(), 0.0
+    try:
+        with suppress(*_LOST):
+            server.send(tuple(job))
+            while server.state != "ended":
+                report = server.receive()
+                count_as_own(report.seconds - counted)
+                counted = report.seconds
+                if report.state != "busy":
+                    yield report
+                elif should_stop():
+                    return
+                if report.state == "paused":
+                    server.send(True)
+    finally:
+        server.release()
+
+
+def _free_server() -> _Server:
+    with suppress(IndexError):
+        # One that has died, or that a fork inherited, is of no use.
+        while (server := _idle.pop()).process.poll() is not None:
+            server.kill()
+        return server
+    return _Server()
+
+
+@atexit.register
+def _dismiss() -> None:
+    while _idle:
+        _idle.pop().kill()

@@ -1,111 +1,123 @@
-"""A formula as an integer program for HiGHS, which is advanced in steps like any other method."""
+"""A formula as an integer program for HiGHS, which is advanced in steps like any other method.
+
+Its solutions are checked exactly. Its bound is only an estimate, which proves nothing.
+"""
 
 import math
-from functools import partial
-from typing import Any
+from contextlib import closing
+from typing import NamedTuple
 
-import highspy
 import numpy as np
 
 from solver.constrained.bounds import Bounds
 from solver.constrained.formula import Formula
+from solver.constrained.highs_server import Job
 from solver.constrained.literals import ClauseList, Inequalities
-from solver.constrained.lockstep import Lockstep
+from solver.constrained.lockstep import pauses
 from solver.proofs.whole import approximated
 from solver.search import costs
 from solver.search.scheduler import Steps
 
 METHOD = "HiGHS"
-# Within these sizes, what HiGHS's tolerances allow (10^-6 of a coefficient, 10^-7 for each
-# column, 10^-9 of the objective) stays well below the 1 by which whole values must differ.
-_MOST_COEFFICIENT, _MOST_COST, _MOST_TOTAL, _MOST_COLUMNS = 10**5, 10**6, 10**8, 10**6
-_MARGIN = 0.5
+# Within these sizes, what HiGHS's tolerances allow stays well below the 1 by which whole values
+# must differ: 10^-6 of a coefficient or price,
+_MOST_COEFFICIENT = 10**5
+_MOST_PRICE = 10**6
+# 10^-9 of the objective,
+_MOST_TOTAL = 10**8
+# and 10^-7 for each column.
+_MOST_COLUMNS = 10**6
 # The nanoseconds after which HiGHS pauses at its next callback.
 _STEP_NANOSECONDS = 5e6
 
 
-def solve_mip(bounds: Bounds) -> Steps:
-    formula = bounds.formula
-    highs = _model(formula)
-    if not bounds.violations:
-        start = highspy.HighsSolution()
-        start.col_value = np.append(bounds.best, formula.soft.broken(bounds.best)).astype(float)
-        highs.setSolution(start)
-    is_trusted = _is_well_scaled(formula)
-    found: list[np.ndarray] = []
-    lower, work = -math.inf, costs.MIP_LOADED_ENTRY * formula.length
+class Program(NamedTuple):
+    """Minimise `prices · x + offset` over bits, with each row's sum at most its limit.
 
-    def on_solution(event: Any) -> None:
-        found.append(np.rint(event.data_out.mip_solution[: formula.size]).astype(np.uint8))
+    All numbers are whole. The formula's variables are followed by a column for each soft clause,
+    which says that it is broken.
+    """
 
-    def on_progress(event: Any) -> None:
-        nonlocal lower, work
-        lower = event.data_out.mip_dual_bound
-        each = costs.MIP_NODE_ENTRY if event.data_out.mip_node_count else costs.MIP_ROOT_ENTRY
-        work += each * (costs.MIP_OVERHEAD_IN_ENTRIES + formula.length)
-        if found or work > _STEP_NANOSECONDS or thread.is_abandoned:
-            event.interrupt(not thread.pause())
+    prices: np.ndarray
+    offset: int
+    starts: np.ndarray
+    columns: np.ndarray
+    coefficients: np.ndarray
+    limits: np.ndarray
 
-    highs.cbMipImprovingSolution.subscribe(on_solution)
-    highs.cbMipInterrupt.subscribe(on_progress)
-    with Lockstep(highs.run, partial(highs.setOptionValue, "time_limit", 0.0)) as thread:
-        while not thread.has_ended:
-            if not thread.advance(bounds.should_stop):
+    @classmethod
+    def of(cls, formula: Formula) -> "Program":
+        soft, prices = formula.soft, formula.prices
+        selectors = 2 * (formula.size + np.arange(soft.total)) + 1
+        literals = np.insert(soft.literals, soft.starts[1:], selectors)
+        relaxed = ClauseList(soft.starts + np.arange(soft.total + 1), literals)
+        rows = Inequalities.joined(formula.requirements(), Inequalities.of_clauses(relaxed))
+        is_negated = 1 - (rows.terms.literals & 1)
+        return cls(
+            np.append(prices[1::2] - prices[::2], formula.weights),
+            int(prices[::2].sum()),
+            rows.terms.starts,
+            rows.terms.literals >> 1,
+            rows.coefficients * (1 - 2 * is_negated),
+            rows.limits - rows.terms.sums(rows.coefficients * is_negated),
+        )
+
+    @property
+    def is_well_scaled(self) -> bool:
+        sizes = np.abs(self.prices)
+        return bool(
+            np.abs(self.coefficients).max(initial=0) <= _MOST_COEFFICIENT
+            and sizes.max(initial=0) <= _MOST_PRICE
+            and sizes.sum() <= _MOST_TOTAL
+            and len(sizes) <= _MOST_COLUMNS
+        )
+
+
+def solve_mip(bounds: Bounds, presolves: bool = True) -> Steps:
+    formula, program = bounds.formula, Program.of(bounds.formula)
+    is_heeded, loading = program.is_well_scaled, costs.MIP_LOADED_ENTRY * formula.length
+    with closing(pauses(_job(program, bounds, presolves), bounds.should_stop)) as reports:
+        for report in reports:
+            if report.solution is not None:
+                bounds.offer(report.solution[: formula.size], METHOD)
+            estimate = float(np.ceil(report.lower - 0.5)) if is_heeded else -math.inf
+            if not bounds.is_claimed:
+                bounds.estimate = estimate
+            yield report.work + loading
+            loading = 0
+            if estimate == bounds.upper:
                 return
-            status = highs.getModelStatus() if thread.has_ended else None
-            if status == highspy.HighsModelStatus.kOptimal:
-                found.append(
-                    np.rint(highs.getSolution().col_value[: formula.size]).astype(np.uint8)
-                )
-                lower = highs.getInfo().mip_dual_bound
-            if found:
-                bounds.offer(found[-1], METHOD)
-                found.clear()
-            if is_trusted and status == highspy.HighsModelStatus.kInfeasible and bounds.violations:
-                bounds.close()
-            elif is_trusted and math.isfinite(lower):
-                bounds.lower = max(bounds.lower, math.ceil(lower - _MARGIN))
-            done, work = work, 0
-            yield done
 
 
-def _is_well_scaled(formula: Formula) -> bool:
-    sizes = np.append(formula.prices, formula.weights)
-    return bool(
-        formula.rows.coefficients.max(initial=0) <= _MOST_COEFFICIENT
-        and sizes.max(initial=0) <= _MOST_COST
-        and sizes.sum() <= _MOST_TOTAL
-        and formula.size + formula.soft.total <= _MOST_COLUMNS
+def solve_another_way(bounds: Bounds) -> Steps:
+    """It can confirm nothing, but may well find the solution that a wrong presolve cut off."""
+    return solve_mip(bounds, presolves=False)
+
+
+def _job(program: Program, bounds: Bounds, presolves: bool) -> Job:
+    """HiGHS takes large numbers for infinite. Scaling by powers of two rounds nothing."""
+    formula, starts = bounds.formula, program.starts
+    largest = np.abs(np.append(program.coefficients, 0)[starts[:-1]])
+    row_scales = _shrinking(largest, _MOST_COEFFICIENT)
+    prices, divisor = approximated(program.prices)
+    scale = float(_shrinking(np.abs(prices).max(initial=0), _MOST_PRICE))
+    start = np.append(bounds.best, formula.soft.broken(bounds.best)).astype(float)
+    entries = costs.MIP_OVERHEAD_IN_ENTRIES + formula.length
+    return Job(
+        prices * scale,
+        program.offset / divisor * scale,
+        starts[:-1],
+        program.columns,
+        program.coefficients * row_scales.repeat(np.diff(starts)),
+        program.limits * row_scales,
+        None if bounds.violations else start,
+        presolves,
+        costs.MIP_ROOT_ENTRY * entries,
+        costs.MIP_NODE_ENTRY * entries,
+        _STEP_NANOSECONDS,
     )
 
 
-def _model(formula: Formula) -> highspy.Highs:
-    """A column for each variable, and then one for each soft clause that says it is broken."""
-    soft, columns = formula.soft, formula.size + formula.soft.total
-    literals = np.insert(soft.literals, soft.starts[1:], 2 * np.arange(formula.size, columns) + 1)
-    relaxed = Inequalities.of_clauses(ClauseList(soft.starts + np.arange(soft.total + 1), literals))
-    terms, coefficients, limits = Inequalities.joined(formula.requirements(), relaxed)
-    is_negated = 1 - (terms.literals & 1)
-    # HiGHS takes large numbers for infinite.
-    row_scales = np.maximum(1, coefficients[terms.starts[:-1]] / _MOST_COEFFICIENT)
-    sizes, _ = approximated(np.append(formula.prices, formula.weights))
-    prices, weights = np.split(sizes / max(1, sizes.max() / _MOST_COST), [2 * formula.size])
-
-    highs = highspy.Highs()
-    for name, value in {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}.items():
-        highs.setOptionValue(name, value)
-    every = np.arange(columns, dtype=np.int32)
-    highs.addVars(columns, np.zeros(columns), np.ones(columns))
-    highs.changeColsIntegrality(columns, every, np.ones(columns, np.uint8))
-    highs.changeColsCost(columns, every, np.append(prices[1::2] - prices[::2], weights))
-    highs.changeObjectiveOffset(prices[::2].sum())
-    highs.addRows(
-        terms.total,
-        np.full(terms.total, -np.inf),
-        (limits - terms.sums(coefficients * is_negated)) / row_scales,
-        len(coefficients),
-        terms.starts[:-1],
-        terms.literals >> 1,
-        coefficients * (1 - 2 * is_negated) / row_scales[terms.owners],
-    )
-    return highs
+def _shrinking(sizes: np.ndarray, most: int) -> np.ndarray:
+    """The largest power of two, up to 1, that brings each size down to `most`."""
+    return np.exp2(-np.ceil(np.log2(np.maximum(sizes / most, 1))))

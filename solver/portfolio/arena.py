@@ -13,6 +13,7 @@ from solver.problems.distances import Graph, graph_of
 from solver.problems.landscape import Landscape, landscape_of
 from solver.search import costs
 from solver.search.optimiser import Task
+from solver.search.result import Ending
 from solver.search.scheduler import Steps
 
 # In place of a method, for a solution that the user or a bias gave.
@@ -27,6 +28,15 @@ class Incumbent(NamedTuple):
     method: str
 
 
+class UncheckedClaim(NamedTuple):
+    """What HiGHS says of an incumbent, in floating point."""
+
+    ending: Ending
+    incumbent: Incumbent
+    # The exact methods have had their chance, so the run ends on it.
+    is_due: bool
+
+
 class Arena:
     """A member is a generator function of an arena. Each yield ends a short step.
 
@@ -38,8 +48,9 @@ class Arena:
         self.task, self.problem = task, task.problem.known_terms
         self.seed, self.goal = task.settings.seed, task.goal
         self.best = Incumbent(np.zeros(self.problem.size, np.uint8), -math.inf, "")
-        # No fitness is above it.
-        self.bound = math.inf
+        # No fitness is above `bound`; the estimate is HiGHS's.
+        self.bound = self.estimated_bound = math.inf
+        self.claim: UncheckedClaim | None = None
         self.proved = self.is_for_proof = False
         # The gap to the bound, in the specialists' units, and by how much this step narrowed it.
         self.gap, self.narrowed = math.inf, 0.0
@@ -63,6 +74,10 @@ class Arena:
     @property
     def best_fitness(self) -> float:
         return self.best.fitness
+
+    @property
+    def has_valid(self) -> bool:
+        return self.best.fitness >= self.problem.scale.floor - self.problem.scale.rounding
 
     def should_stop(self) -> bool:
         """A step that hears True is dropped, since a replay could not repeat it."""
@@ -121,7 +136,12 @@ class Arena:
         """This solution, or else the incumbent, is optimal. The run ends with this step."""
         if solution is not None:
             self.offer(solution, method=method)
-        self.proved = True
+        problem, self.proved = self.problem, True
+        # A float sum may have fallen short of the true value.
+        is_summed = problem.scale.rounding and self.has_valid
+        self.bound = (
+            problem.sign * problem.evaluate(self.best.solution) if is_summed else self.best.fitness
+        )
 
     def _standing(self, solution: np.ndarray) -> tuple[int, Fraction]:
         """Greater for the better of two solutions, without rounding."""

@@ -4,17 +4,20 @@ from functools import partial
 
 import numpy as np
 
+from solver.experience.kind import Start
 from solver.experience.solutions import GoodSolutions
 from solver.experience.splits import SplitCounts
-from solver.portfolio.arena import START
+from solver.portfolio.arena import START, Arena
 from solver.portfolio.hboa_member import HboaMember, first_step_work
 from solver.portfolio.members import HBOA, MEMBERS, SPECIALIST, lazily
 from solver.portfolio.small_weights import refine
 from solver.portfolio.solo import HEAD_START, ArenaOptimiser
 from solver.portfolio.turns import Runner, Share
+from solver.problems.landscape import fitness_of
 from solver.search import costs
 from solver.search.model import Model
 from solver.search.optimiser import Task
+from solver.search.scheduler import Steps
 
 # hBOA goes first if its first step takes at most these nanoseconds, so that a model is seen early.
 _QUICK_FIRST_STEP = 3e7
@@ -45,10 +48,9 @@ class Hybrid(ArenaOptimiser):
         self._has_lined_up = self._is_warm = False
         self._recall_at = 0.0 if task.settings.start else np.inf
         if (solutions := task.experience(GoodSolutions)) and not task.settings.start:
-            is_series = solutions.is_series
-            self._recall_at = (
-                _RECALL_WAIT - self._first_work if is_series else _UNLIKELY_RECALL_WAIT
-            )
+            wait = _RECALL_WAIT - self._first_work if solutions.is_series else _UNLIKELY_RECALL_WAIT
+            # HiGHS takes a start only as it begins.
+            self._recall_at = wait if self._takes_terms else 0.0
 
     def advance(self) -> None:
         if self.turns.work >= self._recall_at:
@@ -65,21 +67,22 @@ class Hybrid(ArenaOptimiser):
         if self._hboa:
             self._hboa.show()
 
+    def close(self) -> bool:
+        """A run that is cut short before it has looked at a bias's solutions still tries them."""
+        super().close()
+        arena, before = self.arena, self.arena.best
+        if self._recall_at < np.inf and not arena.proved and before.fitness < arena.goal:
+            _try(arena, self.task.starts)
+            self._show()
+        return arena.best is not before
+
     def _recall(self) -> bool:
-        """Begin from the given starts, and from those of problems that were much like this one."""
-        arena, related = self.arena, []
-        for start in self.task.starts:
-            if start.changed is None:
-                arena.offer(start.solution, method=START)
-            elif start.is_near:
-                related.append(start)
-        if related and self._takes_terms:
-            self._is_warm = True
-            repair = lazily("portfolio.regions:repair", arena, related)
-            self.turns.add(Runner("regions", repair, Share(SPECIALIST)))
-        elif related:
-            for start in related:
-                arena.offer(start.solution, method=START)
+        """Try every start. One from a problem much like this one is first repaired."""
+        arena, starts = self.arena, self.task.starts
+        self._is_warm = self._takes_terms and any(start.is_near for start in starts)
+        _try(arena, [start for start in starts if start.changed is None or not self._is_warm])
+        if self._is_warm:
+            self.turns.add(Runner("regions", _repair(arena, starts), Share(SPECIALIST)))
         return arena.best.method == START
 
     def _line_up(self) -> None:
@@ -125,3 +128,17 @@ class Hybrid(ArenaOptimiser):
         if not self._hboa or (self._is_warm and not self._hboa.has_begun):
             return None
         return self._hboa.splits()
+
+
+def _try(arena: Arena, starts: list[Start]) -> None:
+    for start in starts:
+        if start.changed is None or len(arena.problem.constraints):
+            arena.offer(start.solution, method=START)
+        else:
+            # A float sum turns the solution of an unrelated problem away at next to no cost.
+            arena.offer_summed(start.solution, fitness_of(arena.land, start.solution), START)
+
+
+def _repair(arena: Arena, starts: list[Start]) -> Steps:
+    yield from lazily("portfolio.regions:repair", arena, [one for one in starts if one.is_near])
+    _try(arena, starts)

@@ -18,8 +18,8 @@ from solver.runtime.clock import start_up
 from solver.search.scheduler import Steps
 
 # What a method works on: the problem as given, or what the reductions leave of it. That is a
-# formula, which may be a graph in disguise.
-Form = Literal["problem", "formula", "graph"]
+# formula, which may be a graph in disguise; or one that HiGHS claims to have closed.
+Form = Literal["problem", "formula", "graph", "claim"]
 
 # From this share on, a method is made for the problem's kind.
 SPECIALIST = 4
@@ -35,6 +35,10 @@ _MOST_ENTRIES_FOR_HIGHS = 3_000_000
 # HiGHS seldom closes clauses or products past this many entries, or this many products.
 _MOST_ENTRIES_AS_CLAUSES = 100_000
 _MOST_PRODUCTS = 2000
+# Without presolve, HiGHS may be silent for seconds on more entries than these.
+_MOST_ENTRIES_UNPRESOLVED = 20_000
+# The nanoseconds that it then waits, in which most claims are confirmed.
+_SECOND_OPINION_WAIT = 5e7
 # The entries that the SAT solver loads in about 0.1 s; a larger formula is searched first.
 _QUICKLY_LOADED = 500_000
 # In nanoseconds for each entry of a formula: how long a method waits that is costly to set up,
@@ -181,6 +185,11 @@ def _highs(formula: Formula) -> Share | None:
     return Share(0.12, 2, _PRESSED, _LEAST_CLAUSES_WAIT + _CLAUSES_WAIT * length) if fits else None
 
 
+def _second_opinion(formula: Formula) -> Share | None:
+    fits = formula.length <= _MOST_ENTRIES_UNPRESOLVED
+    return Share(2, 2, delay=_SECOND_OPINION_WAIT) if fits else None
+
+
 def _edge_weighting(formula: Formula) -> Share | None:
     return Share(0.7, earned=1) if formula.size <= _MOST_SWAPPED_VERTICES else None
 
@@ -233,4 +242,12 @@ MEMBERS = (
     ),
     Member("core-guided", "constrained.cores:relax_cores", "graph", _cores_on_graph, proves=True),
     Member("HiGHS", "constrained.mip:solve_mip", "graph", _highs, proves=True),
+    Member(
+        "checked branching",
+        "constrained.checking:branch_with_checks",
+        "claim",
+        lambda _: Share(8, 8),
+        proves=True,
+    ),
+    Member("HiGHS", "constrained.mip:solve_another_way", "claim", _second_opinion),
 )

@@ -80,7 +80,11 @@ class ArenaOptimiser(Optimiser):
         self.evaluations, self.hc_steps = arena.evaluations, arena.hc_steps
         self.population, self.mean_fitness = arena.population, arena.mean_fitness
         self.proved = arena.proved
-        self.bound = arena.best_fitness if arena.proved else arena.bound
+        self.bound = arena.bound
+        self.estimated_bound = max(min(self.bound, arena.estimated_bound), self.best_fitness)
+        claim = arena.claim if arena.claim and arena.claim.incumbent is arena.best else None
+        is_over = claim and (claim.is_due or self.task.deadline.has_passed())
+        self.ending = claim.ending if claim and is_over else None
 
 
 class Solo(ArenaOptimiser):

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from solver.constrained.bounds import Bounds
 from solver.constrained.reduction import Reduced, infeasibility, reduce
-from solver.portfolio.arena import Arena
+from solver.portfolio.arena import Arena, UncheckedClaim
 from solver.portfolio.members import MEMBERS, Form, specialist_share
 from solver.portfolio.turns import Runner
 from solver.runtime.errors import InputError
 from solver.search import costs
+from solver.search.result import Ending
 from solver.search.scheduler import Steps
 
 # Each takes about 400 bytes as clauses.
@@ -20,8 +21,13 @@ MOST_TABLES = 8_000_000
 _SHARE_FACTOR = 3
 # The nanoseconds of steps that make a turn, so that choosing the next is a small part of it.
 _LEAST_TURN = 2e6
-# Where only a proof will do, the specialists that prove wait this many times less.
+# Where only a proof will do, the specialists that prove wait this many times less, and a claim
+# is checked for this many times longer.
 _HASTE = 10
+# Exact methods get these nanoseconds to confirm or refute what HiGHS claims, and this share of the
+# work that led to the claim. A wrong "infeasible" costs a user more than a missed last gain.
+_CHECKING_WORK = {"tolerance": 3e8, "likely infeasible": 1e9}
+_CHECKING_SHARE = 0.3
 
 
 def search(arena: Arena) -> Steps:
@@ -48,6 +54,9 @@ class _Link:
         self._bounds = Bounds(reduced.formula, arena.seed, arena.should_stop, reduced.graph)
         self._published = self._bounds.best
         self._seen: object = None
+        # The specialists' work while no claim stood, and while the present one has.
+        self._searching = self._checking = 0.0
+        self._has_checkers = False
         share = None if arena.is_for_proof else specialist_share(arena.problem)
         self._factor = _SHARE_FACTOR * share.usual if share else 1
 
@@ -75,19 +84,33 @@ class _Link:
         with closing(steps):
             while True:
                 self._read()
-                lower, upper = bounds.lower, bounds.upper
+                lower, upper = bounds.likely_lower, bounds.upper
                 work = 0.0
                 counted: float | None = 0.0
                 while work < _LEAST_TURN and counted is not None and not bounds.is_closed:
                     counted = next(steps, None)
                     work += (counted or 0) + bounds.take_work() + costs.SPECIALIST_STEP
                 fall = 0 if upper == math.inf else upper - bounds.upper
-                self._arena.narrowed = bounds.lower - lower + fall
+                self._arena.narrowed = max(0, bounds.likely_lower - lower) + fall
+                self._count(work)
                 self._publish()
                 if counted is None or bounds.is_closed:
                     self._arena.work += work
-                    return
+                    return self._checkers()
                 yield work
+
+    def _checkers(self) -> list[Runner]:
+        """They join as HiGHS ends on its first claim, even one that is already refuted."""
+        if self._has_checkers or self._bounds.estimate < self._bounds.upper:
+            return []
+        self._has_checkers = True
+        return self.runners("claim")
+
+    def _count(self, work: float) -> None:
+        if self._bounds.is_claimed and self._has_checkers:
+            self._checking += work
+        else:
+            self._searching, self._checking = self._searching + work, 0.0
 
     def _read(self) -> None:
         """Take in what the methods on the problem itself have found."""
@@ -102,16 +125,29 @@ class _Link:
         self._published, self._seen = bounds.best, arena.best_solution
         arena.count(bounds.flips)
         arena.work, bounds.flips = arena.work + bounds.take_work(), 0
-        arena.gap = math.inf if bounds.violations else bounds.upper - bounds.lower
-        arena.is_pressed = self._arena.is_for_proof or bool(bounds.violations)
+        arena.gap = math.inf if bounds.violations else bounds.upper - bounds.likely_lower
+        arena.is_pressed = arena.is_for_proof or bounds.is_claimed or bool(bounds.violations)
         if bounds.lower == math.inf:
             raise infeasibility(arena.problem)
         if reduced.is_exact and bounds.lower:
             arena.bound = min(arena.bound, self._fitness_at(bounds.lower))
+        if reduced.is_exact:
+            self._publish_estimate()
         if bounds.is_closed:
             optimum = reduced.restore(bounds.best)
             if reduced.is_exact and not arena.problem.violations(optimum):
                 arena.prove(optimum, bounds.method)
+
+    def _publish_estimate(self) -> None:
+        arena, bounds = self._arena, self._bounds
+        stands = 0 < bounds.estimate <= bounds.upper and bounds.estimate < math.inf
+        arena.estimated_bound = self._fitness_at(bounds.estimate) if stands else math.inf
+        arena.claim = None
+        if bounds.is_claimed and bool(bounds.violations) != arena.has_valid:
+            ending: Ending = "likely infeasible" if bounds.violations else "tolerance"
+            allowed = _CHECKING_WORK[ending] + _CHECKING_SHARE * self._searching
+            is_due = self._checking > allowed * (_HASTE if arena.is_for_proof else 1)
+            arena.claim = UncheckedClaim(ending, arena.best, is_due)
 
     def _fitness_at(self, cost: float) -> float:
         """No solution that costs this much in the formula is fitter."""

@@ -7,11 +7,10 @@ import highspy
 import numpy as np
 
 from solver.problems.rows import starts_of
+from solver.proofs.simplex import new_simplex, pivots_to_the_end
 from solver.proofs.steps import Step
 from solver.search import costs
 
-# A few milliseconds, so that limits stay prompt.
-_PIVOTS_A_STEP = 200
 # A row is dropped once it has been slack in this many solves in a row, which keeps the LP small.
 _IDLE_ROUNDS = 5
 _EPSILON = np.finfo(float).eps
@@ -30,12 +29,7 @@ class CycleLP:
         self.entries = np.zeros(0, np.int32)
         self.lengths, self.idle = np.zeros((2, 0), np.int64)
         self.limits, self.duals = np.zeros((2, 0))
-        self.highs = highspy.Highs()
-        options = {"output_flag": False, "presolve": "off", "solver": "simplex"}
-        for name, value in options.items():
-            self.highs.setOptionValue(name, value)
-        self.highs.setOptionValue("simplex_iteration_limit", _PIVOTS_A_STEP)
-        self.highs.addVars(edges, self.lower, self.upper)
+        self.highs = new_simplex(edges)
 
     def set_costs(self, weights: np.ndarray) -> None:
         self.costs = weights
@@ -48,13 +42,9 @@ class CycleLP:
 
     def solve(self) -> Generator[Step, None, np.ndarray]:
         """Yield between batches of pivots, and return the optimal crossings."""
-        status = highspy.HighsModelStatus.kIterationLimit
-        while status == highspy.HighsModelStatus.kIterationLimit:
-            self.highs.run()
-            status = self.highs.getModelStatus()
-            pivots = max(0, self.highs.getInfo().simplex_iteration_count)
+        for pivots in pivots_to_the_end(self.highs):
             yield Step(costs.PIVOT_ROW * pivots * len(self.limits))
-        if status != highspy.HighsModelStatus.kOptimal:
+        if self.highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
             raise FloatingPointError("the LP lost precision")
         solution = self.highs.getSolution()
         self.duals = np.maximum(0, -np.array(solution.row_dual))

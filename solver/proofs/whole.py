@@ -13,7 +13,7 @@ from solver.problems.problem import Problem
 # Leaves room for the differences and doublings that the methods take.
 _ROOMY_TOTAL = 2.0**58
 # A decimal of up to 15 digits is the only such decimal that rounds to its float.
-_DECIMAL_DIGITS = 15
+DECIMAL_DIGITS = 15
 _SAMPLE = 64
 
 
@@ -48,9 +48,9 @@ def whole_costs(problem: Problem) -> WholeCosts:
 def whole_numbers(values: np.ndarray) -> tuple[np.ndarray, int]:
     """Whole numerators and their one denominator. Short decimals count as they were written."""
     largest = np.abs(values).max(initial=0)
-    for digits in range(_DECIMAL_DIGITS + 1):
+    for digits in range(DECIMAL_DIGITS + 1):
         scale = 10**digits
-        if largest * scale >= (10**_DECIMAL_DIGITS if digits else 2**62):
+        if largest * scale >= (10**DECIMAL_DIGITS if digits else 2**62):
             break
         if all(
             (np.rint(part * scale) / scale == part).all() for part in (values[:_SAMPLE], values)

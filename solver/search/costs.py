@@ -90,6 +90,11 @@ def sweep_in_lanes(variables: int, couplings: int) -> float:
     return 6 * variables + (0.8 if couplings < 50 * variables else 0.4) * couplings
 
 
+def checked_node(pivots: int, entries: int) -> float:
+    """A step of the simplex method, and checking the bound that comes of it."""
+    return 70_000 + 100 * entries + pivots * (12_000 + 3 * entries)
+
+
 def best_flips(reads: float, factors: int, cells: int) -> float:
     """Choosing among the parts of a solution by elimination."""
     return 15_000 + GATHERED_READ * reads + 60 * factors + 1.3 * cells

@@ -200,6 +200,7 @@ _SHOWN = (
     "hc_steps",
     "population",
     "proved",
+    "ending",
     "bound",
     "estimated_bound",
 )

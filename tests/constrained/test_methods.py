@@ -77,15 +77,15 @@ def test_cores_prove_the_optimum_whether_rows_are_encoded_or_lazy(nodes, problem
 
 
 @given(problems(("constraints", "clauses")))
-def test_highs_is_believed_only_where_its_tolerances_cannot_matter(problem):
+def test_highs_proves_nothing_and_claims_only_where_its_tolerances_cannot_matter(problem):
     formula = formula_of(problem)
     bounds = run(solve_mip, formula)
-    costs = [formula.cost(bits) for bits in solutions(problem.size) if not formula.violations(bits)]
-    assert bounds.lower <= min(costs, default=math.inf)
+    assert bounds.lower == 0
     if formula.prices.max() > 10**7:
-        assert bounds.lower == 0
+        assert bounds.estimate == -math.inf
     elif formula.prices.sum() + formula.weights.sum() < 1000 > formula.rows.coefficients.sum():
-        assert bounds.is_closed
+        assert bounds.is_claimed
+        assert value(problem, bounds.best) == optimum(problem)
 
 
 @given(problems(("clauses", "constraints", "tables"), ("small",)))

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from solver.experience.bias import Experience, learn_bias
 from solver.problems import families
 from solver.problems.constraints import Constraints
+from solver.problems.generators import generate
 from solver.problems.problem import Clauses, Problem, Tables
 from solver.problems.readers import read_problem
 from solver.runtime.errors import InputError
@@ -133,3 +135,29 @@ def test_rounded_weights_give_a_solution_but_no_proof(monkeypatch):
         Settings(generations=500),
     )
     assert (result.best, result.proved) == (weights[pairs[:, 0] == pairs[:, 1]].min(), False)
+
+
+def test_each_specialist_answers_for_its_own_work_and_gain():
+    result = solve(knapsack(), Settings(generations=60, time_limit=None))
+    work = {one.method: one.work for one in result.methods}
+    assert min(work["HiGHS"], work["constraint weighting"], work["reductions"]) > 0
+    first = result.trace["best"][result.trace["violations"] == 0][0]
+    assert sum(one.gain for one in result.methods) == result.best - first
+
+
+@pytest.mark.parametrize("has_rows", [True, False])
+@pytest.mark.parametrize("days", [1, 2])
+def test_a_bias_s_solutions_are_tried_though_every_cost_has_moved(has_rows, days):
+    base = knapsack() if has_rows else generate("nk-random", size=300, k=4, prove=False)
+    random, lessons = np.random.default_rng(0), []
+
+    def drifted():
+        values = base.tables.values * random.uniform(0.999, 1.001, len(base.tables.values))
+        return replace(base, tables=replace(base.tables, values=values))
+
+    for _ in range(days):
+        result = solve(day := drifted(), Settings(generations=80, time_limit=None))
+        lessons.append(Experience.of(day, result))
+    today = drifted()
+    biased = solve(today, Settings(generations=0, time_limit=None), learn_bias(lessons))
+    assert biased.best >= today.evaluate(result.solution)

@@ -1,0 +1,28 @@
+"""HiGHS's simplex method in short steps, keeping its basis from one solve to the next."""
+
+from collections.abc import Iterator
+
+import highspy
+import numpy as np
+
+# A few milliseconds, so that limits stay prompt.
+_PIVOTS_A_STEP = 200
+
+
+def new_simplex(columns: int) -> highspy.Highs:
+    """An LP with no rows yet, whose columns lie between 0 and 1."""
+    highs = highspy.Highs()
+    options = {"output_flag": False, "presolve": "off", "solver": "simplex"}
+    for name, value in (options | {"simplex_iteration_limit": _PIVOTS_A_STEP}).items():
+        highs.setOptionValue(name, value)
+    highs.addVars(columns, np.zeros(columns), np.ones(columns))
+    return highs
+
+
+def pivots_to_the_end(highs: highspy.Highs) -> Iterator[int]:
+    """Solve, and yield the pivots of each step."""
+    status = highspy.HighsModelStatus.kIterationLimit
+    while status == highspy.HighsModelStatus.kIterationLimit:
+        highs.run()
+        status = highs.getModelStatus()
+        yield max(0, highs.getInfoValue("simplex_iteration_count")[1])
