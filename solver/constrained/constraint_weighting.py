@@ -36,6 +36,8 @@ _MOST_TENURE = 12
 _GROWTH = 1.001
 # In mean soft weights. No row's weight keeps up with more, so the walk restarts there.
 _MOST_EMPHASIS = 1e6
+# After this share of its budget, a step ends on the next valid solution, for the run to remember.
+_LEAST_STEP = 0.8
 
 
 class _Loads(NamedTuple):
@@ -80,6 +82,8 @@ def weigh_constraints(bounds: Bounds) -> Steps:
         walker.count_as_broken(int(broken[-1]))
         while not walker.has_stalled and state.emphasis[0] < _MOST_EMPHASIS * walker.unit:
             _search(state, loads, walker.random, walker.unit, walker.budget)
+            if not loads.broken[-1] + state.counters[HARD]:
+                walker.note_visit()
             yield walker.report()
 
 
@@ -110,6 +114,8 @@ def _search(state: Assignment, loads: _Loads, random: np.ndarray, unit: float, b
         _shift_loads(loads, variable, 1 - 2 * np.int64(state.bits[variable]))
         flip(state, variable)
         keep_if_best(state, variable, loads.broken[-1])
+        if counters[WORK] > _LEAST_STEP * budget and not loads.broken[-1] + counters[HARD]:
+            break
 
 
 @inline

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from solver.constrained.assignment import BEST_BROKEN, BEST_COST, TIME, WORK, assignment_of, place
+from solver.constrained.assignment import (
+    BEST_BROKEN,
+    BEST_COST,
+    COST,
+    TIME,
+    WORK,
+    assignment_of,
+    place,
+)
 from solver.constrained.bounds import Bounds
 from solver.runtime.random import random_state
 from solver.search import costs
@@ -28,6 +36,9 @@ class Walker:
             ratios = (soft / np.median(soft)).clip(max=_MEDIAN_WEIGHT)
             self.base_weights[state.hard_count :] = np.ceil(ratios * _MEDIAN_WEIGHT)
             self.unit = float(1 / self.base_weights[state.hard_count :].mean())
+        # The walk's costs are the formula's, less the low bits of very large ones.
+        total = int(bounds.formula.prices.sum() + bounds.formula.weights.sum())
+        self._cost_unit = total // max(1, int(soft.sum()))
         self._steps = self._gained_at = self._restarts = self._flips = 0
         self._record = (0, 0)
 
@@ -61,6 +72,11 @@ class Walker:
         self._flips = int(counters[TIME])
         work, counters[WORK] = costs.WALK_READ * int(counters[WORK]), 0
         return work
+
+    def note_visit(self) -> None:
+        """Pass on the current solution, which is valid."""
+        cost = int(self.state.counters[COST]) * self._cost_unit
+        self.bounds.visited.append((self.state.bits.copy(), cost))
 
     def _standing(self) -> tuple[int, int]:
         return self.state.counters[BEST_BROKEN], self.state.counters[BEST_COST]

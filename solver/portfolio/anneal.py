@@ -87,6 +87,7 @@ class _Annealer:
             yield from self._anneal(
                 hot * (_HOTTER if is_resampling else 1), cold, sweeps, is_resampling
             )
+            self._arena.meet(self._reduction.restored(chain.best_solution), chain.best_fitness)
             has_paid = yield from self._recombine(1 if is_resampling else chain.width)
             is_recombining = (
                 has_paid if is_recombining and sweeps <= _BALANCED_SWEEPS else is_recombining

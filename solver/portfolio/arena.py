@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solver.portfolio.elites import Elites
 from solver.portfolio.recombination import Recombiner
 from solver.problems.distances import Graph, graph_of
 from solver.problems.landscape import Landscape, landscape_of
@@ -58,6 +59,7 @@ class Arena:
         self.is_pressed = False
         # The member whose turn it is, which gets the credit for what is offered.
         self.method = ""
+        self.elites = Elites(self.problem.size)
         self.evaluations = self.hc_steps = 0
         # What the member last said of its own solutions: how many, and their mean fitness.
         self.population, self.mean_fitness = 1, math.nan
@@ -100,6 +102,11 @@ class Arena:
         self.evaluations += int(evaluations)
         self.hc_steps += int(steps)
 
+    def meet(self, solution: np.ndarray, fitness: float) -> None:
+        """Note a local optimum among the elites, unless its fitness shows a broken hard clause."""
+        if fitness >= self.problem.scale.floor:
+            self.elites.add(solution, fitness)
+
     def is_promising(self, fitness: float) -> bool:
         """Whether a solution whose float sum is this may be better than the incumbent."""
         return fitness > self.best.fitness - self.problem.scale.rounding
@@ -121,11 +128,14 @@ class Arena:
         fitness = float(standing[1]) + standing[0] * self.problem.scale.penalty
         self.best = Incumbent(solution, fitness, method or self.method)
         self._exact = solution, standing
+        if not standing[0]:
+            self.elites.add(solution, fitness)
         return True
 
     def offer_summed(self, solution: np.ndarray, fitness: float, method: str | None = None) -> bool:
         """`offer`, for a fitness that was just summed afresh: a clear gain is taken on trust."""
         floor, _, rounding = self.problem.scale
+        self.meet(solution, fitness)
         is_clear = max(self.best.fitness + rounding, floor) < fitness
         if not is_clear or rounding > _TRUSTED_PRECISION * abs(fitness):
             return self.offer(solution, fitness, method)

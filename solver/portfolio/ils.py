@@ -71,5 +71,6 @@ def search(arena: Arena) -> Steps:
             yield size * flip + moves * (
                 2 * flip + costs.TABU_SCAN_VARIABLE * (sizes @ sizes) / sizes.sum()
             )
+        arena.meet(own.solution, fitness_of(land, own.solution))
         # A stalled search may still hold parts that the incumbent lacks.
         arena.offer(own.solution, cross(land, own, scratch, arena.best_solution))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from solver.experience.kind import Findings
 from solver.portfolio.arena import START, Arena, Search
 from solver.portfolio.recombination import is_sparse
 from solver.portfolio.small_weights import refine
@@ -68,6 +69,9 @@ class ArenaOptimiser(Optimiser):
     def close(self) -> bool:
         self.turns.close()
         return False
+
+    def findings(self) -> Findings:
+        return self.arena.elites.findings()
 
     def contributions(self) -> list[Contribution]:
         return self.turns.scheduler.contributions()

@@ -123,6 +123,10 @@ class _Link:
         if bounds.best is not self._published:
             arena.offer(reduced.restore(bounds.best), method=bounds.method)
         self._published, self._seen = bounds.best, arena.best_solution
+        while bounds.visited:
+            bits, cost = bounds.visited.pop()
+            loss = float(max(0, cost - bounds.upper) * reduced.unit)
+            arena.elites.add(reduced.restore(bits), arena.best_fitness - loss)
         arena.count(bounds.flips)
         arena.work, bounds.flips = arena.work + bounds.take_work(), 0
         arena.gap = math.inf if bounds.violations else bounds.upper - bounds.likely_lower

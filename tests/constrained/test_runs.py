@@ -145,6 +145,16 @@ def test_each_specialist_answers_for_its_own_work_and_gain():
     assert sum(one.gain for one in result.methods) == result.best - first
 
 
+def test_a_run_leaves_distinct_valid_solutions_with_its_best_first():
+    problem = knapsack()
+    result = solve(problem, Settings(generations=150, time_limit=None))
+    elites = np.unpackbits(result.findings["elites"]["solutions"], axis=1, count=problem.size)
+    assert 20 < len(elites) == len(np.unique(elites, axis=0)) <= 256
+    assert not any(map(problem.violations, elites))
+    assert list(map(problem.evaluate, elites)) == sorted(map(problem.evaluate, elites))[::-1]
+    assert problem.evaluate(elites[0]) == result.best
+
+
 @pytest.mark.parametrize("has_rows", [True, False])
 @pytest.mark.parametrize("days", [1, 2])
 def test_a_bias_s_solutions_are_tried_though_every_cost_has_moved(has_rows, days):
