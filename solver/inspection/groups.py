@@ -1,4 +1,7 @@
-"""Groups of variables that a network ties together, and an order in which they show as blocks."""
+"""Groups of variables that links tie together, level upon level."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -6,73 +9,98 @@ from scipy.sparse import csgraph
 
 from solver.inspection.interactions import Pairs
 
-# The tree of merges is tried at these mean links, as shares of a typical variable's strongest.
-CUTS = np.geomspace(0.5, 0.01, 10)
-MOST_ROUNDS = 20
+# A group is held together by links this many times as strong as any that leaves it.
+LEAST_CONTRAST = 1.5
+MOST_LEVELS = 12
 
 
-def find_groups(size: int, links: Pairs, weights: np.ndarray) -> np.ndarray:
-    """Each variable's group, by average-linkage clustering, cut where modularity is highest."""
-    if not len(weights):
-        return np.arange(size)
-    # A little noise breaks ties, which would leave only one reciprocal pair in a round.
-    noise = 1 + 1e-6 * np.random.default_rng(0).random(len(weights))
-    # Squaring makes one link that keeps coming back count for more than many chance ones.
-    between = links.matrix(size, weights**2 * noise).tocoo()
-    strongest = _row_maxima(between.row, between.data, size)
-    shares = np.bincount(between.row, between.data, size) / (total := between.data.sum())
-    labels, cuts = np.arange(size), []
-    for threshold in CUTS * np.median(strongest[strongest > 0]):
-        labels, between = _merge_down_to(threshold, labels, between)
-        modularity = 1 - between.data.sum() / total - (np.bincount(labels, shares) ** 2).sum()
-        cuts.append((modularity, labels))
-    return max(cuts, key=lambda cut: cut[0])[1]
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    # (levels, variables), the finest level first. The variables of a group share a label.
+    labels: np.ndarray
+    # Each variable's place in a line that keeps linked ones close.
+    ranks: np.ndarray
+
+    @classmethod
+    def of(
+        cls, size: int, links: Pairs, strengths: np.ndarray, ranks: np.ndarray | None = None
+    ) -> "Hierarchy":
+        """Single-linkage clustering, less the clusters that do not stand out from their parent."""
+        forest = csgraph.minimum_spanning_tree(links.matrix(size, 1 / strengths)).tocoo()
+        rising = np.argsort(forest.data, kind="stable")
+        edges = Pairs(forest.row[rising], forest.col[rising])
+        heights = _heights(size, edges, forest.data[rising])
+        levels = np.unique(np.linspace(1, heights.max(initial=1), MOST_LEVELS).round())
+        labels = [_parts(edges.chosen(heights <= level).matrix(size)) for level in levels]
+        ranks = _banded(links.matrix(size)) if ranks is None else ranks
+        return cls(np.array(labels)[: len(heights)], ranks)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The variables in an order that keeps every group together."""
+        keys = [self.ranks]
+        for labels in self.labels:
+            keys += [labels, (np.bincount(labels, self.ranks) / np.bincount(labels))[labels]]
+        return np.lexsort(keys)
+
+    def group_of(self, level: int) -> np.ndarray:
+        """Each variable's label at a level, from 0; past the last, at the last."""
+        return self.labels[min(level, len(self) - 1)] if len(self) else np.arange(len(self.ranks))
+
+    def groups(self, level: int) -> list[np.ndarray]:
+        """Those of two or more variables, as they come in `order`."""
+        ends = np.flatnonzero(np.diff(self.group_of(level)[self.order])) + 1
+        return [np.sort(group) for group in np.split(self.order, ends) if len(group) > 1]
+
+    def distances(self, links: Pairs) -> np.ndarray:
+        """The level, from 1, at which the ends of each link first share a group; or infinity."""
+        apart = (self.labels[:, links.first] != self.labels[:, links.second]).sum(axis=0)
+        return np.where(apart < len(self), apart + 1, np.inf)
 
 
-def _merge_down_to(
-    threshold: float, labels: np.ndarray, between: sparse.coo_array
-) -> tuple[np.ndarray, sparse.coo_array]:
-    """The new labels, and the weights between their groups.
+def _heights(size: int, edges: Pairs, lengths: np.ndarray) -> np.ndarray:
+    """For each edge of a forest, the shortest first: the level of the first group that has it."""
+    heights = np.zeros(len(lengths), np.int64)
+    parents, levels, longest = list(range(size)), [0] * size, [0.0] * size
+    # Of each cluster, the edges that are in no group yet.
+    loose: list[list[int]] = [[] for _ in range(size)]
 
-    Every round merges all reciprocal nearest neighbours at once, which gives the same groups as
-    merging the best pair each time.
-    """
-    for _ in range(MOST_ROUNDS):
-        one, other, members = between.row, between.col, np.bincount(labels)
-        means = between.data / (members[one] * members[other])
-        best = _row_maxima(one, means, len(members))
-        merging = (means >= np.maximum(best[one], best[other]) * (1 - 1e-12)) & (means >= threshold)
-        if not merging.any():
-            break
-        merges = sparse.coo_array((means[merging], (one[merging], other[merging])), between.shape)
-        count, merged = csgraph.connected_components(merges, directed=False)
-        labels, apart = merged[labels], merged[one] != merged[other]
-        ends = (merged[one[apart]], merged[other[apart]])
-        between = sparse.csr_array((between.data[apart], ends), (count, count)).tocoo()
-    return labels, between
+    def root(variable: int) -> int:
+        while parents[variable] != variable:
+            parents[variable] = parents[parents[variable]]
+            variable = parents[variable]
+        return variable
+
+    def close(cluster: int) -> None:
+        if loose[cluster]:
+            levels[cluster] += 1
+            heights[loose[cluster]], loose[cluster] = levels[cluster], []
+
+    columns = (column.tolist() for column in (*edges, lengths))
+    for edge, (one, other, length) in enumerate(zip(*columns, strict=True)):
+        clusters = root(one), root(other)
+        for cluster in clusters:
+            if length >= LEAST_CONTRAST * longest[cluster]:
+                close(cluster)
+        small, large = sorted(clusters, key=lambda cluster: len(loose[cluster]))
+        parents[small], longest[large] = large, length
+        levels[large] = max(levels[small], levels[large])
+        loose[large] += [*loose[small], edge]
+        loose[small] = []
+    for cluster in range(size):
+        close(cluster)
+    return heights
 
 
-def block_order(labels: np.ndarray, graph: sparse.csr_array) -> np.ndarray:
-    """The variables with each group together, and groups that the graph joins close by.
+def _parts(graph: sparse.csr_array) -> np.ndarray:
+    parts: np.ndarray = csgraph.connected_components(graph, directed=False)[1]
+    return parts
 
-    Groups follow the Cuthill–McKee order of their members, within each part of the graph.
-    """
-    size = len(labels)
-    _, parts = csgraph.connected_components(graph, directed=False)
-    is_alone = np.diff(graph.indptr) == 0
+
+def _banded(graph: sparse.csr_array) -> np.ndarray:
+    """Ranks in the Cuthill–McKee order of each part of the graph, with lone variables last."""
     banded = np.argsort(csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)[::-1])
-    ranks = np.argsort(np.lexsort((banded, parts, is_alone)))
-    middles = np.bincount(labels, ranks) / np.maximum(np.bincount(labels), 1)
-    return np.lexsort((np.arange(size), labels, middles[labels]))
-
-
-def strongest_forest(size: int, links: Pairs, weights: np.ndarray) -> sparse.csr_array:
-    """The maximum spanning forest: what is left of a network without its incidental links."""
-    forest = csgraph.minimum_spanning_tree(links.matrix(size, 1 / weights))
-    return sparse.csr_array(forest + forest.T)
-
-
-def _row_maxima(rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    maxima = np.zeros(count)
-    np.maximum.at(maxima, rows, values)
-    return maxima
+    return np.argsort(np.lexsort((banded, _parts(graph), np.diff(graph.indptr) == 0)))

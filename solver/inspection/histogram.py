@@ -1,10 +1,12 @@
 """The share of splits at each distance, as in figure 1 of Pelikan and Hauschild's paper."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from solver.inspection.linkage import Linkage
+from solver.experience.splits import SplitCounts
+from solver.inspection.interactions import Pairs
 
 if TYPE_CHECKING:
     from solver.experience.split_statistics import SplitStatistics
@@ -14,35 +16,43 @@ MOST_BARS = 12
 
 
 class DistanceHistogram(NamedTuple):
-    """Bar b is for distance b + 1. The one before last takes all longer ones; the last, no path."""
+    """Bar b is for distance b + 1. The one before last takes all longer ones; the last, no path.
+
+    It counts every split, also those made by chance, since a bias learns from them all.
+    """
 
     labels: list[str]
-    # (models, bars), and (bars); each row adds up to 1, or is NaN if it has no splits.
-    by_model: np.ndarray
-    whole_run: np.ndarray
+    splits: SplitCounts
+    # The bar of each entry of `splits`; −1 if its distance was not worked out.
+    bars: np.ndarray
     # What the run's bias learned to expect; None without one that counts by distance.
     expected: np.ndarray | None
-    # The bar of each of the linkage's links; −1 if its distance was not worked out.
-    bar_of_link: np.ndarray
 
     @classmethod
-    def of(cls, linkage: Linkage, bias: "SplitStatistics | None" = None) -> "DistanceHistogram":
-        distances = linkage.distances
+    def of(
+        cls,
+        splits: SplitCounts,
+        measure: Callable[[Pairs], np.ndarray],
+        bias: "SplitStatistics | None" = None,
+    ) -> "DistanceHistogram":
+        distances = measure(Pairs(splits.trees, splits.parents))
         longest = int(distances[np.isfinite(distances)].max(initial=1))
         bars = min(longest, MOST_BARS)
         labels = [*map(str, range(1, bars)), f"{bars}{'+' * (longest > bars)}", "no path"]
-        bar_of_link = _bars(distances, bars)
-        counts = np.array([_counts(bar_of_link[model], None, bars) for model in linkage.models])
         expected = None
         if bias and bias.models and bias.scheme.categories == "distance":
             tally = bias.tally.pooled()
-            splits = tally.at_least.sum(axis=1)
-            expected = _shares(_counts(_bars(tally.categories, bars), splits, bars))
-        return cls(labels, _shares(counts), _shares(counts.sum(axis=0)), expected, bar_of_link)
+            expected = _shares(_bars(tally.categories, bars), tally.at_least.sum(axis=1), bars)
+        return cls(labels, splits, _bars(distances, bars), expected)
 
-    def of_links(self, weights: np.ndarray) -> np.ndarray:
-        """The shares among other splits, given as a weight for each of the linkage's links."""
-        return _shares(_counts(self.bar_of_link, weights, len(self.labels) - 1))
+    def shares(self, network: int | None = None, variable: int | None = None) -> np.ndarray:
+        """Of one network's splits or of all, perhaps only a variable's; NaN if there are none."""
+        splits = self.splits
+        span = slice(None) if network is None else slice(*splits.starts[network : network + 2])
+        counts = splits.counts[span]
+        if variable is not None:
+            counts = counts * Pairs(splits.trees[span], splits.parents[span]).touching(variable)
+        return _shares(self.bars[span], counts, len(self.labels) - 1)
 
 
 def _bars(distances: np.ndarray, bars: int) -> np.ndarray:
@@ -50,11 +60,6 @@ def _bars(distances: np.ndarray, bars: int) -> np.ndarray:
     return np.nan_to_num(places, nan=-1).astype(np.int64)
 
 
-def _counts(places: np.ndarray, weights: np.ndarray | None, bars: int) -> np.ndarray:
-    return np.bincount(places + 1, weights, bars + 2)[1:]
-
-
-def _shares(counts: np.ndarray) -> np.ndarray:
-    totals = counts.sum(axis=-1, keepdims=True)
-    shares: np.ndarray = counts / np.where(totals > 0, totals, np.nan)
-    return shares
+def _shares(places: np.ndarray, weights: np.ndarray, bars: int) -> np.ndarray:
+    counts = np.bincount(places + 1, weights, bars + 2)[1:]
+    return counts / (float(counts.sum()) or np.nan)

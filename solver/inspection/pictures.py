@@ -1,20 +1,20 @@
-"""All that the views of a problem and of a run's models need, worked out in one job."""
+"""A problem's interactions, and where to draw them."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solver.inspection.histogram import DistanceHistogram
-from solver.inspection.interactions import MOST_VARIABLES, Interactions
+from solver.inspection.effects import Effects
+from solver.inspection.interactions import Interactions, Pairs, read_structure, sets_of, tightness
 from solver.inspection.layout import lay_out
-from solver.inspection.linkage import Dependencies, Linkage
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 
-if TYPE_CHECKING:
-    from solver.experience.split_statistics import SplitStatistics
+# A drawing is a blob if it has more lines than can be followed, and they would cover it: their
+# summed length, with the drawing's side as 1, is this many times the root of the variables.
+_FEW_LINES = 150
+_MOST_INK = 6
 
 
 class ProblemPicture(NamedTuple):
@@ -22,41 +22,43 @@ class ProblemPicture(NamedTuple):
     # (variables, 2); None if there is no graph to draw.
     places: np.ndarray | None
 
-
-class ModelPicture(NamedTuple):
-    linkage: Linkage
-    # By the problem's graph, or where that is unknown by the links found; None if too large.
-    places: np.ndarray | None
-    # The groups of two or more variables.
-    groups: list[np.ndarray]
-    # None where the problem's graph is unknown.
-    histogram: DistanceHistogram | None
+    @property
+    def is_blob(self) -> bool:
+        return self.places is not None and is_blob(self.places, self.interactions.pairs)
 
 
 # Every view of a problem draws it the same way.
 _pictures: WeakKeyDictionary[AnyProblem, ProblemPicture] = WeakKeyDictionary()
+_structures: WeakKeyDictionary[AnyProblem, tuple[Interactions, Effects] | None] = (
+    WeakKeyDictionary()
+)
+
+
+def structure_of(problem: AnyProblem) -> tuple[Interactions, Effects] | None:
+    if problem not in _structures:
+        _structures[problem] = read_structure(problem.known_terms)
+    return _structures[problem]
+
+
+def declared_interactions(problem: AnyProblem) -> Interactions | None:
+    """A function's subsets, which are taken at their word."""
+    sets = sets_of(*problem.scopes(), problem.size)
+    return Interactions.within(sets, tightness(sets)) if sets.nnz else None
 
 
 def picture_problem(problem: AnyProblem, progress: Progress) -> ProblemPicture:
     if problem not in _pictures:
-        interactions, places = Interactions.of(problem), None
-        if interactions.graph is not None:
-            places = lay_out(interactions.pairs.matrix(problem.size), progress)
-        _pictures[problem] = ProblemPicture(interactions, places)
+        structure, places = structure_of(problem), None
+        found = structure[0] if structure else Interactions.too_large(problem.size)
+        if structure and (
+            drawn := declared_interactions(problem) if problem.counts_calls else found
+        ):
+            found, places = drawn, lay_out(drawn.pairs.matrix(problem.size), progress)
+        _pictures[problem] = ProblemPicture(found, places)
     return _pictures[problem]
 
 
-def picture_models(
-    problem: AnyProblem,
-    models: Sequence[Dependencies],
-    bias: "SplitStatistics | None",
-    progress: Progress,
-    last_counts: bool = False,
-) -> ModelPicture:
-    interactions, places = picture_problem(problem, progress)
-    linkage = Linkage.of(interactions, models, last_counts)
-    progress.check()
-    if places is None and problem.size <= MOST_VARIABLES:
-        places = lay_out(linkage.network(None).links.matrix(problem.size), progress)
-    histogram = DistanceHistogram.of(linkage, bias) if interactions.graph else None
-    return ModelPicture(linkage, places, linkage.groups, histogram)
+def is_blob(places: np.ndarray, lines: Pairs) -> bool:
+    ink = np.linalg.norm(places[lines.first] - places[lines.second], axis=1).sum()
+    room = _MOST_INK * np.ptp(places, axis=0).max() * np.sqrt(len(places))
+    return len(lines.first) > _FEW_LINES and bool(ink > room)

@@ -9,6 +9,8 @@ import numpy as np
 
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
+from solver.experience.kind import Findings
+from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
 from solver.problems.space import Values
 from solver.runtime.clock import work_time
@@ -25,6 +27,7 @@ from solver.search.algorithms import (
 )
 from solver.search.deadline import Deadline
 from solver.search.goal import Goal, claim_for, shortfall
+from solver.search.model import network_findings
 from solver.search.optimiser import Adviser, Infeasible, Optimiser, Task
 from solver.search.parallel import Crew
 from solver.search.result import Ending, Point, Result
@@ -211,5 +214,11 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         population=last.population,
         trace=trace.array(),
         splits=splits,
-        findings=optimiser.findings(),
+        findings={**optimiser.findings(), **_networks(optimiser, splits)},
     )
+
+
+def _networks(optimiser: Optimiser, taught: SplitCounts | None) -> Findings:
+    """Networks are kept for inspection also where no bias should learn from them."""
+    untaught = None if taught else optimiser.splits()
+    return network_findings(optimiser.model(), untaught) if taught or untaught else {}

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from gui.panels.model import panel
+from gui.panels.solve import queue
 from tests.gui.solving import finish, open_instances, read_csv, show_tab, solve, write_instances
 
 
@@ -59,13 +61,16 @@ def test_a_generations_views_hold_its_splits(user, glass, tmp_path):
         return np.minimum(gaps, 12 - gaps).sum()
 
     model.right.matrix.export(tmp_path / "matrix.csv")
-    rows = read_csv(tmp_path / "matrix.csv")[1:]
-    assert {frozenset((int(a), int(b))): int(count) for a, b, count, _ in rows} == splits
-    assert all((kind == "true") == (distance(int(a), int(b)) == 1) for a, b, _, kind in rows)
-    true = sum(distance(*pair) == 1 for pair in splits)
+    kinds = {
+        frozenset((int(a), int(b))): kind for a, b, _, kind in read_csv(tmp_path / "matrix.csv")[1:]
+    }
+    drawn = {pair for pair, kind in kinds.items() if kind != "not learned"}
+    assert drawn and drawn <= splits.keys()
+    assert all((kind != "spurious") == (distance(*pair) == 1) for pair, kind in kinds.items())
+    true = sum(distance(*pair) == 1 for pair in drawn)
     assert [layer.name for layer in model.left.network.lines] == [
-        f"missed ({288 - true})",
-        f"spurious ({len(splits) - true})",
+        f"not learned ({288 - true})",
+        f"spurious ({len(drawn) - true})",
         f"true ({true})",
     ]
     user.click_tab(model.left.tabs, "Distances")
@@ -78,7 +83,7 @@ def test_one_variable_is_followed_through_every_view(user, glass):
     model = glass.run.model
     network, matrix = model.left.network, model.right.matrix
     click_at(user, network, *network.places[77])
-    assert matrix.marked == 77 and 77 in model.groups.table.selected()[0]
+    assert matrix.marked == 77 and model.groups.details.text().startswith("Variable 77")
     click_at(user, matrix, 3.5, 30.5)
     variable = matrix.order[30]
     assert network.marked == variable
@@ -110,3 +115,35 @@ def test_two_runs_stand_side_by_side_under_what_the_bias_expects(user, glass):
     are_neighbours = np.minimum(gaps, 12 - gaps).sum(axis=0) == 1
     share = splits.counts[are_neighbours].sum() / splits.counts.sum()
     assert left.distances.histogram.series[1].y[0] == pytest.approx(share)
+
+
+def test_a_stored_run_shows_its_levels_and_effects_without_its_recording(
+    user, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(queue, "RUNS_WITH_MODELS", 1)
+    pairs = [(0, 1, 9), (2, 3, 9), (4, 5, 9), (6, 7, 9), (1, 2, 3), (5, 6, 3), (3, 4, 1)]
+    tables = [{"variables": [a, b], "table": [weight, 0, 0, weight]} for a, b, weight in pairs]
+    tables.append({"variables": [5], "table": [0, 40]})
+    (tmp_path / "nest.json").write_text(
+        json.dumps({"variables": 8, "sense": "max", "subfunctions": tables})
+    )
+    page = open_instances(user, tmp_path / "nest.json")
+    first = solve(user, page)[0]
+    solve(user, page, seed=2)
+    show_tab(user, page, "Runs")
+    page.run.runs.table.select([first])
+    show_tab(user, page, "Model")
+    model = page.run.model
+    assert first.recorder is None and "told the graph" in model.notes.text()
+    user.click_tab(model.left.tabs, "Levels")
+    for size in (2, 4, 8):
+        expected = [", ".join(map(str, range(at, at + size))) for at in range(0, 8, size)]
+        assert sorted(names for _, names in model.groups.table.cells()[1:]) == expected
+        assert model.left.levels.below.yData.max() == np.log2(size)
+        user.qtbot.keyClick(model.groups.level, Qt.Key.Key_Up)
+    click_at(user, model.left.levels, 0, 0.5)
+    assert model.right.matrix.marked == model.right.matrix.order[0]
+    user.click_tab(model.left.tabs, "Effects")
+    user.click_row(model.left.effects.table, 0)
+    assert model.left.effects.effect.title.text() == "Effect of 5"
+    assert model.left.effects.effect.series[0].y.tolist() == [-20, 20]

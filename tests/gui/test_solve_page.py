@@ -297,9 +297,6 @@ def test_a_run_whose_recording_was_dropped_shows_its_stored_model(user, page, mo
     user.click_row(page.run.runs.table, 0)
     assert first.recorder is None
     show_tab(user, page, "Model")
-    if page.run.model.state.empty:
-        user.click("Replay")
-        finish(user, page)
     assert not page.run.model.state.empty
     show_tab(user, page, "Watch")
     assert page.run.live.glances[0].model.isVisible()

@@ -1,4 +1,4 @@
-"""How far apart the variables of a split are: in one model, and as the run goes on."""
+"""How far apart the variables of a split are: in one network, and as the run goes on."""
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -7,64 +7,76 @@ from gui.panels.model.frame import Frame
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.layout import column
+from gui.widgets.text import tip
 
 SHARE = "Share of splits"
 # The plot over time joins all longer distances in one line.
 NEAR = 3
+HELP = (
+    "Every split of hBOA's networks counts, also those made by chance. For a function that hBOA "
+    "did not search, the network is learned from the better half of its calls."
+)
+
+
+class HistogramView(Plot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "Splits by distance", "Distance between variables", SHARE)
+        self.title.setToolTip(tip(HELP))
+        self._frame: Frame | None = None
+        self._tallest = 1.0
+
+    def show_frame(self, frame: Frame) -> None:
+        is_new = not self._frame or self._frame.inspection is not frame.inspection
+        self._frame = frame
+        if is_new and (histogram := frame.inspection.histogram):
+            every = [histogram.shares(network) for network in range(len(histogram.splits))]
+            every += [] if histogram.expected is None else [histogram.expected]
+            self._tallest = np.nan_to_num(every).max() or 1.0
+        self.mark(None)
+
+    def mark(self, variable: int | None) -> None:
+        if not (frame := self._frame) or not (histogram := frame.inspection.histogram):
+            self.set_series([])
+            return
+        x, network = np.arange(len(histogram.labels)), frame.moment and frame.moment.network
+        name = "whole run" if network is None else "this model"
+        series = [Series(name, x, np.nan_to_num(histogram.shares(network)), 0, "bars")]
+        if histogram.expected is not None:
+            series.append(Series("the bias expects", x, histogram.expected, 1, "marked"))
+        if variable is not None:
+            name = f"variable {frame.problem.variable_names[variable]}"
+            series.append(Series(name, x, histogram.shares(network, variable), 6, "points"))
+        self.set_series(series)
+        self.name_ticks("bottom", enumerate([*histogram.labels[:-1], "∞"]))
+        self.item.setYRange(0, self._tallest if variable is None else 1)
 
 
 class DistanceView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self._frame: Frame | None = None
-        self.marked: int | None = None
-        self.histogram = Plot(studio, "Splits by distance", "Distance between variables", SHARE)
-        self.timeline = Plot(studio, "Over the run", "Generation", SHARE)
+        self.histogram = HistogramView(studio)
+        self.timeline = Plot(studio, "Over the run", "Network", SHARE)
         self.setLayout(column(self.histogram, self.timeline, spacing=2))
 
-    def show_frame(self, frame: Frame) -> None:
-        is_new = not self._frame or self._frame.problem is not frame.problem
-        self._frame, self.marked = frame, None if is_new else self.marked
-        self._draw_timeline(frame)
-        self.mark(self.marked)
-
     def mark(self, variable: int | None) -> None:
-        self.marked, frame = variable, self._frame
-        if not frame or not (histogram := frame.picture.histogram):
-            return
-        x = np.arange(len(histogram.labels))
-        shares = histogram.whole_run if frame.place is None else histogram.by_model[frame.place]
-        name = "whole run" if frame.place is None else "this model"
-        series = [Series(name, x, np.nan_to_num(shares), 0, "bars")]
-        if histogram.expected is not None:
-            series.append(Series("the bias expects", x, histogram.expected, 1, "marked"))
-        if variable is not None:
-            linkage = frame.picture.linkage
-            own = histogram.of_links(
-                linkage.weights(frame.place) * linkage.links.touching(variable)
-            )
-            series.append(
-                Series(f"variable {frame.problem.variable_names[variable]}", x, own, 6, "points")
-            )
-        self.histogram.set_series(series)
-        self.histogram.name_ticks("bottom", enumerate([*histogram.labels[:-1], "∞"]))
-        self.histogram.item.setYRange(0, 1)
+        self.histogram.mark(variable)
 
-    def _draw_timeline(self, frame: Frame) -> None:
-        if not (histogram := frame.picture.histogram):
+    def show_frame(self, frame: Frame) -> None:
+        self.histogram.show_frame(frame)
+        if not (histogram := frame.inspection.histogram):
             return
-        generations = [snapshot.point.generation for snapshot in frame.snapshots]
-        shares, labels = histogram.by_model, histogram.labels
-        lines = dict(zip(labels[:-1][:NEAR], shares.T, strict=False))
+        networks = np.arange(len(histogram.splits))
+        self.timeline.setVisible(len(networks) > 1)
+        shares = np.array([histogram.shares(network) for network in networks.tolist()])
+        lines = dict(zip(histogram.labels[:-1][:NEAR], shares.T, strict=False))
         lines[f"{NEAR + 1}+"] = shares[:, NEAR:-1].sum(axis=1)
         lines["no path"] = shares[:, -1]
-        style = "line" if len(generations) > 1 else "points"
         series = [
-            Series(f"distance {name}" if name == "1" else name, generations, line, colour, style)  # type: ignore[arg-type]
+            Series(f"distance {name}" if name == "1" else name, networks + 1, line, colour)
             for colour, (name, line) in enumerate(lines.items())
             if np.nansum(line)
         ]
-        if frame.place is not None:
-            series.append(Series("", [generations[frame.place]] * 2, [0, 1], None, "dashed"))
+        if frame.moment and frame.moment.network is not None:
+            series.append(Series("", [frame.moment.network + 1] * 2, [0, 1], None, "dashed"))
         self.timeline.set_series(series)
         self.timeline.item.setYRange(0, 1)

@@ -1,64 +1,127 @@
 """What the views of a model are given to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
-from gui.panels.solve.recorder import Snapshot
+import numpy as np
+
+from gui.panels.solve.queued_run import QueuedRun
 from gui.widgets.text import counted
 from solver.problems.problem import AnyProblem
-from solver.problems.walsh import Terms
+from solver.runtime.progress import Progress
+from solver.search.result import Point
 
 if TYPE_CHECKING:
-    from solver.inspection.linkage import LinkNetwork
-    from solver.inspection.pictures import ModelPicture
+    from solver.inspection.groups import Hierarchy
+    from solver.inspection.inspection import Inspection, Links, Moment
+    from solver.inspection.record import Record
+    from solver.store.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """One of a run's models, or with `place` None all of them together."""
+    """One moment of a run, or with `place` None the whole of it."""
 
-    problem: AnyProblem
-    snapshots: list[Snapshot]
-    picture: "ModelPicture"
+    inspection: "Inspection"
+    # Where to draw each variable; None if a drawing would show nothing, or only a blob.
+    places: np.ndarray | None
     place: int | None = None
+    # Of the hierarchy, from 0.
+    level: int = 0
+
+    def at(self, point: Point) -> "Frame":
+        """As it stood at a point of the run's trace."""
+        return replace(self, place=self.inspection.moment_at(point))
+
+    @property
+    def problem(self) -> AnyProblem:
+        return self.inspection.problem
+
+    @property
+    def steps(self) -> int:
+        return len(self.inspection.moments)
+
+    @property
+    def moment(self) -> "Moment | None":
+        return None if self.place is None else self.inspection.moments[self.place]
 
     @cached_property
-    def network(self) -> "LinkNetwork":
-        return self.picture.linkage.network(self.place)
+    def links(self) -> "Links":
+        return self.inspection.links_at(self.place)
 
-    @property
-    def snapshot(self) -> Snapshot:
-        return self.snapshots[-1 if self.place is None else self.place]
+    @cached_property
+    def missed(self) -> "Links":
+        return self.inspection.missed(self.place)
 
-    @property
-    def unit(self) -> str:
-        """What a link's weight counts."""
-        return "term" if isinstance(self.snapshot.model, Terms) else "split"
-
-    @property
-    def knows_graph(self) -> bool:
-        return self.picture.linkage.interactions.graph is not None
+    @cached_property
+    def hierarchy(self) -> "Hierarchy":
+        return self.inspection.hierarchy_at(self.place)
 
     @property
     def link_names(self) -> tuple[str, str, str]:
         """For a legend: true, spurious and missed links, with their counts; "" to leave out."""
-        network = self.network
-        if not self.knows_graph:
-            return f"found ({len(network.weights):,})", "", ""
-        true = int(network.is_true.sum())
-        spurious, missed = len(network.weights) - true, len(network.missed.first)
-        return f"true ({true:,})", f"spurious ({spurious:,})", f"missed ({missed:,})"
+        kinds = self.links.true, self.links.spurious, self.missed
+        true, spurious, missed = (len(links.strengths) for links in kinds)
+        if not self.inspection.known:
+            return f"found ({true:,})", "", ""
+        return f"true ({true:,})", f"spurious ({spurious:,})", f"not learned ({missed:,})"
 
     @property
     def caption(self) -> str:
-        point, model = self.snapshot.point, self.snapshot.model
-        if isinstance(model, Terms):
-            fit = "which give the function's values" if model.is_exact else "which follow its trend"
-            return (
-                f"After {counted(point.evaluations, 'call')}: {counted(len(model), 'term')}, {fit}"
-            )
-        if self.place is None and len(self.snapshots) > 1:
-            return f"Whole run: links that recur in {counted(len(self.snapshots), 'model')}"
-        splits = counted(len(model.splits()[0]), "split")
-        return f"Generation {point.generation:,}, population {point.population:,}, {splits}"
+        links = counted(len(self.links.strengths), "link")
+        return f"{self.moment.words if self.moment else 'Whole run'}: {links} beyond chance"
+
+
+# The live view and the Model tab share the frame of a run that has ended, while either shows it.
+_frames: WeakValueDictionary[QueuedRun, Frame] = WeakValueDictionary()
+
+
+def frame_of(workspace: "Workspace", run: QueuedRun, progress: Progress) -> Frame | None:
+    """A job. None until the run has made a step."""
+    from solver.inspection.layout import lay_out
+    from solver.inspection.pictures import is_blob, picture_problem
+    from solver.inspection.runs import inspect
+    from solver.runtime.compiling import watching_compiler
+
+    if (frame := _frames.get(run)) or not (record := _record_of(workspace, run)):
+        return frame
+    with watching_compiler(progress):
+        inspection, places = inspect(record, progress), None
+        lines = inspection.known.pairs if inspection.known else inspection.links.pairs
+        if len(lines.first) and inspection.known:
+            places = picture_problem(run.problem, progress).places
+        elif len(lines.first):
+            places = lay_out(lines.matrix(run.problem.size), progress)
+    frame = Frame(inspection, None if places is None or is_blob(places, lines) else places)
+    if record.has_ended:
+        _frames[run] = frame
+    return frame
+
+
+def why_none(run: QueuedRun | None) -> str:
+    if run and run.state == "failed":
+        return "The run failed before it found anything."
+    return "Solve an instance to see which variables the search ties together."
+
+
+def _record_of(workspace: "Workspace", run: QueuedRun) -> "Record | None":
+    from solver.inspection.record import Record
+
+    result, recorder, stored, name = run.result, run.recorder, run.stored_id, run.request.bias
+    if name and stored is not None:
+        bias = workspace.runs.bias(stored)  # A series has added to it since.
+    else:
+        bias = workspace.biases.get(name) if name and workspace.biases.exists(name) else None
+    snapshots = recorder.snapshots() if recorder else []
+    record = Record(run.problem, run.settings, expected=bias and bias.splits, snapshots=snapshots)
+    if result:
+        splits = result.splits or (None if stored is None else workspace.runs.splits(stored))
+        calls = result.calls.made[: result.evaluations] if result.calls else ()
+        return replace(
+            record, settings=result.settings, findings=result.findings, splits=splits, calls=calls
+        )
+    if recorder and recorder.latest:
+        return replace(record, findings=recorder.findings, calls=recorder.calls[:], has_ended=False)
+    return None

@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
+from gui.panels.model.dendrogram import group_rows
 from gui.panels.model.frame import Frame
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
-from gui.widgets.controls import button, text_field
+from gui.widgets.controls import button, text_field, whole_number
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label, listed
@@ -28,29 +29,49 @@ class GroupList(QWidget):
         self.table = RecordTable(
             [
                 Column("Size", len, numeric=True),
-                Column("Variables", self._members, "Those that the run's models kept together"),
+                Column(
+                    "Variables", self._members, "Those that are tied more tightly to each other"
+                ),
             ],
             key=lambda group: int(group[0]),
             single=True,
         )
+        self.level = whole_number(1, 1, 1, "Which level of groups to show, from the finest up")
+        self.level.setPrefix("Level ")
+        self.origin = ElidedLabel(role="muted")
         self.details = label(role="muted", wrap=True)
         save = button("Save…", "Save the groups as a CSV table", self._save, "quiet")
         self.setLayout(
-            column(row((self.title, 1), save), self.search, self.table, self.details, spacing=6)
+            column(
+                row((self.title, 1), save),
+                self.origin,
+                self.level,
+                self.search,
+                self.table,
+                self.details,
+                spacing=4,
+            )
         )
         self.search.textEdited.connect(self._find)
         self.table.selection_changed.connect(self._pick)
         choice.changed.connect(self._follow)
 
     def show_frame(self, frame: Frame) -> None:
-        is_new = not self._frame or self._frame.picture is not frame.picture
-        self._frame = frame
-        if is_new:
-            self.title.setText(counted(len(frame.picture.groups), "group"))
-            self.table.blockSignals(True)
-            self.table.set_rows(frame.picture.groups)
-            self.table.blockSignals(False)
+        self._frame, groups = frame, frame.hierarchy.groups(frame.level)
+        self.title.setText(counted(len(groups), "group") if groups else "No groups")
+        source = frame.inspection.source
+        is_learned = source != "problem" or frame.place is not None
+        self.origin.setText("learned" if is_learned else "read from the problem")
+        self.origin.setVisible(bool(groups))
+        self.table.blockSignals(True)
+        self.table.set_rows(groups)
+        self.table.blockSignals(False)
         self._follow()
+
+    def set_levels(self, count: int) -> None:
+        self.level.setMaximum(max(count, 1))
+        self.level.setSuffix(f" of {count}")
+        self.level.setVisible(count > 1)
 
     def _members(self, group: np.ndarray) -> str:
         return (
@@ -71,10 +92,13 @@ class GroupList(QWidget):
     def _follow(self) -> None:
         if not (frame := self._frame):
             return
-        variable, labels = self._choice.variable_of(frame.problem), frame.picture.linkage.group_of
+        variable, labels = (
+            self._choice.variable_of(frame.problem),
+            frame.hierarchy.group_of(frame.level),
+        )
         own = None if variable is None else labels[variable]
         self.table.blockSignals(True)
-        self.table.select(group for group in frame.picture.groups if labels[group[0]] == own)
+        self.table.select(group for group in self.table.rows if labels[group[0]] == own)
         self.table.blockSignals(False)
         if not self.search.hasFocus():
             self.search.setText("" if variable is None else self._choice.name)
@@ -86,17 +110,14 @@ class GroupList(QWidget):
         kinds, frame = {".csv": "CSV table"}, self._frame
         path = dialogs.save_file(self, "Save the groups", "groups", kinds, self._studio.inputs)
         if path and frame:
-            names, groups = frame.problem.variable_names, enumerate(frame.picture.groups, 1)
-            rows = [[number, names[one]] for number, group in groups for one in group.tolist()]
-            table: list[list[object]] = [["group", "variable"], *rows]
-            self._studio.attempt(lambda: save_csv(path, table), f"Saved {path.name}")
+            self._studio.attempt(lambda: save_csv(path, group_rows(frame)), f"Saved {path.name}")
 
 
 def _links(frame: Frame, variable: int) -> str:
-    names, network = frame.problem.variable_names, frame.network
-    kinds = {"Linked to": network.true, "Spurious": network.spurious, "Missed": network.missed}
+    names, links = frame.problem.variable_names, frame.links
+    kinds = {"Linked to": links.true, "Spurious": links.spurious, "Not learned": frame.missed}
     lines = []
-    for kind, pairs in kinds.items():
+    for kind, (pairs, *_) in kinds.items():
         first, second = pairs.chosen(pairs.touching(variable))
         if len(first):
             lines.append(f"{kind}: {listed(names, first + second - variable, NAMES_IN_A_LINE)}")

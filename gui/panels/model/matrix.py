@@ -15,14 +15,16 @@ from gui.plots.legend import Key
 from gui.studio import Studio
 from gui.theme import themes
 from gui.widgets.controls import check_box
-from gui.widgets.text import counted, tip
+from gui.widgets.text import tip
 
 # About as many as can be told apart. Past that, a cell holds several variables until one zooms in.
 MOST_CELLS = 160
 MOST_NAMED = 24
 LONGEST_TICK = 10
 # How much of its colour a cell has.
-MISSED, WEAKEST, GROUP = 0.35, 0.55, 0.22
+MISSED, WEAKEST, GROUP = 0.45, 0.3, 0.13
+# A link this many times weaker than the strongest is as pale as any.
+STRENGTH_RANGE = 100
 
 
 class MatrixView(Figure):
@@ -31,6 +33,7 @@ class MatrixView(Figure):
     def __init__(self, studio: Studio) -> None:
         self.grouped = check_box("By group", "Untick for the file's order of variables", True)
         super().__init__(studio, "Links by pair", tools=[self.grouped])
+        self.title.setToolTip(tip("The fuller a cell's colour, the stronger the interaction"))
         self.frame: Frame | None = None
         # The variable in each row, and the row of each variable.
         self.order = self._rows = np.zeros(0, np.int64)
@@ -81,7 +84,7 @@ class MatrixView(Figure):
         if self.frame is None:
             return
         frame, theme, size = self.frame, themes.current, self.frame.problem.size
-        self.order = frame.picture.linkage.order if self.grouped.isChecked() else np.arange(size)
+        self.order = frame.hierarchy.order if self.grouped.isChecked() else np.arange(size)
         self._rows = np.argsort(self.order)
         corners = np.array([[0, size, size, 0, 0], [0, 0, size, size, 0]])
         self._outline.setData(*corners, pen=pg.mkPen(theme.border, width=self.density))
@@ -99,18 +102,20 @@ class MatrixView(Figure):
 
     def rows(self) -> Iterator[list[object]]:
         if self.frame:
-            yield ["variable", "other variable", f"{self.frame.unit}s", "link"]
-            names, network = self.frame.problem.variable_names, self.frame.network
-            kinds = ("spurious", "true" if self.frame.knows_graph else "found")
-            columns = (*network.links, network.weights, network.is_true)
-            for one, other, splits, is_true in zip(*(c.tolist() for c in columns), strict=True):
-                yield [names[one], names[other], splits, kinds[is_true]]
+            yield ["variable", "other variable", "strength", "link"]
+            frame, names = self.frame, self.frame.problem.variable_names
+            kinds = (frame.links.true, frame.links.spurious, frame.missed)
+            for name, (pairs, strengths, _) in zip(frame.link_names, kinds, strict=True):
+                for one, other, strength in zip(
+                    *(c.tolist() for c in (*pairs, strengths)), strict=True
+                ):
+                    yield [names[one], names[other], strength, name.split(" (")[0]]
 
     def _paint_cells(self) -> None:
         """Only what is in view, so that the cost does not grow with the square of the size."""
         if self.frame is None:
             return
-        size, network, theme = len(self.order), self.frame.network, themes.current
+        size, frame, theme = len(self.order), self.frame, themes.current
         spans = [(0, size)] * 2 if self.item.vb.autoRangeEnabled()[0] else self.item.viewRange()
         left, top = (min(max(math.floor(low), 0), size - 1) for low, _ in spans)
         right, foot = (min(max(math.ceil(high), 1), size) for _, high in spans)
@@ -125,15 +130,15 @@ class MatrixView(Figure):
             np.maximum.at(found, (y * shape[1] + x)[seen], np.resize(shades, len(y))[seen])
             return found.reshape(shape)
 
-        labels = self.frame.picture.linkage.group_of[self.order]
+        labels = frame.hierarchy.group_of(frame.level)[self.order]
         together = labels[top:foot:step, None] == labels[left:right:step]
-        usual = np.median(network.weights) if len(network.weights) else 1
-        shades = WEAKEST + (1 - WEAKEST) * np.minimum(network.weights / usual, 1)
+        together &= (np.bincount(labels) > 1)[labels[left:right:step]]
+        true, missed = frame.links.true, frame.missed
         layers = [
-            (theme.muted, cells(*network.missed, MISSED)),
             (theme.accent, GROUP * together * self.grouped.isChecked()),
-            (theme.bad, cells(*network.spurious, shades[~network.is_true])),
-            (theme.accent, cells(*network.true, shades[network.is_true])),
+            (theme.muted, cells(*missed.pairs, MISSED * _shades(missed.strengths))),
+            (theme.bad, cells(*frame.links.spurious.pairs, 2 * WEAKEST)),
+            (theme.accent, cells(*true.pairs, _shades(true.strengths))),
         ]
         image = np.tile(_channels(theme.surface), (*shape, 1))
         for colour, shade in layers:
@@ -162,15 +167,22 @@ class MatrixView(Figure):
     def _describe(self, position: QPointF) -> None:
         text = ""
         if self.frame and (cell := self._cell_at(position)):
-            network, names = self.frame.network, self.frame.problem.variable_names
-            here = (network.links.first == min(cell)) & (network.links.second == max(cell))
-            splits = counted(int(network.weights[here].sum()), self.frame.unit)
-            text = f"{names[cell[0]]} and {names[cell[1]]}: {splits}"
+            frame, names, words = self.frame, self.frame.problem.variable_names, "no link"
+            kinds = (frame.links.true, frame.links.spurious, frame.missed)
+            for name, (pairs, strengths, _) in zip(frame.link_names, kinds, strict=True):
+                for strength in strengths[(pairs.first == min(cell)) & (pairs.second == max(cell))]:
+                    words = f"{name.split(' (')[0]}, strength {strength:.2g}"
+            text = f"{names[cell[0]]} and {names[cell[1]]}: {words}"
         self.view.setToolTip(tip(text))
 
     def _pick(self, click: Any) -> None:
         if cell := self._cell_at(click.scenePos()):
             self.picked.emit(cell[0])
+
+
+def _shades(strengths: np.ndarray) -> np.ndarray:
+    weakness = (-np.log(strengths) / math.log(STRENGTH_RANGE)).clip(0, 1)
+    return np.asarray(1 - (1 - WEAKEST) * weakness)
 
 
 def _channels(colour: str) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The learned network, drawn over the problem's interaction graph."""
+"""The links that beat chance, drawn over the problem's true interactions."""
 
 import numpy as np
 
@@ -10,27 +10,29 @@ from gui.widgets.text import tip
 # More dots than this would hide the links.
 MOST_DOTTED = 1500
 HELP = (
-    "A true link joins variables that share a term, clause or constraint; a spurious one joins "
-    "others. A missed link is such a pair that the model does not join directly."
+    "Only links that beat chance are drawn. A true one joins variables whose effects do not simply "
+    "add, or that share a constraint. A spurious one joins variables that only vary together."
 )
 
 
 class NetworkView(GraphFigure):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, counts: bool = True) -> None:
         super().__init__(studio, "Links learned")
         self.title.setToolTip(tip(HELP))
+        self._counts = counts
 
     def show_frame(self, frame: Frame) -> None:
-        network, places, size = frame.network, frame.picture.places, frame.problem.size
-        if places is None:
+        links, size = frame.links, frame.problem.size
+        if frame.places is None:
             self.show_graph(None)
             return
-        true, spurious, missed = frame.link_names
-        is_cluttered = size <= MOST_DOTTED and len(network.spurious.first) > size / 2
+        names = frame.link_names
+        true, spurious, missed = names if self._counts else (one.split(" (")[0] for one in names)
+        is_cluttered = size <= MOST_DOTTED and len(links.spurious.strengths) > size / 2
         lines = [
-            Lines(missed, network.missed, "muted", faint=True),
-            Lines(spurious, network.spurious, "bad", faint=is_cluttered),
-            Lines(true, network.true, "accent"),
+            Lines(missed, frame.missed.pairs, "muted", faint=True),
+            Lines(spurious, links.spurious.pairs, "bad", faint=is_cluttered),
+            Lines(true, links.true.pairs, "accent"),
         ]
         dots = [Dots("", np.arange(size), "muted")] if size <= MOST_DOTTED else []
-        self.show_graph(places, frame.problem.variable_names, lines, dots)
+        self.show_graph(frame.places, frame.problem.variable_names, lines, dots)

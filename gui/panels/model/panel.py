@@ -1,67 +1,58 @@
 """A run's models, generation by generation; or two runs' side by side."""
 
+import math
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider, QSplitter, QWidget
 
-from gui.panels.model.frame import Frame
+from gui.panels.model.frame import Frame, frame_of, why_none
 from gui.panels.model.groups import GroupList
 from gui.panels.model.views import ModelViews
 from gui.panels.solve.queued_run import QueuedRun
-from gui.panels.solve.recorder import Snapshot
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import column, holder, row
-from gui.widgets.text import ElidedLabel
+from gui.widgets.text import ElidedLabel, label
 from gui.workers import Channel
-from solver.problems.problem import BlackBox
-from solver.problems.walsh import Terms
-from solver.search.algorithms import ALGORITHMS
-
-if TYPE_CHECKING:
-    from solver.experience.split_statistics import SplitStatistics
 
 SHOW_MS = 6000
 LONGEST_FRAME_MS = 400
 SHORTEST_FRAME_MS = 100
-NO_RUN = ("No model yet", "Solve an instance to see which variables the search ties together.")
-Models = list[tuple[QueuedRun, list[Snapshot]]]
+NO_MODEL = "No model yet"
+# A run under way is inspected again once it has made this many times as many evaluations.
+GROWTH_BETWEEN_LOOKS = 1.1
 
 
 class ModelPanel(QWidget):
-    replay_requested = Signal(object)
-
     def __init__(self, studio: Studio, choice: VariableChoice) -> None:
         super().__init__()
         self._studio = studio
         self._worker = studio.worker(self)
         self._runs: list[QueuedRun] = []
         # What the job was last given, and the whole-run frames that came of it.
-        self._asked: list[tuple[QueuedRun, int]] = []
+        self._asked: list[tuple[QueuedRun, bool, int]] = []
         self._frames: dict[QueuedRun, Frame] = {}
-        self._play_when_done = False
         self._choice = choice
         self.groups = GroupList(studio, choice)
         self.caption = ElidedLabel(role="muted")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setToolTip("Go through the generations; the right end shows the whole run")
         self.play_button = button("Play", "Go through the generations in turn", self.play, "quiet")
-        self.replay_button = button("Replay", "Repeat this run from its seed", self._replay)
-        self.replay_button.hide()
+        self.notes = label(role="muted", wrap=True)
         self._player = QTimer(self)
         self._parts = QSplitter(handleWidth=10)
         player = row(self.play_button, (self.slider, 1), (self.caption, 1))
-        content = holder(column((self._parts, 1), player, spacing=2))
-        self.state = EmptyState(content, *NO_RUN, self.replay_button)
+        content = holder(column((self._parts, 1), self.notes, player, spacing=2))
+        self.state = EmptyState(content, NO_MODEL, why_none(None))
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 4, 0, 0)
         self.slider.valueChanged.connect(self._draw)
         self.slider.sliderPressed.connect(partial(self._set_playing, False))
+        self.groups.level.valueChanged.connect(self._draw)
         self._player.timeout.connect(self._advance)
 
     @cached_property
@@ -83,13 +74,8 @@ class ModelPanel(QWidget):
         if self._player.isActive() and self.slider.value() == self.slider.maximum():
             self.slider.setValue(0)
 
-    def play_when_done(self) -> None:
-        """For the run that is about to start."""
-        self._play_when_done, self._frames = True, {}
-
     def showEvent(self, _event: object) -> None:
         if not self._parts.count():
-            self.right.tabs.setCurrentWidget(self.right.matrix)
             for views in (self.left, self.right):
                 views.tabs.currentChanged.connect(self._match_tabs)
                 self._parts.addWidget(views)
@@ -101,78 +87,77 @@ class ModelPanel(QWidget):
         """A job under way is left to end, or a long run would never be drawn."""
         if not self.isVisible() or self._worker.busy:
             return
-        models = [(run, run.snapshots()) for run in self._runs]
-        lacking = next((run for run, snapshots in models if not snapshots), None)
-        if (
-            lacking
-            and lacking.state == "running"
-            and lacking.algorithm.shows_model
-            and self._frames
-        ):
+        runs = self._runs
+        lacking = next((run for run in runs if run.figure("evaluations") is None), None)
+        if lacking and lacking.state == "running" and self._frames:
             return  # Between queued runs, the last model stays rather than flicker.
-        if lacking or not models:
+        if lacking or not runs:
             self._asked, self._frames = [], {}
-            self._explain(lacking)
+            self.state.explain(NO_MODEL, why_none(lacking))
             return
         asked = [
-            (run, snapshots[-1].point.generation + bool(run.result)) for run, snapshots in models
+            (
+                run,
+                bool(run.result),
+                int(math.log(run.figure("evaluations") or 1, GROWTH_BETWEEN_LOOKS)),
+            )
+            for run in runs
         ]
         if asked != self._asked:
             self._asked = asked
             if not self._frames:
                 self.state.explain("", "Drawing the model…")
-                self.replay_button.hide()
-            self._worker.start(partial(self._picture, models), self._show)
+            self._worker.start(partial(self._inspect, runs), self._show)
 
-    def _picture(self, models: Models, progress: Channel) -> dict[QueuedRun, Frame]:
-        from solver.inspection.pictures import picture_models
-        from solver.runtime.compiling import watching_compiler
-
-        frames = {}
-        with watching_compiler(progress):
-            for run, snapshots in models:
-                bias = self._splits_of_bias(run)
-                splits = [snapshot.dependencies() for snapshot in snapshots]
-                last_counts = isinstance(snapshots[-1].model, Terms)
-                picture = picture_models(run.problem, splits, bias, progress, last_counts)
-                frames[run] = Frame(run.problem, snapshots, picture)
-        return frames
-
-    def _splits_of_bias(self, run: QueuedRun) -> "SplitStatistics | None":
-        """As the run used it; a series has added to it since."""
-        workspace, name = self._studio.workspace(), run.request.bias
-        if name and run.stored_id is not None:
-            bias = workspace.runs.bias(run.stored_id)
-        else:
-            bias = workspace.biases.get(name) if name and workspace.biases.exists(name) else None
-        return bias.splits if bias else None
+    def _inspect(self, runs: list[QueuedRun], progress: Channel) -> dict[QueuedRun, Frame]:
+        workspace = self._studio.workspace()
+        return {run: frame for run in runs if (frame := frame_of(workspace, run, progress))}
 
     def _show(self, frames: dict[QueuedRun, Frame]) -> None:
-        is_new = list(frames) != list(self._frames)
-        follows = is_new or self.slider.value() == self.slider.maximum()
-        was_pair, self._frames = len(self._frames) > 1, frames
+        if not frames:
+            return
+        first, before = next(iter(frames.values())), next(iter(self._frames.values()), None)
+        follows = list(frames) != list(self._frames) or self.slider.value() == self.slider.maximum()
+        is_other_kind = (
+            not before or len(frames) != len(self._frames) or _kind(before) != _kind(first)
+        )
+        self._frames = frames
         self.slider.blockSignals(True)
-        self.slider.setMaximum(max(len(frame.snapshots) for frame in frames.values()))
+        self.slider.setMaximum(max(frame.steps for frame in frames.values()))
         if follows:
             self.slider.setValue(self.slider.maximum())
         self.slider.blockSignals(False)
-        self._match_tabs(self.left.tabs.currentIndex())
-        if was_pair and len(frames) == 1:
-            self.right.tabs.setCurrentIndex(0 if self.left.tabs.currentIndex() else 1)
+        for control in (self.slider, self.play_button):
+            control.setEnabled(self.slider.maximum() > 0)
+        self.groups.set_levels(len(first.inspection.hierarchy))
+        self.notes.setText(" ".join(first.inspection.notes))
         self.state.set_empty(False)
         self._draw()
+        if is_other_kind:
+            self._open_best(first)
+        self._match_tabs(self.left.tabs.currentIndex())
         self._refresh()
-        if self._play_when_done and not self._worker.busy and all(run.result for run in frames):
-            self._play_when_done = False
-            self.play()
+
+    def _open_best(self, frame: Frame) -> None:
+        left, right = self.left, self.right
+        is_deep, is_estimate, _ = _kind(frame)
+        first = [left.levels] * is_deep + [left.effects] * is_estimate
+        left.open_best(*first, left.network, left.levels, left.effects)
+        right.open_best(right.matrix, right.distances)
 
     def _draw(self) -> None:
         """Two runs are shown at the same share of their length."""
-        value, last = self.slider.value(), self.slider.maximum()
+        value, last, level = (
+            self.slider.value(),
+            self.slider.maximum(),
+            self.groups.level.value() - 1,
+        )
         frames = {
-            run: whole
-            if value == last
-            else replace(whole, place=value * len(whole.snapshots) // last)
+            run: replace(
+                whole,
+                place=value * whole.steps // last if value < last and whole.steps else None,
+                level=level,
+            )
             for run, whole in self._frames.items()
         }
         if not frames:
@@ -200,26 +185,12 @@ class ModelPanel(QWidget):
         if self.slider.value() == self.slider.maximum():
             self._set_playing(False)
 
-    def _replay(self) -> None:
-        for run in self._runs:
-            if not run.recorder:
-                self.replay_requested.emit(run)
 
-    def _explain(self, run: QueuedRun | None) -> None:
-        forgotten = bool(run and run.stored_id and run.algorithm.shows_model and not run.recorder)
-        is_function = bool(run and isinstance(run.problem, BlackBox))
-        forgotten &= not is_function
-        if forgotten:
-            self.state.explain("Models not kept", "Only the latest runs keep theirs in memory.")
-        elif run and run.result:
-            why = "It ended before it needed one."
-            if not ALGORITHMS["hboa"].can_take(run.problem):
-                why = "hBOA, which builds the models, does not work on linear constraints."
-            if is_function:
-                why = "No structure was found in the function within these calls."
-            if not run.algorithm.shows_model:
-                why = f"{run.algorithm.title} builds none; the default algorithm and hBOA do."
-            self.state.explain(f"No model in run {run.stored_id or ''}", why)
-        else:
-            self.state.explain(*NO_RUN)
-        self.replay_button.setVisible(forgotten)
+def _kind(frame: Frame) -> tuple[bool, bool, bool]:
+    """Whether it has many levels, only estimates its effects, and has any groups."""
+    levels = len(frame.inspection.hierarchy)
+    return (
+        levels > 2 and not frame.inspection.known,
+        not frame.inspection.effects.is_exact,
+        levels > 0,
+    )

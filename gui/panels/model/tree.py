@@ -47,19 +47,24 @@ class TreeView(QWidget):
     def mark(self, variable: int | None) -> None:
         self.marked = variable
         self.outline.clear()
-        if not self._frame:
+        if not (frame := self._frame) or not (model := trees_of(frame)):
             return
-        (point, model), names = self._frame.snapshot, self._frame.problem.variable_names
-        if not isinstance(model, Model):
-            return
+        names = frame.problem.variable_names
         root = _largest(model) if variable is None else variable
-        self.title.setText(f"{_called(names[root])} in generation {point.generation:,}")
-        self.outline.addTopLevelItem(_branch(model, names, root, "always"))
+        partners = frame.inspection.links.pairs
+        linked = set(np.concatenate(partners.chosen(partners.touching(root))).tolist())
+        is_own = frame.moment and frame.moment.trees
+        self.title.setText(f"{_called(names[root])} in {'this' if is_own else 'the last'} network")
+        self.outline.addTopLevelItem(_branch(model, names, linked, root, "always"))
         self.outline.expandAll()
 
     def _pick_largest(self) -> None:
-        if self._frame and isinstance(self._frame.snapshot.model, Model):
-            self.picked.emit(_largest(self._frame.snapshot.model))
+        if self._frame and (model := trees_of(self._frame)):
+            self.picked.emit(_largest(model))
+
+
+def trees_of(frame: Frame) -> Model | None:
+    return (frame.moment and frame.moment.trees) or frame.inspection.trees
 
 
 def _largest(model: Model) -> int:
@@ -70,7 +75,9 @@ def _called(name: str) -> str:
     return f"x{name}" if name.isdecimal() else name
 
 
-def _branch(model: Model, names: Sequence[str], node: int, condition: str) -> QTreeWidgetItem:
+def _branch(
+    model: Model, names: Sequence[str], linked: set[int], node: int, condition: str
+) -> QTreeWidgetItem:
     total = int(model.totals[node])
     share = f"{model.ones[node] / total:.0%}" if total else "–"
     item = QTreeWidgetItem([condition, share, f"{total:,}"])
@@ -79,5 +86,8 @@ def _branch(model: Model, names: Sequence[str], node: int, condition: str) -> QT
     if (tested := int(model.tests[node])) >= 0:
         for value in (0, 1):
             child = model.children[node] + value
-            item.addChild(_branch(model, names, child, f"{_called(names[tested])} = {value}"))
+            test = f"{_called(names[tested])} = {value}" + " (may be chance)" * (
+                tested not in linked
+            )
+            item.addChild(_branch(model, names, linked, child, test))
     return item

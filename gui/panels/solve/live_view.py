@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from gui.panels.solve.glimpse import Frame, HistogramView, ModelGlance, frame_of, why_none
+from gui.panels.model.distances import HistogramView
+from gui.panels.model.frame import Frame, frame_of, why_none
+from gui.panels.model.glance import ModelGlance
 from gui.panels.solve.player import Player
 from gui.panels.solve.progress_plot import ProgressPlot
 from gui.panels.solve.queued_run import QueuedRun

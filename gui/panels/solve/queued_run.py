@@ -8,13 +8,12 @@ from typing import Literal
 import numpy as np
 
 from gui.panels.methods import method_name, outcome_words
-from gui.panels.solve.recorder import Recorder, Snapshot
+from gui.panels.solve.recorder import Recorder
 from solver.operations.answers import StoredAnswer
 from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem
-from solver.problems.walsh import Terms
 from solver.search.algorithms import Algorithm
-from solver.search.result import TRACE, Point, Result, Stage
+from solver.search.result import TRACE, Result, Stage
 from solver.search.settings import Settings
 
 
@@ -91,15 +90,6 @@ class QueuedRun:
         if self.result:
             return self.result.trace
         return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
-
-    def snapshots(self) -> list[Snapshot]:
-        """The terms found in a function are stored with the run; networks need a replay."""
-        if self.recorder:
-            return self.recorder.snapshots()
-        if self.result and "terms" in self.result.findings:
-            last = Point(*self.result.trace[-1].item())
-            return [Snapshot(last, Terms.of_arrays(self.result.findings["terms"]))]
-        return []
 
     def figure(self, name: str) -> float | None:
         """The best, violations, cpu_seconds or evaluations: so far, or at the end."""

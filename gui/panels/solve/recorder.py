@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from solver.experience.kind import Findings
+from solver.experience.terms import found_terms
+from solver.inspection.record import Snapshot
 from solver.problems.walsh import Terms
 from solver.search.model import Model
 from solver.search.result import TRACE, Point
@@ -23,24 +25,6 @@ SECONDS_BETWEEN_NEWS = 0.1
 GROWTH_BETWEEN_TERMS = 1.15
 
 
-class Snapshot(NamedTuple):
-    point: Point
-    # hBOA's network, or the terms that were found in a user's function.
-    model: Model | Terms
-
-    @property
-    def weight(self) -> int:
-        """How much memory it takes, in nodes or terms."""
-        return len(self.model) if isinstance(self.model, Terms) else len(self.model.trees)
-
-    def dependencies(self) -> tuple[np.ndarray, np.ndarray]:
-        if isinstance(self.model, Terms):
-            pairs = [pair for scope in self.model.scopes for pair in combinations(scope, 2)]
-            first, second = np.array(pairs, np.int64).reshape(-1, 2).T
-            return first, second
-        return self.model.splits()
-
-
 class Recorder:
     """A run's `watch`. The job's thread writes; the GUI thread may read at any time.
 
@@ -55,6 +39,8 @@ class Recorder:
         self._next_terms = 0.0
         # Of a user's function.
         self.failures: Sequence[Call] = ()
+        self.calls: Sequence[Call] = ()
+        self.findings: Findings = {}
         self._next_news = 0.0
         self._optimiser: Optimiser | None = None
         self._newest: Snapshot | None = None
@@ -67,7 +53,7 @@ class Recorder:
             if len(self._points) > MOST_POINTS:
                 self._points, self._point_step = self._points[::2], 2 * self._point_step
         if ledger := getattr(optimiser, "ledger", None):
-            self.failures = ledger.failures
+            self.failures, self.calls = ledger.failures, ledger.calls
         if self._seen % self._model_step == 0 and self._seen >= self._next_terms:
             self._keep_model()
         self._seen += 1
@@ -92,8 +78,9 @@ class Recorder:
 
     def _take_model(self) -> Snapshot | None:
         model = self._optimiser.model() if self._optimiser else None
-        if model is None and hasattr(self._optimiser, "terms"):
-            model = self._optimiser.terms()  # type: ignore[union-attr]
+        if model is None and self._optimiser and self.calls:
+            self.findings = self._optimiser.findings()
+            model = found_terms(self.findings)
             self._next_terms = GROWTH_BETWEEN_TERMS * self._seen
         if model is None or self.latest is None:
             return None
@@ -105,10 +92,15 @@ class Recorder:
         snapshot = self._take_model()
         if snapshot and not (self._snapshots and snapshot is self._snapshots[-1]):
             self._snapshots.append(snapshot)
-            self._nodes += snapshot.weight
+            self._nodes += _weight(snapshot.model)
         if len(self._snapshots) > MOST_MODELS or self._nodes > MOST_NODES:
             self._snapshots, self._model_step = self._snapshots[::2], 2 * self._model_step
-            self._nodes = sum(kept.weight for kept in self._snapshots)
+            self._nodes = sum(_weight(kept.model) for kept in self._snapshots)
+
+
+def _weight(model: Model | Terms) -> int:
+    """How much memory it takes, in nodes or terms."""
+    return len(model) if isinstance(model, Terms) else len(model.trees)
 
 
 def _is_same_network(one: Model | Terms, other: Model | Terms) -> bool:

@@ -80,7 +80,6 @@ class RunPanel(QWidget):
         self.picker.picked.connect(self._follow_picker)
         self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
         self.solution.start_requested.connect(self._solve_from)
-        self.model.replay_requested.connect(lambda run: self.queue.add([run]))
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
         self.queue.prepared.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)

@@ -1,0 +1,54 @@
+"""How much each variable and each term matters, whether that is known or estimated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# The heaviest terms that are listed.
+MOST_TERMS = 2000
+
+
+class Term(NamedTuple):
+    variables: tuple[int, ...]
+    words: str
+    # What it adds to the value where it is 1, in the problem's units.
+    weight: float
+    # Of the model's variance.
+    share: float
+
+
+class Accuracy(NamedTuple):
+    """Of a model on calls that it was not fitted to."""
+
+    # The share of their squared error, about the mean of the fitted calls, that it removes.
+    explained: float
+    typical_error: float
+    calls: int
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """Variance is over solutions drawn evenly. A term's is split equally among its variables."""
+
+    # In any unit.
+    variances: np.ndarray
+    # What setting a bit to 1 adds to the mean value.
+    slopes: np.ndarray
+    terms: list[Term]
+    # For each variable that is no bit: some of its values, and what each adds to the mean value.
+    curves: Mapping[int, tuple[list[Any], np.ndarray]] = field(default_factory=dict)
+    is_exact: bool = True
+    accuracy: Accuracy | None = None
+
+    @classmethod
+    def unknown(cls, size: int) -> "Effects":
+        return cls(np.zeros(size), np.zeros(size), [], is_exact=False)
+
+    @property
+    def importance(self) -> np.ndarray:
+        return self.variances / (float(self.variances.sum()) or 1)
+
+    def curve(self, variable: int) -> tuple[list[Any], np.ndarray]:
+        return self.curves.get(variable) or ([0, 1], self.slopes[variable] * np.array([-0.5, 0.5]))

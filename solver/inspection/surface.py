@@ -1,0 +1,157 @@
+"""A model of a function, fitted to its calls: main effects, and interactions that beat chance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from solver.inspection.basis import HIGHEST_DEGREE, Basis
+from solver.inspection.effects import Accuracy, Effects, Term
+from solver.inspection.evidence import squared_distances
+from solver.inspection.selection import NEGLIGIBLE, Feature, clusters_of, select, table_of
+from solver.problems.space import Space
+from solver.runtime.progress import Progress
+
+LEAST_CALLS = 8
+# Of more calls, stretches spread over the run are read.
+MOST_CALLS = 4000
+_STRETCH = 50
+# With more columns than this, only main effects are fitted.
+MOST_COLUMNS = 1500
+_CALLS_A_COLUMN = 4
+_FOLDS = 4
+_LEAST_CHECKED = 20
+_PENALTIES = np.geomspace(1e-13, 1e4, 52)
+
+
+class Surface:
+    def __init__(
+        self,
+        space: Space,
+        points: np.ndarray,
+        values: np.ndarray,
+        sign: int,
+        groups: Sequence[Sequence[int]],
+        progress: Progress,
+    ) -> None:
+        """`groups` are sets of bits that are worth a test, beside those that the calls suggest."""
+        numbers = max(int(space.of_type("integer", "real").sum()), 1)
+        degree = np.clip(len(points) // (_CALLS_A_COLUMN * numbers), 2, HIGHEST_DEGREE)
+        self.basis = basis = Basis(space, int(degree))
+        columns, self._mean = basis.of(points), values.mean()
+        self._scale = np.abs(values - self._mean).max() or 1.0
+        scaled = (values - self._mean) / self._scale
+        # Each with the call by which it beat chance.
+        self.features: dict[Feature, int] = {}
+        self.groups = [*groups] if space.is_binary else []
+        if columns.shape[1] <= MOST_COLUMNS:
+            self.groups += clusters_of(columns, sign * scaled) if space.is_binary else []
+            self.features = select(basis, columns, sign * scaled, self.groups, progress)
+        table = self._table(columns)
+        self._centre = table.mean(axis=0)
+        # Curvature is shrunk more than slopes are, and a confirmed interaction hardly at all.
+        priors = np.append(1 / basis.degrees.clip(1) ** 1.5, np.full(len(self.features), 10))
+        self._weights = priors * _ridge((table - self._centre) * priors, scaled)
+
+    def _table(self, columns: np.ndarray) -> np.ndarray:
+        return np.hstack([columns, table_of(list(self.features), columns)])
+
+    def predict(self, points: np.ndarray) -> np.ndarray:
+        table = self._table(self.basis.of(points))
+        return np.asarray(self._mean + (table - self._centre) @ self._weights * self._scale)
+
+    def variables_of(self, feature: Feature) -> tuple[int, ...]:
+        return tuple(self.basis.owners[list(feature.columns)].tolist())
+
+    def effects(self) -> Effects:
+        basis, space = self.basis, self.basis.space
+        main, joint = np.split(self._weights.copy(), [len(basis.owners)])
+        variances, slopes, curves, terms = np.zeros(len(space)), np.zeros(len(space)), {}, []
+        for feature, weight in zip(self.features, joint.tolist(), strict=True):
+            variance, variables = weight**2, self.variables_of(feature)
+            if feature.patterns:
+                # A pattern's indicator has a part that is linear in its bits.
+                linear = np.sum(feature.patterns, axis=0) * 0.5 ** len(variables)
+                main[list(variables)] += weight * linear
+                chance = len(feature.patterns) * 0.5 ** len(variables)
+                variance *= chance * (1 - chance) - linear @ linear
+            variances[list(variables)] += variance / len(variables)
+            terms.append(Term(variables, self._words(feature), weight * self._scale, variance))
+        is_bit = space.of_type("bit")
+        slopes[is_bit] = 2 * main[is_bit[basis.owners]]
+        variances += slopes**2 / 4
+        for at in np.flatnonzero(~is_bit).tolist():
+            changes = basis.along(at, grid := basis.grid(at)) @ main[basis.owners == at]
+            curves[at] = (
+                [space[at].value(number) for number in grid.tolist()],
+                changes * self._scale,
+            )
+            variances[at] += changes.var()
+        terms = [term._replace(share=term.share / (variances.sum() or 1)) for term in terms]
+        terms.sort(key=lambda term: -term.share)
+        return Effects(variances, slopes * self._scale, terms, curves, is_exact=False)
+
+    def _words(self, feature: Feature) -> str:
+        names = [self.basis.columns[column].words for column in feature.columns]
+        if not feature.patterns:
+            return " × ".join(names)
+        setting = zip(names, feature.patterns[0], strict=True)
+        opposite = ", or the opposite" * (len(feature.patterns) > 1)
+        return ", ".join(f"{name} = {int(spin > 0)}" for name, spin in setting) + opposite
+
+
+def read_calls(count: int) -> np.ndarray:
+    """Which of a run's calls a model is fitted to."""
+    if count <= MOST_CALLS:
+        return np.arange(count)
+    firsts = np.linspace(0, count - _STRETCH, MOST_CALLS // _STRETCH).astype(np.int64)
+    return np.unique(firsts[:, None] + np.arange(_STRETCH))
+
+
+def checked_effects(
+    surface: Surface,
+    points: np.ndarray,
+    values: np.ndarray,
+    sign: int,
+    groups: Sequence[Sequence[int]],
+    progress: Progress,
+) -> Effects:
+    """With the accuracy of the whole method, selection included, on calls that it has not seen.
+
+    Each quarter of the run is held out in turn. Only the half of it that lies farthest from every
+    fitted call is scored, since a near copy is no test.
+    """
+    places, errors, spreads = surface.basis.places(surface.basis.of(points)), [], []
+    for held in np.array_split(np.arange(len(points)), _FOLDS):
+        seen = np.delete(np.arange(len(points)), held)
+        gaps = squared_distances(places[held], places[seen]).min(axis=1)
+        held = held[(gaps >= np.median(gaps)) & (gaps > 1e-4)]
+        other = Surface(surface.basis.space, points[seen], values[seen], sign, groups, progress)
+        errors.append(other.predict(points[held]) - values[held] if len(held) else [])
+        spreads.append(values[held] - values[seen].mean())
+    error, spread = np.concatenate(errors), np.concatenate(spreads)
+    if not spread.any():
+        return surface.effects()
+    error_share = float(np.square(error / np.abs(spread).max()).sum())
+    error_share /= float(np.square(spread / np.abs(spread).max()).sum())
+    accuracy = Accuracy(1 - error_share, float(np.median(np.abs(error))), len(error))
+    is_exact = error_share < NEGLIGIBLE and len(error) >= _LEAST_CHECKED
+    is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
+    return replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
+
+
+def _ridge(table: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Ridge regression, with the penalty under which the target is likeliest."""
+    is_tall = len(table) >= table.shape[1]
+    sizes, directions = np.linalg.eigh(table.T @ table if is_tall else table @ table.T)
+    seen = sizes > 1e-13 * sizes.max()
+    sizes, directions = sizes[seen], directions[:, seen]
+    axes = table @ directions / np.sqrt(sizes) if is_tall else directions
+    parts = target @ axes
+    rest, penalties = np.square(target - axes @ parts).sum(), len(table) * _PENALTIES[:, None]
+    misfits = rest + (parts**2 / (1 + sizes / penalties)).sum(axis=1)
+    costs = (len(table) - 1) * np.log(misfits + 1e-300) + np.log1p(sizes / penalties).sum(axis=1)
+    weights = parts / (sizes + penalties[costs.argmin()])
+    return np.asarray(
+        directions @ (weights * np.sqrt(sizes)) if is_tall else table.T @ (axes @ weights)
+    )
