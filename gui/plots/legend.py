@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from gui.theme import themes
 
-SAMPLE, GAP, LINE = 20, 14, 17
+SAMPLE, GAP, LINE = 16, 10, 17
 WIDEST_NAME = 240
 
 

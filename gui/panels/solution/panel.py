@@ -122,15 +122,16 @@ class SolutionPanel(QWidget):
         self.graph.show_solution(shown)
         self.constraints.show_solution(shown)
         has_rows = len(shown.explanation.slacks) > 0
+        has_graph = shown.picture.places is not None and not shown.picture.is_blob
         self.tabs.setTabVisible(0, has_rows)
-        self.tabs.setTabVisible(1, shown.picture.places is not None)
+        self.tabs.setTabVisible(1, has_graph)
         if is_new:
-            is_graph = shown.picture.places is not None and shown.problem.family in MEANINGS
+            is_graph = has_graph and shown.problem.family in MEANINGS
             self.tabs.setCurrentWidget(
                 self.constraints if has_rows and not is_graph else self.graph
             )
-        self.tabs.setVisible(has_rows or shown.picture.places is not None)
-        self.tabs.tabBar().setVisible(has_rows and shown.picture.places is not None)
+        self.tabs.setVisible(has_rows or has_graph)
+        self.tabs.tabBar().setVisible(has_rows and has_graph)
         self.state.set_empty(False)
         self._mark()
 

@@ -51,8 +51,8 @@ class InstanceView(QWidget):
 
     def _draw(self, problem: AnyProblem, drawn: "ProblemPicture") -> None:
         self.facts.setText(_facts(problem, drawn))
-        self.graph.setVisible(drawn.places is not None)
-        if drawn.places is not None:
+        self.graph.setVisible(drawn.places is not None and not drawn.is_blob)
+        if drawn.places is not None and not drawn.is_blob:
             dotted = problem.size <= MOST_DOTS
             edges = Lines("", drawn.interactions.pairs, "muted" if dotted else "accent", faint=True)
             dots = [Dots("", np.arange(problem.size), "accent")] if dotted else []
@@ -84,6 +84,8 @@ def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:
         lines.append("Uses your own distances")
     if drawn and drawn.interactions.is_too_large:
         lines.append("Too large to draw")
+    elif drawn and drawn.is_blob:
+        lines.append("Too tangled to draw")
     elif drawn and drawn.places is None:
         lines.append("Once it is solved, the Model tab shows which variables interact.")
     return "\n".join(lines)

@@ -26,7 +26,9 @@ from solver.operations.verdicts import bias_origin
 from solver.search.result import Point
 
 # While a run goes on, its pictures may take this share of the time.
-PICTURE_SHARE = 0.2
+PICTURE_SHARE = 0.03
+# In seconds. The first picture may also have compiled, or laid out a graph.
+LONGEST_WAIT = 4.0
 INVITATION = (
     "Select one or more instances and press Solve. It needs no settings.\n"
     "Or see first how hBOA learns, and what its experience is worth."
@@ -47,7 +49,7 @@ class RunGlance(QWidget):
 
     def show_frame(self, frame: Frame | None, run: QueuedRun) -> None:
         if frame is None:
-            self.state.explain("", why_none(run))
+            self.state.explain("", why_none(run) if run.state == "failed" else "No model yet")
         elif frame is not self._frame:
             self.histogram.show_frame(frame)
             self.model.show_frame(frame)
@@ -121,11 +123,12 @@ class LiveView(QWidget):
             self._worker.start(partial(self._picture, self.runs), self._take)
 
     def _picture(self, runs: Sequence[QueuedRun], progress: Channel) -> tuple[Frames, str]:
-        began, workspace, last = time.monotonic(), self._studio.workspace(), runs[-1]
+        began, workspace, last = time.thread_time(), self._studio.workspace(), runs[-1]
         frames = {run: frame_of(workspace, run, progress) for run in runs}
         name, number = last.request.bias, last.stored_id
         origin = bias_origin(workspace, name, number) if name and number else ""
-        self._next_picture = began + (time.monotonic() - began) / PICTURE_SHARE
+        wait = min((time.thread_time() - began) / PICTURE_SHARE, LONGEST_WAIT)
+        self._next_picture = time.monotonic() + wait
         return frames, _comparison(last, origin)
 
     def _take(self, pictures: tuple[Frames, str]) -> None:
@@ -178,4 +181,4 @@ def _standing(run: QueuedRun, point: Point | None, is_last: bool) -> str:
 def _comparison(biased: QueuedRun, origin: str) -> str:
     size = biased.settings.population
     alike = f"seed and population of {size:,}" if size else "seed and settings"
-    return f"Both runs have the same instance, {alike}. {origin}"
+    return f"Both runs are of {biased.algorithm.title}, with the same instance, {alike}. {origin}"

@@ -9,7 +9,8 @@ from gui.widgets.layout import STRETCH, row
 from gui.widgets.table import Column, RecordTable
 
 GAIN_HELP = "How much it improved the best valid value, in the problem's own units"
-HEIGHT, TABLE_WIDTH = 122, 460
+MOST_LINES = 4
+TABLE_WIDTH = 460
 
 
 class RunStory(QWidget):
@@ -22,7 +23,6 @@ class RunStory(QWidget):
         self.reasons = explained(QPlainTextEdit(readOnly=True), "The advisor's choices, and why")
         self.setLayout(row((self.methods, 200), (self.reasons, 300), STRETCH))
         self.methods.setMaximumWidth(TABLE_WIDTH)
-        self.setFixedHeight(HEIGHT)
 
     def show_run(self, run: QueuedRun | None) -> None:
         methods = list(run.result.methods) if run and run.result else []
@@ -48,3 +48,5 @@ class RunStory(QWidget):
         named = (stage._replace(optimiser=method_name(stage.optimiser)) for stage in stages)
         self.reasons.setPlainText("\n".join(map(str, named)))
         self.reasons.setVisible(bool(stages))
+        lines = MOST_LINES if stages else min(len(methods), MOST_LINES)
+        self.setFixedHeight((lines + 1) * self.methods.verticalHeader().defaultSectionSize() + 8)
