@@ -50,8 +50,6 @@ _START_WAIT = 300
 # and how long it waits on clauses, where the SAT solver is usually quicker.
 _CLAUSES_WAIT = 20_000
 _LEAST_CLAUSES_WAIT = 1e9
-# The nanoseconds that core-guided search waits under rows with prices, which it seldom closes.
-_ROWS_WAIT = 3e7
 # The SAT solver's first answers show no progress. It is given these nanoseconds, and more for each
 # entry, up to a limit. Without hard clauses it has less to offer.
 _GRACE = 8e7
@@ -166,7 +164,7 @@ def _second_walk(formula: Formula) -> Share | None:
 def _cores(formula: Formula) -> Share:
     delay = _SET_UP_WAIT * max(0, formula.length - _QUICKLY_LOADED)
     if formula.has_rows:
-        return Share(0.12, 8, _PRESSED, delay + _ROWS_WAIT * bool(formula.prices.any()))
+        return Share(0.12, 8, _PRESSED, delay)
     grace = (
         _GRACE if formula.hard.total else _GRACE_IF_ALL_SOFT
     ) + _GRACE_AN_ENTRY * formula.length

@@ -68,6 +68,7 @@ class Turns:
         self._waiting: list[tuple[float, Runner]] = []
         self._running: list[Runner] = []
         self._credited = arena.best
+        self._is_proof_near = False
 
     @property
     def work(self) -> float:
@@ -80,18 +81,18 @@ class Turns:
     def advance(self) -> bool:
         """One step of one method; False if none is left."""
         arena = self._arena
-        while self._waiting and (self._waiting[0][0] <= self.work or not self._running):
-            self._running.append(self._waiting.pop(0)[1])
+        self._admit()
         if not self._running:
             return False
         self.credit()
         runner = cast(Runner, self.scheduler.choose(self._shares()))
-        arena.method, counted, joiners = runner.name, 0.0, ()
+        arena.method, counted = runner.name, 0.0
+        joiners: list[Runner] = []
         try:
             counted = next(runner.steps)
         except StopIteration as end:
             self._running.remove(runner)
-            joiners = end.value or ()
+            joiners = end.value or []
         work, arena.work = max(costs.LEAST_STEP, counted + arena.work), 0
         runner.work += work
         if arena.narrowed:
@@ -118,9 +119,18 @@ class Turns:
         for runner in self._running:
             runner.steps.close()
 
+    def _admit(self) -> None:
+        """While a proof is near, only specialists join: the others' set-up would be wasted."""
+        for entry in [entry for entry in self._waiting if entry[0] <= self.work]:
+            if entry[1].share.earned or not self._is_proof_near:
+                self._waiting.remove(entry)
+                self._running.append(entry[1])
+        if self._waiting and not self._running:
+            self._running.append(self._waiting.pop(0)[1])
+
     def _shares(self) -> dict[Runner | str, float]:
         shares: dict[Runner | str, float] = {}
-        is_proof_near = False
+        self._is_proof_near = False
         for runner in self._running:
             share = runner.share
             does_well = bool(share.earned) and runner.does_well(self._arena.gap)
@@ -130,9 +140,9 @@ class Turns:
                 share.pressed * self._arena.is_pressed,
                 share.usual * (_LONG_RUN_FACTOR if is_late else 1),
             )
-            is_proof_near |= does_well and runner.proves
+            self._is_proof_near |= does_well and runner.proves
         leader = max(self._running, key=self._standing)
-        if any(self._standing(leader)[:2]) and not (leader.share.earned or is_proof_near):
+        if any(self._standing(leader)[:2]) and not (leader.share.earned or self._is_proof_near):
             shares[leader] += _LEAD * sum(shares.values())
         return shares
 
