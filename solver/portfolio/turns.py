@@ -133,18 +133,18 @@ class Turns:
         self._is_proof_near = False
         for runner in self._running:
             share = runner.share
-            does_well = bool(share.earned) and runner.does_well(self._arena.gap)
-            is_late = runner.proves and share.earned and self.work > _LONG_RUN
-            shares[runner] = max(
-                share.earned * does_well,
-                share.pressed * self._arena.is_pressed,
-                share.usual * (_LONG_RUN_FACTOR if is_late else 1),
-            )
-            self._is_proof_near |= does_well and runner.proves
+            shares[runner] = self._specialist_share(runner) if share.earned else share.usual
         leader = max(self._running, key=self._standing)
         if any(self._standing(leader)[:2]) and not (leader.share.earned or self._is_proof_near):
             shares[leader] += _LEAD * sum(shares.values())
         return shares
+
+    def _specialist_share(self, runner: Runner) -> float:
+        share, does_well = runner.share, runner.does_well(self._arena.gap)
+        self._is_proof_near |= does_well and runner.proves
+        is_late = runner.proves and self.work > _LONG_RUN
+        usual = share.usual * (_LONG_RUN_FACTOR if is_late else 1)
+        return max(usual, share.earned * does_well, share.pressed * self._arena.is_pressed)
 
     def _standing(self, runner: Runner) -> tuple[float, bool, bool]:
         """The one that has lately gained most leads; while none gains, one that can prove."""

@@ -101,8 +101,10 @@ class Scheduler(Generic[Method]):
     def recent_gain(self, method: Method) -> float:
         """What it has gained in the last two thirds of the run."""
         gains = self._accounts[method].gains
-        first = bisect.bisect_left(gains, (self.work / _RECENT_AGE_RATIO, 0.0))
-        return sum(gain for _, gain in gains[first:])
+        since = self.work / _RECENT_AGE_RATIO
+        if not gains or gains[-1][0] < since:
+            return 0.0
+        return sum(gain for _, gain in gains[bisect.bisect_left(gains, (since, 0.0)) :])
 
     def merit(self, method: Method) -> float:
         """A factor for its share, where work is calls.
