@@ -47,6 +47,12 @@ def _count(name: str, kind: click.ParamType, help: str) -> Decorator:
     return click.option(name, type=kind, default=default, show_default=True, help=help)
 
 
+def _start_from_paper(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    """Its bisection, folds, runs and κ are the defaults anyway."""
+    if wanted:
+        context.default_map = {"per_variable": True, "pruning": False, "by_size": True}
+
+
 bisection_options = combined(
     _count("--runs", RUNS, "Runs that must all succeed, and runs that are timed."),
     _count("--seed", SEED, "Decides every run and fold."),
@@ -56,6 +62,14 @@ bisection_options = combined(
     _count("--target-steps", click.IntRange(1), "Each solver's steps in search of a target."),
 )
 plan_options = combined(
+    click.option(
+        "--as-in-paper",
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_start_from_paper,
+        help="Start from the paper's own bias: by distance, per variable, and with no pruning.",
+    ),
     click.option(
         "--kappa",
         "kappas",

@@ -52,7 +52,7 @@ class Experience(NamedTuple):
         """A bias distorts the models that it helps to build, so their splits are left out."""
         settings = result.settings
         is_plain = not (settings.kappa or settings.max_distance)
-        sized_itself = is_plain and result.reached and not settings.population
+        sized_itself = is_plain and result.reached and not settings.is_paper
         return cls(
             problem,
             result.splits if is_plain or include_biased else None,

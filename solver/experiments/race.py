@@ -34,7 +34,9 @@ class Contender(NamedTuple):
 
 
 CONTENDERS = tuple(
-    Contender(one.name) for one in ALGORITHMS.values() if "terms" in one.takes and not one.is_exact
+    Contender(one.name)
+    for one in ALGORITHMS.values()
+    if "terms" in one.takes and not (one.is_exact or one.is_paper)
 )
 
 

@@ -20,7 +20,7 @@ from solver.tables.saving import save_csv
 _COSTS = (*MEASURES, "cpu_with_failures")
 _PRUNED = (
     "The bias prunes candidates, as the control does and the paper does not: "
-    "only a run without pruning compares with the paper's figures."
+    "only a test as in the paper compares with its figures."
 )
 REPORT_FILES = ("speedups.csv", "splits.csv", "instances.csv")
 # The costs of two sides on one instance.

@@ -1,5 +1,6 @@
 """hBOA as the paper runs it, and as it runs with no settings."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -15,18 +16,19 @@ from solver.problems.distances import Graph
 from solver.problems.landscape import Landscape
 from solver.runtime.errors import InputError
 from solver.runtime.random import random_state
+from solver.search.algorithms import ALGORITHMS
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 
-# The trees change slowly, so between structure searches only their counts are renewed.
+# In generations. The trees change slowly, so in between only their counts are renewed.
 _RELEARN_EVERY = 4
-# Tournaments copy solutions, which makes chance patterns look surer than they are.
+# Times the paper's cost of a split: tournaments copy solutions, so chance patterns look surer.
 _CAUTION = 1.3
-# A population has stalled when its best stands for this many generations,
-_PATIENCE = 10
+# A population has stalled, and a larger one would do better, when its best stands this long,
+_IDLE_GENERATIONS = 10
 # or when offspring replace less than this share of it.
 _LEAST_TURNOVER = 0.02
-# The nominal nanoseconds after which new populations take a bias's prior and size.
+# In nominal nanoseconds: a shorter run would not repay preparing a bias's prior.
 _BIAS_DELAY = 5e6
 
 
@@ -36,14 +38,48 @@ def _check_size(task: Task, is_paper: bool) -> None:
 
 
 class _Hboa(Optimiser):
-    def __init__(self, task: Task, climber: Climber, should_stop: Callable[[], bool]) -> None:
+    """Ever larger populations, each given up once it stalls."""
+
+    def __init__(
+        self, task: Task, climber: Climber, graph: Graph | None, should_stop: Callable[[], bool]
+    ) -> None:
         super().__init__(task)
         self._bias = task.experience(SplitStatistics)
         self._random = random_state(task.settings.seed)
-        self._climber, self._should_stop = climber, should_stop
+        self._climber, self._graph, self._should_stop = climber, graph, should_stop
         self._model_work = 0.0
         self._current: Population | None = None
         self._last_to_learn: Population | None = None
+        self._has_stalled = False
+        self._attempts_best, self._improved_at = 0.0, 0
+
+    def step(self) -> None:
+        if self._current and not self._has_stalled:
+            relearn = not self._graph or self._current.generations % _RELEARN_EVERY == 0
+            self._judge(self._current, self._current.advance(self._should_stop, relearn))
+        else:
+            size = 2 * self._current.size if self._current else sizing.SMALLEST_POPULATION
+            size = min(size, sizing.largest_population(self.task.problem.size))
+            self._current = self._new_population(size)
+            self._attempts_best, self._improved_at = self._current.fitness.max(), 0
+            self._has_stalled = False
+        self._take_stock(self._current)
+
+    @abstractmethod
+    def _new_population(self, size: int) -> Population:
+        """Of `size`, unless it knows better."""
+
+    def _judge(self, population: Population, replaced: int) -> None:
+        best = population.fitness.max()
+        if best > self._attempts_best:
+            self._attempts_best, self._improved_at = best, population.generations
+        is_idle = population.generations - self._improved_at >= _IDLE_GENERATIONS
+        self._has_stalled = is_idle or replaced < _LEAST_TURNOVER * population.size
+
+    def _populate(self, size: int, prior: Prior, window: int) -> Population:
+        """With a graph, starts are the business of the incumbent."""
+        starts = [] if self._current or self._graph else self.task.starts
+        return Population(size, prior, window, self._climber, self._random, starts)
 
     def _prior(
         self, candidates: Candidates, size: int, caution: float = 1.0, is_biased: bool = True
@@ -54,7 +90,8 @@ class _Hboa(Optimiser):
         if not (bias and settings.kappa and is_biased):
             return plain_prior(candidates, size, caution)
         categories = candidates.categories(bias.scheme, problem)
-        return biased_prior(candidates, categories, bias, settings.kappa, settings.pruning)
+        pruning = settings.pruning and not ALGORITHMS[settings.algorithm].is_paper
+        return biased_prior(candidates, categories, bias, settings.kappa, pruning)
 
     def _take_stock(self, population: Population) -> None:
         self.population = population.size
@@ -80,32 +117,36 @@ class _Hboa(Optimiser):
 
 
 class PaperHboa(_Hboa):
-    """One population, until it is uniform or has had a generation per variable."""
+    """The paper's generations.
 
-    def __init__(self, task: Task, population: int) -> None:
+    A given population runs once, until it is uniform or has had a generation per variable.
+    """
+
+    def __init__(self, task: Task, population: int | None) -> None:
         _check_size(task, is_paper=True)
-        super().__init__(task, climber_for(task), task.should_stop)
-        if population * task.problem.size > sizing.MOST_BITS:
-            most = sizing.MOST_BITS // task.problem.size
+        super().__init__(task, climber_for(task), None, task.should_stop)
+        if population and population > (most := sizing.MOST_BITS // task.problem.size):
             raise InputError(f"the population can be at most {most:,} here", task.problem.name)
-        self.population = population
+        self._fixed = population
 
     def step(self) -> None:
-        size, variables = self.population, self.task.problem.size
-        if self._current:
-            self._current.advance(self.task.should_stop)
-        else:
-            prior = self._prior(Candidates.all_pairs(variables), size)
-            window = max(1, min(variables, size // 20))
-            self._current = Population(
-                size, prior, window, self._climber, self._random, self.task.starts
-            )
-        self._take_stock(self._current)
-        self.finished = self._current.generations >= variables or self._current.is_uniform()
+        super().step()
+        if self._fixed and (population := self._current):
+            is_spent = population.generations >= self.task.problem.size
+            self._has_stalled, self.finished = False, is_spent or population.is_uniform()
+
+    def _new_population(self, size: int) -> Population:
+        size, variables = self._fixed or size, self.task.problem.size
+        prior = self._prior(Candidates.all_pairs(variables), size)
+        return self._populate(size, prior, sizing.paper_window(size, variables))
+
+
+def as_in_paper(task: Task) -> PaperHboa:
+    return PaperHboa(task, task.settings.population)
 
 
 class SelfSizingHboa(_Hboa):
-    """Ever larger populations, each given up once it stalls. Without a graph, any pair may link."""
+    """With a graph, trees test only near variables; without, any pair may link."""
 
     def __init__(
         self,
@@ -117,20 +158,7 @@ class SelfSizingHboa(_Hboa):
         _check_size(task, is_paper=False)
         should_stop = should_stop or task.should_stop
         climber = AdditiveClimber(task, land, graph, should_stop) if land else climber_for(task)
-        super().__init__(task, climber, should_stop)
-        self._graph = graph
-        self._has_stalled = False
-        self._attempts_best, self._improved_at = 0.0, 0
-
-    def step(self) -> None:
-        if self._current and not self._has_stalled:
-            relearn = not self._graph or self._current.generations % _RELEARN_EVERY == 0
-            self._judge(self._current, self._current.advance(self._should_stop, relearn))
-        else:
-            self._current = self._new_population(self._next_size())
-            self._attempts_best, self._improved_at = self._current.fitness.max(), 0
-            self._has_stalled = False
-        self._take_stock(self._current)
+        super().__init__(task, climber, graph, should_stop)
 
     def newcomers(self, count: int) -> Iterator[np.ndarray]:
         """The members that the last step brought in, best first and a few at a time."""
@@ -153,37 +181,18 @@ class SelfSizingHboa(_Hboa):
             self._current.preview()
             self._last_to_learn = self._current
 
-    def _judge(self, population: Population, replaced: int) -> None:
-        best = population.fitness.max()
-        if best > self._attempts_best:
-            self._attempts_best, self._improved_at = best, population.generations
-        is_idle = population.generations - self._improved_at >= _PATIENCE
-        self._has_stalled = is_idle or replaced < _LEAST_TURNOVER * population.size
-
-    def _next_size(self) -> int:
-        variables = self.task.problem.size
-        predicted = sizing.SMALLEST_POPULATION
-        if self._bias and self._is_bias_due:
-            predicted = sizing.predicted_population(self._bias, variables)
-        doubled = 2 * self._current.size if self._current else 0
-        return min(max(doubled, predicted), sizing.largest_population(variables))
-
-    @property
-    def _is_bias_due(self) -> bool:
-        """A short run would not repay the prior. Calls of a function are always dear."""
-        return not self._graph or self.work >= _BIAS_DELAY
-
     def _new_population(self, size: int) -> Population:
         variables = self.task.problem.size
-        window = sizing.replacement_window(size, variables)
-        if not self._graph:
-            prior = self._prior(Candidates.all_pairs(variables), size, _CAUTION)
-            starts = [] if self._current else self.task.starts
-            return Population(size, prior, window, self._climber, self._random, starts)
-        candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
+        # Calls of a function are always dear enough.
+        is_biased = not self._graph or self.work >= _BIAS_DELAY
+        if self._bias and is_biased:
+            size = max(size, sizing.predicted_population(self._bias, variables))
+        if self._graph:
+            candidates = Candidates.nearest(self._graph, sizing.candidate_count(size))
+        else:
+            candidates = Candidates.all_pairs(variables)
         if is_ordered := variables > sizing.MOST_UNORDERED:
             ranks = np.random.default_rng(self._random).permutation(variables)
             candidates = candidates.only(ranks[candidates.variables] < ranks[candidates.trees])
-        prior = self._prior(candidates, size, _CAUTION, self._is_bias_due)
-        prior = prior._replace(is_acyclic=is_ordered)
-        return Population(size, prior, window, self._climber, self._random)
+        prior = self._prior(candidates, size, _CAUTION, is_biased)._replace(is_acyclic=is_ordered)
+        return self._populate(size, prior, sizing.replacement_window(size, variables))

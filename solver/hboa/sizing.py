@@ -1,6 +1,7 @@
 """What a run that sizes itself tries at each population size, and what a bias predicts."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -18,17 +19,19 @@ _GROWTH_WITH_SIZE = 1.5
 MAX_VARIABLES = 50_000
 # Where every variable is a candidate for every tree, memory grows with their square.
 MAX_VARIABLES_ALL_PAIRS = 5_000
-# Ruling out cycles takes time and memory with the square of the variables. Past this many, a tree
-# tests only variables that come earlier in a random order.
+# So does ruling out cycles. Past this many variables, a tree tests only earlier ones of an order.
 MOST_UNORDERED = 5_000
 
 
 def refusal(problem: AnyProblem, is_paper: bool = False) -> str | None:
     has_all_pairs = is_paper or problem.counts_calls
     limit = MAX_VARIABLES_ALL_PAIRS if has_all_pairs else MAX_VARIABLES
-    how = " at a fixed population or on a Python function" if has_all_pairs else ""
+    how = " as in the paper, at a fixed population or on a Python function" * has_all_pairs
     cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"
     return cause if problem.size > limit else None
+
+
+paper_refusal = partial(refusal, is_paper=True)
 
 
 def largest_population(variables: int) -> int:
@@ -51,6 +54,11 @@ def predicted_population(bias: SplitStatistics, variables: int) -> int:
 def candidate_count(population: int) -> int:
     """How many near variables a tree considers: more as the data can tell more apart."""
     return round(4 * math.cbrt(population))
+
+
+def paper_window(population: int, variables: int) -> int:
+    """hBOA's usual window: a twentieth of the population, and at most the variables."""
+    return max(1, min(variables, population // 20))
 
 
 def replacement_window(population: int, variables: int) -> int:

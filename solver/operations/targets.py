@@ -32,7 +32,8 @@ def best_known(problem: AnyProblem, limits: Settings, progress: Progress) -> Tar
     if problem.optimum is not None:
         return Target(problem.optimum, True)
     values = []
-    for algorithm in sorted(ALGORITHMS.values(), key=lambda one: not one.is_exact):
+    searches = (one for one in ALGORITHMS.values() if not one.is_paper)
+    for algorithm in sorted(searches, key=lambda one: not one.is_exact):
         settings = replace(limits, algorithm=algorithm.name)
         budget = algorithm.shows_model and _EVALUATIONS_A_STEP * (limits.generations or 0)
         # An algorithm refuses what is beyond it.

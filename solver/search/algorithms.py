@@ -43,6 +43,8 @@ class Algorithm:
     shows_model: bool = False
     # It searches until it has a proof, whatever optimum the instance states.
     is_exact: bool = False
+    # A yardstick, which runs only when it is named. Its bias never prunes.
+    is_paper: bool = False
     # It plans for a budget, and without one takes this many calls a variable.
     calls_a_variable: int = 0
 
@@ -112,6 +114,19 @@ _TABLE = (
         options=("population", "max_distance", "hill_climbing"),
         experience=("splits",),
         shows_model=True,
+    ),
+    Algorithm(
+        name="paper",
+        title="hBOA as in the paper",
+        summary="Slower than our hBOA: any variables may be linked, climbing is steepest ascent, "
+        "and nothing is pruned or recombined. Unless you set its population, that doubles from 64.",
+        optimiser="solver.hboa.optimisers:as_in_paper",
+        takes=("terms", "functions"),
+        limits="solver.hboa.sizing:paper_refusal",
+        options=("population", "max_distance", "hill_climbing"),
+        experience=("splits",),
+        shows_model=True,
+        is_paper=True,
     ),
     Algorithm(
         name="anneal",

@@ -142,7 +142,7 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
         settings = replace(settings, time_limit=None)
     kappa = None
     if bias and "splits" in algorithm.experience and not bias.splits.refusal(problem):
-        kappa = settings.kappa or bias.splits.default_kappa(bool(settings.population))
+        kappa = settings.kappa or bias.splits.default_kappa(settings.is_paper)
     target = problem.optimum if settings.target is None else settings.target
     return replace(settings, algorithm=algorithm.name, target=target, kappa=kappa)
 

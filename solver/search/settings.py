@@ -18,8 +18,8 @@ class Settings:
     """How to solve. Plain values only, so that a stored run can be repeated.
 
     Parameters:
-        algorithm: "hybrid", "surrogate", "hboa", "anneal", "ils", "exact", or a method for
-            reals. The default gives way to the first that takes the problem and the other settings.
+        algorithm: "hybrid", "surrogate", "hboa", "paper", "anneal", "ils", "exact", or a method
+            for reals. The default gives way to the first that takes the problem and the settings.
         seed: decides the run.
         target: stop at this value; by default at the problem's optimum, if it has one.
         time_limit: CPU seconds, or for a function seconds by the wall clock; None for no limit.
@@ -79,6 +79,11 @@ class Settings:
     def has_default_limit(self) -> bool:
         """The time limit was left out, which is not the same as asking for as many seconds."""
         return self.time_limit is DEFAULT_TIME_LIMIT
+
+    @property
+    def is_paper(self) -> bool:
+        """Whether it runs the paper's generations: by name, or at a fixed population."""
+        return bool(self.population) or ALGORITHMS[self.algorithm].is_paper
 
     @property
     def options(self) -> list[str]:

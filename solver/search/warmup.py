@@ -45,7 +45,7 @@ def prepare(problem: AnyProblem, settings: Settings, bias: Bias | None) -> None:
     shape = "clauses" if len(terms.clauses) else "pairs" if has_pairs else "tables"
     with _one_at_a_time:
         _warm_run(settings.algorithm, _POPULATION if settings.population else None, shape)
-        if settings.population and (settings.kappa or settings.max_distance):
+        if settings.is_paper and (settings.kappa or settings.max_distance):
             is_weighted = bias and bias.splits.scheme.categories == "weighted"
             _warm_prior("weighted" if is_weighted else "distance")
 

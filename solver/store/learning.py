@@ -220,7 +220,8 @@ def _learn(
                 loaded = row.instance_id
                 problem = workspace.instances.get(loaded, row.instance)
             is_distorted = row.biased and not include_biased
-            sized_itself = row.reached and not row.fixed_population and not row.biased
+            is_paper = row.fixed_population or row.algorithm == "paper"
+            sized_itself = row.reached and not (is_paper or row.biased)
             population = row.population if sized_itself else None
             yield Experience(
                 problem,

@@ -7,6 +7,7 @@ from solver.problems.generators import generate
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
 from tests.gui.solving import open_instances, read_csv, write_instances
+from tests.store.samples import nk
 
 
 @pytest.fixture
@@ -100,15 +101,14 @@ def test_the_scheduler_field_sends_the_jobs_to_a_cluster(user, page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("family", "sizes", "source", "design", "selected"),
+    ("family", "sizes", "source", "selected"),
     [
-        ("spinglass", [16, 100, 144, 196, 400], "selected", "transfer", {100, 196}),
-        ("spinglass", [100, 400], "selected", "sizes", {100}),
-        ("nk", [500], "nk", "transfer", set()),
-        ("maxcut", [800], "selected", "together", {800}),
+        ("spinglass", [16, 100, 144, 196, 400], "selected", {196}),
+        ("nk", [500], "nk", set()),
+        ("maxcut", [800, 2000], "selected", {800}),
     ],
 )
-def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, design, selected):
+def test_a_quick_test_is_the_papers_and_affordable(user, studio, family, sizes, source, selected):
     problems = {
         f"{size}-{copy}": Problem(size=size, family=family) for size in sizes for copy in range(5)
     }
@@ -117,7 +117,10 @@ def test_a_quick_test_keeps_to_what_is_affordable(user, family, sizes, source, d
     user.window.show_page("experiments", QuickTest(family, problems))
     user.settle()
     form = page.bias_test.form
-    assert (form.source.value, form.design.value) == (source, design) and form.note.text()
+    assert form.source.value == source and form.note.text()
+    plan = form.planner([nk(0), nk(1)])(studio.workspace())
+    assert (plan.protocol, plan.categories, plan.per_variable) == ("paper", "distance", True)
+    assert (plan.pruning, plan.folds, plan.runs, plan.kappas) == (False, 10, 10, (*range(1, 8),))
     assert {one.size for one in page.instances.library.problems()} == selected
 
 

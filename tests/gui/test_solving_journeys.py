@@ -37,7 +37,7 @@ def test_learn_on_public_spin_glasses_show_the_gain_on_larger_ones_and_export(
     user.click("Start")
     user.settle()
     (outcome,) = test.view.report.outcomes
-    assert outcome.compared == 8 and outcome.study.training[0].size < outcome.study.variables
+    assert outcome.compared == 8 and test.view.report.plan.per_variable
     assert outcome.speedups["population"].low > 1 and outcome.speedups["hc_steps"].value > 1
 
     user.choose(test.view.view, "All four")

@@ -21,6 +21,7 @@ VARIANTS = [
     Settings(),
     Settings(hill_climbing=False),
     Settings(population=300),
+    Settings(algorithm="paper"),
     Settings(population=1500, hill_climbing=False),
 ]
 

@@ -20,7 +20,7 @@ from solver.tables.reading import read_table
 from solver.tables.saving import save_csv
 
 RACES_FILE = FOLDER / "knowledge" / "races.csv"
-RACED = tuple(name for name, algorithm in ALGORITHMS.items() if "terms" in algorithm.takes)
+RACED = tuple(name for name, one in ALGORITHMS.items() if "terms" in one.takes and not one.is_paper)
 BIASED = "with a bias"
 CONTENDERS = (*RACED, BIASED)
 

@@ -52,14 +52,14 @@ class ExperimentsPage(Page):
         self.tabs.setCurrentWidget(self.bias_test)
         self.bias_test.experiment.select(None)
         if own := test.affordable():
-            self.instances.library.select(own)
-            self.bias_test.form.suggest_selected([problem.size for problem in own.values()])
-        elif test.family in USUAL_SIZES:
-            self.instances.library.select([])
-            self.bias_test.form.suggest_generated(test.family)
+            source, note = SELECTED, "It takes a few minutes."
+        elif test.family not in USUAL_SIZES and (own := test.smallest()):
+            source, note = SELECTED, "Bisection can take hours for each instance of this size."
         else:
-            self.instances.library.select(test.problems)
-            self.bias_test.form.suggest_patience(len(test.problems))
+            source = test.family if test.family in USUAL_SIZES else "nk"
+            note = "Yours are too large or too few for a quick test, so these are generated."
+        self.instances.library.select(own)
+        self.bias_test.form.start_from_paper(source, note)
 
     def _use_selection(self) -> None:
         self.bias_test.form.note.clear()

@@ -13,6 +13,7 @@ from gui.widgets.controls import Dropdown, check_box, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
 from solver.experiments.plan import InstanceSet, Plan, generated_studies, stored_studies
+from solver.experiments.report import kappa_words
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
@@ -50,7 +51,6 @@ INTRODUCTION = (
     "without a bias learned on other instances. Results are kept as they arrive, so you can stop "
     "and resume at any time."
 )
-_SOON = "It takes a minute or two."
 
 
 class PlanForm(QWidget):
@@ -111,37 +111,21 @@ class PlanForm(QWidget):
         self.design.currentIndexChanged.connect(self._enable)
         self.source.select("nk")
 
-    def suggest_selected(self, sizes: Sequence[int]) -> None:
-        small, large = min(sizes), max(sizes)
-        if small < large:
-            plan = f"This learns on your instances of {small} variables, and tests on those of"
-            self._suggest(SELECTED, "transfer", f"{plan} {large}. {_SOON}")
-        else:
-            plan = f"This cross-validates your instances of {large} variables."
-            self._suggest(SELECTED, "sizes", f"{plan} {_SOON}")
-
-    def suggest_generated(self, family: str) -> None:
-        why = "Your instances are too large or too few for a quick test, so these are generated."
-        self._suggest(family, "transfer", f"{why} {_SOON}")
-
-    def suggest_patience(self, count: int) -> None:
-        if count < 2:
-            why = "A test needs two or more instances of a kind, so this one uses generated ones."
-            self._suggest("nk", "transfer", f"{why} Open more of yours to test on them. {_SOON}")
-            return
-        warning = "Bisection can take minutes or hours for each instance of this size."
-        self._suggest(SELECTED, "together", warning)
-
-    def _suggest(self, source: str, design: str, note: str) -> None:
+    def start_from_paper(self, source: str, note: str) -> None:
+        """The paper's own protocol, on fewer instances."""
         self.source.select(source)
-        self._change_source()
-        self.design.select(design)
-        self.protocol.select("paper")
+        self.sizes.setText(USUAL_SIZES.get(source, "").partition(" ")[0])
         self.count.setValue(USUAL_COUNT)
-        self.runs.setValue(USUAL_RUNS)
-        self.kappas.setText(USUAL_KAPPAS)
+        self.design.select("sizes")
+        self.folds.setValue(Plan.folds)
         self.name.clear()
-        self.note.setText(note)
+        self.kappas.setText(" ".join(map(kappa_words, Plan.kappas)))
+        self.protocol.select("paper")
+        self.runs.setValue(Plan.runs)
+        self.scheme.select(("distance", True))
+        self.hill_climbing.setChecked(True)
+        self.pruning.setChecked(False)
+        self.note.setText(f"This is the paper's protocol, with its own bias. {note}")
 
     def planner(self, selected: Sequence[Problem]) -> Callable[[Workspace], Plan]:
         """Read the fields now, and return the part that may be slow, for a job to call."""

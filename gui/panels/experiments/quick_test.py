@@ -8,6 +8,7 @@ from solver.problems.problem import AnyProblem
 # Bisection's cost grows with about the cube of the size, and is lowest on spin glasses.
 MOST_VARIABLES = 100
 MOST_SPINS = 200
+# In instances: fewer give no clear answer, and more take too long.
 FEWEST_OF_A_SIZE = 5
 MOST_OF_A_SIZE = 15
 
@@ -23,14 +24,19 @@ class QuickTest(NamedTuple):
         kin = {key: one for key, one in listed.items() if one.family == problem.family}
         return cls(problem.family, kin)
 
-    def affordable(self) -> dict[str, AnyProblem]:
-        """Some of the largest size that is quick, and of the size nearest half of it."""
+    def affordable(self) -> list[str]:
+        """Some of the largest size that is quick."""
         limit = MOST_SPINS if self.family == "spinglass" else MOST_VARIABLES
-        counts = Counter(one.size for one in self.problems.values() if one.size <= limit)
-        sizes = sorted(size for size, count in counts.items() if count >= FEWEST_OF_A_SIZE)
-        smaller = sorted(sizes[:-1], key=lambda size: abs(size - sizes[-1] / 2))
-        chosen: dict[str, AnyProblem] = {}
-        for size in smaller[:1] + sizes[-1:]:
-            own = [(key, one) for key, one in self.problems.items() if one.size == size]
-            chosen.update(own[:MOST_OF_A_SIZE])
-        return chosen
+        quick = (size for size in self._sizes(FEWEST_OF_A_SIZE) if size <= limit)
+        return self._of_size(max(quick, default=0))
+
+    def smallest(self) -> list[str]:
+        """Some of the least size that has two, which statistics per variable need."""
+        return self._of_size(min(self._sizes(2), default=0))
+
+    def _sizes(self, fewest: int) -> list[int]:
+        counts = Counter(one.size for one in self.problems.values())
+        return [size for size, count in counts.items() if count >= fewest]
+
+    def _of_size(self, size: int) -> list[str]:
+        return [key for key, one in self.problems.items() if one.size == size][:MOST_OF_A_SIZE]
