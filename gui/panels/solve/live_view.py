@@ -134,6 +134,8 @@ class LiveView(QWidget):
     def _take(self, pictures: tuple[Frames, str]) -> None:
         self._frames, comparison = pictures
         self.comparison.setText(comparison)
+        if all(run.state == "running" for run in self.runs) and not self._was_blank():
+            return  # The run's next news draws it.
         self._draw()
         self._ask_for_frames()
         is_ready = not self._worker.busy and all(run.result for run in self.runs)
@@ -158,6 +160,9 @@ class LiveView(QWidget):
             # Between queued runs, the last picture stays rather than flicker.
             if run in self._frames or glance.state.empty:
                 glance.show_frame(frame, run)
+
+    def _was_blank(self) -> bool:
+        return any(glance.state.empty for glance in self.glances[: len(self.runs)])
 
     def _name(self, run: QueuedRun) -> str:
         return run.side if _is_trial(self.runs) else run.title.partition(":")[0]
