@@ -103,11 +103,12 @@ def start_up(probe: Probe) -> dict[str, float]:
 
 
 def first_run(probe: Probe) -> dict[str, float]:
-    """From the first screen to the end of a run on the first example."""
+    """From the first screen to the end of a run on the example roster."""
     started = time.perf_counter()
     pause = probe.preload()
     page = probe.solve_page()
     pause = max(pause, probe.wait(page.library.selected))
+    page.instances.filter.setText("roster")
     page.run.setup.details.seed.setText("1")
     pause = max(pause, probe.run(page, page.run.setup.runs()), probe.settle())
     return {"pause": pause, "seconds": time.perf_counter() - started}
@@ -156,10 +157,10 @@ def watching(probe: Probe) -> dict[str, float]:
     settings = Settings(algorithm="hboa", time_limit=None, generations=generations)
     workspace = probe.window.studio.workspace()
 
-    def cost(act: Callable[[], object]) -> tuple[float, float]:
-        wall, cpu = time.perf_counter(), time.process_time()
+    def cost(act: Callable[[], object]) -> float:
+        started = time.process_time()
         act()
-        return time.perf_counter() - wall, time.process_time() - cpu
+        return time.process_time() - started
 
     ratios = []
     for _ in range(3):
@@ -170,9 +171,8 @@ def watching(probe: Probe) -> dict[str, float]:
             )
         )
         page.run.runs.clear()
-        ratios.append([one / other for one, other in zip(watched, plain, strict=True)])
-    wall, cpu = map(statistics.median, zip(*ratios, strict=True))
-    return {"wall": wall - 1, "cpu": cpu - 1}
+        ratios.append(watched / plain)
+    return {"cpu": statistics.median(ratios) - 1}
 
 
 def inspecting(probe: Probe) -> dict[str, float]:
@@ -312,7 +312,6 @@ def report() -> None:
     for what, seconds in measure("pauses").items():
         show(f"Longest pause during {what}", milliseconds(seconds))
     cost = measure("watching")
-    show("Watching a run: extra wall time", f"{cost['wall']:.1%}")
     show("Watching a run: extra CPU time, all threads", f"{cost['cpu']:.1%}")
     for what, seconds in measure("inspecting").items():
         show(what, milliseconds(seconds))

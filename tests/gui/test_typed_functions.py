@@ -161,6 +161,29 @@ def test_a_run_that_the_window_closed_on_carries_on(user, open_window, answers, 
     assert finished.reused >= stopped.evaluations
 
 
+def test_a_run_is_paused_and_stopped_and_later_opens_without_a_replay(user, answers, script):
+    page = open_function(user, answers, script, "slow", 10**6)
+    user.click(page.run.solve_button)
+    user.wait(lambda: "From call 1" in page.run.live.story.reasons.toPlainText())
+    user.click("Pause")
+    user.click("Resume")
+    user.wait(lambda: page.run.queue.newest.figure("evaluations") > 30)
+    user.click("Stop")
+    finish(user, page)
+    values = page.run.queue.newest.result.values
+    show_tab(user, page, "Runs")
+    user.click("Clear")
+    script.unlink()
+    user.click_row(user.visit("experience").runs.table, 0)
+    user.click("Solution")
+    user.settle()
+    assert {name: float(text) for name, text in shown_values(page).items()} == pytest.approx(values)
+    show_tab(user, page, "Watch")
+    (run,) = page.run.live.runs
+    assert run.recorder is None and page.run.live.glances[0].model.isVisible()
+    assert "From call 1" in page.run.live.story.reasons.toPlainText()
+
+
 def test_the_example_is_fitted_and_a_second_run_starts_from_its_answer(user):
     page = user.visit("solve")
     user.pick("Open", "An example function")

@@ -55,7 +55,7 @@ def test_the_first_example_shows_a_histogram_and_a_model_with_no_settings(user):
     (glance,), (run,) = page.run.live.glances, page.run.queue.runs
     assert page.run.live.plot.isVisible() and glance.model.isVisible()
     assert np.nansum(glance.histogram.series[0].y) > 0.99
-    assert len(page.run.live.story.methods.rows) == len(run.result.methods)
+    assert len(page.run.live.story.methods.rows) == len(run.result.methods) > 0
 
 
 def test_a_finished_run_is_stepped_by_generation_at_no_cost(user, studio, tmp_path):

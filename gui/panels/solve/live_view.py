@@ -51,6 +51,7 @@ class RunGlance(QWidget):
         if frame is None:
             self.state.explain("", why_none(run) if run.state == "failed" else "No model yet")
         elif frame is not self._frame:
+            self.histogram.setVisible(frame.inspection.histogram is not None)
             self.histogram.show_frame(frame)
             self.model.show_frame(frame)
         self._frame = frame
@@ -73,9 +74,9 @@ class LiveView(QWidget):
         # Built when first needed: their plots would slow the page's opening.
         self.glances: list[RunGlance] = []
         self._glances = column(spacing=4)
-        views = row((self.plot, 7), (self._glances, 12), spacing=12)
+        self._views = row((self.plot, 5), (self._glances, 8), spacing=12)
         self._trial = holder(column(self.comparison, verdict, spacing=0))
-        parts = (views, 1), self.player, self.story, self._trial
+        parts = (self._views, 1), self.player, self.story, self._trial
         example = button(
             "Watch hBOA with and without a bias",
             "Learn a bias on three spin glasses, and try it on a fourth",
@@ -160,6 +161,8 @@ class LiveView(QWidget):
             # Between queued runs, the last picture stays rather than flicker.
             if run in self._frames or glance.state.empty:
                 glance.show_frame(frame, run)
+        has_histogram = any(one.histogram.isVisibleTo(self) for one in self.glances)
+        self._views.setStretch(1, 8 if has_histogram else 4)
 
     def _was_blank(self) -> bool:
         return any(glance.state.empty for glance in self.glances[: len(self.runs)])
