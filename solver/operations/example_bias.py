@@ -1,4 +1,4 @@
-"""The first example's pair of runs: hBOA as in the paper, without a bias and with one."""
+"""The first example's pair of runs: hBOA at a fixed population, without a bias and with one."""
 
 from dataclasses import replace
 

@@ -306,6 +306,8 @@ def test_only_the_settings_that_apply_are_shown(user, answers, script):
     assert shown() == {"seconds", "bias"}
     user.choose(setup.algorithm, "hBOA")
     assert shown() == {"seconds", "bias", "population"}
+    user.choose(setup.algorithm, "as in the paper")
+    assert "nothing is pruned" in setup.hint.text() and setup.hint.isVisible()
     user.choose(setup.algorithm, "Annealing")
     assert shown() == {"seconds"}
     open_function(user, answers, script, "bowl", 9)
