@@ -4,10 +4,13 @@ from gui.widgets.controls import Dropdown
 
 # Each is the categories of a `Scheme`, and whether its statistics are per variable.
 SCHEMES = {
+    "Automatic, pooled": (None, False),
     "Distance, pooled": ("distance", False),
     "Distance, per variable": ("distance", True),
     "Weighted distance, pooled": ("weighted", False),
     "Weighted distance, per variable": ("weighted", True),
+    "Strength, pooled": ("strength", False),
+    "Strength, per variable": ("strength", True),
     "Your distance matrix, pooled": ("matrix", False),
     "Your distance matrix, per variable": ("matrix", True),
     "Each pair of variables": ("pair", True),
@@ -15,7 +18,8 @@ SCHEMES = {
 HELP = (
     "What splits are counted by. Pooled statistics carry over to other sizes and to shuffled "
     "instances; those per variable or pair suit only instances that share their structure. "
-    "Weighted distance is shorter between variables that share more subfunctions."
+    "Weighted distance is shorter between variables that share more subfunctions, and strength "
+    "between those that interact strongly. Automatic takes strength where weights are very uneven."
 )
 
 

@@ -253,10 +253,11 @@ def import_file(path: Path, name: str | None, db: Path | None, as_json: bool) ->
         _print(import_bias(workspace, path, name), as_json)
 
 
-def _scheme(categories: Any, per_variable: bool) -> "Scheme":
+def _scheme(categories: str | None, per_variable: bool) -> "Scheme | None":
+    """None leaves the choice to the instances."""
     from solver.experience.categories import Scheme
 
-    return Scheme(categories, per_variable)
+    return Scheme(categories or "distance", per_variable) if categories or per_variable else None
 
 
 def _fields(row: BiasRow) -> dict[str, Any]:

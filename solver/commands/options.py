@@ -21,7 +21,7 @@ BAD_INPUT = 2
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, MAX_SEED)
 RUNS = click.IntRange(1, 100_000)
-CATEGORIES = ("distance", "weighted", "pair", "matrix")
+CATEGORIES = ("distance", "weighted", "strength", "pair", "matrix")
 
 
 def combined(*options: Decorator) -> Decorator:
@@ -75,7 +75,8 @@ scheme_options = combined(
     click.option(
         "--categories",
         type=click.Choice(CATEGORIES, case_sensitive=False),
-        help="What splits are counted by (default: distance, or matrix with --distances).",
+        help="What splits are counted by (default: distance; strength where weights are very "
+        "uneven; matrix with --distances).",
     ),
     click.option("--per-variable", is_flag=True, help="Keep each variable's statistics apart."),
 )
@@ -108,7 +109,7 @@ def goal_options(time_limit: float | None) -> Decorator:
 def chosen_categories(categories: str | None, distances: Path | None) -> Any:
     if distances and categories not in (None, "matrix"):
         raise InputError(f"--distances goes with --categories matrix, not {categories}")
-    return categories or ("matrix" if distances else "distance")
+    return categories or ("matrix" if distances else None)
 
 
 class Files:

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.problems.distances import (
-    distances_between,
-    interaction_graph,
-    weighted_distances,
-)
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.distances import distances_between, interaction_graph, weighted_distances
+from solver.problems.problem import AnyProblem
+from solver.problems.strengths import is_uneven, strength_distances
 from solver.runtime.errors import InputError
 
-CATEGORIES = ("distance", "weighted", "pair", "matrix")
+CATEGORIES = ("distance", "weighted", "strength", "pair", "matrix")
 
 
 @dataclass(frozen=True)
@@ -35,26 +32,38 @@ class Scheme:
 
     @classmethod
     def natural_for(cls, problem: AnyProblem) -> "Scheme":
+        """What a bias gets unless it is told: as `plain_for`, but by strength where that pays."""
+        is_weighed = problem.distances is None and is_uneven(problem.known_terms)
+        return cls("strength") if is_weighed else cls.plain_for(problem)
+
+    @classmethod
+    def plain_for(cls, problem: AnyProblem) -> "Scheme":
         """The user's distance matrix if there is one, and otherwise the graph's distances."""
         return cls("distance" if problem.distances is None else "matrix")
 
     def refusal(self, problem: AnyProblem) -> str | None:
         if self.categories == "matrix":
             return "it needs a distance matrix" if problem.distances is None else None
-        if self.categories != "pair" and isinstance(problem, BlackBox) and not len(problem.subsets):
-            return "it needs the subsets of variables that interact"
-        return None
+        if self.categories == "pair" or not problem.counts_calls:
+            return None
+        if self.categories == "strength":
+            return "it needs the weights of the terms"
+        return (
+            None if len(problem.scopes()[1]) else "it needs the subsets of variables that interact"
+        )
 
     def categorise(self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """The category of each (tree, parent) pair; infinite where there is no path."""
         if self.categories == "pair":
             return parents.astype(float)
         distances = self.distances(problem, trees, parents)
-        return distances if self.categories == "distance" else _two_digits(distances)
+        return distances if self.categories in ("distance", "strength") else _two_digits(distances)
 
     def distances(self, problem: AnyProblem, trees: np.ndarray, parents: np.ndarray) -> np.ndarray:
         if self.categories == "matrix":
             return np.asarray(problem.distances)[trees, parents].astype(float)
+        if self.categories == "strength":
+            return strength_distances(problem.known_terms, trees, parents)
         graph = interaction_graph(problem)
         if self.categories == "weighted":
             return weighted_distances(graph, trees, parents)

@@ -14,7 +14,7 @@ from solver.experience.kind import ExperienceKind
 from solver.experience.splits import SplitCounts
 from solver.experience.tally import MOST_SPLITS, POOLED, Tally, distinct_rows, tally_splits
 from solver.experience.terms import with_found_subsets
-from solver.problems.problem import AnyProblem, BlackBox
+from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 
 # The bits that a bias's own past splits should cost on average, by default.
@@ -39,7 +39,7 @@ class SplitStatistics(ExperienceKind):
         problem, runs = runs[0].problem, [run for run in runs if run.splits]
         for run in reversed(runs):
             problem = with_found_subsets(problem, run.findings)
-        if not runs or (scheme is None and Scheme.natural_for(problem).refusal(problem)):
+        if not runs or (scheme is None and Scheme.plain_for(problem).refusal(problem)):
             return None
         scheme = scheme or Scheme.natural_for(problem)
         if refusal := scheme.refusal(problem):
@@ -96,7 +96,7 @@ class SplitStatistics(ExperienceKind):
         if self.scheme.per_variable and self.sizes != (problem.size,):
             return f"its statistics are per variable, for {self.sizes[0]} and not {problem.size}"
         # A run on a function finds the subsets that it lacks.
-        finds_subsets = isinstance(problem, BlackBox) and self.scheme.categories != "matrix"
+        finds_subsets = problem.counts_calls and self.scheme.categories in ("distance", "weighted")
         return None if finds_subsets else self.scheme.refusal(problem)
 
     def table(self) -> tuple[list[str], np.ndarray]:

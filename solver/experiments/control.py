@@ -2,15 +2,27 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from solver.problems.problem import AnyProblem
+from solver.problems.strengths import HORIZON, strongest_pairs
 
+# In edges. In most graphs, the last already cuts next to nothing that a model would link.
 _GRAPH_CUTOFFS = [1.0, 2.0, 3.0, 4.0]
-# In a user's matrix, the cut-offs leave a variable about this many others.
+# In any other distance, the cut-offs leave a typical variable about this many others.
 _NEIGHBOURS = np.array([4, 8, 16, 32])
+
+
+def measured_by_strength(problem: AnyProblem) -> AnyProblem:
+    """With those distances as its matrix, which is what a cut-off goes by."""
+    first, second, bits = strongest_pairs(problem.known_terms, HORIZON)
+    distances = np.full((problem.size, problem.size), np.inf)
+    np.fill_diagonal(distances, 0)
+    distances[first, second] = bits
+    return replace(problem, distances=distances)
 
 
 def cutoffs_for(problem: AnyProblem) -> list[float]:

@@ -74,13 +74,15 @@ class ControlOutcome:
     study: InstanceSet
     # Those that the training folds chose.
     cutoffs: list[float]
+    by_strength: bool
     compared: int
     failed: int
     speedups: dict[str, Speedup]
     success_rates: tuple[float, float]
 
     def __str__(self) -> str:
-        return "distance ≤ " + " or ".join(f"{cutoff:g}" for cutoff in self.cutoffs)
+        distance = "strength's distance" if self.by_strength else "distance"
+        return f"{distance} ≤ " + " or ".join(f"{cutoff:g}" for cutoff in self.cutoffs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +118,9 @@ class ExperimentReport:
             pairs = _solved((trial["base"], trial["control"]) for trial in trials)
             if cutoffs := sorted({trial["control"]["cutoff"] for trial in trials}):
                 counts = len(pairs), len(trials) - len(pairs)
+                by_strength = any(trial["control"].get("by_strength") for trial in trials)
                 controls[study] = ControlOutcome(
-                    study, cutoffs, *counts, _speedups(pairs), _success_rates(pairs)
+                    study, cutoffs, by_strength, *counts, _speedups(pairs), _success_rates(pairs)
                 )
         return controls
 

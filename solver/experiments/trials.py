@@ -12,13 +12,14 @@ import numpy as np
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.experience.categories import Scheme
 from solver.experiments.bisection import bisect
-from solver.experiments.control import cutoffs_for
+from solver.experiments.control import cutoffs_for, measured_by_strength
 from solver.experiments.plan import Instance, Procedure, generate_instance
 from solver.experiments.seeds import derived_seed
 from solver.operations.speedups import MEASURES
 from solver.operations.targets import Target, best_known, solve_within
 from solver.problems.distances import distances_between, interaction_graph
 from solver.problems.problem import AnyProblem
+from solver.runtime.clock import work_time
 from solver.runtime.progress import Progress
 from solver.search.goal import shortfall
 from solver.search.result import Result
@@ -37,6 +38,7 @@ class Side(NamedTuple):
     bias: Bias | None = None
     kappa: float | None = None
     cutoff: float | None = None
+    by_strength: bool = False
     population: int | None = None
     # A run fails past this many.
     evaluations: int | None = None
@@ -68,7 +70,12 @@ class Bench:
             max_distance=side.cutoff,
         )
         budget = side.evaluations or (None if side.population else self.procedure.max_evaluations)
-        return solve_within(self.problem, settings, side.bias, self.progress, budget)
+        # A bias pays for its distances in every run, and so does the control.
+        started = work_time()
+        problem = measured_by_strength(self.problem) if side.by_strength else self.problem
+        measuring = work_time() - started
+        result = solve_within(problem, settings, side.bias, self.progress, budget)
+        return replace(result, cpu_seconds=result.cpu_seconds + measuring)
 
     def smallest_population(
         self, side: Side = UNBIASED, limit: int | None = None
@@ -80,10 +87,13 @@ class Bench:
         guess, most = 2 * self.problem.size, self.procedure.max_population
         return bisect(attempt, self.procedure.runs, guess, min(limit or most, most))
 
-    def try_cutoff(self, cutoff: float, base: Sequence[Result]) -> dict[str, Any]:
+    def try_cutoff(
+        self, cutoff: float, by_strength: bool, base: Sequence[Result]
+    ) -> dict[str, Any]:
         """Its costs. One that cuts real dependencies is given up early: it would not be chosen."""
         budget = _CUTOFF_ALLOWANCE * max(result.evaluations for result in base)
-        side, results = Side(cutoff=cutoff, evaluations=budget), []
+        which = {"cutoff": cutoff, "by_strength": by_strength}
+        side = Side(cutoff=cutoff, by_strength=by_strength, evaluations=budget)
         if self.procedure.bisected:
             found = self.smallest_population(side, _CUTOFF_ALLOWANCE * base[0].population)
             results = found[1] if found else []
@@ -91,8 +101,8 @@ class Bench:
             runs = (self.run(f"learning {run}", side) for run in range(len(base)))
             results = list(takewhile(attrgetter("reached"), runs))
         if len(results) < self.procedure.runs:
-            return {"cutoff": cutoff, "failure": f"a cut-off of {cutoff:g} missed the target"}
-        return {"cutoff": cutoff} | _costs(self.procedure, results)
+            return which | {"failure": f"a cut-off of {cutoff:g} missed the target"}
+        return which | _costs(self.procedure, results)
 
 
 def learn_instance(
@@ -123,7 +133,11 @@ def learn_instance(
         scheme = Scheme(procedure.categories, procedure.per_variable)
         facts["bias"] = learn_bias(experiences, scheme).to_dict()
     if procedure.control:
-        facts["cutoffs"] = [bench.try_cutoff(cutoff, results) for cutoff in cutoffs_for(problem)]
+        cutoffs = [(cutoff, False) for cutoff in cutoffs_for(problem)]
+        if procedure.categories == "strength":
+            cutoffs += [(cutoff, True) for cutoff in cutoffs_for(measured_by_strength(problem))]
+        tried = {one: bench.try_cutoff(*one, results) for one in dict.fromkeys(cutoffs)}
+        facts["cutoffs"] = [tried[one] for one in cutoffs]
     return facts | {"splits": _splits_by_distance(problem, experiences)}
 
 
@@ -185,7 +199,9 @@ def compare_instance(
     control = None if cutoff_place is None else learned["cutoffs"][cutoff_place]
     if control and "failure" not in control:
         population = round(control["population"]) if procedure.bisected else None
-        sides.append(Side(cutoff=control["cutoff"], population=population))
+        sides.append(
+            Side(None, None, control["cutoff"], control.get("by_strength", False), population)
+        )
     results = _take_turns(bench, sides)
     base, *others = (_costs(procedure, own) for own in results)
     values = [result.best for own in results for result in own if result.best is not None]

@@ -45,9 +45,11 @@ def prepare(problem: AnyProblem, settings: Settings, bias: Bias | None) -> None:
     shape = "clauses" if len(terms.clauses) else "pairs" if has_pairs else "tables"
     with _one_at_a_time:
         _warm_run(settings.algorithm, _POPULATION if settings.population else None, shape)
-        if settings.is_paper and (settings.kappa or settings.max_distance):
-            is_weighted = bias and bias.splits.scheme.categories == "weighted"
-            _warm_prior("weighted" if is_weighted else "distance")
+        categories = bias.splits.scheme.categories if bias else ""
+        if categories in ("weighted", "strength"):
+            _warm_prior(categories)
+        elif settings.is_paper and (settings.kappa or settings.max_distance):
+            _warm_prior("distance")
 
 
 @functools.cache

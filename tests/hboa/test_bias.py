@@ -24,6 +24,7 @@ from tests.hboa.test_solve import traps
 SCHEMES = [
     Scheme(),
     Scheme("weighted"),
+    Scheme("strength"),
     Scheme("pair"),
     Scheme("matrix"),
     Scheme(per_variable=True),

@@ -131,7 +131,7 @@ def test_a_slow_function_is_stopped_within_its_first_population():
 
 
 def test_a_function_that_gives_nan_is_refused():
-    with pytest.raises(InputError, match="NaN"):
+    with pytest.raises(InputError, match="failed to give a finite value"):
         solve(BlackBox(size=3, function=lambda bits: float("nan")))
 
 

@@ -33,14 +33,14 @@ BIAS_FILES = {".json": "hBOA Studio bias"}
 
 class Recipe(NamedTuple):
     name: str
-    categories: str
+    categories: str | None
     per_variable: bool
     include_biased: bool
 
-    def scheme(self) -> "Scheme":
+    def scheme(self) -> "Scheme | None":
         from solver.experience.categories import Scheme
 
-        return Scheme(self.categories, self.per_variable)
+        return Scheme(self.categories, self.per_variable) if self.categories else None
 
 
 class RecipeForm(QWidget):
