@@ -136,7 +136,7 @@ def _ties_of_surface(surface: Surface, effects: Effects, calls: np.ndarray) -> l
 def _joined(searched: list[Tie], fitted: list[Tie], is_exact: bool) -> list[Tie]:
     """In an approximate model, a term across groups may be the shadow of a larger group."""
     if is_exact:
-        return fitted
+        return searched + fitted
     groups = searched or [tie for tie in fitted if tie.variance is None]
     grouped = set(chain.from_iterable(tie.variables for tie in groups))
     return groups + [tie for tie in fitted if grouped.isdisjoint(tie.variables)]

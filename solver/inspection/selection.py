@@ -40,9 +40,8 @@ class Feature(NamedTuple):
         own = columns[:, self.columns]
         if not self.patterns:
             return np.asarray(own.prod(axis=1))
-        return np.asarray(
-            (own @ np.transpose(self.patterns) == len(self.columns)).any(axis=1), float
-        )
+        matches = own @ np.transpose(self.patterns) == len(self.columns)
+        return np.asarray(matches.any(axis=1), float)
 
 
 def table_of(features: Sequence[Feature], columns: np.ndarray) -> np.ndarray:
@@ -76,10 +75,8 @@ def select(
         residuals = _residuals(table, left)
         if chosen == before or residuals @ residuals <= NEGLIGIBLE * (left @ left):
             break
-    confirmed = _confirmed(table, left, residuals, steps, FALSE_ALARM / max(tried, 1))
-    found = {
-        feature: call for feature, call in zip(chosen, confirmed.tolist(), strict=True) if call
-    }
+    calls = _confirmed(table, left, residuals, steps, FALSE_ALARM / max(tried, 1)).tolist()
+    found = {feature: call for feature, call in zip(chosen, calls, strict=True) if call}
     # Patterns may only stand in for a sum of pairs, and would then tie more than interacts.
     if residuals @ residuals <= NEGLIGIBLE * (left @ left) and any(one.patterns for one in found):
         plain = select(basis, columns, fitness, (), progress)
@@ -139,10 +136,8 @@ class _Pairs:
 
     def __init__(self, basis: Basis, columns: np.ndarray, steps: _Steps) -> None:
         self._paired, self._steps = basis.paired, steps
-        self._columns, owners = (
-            columns[:, basis.paired].astype(np.float32),
-            basis.owners[basis.paired],
-        )
+        self._columns = columns[:, basis.paired].astype(np.float32)
+        owners = basis.owners[basis.paired]
         weights = steps.weights[:, None].astype(np.float32)
         later, earlier = self._columns[1:], self._columns[steps.parents]
         squares = [one.T @ one for one in (later**2 * weights, earlier**2 * weights)]
@@ -159,9 +154,8 @@ class _Pairs:
 
 def _largest(products: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     varying = np.flatnonzero(sizes > 1e-5 * sizes.max(initial=0))
-    return np.asarray(varying[np.argsort(-np.abs(products[varying]) / sizes[varying] ** 0.5)])[
-        :_OFFERED
-    ]
+    falling = np.argsort(-np.abs(products[varying]) / np.sqrt(sizes[varying]))
+    return varying[falling[:_OFFERED]]
 
 
 def clusters_of(columns: np.ndarray, fitness: np.ndarray) -> list[list[int]]:
@@ -207,13 +201,12 @@ def _stepwise(
         gains = matrix[:-1, -1] ** 2 / np.where(pivots > 1e-7, pivots, np.inf)
         gain = gains[best := int(np.argmax(gains * ~is_in))] * ~is_in[best]
         loss = gains[worst := int(np.argmin(np.where(is_in, gains, np.inf)))]
+        error = max(matrix[-1, -1], NEGLIGIBLE)
         if turn < first:
             at = turn
-        elif is_in[worst] and loss * spare < bar * max(matrix[-1, -1], NEGLIGIBLE):
+        elif is_in[worst] and loss * spare < bar * error:
             at = worst
-        elif spare > _LEAST_STEPS and gain * (spare - 1) > bar * max(
-            matrix[-1, -1] - gain, NEGLIGIBLE
-        ):
+        elif spare > _LEAST_STEPS and gain * (spare - 1) > bar * max(error - gain, NEGLIGIBLE):
             at = best
         else:
             break
@@ -250,8 +243,8 @@ def _confirmed(
     support = sizes**2 / np.square(squares).sum(axis=1) / sharing
     news = [sizes**2 / np.square(squares @ each).sum(axis=1) for each in steps.repeats]
     freedom = (np.min([support, *news], axis=0) - 1).clip(2, spare)
-    needed = np.maximum(
-        (special.stdtrit(freedom, chance / 2) / ratios) ** 2, _LEAST_STEPS / support
-    )
+    # The share of its evidence that would have been enough.
+    needed = (special.stdtrit(freedom, chance / 2) / ratios) ** 2
+    needed = np.maximum(needed, _LEAST_STEPS / support)
     calls = 2 + (squares.cumsum(axis=1) < (needed * sizes)[:, None]).sum(axis=1)
     return np.where(needed < 1, calls, 0)

@@ -73,9 +73,9 @@ def test_a_generations_views_hold_its_splits(user, glass, tmp_path):
         f"spurious ({len(drawn) - true})",
         f"true ({true})",
     ]
-    user.click_tab(model.left.tabs, "Distances")
+    user.click_tab(model.right.tabs, "Distances")
     expected = np.bincount([distance(*pair) for pair in splits.elements()])[1:] / splits.total()
-    assert np.allclose(model.left.distances.histogram.series[0].y[: len(expected)], expected)
+    assert np.allclose(model.right.distances.histogram.series[0].y[: len(expected)], expected)
 
 
 def test_one_variable_is_followed_through_every_view(user, glass):
@@ -90,8 +90,8 @@ def test_one_variable_is_followed_through_every_view(user, glass):
     user.click_tab(model.left.tabs, "Tree")
     assert model.left.tree.title.text().startswith(f"x{variable} ")
     user.type(model.groups.search, "5")
-    user.click_tab(model.left.tabs, "Distances")
-    assert model.left.distances.histogram.series[-1].name == "variable 5"
+    user.click_tab(model.right.tabs, "Distances")
+    assert model.right.distances.histogram.series[-1].name == "variable 5"
     show_tab(user, glass, "Solution")
     assert glass.run.solution.variables.table.selected() == [5]
     assert glass.run.solution.graph.marked == 5

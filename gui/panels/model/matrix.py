@@ -132,7 +132,8 @@ class MatrixView(Figure):
 
         labels = frame.hierarchy.group_of(frame.level)[self.order]
         together = labels[top:foot:step, None] == labels[left:right:step]
-        together &= (np.bincount(labels) > 1)[labels[left:right:step]]
+        # Neither a lone variable nor all of them together is a group to point out.
+        together &= (np.bincount(labels) % size > 1)[labels[left:right:step]]
         true, missed = frame.links.true, frame.missed
         layers = [
             (theme.accent, GROUP * together * self.grouped.isChecked()),

@@ -36,6 +36,8 @@ class ModelPanel(QWidget):
         # What the job was last given, and the whole-run frames that came of it.
         self._asked: list[tuple[QueuedRun, bool, int]] = []
         self._frames: dict[QueuedRun, Frame] = {}
+        # Runs of one kind leave the tabs as the user chose them.
+        self._kind: tuple[int, QWidget] | None = None
         self._choice = choice
         self.groups = GroupList(studio, choice)
         self.caption = ElidedLabel(role="muted")
@@ -58,11 +60,11 @@ class ModelPanel(QWidget):
     @cached_property
     def left(self) -> ModelViews:
         """Like `right`, it is built when first shown: their plots would slow the page's opening."""
-        return ModelViews(self._studio, self._choice)
+        return ModelViews(self._studio, self._choice, is_left=True)
 
     @cached_property
     def right(self) -> ModelViews:
-        return ModelViews(self._studio, self._choice)
+        return ModelViews(self._studio, self._choice, is_left=False)
 
     def show_runs(self, run: QueuedRun | None, other: QueuedRun | None) -> None:
         self._runs = [one for one in (run, other) if run and one]
@@ -116,11 +118,8 @@ class ModelPanel(QWidget):
     def _show(self, frames: dict[QueuedRun, Frame]) -> None:
         if not frames:
             return
-        first, before = next(iter(frames.values())), next(iter(self._frames.values()), None)
-        follows = list(frames) != list(self._frames) or self.slider.value() == self.slider.maximum()
-        is_other_kind = (
-            not before or len(frames) != len(self._frames) or _kind(before) != _kind(first)
-        )
+        first, is_new = next(iter(frames.values())), list(frames) != list(self._frames)
+        follows = is_new or self.slider.value() == self.slider.maximum()
         self._frames = frames
         self.slider.blockSignals(True)
         self.slider.setMaximum(max(frame.steps for frame in frames.values()))
@@ -133,17 +132,12 @@ class ModelPanel(QWidget):
         self.notes.setText(" ".join(first.inspection.notes))
         self.state.set_empty(False)
         self._draw()
-        if is_other_kind:
-            self._open_best(first)
+        if (kind := (len(frames), self.left.best_view(first))) != self._kind:
+            self._kind = kind
+            self.left.tabs.setCurrentWidget(kind[1])
+            self.right.open_first()
         self._match_tabs(self.left.tabs.currentIndex())
         self._refresh()
-
-    def _open_best(self, frame: Frame) -> None:
-        left, right = self.left, self.right
-        is_deep, is_estimate, _ = _kind(frame)
-        first = [left.levels] * is_deep + [left.effects] * is_estimate
-        left.open_best(*first, left.network, left.levels, left.effects)
-        right.open_best(right.matrix, right.distances)
 
     def _draw(self) -> None:
         """Two runs are shown at the same share of their length."""
@@ -184,13 +178,3 @@ class ModelPanel(QWidget):
         self.slider.setValue(self.slider.value() + 1)
         if self.slider.value() == self.slider.maximum():
             self._set_playing(False)
-
-
-def _kind(frame: Frame) -> tuple[bool, bool, bool]:
-    """Whether it has many levels, only estimates its effects, and has any groups."""
-    levels = len(frame.inspection.hierarchy)
-    return (
-        levels > 2 and not frame.inspection.known,
-        not frame.inspection.effects.is_exact,
-        levels > 0,
-    )

@@ -14,12 +14,15 @@ from gui.studio import Studio
 from gui.widgets.layout import column
 from gui.widgets.text import ElidedLabel
 
-TITLES = ("Network", "Matrix", "Levels", "Effects", "Terms", "Distances", "Tree")
+TITLES = ("Network", "Matrix", "Levels", "Effects", "Distances", "Terms", "Tree")
 
 
 class ModelViews(QWidget):
-    def __init__(self, studio: Studio, choice: VariableChoice) -> None:
+    """Two of these share out the views of one run; for two runs, each has them all."""
+
+    def __init__(self, studio: Studio, choice: VariableChoice, is_left: bool) -> None:
         super().__init__()
+        self._is_left = is_left
         self.frame: Frame | None = None
         self._choice = choice
         self.network, self.matrix = NetworkView(studio), MatrixView(studio)
@@ -30,8 +33,8 @@ class ModelViews(QWidget):
             self.matrix,
             self.levels,
             self.effects,
-            self.terms,
             self.distances,
+            self.terms,
             self.tree,
         )
         self._drawn: dict[QWidget, Frame] = {}
@@ -50,19 +53,22 @@ class ModelViews(QWidget):
 
     def show_frame(self, frame: Frame, heading: str) -> None:
         self.frame, found = frame, frame.inspection
-        has_links = len(found.hierarchy) or len(found.links.strengths)
-        useful = {
+        on_left = {
             self.network: frame.places is not None,
-            self.matrix: has_links or not found.effects.variances.any(),
             self.levels: len(found.hierarchy),
             self.effects: found.effects.variances.any(),
-            self.terms: found.effects.terms,
-            self.distances: found.histogram,
             self.tree: trees_of(frame),
         }
+        on_right = {
+            self.matrix: len(found.hierarchy) or len(found.links.strengths),
+            self.distances: found.histogram,
+            self.terms: found.effects.terms,
+        }
+        own = on_left | on_right if heading else on_left if self._is_left else on_right
         self.tabs.blockSignals(True)
-        for view, is_useful in useful.items():
-            self.tabs.setTabVisible(self.tabs.indexOf(view), bool(is_useful))
+        for place, view in enumerate(self._views):
+            self.tabs.setTabVisible(place, bool(own.get(view)))
+        self.setVisible(any(own.values()))
         self.tabs.blockSignals(False)
         self.heading.setText(heading)
         self.heading.setVisible(bool(heading))
@@ -70,14 +76,21 @@ class ModelViews(QWidget):
         self.caption.setVisible(bool(heading))
         self._draw()
 
-    def open_best(self, *views: QWidget) -> None:
-        """The first of these that has something to show."""
-        shown = (view for view in views if self.tabs.isTabVisible(self.tabs.indexOf(view)))
-        self.tabs.setCurrentWidget(next(shown, self.tabs.currentWidget()))
+    def best_view(self, frame: Frame) -> QWidget:
+        found = frame.inspection
+        levels, is_estimate = len(found.hierarchy), not found.effects.is_exact
+        if levels > 2 and not found.known:
+            return self.levels
+        if found.effects.variances.any() and (is_estimate or not levels):
+            return self.effects
+        return self.levels if frame.places is None else self.network
+
+    def open_first(self) -> None:
+        self.tabs.setCurrentIndex(next(filter(self.tabs.isTabVisible, range(len(TITLES))), 0))
 
     def _draw(self) -> None:
         view = self._views[self.tabs.currentIndex()]
-        if self.frame:
+        if self.frame and not self.isHidden():
             if self._drawn.get(view) is not self.frame:
                 self._drawn[view] = self.frame
                 view.show_frame(self.frame)
