@@ -22,7 +22,7 @@ class Term(NamedTuple):
 class Accuracy(NamedTuple):
     """Of a model on calls that it was not fitted to."""
 
-    # The share of their squared error, about the mean of the fitted calls, that it removes.
+    # The share of squared error that it removes from the better of the mean and the nearest call.
     explained: float
     typical_error: float
     calls: int

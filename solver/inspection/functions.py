@@ -183,9 +183,9 @@ def _notes(effects: Effects, links: int, finite: int, calls: int, read: int) -> 
         explained, error = min(accuracy.explained, 0.99), f"{accuracy.typical_error:.3g}"
         unseen = f"{accuracy.calls:,} calls that it has not seen"
         notes.append(
-            f"The model is approximate. On {unseen} it explains {explained:.0%} of the variation,"
-            f" and is typically off by {error}."
+            f"The model is approximate. On {unseen} it is typically off by {error}, with"
+            f" {explained:.0%} less squared error than a plain guess."
             if explained > 0
-            else f"The model predicts {unseen} no better than the mean: do not rely on its effects."
+            else f"The model predicts {unseen} no better than a plain guess: do not rely on it."
         )
     return notes

@@ -118,24 +118,25 @@ def checked_effects(
 ) -> Effects:
     """With the accuracy of the whole method, selection included, on calls that it has not seen.
 
-    Each quarter of the run is held out in turn. Only the half of it that lies farthest from every
-    fitted call is scored, since a near copy is no test.
+    Each quarter of the run is held out in turn. Since a near copy is no test, only the half of it
+    that lies farthest from the fitted calls is scored, and the nearest of those is a rival guess.
     """
-    places, errors, spreads = surface.basis.places(surface.basis.of(points)), [], []
+    places, guesses = surface.basis.places(surface.basis.of(points)), []
     for held in np.array_split(np.arange(len(points)), _FOLDS):
         seen = np.delete(np.arange(len(points)), held)
-        gaps = squared_distances(places[held], places[seen]).min(axis=1)
-        held = held[(gaps >= np.median(gaps)) & (gaps > 1e-4)]
+        apart = squared_distances(places[held], places[seen])
+        far = np.argsort(apart.min(axis=1), kind="stable")[len(held) // 2 :]
         other = Surface(surface.basis.space, points[seen], values[seen], sign, groups, progress)
-        errors.append(other.predict(points[held]) - values[held] if len(held) else [])
-        spreads.append(values[held] - values[seen].mean())
-    error, spread = np.concatenate(errors), np.concatenate(spreads)
-    if not spread.any():
-        return surface.effects()
-    error_share = float(np.square(error / np.abs(spread).max()).sum())
-    error_share /= float(np.square(spread / np.abs(spread).max()).sum())
-    accuracy = Accuracy(1 - error_share, float(np.median(np.abs(error))), len(error))
-    is_exact = error_share < NEGLIGIBLE and len(error) >= _LEAST_CHECKED
+        mean, nearest = (
+            np.full(len(far), values[seen].mean()),
+            values[seen][apart[far].argmin(axis=1)],
+        )
+        guesses.append([other.predict(points[held[far]]), mean, nearest] - values[held[far]])
+    errors = np.hstack(guesses)
+    own, *rivals = np.square(errors / np.ptp(values)).sum(axis=1).tolist()
+    left = own / min(rivals) if min(rivals) else 1.0
+    accuracy = Accuracy(1 - left, float(np.median(np.abs(errors[0]))), errors.shape[1])
+    is_exact = left < NEGLIGIBLE and accuracy.calls >= _LEAST_CHECKED
     is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
     return replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
 
