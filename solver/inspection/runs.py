@@ -105,4 +105,4 @@ def _about_groups(known: Interactions, is_enough: bool, has_constraints: bool) -
     if is_enough:
         return "The links give exactly the problem's own groups."
     stated = "objective and constraints" if has_constraints else "objective"
-    return f"That is too little evidence for all the groups, so they are read from the {stated}."
+    return f"There is too little evidence for all the groups, so they are read from the {stated}."

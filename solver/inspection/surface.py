@@ -19,6 +19,8 @@ _STRETCH = 50
 # With more columns than this, only main effects are fitted.
 MOST_COLUMNS = 1500
 _CALLS_A_COLUMN = 4
+# The run is cut into periods, which are dealt out to the folds.
+_PERIODS = 12
 _FOLDS = 4
 _LEAST_CHECKED = 20
 _PENALTIES = np.geomspace(1e-13, 1e4, 52)
@@ -118,12 +120,13 @@ def checked_effects(
 ) -> Effects:
     """With the accuracy of the whole method, selection included, on calls that it has not seen.
 
-    Each quarter of the run is held out in turn. Since a near copy is no test, only the half of it
+    Each fold of the calls is held out in turn. Since a near copy is no test, only the half of it
     that lies farthest from the fitted calls is scored, and the nearest of those is a rival guess.
     """
     places, guesses = surface.basis.places(surface.basis.of(points)), []
-    for held in np.array_split(np.arange(len(points)), _FOLDS):
-        seen = np.delete(np.arange(len(points)), held)
+    folds = np.arange(len(points)) * min(_PERIODS, len(points)) // len(points) % _FOLDS
+    for fold in range(_FOLDS):
+        held, seen = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         apart = squared_distances(places[held], places[seen])
         far = np.argsort(apart.min(axis=1), kind="stable")[len(held) // 2 :]
         other = Surface(surface.basis.space, points[seen], values[seen], sign, groups, progress)

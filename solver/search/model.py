@@ -7,9 +7,8 @@ import numpy as np
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 
-# A network of this many nodes packs into about 25 kB; a larger one is not stored.
+# A network of this many nodes packs into about 15 kB; a larger one is not stored.
 MOST_STORED_NODES = 5000
-_NODE_ARRAYS = ("trees", "tests", "children", "ones", "totals")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +37,19 @@ def network_findings(last: Model | None, untaught: SplitCounts | None) -> Findin
     """What a run keeps for inspection: its last network, and splits that teach no bias."""
     findings = {"splits": vars(untaught)} if untaught else {}
     if last is not None and last.size < len(last.trees) <= MOST_STORED_NODES:
-        findings["network"] = {name: getattr(last, name) for name in _NODE_ARRAYS}
+        # The nodes in the order in which they were split give all the rest.
+        inner = np.argsort(last.children)[np.count_nonzero(last.tests < 0) :]
+        counts = {"ones": last.ones, "totals": last.totals}
+        findings["network"] = {"inner": inner, "tests": last.tests[inner], **counts}
     return findings
 
 
 def stored_network(findings: Findings, size: int) -> Model | None:
-    return Model(size, **findings["network"]) if "network" in findings else None
+    if not (stored := findings.get("network")):
+        return None
+    inner, trees = stored["inner"], list(range(size))
+    for node in inner.tolist():
+        trees += [trees[node]] * 2
+    tests, children = np.full((2, len(trees)), -1)
+    tests[inner], children[inner] = stored["tests"], np.arange(size, len(trees), 2)
+    return Model(size, np.array(trees), tests, children, stored["ones"], stored["totals"])

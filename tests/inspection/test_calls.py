@@ -13,6 +13,7 @@ from solver.search.run import solve
 from solver.search.settings import Settings
 from solver.store.solving import solve_and_record
 from solver.store.workspace import Workspace
+from tests.released.conftest import second  # noqa: F401
 
 WAYS = [{}, {"algorithm": "hboa"}, {"algorithm": "hboa", "hill_climbing": False}]
 MIXED = [
@@ -130,3 +131,11 @@ def test_few_equal_failed_or_vast_values_are_no_fault(values):
     shown = inspect(Record(BlackBox(size=6, function=sum), Settings(), calls=calls)).to_json()
     assert shown["levels"] == [] and not shown["exact"] and shown["notes"]
     assert np.isfinite(list(shown["importance"].values())).all()
+
+
+def test_the_runs_of_the_last_release_open_with_what_they_have(second):  # noqa: F811
+    for row in second.runs.find():
+        shown = inspect(Record.stored(second, row.id)).to_json()
+        assert sum(shown["importance"].values()) == pytest.approx(1) and shown["notes"]
+        if row.algorithm == "hboa" and row.models:
+            assert shown["links"] > 0

@@ -118,3 +118,12 @@ def test_a_stored_run_opens_as_it_ended_whether_or_not_it_met_its_target(tmp_pat
     assert shown["importance"] == pytest.approx(dict.fromkeys(map(str, range(20)), 0.05))
     assert shown["exact"] and shown["links"] >= 15 and not shown["told_graph"]
     assert ", ".join(shown["levels"][0][0]) in call().stdout
+
+
+def test_a_stored_network_is_the_runs_last():
+    problem, seen = generate("nk", 1, size=30), []
+    settings = Settings(algorithm="hboa", population=200, hill_climbing=False, generations=3)
+    result = solve(problem, settings, watch=lambda _, optimiser: seen.append(optimiser.model()))
+    stored = inspect(Record(problem, settings, result.findings, result.splits)).trees
+    assert len(stored.trees) > 30
+    assert all(np.array_equal(vars(stored)[name], own) for name, own in vars(seen[-1]).items())
