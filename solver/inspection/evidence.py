@@ -45,7 +45,8 @@ def fresh_optima(problem: Problem, progress: Progress) -> np.ndarray:
         task = Task(problem, Settings(), None, progress, math.inf)
         graph = graph_of(land) if size > _MOST_CLIMBED_STEEPLY else None
         climber = AdditiveClimber(task, land, graph, progress.should_stop)
-        columns, words = bit_matrix(size, 64), []
+        columns = bit_matrix(size, 64)
+        words: list[np.ndarray] = []
         while climber.evaluations < MOST_OPTIMA and (not words or climber.work < _CLIMBING_WORK):
             columns[:size, 0] = random.integers(2**64, size=size, dtype=np.uint64)
             climber.improve(columns, 64)

@@ -180,12 +180,10 @@ def _notes(effects: Effects, links: int, finite: int, calls: int, read: int) -> 
     if effects.is_exact:
         notes.append("The model is exact: it gives the value of every call.")
     elif accuracy := effects.accuracy:
-        explained, error = min(accuracy.explained, 0.99), f"{accuracy.typical_error:.3g}"
-        unseen = f"{accuracy.calls:,} calls that it has not seen"
+        gain = f"with {min(accuracy.explained, 0.99):.0%} less squared error than a plain guess"
         notes.append(
-            f"The model is approximate. On {unseen} it is typically off by {error}, with"
-            f" {explained:.0%} less squared error than a plain guess."
-            if explained > 0
-            else f"The model predicts {unseen} no better than a plain guess: do not rely on it."
+            f"The model is approximate. On {accuracy.calls:,} calls that it has not seen it is"
+            f" typically off by {accuracy.typical_error:.3g},"
+            f" {gain if accuracy.explained > 0 else 'and does no better than a plain guess'}."
         )
     return notes

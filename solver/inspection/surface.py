@@ -1,5 +1,6 @@
 """A model of a function, fitted to its calls: main effects, and interactions that beat chance."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -49,7 +50,13 @@ class Surface:
         if columns.shape[1] <= MOST_COLUMNS:
             self.groups += clusters_of(columns, sign * scaled) if space.is_binary else []
             self.features = select(basis, columns, sign * scaled, self.groups, progress)
-        table = self._table(columns)
+        self._columns, self._scaled = columns, scaled
+        self.keep(self.features)
+
+    def keep(self, features: dict[Feature, int]) -> None:
+        """Fit the main effects and these interactions."""
+        self.features, basis, scaled = features, self.basis, self._scaled
+        table = self._table(self._columns)
         self._centre = table.mean(axis=0)
         # Curvature is shrunk more than slopes are, and a confirmed interaction hardly at all.
         priors = np.append(1 / basis.degrees.clip(1) ** 1.5, np.full(len(self.features), 10))
@@ -122,14 +129,17 @@ def checked_effects(
 
     Each fold of the calls is held out in turn. Since a near copy is no test, only the half of it
     that lies farthest from the fitted calls is scored, and the nearest of those is a rival guess.
+    An approximate `surface` loses the interactions that most folds do not find again.
     """
     places, guesses = surface.basis.places(surface.basis.of(points)), []
+    found_again: Counter[tuple[int, ...]] = Counter()
     folds = np.arange(len(points)) * min(_PERIODS, len(points)) // len(points) % _FOLDS
     for fold in range(_FOLDS):
         held, seen = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         apart = squared_distances(places[held], places[seen])
         far = np.argsort(apart.min(axis=1), kind="stable")[len(held) // 2 :]
         other = Surface(surface.basis.space, points[seen], values[seen], sign, groups, progress)
+        found_again.update({feature.columns for feature in other.features})
         mean, nearest = (
             np.full(len(far), values[seen].mean()),
             values[seen][apart[far].argmin(axis=1)],
@@ -141,20 +151,26 @@ def checked_effects(
     accuracy = Accuracy(1 - left, float(np.median(np.abs(errors[0]))), errors.shape[1])
     is_exact = left < NEGLIGIBLE and accuracy.calls >= _LEAST_CHECKED
     is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
+    if not is_exact:
+        firm = surface.features.items()
+        surface.keep({one: call for one, call in firm if found_again[one.columns] >= _FOLDS / 2})
     return replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
 
 
 def _ridge(table: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Ridge regression, with the penalty under which the target is likeliest."""
+    """Ridge regression, with the penalty that best predicts each call from all the others."""
     is_tall = len(table) >= table.shape[1]
     sizes, directions = np.linalg.eigh(table.T @ table if is_tall else table @ table.T)
     seen = sizes > 1e-13 * sizes.max()
     sizes, directions = sizes[seen], directions[:, seen]
     axes = table @ directions / np.sqrt(sizes) if is_tall else directions
     parts = target @ axes
-    rest, penalties = np.square(target - axes @ parts).sum(), len(table) * _PENALTIES[:, None]
-    misfits = rest + (parts**2 / (1 + sizes / penalties)).sum(axis=1)
-    costs = (len(table) - 1) * np.log(misfits + 1e-300) + np.log1p(sizes / penalties).sum(axis=1)
+    penalties = len(table) * _PENALTIES
+    kept = sizes[:, None] / (sizes[:, None] + penalties)
+    leverages = axes**2 @ kept + 1 / len(table)
+    errors = (target[:, None] - axes @ (parts[:, None] * kept)) / (1 - leverages).clip(1e-9)
+    # Where a fit passes through every call, those errors are only rounding.
+    costs = np.square(errors).sum(axis=0) + np.where(leverages.mean(axis=0) > 0.99, np.inf, 0)
     weights = parts / (sizes + penalties[costs.argmin()])
     return np.asarray(
         directions @ (weights * np.sqrt(sizes)) if is_tall else table.T @ (axes @ weights)

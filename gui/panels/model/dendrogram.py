@@ -37,7 +37,7 @@ class Dendrogram(Figure):
         self.redraw()
 
     def mark(self, variable: int | None) -> None:
-        x = np.flatnonzero(self.frame.hierarchy.order == variable) if self.frame else []
+        x = np.flatnonzero(self.frame.hierarchy.order == variable if self.frame else False)
         self._dot.setData(x, np.zeros(len(x)), brush=themes.current.text)
 
     def redraw(self) -> None:

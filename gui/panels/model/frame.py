@@ -115,7 +115,8 @@ def _record_of(workspace: "Workspace", run: QueuedRun) -> "Record | None":
     else:
         bias = workspace.biases.get(name) if name and workspace.biases.exists(name) else None
     snapshots = recorder.snapshots() if recorder else []
-    record = Record(run.problem, run.settings, expected=bias and bias.splits, snapshots=snapshots)
+    expected = bias.splits if bias else None
+    record = Record(run.problem, run.settings, expected=expected, snapshots=snapshots)
     if result:
         splits = result.splits or (None if stored is None else workspace.runs.splits(stored))
         calls = result.calls.made[: result.evaluations] if result.calls else ()

@@ -77,7 +77,7 @@ class Recorder:
         return [*kept, newest] if newest else kept
 
     def _take_model(self) -> Snapshot | None:
-        model = self._optimiser.model() if self._optimiser else None
+        model: Model | Terms | None = self._optimiser.model() if self._optimiser else None
         if model is None and self._optimiser and self.calls:
             self.findings = self._optimiser.findings()
             model = found_terms(self.findings)
