@@ -51,7 +51,9 @@ def test_it_is_solved_within_its_budget_and_shows_the_terms_found(user, page, tm
     model = page.run.model
     pairs = {f"{NAMES[at]} × {NAMES[at + 1]}": -(at // 2 + 1) / 2 for at in range(0, 12, 2)}
     user.click_tab(model.right.tabs, "Terms")
-    assert {term.words: term.weight for term in model.right.terms.table.rows} == pytest.approx(pairs)
+    assert {term.words: term.weight for term in model.right.terms.table.rows} == pytest.approx(
+        pairs
+    )
     groups = {names for _, names in model.groups.table.cells()[1:]}
     assert groups == {pair.replace(" ×", ",") for pair in pairs}
     show_tab(user, page, "Solution")
