@@ -13,6 +13,7 @@ from .problems.problem import Problem as Problem
 from .problems.problem import Tables as Tables
 from .problems.readers import read_problem as read_problem
 from .problems.readers import save_problem as save_problem
+from .problems.space import Variable as Variable
 from .runtime.errors import InputError as InputError
 from .runtime.progress import Progress as Progress
 from .search.result import Result as Result

@@ -204,7 +204,7 @@ class _ProcessCaller(Caller):
             raise
         # A file that is newer than we are is an output, perhaps of a program that it ran.
         loaded = [path for path in reply["files"] if is_older(path, started)] if reply else []
-        stamps = set(map(file_stamp, [function.file, *loaded])) - {""}
+        stamps = set(map(file_stamp, [*function.sources, *loaded])) - {""}
         self._identity = digest_of(function.name, *sorted(stamps))
 
     @property
@@ -247,9 +247,7 @@ class _ProcessCaller(Caller):
         python = function.python()
         try:
             self._loading.add(
-                FunctionProcess(
-                    python, function.file, function.name, function.folder, self._replies
-                )
+                FunctionProcess(python, function.child_arguments, function.folder, self._replies)
             )
         except OSError as error:
             raise InputError(f"cannot be started: {error.strerror}", python) from error

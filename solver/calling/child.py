@@ -19,18 +19,30 @@ import os
 import re
 import signal
 import site
+import subprocess
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 # Begins each reply. Other lines on that channel are faulthandler's account of a crash or a hang.
 MARK = "\x1ereply "
 NO_VALUE = "the function returned NaN"
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_PRINTED_NUMBER = re.compile(
+    r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|nan|inf(?:inity)?)(?!\w|\.\d)",
+    re.I | re.A,
+)
+_SHOWN_LINES = 10
 _OUR_NAMES = ("solver", "fca", "gui", "resources", "main")
 _NOT_THEIRS = re.compile(r"(site|dist)-packages|__pycache__|[\\/]\.?[Cc]aches?[\\/]")
+
+
+class _ProgramFailed(Exception):
+    pass
 
 
 def number_from(answer: Any) -> float:
@@ -48,6 +60,8 @@ def number_from(answer: Any) -> float:
 
 def account_of(error: BaseException) -> str:
     """The traceback without its first frame, which is ours."""
+    if isinstance(error, _ProgramFailed):
+        return str(error)
     frames = error.__traceback__ and error.__traceback__.tb_next
     if frames and frames.tb_frame.f_code is number_from.__code__:
         frames = None
@@ -116,6 +130,30 @@ def _load(file: Path, name: str) -> Callable[[Any], Any]:
     return function
 
 
+def _run_program(words: list[str], values: dict[str, Any]) -> float:
+    """A variable that does not apply drops its argument, and the option that stands before it."""
+    arguments: list[str] = words[:1]
+    for before, word in zip(words, words[1:]):  # noqa: B905, RUF007
+        missing = [
+            name for name in PLACEHOLDER.findall(word) if name.isidentifier() and name not in values
+        ]
+        if not missing:
+            arguments.append(
+                PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), word)
+            )
+        elif re.fullmatch(r"--?[^\W\d][\w-]*", before) and not word.startswith("-"):
+            arguments.pop()
+    run = subprocess.run(arguments, capture_output=True, text=True, errors="replace")
+    numbers = _PRINTED_NUMBER.findall(run.stdout)
+    if run.returncode or not numbers:
+        cause = f"ended with status {run.returncode}" if run.returncode else "printed no number"
+        said = (run.stdout + run.stderr).splitlines()[-_SHOWN_LINES:]
+        raise _ProgramFailed("\n".join([*said, f"the program {cause}"]))
+    if re.search(rf"\d,{re.escape(numbers[-1])}\D*$", run.stdout) and numbers[-1].isdigit():
+        raise _ProgramFailed("the program's last number has a comma, which leaves its value open")
+    return float(numbers[-1].lower().replace("d", "e"))
+
+
 def _array_maker() -> Callable[[list, str], Any]:
     with suppress(ImportError):
         return importlib.import_module("numpy").array
@@ -135,7 +173,7 @@ def _serve(file: str, name: str) -> None:
         replies.flush()
 
     try:
-        function = _load(Path(file), name)
+        function = _load(Path(file), name) if file else partial(_run_program, json.loads(name))
     except BaseException as error:
         reply(failure=account_of(error.with_traceback(error.__traceback__.tb_next)))  # type: ignore[union-attr]
         return

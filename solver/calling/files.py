@@ -83,6 +83,14 @@ class FileFunction:
     def reference(self) -> str:
         return f"{self.file}:{self.name}"
 
+    @property
+    def sources(self) -> list[Path]:
+        return [self.file]
+
+    @property
+    def child_arguments(self) -> list[str]:
+        return [str(self.file), self.name]
+
     def python(self) -> str:
         if not self.interpreter:
             return sys.executable

@@ -17,6 +17,8 @@ from solver.runtime.progress import Cancelled
 _MOST_KEPT_NUMBERS = 2**24
 # A longer point is known by its hash.
 _LONGEST_KEY_BYTES = 64
+# After so many known points in a row, constraints leave a search nothing new to find.
+_MOST_FREE_IN_A_ROW = 5000
 
 
 class CallSummary(NamedTuple):
@@ -61,6 +63,7 @@ class Ledger:
         self._known: dict[bytes, float] = {}
         self._stored: dict[bytes, deque[Call]] = {}
         self._are_spare = False
+        self._region, self._free_in_a_row = problem.region, 0
         self._reused, self._left, self._seconds = 0, 0, 0.0
 
     def resume(self, stored: Iterable[Call], are_spare: bool = False) -> None:
@@ -78,7 +81,8 @@ class Ledger:
 
     @property
     def has_called_all(self) -> bool:
-        return not self.noisy and len(self._known) >= self._space.count
+        is_cornered = bool(self._region) and self._free_in_a_row > _MOST_FREE_IN_A_ROW
+        return not self.noisy and (len(self._known) >= self._space.count or is_cornered)
 
     @property
     def is_spent(self) -> bool:
@@ -93,7 +97,12 @@ class Ledger:
     def fitness_of(
         self, points: Sequence[np.ndarray] | np.ndarray, should_stop: ShouldStop
     ) -> list[float | None]:
-        """None for a call that the budget or a stop did not allow. A known point is free."""
+        """None for a call that the budget or a stop did not allow. A known point is free.
+
+        A point that breaks the problem's constraints stands for the nearest that does not.
+        """
+        if self._region:
+            points = list(map(self._region.mended, points))
         keys, limit = list(map(_key, points)), self.budget - self.reserved
         found = [self._recalled(key, limit) for key in keys]
         if self.is_retracing and None in found:
@@ -102,6 +111,7 @@ class Ledger:
                 self._recalled(k, 0) if f is None else f for k, f in zip(keys, found, strict=True)
             ]
         wanted = [place for place, fitness in enumerate(found) if fitness is None]
+        self._free_in_a_row = 0 if wanted else self._free_in_a_row + len(points)
         paid = self._paid_for([points[place] for place in wanted], limit, should_stop)
         for place, fitness in zip(wanted, paid, strict=True):
             found[place] = fitness

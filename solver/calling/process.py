@@ -25,9 +25,9 @@ class FunctionProcess:
     """Puts (itself, reply) on a queue: once the function is loaded, then for each request."""
 
     def __init__(
-        self, interpreter: str, file: Path, name: str, folder: Path | None, replies: SimpleQueue
+        self, interpreter: str, arguments: list[str], folder: Path | None, replies: SimpleQueue
     ) -> None:
-        command = [interpreter, "-u", child.__file__, str(file), name]
+        command = [interpreter, "-u", child.__file__, *arguments]
         self._process, self._end_all = _start(command, folder)
         self._last_words: deque[str] = deque(maxlen=3 * _KEPT_LINES)
         self._printed: deque[str] = deque(maxlen=_KEPT_LINES)

@@ -17,7 +17,7 @@ from solver.store.resuming import Resume
 if TYPE_CHECKING:
     from solver.calling.callers import Call
 
-_OWN = ("variables", "minimize", "noisy", "interpreter", "call_timeout")
+_OWN = ("variables", "constraints", "minimize", "noisy", "interpreter", "call_timeout")
 _SHOWN_CAUSES = 3
 
 function_options = combined(
@@ -25,6 +25,19 @@ function_options = combined(
         "--variables",
         metavar="N|NAMES|TABLE",
         help="A function's number of bits, their names with commas between, or a table.",
+    ),
+    click.option(
+        "--constraint",
+        "constraints",
+        multiple=True,
+        metavar="TEXT",
+        help='Such as "a + 2 b <= 6"; no call of a function breaks it.',
+    ),
+    click.option(
+        "--command",
+        "program",
+        metavar="TEXT",
+        help='A program in place of a function, such as "sim --pickers {pickers}".',
     ),
     click.option("--minimize", is_flag=True, help="Minimise a function."),
     click.option("--max-calls", type=int, help="The most calls of a function in a run."),
@@ -51,10 +64,16 @@ def functions_among(
     """The paths that name functions. Their options are taken out of `choices`."""
     given = {name: choices.pop(name) for name in _OWN}
     references = [path for path in paths if is_function_reference(path)]
+    if program := choices.pop("program"):
+        if paths or given["interpreter"]:
+            raise InputError("--command stands in for FILE and --interpreter; give only it")
+        references, given["is_command"] = [program], True
+    elif not paths:
+        raise click.UsageError("Give a FILE to solve, or --command.")
     if not references:
         for name, value in given.items():
-            if value not in (None, False):
-                option = name.replace("_", "-")
+            if value not in (None, False, ()):
+                option = name.replace("_", "-").replace("constraints", "constraint")
                 raise InputError(f"--{option} is for a function, named as FILE.py:NAME")
         return {}
     if given["variables"] is None:
@@ -68,15 +87,16 @@ def functions_among(
     from solver.problems.readers import read_distances
 
     matrix = read_distances(distances) if distances else None
-    return {
-        path: replace(FunctionInstance(reference=str(path), **given).problem(), distances=matrix)
-        for path in references
-    }
+    functions = {}
+    for reference in references:
+        problem = FunctionInstance(reference=str(reference), **given).problem()
+        functions[Path(problem.name) if program else reference] = replace(problem, distances=matrix)
+    return functions
 
 
 def source_files(functions: dict[Path, BlackBox]) -> list[Path]:
     held = (problem.function for problem in functions.values())
-    return [function.file for function in held if isinstance(function, FileFunction)]
+    return [path for one in held if isinstance(one, FileFunction) for path in one.sources]
 
 
 def resume_for(resume: bool | None, seed: int | None) -> Resume:

@@ -65,7 +65,7 @@ from solver.store.workspace import Workspace
 
 
 @click.command("solve")
-@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@click.argument("paths", metavar="FILE...", nargs=-1, type=PATH)
 @reading_options
 @function_options
 @click.option(

@@ -39,14 +39,12 @@ class ContinuousOptimiser(Optimiser):
         self._running = settings.algorithm
         self._accounts = Scheduler[str]()
         self._asked = self._asked_at_pause = 0
-        kind = RememberingEvaluator if settings.algorithm == SWITCHING else Evaluator
-        start = task.starts[0].solution if task.starts else None
-        budget = int(self._ledger.budget)
-        self._evaluator = kind(task.problem.space, self._values, budget, start, settings.workers)
+        self._evaluator: Evaluator | None = None
         self._search = greenlet(self._run)
 
     def step(self) -> None:
-        self._evaluator.is_noisy = self._ledger.noisy
+        if self._evaluator:
+            self._evaluator.is_noisy = self._ledger.noisy
         self._search.switch()
 
     def close(self) -> bool:
@@ -58,8 +56,12 @@ class ContinuousOptimiser(Optimiser):
         return self._accounts.contributions()
 
     def _run(self) -> None:
-        evaluator, random = self._evaluator, np.random.default_rng(self.task.settings.seed)
+        settings, random = self.task.settings, np.random.default_rng(self.task.settings.seed)
+        kind = RememberingEvaluator if settings.algorithm == SWITCHING else Evaluator
         with suppress(Finished), np.errstate(all="ignore"):
+            given = self._values, int(self._ledger.budget), self._best_start(), settings.workers
+            evaluator = self._evaluator = kind(self.task.problem.space, *given)
+            evaluator.is_noisy = self._ledger.noisy
             if isinstance(evaluator, RememberingEvaluator):
                 budgets = [*self._ledger.earlier_budgets, evaluator.budget]
                 switch(evaluator, random, budgets, self.task.adviser, self._begin)
@@ -68,6 +70,12 @@ class ContinuousOptimiser(Optimiser):
             self.finished = True
         if not (self.finished or self.task.should_stop()):
             self.ending = "budget"
+
+    def _best_start(self) -> np.ndarray | None:
+        starts = np.array([start.solution for start in self.task.starts], float)
+        if len(starts) < 2:
+            return starts[0] if len(starts) else None
+        return np.asarray(starts[np.argmin(list(self._values(starts)))])
 
     def _begin(self, stage: Stage) -> None:
         self.stages.append(stage._replace(evaluations=self._ledger.count))

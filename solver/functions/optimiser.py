@@ -14,10 +14,9 @@ from solver.calling.ledger import Ledger
 from solver.calling.referee import Referee
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
-from solver.functions.archive import bits_of, point_of
 from solver.functions.models import load_kernels
-from solver.functions.planner import Planner
-from solver.functions.surrogate import findings_of, leader_of, planner_for, splits_of
+from solver.functions.search import CallSearch
+from solver.functions.surrogate import splits_of
 from solver.problems.problem import BlackBox
 from solver.problems.walsh import Terms
 from solver.runtime.errors import InputError
@@ -26,7 +25,7 @@ from solver.search.algorithms import ALGORITHMS
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
 from solver.search.result import Ending, Point
-from solver.search.scheduler import Contribution
+from solver.search.scheduler import Contribution, merged
 
 # With no budget given, the default time limit waits for this many calls.
 LEAST_CALLS = 200
@@ -70,15 +69,19 @@ class FunctionOptimiser(Optimiser):
             self._least_calls = max(LEAST_CALLS, LEAST_CALLS_A_VARIABLE * problem.size)
         self._waive()
         self._is_surrogate = algorithm.name == "surrogate"
-        self._referee = Referee(self.ledger, has_own_leader=self._is_surrogate)
-        self._planner: Planner | None = None
+        self._referee = Referee(
+            self.ledger, has_own_leader=self._is_surrogate and problem.space.is_binary
+        )
+        self._search: CallSearch | None = None
         self._other: Optimiser | None = None
+        self._earlier: list[Contribution] = []
         is_by_pair = task.bias and task.bias.splits.scheme.categories == "pair"
         needs_distances = settings.max_distance or (settings.kappa and not is_by_pair)
         has_distances = len(problem.subsets) or problem.distances is not None
         if self._is_surrogate or (needs_distances and not has_distances):
-            with task.deadline.held():
-                load_kernels()
+            if problem.space.is_binary:
+                with task.deadline.held():
+                    load_kernels()
             self._plan_afresh()
         else:
             self._hand_over(problem)
@@ -88,8 +91,8 @@ class FunctionOptimiser(Optimiser):
         try:
             if self._other:
                 self._other.step()
-            elif self._planner:
-                self._plan(self._planner)
+            elif self._search:
+                self._plan(self._search)
         except Cancelled:
             is_cut_short = True
         self._take_stock()
@@ -103,7 +106,7 @@ class FunctionOptimiser(Optimiser):
         is_converged = other.finished if other else self._has_converged()
         if ledger.caller.keeps_failing:
             return "failures"
-        if ledger.has_called_all or (is_converged and not ledger.is_retracing):
+        if ledger.has_called_all or is_converged:
             return "converged"
         return "budget" if ledger.is_spent else other.ending if other else None
 
@@ -112,7 +115,7 @@ class FunctionOptimiser(Optimiser):
         task, referee = self.task, self._referee
         may_end = self.best_fitness >= task.goal or self._reason_to_end() in ("converged", "budget")
         if (may_end or referee.is_due) and referee.finds_noise(task.should_stop):
-            if self._planner and not self._other:
+            if self._search and not self._other:
                 self._plan_afresh()
             self._take_stock()
         if self.ledger.noisy and self.best_fitness >= task.goal:
@@ -167,38 +170,38 @@ class FunctionOptimiser(Optimiser):
         return lambda: is_over or task.progress.cancelled or time.monotonic() > latest
 
     def _plan_afresh(self) -> None:
-        """A new planner is told of all calls so far, the leader's first."""
+        """A new search is told of all calls so far, the leader's first."""
         ledger = self.ledger
         problem = replace(self._problem, noisy=ledger.noisy)
-        self._planner = planner = planner_for(replace(self.task, problem=problem))
+        self._earlier = self._search.contributions() if self._search else []
+        self._search = CallSearch(replace(self.task, problem=problem), self._is_surrogate)
         for point, outcome in sorted(ledger.calls, key=lambda call: call.point is not ledger.best):
-            fitness = -math.inf if outcome.failure else ledger.sign * outcome.value
-            planner.tell(point_of(point), fitness)
+            self._search.tell(point, -math.inf if outcome.failure else ledger.sign * outcome.value)
 
-    def _plan(self, planner: Planner) -> None:
-        points = planner.ask(self.task.settings.workers)
-        solutions = [bits_of(point, self._problem.size) for point in points]
-        answers = self.ledger.fitness_of(solutions, self.task.should_stop)
+    def _plan(self, search: CallSearch) -> None:
+        points = search.ask(self.task.settings.workers)
+        answers = self.ledger.fitness_of(points, self.task.should_stop)
         for point, fitness in zip(points, answers, strict=True):
             if fitness is not None:
-                planner.tell(point, fitness)
+                search.tell(point, fitness)
                 self.mean_fitness = fitness
         self._tell_unasked()
         self._waive()
-        if not self._is_surrogate and planner.strategy.knows_structure:
+        if not self._is_surrogate and not (
+            search.planner and not search.planner.strategy.knows_structure
+        ):
             subsets = list(terms.subsets()) if (terms := self.terms()) else []
             self._hand_over(replace(self._problem, subsets=subsets or [[0]]))
 
     def _has_converged(self) -> bool:
+        search = self._search
         # A target that is not met shows that the model lacks something.
         has_target = self.task.settings.target is not None
-        return bool(self._planner and self._planner.strategy.has_converged) and not has_target
+        return bool(search and (search.is_exhausted or (search.has_converged and not has_target)))
 
     def _tell_unasked(self) -> None:
-        for solution, fitness in self.ledger.unasked if self._planner else ():
-            assert self._planner
-            self._planner.tell(point_of(solution), fitness)
-        self.ledger.unasked.clear()
+        while self.ledger.unasked and self._search:
+            self._search.tell(*self.ledger.unasked.pop())
 
     def _hand_over(self, problem: BlackBox) -> None:
         problem = replace(problem, function=self._value)
@@ -222,22 +225,25 @@ class FunctionOptimiser(Optimiser):
     def _take_stock(self) -> None:
         ledger, other = self.ledger, self._other
         self.evaluations = ledger.count
-        leader = leader_of(self._planner) if self._planner and not other else None
+        leader = self._search.leader() if self._search and not other else None
         if leader or ledger.best is not None:
             self.best_solution, self.best_fitness = leader or (ledger.best, ledger.best_fitness)  # type: ignore[assignment]
         if other:
             self.mean_fitness, self.method = other.mean_fitness, other.method
             self.stages = other.stages
             self.hc_steps, self.population = other.hc_steps, other.population
-        elif self._planner:
-            self.method = self._planner.found_by
+        elif self._search:
+            self.method = self._search.found_by
 
     def terms(self) -> Terms | None:
         """The structure found so far. Ask on the run's own thread."""
-        return self._planner.strategy.terms() if self._planner else None
+        return self._search.terms() if self._search else None
 
     def contributions(self) -> list[Contribution]:
-        planned = self._planner.contributions() if self._planner else []
+        planned = self._search.contributions() if self._search else []
+        if self._earlier:
+            # The search that took over on finding noise was given the earlier one's calls.
+            planned = merged([*self._earlier, *(one for one in planned if one.method != "given")])
         return planned + (self._other.contributions() if self._other else [])
 
     def model(self) -> Model | None:
@@ -250,4 +256,4 @@ class FunctionOptimiser(Optimiser):
         return None if terms is None else splits_of(terms)
 
     def findings(self) -> Findings:
-        return findings_of(self._planner) if self._planner else {}
+        return self._search.findings() if self._search else {}

@@ -12,7 +12,7 @@ from solver.store.names import is_one_line
 from solver.store.workspace import Workspace
 
 FORMAT = "hboa-studio bias"
-VERSION = 2
+VERSION = 3
 # The year 3000, past which some systems cannot print a date.
 _LAST_TIME = 32_500_000_000
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from solver.calling.files import FileFunction, functions_in
+from solver.calling.programs import Program
 from solver.problems.examples import FOLDER
 from solver.problems.problem import BlackBox, Sense
+from solver.problems.space import Space, Variable
 from solver.problems.variable_table import (
     VariableRow,
     describes_variables,
@@ -34,7 +35,7 @@ def variables_from(text: str) -> Variables:
     if text.lstrip("+-").isdecimal():
         return int(text)
     if len(text) < _LONGEST_PATH and "\n" not in text and os.path.isfile(text):  # noqa: PTH113
-        if describes_variables(table := read_table(text)):
+        if describes_variables(table := read_table(text, summed=False)):
             return read_variables(text)
         return tuple(filter(None, chain.from_iterable(table.rows)))
     if "," not in text and "\n" not in text:
@@ -47,7 +48,7 @@ def variables_from(text: str) -> Variables:
 def read_variables(path: AnyPath) -> list[dict[str, str]]:
     """The rows of a table of variables, which are known to make a space."""
     with naming(path):
-        space_from(rows := variable_rows(read_table(path)))
+        space_from(rows := variable_rows(read_table(path, summed=False)))
     return rows
 
 
@@ -55,8 +56,10 @@ def read_variables(path: AnyPath) -> list[dict[str, str]]:
 class FunctionInstance:
     """Plain values only, so that `dataclasses.asdict` stores them."""
 
-    # As `file.py:name`.
+    # As `file.py:name`; or, if it `is_command`, a command line with `{name}` for each variable.
     reference: str
+    is_command: bool = False
+    constraints: Sequence[str] = ()
     variables: Variables
     sense: Sense = "max"
     noisy: bool = False
@@ -66,22 +69,31 @@ class FunctionInstance:
     folder: str | None = None
 
     def problem(self) -> BlackBox:
-        folder = Path(self.folder) if self.folder else None
-        function = FileFunction.named(self.reference, self.interpreter, self.call_timeout, folder)
-        function.python()
-        given, variables = self.variables, dict[str, Any]()
+        given, folder = self.variables, Path(self.folder) if self.folder else None
         if not 1 <= (size := given if isinstance(given, int) else len(given)) <= MAX_VARIABLES:
             raise InputError(f"the number of variables must be from 1 to {MAX_VARIABLES:,}")
-        if not isinstance(given, int):
-            are_names = isinstance(given[0], str)
-            variables = {"names": given} if are_names else {"variables": space_from(given)}  # type: ignore[arg-type]
+        names = () if isinstance(given, int) else [one for one in given if isinstance(one, str)]
+        rows = () if isinstance(given, int) else [one for one in given if not isinstance(one, str)]
+        variables: Space | Sequence[Variable] = space_from(rows) if rows else ()
+        function: FileFunction
+        if self.is_command:
+            bits = map(Variable, names or [f"x{at}" for at in range(size)])
+            variables = Space(variables.variables if isinstance(variables, Space) else bits)
+            function = Program.of(self.reference, variables.names, self.call_timeout, folder)
+        else:
+            function = FileFunction.named(
+                self.reference, self.interpreter, self.call_timeout, folder
+            )
+        function.python()
         return BlackBox(
             function=function,
             size=size,
+            names=names,
+            variables=variables,
+            constraints=self.constraints,
             sense=self.sense,
             noisy=self.noisy,
             name=function.title,
-            **variables,
         )
 
 

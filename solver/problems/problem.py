@@ -15,6 +15,7 @@ from solver.calling.identity import callable_identity, digest_of, file_stamp
 from solver.problems.constraints import Constraints
 from solver.problems.exact import EXACT_BELOW, exact_sum, is_whole, joined_numbers, split_numbers
 from solver.problems.names import Names
+from solver.problems.region import Region
 from solver.problems.rows import starts_of
 from solver.problems.space import Space, Variable
 from solver.runtime.errors import InputError
@@ -373,6 +374,7 @@ class BlackBox(_Objective):
         variables: `Variable`s, whose values it gets as a dict by name; or any `Space`.
         size, names, sense, name, optimum: as for a `Problem`.
         subsets: groups of variables that interact, if you know them; they save calls.
+        constraints: linear ones that every call meets, such as "a + 2 b <= 6".
         noisy: whether one solution may give different values; otherwise none is called twice.
 
     Example:
@@ -386,9 +388,11 @@ class BlackBox(_Objective):
     size: int = 0
     variables: Space | Sequence[Variable] = ()
     subsets: Sequence[Sequence[int]] = ()
+    constraints: Sequence[str] = ()
     noisy: bool = False
     # What tells it from other functions, where that is known better than `digest` can work out.
     identity: str = ""
+    region: Region | None = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.variables):
@@ -396,6 +400,9 @@ class BlackBox(_Objective):
             for name, value in {"space": space, "size": len(space), "names": space.names}.items():
                 object.__setattr__(self, name, value)
         super().__post_init__()
+        texts = [self.constraints] if isinstance(self.constraints, str) else self.constraints
+        object.__setattr__(self, "constraints", tuple(texts))
+        object.__setattr__(self, "region", Region(self.space, texts) if texts else None)
         for number, subset in enumerate(self.subsets):
             if not all(0 <= variable < self.size for variable in subset):
                 raise InputError(f"subset {number} names a variable outside 0 to {self.size - 1}")
@@ -423,7 +430,7 @@ class BlackBox(_Objective):
         """Differs between different functions. Working it out runs none of their code."""
         if self.identity or not isinstance(self.function, FileFunction):
             return self.identity or digest_of(self.name, callable_identity(self.function))
-        return digest_of(self.function.name, file_stamp(self.function.file))
+        return digest_of(self.function.name, *map(file_stamp, self.function.sources))
 
     def violations(self, solution: np.ndarray) -> int:
         return 0

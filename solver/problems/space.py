@@ -259,9 +259,12 @@ class Space:
         else:
             given = list(enumerate(values))
         middle = self.unscaled(self.scaled(self.lower) / 2 + self.scaled(self.upper) / 2)
-        point = np.where(self.of_type("real"), middle, np.floor(middle) * self.of_type("integer"))
+        blank = np.where(self.of_type("real"), middle, np.floor(middle) * self.of_type("integer"))
+        point = blank.copy()
         for at, value in given:
             point[at] = self[at].number(value)
+        # Points that differ only in variables that do not apply are one point.
+        point = np.where(self.applies(point), point, blank)
         return point.astype(np.uint8) if self.is_binary else point
 
     def nearest(self, values: Mapping[Any, Value]) -> np.ndarray:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from solver.problems.problem import AnyProblem
+from solver.problems.space import TYPES
 from solver.search.real_methods import OPTIMISERS, SWITCHING
 
 # What only some algorithms take, by its field in `Settings`; "bias" stands beside the settings.
@@ -95,12 +96,13 @@ _TABLE = (
     Algorithm(
         name="surrogate",
         title="Surrogate",
-        summary="Spends few calls: it learns a function's terms, and optimises those.",
+        summary="Spends few calls: it learns a model of the function, and optimises that.",
         optimiser="solver.functions.optimiser:FunctionOptimiser",
         takes=("functions",),
+        variables=TYPES,
         limits="solver.functions.surrogate:refusal",
         options=("workers",),
-        experience=("terms", "solutions", "splits"),
+        experience=("terms", "models", "solutions", "splits"),
         shows_model=True,
     ),
     Algorithm(
@@ -175,7 +177,10 @@ _FOR_REALS = (
         for name, one in OPTIMISERS.items()
     ),
 )
-ALGORITHMS = {algorithm.name: algorithm for algorithm in _TABLE + _FOR_REALS}
+ALGORITHMS = {
+    algorithm.name: algorithm
+    for algorithm in (_TABLE[0], _FOR_REALS[0], *_TABLE[1:], *_FOR_REALS[1:])
+}
 DEFAULT_ALGORITHM = _TABLE[0].name
 # Runs any of them on a function, within a budget of calls.
 ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"

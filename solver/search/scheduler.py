@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections import defaultdict
-from collections.abc import Generator, Hashable, Mapping
+from collections.abc import Generator, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -117,18 +117,22 @@ class Scheduler(Generic[Method]):
         return earned / (1 + account.fading_work / _CALLS_TO_HALVE_MERIT) * lasting
 
     def contributions(self) -> list[Contribution]:
-        """One for each name that has worked or improved, the hardest worker first."""
-        by_name: dict[str, list[_Account]] = defaultdict(list)
-        for method, account in self._accounts.items():
-            if account.work or account.improvements:
-                by_name[str(method)].append(account)
-        contributions = [
+        """For each method that has worked or improved."""
+        return merged(
             Contribution(
-                name,
-                float(sum(account.work for account in accounts)),
-                float(sum(gain for account in accounts for _, gain in account.gains)),
-                sum(account.improvements for account in accounts),
+                str(method), own.work, sum(gain for _, gain in own.gains), own.improvements
             )
-            for name, accounts in by_name.items()
-        ]
-        return sorted(contributions, key=lambda one: -one.work)
+            for method, own in self._accounts.items()
+            if own.work or own.improvements
+        )
+
+
+def merged(contributions: Iterable[Contribution]) -> list[Contribution]:
+    """One for each name, the hardest worker first."""
+    totals: dict[str, Contribution] = {}
+    for name, work, gain, improvements in contributions:
+        so_far = totals.get(name, Contribution(name, 0.0, 0.0, 0))
+        totals[name] = Contribution(
+            name, so_far.work + work, so_far.gain + gain, so_far.improvements + improvements
+        )
+    return sorted(totals.values(), key=lambda one: -one.work)

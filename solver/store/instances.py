@@ -89,6 +89,8 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
         facts["identity"] = problem.digest
         if problem.noisy:
             facts["noisy"] = True
+        if problem.constraints:
+            facts["constraints"] = problem.constraints
         if problem.space.variables:
             facts["variables"] = problem.space.to_json()
     else:

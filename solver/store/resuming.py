@@ -111,7 +111,7 @@ def _facts(problem: BlackBox, settings: Settings, algorithm: str) -> dict[str, A
     else:
         variables = box_digest(space.lower.tolist(), space.upper.tolist())
     return {
-        "variables": variables,
+        "variables": digest_of(variables, *problem.constraints) if problem.region else variables,
         "sense": problem.sense,
         "noisy": problem.noisy,
         "algorithm": algorithm,

@@ -241,7 +241,6 @@ def test_estimates_go_to_the_advice_and_replace_those_of_another_function(
     assert "multimodality" not in advice.fields.values
 
 
-@pytest.mark.xfail(reason="no method takes choices yet", raises=KeyError)
 def test_typed_variables_are_loaded_and_answered_in_the_users_terms(
     user, answers, script, tmp_path
 ):

@@ -1,5 +1,7 @@
 import pytest
 
+from solver import BlackBox, read_start
+from solver.problems.space import Variable
 from solver.runtime.errors import InputError
 from solver.tables.reading import parse_table
 
@@ -66,5 +68,8 @@ def test_a_summary_is_found_in_a_long_table():
     assert len(rows(f"case,t\n{body}Average,500")) == 1002
 
 
-def test_a_table_of_variables_keeps_its_total():
-    assert len(parse_table("variable,value\nx,3\ny,4\ntotal,7", summed=False).rows) == 4
+def test_a_solution_keeps_a_variable_called_total(tmp_path):
+    (tmp_path / "start.csv").write_text("variable,value\nx,3\ny,4\ntotal,7")
+    variables = [Variable(name, "integer", 0, 9) for name in ("x", "y", "total")]
+    start = read_start(tmp_path / "start.csv", BlackBox(function=sum, variables=variables))
+    assert start == {"x": 3, "y": 4, "total": 7}

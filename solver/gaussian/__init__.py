@@ -1,0 +1,1 @@
+"""The search for few calls: a Gaussian process over variables of any type."""
