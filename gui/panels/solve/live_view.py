@@ -77,13 +77,13 @@ class LiveView(QWidget):
         self._views = row((self.plot, 5), (self._glances, 8), spacing=12)
         self._trial = holder(column(self.comparison, verdict, spacing=0))
         parts = (self._views, 1), self.player, self.story, self._trial
-        example = button(
+        self.example_button = button(
             "Watch hBOA with and without a bias",
             "Learn a bias on three spin glasses, and try it on a fourth",
             partial(studio.open, "solve", "watch"),
         )
         content = holder(column(*parts, spacing=4))
-        self.state = EmptyState(content, "Ready to solve", INVITATION, example)
+        self.state = EmptyState(content, "Ready to solve", INVITATION, self.example_button)
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 4, 0, 0)
         self.player.moved.connect(self._draw)

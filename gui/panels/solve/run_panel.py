@@ -81,6 +81,7 @@ class RunPanel(QWidget):
         self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
         self.solution.start_requested.connect(self._solve_from)
         self.setup.algorithm.currentIndexChanged.connect(self._prepare)
+        self.preparer.busy_changed.connect(self.live.example_button.setDisabled)
         self.queue.prepared.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)
         self._follow_selection()
