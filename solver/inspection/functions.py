@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from solver.runtime.progress import Progress
 from solver.search.model import stored_network
 
 _MOMENTS = 30
+_MOST_JOINED = 24
 # hBOA's network is learned from the better half of the calls, or so many of them.
 _MOST_SELECTED = 1000
 
@@ -50,7 +51,7 @@ def inspect_function(record: Record, progress: Progress) -> Inspection:
     if exact:
         effects, ties = exact[1], _ties_of_terms(record)
     elif len(values) >= LEAST_CALLS and np.ptp(values):
-        groups = [*(tie.variables for tie in ties), *_sets(*problem.scopes())]
+        groups = [*(tie.variables for tie in ties), *_unions(ties), *_sets(*problem.scopes())]
         surface = Surface(problem.space, points, values, problem.sign, groups, progress)
         effects = surface.effects()
         if record.has_ended:
@@ -137,9 +138,25 @@ def _joined(searched: list[Tie], fitted: list[Tie], is_exact: bool) -> list[Tie]
     """In an approximate model, a term across groups may be the shadow of a larger group."""
     if is_exact:
         return searched + fitted
-    groups = searched or [tie for tie in fitted if tie.variance is None]
+    groups = [*searched]
+    for tie in sorted(fitted, key=_width):
+        own, is_pair = set(tie.variables), len(tie.variables) == 2
+        others = [set(one.variables) for one in groups if not own.isdisjoint(one.variables)]
+        if tie.variance is None and all(one < own for one in others) and not (searched and is_pair):
+            groups.append(tie)
     grouped = set(chain.from_iterable(tie.variables for tie in groups))
     return groups + [tie for tie in fitted if grouped.isdisjoint(tie.variables)]
+
+
+def _unions(ties: Sequence[Tie]) -> list[tuple[int, ...]]:
+    """A search ends once it has the optimum, often before it has joined its largest groups."""
+    largest = {one: tie.variables for tie in sorted(ties, key=_width) for one in tie.variables}
+    tops = sorted(set(largest.values()))[:_MOST_JOINED]
+    return [tuple(sorted(one + other)) for one, other in combinations(tops, 2)]
+
+
+def _width(tie: Tie) -> int:
+    return len(tie.variables)
 
 
 def _interactions(ties: Sequence[Tie], size: int) -> Interactions:

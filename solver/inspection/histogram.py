@@ -40,7 +40,7 @@ class DistanceHistogram(NamedTuple):
         bars = min(longest, MOST_BARS)
         labels = [*map(str, range(1, bars)), f"{bars}{'+' * (longest > bars)}", "no path"]
         expected = None
-        if bias and bias.models and bias.scheme.categories == "distance":
+        if bias and bias.models and bias.scheme.categories in ("distance", "strength"):
             tally = bias.tally.pooled()
             expected = _shares(_bars(tally.categories, bars), tally.at_least.sum(axis=1), bars)
         return cls(labels, splits, _bars(distances, bars), expected)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from solver.experience.categories import Scheme
+from solver.experience.splits import SplitCounts
 from solver.inspection.effects import Effects
 from solver.inspection.evidence import are_dependent, change_together, fresh_optima, learn_network
 from solver.inspection.functions import inspect_function
@@ -72,13 +74,20 @@ def inspect(record: Record, progress: Progress | None = None) -> Inspection:
         known=known,
         effects=effects,
         moments=moments,
-        histogram=DistanceHistogram.of(splits, known.distances, record.expected)
-        if splits
-        else None,
+        histogram=_histogram(record, splits, known) if splits else None,
         trees=trees,
         was_told_graph=was_told,
         notes=notes,
     )
+
+
+def _histogram(record: Record, splits: SplitCounts, known: Interactions) -> DistanceHistogram:
+    """In the distance that the run's bias counts by, or that one learned from it would."""
+    problem, bias = record.problem, record.expected
+    scheme = bias.scheme if bias else Scheme.natural_for(problem)
+    if scheme.categories == "strength":
+        return DistanceHistogram.of(splits, lambda links: scheme.distances(problem, *links), bias)
+    return DistanceHistogram.of(splits, known.distances, bias)
 
 
 def _moments(record: Record, networks: int) -> list[Moment]:

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from solver import Experience, learn_bias, solve
 from solver.experience.splits import SplitCounts
 from solver.inspection import interactions
 from solver.inspection.groups import Hierarchy
@@ -142,3 +143,15 @@ def test_the_parts_of_a_graph_do_not_overlap():
     boxes = [(places[scope].min(axis=0), places[scope].max(axis=0)) for scope in scopes_of(problem)]
     for (low, high), (other_low, other_high) in combinations(boxes, 2):
         assert ((high < other_low) | (other_high < low)).any()
+
+
+def test_a_bias_that_counts_by_strength_still_has_its_line():
+    random = np.random.default_rng(0)
+    weights = zip(combinations(range(30), 2), random.standard_cauchy(435), strict=True)
+    problem = Problem(size=30, tables=Tables.of((pair, [w, 0, 0, w]) for pair, w in weights))
+    settings = Settings(algorithm="hboa", population=200, hill_climbing=False, generations=3)
+    result = solve(problem, settings)
+    bias = learn_bias([Experience.of(problem, result)]).splits
+    assert bias.scheme.categories == "strength"
+    histogram = inspect(Record(problem, settings, splits=result.splits, expected=bias)).histogram
+    assert histogram.expected == pytest.approx(histogram.shares())
