@@ -21,6 +21,7 @@ KINDS = {
     "splits": "solver.experience.split_statistics:SplitStatistics",
     "solutions": "solver.experience.solutions:GoodSolutions",
     "terms": "solver.experience.terms:KnownTerms",
+    "hierarchy": "solver.experience.hierarchy:KnownHierarchy",
     "models": "solver.experience.models:PastModels",
 }
 # Runs of one instance share their distances in batches of about this many counts.

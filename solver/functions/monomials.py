@@ -21,7 +21,7 @@ class Polynomial:
         self._holding: list[list[int]] = [[] for _ in range(size)]
         self._places = np.full((MAX_ORDER, 64), size)
         self._coefficients = np.zeros(64)
-        self._order = 1
+        self.order = 1
         self._walsh: dict[int, float] = {}
         self._scopes: dict[int, Scope] = {}
         # Counts changes.
@@ -36,7 +36,7 @@ class Polynomial:
     def at(self, flips: int) -> tuple[float, int]:
         """The value with these variables flipped, and how many monomials it took."""
         flipped = bits_of(flips | 1 << self.size, self.size + 1).view(np.bool_)
-        active = flipped.take(self._places[: self._order, : len(self)]).all(axis=0)
+        active = flipped.take(self._places[: self.order, : len(self)]).all(axis=0)
         value = self._constant + float(self._coefficients[: len(self)] @ active)
         return value, int(np.count_nonzero(active))
 
@@ -58,7 +58,7 @@ class Polynomial:
             self._coefficients = np.append(self._coefficients, np.zeros(number))
         self._numbers[monomial] = number
         self._places[: len(variables), number] = variables
-        self._order = max(self._order, len(variables))
+        self.order = max(self.order, len(variables))
         for variable in variables:
             self.neighbours[variable] |= monomial ^ 1 << variable
             self._holding[variable].append(monomial)

@@ -12,12 +12,12 @@ import numpy as np
 from solver.calling.callers import FileFunction, caller_for
 from solver.calling.ledger import Ledger
 from solver.calling.referee import Referee
+from solver.experience.hierarchy import KnownHierarchy
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.functions.models import load_kernels
 from solver.functions.search import CallSearch
-from solver.functions.surrogate import splits_of
-from solver.problems.problem import BlackBox
+from solver.functions.surrogate import splits_of, with_found_structure
 from solver.problems.walsh import Terms
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled
@@ -76,7 +76,8 @@ class FunctionOptimiser(Optimiser):
         self._other: Optimiser | None = None
         self._earlier: list[Contribution] = []
         is_by_pair = task.bias and task.bias.splits.scheme.categories == "pair"
-        needs_distances = settings.max_distance or (settings.kappa and not is_by_pair)
+        is_biased = (settings.kappa and not is_by_pair) or task.experience(KnownHierarchy)
+        needs_distances = settings.max_distance or is_biased
         has_distances = len(problem.subsets) or problem.distances is not None
         if self._is_surrogate or (needs_distances and not has_distances):
             if problem.space.is_binary:
@@ -84,7 +85,7 @@ class FunctionOptimiser(Optimiser):
                     load_kernels()
             self._plan_afresh()
         else:
-            self._hand_over(problem)
+            self._hand_over(task)
 
     def step(self) -> None:
         is_cut_short = False
@@ -190,8 +191,7 @@ class FunctionOptimiser(Optimiser):
         if not self._is_surrogate and not (
             search.planner and not search.planner.strategy.knows_structure
         ):
-            subsets = list(terms.subsets()) if (terms := self.terms()) else []
-            self._hand_over(replace(self._problem, subsets=subsets or [[0]]))
+            self._hand_over(with_found_structure(self.task, search.planner))
 
     def _has_converged(self) -> bool:
         search = self._search
@@ -203,9 +203,9 @@ class FunctionOptimiser(Optimiser):
         while self.ledger.unasked and self._search:
             self._search.tell(*self.ledger.unasked.pop())
 
-    def _hand_over(self, problem: BlackBox) -> None:
-        problem = replace(problem, function=self._value)
-        task = replace(self.task, problem=problem, ledger=self.ledger)
+    def _hand_over(self, task: Task) -> None:
+        problem = replace(task.function, function=self._value)
+        task = replace(task, problem=problem, ledger=self.ledger)
         self._other = ALGORITHMS[task.settings.algorithm].start(task)
 
     def _value(self, argument: Any) -> float:

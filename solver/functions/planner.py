@@ -9,6 +9,7 @@ import numpy as np
 from solver.functions.archive import Archive, Move
 from solver.functions.models import ModelSolver
 from solver.functions.strategy import Strategy
+from solver.problems.hierarchy import GroupTree
 from solver.problems.walsh import Expected
 from solver.search.scheduler import Contribution, Scheduler
 
@@ -23,6 +24,7 @@ _METHODS = {
     "recall": "model",
     "trend": "regression",
     "contest": "regression",
+    "groups": "hierarchy",
     "start": "start",
     "random": "sampling",
 }
@@ -37,14 +39,15 @@ class Planner:
         starts: Sequence[int],
         expected: Expected | None,
         solver: ModelSolver,
+        remembered: GroupTree | None = None,
     ) -> None:
         self.archive = Archive(size, noisy, np.random.default_rng(seed))
-        self.strategy = Strategy(self.archive, starts, expected, solver)
+        self.strategy = Strategy(self.archive, starts, expected, solver, remembered)
         # The moves that wait for each point that was asked for, and those that can go on.
         self._waiting: dict[int, list[tuple[str, Move]]] = {}
         self._ready: list[tuple[str, Move, float | None]] = []
         # The method that found the best point, and each method's answered calls and gains.
-        self.method = self.found_by = ""
+        self.found_by = ""
         self._accounts = Scheduler[str]()
 
     @property
@@ -87,7 +90,7 @@ class Planner:
             method = _METHODS.get(waiting[0][0], "local search") if waiting else "given"
             self._accounts.charge(method, 1)
             if (gain := archive.best_fitness - before) > 0:
-                self.method, self.found_by = waiting[0][0] if waiting else "", method
+                self.found_by = method
                 self._accounts.credit(method, gain)
                 if waiting:
                     self.strategy.scheduler.credit(waiting[0][0], gain)

@@ -67,6 +67,11 @@ class Prober:
     def is_exact(self) -> bool:
         return self.is_complete and self.evidence.is_enough
 
+    @property
+    def order(self) -> int:
+        """The number of variables in the largest term so far."""
+        return self._polynomial.order
+
     def calls_to_go(self) -> float:
         left = self._archive.size - self.known.bit_count()
         return left * (self._usual_cost + 1) if self.promise() > 0.3 else math.inf

@@ -1,17 +1,20 @@
 """Which kind of move gets the next call."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from solver.functions import recall, trend
+from solver.functions import levels, recall, trend
 from solver.functions.archive import Archive, Move, point_of, spins_of
 from solver.functions.climbing import CallClimber
 from solver.functions.contests import Contests
 from solver.functions.models import Exploiter, ModelSolver
 from solver.functions.probing import Prober
+from solver.functions.squares import is_in_large_block
+from solver.problems.hierarchy import GroupTree
 from solver.problems.walsh import Expected, Terms
 from solver.search.scheduler import Scheduler
 
@@ -21,6 +24,14 @@ _SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5,
 _PROBING_SHARE = 30.0
 # Its share once it does not, in case that was bad luck.
 _LEAST_PROBING_SHARE = 0.05
+# The share for a hierarchy while it looks for links: most calls, as half a look is worthless.
+_LOOKING_SHARE = 40.0
+# Its share once it has some.
+_GROUPS_SHARE = 80.0
+# The part of its own share that probing gives up meanwhile.
+_PROBING_YIELDED = 0.9
+# In calls a variable: with a smaller budget left, a hierarchy could not be learned and used.
+_HIERARCHY_CALLS = 24
 # In calls a variable: the first climb, or twice that while it rises. Probing needs a good base.
 _FIRST_CLIMB_CALLS = 3
 # In misses in a row a variable: the first climb is no longer rising.
@@ -35,7 +46,7 @@ _CHECKS_BEFORE_DOUBT = 2
 
 
 class Strategy:
-    """Starts come first; then remembered terms, while they hold; then a climb; then all moves."""
+    """Starts come first; then remembered groups and terms, while they hold; a climb; all moves."""
 
     def __init__(
         self,
@@ -43,6 +54,7 @@ class Strategy:
         starts: Sequence[int],
         expected: Expected | None,
         solver: ModelSolver,
+        remembered: GroupTree | None,
     ) -> None:
         self._archive, self._expected, self._solver = archive, expected, solver
         self._starts = list(starts)
@@ -58,8 +70,17 @@ class Strategy:
         self._wandered_from = -math.inf
         self._learner: Prober | recall.Recall | None = None
         self._exploiter: Exploiter | None = None
-        self._probes: list[tuple[Move, int]] = []
+        # By kind: the long moves that have given way, each with its next point.
+        self._paused: dict[str, list[tuple[Move, int]]] = defaultdict(list)
+        self._levels = (
+            levels.Levels(archive, remembered)
+            if archive.size <= levels.MAX_VARIABLES and not archive.noisy
+            else None
+        )
         self._is_flat = True
+        # The variables whose flips lose most round the probes' base, until they have been tested.
+        self._steepest: list[int] = []
+        self._is_no_sparse_sum = False
         if expected and not archive.noisy:
             if not expected.terms.is_measured and starts:
                 self._starts.insert(1, _consensus(expected.terms, starts[0]))
@@ -74,8 +95,10 @@ class Strategy:
 
     @property
     def knows_structure(self) -> bool:
-        """More calls would add little to `terms`."""
+        """More calls would add little to `terms`, or remembered groups have been confirmed."""
         learner = self._learner
+        if self._levels and self._levels.has_recalled:
+            return True
         if isinstance(learner, Prober):
             is_hopeless = learner.promise() < 0.1 and len(self._archive) > 10 * self._archive.size
             return is_hopeless or learner.evidence.is_settled
@@ -86,6 +109,10 @@ class Strategy:
         self._is_flat = self._is_flat and len({*archive.values[:1], *archive.values[-512:]}) < 2
         if self._starts:
             return "start", _call(self._starts.pop(0))
+        ascent = self._levels if archive.best_fitness > -math.inf else None
+        # Asking for work may be what ends the recall.
+        if ascent and ascent.is_recalling and ascent.runner.has_work() and ascent.is_recalling:
+            return "groups", ascent.runner.move()
         if isinstance(learner, recall.Recall) and (
             learner.has_failed
             or learner.evidence.confirmations > _CHECKS_BEFORE_DOUBT * learner.evidence.needed
@@ -136,6 +163,8 @@ class Strategy:
         if not is_early:
             # Variables that are near to flipping come first, so that a part of the model pays.
             order = np.lexsort((archive.random.random(archive.size), climber.losses))
+            if self._levels and self._affords_hierarchy:
+                self._steepest = order[::-1][: archive.size // 8 + 6].tolist()
             hints = self._expected.terms if self._expected else None
             self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
         elif is_rising or not climber.is_tried.all():
@@ -153,27 +182,55 @@ class Strategy:
             moves["trend"] = self._trend.move
         shares = {kind: _SHARES[kind] * self.scheduler.merit(kind) for kind in moves}
         prober = self._learner
-        if isinstance(prober, Prober) and (prober.has_work or self._probes):
-            moves["probe"] = lambda: self._probe(prober)
+        if isinstance(prober, Prober) and (prober.has_work or self._paused["probe"]):
+            moves["probe"] = lambda: self._turn("probe", prober.move)
             # The longer nothing else has gained, the more a slim hope is worth.
             promise, archive = prober.promise(), self._archive
             patience = min((len(archive) - archive.improved_at) / (3 * archive.size), 5)
             shares["probe"] = max(
                 _PROBING_SHARE * promise**3, patience * promise**0.5, _LEAST_PROBING_SHARE
             )
+        ascent = self._levels
+        if ascent and self._suspects_hierarchy(ascent):
+            if self._paused["groups"] or ascent.runner.has_work():
+                moves["groups"] = lambda: self._turn("groups", ascent.runner.move)
+                share = _GROUPS_SHARE if ascent.has_links else _LOOKING_SHARE
+                shares["groups"] = share * ascent.promise()
+            if "probe" in shares:
+                shares["probe"] *= 1 - _PROBING_YIELDED * ascent.promise()
+        elif self._steepest and isinstance(prober, Prober) and prober.order > 2:
+            return "probe", self._look_for_block(prober.base)
         kind = self.scheduler.choose(shares)
         return kind, moves[kind]()
 
-    def _probe(self, prober: Prober) -> Move:
+    def _suspects_hierarchy(self, ascent: levels.Levels) -> bool:
+        """Never while the function looks like a sparse sum, which probing solves sooner."""
+        if isinstance(self._learner, Prober) and self._learner.promise() < 0.5:
+            self._is_no_sparse_sum = True
+        return self._affords_hierarchy and (self._is_no_sparse_sum or ascent.has_links)
+
+    @property
+    def _affords_hierarchy(self) -> bool:
+        return self.budget >= _HIERARCHY_CALLS * self._archive.size
+
+    def _look_for_block(self, base: int) -> Move:
+        """Probing would meet a hierarchy's large blocks last, since a flip in them loses most."""
+        suspects, self._steepest = self._steepest, []
+        if (yield from is_in_large_block(base, suspects)):
+            self._is_no_sparse_sum = True
+
+    def _turn(self, kind: str, begin: Callable[[], Move]) -> Move:
+        """A few calls of a long move."""
+        paused = self._paused[kind]
         try:
-            move, point = self._probes.pop() if self._probes else (new := prober.move(), next(new))
+            move, point = paused.pop() if paused else (new := begin(), next(new))
             calls = 0
             while calls < _CALLS_A_TURN:
                 calls += point not in self._archive.fitness
                 point = move.send((yield point))
         except StopIteration:
             return
-        self._probes.append((move, point))
+        paused.append((move, point))
 
     def _wander(self) -> Move:
         """Iterated local search beside the best point, which accepts small losses."""
@@ -187,6 +244,9 @@ class Strategy:
             self._climber = self._wanderer = walker
         elif walker.fitness >= self._wanderer.fitness - leeway:
             self._wanderer = walker
+
+    def hierarchy(self) -> GroupTree | None:
+        return (self._levels.hierarchy() or None) if self._levels else None
 
     def terms(self) -> Terms | None:
         """The measured terms found so far, or else the trend's. Asking changes nothing."""

@@ -102,7 +102,7 @@ _TABLE = (
         variables=TYPES,
         limits="solver.functions.surrogate:refusal",
         options=("workers",),
-        experience=("terms", "models", "solutions", "splits"),
+        experience=("terms", "hierarchy", "models", "solutions", "splits"),
         shows_model=True,
     ),
     Algorithm(
@@ -114,7 +114,7 @@ _TABLE = (
         takes=("terms", "functions"),
         limits="solver.hboa.sizing:refusal",
         options=("population", "max_distance", "hill_climbing"),
-        experience=("splits",),
+        experience=("splits", "hierarchy"),
         shows_model=True,
     ),
     Algorithm(
@@ -126,7 +126,7 @@ _TABLE = (
         takes=("terms", "functions"),
         limits="solver.hboa.sizing:paper_refusal",
         options=("population", "max_distance", "hill_climbing"),
-        experience=("splits",),
+        experience=("splits", "hierarchy"),
         shows_model=True,
         is_paper=True,
     ),
