@@ -34,7 +34,9 @@ class DistanceHistogram(NamedTuple):
         splits: SplitCounts,
         measure: Callable[[Pairs], np.ndarray],
         bias: "SplitStatistics | None" = None,
-    ) -> "DistanceHistogram":
+    ) -> "DistanceHistogram | None":
+        if not len(splits.trees):
+            return None
         distances = measure(Pairs(splits.trees, splits.parents))
         longest = int(distances[np.isfinite(distances)].max(initial=1))
         bars = min(longest, MOST_BARS)

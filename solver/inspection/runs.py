@@ -81,7 +81,9 @@ def inspect(record: Record, progress: Progress | None = None) -> Inspection:
     )
 
 
-def _histogram(record: Record, splits: SplitCounts, known: Interactions) -> DistanceHistogram:
+def _histogram(
+    record: Record, splits: SplitCounts, known: Interactions
+) -> DistanceHistogram | None:
     """In the distance that the run's bias counts by, or that one learned from it would."""
     problem, bias = record.problem, record.expected
     scheme = bias.scheme if bias else Scheme.natural_for(problem)

@@ -36,7 +36,8 @@ class ImportancePlot(Plot):
         self.order = np.argsort(-shares.round(9), kind="stable")[:MOST_BARS]
         self.set_series([Series("", np.arange(len(self.order)), shares[self.order], 0, "bars")])
         self.name_ticks("bottom", enumerate(names[one] for one in self.order.tolist()))
-        self.name_axes(f"The first {len(self.order)} of {len(names):,} variables", "Share")
+        some = f"The first {MOST_BARS} of {len(names):,} variables"
+        self.name_axes(some if len(names) > MOST_BARS else "Variable", "Share")
 
     def rows(self) -> Iterator[list[object]]:
         yield ["variable", "share"]
