@@ -41,6 +41,8 @@ class Effects:
     curves: Mapping[int, tuple[list[Any], np.ndarray]] = field(default_factory=dict)
     is_exact: bool = True
     accuracy: Accuracy | None = None
+    # Where it is set, worse values than this counted as this.
+    cap: float | None = None
 
     @classmethod
     def unknown(cls, size: int) -> "Effects":

@@ -203,4 +203,6 @@ def _notes(effects: Effects, links: int, finite: int, calls: int, read: int) -> 
             f" typically off by {accuracy.typical_error:.3g},"
             f" {gain if accuracy.explained > 0 else 'and does no better than a plain guess'}."
         )
+    if effects.cap is not None:
+        notes.append(f"Values worse than {effects.cap:.4g} count as that value.")
     return notes

@@ -138,6 +138,7 @@ class Inspection:
                 for term in effects.terms
             ],
             "held_out": effects.accuracy and effects.accuracy._asdict(),
+            "cap": effects.cap,
             "distances": self.histogram
             and dict(zip(self.histogram.labels, self.histogram.shares().tolist(), strict=True)),
             "notes": self.notes,

@@ -24,6 +24,7 @@ _CALLS_A_COLUMN = 4
 _PERIODS = 12
 _FOLDS = 4
 _LEAST_CHECKED = 20
+_CAPPED_SHARE = 0.1
 _PENALTIES = np.geomspace(1e-13, 1e4, 52)
 
 
@@ -34,10 +35,10 @@ class Surface:
         points: np.ndarray,
         values: np.ndarray,
         sign: int,
-        groups: Sequence[Sequence[int]],
+        groups: Sequence[Sequence[int]] | None,
         progress: Progress,
     ) -> None:
-        """`groups` are sets of bits that are worth a test, beside those that the calls suggest."""
+        """`groups` are sets of bits that are worth a test; with None, no interaction is sought."""
         numbers = max(int(space.of_type("integer", "real").sum()), 1)
         degree = np.clip(len(points) // (_CALLS_A_COLUMN * numbers), 2, HIGHEST_DEGREE)
         self.basis = basis = Basis(space, int(degree))
@@ -46,8 +47,8 @@ class Surface:
         scaled = (values - self._mean) / self._scale
         # Each with the call by which it beat chance.
         self.features: dict[Feature, int] = {}
-        self.groups = [*groups] if space.is_binary else []
-        if columns.shape[1] <= MOST_COLUMNS:
+        self.groups = [*groups] if groups and space.is_binary else []
+        if groups is not None and columns.shape[1] <= MOST_COLUMNS:
             self.groups += clusters_of(columns, sign * scaled) if space.is_binary else []
             self.features = select(basis, columns, sign * scaled, self.groups, progress)
         self._columns, self._scaled = columns, scaled
@@ -122,7 +123,7 @@ def checked_effects(
     points: np.ndarray,
     values: np.ndarray,
     sign: int,
-    groups: Sequence[Sequence[int]],
+    groups: Sequence[Sequence[int]] | None,
     progress: Progress,
 ) -> Effects:
     """With the accuracy of the whole method, selection included, on calls that it has not seen.
@@ -152,9 +153,18 @@ def checked_effects(
     is_exact = left < NEGLIGIBLE and accuracy.calls >= _LEAST_CHECKED
     is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
     if not is_exact:
-        firm = surface.features.items()
-        surface.keep({one: call for one, call in firm if found_again[one.columns] >= _FOLDS / 2})
-    return replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
+        # A model that predicts nothing may rest on one extreme call, which one fold lacks.
+        firm, least = surface.features.items(), _FOLDS / 2 if left < 1 else _FOLDS
+        surface.keep({one: call for one, call in firm if found_again[one.columns] >= least})
+    effects = replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
+    # A few disastrous calls can hide all else. A cap would feign interactions, so none is sought.
+    capped = sign * np.maximum(sign * values, np.quantile(sign * values, _CAPPED_SHARE))
+    if left >= 1 and groups is not None and not surface.features and np.ptp(capped):
+        other = Surface(surface.basis.space, points, capped, sign, None, progress)
+        milder = checked_effects(other, points, capped, sign, None, progress)
+        if milder.accuracy and milder.accuracy.explained > 0:
+            return replace(milder, is_exact=False, cap=sign * (sign * capped).min().item())
+    return effects
 
 
 def _ridge(table: np.ndarray, target: np.ndarray) -> np.ndarray:

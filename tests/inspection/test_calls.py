@@ -139,3 +139,30 @@ def test_the_runs_of_the_last_release_open_with_what_they_have(second):  # noqa:
         assert sum(shown["importance"].values()) == pytest.approx(1) and shown["notes"]
         if row.algorithm == "hboa" and row.models:
             assert shown["links"] > 0
+
+
+def test_a_few_disastrous_calls_do_not_hide_the_effects():
+    points, problem = mixed_points(150), BlackBox(function=sum, variables=MIXED, sense="min")
+    values = points[:, 2] + 1e4 * (np.arange(150) % 50 == 7)
+    found = inspect(
+        Record(problem, Settings(), calls=list(map(Call, points, map(Outcome, values))))
+    )
+    assert found.effects.cap == 8 and found.to_json()["importance"]["pumps"] > 0.9
+    assert found.levels() == [] and not found.effects.is_exact
+
+
+def test_the_default_search_shows_the_blocks_of_hiff_as_they_merge():
+    order, widths = np.random.default_rng(0).permutation(32), [2, 4, 8, 16, 32]
+
+    def hiff(bits):
+        return sum(w * np.sum(bits[order].reshape(-1, w).sum(axis=1) % w == 0) for w in widths)
+
+    blocks = {frozenset(map(str, one)) for width in widths for one in order.reshape(-1, width)}
+    true = others = 0
+    for seed in range(3):
+        found = searched(hiff, 32, 2000, seed=seed)
+        groups = {frozenset(group) for level in found.levels() for group in level}
+        true, others = true + len(groups & blocks), others + len(groups - blocks)
+        depths = [len(found.hierarchy_at(moment)) for moment in range(len(found.moments))]
+        assert depths[0] < depths[-1] == len(found.hierarchy)
+    assert true >= 3 * 22 and others <= 4
