@@ -2,17 +2,20 @@
 
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QWidget
 
+from gui import dialogs
 from gui.memory import RecentFiles
 from gui.workers import Worker
 from solver.runtime.errors import InputError
+from solver.tables.saving import save_csv
 
 if TYPE_CHECKING:
     from solver.store.workspace import Workspace
@@ -98,6 +101,33 @@ class Studio(QObject):
         if success:
             self.notify(success)
         return True
+
+    def export(
+        self,
+        panel: QWidget,
+        title: str,
+        name: str,
+        kinds: Mapping[str, str],
+        write: Callable[[Path], object],
+        worker: Worker | None = None,
+    ) -> None:
+        """Ask as `dialogs.save_file` does, and write the file: at once, or in a `worker`."""
+        if path := dialogs.save_file(panel, title, name, kinds, self.inputs):
+            saved = f"Saved {path.name}"
+            if worker:
+                worker.start(lambda _: write(path), lambda _: self.notify(saved))
+            else:
+                self.attempt(partial(write, path), saved)
+
+    def export_table(
+        self,
+        panel: QWidget,
+        title: str,
+        name: str,
+        rows: Iterable[Any],
+        worker: Worker | None = None,
+    ) -> None:
+        self.export(panel, title, name, {".csv": "CSV table"}, partial(save_csv, rows=rows), worker)
 
     def _note_failure(self, worker: int, error: BaseException) -> None:
         self._failed_worker = worker

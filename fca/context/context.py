@@ -229,12 +229,24 @@ class Context:
         part._incidence, cells.flags.writeable = cells, False
         return part
 
-    def taken(self, axis: int, places: Sequence[int]) -> "Context":
-        """The objects (axis 0) or attributes at these places, in this order."""
-        sides = [self._objects, self._attributes]
-        sides[axis] = tuple(sides[axis][place] for place in places)
-        cells = self._incidence.take(np.array(places, np.intp), axis)
-        return Context(sides[0], sides[1], cells, self._name)
+    def names(self, axis: int) -> tuple[str, ...]:
+        return self._attributes if axis else self._objects
+
+    def taken(self, axis: int, places: Sequence[int], new: Iterable[str] = ()) -> "Context":
+        """The objects (axis 0) or attributes at these places, in this order.
+
+        Each place -1 stands for a blank one, with the next of the `new` names.
+        """
+        fresh, sides = iter(new), [self._objects, self._attributes]
+        sides[axis] = tuple(sides[axis][at] if at >= 0 else next(fresh) for at in places)
+        check_size(*map(len, sides))
+        cells = np.insert(self._incidence, self.shape[axis], False, axis)
+        return Context(sides[0], sides[1], cells.take(np.array(places, np.intp), axis), self._name)
+
+    def named(self, axis: int, names: Sequence[str]) -> "Context":
+        """With other names for the objects (axis 0) or the attributes."""
+        objects, attributes = (self._objects, names) if axis else (names, self._attributes)
+        return Context(objects, attributes, self._incidence, self._name)
 
     def with_object(self, name: str, attributes: Selection) -> "Context":
         cells = np.vstack([self._incidence, self.attribute_mask(attributes)])

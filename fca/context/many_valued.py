@@ -94,6 +94,9 @@ class ManyValuedContext:
         attributes = (name for column in self.columns for name in column.applied.attributes)
         return Context(self.objects, attributes, incidence, self.name)
 
+    def names(self, axis: int) -> tuple[str, ...]:
+        return self.headings if axis else self.objects
+
     def place_of(self, heading: str) -> int:
         """A column by its heading, in any letter case that leaves no doubt."""
         headings = self.headings

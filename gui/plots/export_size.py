@@ -9,7 +9,8 @@ from gui.widgets.layout import form
 
 Millimetres = tuple[int, int]
 KEY = "export/millimetres"
-LEAST_MM, MOST_MM = 45, 600
+LEAST_MM = 45
+MOST_MM = 600
 OWN = "own"
 PRESETS = {
     "As on screen": None,
@@ -41,11 +42,10 @@ class SizeForm(QWidget):
     def __init__(self, size: Millimetres | None) -> None:
         super().__init__()
         self.preset = Dropdown(PRESETS, "Text keeps its size in points, whatever the plot's")
+        sides = size or (120, 80)
         self.sides = [
-            whole_number(side, LEAST_MM, MOST_MM, "In millimetres") for side in size or (120, 80)
+            whole_number(mm, LEAST_MM, MOST_MM, "In millimetres", "{} mm") for mm in sides
         ]
-        for side in self.sides:
-            side.setSuffix(" mm")
         self.setLayout(form({"Size": self.preset, "Width": self.sides[0], "Height": self.sides[1]}))
         self.preset.select(size if size in PRESETS.values() else OWN)
         self.preset.currentIndexChanged.connect(self._follow)

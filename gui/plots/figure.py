@@ -11,7 +11,6 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from gui import dialogs
 from gui.plots.axis import Axis
 from gui.plots.export import PNG_SCALE, SceneExporter, pixels_for
 from gui.plots.export_size import ask_export_size, export_size, size_words
@@ -121,9 +120,8 @@ class Figure(QWidget):
         self.view.resizeEvent(QResizeEvent(size, size))
 
     def _ask_export(self, suffix: str) -> None:
-        kinds, inputs = {suffix: EXPORTS[suffix]}, self._studio.inputs
-        if path := dialogs.save_file(self, "Export the plot", self.title.text(), kinds, inputs):
-            self._studio.attempt(partial(self.export, path), f"Saved {path.name}")
+        kinds = {suffix: EXPORTS[suffix]}
+        self._studio.export(self, "Export the plot", self.title.text(), kinds, self.export)
 
     def _ask_size(self) -> None:
         ask_export_size(self, self._studio.settings)

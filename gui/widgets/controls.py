@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
 
 from gui.widgets.text import tip
@@ -49,8 +50,10 @@ def text_field(placeholder: str, tooltip: str, text: str = "") -> QLineEdit:
     return explained(QLineEdit(text, placeholderText=placeholder), tooltip)
 
 
-def whole_number(value: int, least: int, most: int, tooltip: str) -> QSpinBox:
-    widget = explained(QSpinBox(minimum=least, maximum=most), tooltip)
+def whole_number(value: int, least: int, most: int, tooltip: str, wording: str = "{}") -> QSpinBox:
+    """`wording` is the text around the number, as in "≥ {}%"."""
+    prefix, suffix = wording.split("{}")
+    widget = explained(QSpinBox(minimum=least, maximum=most, prefix=prefix, suffix=suffix), tooltip)
     widget.setValue(value)
     return widget
 
@@ -72,11 +75,12 @@ def number_in(field: QLineEdit, name: str) -> float | None:
 class Dropdown(QComboBox):
     """A drop-down list of wordings, each standing for a Python value."""
 
-    def __init__(self, options: Mapping[str, Any], tooltip: str) -> None:
+    def __init__(self, options: Mapping[str, Any], tooltip: str, letters: int = 0) -> None:
+        """It is never narrower than `letters`; by default that suits its first options."""
         super().__init__()
         self.setToolTip(tip(tooltip))
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(min(max(map(len, options), default=8), 12))
+        self.setMinimumContentsLength(letters or min(max(map(len, options), default=8), 12))
         self._values: list[Any] = []
         self.set_options(options)
 
@@ -88,13 +92,16 @@ class Dropdown(QComboBox):
         if value in self._values:
             self.setCurrentIndex(self._values.index(value))
 
+    def select_silently(self, value: Any) -> None:
+        with QSignalBlocker(self):
+            self.select(value)
+
     def set_options(self, options: Mapping[str, Any]) -> None:
         """Replace the options without a signal, keeping the choice if it is still there."""
         chosen = self.value
-        self.blockSignals(True)
-        self.clear()
-        self._values = list(options.values())
-        self.addItems(list(options))
-        self.select(chosen)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self._values = list(options.values())
+            self.addItems(list(options))
+            self.select(chosen)
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))

@@ -1,6 +1,7 @@
 """Layouts written as nested calls."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -10,11 +11,14 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from gui.widgets.text import label
+from gui.widgets.text import label, tip
 
 # Empty space that takes whatever is left.
 STRETCH = None
@@ -45,7 +49,7 @@ def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box
     return box
 
 
-def form(fields: dict[str, QWidget]) -> QFormLayout:
+def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     """Named fields, each name showing its field's tooltip."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
@@ -59,8 +63,8 @@ def form(fields: dict[str, QWidget]) -> QFormLayout:
     return layout
 
 
-def holder(layout: QLayout) -> QWidget:
-    widget = QWidget()
+def holder(layout: QLayout, tooltip: str = "") -> QWidget:
+    widget = QWidget(toolTip=tip(tooltip))
     widget.setLayout(layout)
     return widget
 
@@ -72,11 +76,35 @@ def card(content: QWidget | QLayout, margin: int = 10) -> QFrame:
     return frame
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    """Scrolls up and down when the window is too low for it."""
+def stack(*pages: QWidget) -> QStackedWidget:
+    widget = QStackedWidget()
+    for page in pages:
+        widget.addWidget(page)
+    return widget
+
+
+def tabs(pages: Mapping[str, QWidget], **properties: Any) -> QTabWidget:
+    widget = QTabWidget(**properties)
+    for title, page in pages.items():
+        widget.addTab(page, title)
+    return widget
+
+
+def splitter(extents: Mapping[QWidget, int], upright: bool = False, **properties: Any) -> QSplitter:
+    """Parts side by side, or `upright` one above the other, with their first extents in pixels."""
+    widget = QSplitter(**properties)
+    widget.setOrientation(Qt.Orientation.Vertical if upright else Qt.Orientation.Horizontal)
+    for part in extents:
+        widget.addWidget(part)
+    widget.setSizes(list(extents.values()))
+    return widget
+
+
+def scrolling(layout: QLayout, area: QScrollArea | None = None) -> QScrollArea:
+    """Scrolls up and down when the window is too low for it. An `area` given is refilled."""
     content = holder(layout)
     content.setObjectName("scrolled")
-    area = QScrollArea(widgetResizable=True)
+    area = area or QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area

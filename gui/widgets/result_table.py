@@ -1,14 +1,11 @@
 """A table of results given as rows under a header, as the commands print them."""
 
 import math
-from functools import partial
 from operator import itemgetter
 
-from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.table import Column, RecordTable
 from solver.experiments.tables import cell_words
-from solver.tables.saving import save_csv
 
 
 class ResultTable(RecordTable):
@@ -27,9 +24,7 @@ class ResultTable(RecordTable):
         self.set_rows(rows)
 
     def ask_export(self, name: str) -> None:
-        kinds = {".csv": "CSV table"}
-        if path := dialogs.save_file(self, "Export the table", name, kinds, self._studio.inputs):
-            self._studio.attempt(partial(save_csv, path, self.cells()), f"Saved {path.name}")
+        self._studio.export_table(self, "Export the table", name, self.cells())
 
 
 def _column(title: object, place: int, rows: list[list[object]]) -> Column:

@@ -47,6 +47,10 @@ def joined(parts: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def as_sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + "." * (text[-1:] not in ".?")
+
+
 def containing(name_of: Callable[[int], str], places: list[int], text: str) -> list[int]:
     """Those places whose name has each word of the text, in any letter case."""
     for word in text.casefold().split():

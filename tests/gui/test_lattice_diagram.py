@@ -39,7 +39,7 @@ def test_scale_a_spreadsheet_tidy_its_lattice_and_export_it(user, answers, tmp_p
         set_scale("comfort", "ordinal:", "low, medium")
         user.wait(lambda: "not among low, medium" in form.result.advice.text())
         user.type(form.scale.steps, "low, medium, high")
-        user.wait(lambda: "comfort ≥ high" in form.preview.context.attributes)
+        user.wait(lambda: "comfort ≥ high" in form.preview.content.attributes)
         form.hide()
         return True
 

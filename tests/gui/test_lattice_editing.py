@@ -11,7 +11,7 @@ from fca.context.context import Context
 from fca.context.formats import read_context
 from fca.diagram.document import Document
 from fca.implications.rules import Rule
-from gui.panels.lattice.edits import pasted
+from gui.panels.lattice.pasting import pasted
 from solver.tables.reading import parse_pasted
 from tests.diagram.contexts import places
 from tests.fca.oracles import two_conexp_contexts

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fca.advisor.features import Feature, Values, amount
 from fca.advisor.recommendation import Advice, Ranked, features_to_ask, recommend
@@ -15,7 +15,7 @@ from gui.widgets.controls import Dropdown, button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, card, column, holder, row, scrolling
 from gui.widgets.table import Column, RecordTable
-from gui.widgets.text import ElidedLabel, counted, label, tip
+from gui.widgets.text import ElidedLabel, counted, label, listed, tip
 
 COUNTEREXAMPLES_SHOWN = 3
 MOST_EXAMPLES = 2000
@@ -36,16 +36,13 @@ class AdviceTab(Tab):
         self.best = ElidedLabel(role="figure")
         self.summary = label(wrap=True)
         self.ranking = RecordTable([], key=lambda entry: entry.name, single=True)
-        self.reasons: QScrollArea = scrolling(column())
+        self.reasons = scrolling(column())
         details = row((self.ranking, 1), (self.reasons, 1), spacing=14)
         recommendation = holder(column(self.best, self.summary, (details, 1)))
         self.state = EmptyState(recommendation, "Reading the results…", "")
         clear = button("Clear", "Set every feature to unknown", partial(self.describe, {}), "quiet")
-        add = button(
-            "Add features…",
-            "Add a table with a row a problem and a column a feature",
-            model.features_requested.emit,
-        )
+        table = "Add a table with a row a problem and a column a feature"
+        add = button("Add features…", table, model.features_requested.emit)
         heading = row(label("Your problem", "heading"), STRETCH, clear)
         left = card(column(heading, self.hint, (self.fields, 1), row((self.example, 1), add)))
         left.setFixedWidth(340)
@@ -69,9 +66,7 @@ class AdviceTab(Tab):
         examples = {knowledge.title(name): name for name in described[:MOST_EXAMPLES]}
         self.example.set_options({"Like a known one…": None} | examples)
         self._asker.start(
-            lambda _: features_to_ask(knowledge),
-            self._offer,
-            failed=partial(self.explain_failure, self.state),
+            lambda _: features_to_ask(knowledge), self._offer, failed=self.explain_failure
         )
 
     def _offer(self, features: list[tuple[Feature, str]]) -> None:
@@ -90,7 +85,7 @@ class AdviceTab(Tab):
     def _advise(self) -> None:
         if self.model.study and not self._asker.busy:
             knowledge, values = self.model.study.knowledge, self.fields.values
-            self.fill(self.state, lambda _: recommend(knowledge, values), self._show)
+            self.fill(lambda _: recommend(knowledge, values), self._show)
 
     def _show(self, advice: Advice) -> None:
         self.advice = advice
@@ -114,9 +109,7 @@ class AdviceTab(Tab):
         if kinds:
             parts.append(label("The kind of algorithm", "heading"))
             parts += [_rule_view(rule) for kind in kinds for rule in kind.rules]
-        content = holder(column(*parts, STRETCH))
-        content.setObjectName("scrolled")
-        self.reasons.setWidget(content)
+        scrolling(column(*parts, STRETCH), self.reasons)
 
 
 def _columns(advice: Advice) -> list[Column]:
@@ -134,12 +127,8 @@ def _columns(advice: Advice) -> list[Column]:
 def _rule_view(rule: SelectionRule) -> QWidget:
     against = rule.counterexamples
     evidence = f"Support: {counted(rule.support, 'case')}. Confidence: {rule.confidence:.0%}. "
-    if against:
-        more = len(against) - COUNTEREXAMPLES_SHOWN
-        evidence += f"Not for {', '.join(against[:COUNTEREXAMPLES_SHOWN])}"
-        evidence += f" and {more} more." if more > 0 else "."
-    else:
-        evidence += "No counterexample."
+    named = listed(against, range(len(against)), COUNTEREXAMPLES_SHOWN)
+    evidence += f"Not for {named}." if against else "No counterexample."
     details = label(evidence, "muted", wrap=True)
     details.setToolTip(tip("\n".join(against[:50])))
     return holder(column(label(rule.text, wrap=True), details, spacing=1))

@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QLabel, QWidget
 
 from gui import dialogs
-from gui.widgets.text import set_role
+from gui.widgets.text import as_sentence, set_role
 from solver.runtime.errors import InputError
 
 Answer = TypeVar("Answer")
@@ -39,7 +39,3 @@ def show_fault(place: QLabel, error: BaseException) -> None:
     place.setText(as_sentence(str(error)))
     set_role(place, "bad")
     place.show()
-
-
-def as_sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (text[-1:] not in ".?")

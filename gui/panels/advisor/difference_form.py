@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from fca.advisor import differences
 from fca.advisor.features import FeatureTable
@@ -14,7 +14,7 @@ from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
 from gui.panels.advisor.tick_list import SearchableTicks
 from gui.widgets.controls import button, explained, text_field
-from gui.widgets.layout import STRETCH, Part, column, holder, row
+from gui.widgets.layout import STRETCH, Part, column, holder, row, tabs
 from gui.widgets.text import label
 from solver.calling.files import FileFunction
 from solver.runtime.progress import Progress
@@ -46,7 +46,6 @@ class DifferenceForm(QWidget):
         )
         self.function = text_field("features.py:name", "A Python file, and a function in it")
         browse = button("Choose…", "Pick the Python file", self._browse)
-        self.ways = QTabWidget(documentMode=True)
         ways: dict[str, tuple[str, list[Part]]] = {
             "Yes or no": ("Tick every problem that has it.", [(self.ticks, 1)]),
             "A column of numbers": (COLUMN, [(self.values, 1), row(copy, STRETCH)]),
@@ -55,10 +54,11 @@ class DifferenceForm(QWidget):
                 [row((self.function, 1), browse), STRETCH],
             ),
         }
-        for title, (hint, parts) in ways.items():
-            self.ways.addTab(
-                holder(column(label(hint, "muted", wrap=True), *parts, margin=6)), title
-            )
+        pages = {
+            title: holder(column(label(hint, "muted", wrap=True), *parts, margin=6))
+            for title, (hint, parts) in ways.items()
+        }
+        self.ways = tabs(pages, documentMode=True)
         self.ways.setMinimumSize(520, 330)
         self.fault = label(role="bad", wrap=True)
         self.setLayout(column(self.name, (self.ways, 1), self.fault))

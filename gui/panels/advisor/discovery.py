@@ -48,7 +48,7 @@ class QuestionsPanel(Tab):
         self.discovery: Discovery | None = None
         self._own, self._found = own, NO_FEATURES
         self._saved: object = None
-        self.wizard = Wizard(self.studio)
+        self.wizard = wizard = Wizard(self.studio)
         self.state = EmptyState(self.wizard, "Preparing the first question…", "")
         self.landscapes = Landscapes(self.studio)
         self.restart_button = menu_button(
@@ -64,12 +64,8 @@ class QuestionsPanel(Tab):
         self.setLayout(column(header, (row((self.state, 1), (self.landscapes, 1)), 1)))
         self.wizard.question_changed.connect(self._draw_question)
         self.wizard.answered.connect(self._save)
-        for keys, answer in (
-            ("Y", self.wizard.accept),
-            ("N", self.wizard.refute),
-            ("D", self.wizard.skip),
-        ):
-            QShortcut(QKeySequence(f"Alt+{keys}"), self.wizard, answer)
+        for key, act in (("Y", wizard.accept), ("N", wizard.refute), ("D", wizard.skip)):
+            QShortcut(QKeySequence(f"Alt+{key}"), wizard, act)
         model.save_failed.connect(self._take_up_saved_session)
 
     def forget_study(self) -> None:
@@ -81,7 +77,7 @@ class QuestionsPanel(Tab):
         if self.discovery is None or (
             not self.discovery.exploration.answers and self.discovery.revision is None
         ):
-            self.fill(self.state, partial(_resume, self.studio.db, study), self._begin)
+            self.fill(partial(_resume, self.studio.db, study), self._begin)
 
     def _begin(self, discovery: Discovery) -> None:
         self.discovery, self._found = discovery, discovery.new_features
@@ -94,12 +90,11 @@ class QuestionsPanel(Tab):
         question = "Forget your answers so far? The features that you found are kept."
         if not self.shown or (answered and not dialogs.confirm(self, question, "Forget")):
             return
-        begin = (
-            partial(Discovery, paper_features())
-            if paper
-            else partial(Discovery.of, self.shown.knowledge)
+        knowledge = self.shown.knowledge
+        self.fill(
+            lambda _: Discovery(paper_features()) if paper else Discovery.of(knowledge),
+            self._begin_anew,
         )
-        self.fill(self.state, lambda _: begin(), self._begin_anew)
 
     def _begin_anew(self, discovery: Discovery) -> None:
         earlier = self.discovery

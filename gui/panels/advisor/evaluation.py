@@ -59,7 +59,7 @@ class EvaluationTab(Tab):
             Column("Advised", lambda pick: pick.algorithm, "The algorithm recommended"),
         ]
         self.choices.set_columns(columns)
-        self.fill(self.state, partial(_evaluate, knowledge), self._show, "Evaluating")
+        self.fill(partial(_evaluate, knowledge), self._show, "Evaluating")
 
     def _explain_absence(self, busy: bool) -> None:
         self.state.explain("Evaluating…" if busy else "Stopped", "")

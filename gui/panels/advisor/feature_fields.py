@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from fca.advisor.features import Feature, Value
 from gui.widgets.controls import Dropdown, explained, text_field
-from gui.widgets.layout import STRETCH, column, form, holder, scrolling
+from gui.widgets.layout import STRETCH, column, form, scrolling
 from gui.widgets.text import label
 
 LONGEST_CAPTION = 22
@@ -41,8 +41,8 @@ class FeatureFields(QWidget):
             tooltip = f"{feature.label}. {feature.description or 'Leave it empty if unknown.'}"
             field: Dropdown | QLineEdit
             if feature.levels:
-                field = Dropdown({"unknown": None} | {x: x for x in feature.levels}, tooltip)
-                field.setMinimumContentsLength(6)
+                levels = {level: level for level in feature.levels}
+                field = Dropdown({"unknown": None} | levels, tooltip, letters=6)
                 field.currentIndexChanged.connect(self.changed)
             else:
                 field = text_field(span, tooltip)
@@ -53,19 +53,18 @@ class FeatureFields(QWidget):
                 caption = f"{caption[: LONGEST_CAPTION - 8]}…{caption[-7:]}"
             field.setAccessibleName(feature.label)
             layout.addRow(explained(label(caption, "caption"), tooltip), field)
-        content = holder(column(layout, STRETCH))
-        content.setObjectName("scrolled")
-        self._area.setWidget(content)
+        scrolling(column(layout, STRETCH), self._area)
         self.state(stated)
 
     def state(self, values: Mapping[str, Value]) -> None:
         """Without a signal. The features left out become unknown."""
-        self.blockSignals(True)
-        for name, field in self.fields.items():
-            value = values.get(name)
-            if isinstance(field, Dropdown):
-                field.select(None)
-                field.select(value)
-            else:
-                field.setText(f"{value:.12g}" if isinstance(value, float | int) else value or "")
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for name, field in self.fields.items():
+                value = values.get(name)
+                if isinstance(field, Dropdown):
+                    field.select(None)
+                    field.select(value)
+                else:
+                    field.setText(
+                        f"{value:.12g}" if isinstance(value, float | int) else value or ""
+                    )

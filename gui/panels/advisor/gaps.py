@@ -3,7 +3,9 @@
 from functools import partial
 from operator import itemgetter
 
-from fca.advisor.differences import DISCOVERED, Effect, feature_effect
+from PySide6.QtCore import QSignalBlocker
+
+from fca.advisor.differences import DISCOVERED, feature_effect
 from fca.advisor.features import Feature, FeatureTable
 from fca.advisor.lookalikes import Lookalikes, lookalikes, side_by_side
 from fca.advisor.studies import Study
@@ -40,7 +42,7 @@ class LookalikesPanel(Tab):
         self.pairs.selection_changed.connect(self._show_pair)
 
     def show_study(self, study: Study) -> None:
-        self.fill(self.state, lambda _: lookalikes(study.knowledge), partial(self._show, study))
+        self.fill(lambda _: lookalikes(study.knowledge), partial(self._show, study))
 
     def _show(self, study: Study, found: list[Lookalikes]) -> None:
         title = study.knowledge.title
@@ -89,21 +91,13 @@ class OwnFeaturesPanel(Tab):
         # The features of the session under way, which only the wizard may take back.
         self.in_session: set[str] = set()
         self._own: FeatureTable | None = None
-        self.table = RecordTable(
-            [
-                Column("Your features", lambda each: each.label, "Select one to see what it gains"),
-                Column("Values", self._span),
-                Column(
-                    "Known for",
-                    self._count,
-                    "The problems that have a value",
-                    numeric=True,
-                    width=84,
-                ),
-            ],
-            key=lambda feature: feature.name,
-            single=True,
-        )
+        known = "The problems that have a value"
+        columns = [
+            Column("Your features", lambda each: each.label, "Select one to see what it gains"),
+            Column("Values", self._span),
+            Column("Known for", self._count, known, numeric=True, width=84),
+        ]
+        self.table = RecordTable(columns, key=lambda feature: feature.name, single=True)
         self.effect = label(wrap=True)
         self.delete_button = button("Delete", "Forget the selected feature", self._delete)
         right = column(
@@ -126,11 +120,12 @@ class OwnFeaturesPanel(Tab):
         features = [*self._own.features]
         new = [each for each in features if earlier and each not in earlier.features]
         self.state.set_empty(not features)
-        self.table.blockSignals(True)
-        self.table.set_rows(features)
-        if new or not self.table.selected():
-            self.table.select(new[-1:] or [f for f in features if f.description == DISCOVERED][-1:])
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.set_rows(features)
+            if new or not self.table.selected():
+                self.table.select(
+                    new[-1:] or [f for f in features if f.description == DISCOVERED][-1:]
+                )
         self._measure()
 
     def _count(self, feature: Feature) -> int:
@@ -147,13 +142,10 @@ class OwnFeaturesPanel(Tab):
         if self.shown and selected:
             self.worker.start(
                 partial(feature_effect, self.shown.knowledge, selected[0].name),
-                self._show_effect,
+                lambda effect: self.effect.setText(effect.text),
                 failed=lambda error: self.effect.setText(f"Its effect is unknown: {error}."),
                 message="Testing whether the advice improves",
             )
-
-    def _show_effect(self, effect: Effect) -> None:
-        self.effect.setText(effect.text)
 
     def _delete(self) -> None:
         feature = self.table.selected()[0]

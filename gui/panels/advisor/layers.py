@@ -1,5 +1,6 @@
 """A study's results as grids of algorithms against cases, for the heat map and the table."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -40,17 +41,9 @@ class Layer:
         if self.logarithmic:
             least = finite[finite > 0].min(initial=finite.max(initial=1) or 1)
             shades = np.log10(np.maximum(self.values, least))
-            powers = range(
-                int(np.floor(np.log10(least))),
-                int(np.ceil(np.log10(finite.max(initial=least)))) + 1,
-            )
-            ticks, step = (
-                {
-                    float(power): amount(10.0**power) if abs(power) < 4 else f"1e{power}"
-                    for power in powers
-                },
-                1.0,
-            )
+            low, high = np.log10([least, finite.max(initial=least)])
+            powers, step = range(math.floor(low), math.ceil(high) + 1), 1.0
+            ticks = {float(n): amount(10.0**n) if abs(n) < 4 else f"1e{n}" for n in powers}
         else:
             shades, step = self.values, float(finite.max(initial=0)) / 4 or 1
             ticks = {at * step: self.text(at * step) for at in range(5)}

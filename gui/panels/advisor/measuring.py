@@ -1,23 +1,19 @@
 """Asking what to benchmark on BBOB."""
 
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from fca.advisor.optimisers.benchmark import BUDGET, BUILT_IN, DIMENSIONS, RUNS, benchmark
 from fca.advisor.optimisers.measure import OPTIMISER_ARGUMENTS
-from fca.advisor.performance.library import Library
 from gui import dialogs
 from gui.studio import Studio
 from gui.widgets.controls import check_box, whole_number
 from gui.widgets.layout import column, form, holder, row
-from gui.widgets.text import label, tip
+from gui.widgets.text import label
 from solver.calling.files import functions_in
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.store.workspace import Workspace
 
 CALLING = (
     "Your optimiser is called as optimiser(function, lower, upper, budget, seed), and again "
@@ -31,20 +27,17 @@ RESUMING = (
 
 def ask_for_benchmark(
     parent: QWidget, studio: Studio, own: bool
-) -> Callable[[Progress], str] | None:
-    """A job that keeps its results in the workspace and returns the newest name there."""
+) -> Callable[[Progress], object] | None:
+    """A job that keeps its results in the workspace."""
     optimisers, heading = list(BUILT_IN), "Measure the built-in optimisers again"
     if own:
         if not (reference := _choose_optimiser(parent, studio)):
             return None
         optimisers, heading = [reference], f"Benchmark {reference.rpartition(':')[2]}"
     boxes = {size: check_box(str(size), f"Measure in {size}-D", True) for size in DIMENSIONS}
-    sizes = holder(row(*boxes.values()))
-    sizes.setToolTip(tip("The numbers of variables to measure in"))
-    fair = " The built-in results used {:,}; keep it for a fair comparison."
-    budget = whole_number(
-        BUDGET, 1, 10**7, "Evaluations a variable, in a run." + fair.format(BUDGET)
-    )
+    sizes = holder(row(*boxes.values()), "The numbers of variables to measure in")
+    fair = f"The built-in results used {BUDGET:,}; keep it for a fair comparison."
+    budget = whole_number(BUDGET, 1, 10**7, f"Evaluations a variable, in a run. {fair}")
     runs = whole_number(RUNS, 1, 100, "Runs on each function, each on another instance")
     fields = form({"Dimensions": sizes, "Evaluations a variable": budget, "Runs": runs})
     body = holder(column(label(CALLING * own + RESUMING, "muted", wrap=True), fields))
@@ -54,20 +47,8 @@ def ask_for_benchmark(
     if not dimensions:
         studio.warn("Tick at least one dimension.")
         return None
-    return partial(_measure, studio.db, optimisers, dimensions, budget.value(), runs.value())
-
-
-def _measure(
-    db: Path | None,
-    optimisers: list[str],
-    dimensions: list[int],
-    budget: int,
-    runs: int,
-    progress: Progress,
-) -> str:
-    with Workspace(db) as workspace:
-        benchmark(optimisers, dimensions, budget, runs, workspace, progress)
-        return Library(workspace).names()[-1]
+    settings = optimisers, dimensions, budget.value(), runs.value()
+    return lambda progress: benchmark(*settings, studio.workspace(), progress)
 
 
 def _choose_optimiser(parent: QWidget, studio: Studio) -> str | None:

@@ -3,7 +3,6 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,9 @@ from fca.advisor.knowledge import Knowledge, built_in_results, built_in_table
 from fca.advisor.performance.library import BBOB, RACES, Library
 from fca.advisor.performance.results import Imported
 from fca.advisor.studies import Studies, Study
-from gui.panels.advisor.asking import as_sentence
 from gui.studio import Studio
 from gui.widgets.empty import EmptyState
+from gui.widgets.text import as_sentence
 from gui.workers import Channel
 from solver.runtime.errors import InputError
 from solver.store.database import WorkspaceError
@@ -175,22 +174,18 @@ class Tab(QWidget):
             self.show_study(self.shown)
 
     def fill(
-        self,
-        state: EmptyState,
-        job: Callable[[Channel], Any],
-        show: Callable[[Any], object],
-        message: str = "Working",
+        self, job: Callable[[Channel], Any], show: Callable[[Any], object], message: str = "Working"
     ) -> None:
         """Show a job's result in `state`, or else the reason why there is none."""
 
         def done(outcome: Any) -> None:
-            state.set_empty(False)
+            self.state.set_empty(False)
             show(outcome)
 
-        self.worker.start(job, done, failed=partial(self.explain_failure, state), message=message)
+        self.worker.start(job, done, failed=self.explain_failure, message=message)
 
-    def explain_failure(self, state: EmptyState, error: BaseException) -> None:
-        state.explain("This cannot be worked out", as_sentence(str(error)))
+    def explain_failure(self, error: BaseException) -> None:
+        self.state.explain("This cannot be worked out", as_sentence(str(error)))
         if not isinstance(error, InputError):
             self.studio.show_error(error)
 

@@ -21,8 +21,7 @@ LONGEST_NAME = 24
 
 class PerformanceMap(Figure):
     def __init__(self, studio: Studio) -> None:
-        self.measure = Dropdown({}, "What the colours stand for")
-        self.measure.setMinimumContentsLength(12)
+        self.measure = Dropdown({}, "What the colours stand for", letters=12)
         super().__init__(studio, "Bright is better; grey was not run", tools=[self.measure])
         self._grids: Grids | None = None
         self._image = pg.ImageItem(axisOrder="row-major")

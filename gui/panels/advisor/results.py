@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget
 
 from fca.advisor import curves
 from fca.advisor.knowledge import Knowledge, built_in_table
@@ -17,7 +16,7 @@ from fca.advisor.performance.vocabulary import compact
 from fca.advisor.studies import Study
 from gui import dialogs
 from gui.panels.advisor.algorithms import AlgorithmsPanel
-from gui.panels.advisor.layers import Grids, grids_of
+from gui.panels.advisor.layers import Grids, Layer, grids_of
 from gui.panels.advisor.model import StudyModel, Tab
 from gui.panels.advisor.performance_map import PerformanceMap
 from gui.panels.advisor.scoring import ask_for_scoring
@@ -25,7 +24,7 @@ from gui.panels.advisor.sources import SourcesPanel
 from gui.plots.plot import Plot, Series
 from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.empty import EmptyState
-from gui.widgets.layout import STRETCH, card, column, row
+from gui.widgets.layout import STRETCH, card, column, row, stack
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 from solver.runtime.errors import InputError
@@ -41,16 +40,13 @@ class ResultsTab(Tab):
         self._saver = self.studio.worker(self)
         self.sources = SourcesPanel(model)
         self.algorithms = AlgorithmsPanel(model, self._algorithms_of_source)
-        self.view = Dropdown({each: each for each in (MAP, TABLE, ECDF, SCALING)}, "What is shown")
-        self.view.setMinimumContentsLength(15)
+        views = {each: each for each in (MAP, TABLE, ECDF, SCALING)}
+        self.view = Dropdown(views, "What is shown", letters=15)
         self.dimension = Dropdown({"All dimensions": None}, "The number of variables")
-        self.feature = Dropdown({}, "The feature along the horizontal axis")
-        self.feature.setMinimumContentsLength(14)
+        self.feature = Dropdown({}, "The feature along the horizontal axis", letters=14)
         self.map, self.table = PerformanceMap(self.studio), RecordTable([])
         self.plot = Plot(self.studio, "")
-        self.views = QStackedWidget()
-        for view in (self.map, self.table, self.plot):
-            self.views.addWidget(view)
+        self.views = stack(self.map, self.table, self.plot)
         self.remark = label(role="muted", wrap=True)
         self.state = EmptyState(self.views, "Reading the results…", "")
         self.scoring_button = button(
@@ -93,11 +89,11 @@ class ResultsTab(Tab):
         chosen = partial(whole.select, None, self.dimension.value and [self.dimension.value])
         if view == SCALING:
             name = self.feature.value
-            self.fill(self.state, lambda _: _scaling(whole, name), self._show_scaling)
+            self.fill(lambda _: _scaling(whole, name), self._show_scaling)
         elif view == ECDF:
-            self.fill(self.state, lambda _: curves.ecdfs(chosen()), self._show_ecdfs)
+            self.fill(lambda _: curves.ecdfs(chosen()), self._show_ecdfs)
         else:
-            self.fill(self.state, lambda _: _tabulate(chosen()), self._show_grids)
+            self.fill(lambda _: _tabulate(chosen()), self._show_grids)
 
     def _show_grids(self, outcome: tuple[Grids, str]) -> None:
         self.grids, remarks = outcome
@@ -142,11 +138,8 @@ class ResultsTab(Tab):
     def _save(self, what: str) -> None:
         if not (study := self.model.study):
             return
-        kinds, origins = (
-            {".csv": "CSV table"},
-            [part.origin for part in study.sources if part.origin],
-        )
-        inputs = [*self.studio.inputs, *map(Path, origins)]
+        origins = [Path(part.origin) for part in study.sources if part.origin]
+        kinds, inputs = {".csv": "CSV table"}, [*self.studio.inputs, *origins]
         if path := dialogs.save_file(self, f"Save the {what.lower()}", what.lower(), kinds, inputs):
             measure, saved = study.knowledge.measure, f"Saved {path.name}"
             rows = measure.score_rows if what == "Scores" else measure.result_rows
@@ -154,14 +147,11 @@ class ResultsTab(Tab):
 
 
 def _scaling(knowledge: Knowledge, name: str | None) -> tuple[list[str], curves.Curves]:
-    features = {
-        knowledge.cases.features[at].name: at for at in curves.scaling_features(knowledge.cases)
-    }
-    if not features:
+    cases = knowledge.cases
+    if not (places := curves.scaling_features(cases)):
         raise InputError("scaling needs a numeric feature, such as the problems' size")
-    return [*features], curves.scaling(
-        knowledge, features.get(name or "", next(iter(features.values())))
-    )
+    features = {cases.features[at].name: at for at in places}
+    return [*features], curves.scaling(knowledge, features.get(name or "", places[0]))
 
 
 def _tabulate(knowledge: Knowledge) -> tuple[Grids, str]:
@@ -199,18 +189,12 @@ def _runs(grids: Grids) -> Iterable[tuple[int, int]]:
 
 
 def _columns(grids: Grids) -> list[Column]:
+    def of(layer: Layer) -> Column:
+        title = layer.title.removeprefix("Calls ")
+        return Column(title, layer.values.item, layer.tooltip, layer.text, numeric=True, width=76)
+
     return [
         Column("Algorithm", lambda at: grids.algorithms[at[0]]),
         Column("Problem", lambda at: at[1], text=grids.labels.__getitem__),
-        *(
-            Column(
-                layer.title.removeprefix("Calls "),
-                layer.values.item,
-                layer.tooltip,
-                layer.text,
-                True,
-                76,
-            )
-            for layer in grids.layers
-        ),
+        *map(of, grids.layers),
     ]

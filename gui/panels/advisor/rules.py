@@ -10,7 +10,6 @@ from fca.diagram.document import Document
 from fca.diagram.options import View
 from fca.implications.rules import Rule
 from fca.lattice.lattice import support_for
-from gui import dialogs
 from gui.panels.advisor.model import StudyModel, Tab
 from gui.widgets.controls import Dropdown, button, text_field, whole_number
 from gui.widgets.empty import EmptyState
@@ -19,13 +18,20 @@ from gui.widgets.layout import card, column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label
 from gui.workers import Channel
-from solver.tables.saving import save_csv
 
 CONFIDENT, BASIS = "Confident rules", "Canonical basis"
 # Rules over all dimensions are many and long, so the tab starts with one.
 FIRST_DIMENSION = 10
 # The lattice of pairs opens at its best supported concepts; the labels of more would not fit.
 DRAWN_CONCEPTS = 30
+SUPPORT = "The pairs of problem and algorithm that bear the rule out"
+CONFIDENCE = "The share of the pairs with the premise that also have the conclusion"
+COLUMNS = (
+    Column("If", lambda rule: ", ".join(rule.premise) or "(always)", "The premise"),
+    Column("Then", lambda rule: ", ".join(rule.conclusion), "The conclusion"),
+    Column("Support", lambda rule: rule.support, SUPPORT, numeric=True, width=80),
+    Column("Confidence", lambda rule: rule.confidence, CONFIDENCE, "{:.0%}".format, True, 100),
+)
 
 
 @dataclass(frozen=True)
@@ -44,47 +50,21 @@ class RulesTab(Tab):
             {CONFIDENT: CONFIDENT, BASIS: BASIS},
             "Confident rules predict performance and may have exceptions. The canonical basis "
             "is the fewest exact implications from which, with the scales, all others follow.",
+            letters=12,
         )
-        self.kind.setMinimumContentsLength(12)
-        self.dimension = Dropdown({f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}, "The results to use")
-        self.dimension.setMinimumContentsLength(11)
-        self.support = whole_number(5, 1, 100_000, "The fewest pairs that must bear a rule out")
-        self.support.setPrefix("Support ≥ ")
-        self.confidence = whole_number(80, 1, 100, "The least share of pairs in which a rule holds")
-        self.confidence.setPrefix("Confidence ≥ ")
-        self.confidence.setSuffix("%")
+        first = {f"{FIRST_DIMENSION}-D": FIRST_DIMENSION}
+        self.dimension = Dropdown(first, "The results to use", letters=11)
+        fewest = "The fewest pairs that must bear a rule out"
+        self.support = whole_number(5, 1, 100_000, fewest, "Support ≥ {}")
+        least = "The least share of pairs in which a rule holds"
+        self.confidence = whole_number(80, 1, 100, least, "Confidence ≥ {}%")
         self.search = text_field("Find", "Show only the rules that contain all of these words")
-        self.table = RecordTable(
-            [
-                Column("If", lambda rule: ", ".join(rule.premise) or "(always)", "The premise"),
-                Column("Then", lambda rule: ", ".join(rule.conclusion), "The conclusion"),
-                Column(
-                    "Support",
-                    lambda rule: rule.support,
-                    "The pairs of problem and algorithm that bear the rule out",
-                    numeric=True,
-                    width=80,
-                ),
-                Column(
-                    "Confidence",
-                    lambda rule: rule.confidence,
-                    "The share of the pairs with the premise that also have the conclusion",
-                    text="{:.0%}".format,
-                    numeric=True,
-                    width=100,
-                ),
-            ],
-            single=True,
-        )
+        self.table = RecordTable(COLUMNS, single=True)
         self.state = EmptyState(self.table, "Deriving the rules…", "")
         self.sentence = label(wrap=True)
         self.status = label(role="muted", wrap=True)
-        self.lattice_button = button(
-            "Open in Lattice",
-            "Draw the best supported concepts of these pairs",
-            self._open,
-            "primary",
-        )
+        drawing = "Draw the best supported concepts of these pairs"
+        self.lattice_button = button("Open in Lattice", drawing, self._open, "primary")
         self.rule_button = button(
             "Draw this rule",
             "Open the small lattice of just the selected rule's attributes",
@@ -126,7 +106,7 @@ class RulesTab(Tab):
         self.found = None
         self.table.set_rows([])
         self.status.clear()
-        self.fill(self.state, job, self._show, "Deriving the rules")
+        self.fill(job, self._show, "Deriving the rules")
 
     def _explain_absence(self, busy: bool) -> None:
         """What stands here until a job gives rules, or a reason why there are none."""
@@ -165,10 +145,7 @@ class RulesTab(Tab):
             self._opener.start(partial(_document, knowledge, dimensions, rule), show)
 
     def _save(self) -> None:
-        if path := dialogs.save_file(
-            self, "Save the rules", "rules", {".csv": "CSV table"}, self.studio.inputs
-        ):
-            self.studio.attempt(partial(save_csv, path, self.table.cells()), f"Saved {path.name}")
+        self.studio.export_table(self, "Save the rules", "rules", self.table.cells())
 
 
 def _document(

@@ -17,6 +17,12 @@ from gui.widgets.layout import STRETCH, column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, label
 
+NOTES = "How many runs or files were skipped or inconsistent"
+COLUMNS = (
+    Column("Name", lambda part: part.name, "Where the study's results come from"),
+    Column("Notes", lambda part: len(part.notes) or None, NOTES, numeric=True, width=64),
+)
+
 
 class SourcesPanel(QWidget):
     def __init__(self, model: StudyModel) -> None:
@@ -24,20 +30,7 @@ class SourcesPanel(QWidget):
         self._model, self._studio = model, model.studio
         self._measurer = self._studio.worker(self)
         self._study: Study | None = None
-        self.table = RecordTable(
-            [
-                Column("Name", lambda part: part.name, "Where the study's results come from"),
-                Column(
-                    "Notes",
-                    lambda part: len(part.notes) or None,
-                    "How many runs or files were skipped or inconsistent",
-                    numeric=True,
-                    width=64,
-                ),
-            ],
-            key=lambda part: part.name,
-            single=True,
-        )
+        self.table = RecordTable(COLUMNS, key=lambda part: part.name, single=True)
         self.add_button = menu_button(
             "Add results",
             "Add more results to this study",

@@ -15,10 +15,8 @@ class StudyBar(QWidget):
     def __init__(self, model: StudyModel, importer: Importer) -> None:
         super().__init__()
         self._model = model
-        self.chooser = Dropdown(
-            {}, "A study is a set of problems, algorithms, results and features"
-        )
-        self.chooser.setMinimumContentsLength(14)
+        meaning = "A study is a set of problems, algorithms, results and features"
+        self.chooser = Dropdown({}, meaning, letters=14)
         self.import_button = button(
             "Import results…",
             "Make a study from a table of runtimes or qualities (CSV or Excel), an ASlib scenario "
@@ -44,9 +42,7 @@ class StudyBar(QWidget):
 
     def _follow(self) -> None:
         self.chooser.set_options({name: name for name in self._model.names})
-        self.chooser.blockSignals(True)
-        self.chooser.select(self._model.name)
-        self.chooser.blockSignals(False)
+        self.chooser.select_silently(self._model.name)
         for action in self.more_button.menu().actions()[-2:]:
             action.setEnabled(self._model.name not in STANDING_STUDIES)
 

@@ -18,12 +18,14 @@ from gui.panels.advisor.model import StudyModel
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, explained, number_in, text_field
 from gui.widgets.layout import column, form, row
-from gui.widgets.text import free_name, label, set_role
+from gui.widgets.text import free_name, label, listed, set_role
 from solver.experiments.performance import RUN_SENSES
 from solver.runtime.errors import InputError
 
-ROWS_SHOWN, NAMES_SHOWN = 50, 8
+ROWS_SHOWN = 50
+NAMES_SHOWN = 8
 UNDECIDED: dict[str, Any] = {"Choose…": None}
+ROLES = {role.capitalize(): role for role in Role}
 ROLE_HELP = (
     "A long table has a row a run: a problem, an algorithm, a result, and perhaps a status and a "
     "time limit. A wide table has a row a problem, with a result column for each algorithm."
@@ -39,24 +41,17 @@ class TableForm(QWidget):
         self.study = explained(QComboBox(editable=True), "A new study, or one to add these to")
         self.study.addItems([*dict.fromkeys([study, *studies])])
         senses = {words.capitalize(): sense for sense, words in RUN_SENSES.items()}
-        self.sense = Dropdown(({} if layout.sense else UNDECIDED) | senses, "What the results are")
-        self.sense.setMinimumContentsLength(22)
+        senses = senses if layout.sense else UNDECIDED | senses
+        self.sense = Dropdown(senses, "What the results are", letters=22)
         self.sense.select(layout.sense)
         self.cutoff = text_field("none", "A run that takes this long has failed")
-        self.solved = text_field(
-            "",
-            "The statuses that mean success, with commas between them",
-            ", ".join(preview.solved),
-        )
-        self.roles = [
-            Dropdown(
-                (UNDECIDED if at in layout.unsure else {}) | {r.capitalize(): r for r in Role},
-                ROLE_HELP,
-            )
-            for at in range(len(layout.roles))
-        ]
-        for at, box in enumerate(self.roles):
-            box.select(None if at in layout.unsure else layout.roles[at])
+        successes = "The statuses that mean success, with commas between them"
+        self.solved = text_field("", successes, ", ".join(preview.solved))
+        self.roles: list[Dropdown] = []
+        for at, role in enumerate(layout.roles):
+            is_unsure = at in layout.unsure
+            self.roles.append(box := Dropdown(UNDECIDED | ROLES if is_unsure else ROLES, ROLE_HELP))
+            box.select(None if is_unsure else role)
         self.verdict = label("Reading…", wrap=True)
         self.verdict.setMinimumHeight(4 * self.fontMetrics().height())
         fields = row(
@@ -150,5 +145,4 @@ def ask_how_to_read(
 
 
 def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + f" and {rest:,} more" * (rest > 0)
+    return listed(names, range(len(names)), NAMES_SHOWN)

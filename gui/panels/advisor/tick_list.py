@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from gui.widgets.controls import explained, menu_button, text_field
@@ -52,14 +52,13 @@ class SearchableTicks(QWidget):
     def show_names(self, names: Sequence[str], ticked: Collection[str]) -> None:
         """Without a signal."""
         ticked = set(ticked)
-        self.list.blockSignals(True)
-        if self.names() != list(names):
-            self.list.clear()
-            self.list.addItems(names)
-            self.list.setCurrentRow(0)
-        for item in self._items():
-            item.setCheckState(CHECKED if item.text() in ticked else UNCHECKED)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            if self.names() != list(names):
+                self.list.clear()
+                self.list.addItems(names)
+                self.list.setCurrentRow(0)
+            for item in self._items():
+                item.setCheckState(CHECKED if item.text() in ticked else UNCHECKED)
         self._filter()
 
     def tick_only(self, names: Collection[str]) -> None:

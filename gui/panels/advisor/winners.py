@@ -36,6 +36,13 @@ READING = (
     "algorithm that wins most of them, and its number that share."
 )
 DRAWN_CONCEPTS = 60
+WINS = "How often nothing beats it"
+COLUMNS = (
+    Column("Where", lambda region: region.where, "What these problems share"),
+    Column("Best", lambda region: region.best, "The algorithm that wins most of them"),
+    Column("Wins", lambda region: region.wins / region.cases, WINS, "{:.0%}".format, True, 56),
+    Column("Cases", lambda region: region.cases, "How many there are", numeric=True, width=56),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,26 +91,19 @@ class WinnerDiagram(Figure):
         for at, best in enumerate(dict.fromkeys(region.best for region in lattice.regions)):
             own = [node for node, region in enumerate(lattice.regions) if region.best == best]
             shown = [lattice.regions[node] for node in own]
+            look = {"brush": theme.colour(at), "symbol": SYMBOLS[at % len(SYMBOLS)]}
+            rims = [theme.text if one is self._selected else theme.surface for one in shown]
             nodes = pg.ScatterPlotItem(
                 *lattice.positions[own].T,
                 size=[12 + 20 * (region.cases / most) ** 0.5 for region in shown],
-                brush=theme.colour(at),
-                pen=[
-                    pg.mkPen(theme.text if r is self._selected else theme.surface, width=2)
-                    for r in shown
-                ],
-                symbol=SYMBOLS[at % len(SYMBOLS)],
+                pen=[pg.mkPen(rim, width=2) for rim in rims],
                 data=own,
                 antialias=True,
+                **look,
             )
             nodes.sigClicked.connect(self._pick)
             self.item.addItem(nodes)
-            self._legend.addItem(
-                pg.ScatterPlotItem(
-                    brush=theme.colour(at), pen=None, size=12, symbol=SYMBOLS[at % len(SYMBOLS)]
-                ),
-                html.escape(best),
-            )
+            self._legend.addItem(pg.ScatterPlotItem(pen=None, size=12, **look), html.escape(best))
         for node, region in enumerate(lattice.regions):
             self._write(f"{region.wins / region.cases:.0%}", node, (0.5, -0.5), theme.muted)
             if names := lattice.names.get(node):
@@ -131,34 +131,13 @@ class LatticeTab(Tab):
     def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self._opener = self.studio.worker(self)
-        self.thresholds = whole_number(THRESHOLDS, 1, 4, "How many of the most decisive to cut at")
-        self.thresholds.setPrefix("Thresholds: ")
+        cutting = "How many of the most decisive to cut at"
+        self.thresholds = whole_number(THRESHOLDS, 1, 4, cutting, "Thresholds: {}")
         self.open_button = button(
             "Open in Lattice", "Edit and export it, with the winners as attributes", self._open
         )
         self.diagram = WinnerDiagram(self.studio, self.thresholds, self.open_button)
-        self.table = RecordTable(
-            [
-                Column("Where", lambda region: region.where, "What these problems share"),
-                Column("Best", lambda region: region.best, "The algorithm that wins most of them"),
-                Column(
-                    "Wins",
-                    lambda r: r.wins / r.cases,
-                    "How often nothing beats it",
-                    "{:.0%}".format,
-                    True,
-                    56,
-                ),
-                Column(
-                    "Cases",
-                    lambda region: region.cases,
-                    "How many there are",
-                    numeric=True,
-                    width=56,
-                ),
-            ],
-            single=True,
-        )
+        self.table = RecordTable(COLUMNS, single=True)
         self.table.setMaximumHeight(150)
         content = column((self.diagram, 1), ElidedLabel(READING, "muted"), self.table)
         self.state = EmptyState(holder(content), "Finding the thresholds that matter…", "")
@@ -171,7 +150,7 @@ class LatticeTab(Tab):
 
     def show_study(self, study: Study) -> None:
         job = partial(_lattice, study.knowledge, self.thresholds.value())
-        self.fill(self.state, job, self._show, "Drawing the lattice")
+        self.fill(job, self._show, "Drawing the lattice")
 
     def _show(self, lattice: WinnerLattice) -> None:
         self.diagram.show_lattice(lattice)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from gui.panels.experience.bias_actions import BiasActions
 from gui.panels.scheme import scheme_words
@@ -16,7 +16,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button, explained, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import column, row
+from gui.widgets.layout import column, row, splitter
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, free_name, label
 from solver.runtime.errors import InputError
@@ -75,10 +75,8 @@ class BiasesPanel(QWidget):
         )
         self.edit_button = menu_button("Edit", "Change the selected bias", edits)
         self.use_button = button("Solve with it", "Go to the Solve page with this bias", use)
-        parts = QSplitter(childrenCollapsible=False, handleWidth=14)
-        for part in (self.table, self.story, self.series, self.heat_map):
-            parts.addWidget(part)
-        parts.setSizes([180, 270, 370, 330])
+        widths = {self.table: 180, self.story: 270, self.series: 370, self.heat_map: 330}
+        parts = splitter(widths, childrenCollapsible=False, handleWidth=14)
         self.state = EmptyState(
             parts,
             "No biases yet",

@@ -43,8 +43,7 @@ class RunsPanel(QWidget):
             "Filter by instance, family, algorithm, bias or tag", "Each word must be in the run"
         )
         self.filter.setClearButtonEnabled(True)
-        self.view = Dropdown(VIEWS, "Which runs to list")
-        self.view.setMinimumContentsLength(16)
+        self.view = Dropdown(VIEWS, "Which runs to list", letters=16)
         self.count = ElidedLabel(role="muted")
         self.solution_button = button(
             "Solution", "Open the run's solution; with two selected, see what changed", self._open

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
@@ -47,28 +48,15 @@ class ExampleForm(QWidget):
         # What the rules and the scales say of the items left at don't know.
         self._forced: dict[str, str] = {}
         self.name = text_field("", "What the counterexample is called")
-        self.table = _Choices(
-            [
-                Column("", str),
-                Column("", self._note, width=70),
-                *(self._state_column(state, title) for state, title in _STATES.items()),
-            ],
-            key=str,
-        )
+        states = starmap(self._state_column, _STATES.items())
+        self.table = _Choices([Column("", str), Column("", self._note, width=70), *states], key=str)
         self.table.horizontalHeader().setSectionsClickable(False)
         self.objection = label(wrap=True)
         self.add_button = button("Add it", "Add this counterexample", self._submit, "primary")
         rest = button("No to the rest", "Turn every ? into No", self._deny_rest)
         back = button("Cancel", "Go back to the question", self.abandoned.emit)
-        self.setLayout(
-            column(
-                self.name,
-                (self.table, 1),
-                self.objection,
-                row(rest, STRETCH, back, self.add_button),
-                spacing=6,
-            )
-        )
+        buttons = row(rest, STRETCH, back, self.add_button)
+        self.setLayout(column(self.name, (self.table, 1), self.objection, buttons, spacing=6))
         self.name.textChanged.connect(self._check)
         self.name.returnPressed.connect(self._submit)
         self.table.clicked.connect(self._click)
@@ -93,12 +81,6 @@ class ExampleForm(QWidget):
     def end(self) -> None:
         """Let go of the session, so that nothing here reads it while a worker changes it."""
         self._session = None
-
-    def fill(self, name: str, has: Iterable[str], lacks: Iterable[str] | None) -> None:
-        self._states = dict.fromkeys(self._states, "lacks" if lacks is None else "unknown")
-        self._states |= dict.fromkeys(lacks or (), "lacks") | dict.fromkeys(has, "has")
-        self.name.setText(name)
-        self._check()
 
     def cell(self, item: str, state: str) -> QPoint:
         place = _FIRST_STATE_COLUMN + list(_STATES).index(state)

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fca.context.context import Context
 from fca.context.many_valued import ManyValuedContext
@@ -28,7 +28,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import STRETCH, card, column, holder, row
+from gui.widgets.layout import STRETCH, card, column, holder, row, stack
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, label, tip
 from solver.runtime.errors import InputError
@@ -56,25 +56,17 @@ class ExplorationPage(Page):
         self.wizard.context_changed.connect(self.lattice.show_context)
         self.wizard.question_changed.connect(self._light)
         self.title = ElidedLabel(role="heading")
+        report = "Write rules, examples and notes for people to read"
         tools = (
-            button(
-                "Report…",
-                "Write rules, examples and notes for people to read",
-                self._report,
-                "quiet",
-            ),
+            button("Report…", report, self._report, "quiet"),
             button("Save as…", "Go on saving to a file of your choice", self._save_as, "quiet"),
             button("Close", "Every answer is saved already", self._show_saved, "quiet"),
         )
-        self._session_panel = card(
-            column(row((self.title, 1), *tools), (self.wizard, 1), spacing=2)
-        )
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._beginning())
-        self._stack.addWidget(self._session_panel)
+        session = card(column(row((self.title, 1), *tools), (self.wizard, 1), spacing=2))
+        self._stack = stack(self._beginning(), session)
         strips = JobStrip(self._starter), JobStrip(self._opener.worker)
         self.setCentralWidget(holder(column((self._stack, 1), *strips)))
-        self.add_action("New exploration…", lambda: self.start(ExplorationSetup(None)), "Ctrl+N")
+        self.add_action("New exploration…", self._start_anew, "Ctrl+N")
         self.add_action("Resume from a file…", self._choose_file)
         self._session_actions = [
             self.add_action("Yes", self.wizard.accept, "Alt+Y"),
@@ -116,14 +108,11 @@ class ExplorationPage(Page):
         self._starter.start(lambda _: _resumed(path), self._begin, message="Resuming")
 
     def _beginning(self) -> QWidget:
-        self.saved = RecordTable(
-            [
-                Column("Exploration", lambda entry: entry[0].stem),
-                Column("Last answered", lambda entry: entry[1], width=160),
-            ],
-            key=lambda entry: entry[0],
-            single=True,
-        )
+        columns = [
+            Column("Exploration", lambda entry: entry[0].stem),
+            Column("Last answered", lambda entry: entry[1], width=160),
+        ]
+        self.saved = RecordTable(columns, key=lambda entry: entry[0], single=True)
         self.saved.row_activated.connect(lambda entry: self.resume(entry[0]))
         on_selected = row(
             button("Resume", "Go on where you left off", partial(self._on_selected, self.resume)),
@@ -136,12 +125,7 @@ class ExplorationPage(Page):
             "An exploration is saved after every answer, and is listed here.",
         )
         beginnings = row(
-            button(
-                "New exploration…",
-                "From names alone",
-                lambda: self.start(ExplorationSetup(None)),
-                "primary",
-            ),
+            button("New exploration…", "From names alone", self._start_anew, "primary"),
             button("From a context…", "Begin with the examples in a file", self._opener.choose),
             button(
                 "Try an example", "Sides and angles of triangles", partial(self.start, _EXAMPLE)
@@ -194,6 +178,9 @@ class ExplorationPage(Page):
         if path := dialogs.open_file(self, "Resume an exploration", kinds):
             self.studio.note_opened("explore", [path])
             self.resume(path)
+
+    def _start_anew(self) -> None:
+        self.start(ExplorationSetup(None))
 
     def _start_from(self, opened: Opened) -> None:
         self.start(ExplorationSetup(opened.document.table or opened.document.context, opened.title))

@@ -7,7 +7,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fca.implications.rules import Rule
-from gui import dialogs
 from gui.panels.exploration.state import ExplorationState
 from gui.panels.lattice.cross_table import UNKNOWN, CrossTable
 from gui.studio import Studio
@@ -15,9 +14,18 @@ from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
-from solver.tables.saving import save_csv
 
 _KINDS = {"accept": "Yes", "reject": "No", "skip": "Open", "background": "Known"}
+_ANSWER_COLUMNS = (
+    Column("#", lambda answer: answer[0] + 1, numeric=True, width=38),
+    Column("Answer", lambda answer: _KINDS[answer[1]], width=64),
+    Column("In words", lambda answer: " Note: ".join(filter(None, answer[2:]))),
+)
+_RULE_COLUMNS = (
+    Column("If", lambda rule: ", ".join(rule[0].premise) or "(always)"),
+    Column("Then", lambda rule: ", ".join(rule[0].conclusion)),
+    Column("Status", lambda rule: rule[1], "Accepted, or left open", width=80),
+)
 
 
 class AnswerTabs(QTabWidget):
@@ -28,23 +36,8 @@ class AnswerTabs(QTabWidget):
     def __init__(self, studio: Studio, add_rule: Callable[[], object], *amend: QWidget) -> None:
         super().__init__()
         self._studio = studio
-        self.answers = RecordTable(
-            [
-                Column("#", lambda answer: answer[0] + 1, numeric=True, width=38),
-                Column("Answer", lambda answer: _KINDS[answer[1]], width=64),
-                Column("In words", lambda answer: " Note: ".join(filter(None, answer[2:]))),
-            ],
-            key=lambda answer: answer,
-            single=True,
-        )
-        self.rules = RecordTable(
-            [
-                Column("If", lambda rule: ", ".join(rule[0].premise) or "(always)"),
-                Column("Then", lambda rule: ", ".join(rule[0].conclusion)),
-                Column("Status", lambda rule: rule[1], "Accepted, or left open", width=80),
-            ],
-            key=lambda rule: rule,
-        )
+        self.answers = RecordTable(_ANSWER_COLUMNS, key=tuple, single=True)
+        self.rules = RecordTable(_RULE_COLUMNS, key=tuple)
         for table in (self.answers, self.rules):
             table.setWordWrap(True)
             table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
@@ -92,7 +85,4 @@ class AnswerTabs(QTabWidget):
             one.setEnabled(bool(self.answers.selected()))
 
     def _save_rules(self) -> None:
-        if path := dialogs.save_file(
-            self, "Save the rules", "rules", {".csv": "CSV table"}, self._studio.inputs
-        ):
-            self._studio.attempt(lambda: save_csv(path, self.rules.cells()), f"Saved {path.name}")
+        self._studio.export_table(self, "Save the rules", "rules", self.rules.cells())

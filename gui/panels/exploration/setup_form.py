@@ -64,6 +64,7 @@ class SetupForm(QWidget):
                 "Objects: counterexamples are new attributes": "objects",
             },
             "What the questions are about",
+            letters=36,
         )
         self.over.select(setup.over)
         self.items = QPlainTextEdit(setup.items, placeholderText="One a line", tabChangesFocus=True)
@@ -80,15 +81,12 @@ class SetupForm(QWidget):
         self.background.setMaximumHeight(90)
         start: dict[str, QWidget] = {"Their names": self.items}
         if setup.context is not None:
-            sizes = ", ".join(
-                map(counted, Context.of(setup.context).shape, ("object", "attribute"))
-            )
-            start = {"Start from": label(sizes)}
+            sizes = map(counted, Context.of(setup.context).shape, ("object", "attribute"))
+            start = {"Start from": label(", ".join(sizes))}
         fields = {"Name": self.title, "Ask about": self.over, **start}
         self.setLayout(
             form(fields | {"One example is a": self.example, "Known rules": self.background})
         )
-        self.over.setMinimumContentsLength(36)
 
     def setup(self) -> ExplorationSetup:
         return ExplorationSetup(

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fca.exploration.answers import Example
 from fca.exploration.wording import listed
@@ -19,7 +19,7 @@ from gui.panels.exploration.state import ExplorationState, nouns
 from gui.studio import Studio
 from gui.widgets.controls import button, text_field
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import STRETCH, column, holder, row, scrolling
+from gui.widgets.layout import STRETCH, column, holder, row, scrolling, splitter, stack
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.runtime.progress import Progress
 
@@ -74,15 +74,16 @@ class Wizard(QWidget):
         for one in (self.correct_button, self.add_button):
             one.setHidden(not amendable)
         self._overview = holder(column(self._replies, self._go_on, (self.record, 1)))
-        self._lower = QStackedWidget()
-        for panel in (self._overview, self.form):
-            self._lower.addWidget(panel)
+        self._lower = stack(self._overview, self.form)
         words = scrolling(column(self.question, self.evidence, STRETCH, spacing=4))
         # Fixed, so that the buttons stay under the pointer from one question to the next.
         words.setFixedHeight(_QUESTION_HEIGHT)
         top = row((self.summary, 1), self.undo_button, self.redo_button, spacing=0)
         asking = holder(column(top, words, JobStrip(self.worker), (self._lower, 1), spacing=6))
-        self.setLayout(column(asking if side is None else _side_by_side(asking, side)))
+        if side is not None:
+            asking = splitter({asking: 500, side: 660}, childrenCollapsible=False, handleWidth=14)
+            asking.setStretchFactor(1, 1)
+        self.setLayout(column(asking))
         for part in (self._go_on, self._replies):
             part.hide()
 
@@ -115,13 +116,6 @@ class Wizard(QWidget):
             self.form.begin(self.session, self.standing.question)
             self._lower.setCurrentWidget(self.form)
             self.form.name.setFocus()
-
-    def propose(self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None) -> None:
-        """Fill in a counterexample, for the user to confirm."""
-        self._close_form()
-        self.refute()
-        if self._lower.currentWidget() is self.form:
-            self.form.fill(name, has, lacks)
 
     def _is_asking(self) -> bool:
         has_question = self.standing is not None and self.standing.question is not None
@@ -230,15 +224,6 @@ class Wizard(QWidget):
 
 def _nothing(_: Exploration) -> None:
     """The change that only looks for the question."""
-
-
-def _side_by_side(asking: QWidget, side: QWidget) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False, handleWidth=14)
-    splitter.addWidget(asking)
-    splitter.addWidget(side)
-    splitter.setStretchFactor(1, 1)
-    splitter.setSizes([500, 660])
-    return splitter
 
 
 def _summary(standing: ExplorationState) -> str:

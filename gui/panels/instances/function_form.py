@@ -32,7 +32,8 @@ ARGUMENTS = {
     "A dict of bits, choices, integers and reals": NAMED,
 }
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
-WIDTH, TABLE_HEIGHT = 760, 250
+WIDTH = 760
+TABLE_HEIGHT = 250
 
 
 def ask_function(

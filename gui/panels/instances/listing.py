@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
@@ -133,18 +133,16 @@ class InstanceList(QWidget):
         return [one for one in instances if all(word in one.problem.name.lower() for word in words)]
 
     def _follow(self) -> None:
-        self.table.blockSignals(True)
-        self.table.set_rows(self._matching())
-        self.table.select(self.library.selected())
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.set_rows(self._matching())
+            self.table.select(self.library.selected())
         self.state.set_empty(not self.library.instances)
 
     def _follow_selection(self) -> None:
         """The filter never hides what is selected."""
         if not set(self.library.selected()) <= set(self.table.rows):
-            self.filter.blockSignals(True)
-            self.filter.clear()
-            self.filter.blockSignals(False)
+            with QSignalBlocker(self.filter):
+                self.filter.clear()
         if self.library.selected() != self.table.selected():
             self._follow()
             for first in self.library.selected()[:1]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QCompleter,
@@ -78,16 +78,15 @@ class VariableTable(QTableWidget):
             header.resizeSection(place, 50 if key == "log" else 74)
 
     def set_rows(self, rows: Sequence[VariableRow]) -> None:
-        self.blockSignals(True)
-        self.setRowCount(len(rows))
-        for place, row in enumerate(rows):
-            for column, key in enumerate(COLUMNS):
-                self.setItem(place, column, cell := QTableWidgetItem(row.get(key, "")))
-                if key in ("lower", "upper"):
-                    cell.setTextAlignment(
-                        Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                    )
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setRowCount(len(rows))
+            for place, row in enumerate(rows):
+                for column, key in enumerate(COLUMNS):
+                    self.setItem(place, column, cell := QTableWidgetItem(row.get(key, "")))
+                    if key in ("lower", "upper"):
+                        cell.setTextAlignment(
+                            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                        )
         self.resized.emit(len(rows))
 
     def set_count(self, count: int) -> None:
@@ -126,17 +125,15 @@ class VariableTable(QTableWidget):
                 self._clear_bounds(cell.row())
 
     def _clear_bounds(self, row: int) -> None:
-        self.blockSignals(True)
-        for key in ("lower", "upper"):
-            if cell := self.item(row, list(COLUMNS).index(key)):
-                cell.setText("")
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for key in ("lower", "upper"):
+                if cell := self.item(row, list(COLUMNS).index(key)):
+                    cell.setText("")
 
     def _fill(self, text: str) -> None:
-        self.blockSignals(True)
-        for cell in self.selectedItems():
-            cell.setText(text)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for cell in self.selectedItems():
+                cell.setText(text)
 
 
 def _resized(rows: list[dict[str, str]], count: int) -> list[dict[str, str]]:

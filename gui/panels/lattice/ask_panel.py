@@ -1,17 +1,19 @@
 """Questions about the whole table: type or click attributes, and see what follows."""
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
+from operator import itemgetter
+
+from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fca.diagram import navigation
 from fca.lattice.query import Query, ask
 from gui.panels.lattice.details import ConceptDetails
 from gui.panels.lattice.workbench import Workbench
 from gui.widgets.controls import button, text_field
-from gui.widgets.layout import column, row
+from gui.widgets.layout import column, row, splitter
 from gui.widgets.table import Column, RecordTable
-from gui.widgets.text import label, set_role
+from gui.widgets.text import as_sentence, label, set_role
 from solver.runtime.errors import InputError
 
 _TYPING_PAUSE_MS = 120
@@ -37,21 +39,13 @@ class AskPanel(QWidget):
         self.zoom_button = button("Zoom to these", "Draw only these objects", self._zoom)
         self.reading = label(role="muted", wrap=True)
         self.answer = ConceptDetails()
-        self.splits = RecordTable(
-            [
-                Column("Split by", lambda split: split[0], "Click one to add it to the question"),
-                Column("With", lambda split: split[1], "The objects that have it", numeric=True),
-                Column(
-                    "Without", lambda split: split[2], "Click for those that lack it", numeric=True
-                ),
-            ],
-            key=lambda split: split[0],
-            single=True,
-        )
-        both = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for part in (self.answer, self.splits):
-            both.addWidget(part)
-        both.setSizes([1000, 1000])
+        columns = [
+            Column("Split by", itemgetter(0), "Click one to add it to the question"),
+            Column("With", itemgetter(1), "The objects that have it", numeric=True),
+            Column("Without", itemgetter(2), "Click for those that lack it", numeric=True),
+        ]
+        self.splits = RecordTable(columns, key=itemgetter(0), single=True)
+        both = splitter({self.answer: 1000, self.splits: 1000}, True, childrenCollapsible=False)
         top = row((self.field, 1), self.zoom_button, spacing=6)
         self.setLayout(column(top, self.reading, (both, 1), spacing=6))
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
@@ -72,7 +66,7 @@ class AskPanel(QWidget):
         except InputError as error:
             self.typed = None
             self.zoom_button.setEnabled(False)
-            self._say(f"{error.cause[0].upper()}{error.cause[1:]}.", "bad")
+            self._say(as_sentence(error.cause), "bad")
             return
         everything = navigation.in_view(document)
         self.query = query = everything & self.typed

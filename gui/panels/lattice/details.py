@@ -13,7 +13,8 @@ from fca.lattice.generators import Generators, minimal_generators
 from fca.lattice.query import Query
 
 # Qt takes a second to set ten thousand names, so those come only on request.
-_FIRST_NAMES, _MOST_NAMES = 100, 10_000
+_FIRST_NAMES = 100
+_MOST_NAMES = 10_000
 _MOST_NEIGHBOURS = 200
 _NAMES_IN_A_LINK = 4
 _SHORT_EXTENT = 20

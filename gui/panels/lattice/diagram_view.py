@@ -11,7 +11,6 @@ from fca.diagram.diagram import Diagram
 from fca.diagram.export import DIAGRAM_FORMATS, save_diagram
 from fca.diagram.figure import Marks
 from fca.diagram.part import Part
-from gui import dialogs
 from gui.panels.lattice.canvas import Canvas
 from gui.panels.lattice.rendering import render
 from gui.panels.lattice.viewport import ZOOM_STEP
@@ -54,14 +53,9 @@ class DiagramView(QWidget):
             button("+", "Zoom in (+)", partial(self.canvas.zoom, ZOOM_STEP), "quiet"),
             button("Fit", "Show the whole diagram (0)", self.canvas.fit, "quiet"),
         ]
-        self.setLayout(
-            column(
-                row((self.search, 1), *tools, self.export_button, spacing=6),
-                (self.canvas, 1),
-                row((self.summary, 1), *zoom, spacing=0),
-                spacing=4,
-            )
-        )
+        top = row((self.search, 1), *tools, self.export_button, spacing=6)
+        bottom = row((self.summary, 1), *zoom, spacing=0)
+        self.setLayout(column(top, (self.canvas, 1), bottom, spacing=4))
 
     def show_diagram(self, diagram: Diagram, *, refit: bool) -> None:
         """The selection stays with its intent, if that is still a concept."""
@@ -75,17 +69,10 @@ class DiagramView(QWidget):
         self._summarise()
 
     def export(self, suffix: str) -> None:
-        diagram, marks = self.canvas.diagram, self.canvas.marks
-        if diagram is None:
-            return
-        kinds = {suffix: DIAGRAM_FORMATS[suffix]}
-        if path := dialogs.save_file(
-            self, "Export the diagram", self.name, kinds, self._studio.inputs
-        ):
-            self._exporter.start(
-                lambda _: save_diagram(diagram, path, marks, render),
-                lambda _: self._studio.notify(f"Saved {path.name}"),
-            )
+        if diagram := self.canvas.diagram:
+            kinds = {suffix: DIAGRAM_FORMATS[suffix]}
+            write = partial(save_diagram, diagram, marks=self.canvas.marks, render=render)
+            self._studio.export(self, "Export the diagram", self.name, kinds, write, self._exporter)
 
     def _mark_found(self, text: str) -> None:
         if diagram := self.canvas.diagram:

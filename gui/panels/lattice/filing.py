@@ -3,6 +3,7 @@
 import secrets
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -62,13 +63,9 @@ class Filing(QObject):
         options = {f"{kind} ({suffix})": key for key, (kind, suffix) in WRITE_FORMATS.items()}
         if (key := dialogs.choose(self._parent, "In which format?", options)) is None:
             return
-        (kind, suffix), context = WRITE_FORMATS[key], self._bench.context
-        name, inputs = self._bench.title, self._studio.inputs
-        if path := dialogs.save_file(self._parent, "Export", name, {suffix: kind}, inputs):
-            self._writer.start(
-                lambda _: write_context(context, path, key),
-                lambda _: self._studio.notify(f"Saved {path.name}"),
-            )
+        kind, suffix = WRITE_FORMATS[key]
+        name, write = self._bench.title, partial(write_context, self._bench.context, format=key)
+        self._studio.export(self._parent, "Export", name, {suffix: kind}, write, self._writer)
 
     def may_leave(self) -> bool:
         """Whether the document is saved, or the user has said that it need not be."""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from fca.context.choices import Ambiguous
 from fca.context.conditions import EMPTY
@@ -21,7 +21,7 @@ from gui.panels.lattice.scale_editor import ScaleEditor
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, check_box
 from gui.widgets.empty import EmptyState
-from gui.widgets.layout import STRETCH, column, form, holder, row
+from gui.widgets.layout import STRETCH, column, form, holder, row, tabs
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label, set_role
 from solver.runtime.errors import InputError
@@ -45,12 +45,11 @@ class ImportForm(QWidget):
             {wording: kind for kind, wording in KINDS.items()},
             "A cross table has X, 1 or True in its cells; a list of pairs has an object and an "
             "attribute on each line; a many-valued table has any values, which are scaled.",
+            letters=16,
         )
-        self.kind.setMinimumContentsLength(16)
         self.separator = Dropdown(_SEPARATORS, "What stands between the cells")
         self.header = check_box("First row is a header", "It names the columns")
-        self.names = Dropdown({}, "The column that names the objects")
-        self.names.setMinimumContentsLength(14)
+        self.names = Dropdown({}, "The column that names the objects", letters=14)
         self.blank_rows = check_box("Blank rows are objects", "Otherwise they are left out", True)
         self.columns = RecordTable(self._column_list(), key=str)
         self.scale = ScaleEditor(studio)
@@ -60,12 +59,10 @@ class ImportForm(QWidget):
         self._scaling = holder(column((self.columns, 1), self.scale))
         self._cells = QPlainTextEdit(readOnly=True)
         self._cells.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        tabs = QTabWidget()
-        tabs.addTab(self.result, "Preview")
-        tabs.addTab(self._cells, "The cells")
+        views = tabs({"Preview": self.result, "The cells": self._cells})
         separators = holder(form({"Separator": self.separator}))
         choices = form({"Read as": self.kind}), form({"Names in": self.names}), separators
-        middle = row((self._scaling, 1), (tabs, 1), spacing=14)
+        middle = row((self._scaling, 1), (views, 1), spacing=14)
         top = row(*choices, self.header, STRETCH, spacing=14)
         self.setLayout(column(top, (middle, 1), row((self.message, 1), self.blank_rows)))
         separators.setHidden(proposal.table.is_workbook)
@@ -120,14 +117,11 @@ class ImportForm(QWidget):
         top = enumerate(proposal.raw.rows[0][:_NAME_COLUMNS_OFFERED], 1)
         offered = {f"{n}: {cell}" if reading.header else f"column {n}": str(n) for n, cell in top}
         self.names.set_options({"no column": NO_NAMES} | offered)
-        fields = self.kind, self.separator, self.header, self.names
-        blockers = list(map(QSignalBlocker, fields))
-        self.kind.select(reading.kind)
-        self.separator.select(proposal.table.separator)
-        self.header.setChecked(reading.header)
-        self.names.select(proposal.name_column)
-        for blocker in blockers:
-            blocker.unblock()
+        self.kind.select_silently(reading.kind)
+        self.separator.select_silently(proposal.table.separator)
+        self.names.select_silently(proposal.name_column)
+        with QSignalBlocker(self.header):
+            self.header.setChecked(reading.header)
         self._cells.setPlainText("\n".join(map("\t".join, proposal.raw.rows[:_ROWS_SHOWN])))
         self.names.setEnabled(reading.kind != "pairs")
         self.blank_rows.setVisible(proposal.has_blank_rows)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from fca.context.columns import Columns
@@ -88,8 +88,7 @@ def _offer(
         names = [name for name, attributes in columns.items() if not shown.isdisjoint(attributes)]
         options[f"{', '.join(names[:4])}{'…' * (len(names) > 4)} " if names else "nothing"] = shown
     box.set_options(options)
-    with QSignalBlocker(box):
-        box.select(shown)
+    box.select_silently(shown)
 
 
 def _name(crumb: QPushButton, words: str, objects: int, is_first: bool, room: int) -> None:

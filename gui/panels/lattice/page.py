@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fca.context.context import Context
 from fca.diagram.diagram import Diagram
@@ -29,7 +28,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button, menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import card, column, holder, row
+from gui.widgets.layout import card, column, holder, row, splitter, stack, tabs
 from gui.widgets.text import ElidedLabel, tip
 from solver.runtime.saving import DocumentFile
 
@@ -44,24 +43,18 @@ class LatticePage(Page):
         self.filing = Filing(studio, bench, self)
         self.editor = ContextEditor(studio, bench)
         self.values = ValueEditor(studio, bench)
-        self._editors = QStackedWidget()
-        for editor in (self.editor, self.values):
-            self._editors.addWidget(editor)
+        self._editors = stack(self.editor, self.values)
         self.ask = AskPanel(bench)
         self.rules = RulesPanel(studio, bench)
         self.view_panel = ViewPanel(bench)
         self.details = ConceptDetails()
         self.stage = DiagramStage(studio, bench)
         self.canvas = self.stage.canvas
-        self.tabs = QTabWidget()
-        for title, panel in (
-            ("Table", self._editors),
-            ("Ask", self.ask),
-            ("Rules", self.rules),
-            ("View", self.view_panel),
-        ):
-            self.tabs.addTab(holder(column(panel)), title)
+        panels = {"Table": self._editors, "Ask": self.ask, "Rules": self.rules}
+        panels["View"] = self.view_panel
+        for panel in panels.values():
             panel.setContentsMargins(0, 8, 0, 0)
+        self.tabs = tabs({title: holder(column(panel)) for title, panel in panels.items()})
         self.state = EmptyState(
             self._workspace(),
             "Turn a table into a concept lattice",
@@ -119,18 +112,11 @@ class LatticePage(Page):
             },
         )
         buttons = (self.undo_button, self.redo_button, self.save_button, self.file_button)
-        left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        left.addWidget(
-            card(column(row((self.title, 1), *buttons, spacing=6), self.tabs, spacing=2))
-        )
-        left.addWidget(self.details)
-        left.setSizes([520, 160])
-        both = QSplitter()
-        both.addWidget(left)
-        both.addWidget(card(self.stage))
+        upper = card(column(row((self.title, 1), *buttons, spacing=6), self.tabs, spacing=2))
+        left = splitter({upper: 520, self.details: 160}, upright=True, childrenCollapsible=False)
+        both = splitter({left: 440, card(self.stage): 740})
         both.setCollapsible(1, False)
         both.setStretchFactor(1, 1)
-        both.setSizes([440, 740])
         return both
 
     def _beginnings(self) -> list[QWidget]:
@@ -141,13 +127,9 @@ class LatticePage(Page):
             "Recover unsaved work", "From a window that did not close properly", self.filing.recover
         )
         self.recover_button.setHidden(not self.filing.abandoned)
+        kinds = "A context, a table or a saved lattice"
         return [
-            button(
-                "Open a file…",
-                "A context, a table or a saved lattice",
-                self.opener.choose,
-                "primary",
-            ),
+            button("Open a file…", kinds, self.opener.choose, "primary"),
             button("Paste a table", "Import the cells in the clipboard", self._paste),
             button("New table", "Start from an empty table", self._new),
             menu_button("Examples", "Small contexts to try", examples),
@@ -183,9 +165,8 @@ class LatticePage(Page):
     def _new(self) -> None:
         numbers = range(1, _NEW_SIZE + 1)
         objects, attributes = ([f"{noun} {n}" for n in numbers] for noun in ("object", "attribute"))
-        self.show_context(
-            Context(objects, attributes, [[False] * _NEW_SIZE] * _NEW_SIZE), "untitled"
-        )
+        blank = [[False] * _NEW_SIZE] * _NEW_SIZE
+        self.show_context(Context(objects, attributes, blank), "untitled")
 
     def _paste(self) -> None:
         if (text := QApplication.clipboard().text()).strip():

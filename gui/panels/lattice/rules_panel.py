@@ -1,8 +1,9 @@
 """The table of implications and association rules."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -15,7 +16,6 @@ from fca.diagram.document import Document
 from fca.diagram.options import View
 from fca.diagram.part import shown_context
 from fca.implications.rules import Rule
-from gui import dialogs
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, text_field, whole_number
@@ -23,10 +23,9 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
-from gui.widgets.text import ElidedLabel, counted
+from gui.widgets.text import ElidedLabel, as_sentence, counted
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
-from solver.tables.saving import save_csv
 
 if TYPE_CHECKING:
     from fca.implications.packed import Rules
@@ -40,11 +39,8 @@ _KINDS = {
 }
 
 
-class _RuleSide(NamedTuple):
-    """Sorts by the number of attributes; the names are looked up only for rows in sight."""
-
-    size: int
-    row: int
+_SUPPORT = "Support: the objects that have premise and conclusion"
+_CONFIDENCE = "Confidence: the share of the objects with the premise that have the conclusion"
 
 
 class RulesPanel(QWidget):
@@ -64,12 +60,10 @@ class RulesPanel(QWidget):
             "Implications (the canonical basis) hold for every object. Association rules "
             "(Luxenburger's) hold for most.",
         )
-        self.confidence = whole_number(80, 0, 100, "The least confidence of an association rule")
-        self.confidence.setPrefix("≥ ")
-        self.confidence.setSuffix("%")
-        self.support = whole_number(0, 0, 1_000_000, "Hide rules that fewer objects support")
-        self.support.setPrefix("≥ ")
-        self.support.setSuffix(" objects")
+        least = "The least confidence of an association rule"
+        self.confidence = whole_number(80, 0, 100, least, "≥ {}%")
+        fewest = "Hide rules that fewer objects support"
+        self.support = whole_number(0, 0, 1_000_000, fewest, "≥ {} objects")
         self.premise = text_field("If…", "Parts of names in the premise, with commas between")
         self.conclusion = text_field("Then…", "Parts of names in the conclusion")
         self.only_shown = check_box("Shown columns", "Leave out the columns that are not drawn")
@@ -118,36 +112,31 @@ class RulesPanel(QWidget):
         self._refresh()
 
     def _columns(self) -> list[Column]:
+        """A side's value is its row, so that names are looked up only for the rows in sight."""
         return [
             Column(
                 "If",
-                lambda row: _RuleSide(self.rules.premise_sizes[row], row),
+                int,
                 "The premise; sorts by its length",
-                lambda side: ", ".join(self.rules[side.row].premise) or "(always)",
+                lambda row: ", ".join(self.rules[row].premise) or "(always)",
+                order=lambda row: (self.rules.premise_sizes[row], row),
             ),
             Column(
                 "Then",
-                lambda row: _RuleSide(self.rules.conclusion_sizes[row], row),
+                int,
                 "The conclusion; sorts by its length",
-                lambda side: _conclusion_words(self.rules[side.row]),
+                lambda row: _conclusion_words(self.rules[row]),
+                order=lambda row: (self.rules.conclusion_sizes[row], row),
             ),
-            Column(
-                "Objects",
-                lambda row: int(self.rules.supports[row]),
-                "Support: the objects that have premise and conclusion",
-                numeric=True,
-                width=66,
-            ),
-            Column(
-                "Holds",
-                lambda row: float(self.rules.confidences[row]),
-                "Confidence: the share of the objects with the premise that have the conclusion",
-                # Rounded down, so that only an implication reads 100%.
-                lambda share: f"{int(share * 100 + 1e-9)}%",
-                numeric=True,
-                width=56,
-            ),
+            Column("Objects", self._support, _SUPPORT, numeric=True, width=66),
+            Column("Holds", self._confidence, _CONFIDENCE, _percent, numeric=True, width=56),
         ]
+
+    def _support(self, row: int) -> int:
+        return int(self.rules.supports[row])
+
+    def _confidence(self, row: int) -> float:
+        return float(self.rules.confidences[row])
 
     def _refresh(self) -> None:
         document, kinds = self._bench.document, self.kind.value
@@ -165,12 +154,7 @@ class RulesPanel(QWidget):
         job = partial(_find_rules, replace(document, view=view), kinds, confidence)
         self._worker.start(job, self._take, failed=self._fail, message="Finding the rules")
 
-    def _take(self, rules: "Rules | None") -> None:
-        if rules is None:
-            self._fail(
-                InputError("you stopped the search; it starts again when you next open this tab")
-            )
-            return
+    def _take(self, rules: "Rules") -> None:
         self._replace(rules)
         self._fill()
 
@@ -182,10 +166,8 @@ class RulesPanel(QWidget):
     def _fail(self, error: BaseException) -> None:
         self._replace(None)
         self._asked = ()
-        cause = str(error)
-        advice = f"{cause[:1].upper()}{cause[1:]}. "
-        advice += "“Shown columns”, or “Least objects” on the View tab, leaves fewer."
-        self.state.explain("The rules could not be listed", advice)
+        advice = "“Shown columns”, or “Least objects” on the View tab, leaves fewer."
+        self.state.explain("The rules could not be listed", f"{as_sentence(str(error))} {advice}")
         self.summary.setText("")
         if not isinstance(error, InputError):
             self._studio.show_error(error)
@@ -217,25 +199,19 @@ class RulesPanel(QWidget):
             self.rule_selected.emit(self.rules.context, self.rules[rows[0]] if rows else None)
 
     def _save(self) -> None:
-        name = f"{self._bench.title} rules"
-        if path := dialogs.save_file(
-            self, "Save the rules", name, {".csv": "CSV table"}, self._studio.inputs
-        ):
-            rules = self.rules.take(self._passing())
+        name, rows = f"{self._bench.title} rules", _csv_rows(self.rules.take(self._passing()))
+        self._studio.export_table(self, "Save the rules", name, rows, self._exporter)
 
-            def job(_: object) -> None:
-                rows = [
-                    (
-                        "; ".join(rule.premise),
-                        "; ".join(rule.conclusion),
-                        rule.support,
-                        rule.confidence,
-                    )
-                    for rule in rules
-                ]
-                save_csv(path, [("premise", "conclusion", "support", "confidence"), *rows])
 
-            self._exporter.start(job, lambda _: self._studio.notify(f"Saved {path.name}"))
+def _csv_rows(rules: "Rules") -> Iterator[tuple[object, ...]]:
+    yield "premise", "conclusion", "support", "confidence"
+    for rule in rules:
+        yield "; ".join(rule.premise), "; ".join(rule.conclusion), rule.support, rule.confidence
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that only an implication reads 100%."""
+    return f"{int(share * 100 + 1e-9)}%"
 
 
 def _conclusion_words(rule: Rule) -> str:
@@ -244,7 +220,7 @@ def _conclusion_words(rule: Rule) -> str:
 
 def _find_rules(
     document: Document, kinds: tuple[bool, bool], confidence: float, progress: Progress
-) -> "Rules | None":
+) -> "Rules":
     from fca.implications.association import luxenburger_rules
     from fca.implications.background import ScaleBackground
     from fca.implications.packed import Rules
@@ -262,7 +238,8 @@ def _find_rules(
             lattice = build_lattice(context, support, progress=progress)
             found.append(scales.shortened(luxenburger_rules(lattice, confidence)))
     except Cancelled:
-        return None
+        cause = "you stopped the search; it starts again when you next open this tab"
+        raise InputError(cause) from None
     arrays = ("premises", "closures", "supports", "confidences")
     premises, closures, supports, confidences = (
         np.concatenate([getattr(part, name) for part in found]) for name in arrays

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fca.context.scale_library import save_scale, saved_scales
@@ -53,8 +53,7 @@ class ScaleEditor(QWidget):
 
     def show_scale(self, scale: Scale, values: Column) -> None:
         self._values = values
-        with QSignalBlocker(self.kind):
-            self.kind.select(scale.kind)
+        self.kind.select_silently(scale.kind)
         has_commas = "," in "".join(scale.values)
         self.steps.setText(str(scale).partition(":")[2] if has_commas else ", ".join(scale.values))
         self._prompt()

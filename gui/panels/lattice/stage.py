@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from fca.diagram import editing, navigation
@@ -141,8 +141,7 @@ class DiagramStage(QWidget):
 
     def _follow(self) -> None:
         view = self._bench.document.view
-        with QSignalBlocker(self.layout_choice):
-            self.layout_choice.select(view.layout)
+        self.layout_choice.select_silently(view.layout)
         self.neighbours.setChecked(view.focus is not None)
         self.canvas.draggable = self._bench.diagram is not None
         self.view.name = self._bench.title

@@ -1,6 +1,6 @@
 """The open document: every change to it, and the diagram that follows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -60,14 +60,16 @@ class Workbench(QObject):
         self.file, self.title = file, file.path.stem
         self.changed.emit()
 
-    def edit(self, content: Context | ManyValuedContext, action: str) -> None:
+    def edit(
+        self,
+        content: Context | ManyValuedContext,
+        action: str,
+        renamed: Mapping[str, str] | None = None,
+    ) -> None:
         if isinstance(content, ManyValuedContext):
             self._change(self.document.with_table(content), action)
         elif content != self.context or self.document.table:
-            self._change(self.document.with_context(content), action)
-
-    def rename_attribute(self, context: Context, old: str, new: str) -> None:
-        self._change(self.document.with_context(context, {old: new}), "renaming")
+            self._change(self.document.with_context(content, renamed), action)
 
     def transpose(self) -> None:
         dual = Document(self.context.dual(), View(self.document.view.layout), self.document.style)
@@ -79,7 +81,7 @@ class Workbench(QObject):
         self.look(replace(self.document, view=replace(self.document.view, **changes)))
 
     def set_style(self, **changes: Any) -> None:
-        self.look(replace(self.document, style=replace(self.document.style, **changes)))
+        self.look(self.document.styled(**changes))
 
     def rearranged(self, diagram: Diagram) -> None:
         """The canvas already shows it, so nothing is drawn again."""

@@ -3,9 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
-from gui import dialogs
 from gui.panels.methods import outcome_words
 from gui.panels.solution.constraints import ConstraintList
 from gui.panels.solution.drawing import MEANINGS, SolutionGraph
@@ -17,7 +16,7 @@ from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button
 from gui.widgets.empty import EmptyState
-from gui.widgets.layout import column, holder, row
+from gui.widgets.layout import column, holder, row, splitter, tabs
 from gui.widgets.table import cell_text
 from gui.widgets.text import ElidedLabel, counted, label, set_role
 from gui.workers import Channel
@@ -48,10 +47,8 @@ class SolutionPanel(QWidget):
         self.variables = VariableList(studio, choice)
         self.constraints = ConstraintList(studio, choice)
         self.graph = SolutionGraph(studio)
-        self.tabs = QTabWidget()
+        self.tabs = tabs({"Constraints": self.constraints, "Graph": self.graph})
         self.tabs.tabBar().setProperty("role", "minor")
-        self.tabs.addTab(self.constraints, "Constraints")
-        self.tabs.addTab(self.graph, "Graph")
         again = button(
             "Solve from this answer",
             "Solve the selected instance as its file is now, starting from this solution",
@@ -61,10 +58,7 @@ class SolutionPanel(QWidget):
         self.save_button = menu_button("Save solution", "Save it in a file (Ctrl+S)", forms)
         summary = row(self.value, self.standing, (self.changes, 1), again, self.save_button)
         summary.setSpacing(10)
-        parts = QSplitter(handleWidth=14)
-        parts.addWidget(self.variables)
-        parts.addWidget(self.tabs)
-        parts.setSizes([430, 470])
+        parts = splitter({self.variables: 430, self.tabs: 470}, handleWidth=14)
         self.state = EmptyState(holder(column(summary, (parts, 1))), *NO_RUN)
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 8, 0, 0)
@@ -81,9 +75,8 @@ class SolutionPanel(QWidget):
             self._studio.notify("There is a solution to save once a run has ended, or is stopped.")
             return
         name, kinds = run.problem.name, {SOLUTION_FORMS[form].suffix: SOLUTION_FORMS[form].title}
-        if path := dialogs.save_file(self, "Save the solution", name, kinds, self._studio.inputs):
-            save = partial(save_solution, path, run.problem, run.result, form)
-            self._studio.attempt(save, f"Saved {path.name}")
+        save = partial(save_solution, problem=run.problem, result=run.result, form=form)
+        self._studio.export(self, "Save the solution", name, kinds, save)
 
     def showEvent(self, _event: object) -> None:
         self._refresh()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 
 from gui.panels.solution.filtered_list import FilteredList
 from gui.panels.solution.reading import ShownSolution
@@ -48,9 +49,8 @@ class VariableList(FilteredList):
 
     def _fill(self, variables: list[int]) -> None:
         assert self._shown
-        self.table.blockSignals(True)
-        self.table.set_rows(variables)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.set_rows(variables)
         values = self._shown.values
         some = f"{len(variables):,} of " * (len(variables) < len(values))
         ones = f"; {values[variables].sum():,} set to 1" * self._shown.problem.space.is_binary
@@ -71,9 +71,8 @@ class VariableList(FilteredList):
             job = partial(_flip_words, self._shown.explanation, wanted[0])
             self._flipper.start(job, self.details.setText)
         if wanted != self.table.selected():
-            self.table.blockSignals(True)
-            self.table.select(wanted)
-            self.table.blockSignals(False)
+            with QSignalBlocker(self.table):
+                self.table.select(wanted)
 
 
 def _matching(shown: ShownSolution, which: Filter, text: str, _progress: object) -> list[int]:
