@@ -18,7 +18,7 @@ import numpy as np
 from fca.advisor.bbob import BBOB_FEATURES
 from fca.advisor.evaluation import CrossValidation, evaluate
 from fca.advisor.knowledge import Knowledge, built_in_table
-from fca.advisor.performance.importing import read_performance
+from fca.advisor.performance.importing import import_whole
 from fca.advisor.performance.scores import score
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
@@ -96,7 +96,7 @@ def bbob(table: PerformanceTable, arguments: argparse.Namespace) -> None:
 
 def speed(path: Path) -> PerformanceTable:
     started = time.process_time()
-    table = read_performance([path])
+    table = import_whole([path]).table()
     read = time.process_time()
     recommend(Knowledge(table), BBOB_FEATURES.values["15"], 10)
     print(

@@ -11,8 +11,10 @@ from fca.advisor.evaluation import Evaluation, evaluate
 from fca.advisor.features import YES_NO, Feature, FeatureTable, Value, plain_word
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.feature_sheet import read_feature, spelled_as
+from solver.calling.callers import FileFunction, caller_for
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.tables.headers import has_pasted_header
 from solver.tables.numbers import is_missing, is_number
 from solver.tables.reading import Table, parse_pasted
 
@@ -46,12 +48,13 @@ def column_feature(name: str, text: str, problems: Sequence[str]) -> FeatureTabl
     lines = text.strip("\n").splitlines()
     alone = all(is_number(line) or is_missing(line.strip()) for line in lines[1:])
     rows = [[line.strip()] for line in lines] if alone else parse_pasted(text)
-    if rows and len(rows[0]) > 1:
+    if is_named := bool(rows) and len(rows[0]) > 1:
         rows = [row for row in rows if any(row)]
-        rows = rows[spelled_as([rows[0][0]], problems)[0] not in problems :]
+        rows[0][0] = spelled_as(rows[0][:1], problems)[0]
+    if rows and has_pasted_header(rows, problems):
+        del rows[0]
+    if is_named:
         problems = _known([row[0] for row in rows], problems)
-    elif len(rows) == len(problems) + 1 and not is_number(rows[0][0]):
-        rows = rows[1:]
     if not rows or len(rows) != len(problems):
         cause = f"give {len(problems):,} values, one for each problem in order, not {len(rows):,}"
         raise InputError(f"{cause}; or give each problem's name before its value")
@@ -68,17 +71,14 @@ def computed_feature(
 
     It runs in a process of its own. Where it fails, the feature is unknown.
     """
-    from solver.calling.callers import FileFunction, caller_for
 
     progress, function = progress or Progress(), FileFunction.named(reference)
     values: dict[str, Value] = {}
     cause = ""
     with tempfile.TemporaryDirectory() as folder:
-        place = {
-            "folder": str(function.file.resolve().parent),
-            "file": str(function.file.resolve()),
-        }
-        code = _ADAPTER.format(name=function.name, problems=tuple(problems), **place)
+        file = function.file.resolve()
+        place = {"folder": str(file.parent), "file": str(file), "name": function.name}
+        code = _ADAPTER.format(problems=tuple(problems), **place)
         (adapter := Path(folder, "feature.py")).write_text(code, encoding="utf-8")
         try:
             caller = caller_for(FileFunction(adapter, "feature"), 1, lambda: progress.cancelled)
@@ -94,10 +94,10 @@ def computed_feature(
                     break
     if not values:
         raise InputError(f"{function.name} gives no value: {cause}", function.file)
-    if set(values.values()) <= {0, 1}:
+    levels = YES_NO if set(values.values()) <= {0, 1} else ()
+    if levels:
         values = {problem: YES_NO[value == 1] for problem, value in values.items()}
-        return FeatureTable.of_feature(Feature(name.strip(), YES_NO, DISCOVERED), values)
-    return FeatureTable.of_feature(Feature(name.strip(), description=DISCOVERED), values)
+    return FeatureTable.of_feature(Feature(name.strip(), levels, DISCOVERED), values)
 
 
 def _known(names: Sequence[str], problems: Sequence[str]) -> list[str]:

@@ -44,14 +44,12 @@ class Evaluation:
     falls_back: bool = False
 
     def __str__(self) -> str:
+        low, high = self.interval
+        fallback = f" The rules are not clearly better, so the advice is {self.single_best}."
         return (
-            (
-                f"On held-out cases the advice closes {self.gap_closed:.2f} of the gap between the"
-                f" single best algorithm, {self.single_best}, and a perfect choice"
-                " (95% interval {:.2f} to {:.2f}).".format(*self.interval)
-            )
-            + f" The rules are not clearly better, so the advice is {self.single_best}."
-            * self.falls_back
+            f"On held-out cases the advice closes {self.gap_closed:.2f} of the gap between the"
+            f" single best algorithm, {self.single_best}, and a perfect choice"
+            f" (95% interval {low:.2f} to {high:.2f}).{fallback * self.falls_back}"
         )
 
 

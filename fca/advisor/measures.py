@@ -11,7 +11,9 @@ import numpy as np
 Evaluate = Callable[[np.ndarray], np.ndarray]
 Measures = dict[str, float]
 
-LINES, LINE_POINTS = 4, 60
+# Chords through the best point, and calls on each: enough to count a few dozen bumps.
+LINES = 4
+LINE_POINTS = 60
 SWAPS = 12
 CURVATURE_VARIABLES = 20
 

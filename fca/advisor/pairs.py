@@ -38,11 +38,8 @@ BASIS_WORK = 2_000_000_000
 Columns = dict[str, np.ndarray]
 
 
-def pair_context(
-    knowledge: Knowledge, dimensions: Collection[int] | None = None, ordinal: bool = True
-) -> Context:
-    """With `ordinal`, an attribute is "at least" or "at most" a level; otherwise one level."""
-    return _Pairs(knowledge.select(dimensions=dimensions), ordinal).context()
+def pair_context(knowledge: Knowledge, dimensions: Collection[int] | None = None) -> Context:
+    return _Pairs(knowledge.select(dimensions=dimensions)).context()
 
 
 def paper_context(table: PerformanceTable) -> Context:
@@ -50,7 +47,7 @@ def paper_context(table: PerformanceTable) -> Context:
     table = table.select(list(PAPER_KINDS), PAPER_FUNCTIONS, [10])
     functions = BBOB_FEATURES.only(PAPER_FEATURES)
     knowledge = Knowledge(table, functions, PAPER_KINDS, Scoring(classes=PAPER_CLASSES))
-    return pair_context(knowledge, ordinal=False)
+    return _Pairs(knowledge, ordinal=False).context()
 
 
 def paper_features() -> FeatureTable:
@@ -64,7 +61,7 @@ def pair_basis(knowledge: Knowledge, progress: Progress | None = None) -> tuple[
 
     Rules that predict performance come first, then others that conclude in it, then the rest.
     """
-    pairs = _Pairs(knowledge, ordinal=True)
+    pairs = _Pairs(knowledge)
     context, least = pairs.context(), 0
     background = ScaleBackground.of_scales(context, pairs.scales())
     most = min(BASIS_CONCEPTS, BASIS_WORK // max(context.shape[0], 1))
@@ -76,23 +73,53 @@ def pair_basis(knowledge: Knowledge, progress: Progress | None = None) -> tuple[
     results = pairs.of_results.keys()
 
     def order(rule: Rule) -> tuple[bool, bool, bool, int]:
-        is_aside, is_circular = (
-            results.isdisjoint(rule.conclusion),
-            not results.isdisjoint(rule.premise),
-        )
+        is_aside = results.isdisjoint(rule.conclusion)
+        is_circular = not results.isdisjoint(rule.premise)
         return not rule.support, is_aside, is_circular, -rule.support
 
     return sorted(rules, key=order), least
 
 
 def confident_rules(
-    knowledge: Knowledge,
-    min_support: int,
-    min_confidence: float,
-    progress: Progress | None = None,
+    knowledge: Knowledge, min_support: int, min_confidence: float, progress: Progress | None = None
 ) -> list[Rule]:
-    pairs = _Pairs(knowledge, ordinal=True)
-    return pairs.confident_rules(min_support, min_confidence, progress or Progress())
+    """Each result's most general premises: those about algorithms first, and the best results.
+
+    A premise joins a concept of cases and one of algorithms, so the pairs that it covers are
+    counted by two matrix products, without the lattice of pairs.
+    """
+    pairs, progress = _Pairs(knowledge), progress or Progress()
+    first = _lattice(context_of(pairs.cases.labels.tolist(), pairs.of_cases), progress)
+    second = _lattice(context_of(pairs.cases.algorithms, pairs.of_algorithms), progress)
+    rows, columns = (each.extent_masks().astype(np.float32) for each in (first, second))
+    covered = rows @ (pairs.cases.was_run @ columns.T)
+    found = []
+    for ladder in pairs.ladders:
+        stronger = np.zeros(covered.shape, bool)
+        for conclusion, holds in ladder.items():
+            progress.check()
+            counts = rows @ (holds @ columns.T)
+            shares = counts.astype(float) / np.maximum(covered, 1)
+            good = (counts >= max(min_support, 1)) & (shares >= min_confidence)
+            implied = _under(first, good) | _under(second, good.T).T
+            for at in zip(*np.nonzero(good & ~implied & ~stronger), strict=True):
+                found.append((at, conclusion, int(counts[at]), float(shares[at])))
+            stronger |= good
+    words = [
+        {concept: _generator(lattice, concept) for concept in {at[side] for at, *_ in found}}
+        for side, lattice in enumerate((first, second))
+    ]
+    rules = [
+        Rule(words[1][at[1]] + words[0][at[0]], (conclusion,), count, share)
+        for at, conclusion, count, share in found
+    ]
+    turns = {name: at for at, name in enumerate(pairs.of_results)}
+
+    def order(rule: Rule) -> tuple[bool, int, int]:
+        is_general = pairs.of_algorithms.keys().isdisjoint(rule.premise)
+        return is_general, turns[rule.conclusion[0]], -rule.support
+
+    return sorted(rules, key=order)
 
 
 def rule_text(rule: Rule) -> str:
@@ -102,7 +129,8 @@ def rule_text(rule: Rule) -> str:
 class _Pairs:
     """The attributes of cases, of algorithms, and of results (cases, algorithms)."""
 
-    def __init__(self, knowledge: Knowledge, ordinal: bool) -> None:
+    def __init__(self, knowledge: Knowledge, ordinal: bool = True) -> None:
+        """With `ordinal`, an attribute is "at least" or "at most" a level; otherwise one level."""
         self.cases = cases = knowledge.cases
         self.of_cases = _case_attributes(cases, ordinal)
         kinds = [knowledge.kinds.get(name, frozenset()) for name in cases.algorithms]
@@ -120,9 +148,8 @@ class _Pairs:
         cases, of_features = self.cases, defaultdict[int, Columns](dict)
         for at, low, high in conditions(cases):
             values = np.append(cases.scales[at], np.nan)
-            of_features[at][cases.features[at].between(low, high)] = (low <= values) & (
-                values <= high
-            )
+            words = cases.features[at].between(low, high)
+            of_features[at][words] = (low <= values) & (values <= high)
         of_results = {name: holds[cases.was_run] for name, holds in self.of_results.items()}
         return [*of_features.values(), self.of_algorithms, of_results]
 
@@ -140,47 +167,6 @@ class _Pairs:
             for one, other in zip(algorithm, case, strict=True)
         ]
         return context_of(objects, columns, "Problems and algorithms")
-
-    def confident_rules(self, support: int, confidence: float, progress: Progress) -> list[Rule]:
-        """Each result's most general premises: those about algorithms first, and the best results.
-
-        A premise joins a concept of cases and one of algorithms, so the pairs that it covers are
-        counted by two matrix products, without the lattice of pairs.
-        """
-        sides = (
-            (self.cases.labels.tolist(), self.of_cases),
-            (self.cases.algorithms, self.of_algorithms),
-        )
-        first, second = (_lattice(context_of(*side), progress) for side in sides)
-        rows, columns = (each.extent_masks().astype(np.float32) for each in (first, second))
-        covered = rows @ (self.cases.was_run @ columns.T)
-        found = []
-        for ladder in self.ladders:
-            stronger = np.zeros(covered.shape, bool)
-            for conclusion, holds in ladder.items():
-                progress.check()
-                counts = rows @ (holds @ columns.T)
-                shares = counts.astype(float) / np.maximum(covered, 1)
-                good = (counts >= max(support, 1)) & (shares >= confidence)
-                implied = _under(first, good) | _under(second, good.T).T
-                for at in zip(*np.nonzero(good & ~implied & ~stronger), strict=True):
-                    found.append((at, conclusion, int(counts[at]), float(shares[at])))
-                stronger |= good
-        words = [
-            {concept: _generator(lattice, concept) for concept in {at[side] for at, *_ in found}}
-            for side, lattice in enumerate((first, second))
-        ]
-        rules = [
-            Rule(words[1][at[1]] + words[0][at[0]], (conclusion,), count, share)
-            for at, conclusion, count, share in found
-        ]
-        turns = {name: at for at, name in enumerate(self.of_results)}
-
-        def order(rule: Rule) -> tuple[bool, int, int]:
-            is_general = self.of_algorithms.keys().isdisjoint(rule.premise)
-            return is_general, turns[rule.conclusion[0]], -rule.support
-
-        return sorted(rules, key=order)
 
 
 def _case_attributes(cases: Cases, ordinal: bool) -> Columns:
@@ -223,5 +209,5 @@ def _under(lattice: Lattice, marked: np.ndarray) -> np.ndarray:
 
 
 def _generator(lattice: Lattice, concept: int) -> tuple[str, ...]:
-    context, intent = lattice.context, lattice.intent_masks([concept])[0]
+    context, intent = lattice.context, lattice.intent_masks(concept)
     return tuple(context.attributes[at] for at in generator(context.incidence, intent))

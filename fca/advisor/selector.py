@@ -109,9 +109,8 @@ def learn(cases: Cases, seed: int = 0) -> Selector:
     if len(cases.groups) > MOST_CASES:
         turns = random.random(cases.group_numbers.max() + 1)[cases.group_numbers]
         cases = cases.take(turns <= np.quantile(turns, MOST_CASES / len(turns)))
-    count = int(np.clip(MAX_SAMPLED_CASES // len(cases.groups), 40, TREES)) // (
-        2 if cases.is_noisy else 1
-    )
+    count = int(np.clip(MAX_SAMPLED_CASES // len(cases.groups), 40, TREES))
+    count //= 2 if cases.is_noisy else 1
     samples = sample_groups(cases.group_numbers, count, random)
     selector = Selector(cases, _grow(cases, samples, random), samples, np.inf)
     testable = cases.gap > 0 and cases.group_numbers.max() + 1 >= FEWEST_GROUPS
@@ -119,10 +118,8 @@ def learn(cases: Cases, seed: int = 0) -> Selector:
 
 
 def _grow(cases: Cases, samples: np.ndarray, random: np.random.Generator) -> Trees:
-    positions, regrets = (
-        _splittable(cases, cases.positions),
-        _scaled_regrets(cases)[:, shortlist(cases)],
-    )
+    positions = _splittable(cases, cases.positions)
+    regrets = _scaled_regrets(cases)[:, shortlist(cases)]
     if not cases.is_noisy:
         return grow_trees(positions, regrets, samples, CANDIDATE_SPLITS, random)
     # Here a split counts mainly by how alike it makes results, and all far behind are alike.

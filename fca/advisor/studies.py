@@ -6,14 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
-from fca.advisor.knowledge import (
-    DIMENSION,
-    Knowledge,
-    built_in_results,
-    knowledge_of,
-    ticked,
-)
-from fca.advisor.performance.feature_sheet import parse_features, read_features
+from fca.advisor.knowledge import DIMENSION, Knowledge, built_in_results, knowledge_of, ticked
+from fca.advisor.performance.feature_sheet import parse_features
 from fca.advisor.performance.importing import import_whole
 from fca.advisor.performance.layout import TableHints
 from fca.advisor.performance.library import (
@@ -82,11 +76,8 @@ class Studies:
 
     def load(self, name: str | None = None) -> Study:
         library = self.library(name)
-        standing, imported, own = (
-            self._standing(library.study),
-            library.imported(),
-            library.features,
-        )
+        standing = self._standing(library.study)
+        imported, own = library.imported(), library.features
         whole = Imported([*standing, *imported.parts])
         knowledge = knowledge_of(whole, own, library.kinds, library.scoring)
         chosen = knowledge.select(ticked(knowledge.algorithms, library))
@@ -246,7 +237,7 @@ def with_features(knowledge: Knowledge, path: AnyPath | None) -> Knowledge:
     """With a table's features, in place of BBOB's. A column of results is never a feature."""
     if path is None:
         return knowledge
-    features = read_features(path, knowledge.problems).without(*knowledge.algorithms)
+    features = parse_features(read_table(path), knowledge.problems).without(*knowledge.algorithms)
     _check_overlap(features, knowledge, path)
     base = NO_FEATURES if knowledge.on_bbob else knowledge.features
     return replace(knowledge, features=base.joined(features))

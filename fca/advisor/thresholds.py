@@ -11,9 +11,12 @@ import numpy as np
 from fca.advisor.cases import Cases, Condition
 from fca.advisor.selector import shortlist
 
-MOST_CUTS, MOST_CUTS_OF_A_FEATURE = 10, 3
+# More thresholds than these make rules too many to read.
+MOST_CUTS = 10
+MOST_CUTS_OF_A_FEATURE = 3
 # A feature with so few values keeps them all, unless there are more such features than this.
-FEW_VALUES, FEW_FEATURES = 8, 12
+FEW_VALUES = 8
+FEW_FEATURES = 12
 # A cut must explain this share of how the cases differ.
 LEAST_SHARE = 0.02
 # A threshold that is in use is preferred to a new one, if it explains nearly as much.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fca.advisor.cases import Cases, Condition
+from fca.advisor.cases import Cases
 from fca.advisor.features import in_words
-from fca.advisor.thresholds import conditions, decisive_cuts, meets, sides
+from fca.advisor.thresholds import decisive_cuts, meets, sides
 from fca.context.context import Context
 
 # Three thresholds give at most 27 regions, which one diagram can label.
@@ -36,16 +36,14 @@ def winners(cases: Cases) -> np.ndarray:
     return np.asarray(wins & (beats_another | is_alone & solves))
 
 
-def threshold_context(cases: Cases, thresholds: int | None = THRESHOLDS) -> Context:
-    """Cases by their side of the most decisive thresholds; with None, of all that rules use."""
-    chosen: list[Condition] = conditions(cases)
-    if thresholds is not None:
-        chosen = [side for cut in decisive_cuts(cases)[:thresholds] for side in sides(cases, cut)]
+def threshold_context(cases: Cases, thresholds: int = THRESHOLDS) -> Context:
+    """Cases by their side of the most decisive thresholds."""
+    chosen = [side for cut in decisive_cuts(cases)[:thresholds] for side in sides(cases, cut)]
     columns = {cases.features[c[0]].between(*c[1:]): meets(cases.positions, c) for c in chosen}
     return context_of(cases.labels.tolist(), columns)
 
 
-def winner_context(cases: Cases, thresholds: int | None = THRESHOLDS) -> Context:
+def winner_context(cases: Cases, thresholds: int = THRESHOLDS) -> Context:
     """`threshold_context`, with an attribute for each algorithm that ever wins."""
     context, wins = threshold_context(cases, thresholds), winners(cases)
     columns = dict(zip(context.attributes, context.incidence.T, strict=True))
@@ -62,10 +60,8 @@ def regions(cases: Cases, context: Context, intents: np.ndarray) -> list[Region]
         extent = context.incidence[:, intent].all(axis=1)
         best = int(np.lexsort((cases.filled[extent].sum(axis=0), -wins[extent].sum(axis=0)))[0])
         premise = tuple(context.attributes[at] for at in generator(context.incidence, intent))
-        region = Region(
-            premise, int(extent.sum()), cases.algorithms[best], int(wins[extent, best].sum())
-        )
-        found.append(region)
+        won = int(wins[extent, best].sum())
+        found.append(Region(premise, int(extent.sum()), cases.algorithms[best], won))
     return found
 
 
@@ -74,9 +70,8 @@ def generator(incidence: np.ndarray, intent: np.ndarray) -> list[int]:
     chosen, extent = [], np.ones(len(incidence), bool)
     support = incidence[:, intent].all(axis=1).sum()
     while extent.sum() > support:
-        chosen.append(
-            int(np.where(intent, incidence[extent].sum(axis=0), len(extent) + 1).argmin())
-        )
+        left = np.where(intent, incidence[extent].sum(axis=0), len(extent) + 1)
+        chosen.append(int(left.argmin()))
         extent &= incidence[:, chosen[-1]]
     return sorted(chosen)
 

@@ -12,7 +12,6 @@ from typing import Any
 
 import click
 
-from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import READ_FORMATS, detect_format, frequent, read_content
 from fca.context.many_valued import AnyScale, ManyValuedContext
@@ -23,8 +22,8 @@ from fca.diagram.document import Document, is_document
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
+from solver.tables.choices import Ambiguous
 from solver.tables.reading import read_table
-from solver.tables.workbooks import AmbiguousSheet
 
 _COLUMN_SCALE = re.compile(rf"(.*?)=\s*((?:{'|'.join(SCALES)}|auto|saved)\s*(?::.*)?)", re.I)
 _OPTIONS = (
@@ -77,6 +76,7 @@ _SETTLED_BY = {
     "number": "--context N",
     "name_column": "--name-column",
     "min_support": "--min-support",
+    "sheet": "--sheet",
 }
 
 support_option = click.option(
@@ -211,8 +211,8 @@ def _settling(path: Path) -> Iterator[None]:
     try:
         with naming(path):
             yield
-    except (Ambiguous, AmbiguousSheet) as doubt:
-        option = _SETTLED_BY[doubt.open_choice] if isinstance(doubt, Ambiguous) else "--sheet"
+    except Ambiguous as doubt:
+        option = _SETTLED_BY[doubt.open_choice]
         raise InputError(f"{doubt.cause} (settle it with {option})", path, doubt.place) from doubt
 
 

@@ -6,19 +6,20 @@ from typing import Any
 
 import click
 
-from fca.advisor.performance.layout import OpenQuestion, Role, TableHints
+from fca.advisor.performance.layout import Role, TableHints
 from fca.advisor.performance.measures import runs_of
 from fca.advisor.performance.results import Imported
 from solver.commands.options import Several
 from solver.experiments.performance import RUN_SENSES
 from solver.runtime.errors import InputError
-from solver.tables.workbooks import AmbiguousSheet
+from solver.tables.choices import Ambiguous
 
 _ANSWERS = {
     "roles": "Say so with --column NAME=result or --column NAME=feature",
     "sense": "Say so with --measure runtime, min or max",
     "solved": "List those that do with --solved A,B",
     "cutoff": "Give the time limit with --cutoff, or any larger number if there was none",
+    "sheet": "with --sheet",
 }
 
 
@@ -56,10 +57,8 @@ def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
 
 def answerable(error: InputError) -> InputError:
     """A question about a table, with the option that answers it."""
-    if isinstance(error, OpenQuestion):
-        return InputError(f"{error.cause} {_ANSWERS[error.hint]}", error.file)
-    if isinstance(error, AmbiguousSheet):
-        return InputError(f"{error.cause} with --sheet", error.file)
+    if isinstance(error, Ambiguous):
+        return InputError(f"{error.cause} {_ANSWERS[error.open_choice]}", error.file)
     return error
 
 

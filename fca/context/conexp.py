@@ -7,20 +7,16 @@ from xml.parsers import expat
 
 import numpy as np
 
-from fca.context.choices import ambiguous
 from fca.context.context import Context, check_size
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.tables.choices import Ambiguous
 
 _MAX_DEPTH = 100
 _BLOCK_BYTES = 2**20
 _MOST_OFFERED = 15
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_CHILDREN = {
-    "attributes": {"attribute"},
-    "objects": {"object"},
-    "intent": {"hasattribute"},
-}
+_CHILDREN = {"attributes": {"attribute"}, "objects": {"object"}, "intent": {"hasattribute"}}
 
 
 def parse_conexp(content: bytes, number: int | None, progress: Progress) -> Context:
@@ -41,7 +37,7 @@ def parse_conexp(content: bytes, number: int | None, progress: Progress) -> Cont
         offered = enumerate(reader.outlines[:_MOST_OFFERED], 1)
         options = {f"Context {place}: {outline}": place for place, outline in offered}
         cause = f"holds {len(reader.outlines)} contexts"
-        raise ambiguous(cause, reader.outlines[1].line, "number", options)
+        raise Ambiguous(cause, None, reader.outlines[1].line, "number", options)
     return reader.context()
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fca.context.choices import blank_row_doubt
 from fca.context.context import Context, check_size
 from fca.context.sparse import SparseContext
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.tables.choices import blank_row_doubt
 
 _ITEM = re.compile(r"[0-9]{1,18}")
 _ITEMS = re.compile(r"(?:\s*+[0-9]{1,18}+(?![0-9]))*+\s*", re.ASCII)

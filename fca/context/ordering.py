@@ -70,10 +70,8 @@ def natural_order(words: Iterable[str]) -> list[str] | None:
     if len(distinct) < 2:
         return distinct
     orders = set()
-    for ranks in (
-        *([_rank(word, line) for word in distinct] for line in _LINES),
-        _numbers(distinct),
-    ):
+    by_lines = ([_rank(word, line) for word in distinct] for line in _LINES)
+    for ranks in (*by_lines, _numbers(distinct)):
         if None not in ranks and len(set(ranks)) == len(distinct):
             orders.add(tuple(word for _, word in sorted(zip(ranks, distinct, strict=True))))
     return list(orders.pop()) if len(orders) == 1 else None

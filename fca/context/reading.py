@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fca.context.choices import Ambiguous, ambiguous, blank_row_doubt
 from fca.context.context import Context, check_size, numbered
 from fca.context.many_valued import AnyScale, ManyValuedContext, ScaledColumn
 from fca.context.scaling import Scale
@@ -14,6 +13,7 @@ from solver.runtime.errors import InputError
 from solver.runtime.files import naming
 from solver.runtime.progress import Progress
 from solver.tables import headers
+from solver.tables.choices import Ambiguous, blank_row_doubt
 from solver.tables.columns import Column
 from solver.tables.headers import Guess
 from solver.tables.numbers import cross_value, word_key
@@ -80,8 +80,8 @@ def guess_reading(
     reading = Reading(kind, header, names is not False)
     for choice, guess in doubts.items():
         if guess.doubt:
-            doubt = AmbiguousTable(guess.doubt, table.file, table.lines[guess.row])
-            doubt.suggestion, doubt.open_choice = reading, choice
+            doubt = AmbiguousTable(guess.doubt, table.file, table.lines[guess.row], choice)
+            doubt.suggestion = reading
             raise doubt
     return reading
 
@@ -153,8 +153,7 @@ def _name_column(table: Table) -> int:
     place, cause, _ = headers.guess_name_column(table.columns)
     if cause:
         options = {f"“{table.rows[0][1]}” names the objects": "2", "The row numbers name them": "1"}
-        with naming(table.file):
-            raise ambiguous(cause, table.lines[0], "name_column", options)
+        raise Ambiguous(cause, table.file, table.lines[0], "name_column", options)
     return place
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fca.context.choices import ambiguous
 from fca.context.context import MAX_ATTRIBUTES, MAX_CELLS, Context, check_size
 from solver.runtime.errors import InputError
+from solver.tables.choices import Ambiguous
 
 # Up to this size every attribute is kept, whatever the support.
 _SMALL_CELLS = 10_000_000
@@ -59,7 +59,7 @@ class SparseContext:
             supports = [int(falling[width]) + 1 for width in (most // 20, most)]
             options = {f"Keep the attributes that {n:,} objects or more have": n for n in supports}
             cause = f"{error.cause}, so it needs a minimum support of {supports[-1]:,} or more"
-            raise ambiguous(cause, None, "min_support", options) from error
+            raise Ambiguous(cause, None, None, "min_support", options) from error
 
 
 def from_pairs(

@@ -17,8 +17,9 @@ _WORK = 800_000_000
 _MOVES_PER_VECTOR = 2500
 _STEP = _LEAST_DROP = ROW / 2
 _TRIES = 3
-# A small lattice is drawn as the user clicks.
-_SMALL, _MOST_QUICK_MOVES = 30, 36_000
+# A lattice of so few nodes is drawn as the user clicks, and so gets no more moves than these.
+_FEW_NODES = 30
+_MOST_QUICK_MOVES = 36_000
 # What a symmetric drawing may cost more than another, for each edge.
 _SYMMETRY_WORTH = 0.4
 _AS_GOOD = 0.15
@@ -34,7 +35,7 @@ def additive(order: Order) -> list[np.ndarray]:
     members = np.ascontiguousarray(np.vstack([attributes, _objects_lacking(order)]))
     work_per_move = edges * (edges / 2 + order.size) + order.size**2
     moves = int(min(_MOVES_PER_VECTOR * len(members), _WORK / work_per_move))
-    if order.size <= _SMALL:
+    if order.size <= _FEW_NODES:
         moves = min(moves, _MOST_QUICK_MOVES)
     # Whole steps give equal slopes, but only a thorough search can repair the rounding.
     if moves < 100 * len(members):

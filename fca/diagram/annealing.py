@@ -18,11 +18,19 @@ from fca.diagram.order import CLEARANCE, ROW, Order
 from solver.runtime.kernel import inner, kernel
 from solver.runtime.random import random_below, random_state, random_unit
 
-# Costs are in distinct slopes.
-_CROSSING, _TOUCH, _CLOSE = 1.3, 10.0, 0.6
-_SLOPE, _STEEPNESS, _VECTOR = 1.0, 0.5, 0.4
-_UNMIRRORED, _UNLEVEL_TWIN = 0.35, 4.0
-_CLEARANCE, _ELBOW_ROOM, _LEAST_DISTANCE = map(np.float32, (CLEARANCE + 1, 18, 36))
+# Costs are in distinct slopes. An edge through a node misleads; the other faults only clutter.
+_TOUCH_COST = 10.0
+_UNLEVEL_TWIN_COST = 4.0
+_CROSSING_COST = 1.3
+_SLOPE_COST = 1.0
+_CLOSE_COST = 0.6
+_STEEPNESS_COST = 0.5
+_VECTOR_COST = 0.4
+_UNMIRRORED_COST = 0.35
+# In points from a node's centre: an edge touches it, an edge is close, another node crowds it.
+_CLEARANCE = np.float32(CLEARANCE + 1)
+_ELBOW_ROOM = np.float32(18)
+_LEAST_DISTANCE = np.float32(36)
 _KEYS = 1024
 _COOLING = 0.06
 # The moves that make an edge equal to another.
@@ -172,20 +180,22 @@ def _cost(drawing: tuple, counts: np.ndarray, keys: np.ndarray, limit: float) ->
         cost += length_cost * (across**2 + 0.9 * down**2)
         cost += flat_cost * max(0.0, abs(across) / down - 1) ** 2
     for node, twin in enumerate(twins):
-        cost += _UNLEVEL_TWIN * min(2, abs(points[1, node] - points[1, twin]) / ROW * 2)
+        cost += _UNLEVEL_TWIN_COST * min(2, abs(points[1, node] - points[1, twin]) / ROW * 2)
     cost += ends[2] * _lean(points, ends) + _variety(lines, counts, keys)
     for edge in range(len(upper)):
         if cost > limit:
             return cost
-        cost += _CROSSING * earlier_crossings(lines, edge)
+        cost += _CROSSING_COST * earlier_crossings(lines, edge)
         close = nodes_on_edge(points, lines, edge, _ELBOW_ROOM)
         if close:
-            cost += _CLOSE * close + _TOUCH * nodes_on_edge(points, lines, edge, _CLEARANCE)
+            cost += _CLOSE_COST * close + _TOUCH_COST * nodes_on_edge(
+                points, lines, edge, _CLEARANCE
+            )
     for node in range(points.shape[1]):
         if cost > limit:
             return cost
-        cost += _TOUCH * nodes_near(points, node, _LEAST_DISTANCE)
-        cost += _UNMIRRORED * (_mirror_images(points, node, points[0, ends[0]]) == 0)
+        cost += _TOUCH_COST * nodes_near(points, node, _LEAST_DISTANCE)
+        cost += _UNMIRRORED_COST * (_mirror_images(points, node, points[0, ends[0]]) == 0)
     return cost
 
 
@@ -211,7 +221,7 @@ def _variety(lines: np.ndarray, counts: np.ndarray, keys: np.ndarray) -> float:
         slope = int(np.rint(_KEYS // 2 * across / (abs(across) + down)))
         keys[edge, 0], keys[edge, 1] = slope + _KEYS // 2, abs(slope)
         keys[edge, 2] = (37 * slope + int(down + 0.5)) & (_KEYS - 1)
-        for kind, weight in enumerate((_SLOPE, _STEEPNESS, _VECTOR)):
+        for kind, weight in enumerate((_SLOPE_COST, _STEEPNESS_COST, _VECTOR_COST)):
             counts[kind, keys[edge, kind]] += 1
             cost += weight / counts[kind, keys[edge, kind]] ** 2
     for edge in range(lines.shape[1]):

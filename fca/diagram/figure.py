@@ -144,12 +144,9 @@ def figure_of(
     else:
         above, below = order.filter(marks.selected), order.ideal(marks.selected)
         lit, rising, falling = above | below, above[order.lower], below[order.upper]
+        dimmed = colours.faint(colours.edge, 0.36 * strength)
         shapes += [
-            Strokes(
-                lines[edges & ~rising & ~falling],
-                colours.faint(colours.edge, 0.36 * strength),
-                width,
-            ),
+            Strokes(lines[edges & ~rising & ~falling], dimmed, width),
             Strokes(lines[edges & rising], colours.attribute, 2 * width),
             Strokes(lines[edges & falling], colours.object, 2 * width),
         ]
@@ -167,11 +164,8 @@ def _ovals(diagram: NestedDiagram, colours: Colours) -> Iterator[Shape]:
     wide, high = diagram.oval_radii.tolist()
     realised = diagram.part.realised.reshape(len(diagram.centres), -1).any(axis=1)
     fill = colours.faint(colours.edge, 0 if diagram.style.black_and_white else 0.05)
-    for group, outline in (
-        (realised, colours.edge),
-        (~realised, colours.faint(colours.edge, 0.45)),
-    ):
-        yield Ovals(diagram.centres[group], (wide, high), fill, outline)
+    yield Ovals(diagram.centres[realised], (wide, high), fill, colours.edge)
+    yield Ovals(diagram.centres[~realised], (wide, high), fill, colours.faint(colours.edge, 0.45))
 
 
 def _is_something(shape: Shape) -> bool:

@@ -17,9 +17,12 @@ _LABELLED_SHARE = 0.07
 _SPREADS = ((1, 1), (1.25, 1.25), (1.5, 1.1), (1.6, 1.6), (2, 1.3), (2.2, 2), (2.8, 1.2), (3, 2))
 _MOST_SPREAD = 250
 _PAGE_SIZE = 600
-_NARROWEST, _WIDEST = 0.6, 1.2
-# Up to here an additive layout is the clearer, and comes at once.
-_MOST_ADDITIVE, _WIDEST_FAN = 26, 6
+# Width over height, between which a drawing suits a page.
+_NARROWEST = 0.6
+_WIDEST = 1.2
+# Up to so many nodes, and edges on one side of a node, an additive layout is the clearer.
+_MOST_ADDITIVE = 26
+_WIDEST_FAN = 6
 
 
 def lay_out(

@@ -12,7 +12,9 @@ from fca.lattice.query import Query
 _READABLE_CONCEPTS = 40
 # A context with no columns has no better view to offer, until it cannot be read at all.
 _LEGIBLE_CONCEPTS = 1000
-_FEW_VALUES, _MOST_VALUES = 4, 12
+# A column is drawn first if it has few values, and not at all past the most that fit in a row.
+_FEW_VALUES = 4
+_MOST_VALUES = 12
 # Inner nodes side by side, over all the outer ones.
 _MOST_ABREAST = 10
 

@@ -23,8 +23,10 @@ _BARE = Style(below="none", attributes=False)
 _INNER_SCALES = ((0.8, 0.5), (1.05, 0.6), (1.35, 0.65), (1.75, 0.8), (2.3, 0.95), (3, 1.1))
 _INNER_HEIGHTS = (0.5, 0.65, 0.85, 1.1)
 _PAGE_ASPECT = 1.35
-# In radii: between the centres of two ovals, and from a centre to a foreign edge.
-_APART, _CLEAR, _OUTER_ROW = 2.15, 1.1, 2.5
+# In radii: between the centres of two ovals, from a centre to a foreign edge, and between rows.
+_APART = 2.15
+_CLEAR = 1.1
+_OUTER_ROW = 2.5
 _MOST_RELAXED = 200
 _LABEL_ANGLES = np.radians([0, -15, 15, -30, 30, -45, 45])
 
@@ -82,10 +84,8 @@ class NestedDiagram(Diagram):
     def mapped(
         self, change: Callable[[Order, np.ndarray], np.ndarray], inside: bool = True
     ) -> Diagram:
-        outer, inner = (
-            change(self.factors[0].order, self._grid[:, 0]),
-            self._grid[0] - self._grid[0, 0],
-        )
+        outer = change(self.factors[0].order, self._grid[:, 0])
+        inner = self._grid[0] - self._grid[0, 0]
         inner = change(self.factors[1].order, inner) if inside else inner
         return replace(self, positions=_sums(outer, inner), by_hand=True)
 
@@ -255,10 +255,8 @@ def _relaxed(order: Order, centres: np.ndarray) -> np.ndarray:
     for sweep in range(60):
         gaps = centres - centres[:, None]
         crowding = np.where(tie, _APART - np.hypot(gaps[..., 0], gaps[..., 1]), 0).clip(0)
-        starts, spans = (
-            centres[order.upper, None],
-            (centres[order.lower] - centres[order.upper])[:, None],
-        )
+        starts = centres[order.upper, None]
+        spans = centres[order.lower, None] - starts
         along = (((centres - starts) * spans).sum(axis=2) / (spans**2).sum(axis=2)).clip(0, 1)
         away = centres - starts - along[..., None] * spans
         touching = ((_CLEAR - np.hypot(away[..., 0], away[..., 1])) * foreign).clip(0)

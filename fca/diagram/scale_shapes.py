@@ -25,8 +25,5 @@ def customary_positions(part: Part) -> np.ndarray | None:
 def _is_one_row(part: Part) -> bool:
     """Whether all nodes lie between the top and a bottom, side by side."""
     order = part.order
-    return (
-        order.depths.max() == 2
-        and len(order.edges) == 2 * (order.size - 2)
-        and (np.count_nonzero(order.depths == 2) == 1)
-    )
+    has_one_bottom = order.depths.max() == 2 and np.count_nonzero(order.depths == 2) == 1
+    return has_one_bottom and len(order.edges) == 2 * (order.size - 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from html import escape
+from typing import Any
 
 from fca.diagram.figure import PLATE_OPACITY, DiagramFigure, Discs, Ovals, Plate, Strokes
 from fca.diagram.text import FONTS
@@ -16,16 +17,8 @@ def to_svg(figure: DiagramFigure) -> str:
         f' font-family="{", ".join(FONTS[figure.font])}" text-anchor="middle">',
         f'<rect {_box(figure.bounds)} fill="{figure.background}"/>',
     ]
-    for shape in figure.shapes:
-        match shape:
-            case Strokes():
-                lines += _strokes(shape)
-            case Discs():
-                lines += _discs(shape)
-            case Ovals():
-                lines += _ovals(shape)
-            case Plate():
-                lines += _plate(shape)
+    writers: dict[type, Any] = {Strokes: _strokes, Discs: _discs, Ovals: _ovals, Plate: _plate}
+    lines += (line for shape in figure.shapes for line in writers[type(shape)](shape))
     return "\n".join([*lines, "</svg>", ""])
 
 

@@ -77,11 +77,8 @@ def _corrected(state: Replayed, example: Example, first_items: set[str]) -> Repl
     has = start.attribute_mask(example.has)
     lacks = ~has if example.lacks is None else start.attribute_mask(example.lacks)
     if example.name in start.objects:
-        row, cells, unknown = (
-            start.objects.index(example.name),
-            start.incidence.copy(),
-            unknown.copy(),
-        )
+        row = start.objects.index(example.name)
+        cells, unknown = start.incidence.copy(), unknown.copy()
         cells[row], unknown[row] = has, ~has & ~lacks
         start = Context(start.objects, start.attributes, cells, start.name)
     elif not any(answer.example and answer.example.name == example.name for answer in answers):

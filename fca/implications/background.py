@@ -100,10 +100,8 @@ class ScaleBackground:
     def _weaker(self) -> tuple[np.ndarray, np.ndarray]:
         """Packed: what each attribute makes needless, and what is always needless."""
         width = self.context.shape[1]
-        weaker, always = (
-            np.zeros((width, (width + 63) // 64), np.uint64),
-            np.zeros((1, width), bool),
-        )
+        weaker = np.zeros((width, (width + 63) // 64), np.uint64)
+        always = np.zeros((1, width), bool)
         for places, allowed in self._scales:
             brings = unpack_rows(
                 derive(pack_columns(allowed), pack_rows(allowed), len(places)), len(places)

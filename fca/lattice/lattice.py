@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fca.context.context import Context, Selection
-from fca.context.derivation import derive, pack_columns
+from fca.context.derivation import derive
 from fca.lattice import lower_bound
 from fca.lattice.concept import Concept
 from fca.lattice.search import MAX_BYTES, find_covers, find_steps
@@ -63,15 +62,14 @@ class Lattice:
         """The concept with every attribute, which an iceberg may lack."""
         return len(self) - 1 if self.intent_masks(-1).all() else None
 
-    def intent_masks(self, concepts: ArrayLike | None = None) -> np.ndarray:
+    def intent_masks(self, concepts: int | slice = slice(None)) -> np.ndarray:
         """Booleans (concepts, attributes); by default for all concepts."""
-        return unpack_rows(self._intents_of(concepts), self.context.shape[1])
+        return unpack_rows(self.intents[concepts], self.context.shape[1])
 
-    def extent_masks(self, concepts: ArrayLike | None = None) -> np.ndarray:
-        """Booleans (concepts, objects); by default for all concepts."""
-        intents, objects = self._intents_of(concepts), self.context.shape[0]
-        masks = unpack_rows(derive(np.atleast_2d(intents), self._columns, objects), objects)
-        return masks[0] if intents.ndim == 1 else masks
+    def extent_masks(self) -> np.ndarray:
+        """Booleans (concepts, objects)."""
+        objects = self.context.shape[0]
+        return unpack_rows(derive(self.intents, self.context.column_bits, objects), objects)
 
     def intent(self, concept: int) -> tuple[str, ...]:
         return self.context.attribute_names(self.intent_masks(concept))
@@ -121,7 +119,7 @@ class Lattice:
     def attribute_concepts(self) -> np.ndarray:
         """For each attribute the concept that carries its label, or -1 below the iceberg."""
         rows = pack_rows(self.context.incidence)
-        return self.locate(derive(self._columns, rows, self.context.shape[1]))
+        return self.locate(derive(self.context.column_bits, rows, self.context.shape[1]))
 
     def iceberg(self, min_support: int) -> "Lattice":
         """The top and the concepts with at least so many objects."""
@@ -132,16 +130,6 @@ class Lattice:
         numbers = np.cumsum(kept, dtype=np.int32) - 1
         covers = numbers[self.covers[kept[self.covers[:, 1]]]]
         return Lattice(self.context, self.intents[kept], self.supports[kept], covers, min_support)
-
-    def _intents_of(self, concepts: ArrayLike | None) -> np.ndarray:
-        if concepts is None:
-            return self.intents
-        chosen = np.asarray(concepts)
-        return self.intents[chosen if chosen.size else chosen.astype(int)]
-
-    @cached_property
-    def _columns(self) -> np.ndarray:
-        return pack_columns(self.context.incidence)
 
     @cached_property
     def _by_intent(self) -> np.ndarray:

@@ -23,6 +23,12 @@ _NOTATIONS = {
     for word in words.split()
 }
 _MAY_BE_DATA = "the first row may be a header or data"
+_EDGE_HEADINGS = [
+    re.compile(r"source|src|from|tail|origin|(node|vertex|var|variable)[1a]"),
+    re.compile(r"target|dst|to|head|dest|destination|(node|vertex|var|variable)[2b]"),
+    re.compile(r"weights?|w|value|cost|coefficient|coupling|bias|distance|length"),
+]
+_MOST_TITLES = 3
 
 
 class Guess(NamedTuple):
@@ -204,6 +210,13 @@ def pasted_margins(block: list[list[str]]) -> tuple[bool, bool]:
     return has_header, has_names
 
 
+def has_pasted_header(block: list[list[str]], expected: Collection[str]) -> bool:
+    """For a value for each of the `expected` names: after that name, or alone and in order."""
+    if len(block[0]) > 1:
+        return block[0][0] not in expected
+    return len(block) == len(expected) + 1 and not is_number(block[0][0])
+
+
 def _are_names(cells: list[str]) -> bool:
     return all(cells) and 2 * sum(cross_value(cell) is None for cell in cells) > len(cells)
 
@@ -250,3 +263,54 @@ def matrix_margins(opening: Sequence[tuple[int, list[str]]], spaced: bool) -> Ma
 
 def leading_blanks(cells: Sequence[str]) -> int:
     return next((at for at, cell in enumerate(cells) if cell), 0)
+
+
+class EdgeMargins(NamedTuple):
+    # The rows above the edges, and the first edges.
+    titles: list[tuple[int, list[str]]]
+    edges: list[tuple[int, list[str]]]
+    # Where the two nodes and the weight stand, if a header says so.
+    columns: list[int] | None = None
+
+
+def edge_margins(rows: list[tuple[int, list[str]]]) -> EdgeMargins:
+    """Where a list of edges begins, from its first lines."""
+    for at, (_, cells) in enumerate(rows[: _MOST_TITLES + 1]):
+        below = [cell for _, row in rows[at + 1 :] for cell in row[:2]]
+        if (columns := _named_columns(cells)) and not _are_like_nodes(cells, below):
+            return EdgeMargins(rows[: at + 1], rows[at + 1 :], columns)
+    width, first = len(rows[-1][1]) if rows else 0, 0
+    while first < min(len(rows), _MOST_TITLES) and _is_title(rows[first][1], width):
+        first += 1
+    return EdgeMargins(rows[:first], rows[first:])
+
+
+def _named_columns(cells: list[str]) -> list[int] | None:
+    keys = [heading_key(cell).lstrip("#") for cell in cells]
+    source, target, weight = (
+        [at for at, key in enumerate(keys) if heading.fullmatch(key)] for heading in _EDGE_HEADINGS
+    )
+    if len(source) != 1 or len(target) != 1 or any(map(is_number, cells)):
+        return None
+    if len(weight) > 1:
+        weight = [at for at in weight if keys[at] == "weight"] or weight
+    return source + target + weight
+
+
+def _are_like_nodes(cells: list[str], below: list[str]) -> bool:
+    """A line such as "node1 node2" is an edge among nodes that are all called so."""
+    stem = cells[0].rstrip("12")
+    return any(cell in cells[:2] or (stem != cells[0] and cell.startswith(stem)) for cell in below)
+
+
+def is_edge(cells: list[str], width: int) -> bool:
+    if len(cells) != width or width > 3 or not all(cells) or not all(map(is_number, cells[2:])):
+        return False
+    return not any(is_number(cell) and not cell.isdecimal() for cell in cells[:2])
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    """Prose or column names. A damaged edge must not pass for that."""
+    if is_edge(cells, width) or not is_prose(cells):
+        return False
+    return len(cells) != 3 or not (is_missing(cells[2]) or re.search(r"[\d#]", cells[2]))

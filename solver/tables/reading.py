@@ -28,6 +28,7 @@ MAX_TABLE_LINES = 5_000_000
 
 # In order of preference: a comma also turns up in names and numbers, a tab hardly ever.
 SEPARATORS = ("\t", ";", ",", "|")
+SPACED_NUMBERS = re.compile(r'[0-9]"?[ \t;]+"?[-+.0-9]')
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**20
 _SEPARATOR_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;\t]*\n', re.IGNORECASE)
@@ -228,6 +229,17 @@ def _find_separator(sample: str) -> str:
     best = max(SEPARATORS, key=regularity)
     # A stray comma in a single column separates nothing.
     return best if regularity(best) > 0.7 or "\t" in sample else "\t"
+
+
+def separator_of_lines(lines: list[str]) -> str:
+    """That of the last of some lines, since the first may be titles. A space stands for any."""
+    last = re.sub(r'"[^"]*"', "", lines[-1].strip()) if lines else ""
+    for separator in "\t;|":
+        if separator in last.rstrip(";"):
+            return separator
+    has_commas = all("," in line for line in lines[-2:])
+    is_spaced = SPACED_NUMBERS.search(last) and last.count(" ") >= last.count(",")
+    return "," if has_commas and not is_spaced else " "
 
 
 def _composed(cells: list[str]) -> list[str]:

@@ -5,15 +5,15 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
 from functools import partial
 from itertools import product
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from solver.runtime.errors import InputError
-from solver.runtime.files import MAX_FILE_BYTES, AnyPath
+from solver.runtime.files import MAX_FILE_BYTES
 from solver.tables import markup
+from solver.tables.choices import Ambiguous
 from solver.tables.numbers import AmbiguousNumber, decimal_mark, is_number, number_readings
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -25,15 +25,8 @@ _DAMAGE = (
 )
 
 
-class AmbiguousSheet(InputError):
-    """A workbook with data on several sheets; `candidates` are their names."""
-
-    def __init__(self, candidates: Iterable[str], file: AnyPath | None = None) -> None:
-        self.candidates = list(candidates)
-        super().__init__(f"has several sheets; choose {' or '.join(self.candidates)}", file)
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return AmbiguousSheet, (self.candidates, self.file)
+class AmbiguousSheet(Ambiguous):
+    """A workbook with data on several sheets; the `options` are their names."""
 
 
 def is_workbook(content: bytes) -> bool:
@@ -64,7 +57,9 @@ def sheet_rows(content: bytes, sheet: str | None, most_cells: int) -> tuple[list
             if not sheets:
                 raise InputError(f'has no sheet "{sheet}", only {", ".join(book.sheet_names)}')
         if len(sheets) > 1:
-            raise AmbiguousSheet(one.name for one in sheets)
+            names = {one.name: one.name for one in sheets}
+            cause = f"has several sheets; choose {' or '.join(names)}"
+            raise AmbiguousSheet(cause, open_choice="sheet", options=names)
         if not sheets or not (start := sheets[0].start):
             return [], False
         if archive and "content.xml" in members:

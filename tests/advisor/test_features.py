@@ -7,12 +7,17 @@ import pytest
 from fca.advisor.bbob import BBOB_FEATURES, surface
 from fca.advisor.estimation import estimate_features, estimate_from_samples
 from fca.advisor.objective import Objective
-from fca.advisor.performance.feature_sheet import read_features
+from fca.advisor.performance.feature_sheet import parse_features
 from fca.advisor.samples import read_samples
 from solver.runtime.errors import InputError
+from solver.tables.reading import read_table
 
 FEATURES = "function,name,separability,condition\n1,Sphere,high,1.5\n2,Other,none,\n"
 SAMPLES = "x1,x2,value\n0.5,1,2.5\n1.5,2,-3\n2.5,0,nan\n"
+
+
+def read_features(path):
+    return parse_features(read_table(path))
 
 
 def rastrigin(x):

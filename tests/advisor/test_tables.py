@@ -7,10 +7,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from fca.advisor.performance.layout import OpenQuestion, Role, TableHints
+from fca.advisor.performance.layout import Role, TableHints
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
 from solver.runtime.errors import InputError
+from solver.tables.choices import Ambiguous
 from tests.advisor.routing import (
     LIMIT,
     SOLVERS,
@@ -173,7 +174,7 @@ def test_one_problem_in_several_sizes_is_several_problems(tmp_path):
     ],
 )
 def test_what_the_content_does_not_settle_is_asked(tmp_path, text, hints):
-    with pytest.raises(OpenQuestion):
+    with pytest.raises(Ambiguous):
         read(tmp_path, text)
     assert read(tmp_path, text, **hints).algorithms == ("a", "b")
 

@@ -7,12 +7,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import resources
-from fca.context.choices import Ambiguous
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, read_context, write_context
 from fca.context.reading import AmbiguousTable, Reading, guess_reading, table_context
 from fca.context.scaling import Scale
 from solver.runtime.errors import InputError
+from solver.tables.choices import Ambiguous
 from solver.tables.numbers import word_key
 from solver.tables.reading import parse_pasted, parse_table
 from tests.fca.oracles import contexts, two_conexp_contexts

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from fca import Context, Document, ManyValuedContext, basis_beyond_scales, read_context
 from fca import read_many_valued as read_values
-from fca.context.choices import Ambiguous
 from fca.context.formats import write_context
 from fca.context.scale_library import save_scale
 from fca.context.scaling import Scale
@@ -19,6 +18,7 @@ from fca.implications.rules import Rule
 from fca.lattice.lattice import build_lattice
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Progress
+from solver.tables.choices import Ambiguous
 from tests.fca import oracles
 from tests.fca.test_files import EXAMPLES
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fca.advisor.performance import sources
-from fca.advisor.performance.importing import import_results, read_performance
+from fca.advisor.performance.importing import import_results, import_whole
 from fca.advisor.performance.sheet import read_table
 from fca.advisor.studies import read_study
 from solver.runtime.errors import InputError
@@ -30,6 +30,10 @@ from tests.performance.writers import (
     write,
     zipped,
 )
+
+
+def read_performance(paths):
+    return import_whole(paths).table()
 
 
 def edited(files, name, old, new):

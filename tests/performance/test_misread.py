@@ -7,10 +7,11 @@ import openpyxl
 import pytest
 
 from fca.advisor.performance.importing import import_results
-from fca.advisor.performance.layout import OpenQuestion, TableHints
+from fca.advisor.performance.layout import TableHints
 from fca.advisor.performance.measures import runs_of
 from fca.advisor.performance.preview import sort_files
 from solver.runtime.errors import InputError
+from solver.tables.choices import Ambiguous
 from tests.performance.writers import write
 
 
@@ -69,7 +70,7 @@ def test_a_row_may_name_its_unit(read):
 
 def test_a_column_that_only_lacks_the_unit_is_asked_about(tmp_path):
     (path := tmp_path / "t.csv").write_text("instance,Ant (s),Bee (s),Cat\np,1.5,9.5,4.5\n")
-    with pytest.raises(OpenQuestion, match='"Cat" a result'):
+    with pytest.raises(Ambiguous, match='"Cat" a result'):
         in_the_shell(path, TableHints())
 
 
@@ -157,7 +158,7 @@ def test_coarse_runtimes_are_no_timeouts(read, counts, step):
 
 def test_a_pile_of_coarse_runtimes_is_a_limit_or_a_question(read):
     assert max(read(timed([1, 2, 3, 7] + [20] * 6))["x"]) == 200
-    with pytest.raises(OpenQuestion, match="is that the time limit"):
+    with pytest.raises(Ambiguous, match="is that the time limit"):
         read(timed([1, 2] + [5] * 10))
     assert max(read(timed([1, 2] + [5] * 10), cutoff=6)["x"]) == 5
 

@@ -70,7 +70,7 @@ def test_several_sheets_are_asked_about(tmp_path):
     path = workbook(tmp_path / "two.xlsx", first=[["a", "b"], [1, 2]], second=[["c", "d"], [3, 4]])
     with pytest.raises(AmbiguousSheet) as caught:
         read_table(path)
-    assert caught.value.candidates == ["first", "second"]
+    assert list(caught.value.options) == ["first", "second"]
     assert read_table(path, sheet="Second").rows[0] == ["c", "d"]
 
 

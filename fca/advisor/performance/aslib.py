@@ -5,7 +5,6 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -185,7 +184,8 @@ def _check_size(rows: int, columns: int, file: str) -> None:
 
 def _read_arff(text: str, file: str) -> _Arff:
     arff = _Arff(file, [], [])
-    lines = _content_lines(text)
+    numbered = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = ((number, line) for number, line in numbered if line and line[0] != "%")
     for _, line in lines:
         if attribute := _ATTRIBUTE.match(line):
             arff.names.append(next(filter(None, attribute.groups()), ""))
@@ -206,9 +206,3 @@ def _read_arff(text: str, file: str) -> _Arff:
             raise InputError(cause, file, number)
         arff.rows.append((number, [cell.strip() for cell in cells]))
     return arff
-
-
-def _content_lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and line[0] != "%":
-            yield number, line

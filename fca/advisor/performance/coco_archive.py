@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import quote
@@ -52,9 +53,8 @@ class CocoArchive:
     """The archive at an address, with its cache. HBOA_STUDIO_COCO_ARCHIVE names another one."""
 
     def __init__(self, address: str | None = None) -> None:
-        self.address = (address or os.environ.get("HBOA_STUDIO_COCO_ARCHIVE") or ADDRESS).rstrip(
-            "/"
-        )
+        address = address or os.environ.get("HBOA_STUDIO_COCO_ARCHIVE") or ADDRESS
+        self.address = address.rstrip("/")
         if not self.address.startswith(("https://", "http://")):
             raise InputError("an archive's address starts with https://", self.address)
         self._cache = download_folder()
@@ -132,7 +132,8 @@ def matching(data_sets: Iterable[DataSet], wanted: str) -> list[DataSet]:
 
 def _parse_index(content: bytes, file: str) -> list[DataSet]:
     """A Python list of (path, SHA-256, size in kB), and perhaps ("_url_", address)."""
-    try:
+    unparsable = SyntaxError, MemoryError, RecursionError
+    with suppress(*unparsable, ValueError, TypeError, LookupError, AttributeError):
         entries = [e for e in ast.literal_eval(decode(content, file).strip()) if e[0] != "_url_"]
         listed = [
             DataSet(path, sha.lower(), int(rest[0]) if rest else None)
@@ -140,14 +141,4 @@ def _parse_index(content: bytes, file: str) -> list[DataSet]:
         ]
         if all(re.fullmatch("[0-9a-f]{64}", each.sha256) for each in listed):
             return [each for each in listed if each.path.lower().endswith(ARCHIVES)]
-    except (
-        ValueError,
-        TypeError,
-        SyntaxError,
-        LookupError,
-        AttributeError,
-        MemoryError,
-        RecursionError,
-    ):
-        pass
     raise InputError("is not the index of a COCO archive", file)

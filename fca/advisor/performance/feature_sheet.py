@@ -13,23 +13,16 @@ from fca.advisor.features import (
     worded_feature,
 )
 from fca.advisor.performance.vocabulary import PROBLEM_HEADINGS, parse_function
-from solver.runtime.files import AnyPath
 from solver.tables.columns import Kind
 from solver.tables.numbers import is_number
-from solver.tables.reading import Table, read_table
+from solver.tables.reading import Table
 
 MAX_FEATURES = 5000
 MAX_LEVELS = 1000
 
 
-def read_features(
-    path: AnyPath, problems: Collection[str] = (), sheet: str | None = None
-) -> FeatureTable:
-    """A name that differs from one of `problems` only in how it is written is taken for it."""
-    return parse_features(read_table(path, sheet=sheet), problems)
-
-
 def parse_features(table: Table, problems: Collection[str] = ()) -> FeatureTable:
+    """A name that differs from one of `problems` only in how it is written is taken for it."""
     key = problem_column(table, problems)
     if key is None:
         raise table.error('needs a header with a column "problem", and one for each feature', 0)

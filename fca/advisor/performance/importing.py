@@ -14,16 +14,9 @@ from fca.advisor.performance.layout import TableHints
 from fca.advisor.performance.notes import Note
 from fca.advisor.performance.results import Imported, Results, distinct_runs
 from fca.advisor.performance.runtimes import read_runtimes
-from fca.advisor.performance.scores import TARGETS
-from fca.advisor.performance.sheet import (
-    NotResults,
-    holds_erts,
-    parse_sheet,
-    tidied,
-)
+from fca.advisor.performance.sheet import NotResults, holds_erts, parse_sheet, tidied
 from fca.advisor.performance.sources import ARCHIVES, FileSet, open_archive, open_folder
 from fca.advisor.performance.vocabulary import function_label
-from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_bytes
 from solver.runtime.progress import Progress
@@ -59,26 +52,13 @@ def import_results(
             if not imported.describe(table):
                 raise refusal
         except InputError as error:
-            inside = (
-                p
-                for p in imported.parts
-                if Path(table.file or "").resolve().is_relative_to(p.origin)
-            )
+            file = Path(table.file or "").resolve()
+            inside = (part for part in imported.parts if file.is_relative_to(part.origin))
             if isinstance(error, NotResults) and (whole := next(inside, None)):
                 whole.notes.append(Note.of(error))
             else:
                 imported.failures.append(error)
     return imported
-
-
-def read_performance(
-    paths: AnyPath | Iterable[AnyPath], targets: Iterable[float] = TARGETS
-) -> PerformanceTable:
-    imported = import_whole(paths)
-    table = imported.table(targets)
-    if not table.holds_erts:
-        raise InputError("holds runtimes or qualities, not ERTs", imported.parts[0].origin)
-    return table
 
 
 def import_whole(
@@ -99,7 +79,7 @@ def _tables_in(content: bytes, file: AnyPath, hints: TableHints) -> list[Table]:
         return [load_table(content, file, sheet=hints.sheet)]
     except AmbiguousSheet as several:
         sheets = []
-        for name in several.candidates:
+        for name in several.options:
             with suppress(InputError):
                 sheets.append(replace(load_table(content, file, sheet=name), title=name))
         if sum(holds_results(sheet, hints) for sheet in sheets) != 1:

@@ -8,17 +8,7 @@ from pathlib import Path
 from fca.advisor.features import in_words
 from fca.advisor.performance import vocabulary as words
 from solver.experiments.performance import Sense
-from solver.runtime.errors import InputError
-from solver.runtime.files import AnyPath
 from solver.tables.reading import Table
-
-
-class OpenQuestion(InputError):
-    """A table that cannot be read until the user has said more of it, in the `hint` named."""
-
-    def __init__(self, cause: str, file: AnyPath | None, hint: str) -> None:
-        super().__init__(cause, file)
-        self.hint = hint
 
 
 class Role(StrEnum):

@@ -13,14 +13,8 @@ from fca.advisor.performance import vocabulary as words
 from fca.advisor.performance.columns import FEWEST_SURE_LEVELS, guess_limit, level_count
 from fca.advisor.performance.feature_sheet import features_in
 from fca.advisor.performance.guessing import guess_layout, unit_column
-from fca.advisor.performance.layout import OpenQuestion, Role, TableHints, TableLayout
-from fca.advisor.performance.sheet import (
-    NotResults,
-    distinct_names,
-    names_in,
-    refuse,
-    tidied,
-)
+from fca.advisor.performance.layout import Role, TableHints, TableLayout
+from fca.advisor.performance.sheet import NotResults, distinct_names, names_in, refuse, tidied
 from fca.advisor.performance.statuses import (
     NOT_RUN,
     SOLVED,
@@ -31,6 +25,7 @@ from fca.advisor.performance.statuses import (
 )
 from solver.experiments.performance import MISS_FACTOR, PerformanceTable
 from solver.runtime.files import naming
+from solver.tables.choices import Ambiguous
 from solver.tables.reading import Table
 from solver.tables.units import SECONDS, split_unit, time_unit
 
@@ -50,7 +45,7 @@ def read_runtimes(
         cause = "is not a table of results: it needs a row a run, or a column an algorithm"
         raise NotResults(cause, table.file, table.lines[0])
     if question := layout.question(table):
-        raise OpenQuestion(question, table.file, "roles" if layout.unsure else "sense")
+        raise Ambiguous(question, table.file, None, "roles" if layout.unsure else "sense")
     if layout.is_long and len(results) > 1:
         raise table.error("a table with a row a run takes one column of results", 0)
     if Role.ALGORITHM not in layout.roles and Role.PROBLEM not in layout.roles:
@@ -188,11 +183,8 @@ def _within_limit(
 ) -> tuple[float, np.ndarray]:
     """The time limit, and which runs succeeded. A run at the limit fails, unless it says not."""
     negative = ((values < 0) & (outcomes <= SOLVED)).reshape(-1, len(table.rows) - 1)
-    refuse(
-        table,
-        np.max(negative, axis=0),
-        'a runtime cannot be negative; write "timeout" for a failure',
-    )
+    cause = 'a runtime cannot be negative; write "timeout" for a failure'
+    refuse(table, np.max(negative, axis=0), cause)
     finite = np.isfinite(values)
     limit = cutoff
     if not limit:
@@ -204,7 +196,7 @@ def _within_limit(
             limit = None
         if limit and not len(stopped) and level_count(values[finite]) < FEWEST_SURE_LEVELS:
             cause = f"many runtimes are {limit:g}, and none is longer; is that the time limit?"
-            raise OpenQuestion(cause, table.file, "cutoff")
+            raise Ambiguous(cause, table.file, None, "cutoff")
     solved = finite & np.where(
         outcomes == SOLVED,
         values <= (cutoff or np.inf),

@@ -31,16 +31,8 @@ MAX_FILES = 200_000
 MAX_NESTING = 3
 
 ARCHIVES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
-_WANTED = (
-    ".info",
-    ".json",
-    ".dat",
-    ".tdat",
-    ".arff",
-    "description.txt",
-    *TABLE_SUFFIXES,
-    *ARCHIVES,
-)
+_LOGS = (".info", ".json", ".dat", ".tdat")
+_WANTED = (*_LOGS, ".arff", "description.txt", *TABLE_SUFFIXES, *ARCHIVES)
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,

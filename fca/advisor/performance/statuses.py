@@ -6,7 +6,8 @@ import numpy as np
 
 from fca.advisor.features import in_words
 from fca.advisor.performance import vocabulary as words
-from fca.advisor.performance.layout import OpenQuestion, Role, TableLayout
+from fca.advisor.performance.layout import Role, TableLayout
+from solver.tables.choices import Ambiguous
 from solver.tables.columns import Column
 from solver.tables.numbers import cross_value, is_missing, is_number
 from solver.tables.reading import Table
@@ -36,7 +37,7 @@ def read_statuses(column: Column, solved: Collection[str] | None, timed: bool) -
     meanings = _meanings(column, solved, timed)
     if unknown := [f'"{cell[:40]}"' for cell, meaning in meanings.items() if meaning is None]:
         cause = f"does the status {in_words(unknown[:5], 'or')} mean that a run solved its problem?"
-        raise OpenQuestion(cause, column.file, "solved")
+        raise Ambiguous(cause, column.file, None, "solved")
     return np.array([*meanings.values()])[column.codes]
 
 

@@ -1,7 +1,6 @@
 """The discovery tab: look-alikes with different winners, questions, and what new features gain."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -22,7 +21,6 @@ from gui.widgets.empty import EmptyState
 from gui.widgets.layout import card, column, holder, row
 from gui.widgets.text import label
 from gui.workers import Channel
-from solver.store.workspace import Workspace
 
 PURPOSE = (
     "The known features cannot tell these apart. If you can, answer No and name the difference: "
@@ -77,7 +75,10 @@ class QuestionsPanel(Tab):
         if self.discovery is None or (
             not self.discovery.exploration.answers and self.discovery.revision is None
         ):
-            self.fill(partial(_resume, self.studio.db, study), self._begin)
+            self.fill(partial(self._resume, study), self._begin)
+
+    def _resume(self, study: Study, _progress: Channel) -> Discovery:
+        return resume_discovery(Library(self.studio.workspace(), study.name), study.knowledge)
 
     def _begin(self, discovery: Discovery) -> None:
         self.discovery, self._found = discovery, discovery.new_features
@@ -127,8 +128,3 @@ class QuestionsPanel(Tab):
             )
         else:
             self.landscapes.show_functions([])
-
-
-def _resume(db: Path | None, study: Study, _progress: Channel) -> Discovery:
-    with Workspace(db) as workspace:
-        return resume_discovery(Library(workspace, study.name), study.knowledge)

@@ -16,12 +16,12 @@ from gui import dialogs
 from gui.panels.advisor.archive_form import ask_for_data_sets
 from gui.panels.advisor.model import StudyModel
 from gui.panels.advisor.table_form import ask_how_to_read
+from gui.studio import Studio
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column
 from gui.widgets.text import counted
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.store.workspace import Workspace
 from solver.tables.reading import TABLE_SUFFIXES, read_table
 from solver.tables.workbooks import AmbiguousSheet
 
@@ -100,7 +100,7 @@ class Importer(QWidget):
                 if not (answer := ask_how_to_read(self, self._model, preview, home)):
                     return
                 readings.append((preview, *answer))
-            job = partial(_keep, self._studio.db, files, readings, study)
+            job = partial(_keep, self._studio, files, readings, study)
             self._worker.start(job, self._report, message="Importing")
         finally:
             self._is_asking = False
@@ -108,16 +108,14 @@ class Importer(QWidget):
 
     def _ask_for_sheet(self, error: AmbiguousSheet, what: str) -> str | None:
         question = f"Which sheet of {Path(error.file or '').name} has the {what}?"
-        return dialogs.choose(self, question, {name: name for name in error.candidates})
+        return dialogs.choose(self, question, error.options)
 
     def _add_features(self, path: Path, sheet: str | None = None) -> None:
-        db, study = self._studio.db, self._model.name
+        study = self._model.name
 
         def add(_progress: Progress) -> tuple[Imported, str | None]:
-            with Workspace(db) as workspace:
-                return Imported(), Studies(workspace).add_features(
-                    read_table(path, sheet=sheet), study
-                )
+            studies = Studies(self._studio.workspace())
+            return Imported(), studies.add_features(read_table(path, sheet=sheet), study)
 
         def failed(error: BaseException) -> None:
             if not isinstance(error, AmbiguousSheet):
@@ -128,13 +126,11 @@ class Importer(QWidget):
         self._worker.start(add, self._report, failed=failed, message="Adding features")
 
     def _download(self, archive: CocoArchive, study: str | None, listed: list[DataSet]) -> None:
+        def download(progress: Progress) -> tuple[Imported, str | None]:
+            files = sort_files(archive.download(chosen, progress), {}, progress)
+            return _keep(self._studio, files, [], study, progress)
+
         if chosen := ask_for_data_sets(self, archive, listed):
-            db = self._studio.db
-
-            def download(progress: Progress) -> tuple[Imported, str | None]:
-                files = sort_files(archive.download(chosen, progress), {}, progress)
-                return _keep(db, files, [], study, progress)
-
             self._worker.start(download, self._report, message="Downloading")
 
     def _report(self, outcome: tuple[Imported, str | None]) -> None:
@@ -167,25 +163,18 @@ def list_notes(parent: QWidget, imported: Imported) -> None:
 
 
 def _keep(
-    db: Path | None,
-    files: SortedFiles,
-    readings: list[Reading],
-    study: str | None,
-    _progress: Progress,
+    studio: Studio, files: SortedFiles, readings: list[Reading], study: str | None, _: Progress
 ) -> tuple[Imported, str | None]:
     """All that was read, and the last study added to."""
     imported = files.imported
     groups = [(Imported([*imported.parts]), study)] * bool(imported.parts)
     groups += [(Imported([preview.read(hints)]), home) for preview, hints, home in readings]
     imported.parts = [part for group, _ in groups for part in group.parts]
-    homes: list[str] = []
-    with Workspace(db) as workspace:
-        studies = Studies(workspace)
-        for group, home in groups:
-            homes += studies.keep(group, home)
-        for table in files.descriptions:
-            try:
-                homes.append(studies.add_features(table, must_match=True))
-            except InputError as error:
-                imported.failures.append(error)
+    studies = Studies(studio.workspace())
+    homes = [name for group, home in groups for name in studies.keep(group, home)]
+    for table in files.descriptions:
+        try:
+            homes.append(studies.add_features(table, must_match=True))
+        except InputError as error:
+            imported.failures.append(error)
     return imported, homes[-1] if homes else None

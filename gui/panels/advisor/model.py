@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -21,17 +21,9 @@ from gui.widgets.text import as_sentence
 from gui.workers import Channel
 from solver.runtime.errors import InputError
 from solver.store.database import WorkspaceError
-from solver.store.workspace import Workspace
 
 Edit = Callable[[Studies], object]
 Callback = Callable[[], object]
-
-
-def _load(db: Path | None, name: str | None) -> tuple[list[str], Study]:
-    with Workspace(db) as workspace:
-        studies = Studies(workspace)
-        names = studies.names()
-        return names, studies.load(next(n for n in (name, studies.current, BBOB) if n in names))
 
 
 class StudyModel(QObject):
@@ -62,8 +54,12 @@ class StudyModel(QObject):
         # What is read before the waiting edits are made would take them off the screen.
         self._is_stale = self._saver.busy
         if not self._is_stale:
-            db, name = self.studio.db, self.name
-            self._loader.start(lambda _: _load(db, name), self._take, failed=self._fall_back)
+            self._loader.start(partial(self._load, self.name), self._take, failed=self._fall_back)
+
+    def _load(self, name: str | None, _progress: Channel) -> tuple[list[str], Study]:
+        studies = Studies(self.studio.workspace())
+        names = studies.names()
+        return names, studies.load(next(n for n in (name, studies.current, BBOB) if n in names))
 
     def follow_runs(self) -> None:
         """Stored runs are a study too, which appears with the first race."""
@@ -111,8 +107,7 @@ class StudyModel(QObject):
             while self._edits:
                 edit, then = self._edits.popleft()
                 try:
-                    with Workspace(self.studio.db) as workspace:
-                        edit(Studies(workspace))
+                    edit(Studies(self.studio.workspace()))
                 except InputError as error:
                     self._failures.append(error)
                     if isinstance(error, WorkspaceError):

@@ -9,8 +9,7 @@ class BiasChoice(Dropdown):
     """Its value is a bias's name, or None."""
 
     def __init__(self, studio: Studio, tooltip: str) -> None:
-        super().__init__({"No bias": None}, tooltip)
-        self.setMinimumContentsLength(12)
+        super().__init__({"No bias": None}, tooltip, letters=12)
         self._studio = studio
         self._worker = studio.worker(self)
         studio.workspace_changed.connect(self._refresh)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
@@ -16,7 +16,7 @@ from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, menu_button
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.layout import STRETCH, column, row, stack
 from gui.workers import Channel
 from solver.experiments.catalogue import delete_experiment, experiment_names, load_report, register
 from solver.experiments.plan import Plan
@@ -39,8 +39,7 @@ class BiasTest(QWidget):
         self.form = PlanForm(self.start_button)
         self.view = ReportView(studio)
         self.machines = Machines()
-        self.experiment = Dropdown({NEW: None}, "Set up an experiment, or look at a stored one")
-        self.experiment.setMinimumContentsLength(26)
+        self.experiment = Dropdown({NEW: None}, "Set up an experiment, or look at a stored one", 26)
         self.new_button = button("New", "Set up another", partial(self.experiment.select, None))
         self.resume_button = button("Resume", "Do what is left of it", self._resume, "primary")
         self.delete_button = button("Delete…", "Remove it and its results", self._delete)
@@ -49,16 +48,13 @@ class BiasTest(QWidget):
             "All numbers, to a folder…": self._export,
         }
         self.export_button = menu_button("Export tables", "Save the results as CSV", exports)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.form)
-        self._pages.addWidget(self.view)
-        self._buttons = (
-            self.new_button,
-            self.resume_button,
-            self.export_button,
-            self.delete_button,
+        self._pages = stack(self.form, self.view)
+        left, right = (
+            (self.new_button, self.resume_button),
+            (self.export_button, self.delete_button),
         )
-        top = row(self.experiment, *self._buttons[:2], STRETCH, *self._buttons[2:])
+        self._buttons = left + right
+        top = row(self.experiment, *left, STRETCH, *right)
         self.strip = JobStrip(self.worker)
         self.setLayout(column(top, self.strip, (self._pages, 1), self.machines, margin=6))
         self.experiment.currentIndexChanged.connect(self._load)
@@ -136,12 +132,7 @@ class BiasTest(QWidget):
         # Otherwise every worker would compile the same kernels, with no sign of it.
         compile_algorithms(["hboa" if plan.bisected else plan.algorithm], channel)
         run_experiment(
-            workspace,
-            plan,
-            channel,
-            lambda so_far: channel.send(Digest.of(so_far)),
-            name=name,
-            **where,
+            workspace, plan, channel, lambda part: channel.send(Digest.of(part)), name=name, **where
         )
         return name
 

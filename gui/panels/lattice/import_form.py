@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from fca.context.choices import Ambiguous
 from fca.context.conditions import EMPTY
 from fca.context.context import Context
 from fca.context.formats import frequent
@@ -26,6 +25,7 @@ from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, label, set_role
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
+from solver.tables.choices import Ambiguous
 
 _SEPARATORS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Space": " "}
 _SIZE = QSize(1000, 480)

@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 import resources
-from fca.context.choices import Ambiguous
 from fca.context.formats import READ_SUFFIXES, detect_format, frequent, read_content
 from fca.context.many_valued import ManyValuedContext
 from fca.context.reading import AnyContext
@@ -23,8 +22,8 @@ from gui.studio import Studio
 from solver.runtime.files import naming, plain_name, read_bytes
 from solver.runtime.progress import Progress
 from solver.runtime.saving import DocumentFile
+from solver.tables.choices import Ambiguous
 from solver.tables.reading import load_table, parse_table
-from solver.tables.workbooks import AmbiguousSheet
 
 EXAMPLES = Path(resources.__file__).parent / "contexts"
 _PATTERNS = " ".join(f"*{suffix}" for suffix in (SUFFIX, *READ_SUFFIXES))
@@ -64,17 +63,12 @@ class Opener(QObject):
         """Each question that the job raises is asked, and the job started again with the answer."""
 
         def failed(error: BaseException) -> None:
-            options: dict[str, Any]
-            if isinstance(error, Ambiguous):
-                choice, options = error.open_choice, dict(error.options)
-            elif isinstance(error, AmbiguousSheet):
-                choice, options = "sheet", {name: name for name in error.candidates}
-            else:
+            if not isinstance(error, Ambiguous):
                 self._studio.show_error(error)
                 return
             question = f"{title}: {error.cause}. How should it be read?"
-            if (answer := dialogs.choose(self._parent, question, options)) is not None:
-                self._start(partial(job, **{choice: answer}), title)
+            if (answer := dialogs.choose(self._parent, question, error.options)) is not None:
+                self._start(partial(job, **{error.open_choice: answer}), title)
 
         self._studio.retried.emit()
         message = f"Reading {title}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from fca.context.choices import Ambiguous
 from fca.context.reading import (
     AmbiguousTable,
     Reading,
@@ -13,6 +12,7 @@ from fca.context.reading import (
     with_names_first,
 )
 from fca.context.scaling import suggested_scale
+from solver.tables.choices import Ambiguous
 from solver.tables.columns import Column
 from solver.tables.reading import Table
 

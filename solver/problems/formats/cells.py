@@ -7,10 +7,9 @@ from contextlib import suppress
 from itertools import islice
 
 from solver.problems.formats.source import OPENING_LINES, InstanceFile, without_comment
-from solver.problems.formats.text import SPACED_NUMBERS
 from solver.runtime.errors import InputError
 from solver.tables.layout import NumberedRow
-from solver.tables.reading import parse_table
+from solver.tables.reading import parse_table, separator_of_lines
 
 # networkx writes an edge's attributes as a dict.
 _ATTRIBUTES = re.compile(r'"?\{.*\}"?\s*$')
@@ -27,7 +26,7 @@ class CellRows:
     def __init__(self, file: InstanceFile) -> None:
         self._file = file
         lines = [line for _, line in file.opening]
-        self.separator = _separator([_ATTRIBUTES.sub("", line) for line in lines])
+        self.separator = separator_of_lines([_ATTRIBUTES.sub("", line) for line in lines])
         self._table = None
         if file.is_handmade and self.separator != " " and not any(map(_ATTRIBUTES.search, lines)):
             text = "\n".join(without_comment(line) for _, line in file.lines())
@@ -67,14 +66,3 @@ def _trimmed(cells: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
-
-
-def _separator(lines: list[str]) -> str:
-    """That of the last of some lines, since the first may be titles. A space stands for any."""
-    last = re.sub(r'"[^"]*"', "", lines[-1].strip()) if lines else ""
-    for separator in "\t;|":
-        if separator in last.rstrip(";"):
-            return separator
-    has_commas = all("," in line for line in lines[-2:])
-    is_spaced = SPACED_NUMBERS.search(last) and last.count(" ") >= last.count(",")
-    return "," if has_commas and not is_spaced else " "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,73 +20,19 @@ from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.polynomials import numbered_or_named
 from solver.runtime.errors import InputError
 from solver.tables.columns import Column
-from solver.tables.headers import guess_header_of_pairs, heading_key, is_prose
-from solver.tables.layout import NumberedRow
-from solver.tables.numbers import is_missing, is_number, plain_text
+from solver.tables.headers import EdgeMargins, edge_margins, guess_header_of_pairs, is_edge
+from solver.tables.numbers import is_number, plain_text
 from solver.tables.reading import TABLE_SUFFIXES as _SHEETS
 from solver.tables.reading import Table
 
 SUFFIXES = (".edges", ".edgelist", ".el", ".ncol", ".coo")
 TABLE_SUFFIXES = (*SUFFIXES, *_SHEETS)
-_HEADINGS = [
-    re.compile(r"source|src|from|tail|origin|(node|vertex|var|variable)[1a]"),
-    re.compile(r"target|dst|to|head|dest|destination|(node|vertex|var|variable)[2b]"),
-    re.compile(r"weights?|w|value|cost|coefficient|coupling|bias|distance|length"),
-]
-_MOST_TITLES = 3
 # In a smaller graph, a first edge often looks like counts by chance.
 _FEWEST_COUNTED = 5
 
 
-class _Top(NamedTuple):
-    # The rows above the edges, and the first edges.
-    titles: list[NumberedRow]
-    edges: list[NumberedRow]
-    # Where the two nodes and the weight stand, if a header says so.
-    columns: list[int] | None = None
-
-
-def _top(file: InstanceFile) -> _Top:
-    rows = file.once(CellRows).opening
-    for at, (_, cells) in enumerate(rows[: _MOST_TITLES + 1]):
-        below = [cell for _, row in rows[at + 1 :] for cell in row[:2]]
-        if (columns := _named_columns(cells)) and not _are_like_nodes(cells, below):
-            return _Top(rows[: at + 1], rows[at + 1 :], columns)
-    width, first = len(rows[-1][1]) if rows else 0, 0
-    while first < min(len(rows), _MOST_TITLES) and _is_title(rows[first][1], width):
-        first += 1
-    return _Top(rows[:first], rows[first:])
-
-
-def _named_columns(cells: list[str]) -> list[int] | None:
-    keys = [heading_key(cell).lstrip("#") for cell in cells]
-    source, target, weight = (
-        [at for at, key in enumerate(keys) if heading.fullmatch(key)] for heading in _HEADINGS
-    )
-    if len(source) != 1 or len(target) != 1 or any(map(is_number, cells)):
-        return None
-    if len(weight) > 1:
-        weight = [at for at in weight if keys[at] == "weight"] or weight
-    return source + target + weight
-
-
-def _are_like_nodes(cells: list[str], below: list[str]) -> bool:
-    """A line such as "node1 node2" is an edge among nodes that are all called so."""
-    stem = cells[0].rstrip("12")
-    return any(cell in cells[:2] or (stem != cells[0] and cell.startswith(stem)) for cell in below)
-
-
-def _is_edge(cells: list[str], width: int) -> bool:
-    if len(cells) != width or width > 3 or not all(cells) or not all(map(is_number, cells[2:])):
-        return False
-    return not any(is_number(cell) and not cell.isdecimal() for cell in cells[:2])
-
-
-def _is_title(cells: list[str], width: int) -> bool:
-    """Prose or column names. A damaged edge must not pass for that."""
-    if _is_edge(cells, width) or not is_prose(cells):
-        return False
-    return len(cells) != 3 or not (is_missing(cells[2]) or re.search(r"[\d#]", cells[2]))
+def _top(file: InstanceFile) -> EdgeMargins:
+    return edge_margins(file.once(CellRows).opening)
 
 
 def weighted(file: InstanceFile) -> bool | None:
@@ -95,7 +41,7 @@ def weighted(file: InstanceFile) -> bool | None:
     if top.columns:
         return len(top.columns) > 2 or max(map(len, rows), default=0) > 2
     width = len(rows[-1]) if rows else 0
-    edges = [cells for cells in rows if _is_edge(cells, width)]
+    edges = [cells for cells in rows if is_edge(cells, width)]
     # If the name says so, one bad row leaves a list of edges, whose reader names it.
     spared = len(rows) > 3 and file.suffix in TABLE_SUFFIXES
     if width not in (2, 3) or len(edges) < max(1, len(rows) - spared):
@@ -122,7 +68,7 @@ def read(file: InstanceFile, may_be_counted: bool = True) -> EdgeList:
     return graph
 
 
-def _edges(file: InstanceFile, top: _Top) -> EdgeList:
+def _edges(file: InstanceFile, top: EdgeMargins) -> EdgeList:
     width = 3 if len(top.edges[-1][1]) > 2 else 2
     nodes = [node for _, cells in top.edges for node in cells[:2]]
     is_plain = top.columns in (None, list(range(width))) and all(map(_is_numbering, nodes))
@@ -159,7 +105,7 @@ def _renumbered(ends: np.ndarray) -> tuple[Sequence[Any], np.ndarray]:
     return numbered_or_named(nodes.tolist()), edges.reshape(-1, 2).astype(np.int32, copy=False)
 
 
-def _named(rows: CellRows, top: _Top, width: int) -> EdgeList:
+def _named(rows: CellRows, top: EdgeMargins, width: int) -> EdgeList:
     columns = _columns(top, width)
     first_line, picked, needed = top.edges[0][0], itemgetter(*columns), max(columns) + 1
     most = len(top.titles[-1][1]) if top.columns else width
@@ -195,7 +141,7 @@ def _named(rows: CellRows, top: _Top, width: int) -> EdgeList:
     return EdgeList(names, edges, weights, "listed")
 
 
-def _columns(top: _Top, width: int) -> list[int]:
+def _columns(top: EdgeMargins, width: int) -> list[int]:
     """Under a header that names no weight, a lone further column of numbers is one."""
     if not top.columns:
         return list(range(width))

@@ -13,12 +13,12 @@ from solver.problems.limits import MAX_MAGNITUDE, MAX_NUMBERS
 from solver.runtime.errors import InputError
 from solver.tables.headers import is_prose
 from solver.tables.numbers import AmbiguousNumber, decimal_mark, number_readings
+from solver.tables.reading import SPACED_NUMBERS
 
 _SAMPLE_LINES = 12
 _MAX_TITLE_LINES = 20
 _COMMENT = re.compile(r'^[ \t"]*[c%].*|(?:#|//).*', re.MULTILINE)
 _PLAIN_COMMENT = re.compile(r'^[ \t"]*%.*|(?:#|//).*', re.MULTILINE)
-SPACED_NUMBERS = re.compile(r'[0-9]"?[ \t;]+"?[-+.0-9]')
 _MARKED_WORD = re.compile(r"(?<!\S)[^\s.,']*+[.,']\S*")
 # SATLIB ends a formula with a lone %, and a 0 follows.
 _PERCENT_ENDING = re.compile(r"^[ \t]*%[ \t]*\n\s*+0\s*+\Z", re.MULTILINE)
