@@ -1,14 +1,12 @@
 """What the commands that read a context share: the options that say how, and the support."""
 
-import functools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -19,6 +17,7 @@ from fca.context.reading import KINDS, AnyContext, arranged_for_reading, column_
 from fca.context.scale_library import saved_scale
 from fca.context.scaling import SCALES
 from fca.diagram.document import Document, is_document
+from solver.commands.parameters import PATH, bundled, combined, one_of
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
@@ -26,48 +25,6 @@ from solver.tables.choices import Ambiguous
 from solver.tables.reading import read_table
 
 _COLUMN_SCALE = re.compile(rf"(.*?)=\s*((?:{'|'.join(SCALES)}|auto|saved)\s*(?::.*)?)", re.I)
-_OPTIONS = (
-    click.option(
-        "--format",
-        type=click.Choice(READ_FORMATS, case_sensitive=False),
-        help="The file's format, if its content leaves it open.",
-    ),
-    click.option(
-        "--read-as",
-        type=click.Choice(list(KINDS), case_sensitive=False),
-        help="What kind of table it is.",
-    ),
-    click.option("--header/--no-header", default=None, help="Whether the first row is headings."),
-    click.option("--names/--no-names", default=None, help="Whether the first column is names."),
-    click.option(
-        "--blank-rows/--no-blank-rows",
-        default=None,
-        help="Whether a blank row is an object, in a file that names none.",
-    ),
-    click.option(
-        "--context",
-        "number",
-        type=click.IntRange(1),
-        metavar="N",
-        help="Which context of a ConExp file to take, from 1.",
-    ),
-    click.option("--name-column", metavar="COLUMN", help="The column that names the objects."),
-    click.option("--sheet", help="Which sheet of a workbook to take."),
-    click.option("--separator", help='The character between cells, or "tab".'),
-    click.option(
-        "--scale",
-        "scales",
-        multiple=True,
-        metavar="COLUMN=SCALE[:VALUES]",
-        help=f"Scale a column, or * for all others: {', '.join(SCALES)}, auto or saved:NAME.",
-    ),
-    click.option(
-        "--scales-from",
-        type=click.Path(path_type=Path),
-        help="Scale the columns as in this .lattice file.",
-    ),
-    click.option("--dual", is_flag=True, help="Swap objects and attributes."),
-)
 _SETTLED_BY = {
     "kind": "--read-as or --separator",
     "header": "--header or --no-header",
@@ -112,9 +69,13 @@ class ContextReader:
             content = self._content(path)
             return Context.of(content).dual() if self.dual else content
 
-    def context(self, path: Path, content: AnyContext | None = None, support: int = 0) -> Context:
+    def with_support(self, path: Path, min_support: str) -> tuple[AnyContext, int]:
+        content = self.content(path)
+        return content, support_count(min_support, content)
+
+    def context(self, path: Path, content: AnyContext, support: int) -> Context:
         with _settling(path):
-            return frequent(content or self.content(path), support)
+            return frequent(content, support)
 
     def document(self, path: Path, min_support: str = "0") -> Document:
         """A saved lattice, with any scales that the options change, or a new one."""
@@ -169,17 +130,44 @@ class ContextReader:
         return scales | dict(map(_column_scale, self.scales))
 
 
-def reads_context(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the reading options, and pass the command a `ContextReader` as `read` in their place."""
-
-    @functools.wraps(command)
-    def with_reader(**options: Any) -> None:
-        read = ContextReader(*(options.pop(field.name) for field in fields(ContextReader)))
-        # Looking through numba's objects as they load would double a short run.
-        with collector_paused():
-            command(read=read, **options)
-
-    return functools.reduce(lambda inner, option: option(inner), _OPTIONS[::-1], with_reader)
+# Passes the command a `ContextReader` as `read`.
+reads_context = combined(
+    click.option(
+        "--format",
+        type=one_of(READ_FORMATS),
+        help="The file's format, if its content leaves it open.",
+    ),
+    click.option("--read-as", type=one_of(KINDS), help="What kind of table it is."),
+    click.option("--header/--no-header", default=None, help="Whether the first row is headings."),
+    click.option("--names/--no-names", default=None, help="Whether the first column is names."),
+    click.option(
+        "--blank-rows/--no-blank-rows",
+        default=None,
+        help="Whether a blank row is an object, in a file that names none.",
+    ),
+    click.option(
+        "--context",
+        "number",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Which context of a ConExp file to take, from 1.",
+    ),
+    click.option("--name-column", metavar="COLUMN", help="The column that names the objects."),
+    click.option("--sheet", help="Which sheet of a workbook to take."),
+    click.option("--separator", help='The character between cells, or "tab".'),
+    click.option(
+        "--scale",
+        "scales",
+        multiple=True,
+        metavar="COLUMN=SCALE[:VALUES]",
+        help=f"Scale a column, or * for all others: {', '.join(SCALES)}, auto or saved:NAME.",
+    ),
+    click.option("--scales-from", type=PATH, help="Scale the columns as in this .lattice file."),
+    click.option("--dual", is_flag=True, help="Swap objects and attributes."),
+    bundled("read", ContextReader),
+    # Looking through numba's objects as they load would double a short run.
+    collector_paused(),
+)
 
 
 def support_count(text: str, context: AnyContext) -> int:

@@ -4,21 +4,22 @@ from pathlib import Path
 
 import click
 
-from fca.commands.contexts import ContextReader, reads_context, support_count
+from fca.commands.contexts import ContextReader, reads_context
 from fca.context.context import Context
 from fca.context.formats import WRITE_FORMATS, write_context
 from solver.commands.console import check_outputs, force_option, json_option, print_json
+from solver.commands.parameters import FILE, PATH, one_of
 
 _PREVIEW_ROWS = 20
 _PREVIEW_COLUMNS = 60
 
 
 @click.command("convert")
-@click.argument("file", type=click.Path(path_type=Path))
-@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), required=False)
+@click.argument("file", type=PATH)
+@click.argument("out", type=FILE, required=False)
 @click.option(
     "--to",
-    type=click.Choice(list(WRITE_FORMATS), case_sensitive=False),
+    type=one_of(WRITE_FORMATS),
     help="The format to write, if not the one that OUT's suffix names.",
 )
 @click.option("--clarify", "clarified", is_flag=True, help="Drop repeated rows and columns.")
@@ -39,8 +40,7 @@ def command(
 ) -> None:
     """Save a context in another format. With no OUT, show how FILE is read."""
     check_outputs([out], [file, read.scales_from])
-    content = read.content(file)
-    support = support_count(min_support, content)
+    content, support = read.with_support(file, min_support)
     context = read.context(file, content, support)
     context = context.sub(attributes=context.incidence.sum(axis=0) >= support)
     if clarified or reduced:

@@ -20,22 +20,23 @@ from fca.diagram.text import FONTS
 from fca.implications.rules import parse_names
 from fca.lattice.query import ask
 from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
+from solver.commands.parameters import FILE, PATH, one_of
 from solver.runtime.errors import InputError
 from solver.runtime.files import read_bytes
 
 
 @click.command("diagram")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option(
     "-o",
     "--out",
     "outputs",
     required=True,
     multiple=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help=f"A file to write: {', '.join(DIAGRAM_FORMATS)} or {SUFFIX}. May be repeated.",
 )
-@click.option("--layout", type=click.Choice(list(LAYOUTS), case_sensitive=False))
+@click.option("--layout", type=one_of(LAYOUTS))
 @click.option(
     "--min-support", metavar="N|P%", help="Draw the concepts with N or P% of the objects."
 )
@@ -46,15 +47,11 @@ from solver.runtime.files import read_bytes
 @click.option("--zoom", metavar="QUERY", help='Only the objects that match, as in "a and not b".')
 @click.option("--around", metavar="A,B,...", help="Draw only this concept and its neighbours.")
 @click.option("--highlight", metavar="A,B,...", help="Light this concept's filter and ideal.")
-@click.option(
-    "--below",
-    type=click.Choice(list(LOWER_LABELS), case_sensitive=False),
-    help="What stands under the nodes.",
-)
+@click.option("--below", type=one_of(LOWER_LABELS), help="What stands under the nodes.")
 @click.option("--text-percent", type=click.IntRange(*TEXT_PERCENTS), help="Scale the labels.")
 @click.option("--most-names", type=click.IntRange(1), help="Shorten longer labels (default 8).")
 @click.option("--node-percent", type=click.IntRange(*NODE_PERCENTS), help="Scale the nodes.")
-@click.option("--font", type=click.Choice(list(FONTS), case_sensitive=False))
+@click.option("--font", type=one_of(FONTS))
 @click.option("--black-and-white/--colour", default=None, help="For print.")
 @force_option
 @reads_context

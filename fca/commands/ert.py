@@ -20,6 +20,7 @@ from fca.advisor.performance.vocabulary import compact, function_label
 from fca.advisor.studies import Studies
 from fca.commands.table_options import answerable, reads_tables, report_reading
 from solver.commands.console import check_outputs, db_option, force_option, json_option, run_job
+from solver.commands.parameters import PATH
 from solver.commands.tables import print_table
 from solver.experiments.performance import Cell, PerformanceTable
 from solver.runtime.errors import InputError
@@ -28,11 +29,11 @@ from solver.tables.saving import save_csv
 
 
 @click.command("ert")
-@click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="PATH...")
+@click.argument("paths", nargs=-1, type=PATH, metavar="PATH...")
 @click.option("--targets", help="Distances from the optimum (default: 1e3,1e1,...,1e-8).")
 @click.option("--pert", is_flag=True, help="Give pERT, class and rank in place of ERT.")
 @click.option("--penalty", type=float, help="What a missed target adds to pERT (default: 1e6).")
-@click.option("--csv", "out", type=click.Path(path_type=Path), help="Save the table to this file.")
+@click.option("--csv", "out", type=PATH, help="Save the table to this file.")
 @force_option
 @click.option("--keep", is_flag=True, help="Keep the results in a study, for the advisor.")
 @click.option("--study", metavar="NAME", help="The study to keep them in, or to show.")

@@ -10,12 +10,14 @@ import click
 from fca.commands.contexts import ContextReader, reads_context
 from fca.context.context import Context
 from fca.context.formats import write_context
+from fca.exploration.answers import Question
+from fca.implications.rules import Rule, parse_names, read_rules
 from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
+from solver.commands.parameters import FILE, PATH
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
 
 if TYPE_CHECKING:
-    from fca.exploration.answers import Question
     from fca.exploration.session import Exploration
 
 _HELP = """\
@@ -32,13 +34,13 @@ _HELP = """\
 
 
 @click.command("explore")
-@click.argument("session", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--start", type=click.Path(path_type=Path), help="A context to start from.")
+@click.argument("session", type=FILE)
+@click.option("--start", type=PATH, help="A context to start from.")
 @click.option("--items", help="Or start from no examples, with these comma-separated names.")
 @click.option("--objects", "over_objects", is_flag=True, help="Explore objects, not attributes.")
-@click.option("--background", type=click.Path(path_type=Path), help="Known rules, one a line.")
-@click.option("--out", type=click.Path(path_type=Path), help="Save the grown context here.")
-@click.option("--report", type=click.Path(path_type=Path), help="Write a report: .html or .md.")
+@click.option("--background", type=PATH, help="Known rules, one a line.")
+@click.option("--out", type=PATH, help="Save the grown context here.")
+@click.option("--report", type=PATH, help="Write a report: .html or .md.")
 @force_option
 @reads_context
 @json_option
@@ -57,7 +59,6 @@ def command(
     from fca.diagram.overview import overview_svg
     from fca.exploration.report import check_report_name, save_report
     from fca.exploration.session import Exploration
-    from fca.implications.rules import read_rules
 
     check_outputs([out], [session, start, background, report])
     check_outputs([report], [session, start, background])
@@ -127,8 +128,6 @@ class _Dialogue:
                 _say(str(objection))
 
     def _obey(self, word: str, rest: str, question: Question | None) -> None:
-        from fca.implications.rules import Rule
-
         exploration = self.exploration
         match word:
             case "y" | "yes":
@@ -171,8 +170,6 @@ class _Dialogue:
         return has, [item for item in items if item not in has + unknown]
 
     def _add_item(self, name: str) -> None:
-        from fca.implications.rules import parse_names
-
         examples = [example.name for example in self.exploration.all_examples]
         _say(f"Examples: {', '.join(examples)}")
         holders = parse_names(_ask("For which does it hold? Separate with commas"), examples)
@@ -180,8 +177,6 @@ class _Dialogue:
         self.exploration.add_item(name, holders, unknown)
 
     def _names(self, text: str) -> tuple[str, ...]:
-        from fca.implications.rules import parse_names
-
         return parse_names(text, self.exploration.items)
 
 

@@ -11,15 +11,11 @@ from typing import TYPE_CHECKING
 import click
 import numpy as np
 
-from fca.commands.contexts import (
-    ContextReader,
-    offering_support,
-    reads_context,
-    support_count,
-    support_option,
-)
+from fca.commands.contexts import ContextReader, offering_support, reads_context, support_option
 from fca.context.many_valued import ManyValuedContext
+from fca.implications.rules import read_rules
 from solver.commands.console import json_option, run_job
+from solver.commands.parameters import PATH
 from solver.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,11 +25,11 @@ _BLOCK = 1024
 
 
 @click.command("implications")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @support_option
 @click.option(
     "--background",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help='Rules already known, one a line as "a, b -> c"; the basis leaves out what they entail.',
 )
 @click.option(
@@ -58,14 +54,12 @@ def command(
     as_json: bool,
 ) -> None:
     """List the canonical basis of a context's implications."""
-    content = read.content(file)
-    support = support_count(min_support, content)
+    content, support = read.with_support(file, min_support)
     context = read.context(file, content, support)
 
     from fca.implications.association import luxenburger_rules
     from fca.implications.background import ScaleBackground
     from fca.implications.basis import canonical_basis
-    from fca.implications.rules import read_rules
     from fca.lattice.lattice import build_lattice
 
     known = read_rules(background, context.attributes) if background else []
@@ -80,9 +74,8 @@ def command(
             basis = canonical_basis(context, known, support, progress)
         if min_confidence is None:
             return basis, None
-        rules = luxenburger_rules(
-            build_lattice(context, support, progress=progress), min_confidence
-        )
+        lattice = build_lattice(context, support, progress=progress)
+        rules = luxenburger_rules(lattice, min_confidence)
         return basis, scales.shortened(rules) if scales and not as_json else rules
 
     with offering_support(file):

@@ -5,25 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 
-from fca.commands.contexts import (
-    ContextReader,
-    offering_support,
-    reads_context,
-    support_count,
-    support_option,
-)
+from fca.commands.contexts import ContextReader, offering_support, reads_context, support_option
 from fca.context.sparse import SparseContext
 from solver.commands.console import json_option, print_json, run_job
+from solver.commands.parameters import PATH
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from fca.lattice.lattice import Lattice
 
 
 @click.command("lattice")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @support_option
 @click.option("--list", "listed", is_flag=True, help="Also print every concept.")
 @click.option("--stability", "with_stability", is_flag=True, help="List them with their stability.")
@@ -38,8 +32,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Build the concept lattice of a context, or its iceberg."""
-    content = read.content(file)
-    support = support_count(min_support, content)
+    content, support = read.with_support(file, min_support)
     # Stability depends on the rare attributes too.
     context = read.context(file, content, 0 if with_stability else support)
     whole = content if isinstance(content, SparseContext) else context
@@ -71,7 +64,7 @@ def command(
             (print_json if as_json else _print_concept)(record)
 
 
-def _records(lattice: "Lattice", shares: "np.ndarray | None") -> Iterator[dict[str, Any]]:
+def _records(lattice: "Lattice", shares: np.ndarray | None) -> Iterator[dict[str, Any]]:
     for index, concept in enumerate(lattice):
         record = {"concept": index, "support": concept.support, "lower": lattice.lower(index)}
         if shares is not None:

@@ -8,16 +8,17 @@ from typing import Any
 
 import click
 
-from fca.commands.contexts import ContextReader, reads_context, support_count, support_option
+from fca.commands.contexts import ContextReader, reads_context, support_option
 from fca.lattice.query import Query, ask
 from solver.commands.console import json_option, print_json
+from solver.commands.parameters import PATH
 from solver.runtime.files import naming
 
 _MOST_LISTED = 12
 
 
 @click.command("query")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.argument("questions", nargs=-1, required=True)
 @support_option
 @reads_context
@@ -30,8 +31,7 @@ def command(
     It also says what else they have, and what would split them. Several questions get their join
     and meet too.
     """
-    content = read.content(file)
-    context = read.context(file, content, support_count(min_support, content))
+    context = read.context(file, *read.with_support(file, min_support))
     with naming(file):
         answers = [("query", ask(context, question)) for question in questions]
     if len(answers) > 1:

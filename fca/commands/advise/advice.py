@@ -8,12 +8,7 @@ import click
 from fca.advisor import recommendation
 from fca.advisor.features import feature_name
 from fca.advisor.performance.library import BBOB
-from fca.commands.advise.function import (
-    estimate_given,
-    function_options,
-    run_and_show,
-    show_estimate,
-)
+from fca.commands.advise import function
 from fca.commands.advise.options import StudyOptions, reads_study
 from solver.commands.console import json_option, print_json
 from solver.runtime.errors import InputError
@@ -23,7 +18,7 @@ SHOWN_COUNTEREXAMPLES = 3
 
 @click.command()
 @click.argument("stated", nargs=-1, metavar="[FEATURE=VALUE]...")
-@function_options
+@function.function_options
 @click.option("--top", type=click.IntRange(1), default=3, help="How many algorithms to show.")
 @click.option("--run", "and_run", is_flag=True, help="Then run the first on --function.")
 @reads_study
@@ -52,27 +47,23 @@ def recommend(
             raise InputError("only the features of BBOB can be estimated; state this study's")
         # A mistyped feature is refused before any evaluation is spent.
         recommendation.recommend(knowledge, values)
-        objective, estimated = estimate_given(**given)
-        dimension, values = (
-            estimated.dimension,
-            estimated.values_among(knowledge.features) | values,
-        )
+        objective, estimated = function.estimate_given(**given)
+        dimension = estimated.dimension
+        values = estimated.values_among(knowledge.features) | values
     advice = recommendation.recommend(knowledge, values, dimension)
     if as_json:
-        record = {
-            name: getattr(advice, name)
-            for name in ("best", "thin", "single_best", "summary", "unit")
-        }
+        fields = ("best", "thin", "single_best", "summary", "unit")
+        record = {name: getattr(advice, name) for name in fields}
         record |= {"features": values, "evaluations": estimated.evaluations if estimated else 0}
         lists = {"kinds": advice.kinds, "ranking": advice.ranking[:top]}
         print_json(record | {name: list(map(_record, entries)) for name, entries in lists.items()})
     else:
         if estimated:
-            show_estimate(estimated)
+            function.show_estimate(estimated)
             click.echo()
         _show_advice(advice, top)
     if objective and and_run:
-        run_and_show(objective, advice.best, given["budget"], None, given["seed"], as_json)
+        function.run_and_show(objective, advice.best, given["budget"], None, given["seed"], as_json)
 
 
 def _pair(statement: str) -> tuple[str, str]:
@@ -85,13 +76,8 @@ def _pair(statement: str) -> tuple[str, str]:
 def _record(entry: recommendation.Ranked) -> dict[str, Any]:
     fields = ("text", "premise", "conclusion", "support", "confidence", "counterexamples")
     rules = [{field: getattr(rule, field) for field in fields} for rule in entry.rules]
-    return {
-        "name": entry.name,
-        "loss": entry.loss,
-        "solves": entry.solves,
-        "cost": entry.cost,
-        "rules": rules,
-    }
+    figures = {name: getattr(entry, name) for name in ("name", "loss", "solves", "cost")}
+    return figures | {"rules": rules}
 
 
 def _show_advice(advice: recommendation.Advice, top: int) -> None:

@@ -79,11 +79,8 @@ def difference(
         knowledge = studies.load(before.name).knowledge
     effect = run_job(partial(differences.feature_effect, knowledge, name))
     if as_json:
-        gaps = {
-            "gap_closed": effect.with_it.gap_closed,
-            "gap_closed_without": effect.without.gap_closed,
-        }
-        print_json({"feature": name, "interval": effect.with_it.interval} | gaps)
+        gaps = {"interval": effect.with_it.interval, "gap_closed": effect.with_it.gap_closed}
+        print_json({"feature": name, **gaps, "gap_closed_without": effect.without.gap_closed})
     else:
         click.echo(effect.text)
 

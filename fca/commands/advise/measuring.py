@@ -1,5 +1,6 @@
 """Benchmarking optimisers, and regenerating the knowledge that ships with the advisor."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,15 +47,8 @@ def benchmark(
     own = [own_optimiser(each).file for each in optimisers if each not in OPTIMISERS]
     check_outputs([out], own)
     with Workspace(db) as workspace:
-        table = run_job(
-            lambda progress: bbob.benchmark(
-                optimisers or bbob.BUILT_IN,
-                workspace=workspace,
-                progress=progress,
-                keep=out is None,
-                **settings,
-            )
-        )
+        chosen = partial(bbob.benchmark, optimisers or bbob.BUILT_IN, keep=not out, **settings)
+        table = run_job(lambda progress: chosen(workspace=workspace, progress=progress))
     if out:
         save_table(out, table)
     for name, successes in zip(table.algorithms, table.successes[:, :, -1], strict=True):

@@ -1,10 +1,9 @@
 """What the `advise` commands share: which study or results to use."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -16,6 +15,7 @@ from fca.advisor.studies import Studies, import_described, with_features
 from fca.commands.table_options import reads_tables, report_reading
 from solver.commands.console import db_option, run_job
 from solver.commands.options import PATH, Several
+from solver.commands.parameters import bundled, combined
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
@@ -70,24 +70,19 @@ class StudyOptions:
         return with_features(knowledge, features)
 
 
-def reads_study(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that choose the knowledge, and passes them on as `source`."""
-
-    @study_option
-    @click.option(
+# Passes the command `StudyOptions` as `source`.
+reads_study = combined(
+    study_option,
+    click.option(
         "--performance",
         type=PATH,
         multiple=True,
         help="Or results in files: a long or wide table, or any other form that `ert` reads.",
-    )
-    @click.option("--features", type=PATH, help="A table of the problems' features.")
-    @click.option("--algorithms", type=Several(str), help="Only these algorithms: A,B,...")
-    @click.option("--dimensions", type=Several(int), help="Only these dimensions: 2,3,...")
-    @db_option
-    @reads_tables
-    @functools.wraps(command)
-    def wrapped(**options: Any) -> None:
-        chosen = {name: options.pop(name) for name in StudyOptions.__dataclass_fields__}
-        command(source=StudyOptions(**chosen), **options)
-
-    return wrapped
+    ),
+    click.option("--features", type=PATH, help="A table of the problems' features."),
+    click.option("--algorithms", type=Several(str), help="Only these algorithms: A,B,..."),
+    click.option("--dimensions", type=Several(int), help="Only these dimensions: 2,3,..."),
+    db_option,
+    reads_tables,
+    bundled("source", StudyOptions),
+)

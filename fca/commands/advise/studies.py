@@ -25,9 +25,7 @@ _into_option = click.option(
 
 
 @click.command("import")
-@click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH..."
-)
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option("--features", type=PATH, help="A table of the problems' features.")
 @_into_option
 @click.option("--preview", is_flag=True, help="Say how the results are read, and keep nothing.")

@@ -3,7 +3,7 @@
 import secrets
 from functools import partial
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
 from gui.panels.experiments.compiling import compile_algorithms
@@ -15,7 +15,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button, check_box, number_in, text_field, whole_number
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import STRETCH, column, form, holder, row
+from gui.widgets.layout import STRETCH, column, form, holder, row, tabs
 from gui.widgets.result_table import ResultTable
 from gui.widgets.text import ElidedLabel, counted
 from gui.workers import Channel
@@ -53,9 +53,7 @@ class RacePanel(QWidget):
         self.plot = Plot(studio, "Time to the goal", "Instance", "Expected CPU seconds")
         self.plot.set_logarithmic(y=True)
         self.summary, self.heats = ResultTable(studio), ResultTable(studio)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.summary, "Standings")
-        self.tabs.addTab(self.heats, "Each instance")
+        self.tabs = tabs({"Standings": self.summary, "Each instance": self.heats})
         self._lay_out()
         self.worker.busy_changed.connect(self.start_button.setDisabled)
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown
-from gui.widgets.layout import column, holder, row
+from gui.widgets.layout import column, holder, row, splitter, tabs
 from gui.widgets.result_table import ResultTable
 from gui.widgets.text import label
 from solver.experiments.report import ExperimentReport, KappaOutcome, kappa_words
@@ -47,8 +46,7 @@ class ReportView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.report: ExperimentReport | None = None
-        self.view = Dropdown(VIEWS, "Which speedups to plot; the bars are 95% intervals")
-        self.view.setMinimumContentsLength(16)
+        self.view = Dropdown(VIEWS, "Which speedups to plot; the bars are 95% intervals", 16)
         self.splits = Plot(
             studio, "Splits by distance", "Distance between variables", "Share of splits"
         )
@@ -56,14 +54,11 @@ class ReportView(QWidget):
         self.speedups = Plot(studio, "Speedup", STRENGTH, "Speedup", [self.view])
         self.speedups.mark_level("no gain", 1)
         self.table, self.failures = ResultTable(studio), ResultTable(studio)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.table, "Speedups")
-        self.tabs.addTab(self.failures, "Failures")
+        self.tabs = tabs({"Speedups": self.table, "Failures": self.failures})
         self.verdict = label(wrap=True)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(holder(row((self.splits, 2), (self.speedups, 3), spacing=16)))
-        halves.addWidget(holder(column(self.verdict, (self.tabs, 1), spacing=4)))
-        halves.setSizes([310, 230])
+        plots = holder(row((self.splits, 2), (self.speedups, 3), spacing=16))
+        tables = holder(column(self.verdict, (self.tabs, 1), spacing=4))
+        halves = splitter({plots: 310, tables: 230}, upright=True, childrenCollapsible=False)
         self.setLayout(column(halves))
         self.view.currentIndexChanged.connect(self._plot_speedups)
 
