@@ -16,8 +16,8 @@ FEATURES = "function,name,separability,condition\n1,Sphere,high,1.5\n2,Other,non
 SAMPLES = "x1,x2,value\n0.5,1,2.5\n1.5,2,-3\n2.5,0,nan\n"
 
 
-def read_features(path):
-    return parse_features(read_table(path))
+def read_features(path, problems=()):
+    return parse_features(read_table(path), problems)
 
 
 def rastrigin(x):
