@@ -1,5 +1,7 @@
 """A function of reals, or of any types, on the same page as every other problem."""
 
+import sys
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -57,8 +59,9 @@ def answer(user, name, takes="reals", edit=None):
         dialog.setLayout(column(form))
         dialog.show()
         user.qtbot.waitExposed(dialog)
-        form.name.setCurrentText(name)
-        user.choose(form.argument, takes)
+        if name:
+            form.name.setCurrentText(name)
+            user.choose(form.argument, takes)
         if edit:
             edit(form)
         form.setParent(None)
@@ -253,7 +256,6 @@ def test_typed_variables_are_loaded_and_answered_in_the_users_terms(
     (tmp_path / "plant.csv").write_text(PLANT)
     page = open_function(user, answers, script, "plant", 120, "array of bits", load)
     (run,) = solve(user, page)
-    user.warnings.clear()
     show_tab(user, page, "Solution")
     values = shown_values(page)
     assert values["fuel"] == run.result.values["fuel"] and values["pumps"].isdecimal()
@@ -265,6 +267,61 @@ def test_typed_variables_are_loaded_and_answered_in_the_users_terms(
     for _, value, _, _, cooled, fuel, pumps, flow in rows:
         cost = ["gas", "oil", "coal"].index(fuel) + 1 + abs(int(pumps) - 4) + 2 * int(cooled)
         assert float(value) == pytest.approx(cost + float(flow))
+
+
+def test_no_call_breaks_a_constraint_and_a_bad_one_is_named(user, answers, script, tmp_path):
+    def constrain(text):
+        def edit(form):
+            user.type(form.constraints, text)
+
+        return answer(user, "bowl", edit=edit)
+
+    def mend(form):
+        assert "x0 + y <= 1" in form.fault.text()
+        return constrain("x0 + x1 <= 1")(form)
+
+    answers.extend([constrain("x0 + y <= 1"), mend])
+    page = open_instances(user, script)
+    user.type(page.run.setup.budget.calls, 25)
+    solve(user, page)
+    called = np.loadtxt(tmp_path / "calls.log")
+    assert len(called) == 25 and called.sum(axis=1).max() <= 1 + 1e-9
+
+
+def test_a_program_runs_only_on_solve_and_comes_back_after_a_restart(
+    user, open_window, answers, tmp_path
+):
+    (tmp_path / "sim.py").write_text(
+        "import sys\nprint(*sys.argv[1:], file=open('calls.log', 'a'))\n"
+        "print('gain:', int(sys.argv[1]) - int(sys.argv[2]))"
+    )
+    command = f'"{sys.executable}" -S sim.py {{x0}} {{x1}}'
+
+    def edit(form):
+        user.type(form.command, command)
+        user.type(form.folder, tmp_path)
+        click_cell(user, form.table, 0, TYPE)
+        click_cell(user, form.table, 1, TYPE, Qt.KeyboardModifier.ShiftModifier)
+        type_over(user, form.table, "bit")
+
+    user.visit("solve")
+    answers.append(answer(user, None, edit=edit))
+    user.pick("Open", "A program")
+    user.window.close()
+
+    def check(form):
+        assert (form.command.text(), form.folder.text()) == (command, str(tmp_path))
+        return False
+
+    user = open_window()
+    page = user.visit("solve")
+    answers.append(check)
+    user.pick("Edit", "Change a function")
+    assert not answers and not (tmp_path / "calls.log").exists()
+    assert tmp_path / "sim.py" in user.window.studio.inputs
+    user.type(page.run.setup.budget.calls, 8)
+    (run,) = solve(user, page)
+    assert run.result.values == {"x0": 1, "x1": 0} and run.result.best == 1
 
 
 def test_a_type_is_typed_over_several_rows(user, answers, script):

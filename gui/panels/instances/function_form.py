@@ -1,18 +1,27 @@
-"""Asking how to read a function in a Python file as a problem. None of its code runs here."""
+"""Asking how to read a Python function, or a program, as a problem. None of its code runs here."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from gui import dialogs
 from gui.memory import recall
 from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.panels.instances.variable_table import VariableTable
 from gui.studio import Studio
-from gui.widgets.controls import Dropdown, button, check_box, number_in, text_field, whole_number
+from gui.widgets.controls import (
+    Dropdown,
+    button,
+    check_box,
+    explained,
+    number_in,
+    text_field,
+    whole_number,
+)
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label, tip
 from solver.calling.files import functions_in
@@ -25,6 +34,11 @@ INTRODUCTION = (
     "The function returns a number. It runs in a process of its own, in its file's folder, and "
     "only when you press Solve."
 )
+FOR_PROGRAMS = (
+    "Write {name} for each variable. The last number that the program prints is its value. No "
+    "shell reads the command, and it runs only when you press Solve."
+)
+CONSTRAINTS = "If any, one a line: a + 2 b <= 6, or sum(zone*) <= 6"
 BITS, REALS, NAMED = "bits", "reals", "named"
 ARGUMENTS = {
     "An array of bits": BITS,
@@ -33,15 +47,19 @@ ARGUMENTS = {
 }
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
 WIDTH = 760
-TABLE_HEIGHT = 250
+TABLE_HEIGHT = 220
 
 
 def ask_function(
-    parent: QWidget, studio: Studio, file: Path, listed: Sequence[dict[str, Any]]
+    parent: QWidget, studio: Studio, file: Path | None, listed: Sequence[dict[str, Any]]
 ) -> OpenInstance | None:
-    """`listed` holds the answers given before. A bad answer brings the form back, as it was."""
+    """Without a file, it asks for a program. `listed` holds the answers given before.
+
+    A bad answer brings the form back, as it was.
+    """
     fields = FunctionForm(studio, file, [*_once_minimised(studio), *listed])
-    while dialogs.ask_form(parent, f"Optimise a function in {file.name}", fields, "Open"):
+    heading = f"Optimise a function in {file.name}" if file else "Optimise a program"
+    while dialogs.ask_form(parent, heading, fields, "Open"):
         # The dialog would take the form with it.
         fields.setParent(None)
         try:
@@ -52,7 +70,8 @@ def ask_function(
 
 
 def open_function(function: FunctionInstance) -> OpenInstance:
-    return InstanceSource(function=asdict(function)).load(function.reference, Progress())
+    key = f"{function.folder}: " * function.is_command + function.reference
+    return InstanceSource(function=asdict(function)).load(key, Progress())
 
 
 def _once_minimised(studio: Studio) -> list[dict[str, Any]]:
@@ -71,16 +90,27 @@ def _once_minimised(studio: Studio) -> list[dict[str, Any]]:
 
 
 class FunctionForm(QWidget):
-    def __init__(self, studio: Studio, file: Path, earlier: Sequence[dict[str, Any]]) -> None:
-        """It starts from the last of the `earlier` answers about this file."""
+    def __init__(
+        self, studio: Studio, file: Path | None, earlier: Sequence[dict[str, Any]]
+    ) -> None:
+        """It starts from the last of the `earlier` answers about this file, or about programs."""
         super().__init__()
-        self._studio, self._file = studio, file.absolute()
-        own = (one for one in earlier if one["reference"].rpartition(":")[0] == str(self._file))
+        self._studio, self._file = studio, file and file.absolute()
+        own = (one for one in earlier if InstanceSource(function=one).python_file == self._file)
         self._earlier = [FunctionInstance(**one) for one in own]
-        names = functions_in(file)
+        names = functions_in(file) if file else []
+        self.command = text_field("sim --pickers {pickers}", "The program, and its arguments")
+        self.folder = text_field("", "The folder in which it runs", str(Path.cwd()))
+        self.constraints = explained(
+            QPlainTextEdit(placeholderText=CONSTRAINTS, tabChangesFocus=True),
+            "Linear rules on the variables. No call breaks one.",
+        )
+        self.constraints.setFixedHeight(3 * self.fontMetrics().height() + 16)
         self.name = Dropdown({name: name for name in names}, "Or type the name of any callable")
         self.name.setEditable(True)
-        self.argument = Dropdown(ARGUMENTS, "What the function is given; an array is NumPy's")
+        self.argument = Dropdown(
+            ARGUMENTS if file else {"": NAMED}, "What the function is given; an array is NumPy's"
+        )
         self.variables = text_field(
             "40, or names: age, income, …",
             "A number, names with commas between them, or the path of a file of names",
@@ -112,12 +142,16 @@ class FunctionForm(QWidget):
     def instance(self) -> FunctionInstance:
         return FunctionInstance(
             reference=self._reference(),
+            is_command=self._file is None,
+            constraints=[
+                line for line in self.constraints.toPlainText().splitlines() if line.strip()
+            ],
             variables=self._variables(),
             sense=self.sense.value,
             noisy=self.noisy.isChecked(),
             interpreter=self.interpreter.text().strip() or None,
             call_timeout=number_in(self.timeout, "longest call"),
-            folder=str(self._file.parent),
+            folder=str(self._folder()),
         )
 
     def _lay_out(self) -> None:
@@ -128,27 +162,36 @@ class FunctionForm(QWidget):
         self.load_button.setAutoDefault(False)
         amount = holder(row((self.variables, 1), (self.count, 1), self.load_button))
         amount.setToolTip(tip("How many there are, or a table of them"))
-        what = form({"Function": self.name, "It takes": self.argument, "Variables": amount})
-        how = form(
-            {"Goal": self.sense, "Python": self.interpreter, "Longest call (s)": self.timeout}
-        )
-        fields = row((what, 3), (how, 2), spacing=20)
-        introduction = label(INTRODUCTION, "muted", wrap=True)
-        self.setLayout(
-            column(introduction, fields, self.noisy, (self.table, 100), STRETCH, self.fault)
-        )
+        what: dict[str, QWidget] = {"Command": self.command, "Folder": self.folder}
+        how: dict[str, QWidget] = {"Goal": self.sense, "Longest call (s)": self.timeout}
+        if self._file:
+            what = {"Function": self.name, "It takes": self.argument}
+            how["Python"] = self.interpreter
+        what |= {"Variables": amount, "Constraints": self.constraints}
+        fields = row((form(what), 3), (column(form(how), self.noisy, STRETCH), 2), spacing=20)
+        introduction = label(INTRODUCTION if self._file else FOR_PROGRAMS, "muted", wrap=True)
+        self.setLayout(column(introduction, fields, (self.table, 100), STRETCH, self.fault))
         self.setMinimumWidth(WIDTH)
         self.table.setMinimumHeight(TABLE_HEIGHT)
 
     def _reference(self) -> str:
+        if self._file is None:
+            return self.command.text().strip()
         return f"{self._file}:{self.name.currentText().strip()}"
+
+    def _folder(self) -> Path:
+        if self._file:
+            return self._file.parent
+        if not os.path.isdir(folder := os.path.expanduser(self.folder.text().strip())):  # noqa: PTH111, PTH112
+            raise InputError("is no folder", folder)
+        return Path(folder).absolute()
 
     def _variables(self) -> Variables:
         if self.argument.value != BITS:
             self.count.interpretText()
             return self.table.rows
         text = self.variables.text().strip()
-        beside = self._file.parent / text[:200]
+        beside = self._folder() / text[:200]
         return variables_from(str(beside) if beside.is_file() else text)
 
     def _follow_argument(self) -> None:
@@ -187,6 +230,9 @@ class FunctionForm(QWidget):
 
     def _fill(self, earlier: FunctionInstance) -> None:
         self.name.setCurrentText(earlier.reference.rpartition(":")[2])
+        self.command.setText(earlier.reference)
+        self.folder.setText(earlier.folder or "")
+        self.constraints.setPlainText("\n".join(earlier.constraints))
         self._show_variables(earlier.variables)
         self.sense.select(earlier.sense)
         self._is_sense_chosen = True

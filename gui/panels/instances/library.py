@@ -108,7 +108,7 @@ class InstanceLibrary(QObject):
         self._selected = [key for key in self._selected if key in instances]
         sources = {key: one.source.to_json() for key, one in instances.items()}
         keep(self._studio.settings, LISTED, self._unread | sources)
-        self._studio.inputs.update(file for one in instances.values() for file in one.source.files)
+        self._studio.inputs.update(file for one in instances.values() for file in one.files)
         self.changed.emit()
 
     def _restored(self, found: tuple[dict[str, OpenInstance], list[str]]) -> None:

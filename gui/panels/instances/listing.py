@@ -52,6 +52,7 @@ class InstanceList(QWidget):
             "Files…": self.choose_files,
             "A folder…": self.loader.choose_folder,
             "A Python function…": self.choose_function,
+            "A program…": partial(self._open_function, None),
             "The examples": partial(self.loader.read, examples()),
             "An example function": partial(studio.attempt, self.open_example_function),
         }
@@ -106,14 +107,14 @@ class InstanceList(QWidget):
         """For work that needs an instance's terms."""
         problems = self.library.problems()
         if other := next((one for one in problems if one.counts_calls), None):
-            raise InputError(f"{other.name} is a Python function; this works on instances only.")
+            raise InputError(f"{other.name} is a function; this works on instances only.")
         return [one.known_terms for one in problems]
 
     def _open_chosen(self, paths: list[Path]) -> None:
         self._studio.note_opened("solve", paths)
         self.open_files(paths)
 
-    def _open_function(self, file: Path) -> None:
+    def _open_function(self, file: Path | None) -> None:
         sources = [
             one.source for one in (*self.library.instances.values(), *self.library.selected())
         ]
@@ -122,11 +123,11 @@ class InstanceList(QWidget):
             self.library.add([opened])
 
     def _edit_function(self) -> None:
-        files = [one.source.files[0] for one in self.library.selected() if one.source.function]
+        files = [one.source.python_file for one in self.library.selected() if one.source.function]
         if files:
             self._studio.attempt(partial(self._open_function, files[0]))
         else:
-            self._studio.notify("Select a Python function first.")
+            self._studio.notify("Select a function or a program first.")
 
     def _matching(self) -> list[OpenInstance]:
         words, instances = self.filter.text().lower().split(), self.library.instances.values()

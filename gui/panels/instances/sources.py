@@ -30,9 +30,13 @@ class InstanceSource:
     distance_file: str | None = None
 
     @property
+    def python_file(self) -> Path | None:
+        is_python = self.function and not self.function.get("is_command")
+        return Path(self.function["reference"].rpartition(":")[0]) if is_python else None
+
+    @property
     def files(self) -> list[Path]:
-        code = self.function.get("reference", "").rpartition(":")[0]
-        return [Path(name) for name in (self.file, code, self.distance_file) if name]
+        return [Path(name) for name in (self.file, self.python_file, self.distance_file) if name]
 
     def stamp(self) -> Stamp:
         """It differs once a file has been written to, replaced or removed."""
@@ -65,6 +69,12 @@ class OpenInstance:
     source: InstanceSource
     # Taken just before it was read.
     stamp: Stamp = ()
+
+    @property
+    def files(self) -> list[Path]:
+        """With a program and its scripts."""
+        function = getattr(self.problem, "function", None)
+        return self.source.files + getattr(function, "sources", [])
 
     @property
     def is_stale(self) -> bool:

@@ -79,7 +79,7 @@ def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:
     optimum = "unknown" if problem.optimum is None else cell_text(problem.optimum)
     lines = [", ".join(parts), f"{goal}; optimum {optimum}"]
     if problem.counts_calls:
-        lines[1] = f"{goal} a {'noisy ' * getattr(problem, 'noisy', False)}Python function"
+        lines[1] = f"{goal} a {'noisy ' * getattr(problem, 'noisy', False)}function"
     if problem.distances is not None:
         lines.append("Uses your own distances")
     if drawn and drawn.interactions.is_too_large:
