@@ -5,15 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QDockWidget,
-    QFrame,
-    QMainWindow,
-    QStackedWidget,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDockWidget, QFrame, QMainWindow, QStackedWidget, QToolButton
 
 from gui import dialogs
 from gui.memory import RecentFile
@@ -21,7 +13,7 @@ from gui.page import Page
 from gui.pages import PAGES, pages_for
 from gui.studio import Studio
 from gui.theme import DARK, LIGHT, icon, themes
-from gui.widgets.layout import STRETCH, column, row
+from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.message_bar import MessageBar
 from gui.workers import Worker, wait_for_jobs
 
@@ -51,9 +43,8 @@ class MainWindow(QMainWindow):
         rail.setFixedWidth(RAIL_WIDTH)
         rail.setLayout(column(*self.rail.values(), STRETCH, margin=5, spacing=3))
         self.messages = MessageBar()
-        centre = QWidget()
-        centre.setLayout(row(rail, column((self._stack, 1), self.messages, spacing=0), spacing=0))
-        self.setCentralWidget(centre)
+        pages = column((self._stack, 1), self.messages, spacing=0)
+        self.setCentralWidget(holder(row(rail, pages, spacing=0)))
         self._build_menus()
 
         self.studio.noticed.connect(self.messages.notify)

@@ -8,6 +8,14 @@ from PySide6.QtWidgets import QApplication
 
 Ticks = list[tuple[float, list[float]]]
 PIXELS_PER_LOG_TICK = 60
+# The ticks within a power of ten, from the finest choice to the coarsest.
+ROUND_FACTORS = (
+    (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8),
+    (1, 1.5, 2, 3, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)
 
 
 class Axis(pg.AxisItem):
@@ -65,13 +73,7 @@ def _round_logarithms(low: float, high: float, pixels: float) -> list[float]:
     """The logarithms of the finest round numbers that have room."""
     powers = range(max(math.floor(low), -300), min(math.ceil(high), 300) + 1)
     most = max(int(pixels / PIXELS_PER_LOG_TICK), 3)
-    for factors in (
-        (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8),
-        (1, 1.5, 2, 3, 5, 7),
-        (1, 2, 5),
-        (1, 3),
-        (1,),
-    ):
+    for factors in ROUND_FACTORS:
         ticks = [power + math.log10(factor) for power in powers for factor in factors]
         ticks = [tick for tick in ticks if low <= tick <= high]
         if len(ticks) <= most:

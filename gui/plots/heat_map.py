@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QWidget
 
 from gui.plots.figure import Figure
 from gui.studio import Studio
@@ -16,10 +15,8 @@ from gui.widgets.text import tip
 class HeatMap(Figure):
     """Row 0 is at the top. Pointing at a cell shows its value."""
 
-    def __init__(
-        self, studio: Studio, title: str, x: str = "", y: str = "", tools: Sequence[QWidget] = ()
-    ) -> None:
-        super().__init__(studio, title, x, y, tools)
+    def __init__(self, studio: Studio, title: str, x: str = "", y: str = "") -> None:
+        super().__init__(studio, title, x, y)
         self.values = np.zeros((0, 0))
         self._row_names: Sequence[str] = ()
         self._column_names: Sequence[str] = ()

@@ -13,6 +13,7 @@ from solver.commands.console import (
     print_json,
     run_job,
 )
+from solver.commands.parameters import one_of
 from solver.problems.generators import (
     GENERATORS,
     Generator,
@@ -32,7 +33,7 @@ def command() -> None:
 def _option(parameter: Parameter) -> click.Option:
     kind: click.ParamType
     if parameter.choices:
-        kind = click.Choice(parameter.choices, case_sensitive=False)
+        kind = one_of(parameter.choices)
     elif isinstance(parameter.default, int):
         kind = click.IntRange(int(parameter.low), int(parameter.high))
     else:

@@ -1,6 +1,7 @@
 """hboa-studio race"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -57,9 +58,6 @@ def _algorithm(word: str) -> str:
 @json_option
 def command(
     paths: tuple[Path, ...],
-    format: str | None,
-    maximize: bool,
-    distances: Path | None,
     algorithms: tuple[str, ...],
     biases: tuple[str, ...],
     kappa: float | None,
@@ -71,6 +69,7 @@ def command(
     csv: Path | None,
     db: Path | None,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Run several algorithms on the same instances, and show which wins.
 
@@ -78,11 +77,11 @@ def command(
     """
     settings = Settings(kappa=kappa, target=target, time_limit=time_limit, seed=seed)
     contenders = [*map(Contender, algorithms), *(Contender("hboa", name) for name in biases)]
-    files = Files(format, maximize, distances)
+    files = Files(**reading)
     found = files.read(paths)
     problems = list(found.values())
     with Workspace(db) as workspace:
-        check_outputs([csv], [*found, distances])
+        check_outputs([csv], [*found, reading["distances"]])
         race = run_job(
             lambda progress: run_race(
                 workspace, problems, contenders, settings, progress, runs=runs, workers=workers

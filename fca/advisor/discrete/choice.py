@@ -9,13 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.cases import Cases, Condition
-from fca.advisor.discrete.records import (
-    RACED,
-    Record,
-    race_cases,
-    shipped_records,
-    stored_records,
-)
+from fca.advisor.discrete.records import RACED, Record, race_cases, shipped_records, stored_records
 from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Premise

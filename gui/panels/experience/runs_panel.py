@@ -79,17 +79,9 @@ class RunsPanel(QWidget):
 
     def _lay_out(self) -> None:
         top = row(label("Runs", "heading"), (self.filter, 1), self.view, spacing=12)
-        actions = row(
-            (self.count, 1),
-            self.solution_button,
-            self.replay_button,
-            self.compare_button,
-            self.tag_button,
-            self.export_button,
-            self.delete_button,
-            self.restore_button,
-            self.empty_button,
-        )
+        looking = self.solution_button, self.replay_button, self.compare_button
+        trash = self.delete_button, self.restore_button, self.empty_button
+        actions = row((self.count, 1), *looking, self.tag_button, self.export_button, *trash)
         self.setLayout(column(top, (self.state, 1), JobStrip(self._editor.worker), actions))
         self.table.on_delete_key(self._delete)
 

@@ -94,10 +94,8 @@ class Loader(QObject):
         options: dict[str, Reading] = {}
         for name, description in candidates.items():
             if name == "qubo":
-                options |= {
-                    "QUBO: minimise x'Qx": (name, False),
-                    "QUBO: maximise x'Qx": (name, True),
-                }
+                options["QUBO: minimise x'Qx"] = (name, False)
+                options["QUBO: maximise x'Qx"] = (name, True)
             else:
                 options[description] = (name, False)
         others = f" and {counted(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""

@@ -88,18 +88,15 @@ def _columns(explanation: Explanation) -> list[Column]:
             f"≤ {cell_text(high)}" if math.isinf(low) else f"{cell_text(low)} to {cell_text(high)}"
         )
 
+    def total(row: int) -> float:
+        return explanation.row_figures(row)[0]
+
+    distance = "How far the sum is from its bound"
     return [
         Column("Constraint", explanation.row_name, order=natural_key),
-        Column(
-            "Sum",
-            lambda row: explanation.row_figures(row)[0],
-            "Of a clause: the literals that hold",
-            numeric=True,
-        ),
+        Column("Sum", total, "Of a clause: the literals that hold", numeric=True),
         Column("Must be", allowed, width=70),
-        Column(
-            "State", explanation.slacks.item, "How far the sum is from its bound", _state, width=96
-        ),
+        Column("State", explanation.slacks.item, distance, _state, width=96),
     ]
 
 
