@@ -20,7 +20,7 @@ FEW_FEATURES = 12
 # A cut must explain this share of how the cases differ.
 LEAST_SHARE = 0.02
 # A threshold that is in use is preferred to a new one, if it explains nearly as much.
-REUSE = 0.8
+REUSE_SHARE = 0.8
 
 
 class Threshold(NamedTuple):
@@ -121,7 +121,7 @@ def _best_cut(
         place = int((own := own * (ordered[1:] > ordered[:-1])).argmax())
         if own[place] > 0:
             offers.append((float(own[place]), _between(cases, at, *ordered[place : place + 2])))
-    offers += [(gain_of(cut) / REUSE, cut) for cut in known]
+    offers += [(gain_of(cut) / REUSE_SHARE, cut) for cut in known]
     gain, best = max(offers, key=lambda offer: offer[0], default=(0, None))
     return (gain_of(best), best) if best and gain > 1e-12 else (0, None)
 

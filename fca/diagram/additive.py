@@ -13,7 +13,8 @@ from fca.diagram.measures import touches
 from fca.diagram.order import ROW, Order
 from fca.diagram.symmetry import mirrors
 
-_WORK = 800_000_000
+# Tests of a pair of edges or nodes, which bound the time for a large lattice.
+_MOST_PAIR_TESTS = 800_000_000
 _MOVES_PER_VECTOR = 2500
 _STEP = _LEAST_DROP = ROW / 2
 _TRIES = 3
@@ -22,7 +23,8 @@ _FEW_NODES = 30
 _MOST_QUICK_MOVES = 36_000
 # What a symmetric drawing may cost more than another, for each edge.
 _SYMMETRY_WORTH = 0.4
-_AS_GOOD = 0.15
+# Drawings within this cost an edge of the best are left for the labels to choose among.
+_TOLERATED_COST = 0.15
 
 
 def additive(order: Order) -> list[np.ndarray]:
@@ -34,7 +36,7 @@ def additive(order: Order) -> list[np.ndarray]:
     attributes = _below_irreducibles(order)
     members = np.ascontiguousarray(np.vstack([attributes, _objects_lacking(order)]))
     work_per_move = edges * (edges / 2 + order.size) + order.size**2
-    moves = int(min(_MOVES_PER_VECTOR * len(members), _WORK / work_per_move))
+    moves = int(min(_MOVES_PER_VECTOR * len(members), _MOST_PAIR_TESTS / work_per_move))
     if order.size <= _FEW_NODES:
         moves = min(moves, _MOST_QUICK_MOVES)
     # Whole steps give equal slopes, but only a thorough search can repair the rounding.
@@ -59,7 +61,7 @@ def additive(order: Order) -> list[np.ndarray]:
     best, least = drawings[0]
     if touches(order, best):
         return [annealed(order, best, shifts._replace(stride=(_STEP / 8,) * 2), moves // 3, 0)[0]]
-    return [positions for positions, cost in drawings if cost <= least + _AS_GOOD * edges]
+    return [positions for positions, cost in drawings if cost <= least + _TOLERATED_COST * edges]
 
 
 def _fitted_positions(

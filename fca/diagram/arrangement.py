@@ -10,10 +10,12 @@ from fca.diagram.order import COLUMN, LEAST_DROP, ROW, Order
 from fca.diagram.part import Part
 
 _MOST_COMPARISONS = 200_000_000
-_MOST_NUDGED = 1000
-_MOST_ANNEALED = 150
+# Past so many nodes, nudging and annealing would delay the redraw.
+_MOST_NODES_NUDGED = 1000
+_MOST_NODES_ANNEALED = 150
 _MOVES_PER_NODE = 600
-_WORK = 100_000_000
+# Tests of a pair of edges: so few that a redraw follows an edit at once.
+_MOST_PAIR_TESTS = 100_000_000
 _TIGHT_DROP = 1.5 * LEAST_DROP
 
 
@@ -61,7 +63,7 @@ class Arrangement:
         if (pushed := known & (positions[:, 1] != before)).any():
             positions = cleared(order, positions, pushed, COLUMN)
         is_same = known.all() and np.array_equal(self.intents[sources], part.intents)
-        if not is_same and order.size <= _MOST_NUDGED and touches(order, positions):
+        if not is_same and order.size <= _MOST_NODES_NUDGED and touches(order, positions):
             # A new edge runs through an old node.
             positions = cleared(order, positions, np.ones(order.size, bool), COLUMN / 4)
         return positions
@@ -123,14 +125,14 @@ def _with_new_nodes_annealed(order: Order, positions: np.ndarray, new: np.ndarra
     """Each new node shifts alone, or with the new ones below it."""
     from fca.diagram.annealing import Shifts, annealed
 
-    if order.size > _MOST_ANNEALED or not len(order.edges):
+    if order.size > _MOST_NODES_ANNEALED or not len(order.edges):
         return positions
     nodes = np.flatnonzero(new).tolist()
     members = [np.arange(order.size) == node for node in nodes]
     members += [order.ideal(node) & new for node in nodes]
     drop = min(_TIGHT_DROP, (positions[order.lower, 1] - positions[order.upper, 1]).min()) - 0.01
     shifts = Shifts(np.array(members), (COLUMN / 2, ROW / 4), drop, balance=0.1)
-    moves = min(_MOVES_PER_NODE * len(nodes), _WORK // len(order.edges) ** 2)
+    moves = min(_MOVES_PER_NODE * len(nodes), _MOST_PAIR_TESTS // len(order.edges) ** 2)
     return annealed(order, positions, shifts, moves, 1.5)[0]
 
 

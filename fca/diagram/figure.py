@@ -11,7 +11,8 @@ from fca.diagram.nested import NestedDiagram
 
 # Edges stay faintly visible behind a label.
 PLATE_OPACITY = 0.85
-_LEADER_FROM = 7
+# A label that is further from its node, in points, needs a line to show whose it is.
+_LEADER_GAP = 7
 # Plates are cut for a wide sans-serif face, in which a serif one would look lost.
 _SERIF_GROWTH = 1.15
 
@@ -184,7 +185,7 @@ def _leaders(
     for side, colour in ((~below, colours.attribute), (below, colours.object)):
         dashes = [np.zeros((0, 4))]
         for index in np.flatnonzero(
-            side & shown[nodes] & (lengths > diagram.style.radius + _LEADER_FROM)
+            side & shown[nodes] & (lengths > diagram.style.radius + _LEADER_GAP)
         ):
             count = min(int(lengths[index] / width / 3), 100)
             steps = (np.arange(count)[:, None] + (0.4, 1.0)) / count

@@ -11,12 +11,13 @@ from fca.diagram.spacing import fanned, with_room_for
 
 TEXT_SIZE = 11
 _LARGEST_TEXT = 72
+# Text grows until so many lines of it span the drawing, or labels cover this share of it.
 _LINES_ACROSS = 85
 _LABELLED_SHARE = 0.07
 # Ways to stretch a new layout, to make room for its labels.
 _SPREADS = ((1, 1), (1.25, 1.25), (1.5, 1.1), (1.6, 1.6), (2, 1.3), (2.2, 2), (2.8, 1.2), (3, 2))
-_MOST_SPREAD = 250
-_PAGE_SIZE = 600
+_MOST_NODES_SPREAD = 250
+_PAGE_POINTS = 600
 # Width over height, between which a drawing suits a page.
 _NARROWEST = 0.6
 _WIDEST = 1.2
@@ -32,7 +33,7 @@ def lay_out(
     drawings = _drawings(part, layout, style)
     size = _text_size(part, style, drawings[0])
     labels = labels_of(part, style, size)
-    spreads = _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_SPREAD else _SPREADS[:1]
+    spreads = _SPREADS if size == TEXT_SIZE and len(part) <= _MOST_NODES_SPREAD else _SPREADS[:1]
     options = [_labelled(part.order, one, spread, labels) for one in drawings for spread in spreads]
     _, positions, offsets = min(options, key=lambda option: option[0])
     return positions, labels, offsets, size
@@ -48,7 +49,7 @@ def _labelled(
     offsets, cost = place(order, positions, labels)
     # Stretching makes the text smaller on the page, so it has to earn its place.
     width, height = np.ptp(positions, axis=0)
-    shrinking = max(1, width / _PAGE_SIZE, height / _PAGE_SIZE)
+    shrinking = max(1, width / _PAGE_POINTS, height / _PAGE_POINTS)
     shape = (width + COLUMN) / (height + COLUMN)
     misshapen = max(1, shape / _WIDEST, _NARROWEST / shape)
     cost += 0.25 * np.log(spread[0]) + 1.1 * np.log(shrinking) + 1.2 * np.log(misshapen)

@@ -27,7 +27,8 @@ _PAGE_ASPECT = 1.35
 _APART = 2.15
 _CLEAR = 1.1
 _OUTER_ROW = 2.5
-_MOST_RELAXED = 200
+# Relaxing compares every pair of ovals.
+_MOST_OVALS_RELAXED = 200
 _LABEL_ANGLES = np.radians([0, -15, 15, -30, 30, -45, 45])
 
 
@@ -245,7 +246,7 @@ def _in_radii(order: Order, positions: np.ndarray) -> np.ndarray:
 
 def _relaxed(order: Order, centres: np.ndarray) -> np.ndarray:
     """Push ovals sideways, and enlarge the drawing, until no edge or oval touches another."""
-    if order.size > _MOST_RELAXED:
+    if order.size > _MOST_OVALS_RELAXED:
         return centres
     centres = centres.copy()
     foreign = np.ones((len(order.edges), order.size), bool)

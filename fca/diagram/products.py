@@ -13,7 +13,7 @@ from fca.diagram.part import Part
 _LEAST_SHARE = 0.7
 _MOST_NODES = 150
 # Tests of a pair of edges, for the whole search.
-_WORK = 100_000_000
+_MOST_PAIR_TESTS = 100_000_000
 _MOST_TRIES = 3000
 # Costs are in crossings an edge. This one is for a drawing that is e times as large.
 _SIZE_COST = 1.6
@@ -116,7 +116,7 @@ def _searched(order: Order, points: np.ndarray, inhabited: np.ndarray) -> np.nda
         width = width * widths[scale] + 2
     best = shapes
     present = least = cost(shapes)
-    tries = min(_MOST_TRIES, _WORK // len(order.edges) ** 2)
+    tries = min(_MOST_TRIES, _MOST_PAIR_TESTS // len(order.edges) ** 2)
     for heat in np.geomspace(0.4, 0.01, tries):
         changed = shapes.copy()
         changed[random.integers(len(shapes))] += (random.normal(size=3) * 2).round().astype(int)

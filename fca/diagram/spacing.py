@@ -7,7 +7,7 @@ import numpy as np
 from fca.diagram.labels import Label
 from fca.diagram.order import COLUMN, ROW, Order
 
-_WIDEST_FAN = 0.85 * np.pi
+_WIDEST_FAN_RADIANS = 0.85 * np.pi
 
 
 def fanned(order: Order) -> np.ndarray:
@@ -15,7 +15,7 @@ def fanned(order: Order) -> np.ndarray:
     positions = np.zeros((order.size, 2))
     centre = int(np.bincount(order.edges.ravel(), minlength=1).argmax())
     for nodes, side in ((order.parents(centre), -1), (order.children(centre), 1)):
-        radius = max(1.6 * ROW, len(nodes) * COLUMN / _WIDEST_FAN)
+        radius = max(1.6 * ROW, len(nodes) * COLUMN / _WIDEST_FAN_RADIANS)
         angles = (np.arange(len(nodes)) - (len(nodes) - 1) / 2) * COLUMN / radius
         positions[nodes] = radius * np.column_stack([np.sin(angles), side * np.cos(angles)])
     return positions

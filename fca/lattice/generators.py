@@ -12,9 +12,9 @@ import numpy as np
 from fca.context.context import Context, Selection
 
 MOST_GENERATORS = 20
-# In operations on 64-bit words; an operation on a short set costs as much as `_OVERHEAD` of them.
-_WORK = 5_000_000
-_OVERHEAD = 60
+# On 64-bit words, so that an answer comes at once; a step costs some even on a short set.
+_MOST_OPERATIONS = 5_000_000
+_STEP_OPERATIONS = 60
 _MOST_SORTED_CELLS = 4_000_000
 
 
@@ -31,7 +31,7 @@ def minimal_generators(
     """For the concept that these attributes generate. The work allowed grows with `most`."""
     extent = context.extent_bits(attributes)
     intent = np.flatnonzero(~(extent & ~context.column_bits).any(axis=1))
-    search = _TransversalSearch(context, intent, _WORK * most / MOST_GENERATORS)
+    search = _TransversalSearch(context, intent, _MOST_OPERATIONS * most / MOST_GENERATORS)
     found: list[tuple[int, ...]] = []
     for size in range(len(intent) + 1):
         search.was_cut = False
@@ -65,7 +65,7 @@ class _TransversalSearch:
         self._outside = 0
         for covered in self._covers:
             self._outside |= covered
-        self._cost = objects // 64 + _OVERHEAD
+        self._cost = objects // 64 + _STEP_OPERATIONS
 
     def of_size(self, size: int) -> Iterator[tuple[int, ...]]:
         return self._extend({}, self._outside, set(range(len(self._covers))), size)
@@ -94,7 +94,7 @@ class _TransversalSearch:
         row = self._incidence[self._order[uncovered.bit_length() - 1], self._intent]
         branches = [place for place in np.flatnonzero(~row).tolist() if place in candidates]
         candidates = candidates.difference(branches)
-        self.work -= 10 * _OVERHEAD
+        self.work -= 10 * _STEP_OPERATIONS
         for place in branches:
             self.work -= self._cost * (len(critical) + 2)
             if self.work < 0:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QTimer
 
 # The GUI thread's share of the process's CPU time between redraws, painting included.
-SHARE = 0.04
+DRAWING_SHARE = 0.04
 SHORTEST_WAIT = 0.1
 LONGEST_WAIT = 1.0
 
@@ -39,7 +39,7 @@ class Pacer(QObject):
         wall, drawing, in_all = (
             now - then for now, then in zip(_clocks(), self._then, strict=True)
         )
-        owed = drawing / SHARE - in_all
+        owed = drawing / DRAWING_SHARE - in_all
         return max(min(owed, LONGEST_WAIT - wall), SHORTEST_WAIT - wall, 0)
 
     def _tick(self) -> None:

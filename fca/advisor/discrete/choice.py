@@ -29,7 +29,8 @@ CANDIDATE_SPLITS = 1000
 # A split must save this much log10 time, summed over its instances.
 LEAST_GAIN = 0.2
 # Times within this factor count as level.
-LEVEL = 2
+LEVEL_FACTOR = 2
+# Another must be so many times as fast as the default, which suits more instances.
 CLEAR_LEAD = 1.5
 # Measuring takes several words for each of these, and no race comes near it.
 MOST_READS = 2_000_000
@@ -165,8 +166,8 @@ def _leaf(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -
     premise, ranking = Premise(cases, conditions), []
     for place, contender in enumerate(order):
         name, rivals = cases.algorithms[contender], cases.filled[:, order[place:]]
-        close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(LEVEL)
+        close = rivals[:, 0] <= rivals.min(axis=1) + math.log10(LEVEL_FACTOR)
         among = "fastest of the others" if place else "fastest"
-        conclusion = f"{name} takes at most {LEVEL} times as long as the {among}"
+        conclusion = f"{name} takes at most {LEVEL_FACTOR} times as long as the {among}"
         ranking.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
     return Branch(conditions, ranking)

@@ -9,7 +9,7 @@ from solver.experiments.performance import Sense
 from solver.tables.columns import Column
 
 # A run that is stopped at the limit is logged a little after it.
-OVERRUN = 1.02
+OVERRUN_FACTOR = 1.02
 # Runtimes that can take fewer values than this, such as whole seconds, pile up by chance too.
 FEWEST_FINE_LEVELS = 100
 # With fewer values, even a pile that is no chance may be the usual runtime, and not a limit.
@@ -54,7 +54,7 @@ class ResultColumn:
     def stops_at(self, limit: float) -> bool:
         """Whether its largest values are the limit, or several lie just past it."""
         past = int((self._finite >= limit).sum())
-        return self.top == limit or (past > 1 and self.top <= OVERRUN * limit)
+        return self.top == limit or (past > 1 and self.top <= OVERRUN_FACTOR * limit)
 
     @property
     def bottom(self) -> float:
@@ -116,7 +116,7 @@ def guess_limit(runtimes: np.ndarray) -> float | None:
     just_below = int((runtimes >= limit * 0.9).sum()) - at_limit
     if is_round and top == limit and (at_limit > max(just_below, 1) or (fractional and top >= 10)):
         return limit
-    if is_round and top <= OVERRUN * limit and at_limit > max(2 * just_below, 2):
+    if is_round and top <= OVERRUN_FACTOR * limit and at_limit > max(2 * just_below, 2):
         return limit
     piled = int((runtimes == top).sum())
     return top if piled > max(2, len(runtimes) / 50, (runtimes >= top / 2).sum() / 2) else None

@@ -19,7 +19,7 @@ from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.layout import column, row
 from gui.widgets.text import ElidedLabel, counted, tip
 
-_CROWDED = 1000
+_CROWDED_CONCEPTS = 1000
 _GESTURES = (
     "Click a node for its concept. Drag a node or a label to move it: with Shift all below it "
     "follows, with Ctrl all above. Drag the background to pan, and scroll to zoom."
@@ -101,7 +101,7 @@ class DiagramView(QWidget):
             text = "One concept and its neighbours. Double-click a neighbour to step to it."
         elif part.min_support:
             text += f"; each has at least {counted(part.min_support, 'object')}"
-        elif len(part) > _CROWDED:
+        elif len(part) > _CROWDED_CONCEPTS:
             text += "; an iceberg or fewer attributes would be easier to read"
         if _has_edge_through_node(self.canvas.diagram):
             text += "; an edge runs through a node that it does not join"
@@ -119,5 +119,7 @@ def _has_edge_through_node(diagram: Diagram) -> bool:
     """A reader would take it for two edges, and so misread the order."""
     from fca.diagram.measures import touches
 
-    is_checked = diagram.by_hand and not diagram.part.factors and len(diagram.part) <= _CROWDED
+    is_checked = (
+        diagram.by_hand and not diagram.part.factors and len(diagram.part) <= _CROWDED_CONCEPTS
+    )
     return is_checked and touches(diagram.part.order, diagram.positions) > 0

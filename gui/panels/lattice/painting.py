@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from fca.diagram.figure import PLATE_OPACITY, DiagramFigure, Discs, Ovals, Plate, Strokes
 from fca.diagram.text import FONTS
 
-_BATCH = 100
+# Few enough that the window can answer between batches.
+_BATCH_SHAPES = 100
 # More hairlines than this grow fainter, so that their mass shows where they are dense.
 _SOLID_LINES = 500
 # Text is set at one size and scaled, since Qt rounds font sizes and hints small ones.
@@ -60,8 +61,8 @@ def _batches(rows: np.ndarray, area: QRectF, margin: float) -> Iterator[list[lis
     across = (xs.max(axis=1) > area.left() - margin) & (xs.min(axis=1) < area.right() + margin)
     down = (ys.max(axis=1) > area.top() - margin) & (ys.min(axis=1) < area.bottom() + margin)
     rows = rows[across & down]
-    for start in range(0, len(rows), _BATCH):
-        yield rows[start : start + _BATCH].tolist()
+    for start in range(0, len(rows), _BATCH_SHAPES):
+        yield rows[start : start + _BATCH_SHAPES].tolist()
 
 
 def _pen(colour: str, width: float, pixel: float, least_opacity: float) -> QPen:

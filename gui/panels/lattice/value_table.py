@@ -12,8 +12,8 @@ from gui.widgets.table import DISPLAY, TOOLTIP, Index
 from gui.widgets.text import tip
 
 _EDIT = Qt.ItemDataRole.EditRole.value
-_WIDEST = 140
-_MEASURED = 40
+_WIDEST_PIXELS = 140
+_TEXTS_MEASURED = 40
 _PADDING = 18
 
 
@@ -58,9 +58,11 @@ class ValueTable(Grid):
 
     def show_table(self, table: ManyValuedContext) -> None:
         before = self.content
-        self.headers[0].setFixedWidth(self._room(table.objects[-_MEASURED:], _PADDING, _WIDEST))
+        self.headers[0].setFixedWidth(
+            self._room(table.objects[-_TEXTS_MEASURED:], _PADDING, _WIDEST_PIXELS)
+        )
         self._show(table)
         if (table.shape, table.headings) != (before.shape, before.headings):
             for place, column in enumerate(table.columns):
-                texts = (column.name, *column.values.texts[:_MEASURED])
-                self.setColumnWidth(place, self._room(texts, _PADDING, _WIDEST))
+                texts = (column.name, *column.values.texts[:_TEXTS_MEASURED])
+                self.setColumnWidth(place, self._room(texts, _PADDING, _WIDEST_PIXELS))
