@@ -17,9 +17,15 @@ from solver.experience.terms import with_found_subsets
 from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
 
-# The bits that a bias's own past splits should cost on average, by default.
-_SPLIT_BITS, _SPLIT_BITS_PAPER = 1.0, 13.0
+# The bits that a bias's own past splits should cost on average, by default. The paper's trees may
+# test any variable, and need firm restraint from fitting noise.
+_SPLIT_BITS_PAPER = 13.0
+# A self-sizing run offers its trees only near variables, and does better with a light hand.
+_SPLIT_BITS = 1.0
+# Beyond this, runs need more evaluations again.
 _LARGEST_KAPPA = 10
+# In bits: a bias from a few like models is surer than it should be.
+_LEAST_SURPRISE = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,13 +65,9 @@ class SplitStatistics(ExperienceKind):
         return f"the splits of {self.models:,} model{'s' * (self.models != 1)}"
 
     def default_kappa(self, is_paper: bool) -> float:
-        """The κ at which its own past splits would cost a set number of bits on average.
-
-        The paper's trees may test any variable, and need firm restraint from fitting noise. A
-        self-sizing run offers its trees only near variables, and does better with a light hand.
-        """
+        """The κ at which its own past splits would cost a set number of bits on average."""
         bits = _SPLIT_BITS_PAPER if is_paper else _SPLIT_BITS
-        return round(min(bits / max(self.surprise, 0.5), _LARGEST_KAPPA), 1) or 0.1
+        return round(min(bits / max(self.surprise, _LEAST_SURPRISE), _LARGEST_KAPPA), 1) or 0.1
 
     def merged(self, later: Self) -> Self:
         if self.scheme != later.scheme:

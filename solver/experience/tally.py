@@ -13,6 +13,8 @@ from solver.runtime.kernel import kernel
 # Splits after this many in one category of one tree are priced like the last.
 MOST_SPLITS = 24
 POOLED = -1
+# Possible keys for each real one, past which sorting them is quicker than counting.
+_MOST_SPREAD = 8
 
 
 class Tally(NamedTuple):
@@ -57,11 +59,12 @@ class Tally(NamedTuple):
 
 
 def tally_splits(problem: AnyProblem, splits: SplitCounts, scheme: Scheme) -> Tally:
-    pair_numbers, trees, parents = _distinct_pairs(splits.trees, splits.parents, problem.size)
+    pairs, pair_numbers = _distinct(splits.trees.astype(np.int64) * problem.size + splits.parents)
+    trees, parents = np.divmod(pairs, problem.size)
     owners = trees if scheme.per_variable else np.full_like(trees, POOLED)
     variables, categories, rows = distinct_rows(owners, scheme.categorise(problem, trees, parents))
     exactly = np.zeros((len(variables), MOST_SPLITS), np.int64)
-    _count_trees(splits.starts, splits.trees, splits.counts, pair_numbers, rows, exactly)
+    _count_trees(splits.starts, splits.trees, splits.counts, rows[pair_numbers], exactly)
     return Tally(variables, categories, exactly[:, ::-1].cumsum(axis=1)[:, ::-1])
 
 
@@ -73,8 +76,8 @@ def distinct_rows(
     numbers = labels.searchsorted(categories)
     if (variables == POOLED).all():
         return np.full(len(labels), POOLED), labels, numbers
-    keys, rows = np.unique(variables.astype(np.int64) * len(labels) + numbers, return_inverse=True)
-    return keys // len(labels), labels[keys % len(labels)], rows
+    keys, rows = _distinct((variables.astype(np.int64) - POOLED) * len(labels) + numbers)
+    return keys // len(labels) + POOLED, labels[keys % len(labels)], rows
 
 
 def _summed(variables: np.ndarray, categories: np.ndarray, at_least: np.ndarray) -> Tally:
@@ -84,51 +87,27 @@ def _summed(variables: np.ndarray, categories: np.ndarray, at_least: np.ndarray)
     return Tally(variables, categories, sums)
 
 
-@kernel
-def _distinct_pairs(
-    trees: np.ndarray, parents: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Number the pairs that occur, in order of tree: each entry's number, and the pairs."""
-    latest_entry, earlier_entry = np.full(size, -1, np.int32), np.empty(len(trees), np.int32)
-    for entry, tree in enumerate(trees):
-        earlier_entry[entry], latest_entry[tree] = latest_entry[tree], entry
-
-    numbers = np.empty(len(trees), np.int32)
-    pair_trees, pair_parents = np.empty(len(trees), np.int32), np.empty(len(trees), np.int32)
-    number_of_parent = np.full(size, -1, np.int32)
-    pairs = 0
-    for tree in range(size):
-        first_pair, entry = pairs, latest_entry[tree]
-        while entry >= 0:
-            parent = parents[entry]
-            if number_of_parent[parent] < first_pair:
-                number_of_parent[parent] = pairs
-                pair_trees[pairs], pair_parents[pairs] = tree, parent
-                pairs += 1
-            numbers[entry] = number_of_parent[parent]
-            entry = earlier_entry[entry]
-    return numbers, pair_trees[:pairs], pair_parents[:pairs]
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, and the place of each. Counting is quicker where they crowd."""
+    if keys.max(initial=0) > _MOST_SPREAD * len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_present = np.bincount(keys) > 0
+    return np.flatnonzero(is_present), (is_present.cumsum() - 1)[keys]
 
 
 @kernel
 def _count_trees(
-    starts: np.ndarray,
-    trees: np.ndarray,
-    counts: np.ndarray,
-    pair_numbers: np.ndarray,
-    pair_rows: np.ndarray,
-    exactly: np.ndarray,
+    starts: np.ndarray, trees: np.ndarray, counts: np.ndarray, rows: np.ndarray, exactly: np.ndarray
 ) -> None:
     """Add to `exactly[row, k - 1]` each tree that has k splits in that row's category."""
     splits = np.zeros(len(exactly), np.int64)
     for model in range(len(starts) - 1):
         first = starts[model]
         for end in range(first + 1, starts[model + 1] + 1):
-            splits[pair_rows[pair_numbers[end - 1]]] += counts[end - 1]
+            splits[rows[end - 1]] += counts[end - 1]
             if end < starts[model + 1] and trees[end] == trees[first]:
                 continue
-            for entry in range(first, end):
-                row = pair_rows[pair_numbers[entry]]
+            for row in rows[first:end]:
                 if splits[row]:
                     exactly[row, min(splits[row], MOST_SPLITS) - 1] += 1
                     splits[row] = 0

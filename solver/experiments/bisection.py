@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from solver.search.result import Result
 
+# Of the population, as in the paper.
 TOLERANCE = 0.05
+# A tournament needs two.
 SMALLEST = 2
 
 

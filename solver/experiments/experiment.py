@@ -20,6 +20,7 @@ from solver.runtime.pools import Job, open_pool
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
+# Working out a report after every job would slow a long experiment.
 _UPDATE_SECONDS = 0.5
 
 

@@ -1,7 +1,7 @@
 """What an experiment has found so far: speedups, failures and the paper's two figures."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, zip_longest
 from operator import attrgetter
@@ -52,7 +52,7 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class KappaOutcome:
-    """One study at one κ: a point of the paper's figure 2."""
+    """One study at one κ, which is a point of the paper's figure 2; or its control."""
 
     study: InstanceSet
     kappa: float | None
@@ -65,24 +65,18 @@ class KappaOutcome:
     success_rates: tuple[float, float]
     # By measure, the control's cost over the bias's: what learning adds. NaN without a control.
     over_control: dict[str, Speedup]
+    # Of a control: those that the training folds chose, and whether any is by strength.
+    cutoffs: Sequence[float] = ()
+    by_strength: bool = False
 
-
-@dataclass(frozen=True)
-class ControlOutcome:
-    """What one study gains from a fixed distance cut-off, with nothing learned."""
-
-    study: InstanceSet
-    # Those that the training folds chose.
-    cutoffs: list[float]
-    by_strength: bool
-    compared: int
-    failed: int
-    speedups: dict[str, Speedup]
-    success_rates: tuple[float, float]
+    @property
+    def side(self) -> str:
+        return "control" if self.cutoffs else kappa_words(self.kappa)
 
     def __str__(self) -> str:
-        distance = "strength's distance" if self.by_strength else "distance"
-        return f"{distance} ≤ " + " or ".join(f"{cutoff:g}" for cutoff in self.cutoffs)
+        distance = "distance by strength" if self.by_strength else "distance"
+        cutoffs = " or ".join(f"{cutoff:g}" for cutoff in self.cutoffs)
+        return f"{distance} ≤ {cutoffs}" if cutoffs else self.side
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,23 +98,21 @@ class ExperimentReport:
     def outcomes(self) -> list[KappaOutcome]:
         """Every study at every κ, in the plan's order."""
         return [
-            self._outcome(number, study, place)
+            _outcome(study, kappa, [trial for _, trial in self._trials(number, study)], place)
             for number, study in enumerate(self.plan.studies)
-            for place in range(len(self.plan.kappas))
+            for place, kappa in enumerate(self.plan.kappas, 1)
         ]
 
     @cached_property
-    def controls(self) -> dict[InstanceSet, ControlOutcome]:
+    def controls(self) -> dict[InstanceSet, KappaOutcome]:
         """Of the studies that have one so far."""
         controls = {}
         for number, study in enumerate(self.plan.studies):
-            trials = [trial for _, trial in self._trials(number, study) if "control" in trial]
-            pairs = _solved((trial["base"], trial["control"]) for trial in trials)
-            if cutoffs := sorted({trial["control"]["cutoff"] for trial in trials}):
-                counts = len(pairs), len(trials) - len(pairs)
-                by_strength = any(trial["control"].get("by_strength") for trial in trials)
-                controls[study] = ControlOutcome(
-                    study, cutoffs, by_strength, *counts, _speedups(pairs), _success_rates(pairs)
+            if trials := [trial for _, trial in self._trials(number, study) if "control" in trial]:
+                controls[study] = replace(
+                    _outcome(study, None, trials, -1),
+                    cutoffs=sorted({trial["control"]["cutoff"] for trial in trials}),
+                    by_strength=any(trial["control"].get("by_strength") for trial in trials),
                 )
         return controls
 
@@ -194,39 +186,33 @@ class ExperimentReport:
         header = ["instances", "κ", "compared", "failed", *MEASURES.values(), "p (CPU time)"]
         header.insert(5, "CPU time over the control")
         rows: TableCells = [[*header, "CPU time with failed runs", "runs that succeed"]]
-        for side, one in self._rows():
+        for one in self._rows():
             rates = "{:.0%} base, {:.0%} biased".format(*one.success_rates) if one.compared else ""
-            figures = [str(one.speedups[measure]) for measure in MEASURES]
-            is_learned = isinstance(one, KappaOutcome)
-            figures.insert(
-                1, str(one.over_control["cpu_seconds"]) if isinstance(one, KappaOutcome) else ""
-            )
-            rows.append(
-                [
-                    *(one.study.label, side if is_learned else f"{side}: {one}"),
-                    *(one.compared, one.failed, *figures, one.speedups["cpu_seconds"].p_value),
-                    *(str(one.speedups["cpu_with_failures"]), rates),
-                ]
-            )
+            figures = [str(one.speedups[measure]) for measure in _COSTS]
+            figures.insert(1, "" if one.cutoffs else str(one.over_control["cpu_seconds"]))
+            side = f"control: {one}" if one.cutoffs else one.side
+            known = one.study.label, side, one.compared, one.failed
+            p_value = one.speedups["cpu_seconds"].p_value
+            rows.append([*known, *figures[:-1], p_value, figures[-1], rates])
         return rows
 
     def speedup_table(self) -> TableCells:
         """The speedups to compute with: one number a cell."""
         header = ["study", "variables", "kappa", "compared", "failed", "measure"]
         rows: TableCells = [[*header, "speedup", "low", "high", "p_value"]]
-        for side, one in self._rows():
+        for one in self._rows():
             speedups = dict(one.speedups)
-            if isinstance(one, KappaOutcome) and one.study in self.controls:
+            if not one.cutoffs and one.study in self.controls:
                 speedups |= {f"{key}_over_control": own for key, own in one.over_control.items()}
-            known = [one.study.label, one.study.variables, side, one.compared, one.failed]
+            known = [one.study.label, one.study.variables, one.side, one.compared, one.failed]
             rows += [[*known, measure, *figures] for measure, figures in speedups.items()]
         return rows
 
-    def _rows(self) -> Iterator[tuple[str, KappaOutcome | ControlOutcome]]:
+    def _rows(self) -> Iterator[KappaOutcome]:
         for study, outcomes in groupby(self.outcomes, attrgetter("study")):
-            yield from ((kappa_words(one.kappa), one) for one in outcomes)
+            yield from outcomes
             if study in self.controls:
-                yield "control", self.controls[study]
+                yield self.controls[study]
 
     def instance_table(self) -> TableCells:
         """Each side's costs on each instance."""
@@ -248,16 +234,18 @@ class ExperimentReport:
         keyed = [(instance, comparing_key(number, instance)) for instance in study.instances]
         return [(instance, self.results[key]) for instance, key in keyed if key in self.results]
 
-    def _outcome(self, number: int, study: InstanceSet, place: int) -> KappaOutcome:
-        trials = [trial for _, trial in self._trials(number, study)]
-        pairs = _solved((one["base"], one["biased"][place]) for one in trials if "base" in one)
-        rivals = _solved(
-            (one["control"], one["biased"][place]) for one in trials if "control" in one
-        )
-        return KappaOutcome(
-            *(study, self.plan.kappas[place], len(pairs), len(trials) - len(pairs)),
-            *(_speedups(pairs), _success_rates(pairs), _speedups(rivals)),
-        )
+
+def _outcome(
+    study: InstanceSet, kappa: float | None, trials: list[dict[str, Any]], place: int
+) -> KappaOutcome:
+    """For the side at this place among a trial's."""
+    pairs = _solved((one["base"], _sides(one)[place]) for one in trials if "base" in one)
+    rivals = _solved((one["control"], _sides(one)[place]) for one in trials if "control" in one)
+    rates = _success_rate([one for one, _ in pairs]), _success_rate([one for _, one in pairs])
+    failed = len(trials) - len(pairs)
+    return KappaOutcome(
+        study, kappa, len(pairs), failed, _speedups(pairs), rates, _speedups(rivals)
+    )
 
 
 def _sides(trial: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -273,10 +261,6 @@ def _speedups(pairs: list[Pair]) -> dict[str, Speedup]:
         measure: speedup([one[measure] for one, _ in pairs], [one[measure] for _, one in pairs])
         for measure in _COSTS
     }
-
-
-def _success_rates(pairs: list[Pair]) -> tuple[float, float]:
-    return _success_rate([one for one, _ in pairs]), _success_rate([one for _, one in pairs])
 
 
 def export_report(report: ExperimentReport, folder: AnyPath) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.experience.categories import Scheme
+from solver.experience.splits import SplitCounts
 from solver.experiments.bisection import bisect
 from solver.experiments.control import cutoffs_for, measured_by_strength
 from solver.experiments.plan import Instance, Procedure, generate_instance
@@ -169,12 +170,9 @@ def _splits_by_distance(problem: AnyProblem, experiences: Sequence[Experience]) 
     """Entry d counts the splits at distance d; entry 0, those between unconnected variables."""
     if not experiences:
         return []
-    trees, parents, counts = (
-        np.concatenate([getattr(experience.splits, part) for experience in experiences])
-        for part in ("trees", "parents", "counts")
-    )
-    distances = distances_between(interaction_graph(problem), trees, parents)
-    return [int(count) for count in np.bincount(distances % problem.size, counts)]
+    splits = SplitCounts.joined([one.splits for one in experiences if one.splits])
+    distances = distances_between(interaction_graph(problem), splits.trees, splits.parents)
+    return [int(count) for count in np.bincount(distances % problem.size, splits.counts)]
 
 
 def compare_instance(

@@ -10,18 +10,18 @@ import numpy as np
 from solver.hboa.evaluation import evaluate
 from solver.hboa.fields import fields_of
 from solver.hboa.steepest import climb_steepest
-from solver.hboa.sweeps import climb_by_sweeps, sweeping_work, swings_of
+from solver.hboa.sweeps import climb_by_sweeps, climb_in_sweeps, swings_of
 from solver.problems.distances import Graph
 from solver.problems.landscape import Landscape, flip_work, landscape_of, new_position
-from solver.problems.problem import Problem
 from solver.runtime.bits import pack_rows, unpack_rows
 from solver.runtime.progress import Cancelled
 from solver.runtime.vectors import LANES
+from solver.search import costs
 from solver.search.optimiser import Task
 
 # A population climbs in parts of a few milliseconds, with a look at the clock between them.
 _SWEPT_WORDS_AT_ONCE = 2**13
-_STEEP_WORK_AT_ONCE = 10**7
+_STEEP_NANOSECONDS_AT_ONCE = 10**7
 
 
 class Climber(ABC):
@@ -39,9 +39,9 @@ class Climber(ABC):
 
 def climber_for(task: Task) -> Climber:
     """The paper's steepest ascent."""
-    if isinstance(task.problem, Problem):
-        return AdditiveClimber(task, landscape_of(task.problem), None, task.should_stop)
-    return _BlackBoxClimber(task)
+    if task.problem.counts_calls:
+        return _BlackBoxClimber(task)
+    return AdditiveClimber(task, landscape_of(task.problem.known_terms), None, task.should_stop)
 
 
 class AdditiveClimber(Climber):
@@ -55,21 +55,23 @@ class AdditiveClimber(Climber):
         self._landscape, self._should_stop = land, should_stop
         self._climb: Callable[[np.ndarray, int, int], int] | None = None
         reads = len(land.coupled) + len(land.table_variables) + len(land.clause_variables)
-        self._solution_work, self._step_work = 0.15 * reads, 0.0
-        self.work = 1e5 + 60 * reads
+        self._solution_work, self._step_work = costs.LANE_VALUE_READ * reads, 0.0
+        self.work = costs.CLIMBER + costs.CLIMBER_READ * reads
         if not task.settings.hill_climbing:
             return
         if graph and (fields := fields_of(land)):
             swings = swings_of(graph)
             self._climb = partial(climb_by_sweeps, land, fields, swings)
             self._at_once = LANES * (1 + _SWEPT_WORDS_AT_ONCE // size)
-            self._solution_work += sweeping_work(land, fields, swings)
+            widths, pieces = np.diff(land.clause_starts), len(fields.piece_members)
+            sweep = costs.climbing_sweep(size, len(land.coupled), pieces, int(widths @ widths))
+            self._solution_work += sweep * climb_in_sweeps(swings) / LANES
         else:
             self._climb = partial(climb_steepest, land, new_position(land))
             self._solution_work += size * flip
-            self._step_work = flip + size / 3
+            self._step_work = flip + costs.STEEPEST_SCAN_VARIABLE * size
             # About half of the variables flip.
-            self._at_once = int(1 + _STEEP_WORK_AT_ONCE // (size * self._step_work))
+            self._at_once = int(1 + _STEEP_NANOSECONDS_AT_ONCE // (size * self._step_work))
 
     def improve(self, columns: np.ndarray, count: int) -> np.ndarray:
         steps = self.steps

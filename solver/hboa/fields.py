@@ -19,10 +19,15 @@ from solver.runtime.vectors import LANES, add_where, load, look_up, repeat
 # A few shuffle instructions look up this many entries: the settings of five variables.
 _PIECE_BITS = 5
 _PIECE = 2**_PIECE_BITS
+# A field is doubled on its way to a gain, which must still fit 16 bits with a sign.
 _LARGEST_FIELD = 2**14
 # Past these, a table has too many pieces, or a field too little room for its terms.
 _MOST_TABLE_VARIABLES = 11
 _MOST_TERMS = 2**12
+# A field is blurred if rounding may move it by this share of its typical size, which hides gains.
+_BLURRED_SHARE = 1 / 8
+# With more than this share of the fields blurred, steepest ascent climbs higher.
+_MOST_BLURRED = 0.1
 
 
 class Fields(NamedTuple):
@@ -72,8 +77,8 @@ def fields_of(land: Landscape) -> Fields | None:
     fields.margins[:] = np.ceil(errors * scale)
     # Couplings of either sign mostly cancel, while the margin grows with each of them.
     typical = soft_reach / np.sqrt(np.diff(land.coupling_starts).clip(min=1))
-    is_blurred = 8 * fields.margins.astype(float) > typical * scale
-    return None if is_blurred.mean() > 0.1 else fields
+    is_blurred = fields.margins > _BLURRED_SHARE * typical * scale
+    return None if is_blurred.mean() > _MOST_BLURRED else fields
 
 
 @kernel

@@ -18,6 +18,11 @@ _GROWN, _PAUSED, _OUT_OF_ROOM = range(3)
 _WORDS_A_CALL = 2**27
 # Scoring a candidate costs as much as reading this many more.
 _WORDS_A_SCORE = 32
+# Keeping the network acyclic reads about this many rows of ancestors for each leaf.
+_READS_OF_ANCESTORS = 128
+# Room that most networks fit in; it doubles for one that does not.
+_FIRST_NODES_A_TREE = 16
+_OFFERS_A_NODE = 8
 
 
 class Offers(NamedTuple):
@@ -45,16 +50,16 @@ class Learner:
     def __init__(self, prior: Prior, columns: np.ndarray, count: int) -> None:
         self._prior = prior
         size = len(prior.starts) - 1
-        self._ancestor_words = 0 if prior.is_acyclic else (size + 63) // 64
+        self.ancestor_words = 0 if prior.is_acyclic else (size + 63) // 64
         everyone = first_bits(count)
         self.sample = Sample(
             columns, everyone, first_bits(count), first_bits(count), log_factorials(count)
         )
-        scoring = len(prior.variables) // size * (len(everyone) + _WORDS_A_SCORE)
-        # Keeping the network acyclic takes about two words a variable for each leaf.
-        self._leaves_a_call = 1 + _WORDS_A_CALL // (scoring + 128 * self._ancestor_words)
-        self._leaf_work = 100 + scoring / 3 + 8 * self._ancestor_words
-        self._reserve(16)
+        # What scoring one leaf reads.
+        self.scored_words = len(prior.variables) // size * (len(everyone) + _WORDS_A_SCORE)
+        leaf_words = self.scored_words + _READS_OF_ANCESTORS * self.ancestor_words
+        self._leaves_a_call = 1 + _WORDS_A_CALL // leaf_words
+        self._reserve(_FIRST_NODES_A_TREE)
 
     def _reserve(self, nodes_per_tree: int) -> None:
         size = len(self._prior.starts) - 1
@@ -62,8 +67,8 @@ class Learner:
         self._nodes_per_tree = nodes_per_tree
         self.network = Network.blank(size, nodes)
         self._offers = Offers(
-            np.empty(8 * nodes, np.int32),
-            np.empty(8 * nodes),
+            np.empty(_OFFERS_A_NODE * nodes, np.int32),
+            np.empty(_OFFERS_A_NODE * nodes),
             np.zeros(nodes + 1, np.int64),
             np.zeros(len(self._prior.costs), np.int32),
             np.empty(nodes, np.int32),
@@ -75,16 +80,11 @@ class Learner:
             np.empty(2 * size, np.int64),
         )
         self._ancestry = Ancestry(
-            np.empty((size, self._ancestor_words), np.uint64),
+            np.empty((size, self.ancestor_words), np.uint64),
             np.empty(size, np.int32),
             np.empty(nodes, np.int32),
             np.empty(nodes, np.int32),
         )
-
-    @property
-    def work(self) -> float:
-        """The nominal nanoseconds of learning the present network."""
-        return self._leaf_work * int(self.network.node_count[0])
 
     def learn(self, should_stop: Callable[[], bool]) -> bool:
         """Learn `network` from the columns as they are now; False if it was cut short."""

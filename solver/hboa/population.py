@@ -15,9 +15,8 @@ from solver.hboa.tournaments import replace, select
 from solver.runtime.bits import unpack_rows
 from solver.runtime.progress import Cancelled
 from solver.runtime.vectors import LANES
+from solver.search import costs
 from solver.search.model import Model
-
-_STEP_WORK = 6e4
 
 
 class Population:
@@ -50,7 +49,7 @@ class Population:
             word ^= (word >> lane & 1 ^ start.solution) << lane
         self.fitness = climber.improve(self._sampled, size)
         self._fitness_before = np.full(size, -np.inf)
-        self._work = _STEP_WORK + 25 * len(prior.variables)
+        self._work = costs.population_step(len(prior.variables))
         transpose(self._sampled, self._variables, self._rows)
 
     def learn(self, should_stop: Callable[[], bool], structure: bool = True) -> bool:
@@ -59,8 +58,10 @@ class Population:
         if not structure:
             refit(self._learner.network, self._selected, self._learner.sample.everyone)
             return True
-        self._has_network = self._learner.learn(should_stop)
-        self._work += self._learner.work
+        learner = self._learner
+        self._has_network = learner.learn(should_stop)
+        nodes = int(learner.network.node_count[0])
+        self._work += costs.network_growth(nodes, learner.scored_words, learner.ancestor_words)
         if self._has_network:
             # The first generation's network takes the place of a preview.
             earlier = self.splits if self.generations else []
@@ -82,9 +83,11 @@ class Population:
         transpose(self._sampled, self._variables, self._offspring)
         self.generations += 1
         self._fitness_before = self.fitness.copy()
-        sampling = 20 * len(self._variables) + 6 * int(self._learner.network.node_count[0])
-        self._work += _STEP_WORK + sampling * max(self.size / LANES, 2)
-        self._work += self.size * self._window * (2 + self._rows.shape[1] / 2)
+        variables, nodes = len(self._variables), int(self._learner.network.node_count[0])
+        self._work += costs.population_step()
+        self._work += costs.offspring(
+            self.size, variables, nodes, self._window, self._rows.shape[1]
+        )
         return replace(
             self._rows, self.fitness, self._offspring, fitness, self._window, self._random
         )

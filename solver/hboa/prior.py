@@ -15,7 +15,7 @@ from solver.runtime.kernel import kernel
 
 # Hopeless candidates are scored only in leaves with this many bits to gain. Larger populations
 # have ever more such leaves, so that no dependency is ruled out for good.
-_HOPELESS_BAR = 1000.0
+_HOPELESS_BITS = 1000.0
 
 
 class Candidates(NamedTuple):
@@ -79,7 +79,7 @@ def biased_prior(
     costs = -kappa * np.log2(chances)
     bars = least_costs = costs.min(axis=1)
     if pruning:
-        bars = least_costs + _HOPELESS_BAR * _is_hopeless(chances, kinds, candidates.size)
+        bars = least_costs + _HOPELESS_BITS * _is_hopeless(chances, kinds, candidates.size)
     variables, kinds = _by_rank(
         candidates.starts, candidates.variables, kinds, bars.argsort().argsort()
     )

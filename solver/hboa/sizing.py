@@ -15,6 +15,13 @@ _LARGEST_POPULATION = 2**17
 MOST_BITS = 2**29
 # The population that a problem needs is taken to grow with this power of its variables.
 _GROWTH_WITH_SIZE = 1.5
+# Of what a bias predicts, since starting too large costs more than one doubling.
+_PREDICTED_SHARE = 0.5
+# Candidates for a tree, times the cube root of the population: more data can tell more apart.
+_CANDIDATES = 4
+# In members. A window costs time for each offspring, so it is narrower than the paper's.
+_LEAST_WINDOW = 5
+_MEMBERS_A_RIVAL = 256
 # Past this, one generation outlasts a usual run.
 MAX_VARIABLES = 50_000
 # Where every variable is a candidate for every tree, memory grows with their square.
@@ -46,14 +53,12 @@ def predicted_population(bias: SplitStatistics, variables: int) -> int:
         np.average(np.log(list(bias.populations)), axis=0, weights=list(bias.populations.values()))
     )
     excess = max(0.0, population - SMALLEST_POPULATION) * (variables / size) ** _GROWTH_WITH_SIZE
-    # Half of it, since starting too large costs more than one doubling.
-    words = 1 + round(float(excess) / 2 / SMALLEST_POPULATION)
+    words = 1 + round(_PREDICTED_SHARE * float(excess) / SMALLEST_POPULATION)
     return min(words * SMALLEST_POPULATION, largest_population(variables))
 
 
 def candidate_count(population: int) -> int:
-    """How many near variables a tree considers: more as the data can tell more apart."""
-    return round(4 * math.cbrt(population))
+    return round(_CANDIDATES * math.cbrt(population))
 
 
 def paper_window(population: int, variables: int) -> int:
@@ -62,4 +67,4 @@ def paper_window(population: int, variables: int) -> int:
 
 
 def replacement_window(population: int, variables: int) -> int:
-    return max(5, min(variables, population // 256))
+    return max(_LEAST_WINDOW, min(variables, population // _MEMBERS_A_RIVAL))

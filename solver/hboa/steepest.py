@@ -8,6 +8,7 @@ from solver.runtime.kernel import inline, kernel
 
 # Enough low bits to name any variable that hBOA can hold.
 _VARIABLE_BITS = 2**16 - 1
+# Gains drift with rounding, so that a cycle could seem to gain for ever.
 _MOST_FLIPS_A_VARIABLE = 16
 
 
@@ -28,7 +29,6 @@ def climb_steepest(
             position.solution[variable] = columns[variable, word] >> lane & ONE
         place(landscape, position)
         best = _best_flip(gain_bits)
-        # Gains drift with rounding, so that a cycle could seem to gain for ever.
         for _ in range(_MOST_FLIPS_A_VARIABLE * len(gain_bits)):
             if not position.gains[best] > landscape.tolerance:
                 break

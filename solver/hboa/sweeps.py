@@ -16,7 +16,9 @@ from solver.runtime.bits import popcount
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.vectors import LANES, add_where, exceeds, repeat
 
+# A fixed number, since 64 solutions move together and plateaus never settle.
 _SWEEPS = 5
+# Passes over a swing's neighbours: the second lets them answer one another.
 _RESPONSES = 2
 # A swing costs as much as sweeping its neighbours, which does not pay where they are many.
 _MOST_NEIGHBOURS = 12
@@ -35,14 +37,11 @@ def swings_of(graph: Graph) -> Swings:
     return Swings(np.flatnonzero(degrees <= _MOST_NEIGHBOURS), graph.starts, graph.neighbours)
 
 
-def sweeping_work(land: Landscape, fields: Fields, swings: Swings) -> float:
-    """The nominal nanoseconds of climbing one solution."""
-    size, lengths = len(land.linear), np.diff(land.clause_starts)
-    sweep = (
-        6 * size + 3 * len(land.coupled) + 45 * len(fields.piece_members) + 2 * lengths @ lengths
-    )
+def climb_in_sweeps(swings: Swings) -> float:
+    """How many sweeps a whole climb costs as much as."""
+    size = len(swings.starts) - 1
     responses = _RESPONSES * min(len(swings.neighbours) / size, _MOST_NEIGHBOURS)
-    return float(sweep * (_SWEEPS + (1 + responses) * len(swings.variables) / size) / LANES)
+    return _SWEEPS + (1 + responses) * len(swings.variables) / size
 
 
 @kernel

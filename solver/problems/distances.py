@@ -7,11 +7,12 @@ import numpy as np
 
 from solver.problems.landscape import Landscape, by_variable, landscape_of, row_numbers
 from solver.problems.pairs import PairTables
-from solver.problems.problem import AnyProblem, Problem
+from solver.problems.problem import AnyProblem
 from solver.runtime.kernel import inline, inner, kernel
 
 # A subfunction this wide would add tens of thousands of edges, so its edges are never listed.
 WIDE = 256
+# Of distances from one variable to all, which bounds their memory.
 _ROWS_AT_ONCE = 256
 
 
@@ -73,8 +74,8 @@ class Graph:
 
 
 def interaction_graph(problem: AnyProblem) -> Graph:
-    if isinstance(problem, Problem) and isinstance(problem.tables, PairTables):
-        return graph_of(landscape_of(problem))
+    if isinstance(problem.known_terms.tables, PairTables):
+        return graph_of(landscape_of(problem.known_terms))
     return Graph(problem.size, *problem.scopes())
 
 

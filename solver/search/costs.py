@@ -27,6 +27,12 @@ FIRST_CLIMB_VARIABLE = 400
 FIRST_CLIMB_READ = 300
 STEEP_CLIMB_PAIR = 8
 
+# hBOA's climbers, by what the terms list: setting up; evaluating; seeking the steepest flip.
+CLIMBER = 100_000
+CLIMBER_READ = 60
+LANE_VALUE_READ = 0.15
+STEEPEST_SCAN_VARIABLE = 1 / 3
+
 # Annealing: a call of a chain, which also evaluates it afresh; and a round of removing spins.
 SWEEP_CALL = 25_000
 REFRESH_IN_SWEEPS = 3
@@ -73,6 +79,26 @@ ELIMINATED_CELL = 4
 PIVOT_ROW = 60
 CUT_ROUND = 300_000
 CUT_ROUND_EDGE = 3_000
+
+
+def population_step(candidates: int = 0) -> float:
+    """Python's part of any step of hBOA, and listing the candidates of a new population."""
+    return 60_000 + 25 * candidates
+
+
+def network_growth(nodes: int, scored_words: int, ancestor_words: int) -> float:
+    return nodes * (100 + scored_words / 3 + 8 * ancestor_words)
+
+
+def offspring(count: int, variables: int, nodes: int, window: int, row_words: int) -> float:
+    """Sampling them, 64 at a time, and comparing each with a window of members."""
+    sampling = (20 * variables + 6 * nodes) * max(count / 64, 2)
+    return sampling + count * window * (2 + row_words / 2)
+
+
+def climbing_sweep(variables: int, couplings: int, pieces: int, literal_pairs: int) -> float:
+    """One sweep of hBOA's climber, over 64 solutions."""
+    return 6 * variables + 3 * couplings + 45 * pieces + 2 * literal_pairs
 
 
 def flip_offer(flip: float) -> float:

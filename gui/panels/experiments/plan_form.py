@@ -25,23 +25,18 @@ from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
 SELECTED = "selected"
-SOURCES = {
-    "Those selected on the left": SELECTED,
-    "Generated NK landscapes": "nk",
-    "Generated 2D spin glasses": "spinglass",
-    "Generated 3D spin glasses": "spinglass3d",
-    "Generated MaxSAT": "maxsat",
-    "Generated vertex cover": "vertexcover",
-    "Generated traps": "trap",
+# By family: its words, and sizes that are quick.
+_GENERATED = {
+    "nk": ("NK landscapes", "50 100"),
+    "spinglass": ("2D spin glasses", "10 14"),
+    "spinglass3d": ("3D spin glasses", "4 5"),
+    "maxsat": ("MaxSAT", "50 100"),
+    "vertexcover": ("vertex cover", "50 100"),
+    "trap": ("traps", "30 60"),
 }
-USUAL_SIZES = {
-    "nk": "50 100",
-    "spinglass": "10 14",
-    "spinglass3d": "4 5",
-    "maxsat": "50 100",
-    "vertexcover": "50 100",
-    "trap": "30 60",
-}
+SOURCES = {"Those selected on the left": SELECTED}
+SOURCES |= {f"Generated {words}": family for family, (words, _) in _GENERATED.items()}
+USUAL_SIZES = {family: sizes for family, (_, sizes) in _GENERATED.items()}
 DESIGNS = {
     "Cross-validate each size": "sizes",
     "Cross-validate all together": "together",
