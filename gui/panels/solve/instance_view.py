@@ -69,8 +69,8 @@ def picture(problem: AnyProblem, progress: Channel) -> "ProblemPicture":
 
 def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:
     parts, known = [counted(problem.shown, "variable")], problem.known_terms
-    if len(known.constraints):
-        parts.append(counted(len(known.constraints), "constraint"))
+    if len(problem.constraints):
+        parts.append(counted(len(problem.constraints), "constraint"))
     elif hard := int(known.clauses.hard.sum()):
         parts.append(counted(hard, "hard clause"))
     elif drawn and drawn.places is not None:
