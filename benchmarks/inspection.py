@@ -1,6 +1,6 @@
 """What the Model view shows where there is nothing to find, and where there is.
 
-python -m benchmarks.inspection [nothing] [something] [large]
+python benchmarks/inspection.py [nothing] [something] [large]
 """
 
 import sys

@@ -21,14 +21,24 @@ from fca import Document, read_many_valued
 from fca.advisor.performance.importing import import_results
 from fca.advisor.studies import Studies
 from gui.launch import start_application
+from gui.panels.instances.function_form import open_function
 from gui.theme import LIGHT, themes
 from gui.window import MainWindow
 from gui.workers import any_job_running
+from solver.operations.functions import FunctionInstance
 
 IMAGES = Path(__file__).parent / "images"
 EXAMPLES = Path(resources.__file__).parent / "examples"
 # Longer than the window waits before it starts a job or redraws.
 QUIET_MS = 500
+HIFF = """
+import numpy as np
+
+ORDER, WIDTHS = np.random.default_rng(0).permutation(64), 2 ** np.arange(1, 7)
+
+def score(bits):
+    return sum(w * np.sum(bits[ORDER].reshape(-1, w).sum(axis=1) % w == 0) for w in WIDTHS)
+"""
 
 
 def settle() -> None:
@@ -85,16 +95,19 @@ def watch(window: MainWindow) -> None:
 
 
 def model(window: MainWindow) -> None:
-    """With hill climbing, a trap is solved before there is anything to see."""
-    page = window.show_page("solve")
-    settle()
-    page.instances.filter.setText("trap")
-    page.run.setup.algorithm.select("hboa")
-    page.run.setup.details.hill_climbing.setChecked(False)
-    page.run.solve()
-    page.run.tabs.setCurrentWidget(panel := page.run.model)
-    settle()
-    panel.groups.table.select(panel.groups.table.rows[6:7])
+    """The search is told nothing about this function."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "hiff.py").write_text(HIFF)
+        page = window.show_page("solve")
+        settle()
+        hiff = FunctionInstance(reference=f"{folder}/hiff.py:score", variables=64)
+        page.library.add([open_function(hiff)])
+        page.run.setup.details.seed.setText("1")
+        page.run.setup.budget.calls.setText("3000")
+        page.run.solve()
+        page.run.tabs.setCurrentWidget(page.run.model)
+        settle()
+    page.run.model.groups.level.setValue(2)
 
 
 def series(window: MainWindow) -> None:

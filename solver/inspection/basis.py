@@ -44,7 +44,8 @@ class Basis:
             columns = 2.0 * points - 1
         else:
             columns = np.hstack([self.along(at, numbers) for at, numbers in enumerate(points.T)])
-        return np.asarray(columns * self.space.applies(points)[:, self.owners])
+        # Terms read a few columns at a time.
+        return np.asfortranarray(columns * self.space.applies(points)[:, self.owners])
 
     def along(self, at: int, numbers: np.ndarray) -> np.ndarray:
         """One variable's columns, with mean 0 and variance 1 over its grid."""

@@ -149,7 +149,10 @@ def checked_effects(
     errors = np.hstack(guesses)
     own, *rivals = np.square(errors / np.ptp(values)).sum(axis=1).tolist()
     left = own / min(rivals) if min(rivals) else 1.0
-    accuracy = Accuracy(1 - left, float(np.median(np.abs(errors[0]))), errors.shape[1])
+    typical = float(np.median(np.abs(errors[0])))
+    accuracy = Accuracy(
+        1 - left, typical * bool(typical > NEGLIGIBLE * np.ptp(values)), errors.shape[1]
+    )
     is_exact = left < NEGLIGIBLE and accuracy.calls >= _LEAST_CHECKED
     is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
     if not is_exact:
