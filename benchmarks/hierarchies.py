@@ -1,8 +1,25 @@
-"""Hierarchical functions with uneven branching, weights and settings, and known optima."""
+"""Calls to the optimum of hierarchical functions, with default settings, cold and with a bias.
 
+    python benchmarks/hierarchies.py classic|uneven|groups
+
+The search was tuned on structures from 100 up; these are from 1.
+"""
+
+import runpy
+import sys
+import time
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import gmean
+
+from solver import BlackBox, Experience, Settings, learn_bias, solve
+from solver.problems.hierarchy import GroupTree
+
+CLASSIC = Path(__file__).parents[2] / "shared" / "data" / "functions" / "hierarchical.py"
+MOST_CALLS = 40_000
 
 
 class Hierarchical(NamedTuple):
@@ -110,3 +127,79 @@ FAMILIES = {
     "overlap": {"branching": (2, 3), "overlap": 0.5},
     "8 idle variables": {"branching": (2, 3), "idle": 8},
 }
+
+
+def classic_function(name, size, structure, day=0):
+    function, optimum = runpy.run_path(CLASSIC)[name](size, structure, day)
+    order, parts = np.random.default_rng(structure).permutation(size), 2 if name == "hiff" else 3
+    widths = [parts**level for level in range(1, 9) if parts**level <= size]
+    blocks = {frozenset(block) for width in widths for block in order.reshape(-1, width).tolist()}
+    return Hierarchical(size, function, optimum, blocks)
+
+
+def run(case, seed, bias=None, has_target=True, **settings):
+    """Its result, its lesson, and the groups that it reports."""
+    problem = BlackBox(size=case.size, function=case.function)
+    target = case.optimum - 1e-7 if has_target else None
+    settings = Settings(**{"seed": seed, "target": target, "max_calls": MOST_CALLS, **settings})
+    result = solve(problem, settings, bias)
+    arrays = result.findings.get("hierarchy")
+    found = GroupTree.of_arrays(arrays, case.size).groups if arrays else ()
+    return result, Experience.of(problem, result), {frozenset(one.variables) for one in found}
+
+
+def compare(name, make, structures):
+    """Days 0 and 1 are a series, and day 2 is run cold, with its bias and with another's."""
+    biases, cold, rows, found = [], [], [], np.zeros(3)
+    for structure in structures:
+        first, lesson, _ = run(make(structure, 0), structure)
+        _, second, _ = run(make(structure, 1), structure + 10, learn_bias([lesson]))
+        biases.append(learn_bias([lesson, second]))
+        cold.append(first)
+    for place, structure in enumerate(structures):
+        case, seed = make(structure, 2), structure + 20
+        plain, _, groups = run(case, seed)
+        warm, wrong = (run(case, seed, biases[at])[0] for at in (place, place - 1))
+        control = run(case, seed, algorithm="ils", max_calls=plain.evaluations)[0]
+        cold.append(plain)
+        rows.append(
+            [plain.evaluations, warm.evaluations, wrong.evaluations, control.best / case.optimum]
+        )
+        found += len(groups & case.blocks), len(case.blocks), len(groups - case.blocks)
+    calls, (plain, warm, wrong, control) = [one.evaluations for one in cold], gmean(rows)
+    print(
+        f"| {name} | {np.median(calls):,.0f} | {max(calls):,} | {warm:,.0f} | {plain / warm:.1f}",
+        f"| {wrong / plain:.2f} | {found[0] / found[1]:.0%} | {found[2] / len(rows):.1f}",
+        f"| {control:.0%} | missed {sum(not one.reached for one in cold)}",
+        flush=True,
+    )
+
+
+def classic():
+    for name, size in ("hiff", 64), ("hiff", 128), ("hiff", 256), ("htrap", 81), ("htrap", 243):
+        compare(f"{name} {size}", partial(classic_function, name, size), range(1, 5))
+
+
+def uneven():
+    for name, options in FAMILIES.items():
+        size = 80 if "branching" in options else 64
+        compare(name, partial(nested, size, **options), range(1, 5))
+
+
+def groups():
+    """HIFF 64's 60 blocks of 2 to 16 variables that a run reports, and groups that are no block."""
+    for settings in ({}, {"has_target": False, "max_calls": 4000}):
+        counts = []
+        for structure in range(1, 11):
+            case = classic_function("hiff", 64, structure)
+            found = run(case, structure, **settings)[2]
+            counts.append(
+                (sum(len(one) <= 16 for one in found & case.blocks), len(found - case.blocks))
+            )
+        print(settings, counts, np.mean(counts, axis=0), flush=True)
+
+
+if __name__ == "__main__":
+    started = time.process_time()
+    globals()[sys.argv[1]]()
+    print(f"{time.process_time() - started:.0f} CPU seconds")

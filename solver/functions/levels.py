@@ -12,8 +12,14 @@ from solver.problems.hierarchy import GroupTree
 
 # Scoring every pair of more would take longer than the rest of the search.
 MAX_VARIABLES = 2000
-# The local optima that a level needs at least. With fewer, a good setting is often missed.
-_LEAST_OPTIMA = 8
+# Its share of the calls beside the other moves' 5 or so, once the function is made of blocks.
+_SHARE = 80.0
+# A hierarchy has this share of its variables in whole blocks at once; a rugged function, a fifth.
+_USUAL_IN_BLOCKS = 0.55
+# In calls a variable: a look that has shown no blocks by now dwindles.
+_LOOKING_CALLS = 24
+# The local optima that a level needs at least. With fewer, two blocks often agree by chance.
+_LEAST_OPTIMA = 10
 # A level that has groups usually shows its first within this many optima.
 _USUAL_OPTIMA = 12
 # The most that are kept, which bounds the time to score them.
@@ -22,7 +28,7 @@ _MOST_OPTIMA = 256
 _QUIET_GROWTH = 0.25
 # The control waits for this many clusters if it can: a few may well be neighbours in the hierarchy.
 _FEW_GROUPS = 6
-# What is left of the promise after an ascent that gained nothing. The next costs twice as much.
+# What is left of its share after an ascent that gained nothing. The next costs twice as much.
 _PROMISE_AFTER_FAILURE = 1 / 8
 # The remembered groups that are tried first. Unless a third of them hold, the rest are dropped.
 _SAMPLED_GROUPS = 9
@@ -48,17 +54,20 @@ class Levels:
         self._repeats, self._worth = 0, 1.0
         # Whether a test of interaction says anything about this function; None until known.
         self._trusts_tests: bool | None = None
-        self.has_links = self.has_recalled = False
+        # The share of the variables that matter which the first level has put in whole blocks.
+        self._in_blocks = 0.0
+        self.has_recalled = False
         self.is_recalling = bool(remembered)
         self.runner = StageRunner(self._ascents(remembered))
 
     def hierarchy(self) -> GroupTree:
         return GroupTree(self._archive.size, tuple(self._shown.groups))
 
-    def promise(self) -> float:
-        """1 at first. It falls with optima that repeat or show no links, and failed ascents."""
-        doubt = 0 if self.has_links else (len(self._ground.optima) / _USUAL_OPTIMA) ** 3
-        return self._worth / (1 + doubt + self._repeats**2)
+    def share(self, looking: float) -> float:
+        """Its share of the calls, given that for a look. Optima that repeat make both fall."""
+        looking /= 1 + (self._ground.steps / (_LOOKING_CALLS * self._archive.size)) ** 4
+        blocks = _SHARE * min(self._in_blocks / _USUAL_IN_BLOCKS, 1) ** 5
+        return (blocks or looking) * self._worth / (1 + self._repeats**2)
 
     def _ascents(self, remembered: GroupTree | None) -> Stages[None]:
         archive, ground = self._archive, self._ground
@@ -67,13 +76,14 @@ class Levels:
         limit = len(archive) + _RECALL_CALLS * archive.size
         recalled = (yield from self._recall(remembered)) if remembered else []
         self.has_recalled = bool(self._shown.groups)
+        self._in_blocks = self.hierarchy().coverage
         # Where the top leads nowhere, a remembered group is wrong: go on from below it.
         while recalled and len(archive) < limit:
             yield from self._ascend(recalled.pop(), _LEAST_OPTIMA)
             self.is_recalling = False
         self.is_recalling = False
         while True:
-            self.has_links, before = False, archive.best_fitness
+            before = archive.best_fitness
             yield from self._ascend(ground, max(2 * len(ground.optima), _LEAST_OPTIMA))
             worth = max(self._worth * _PROMISE_AFTER_FAILURE, 1e-6)
             self._worth = 1.0 if archive.best_fitness > before else worth
@@ -89,9 +99,7 @@ class Levels:
                 formed, [unit.as_group(len(archive), clusters[unit.mask].gain) for unit in whole]
             )
             self._reach(level)
-            first, *others = level.optima
-            # The first keeps its settings, since it began as the best point.
-            yield [level.climb(first, formed), *(level.redraw(one, formed) for one in others)]
+            yield [level.climb(optimum, formed) for optimum in level.optima]
 
     def _reach(self, level: Level) -> None:
         """A later ascent has more evidence, so it is shown once it has come about as far."""
@@ -113,7 +121,8 @@ class Levels:
                 self._trusts_tests = yield from stand_apart(level, masks, linkage.contexts)
                 if not self._trusts_tests:
                     linkage, masks = Linkage(level), []
-            self.has_links |= bool(masks) and self._trusts_tests is not None
+            if level is self._ground and masks and self._trusts_tests is not None:
+                self._in_blocks = linkage.whole_variables() / len(level.active)
             is_spent = climbs > (patience if len(self._archive) > limit else _MOST_OPTIMA)
             if is_done if masks else is_spent and level is not self._ground:
                 return linkage.clusters
@@ -130,7 +139,7 @@ class Levels:
 
     def _new_optimum(self, level: Level) -> Move:
         optimum = Optimum(0, -math.inf)
-        yield from level.redraw(optimum, level.units)
+        yield from level.climb(optimum, level.units)
         # A function with few optima would otherwise seem to link whatever they agree on.
         is_repeat = level is self._ground and optimum in level.optima
         if is_repeat or not math.isfinite(optimum.fitness):
@@ -157,7 +166,6 @@ class Levels:
             shown = formed if self._trusts_tests else []
             level = level.above(formed, [unit.as_group(len(self._archive), 0.0) for unit in shown])
             self._reach(level)
-            self.has_links = True
             yield [level.sweep(level.optima[0], formed)]
             levels.append(level)
         return levels

@@ -76,6 +76,9 @@ class Linkage:
         """The masks of the units that matter, and that are in no cluster."""
         return sorted(mask for mask in self._level.active if not mask & self._linked)
 
+    def whole_variables(self) -> int:
+        return sum(mask.bit_count() for mask, cluster in self.clusters.items() if cluster.is_whole)
+
     def grow(self, trusts_tests: bool) -> Stages[None]:
         """Test the clusters that are each other's best split, until no more are worth it."""
         while pairs := self._proposed(trusts_tests):

@@ -56,17 +56,28 @@ def square(point: int, first: int, second: int) -> Generator[int, float, Square]
     return Square(*values)
 
 
-def is_in_large_block(point: int, suspects: Sequence[int]) -> Generator[int, float, bool]:
-    """Whether the first of these variables and many of the others all interact with each other."""
+def has_large_block(point: int, ranked: Sequence[int]) -> Generator[int, float, bool]:
+    """Whether many of the first variables all interact with each other, and not with the last."""
+
+    def interacts(one: int, other: int) -> Generator[int, float, bool]:
+        return (yield from square(point, 1 << one, 1 << other)).interacts
+
     block: list[int] = []
-    for variable in suspects:
+    for variable in ranked[: _LARGE_BLOCK + len(ranked) // 8]:
         for other in block:
-            if not (yield from square(point, 1 << variable, 1 << other)).interacts:
+            if not (yield from interacts(variable, other)):
                 break
         else:
             block.append(variable)
+            # The control comes early, to spare calls where everything interacts.
+            if len(block) == 4:
+                hits = 0
+                for inside, outside in zip(block, ranked[-4:], strict=True):
+                    hits += yield from interacts(inside, outside)
+                    if hits > 1:
+                        return False
         if len(block) == _LARGE_BLOCK:
-            return True
+            return len(ranked) >= 2 * _LARGE_BLOCK
     return False
 
 

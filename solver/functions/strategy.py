@@ -13,7 +13,7 @@ from solver.functions.climbing import CallClimber
 from solver.functions.contests import Contests
 from solver.functions.models import Exploiter, ModelSolver
 from solver.functions.probing import Prober
-from solver.functions.squares import is_in_large_block
+from solver.functions.squares import has_large_block
 from solver.problems.hierarchy import GroupTree
 from solver.problems.walsh import Expected, Terms
 from solver.search.scheduler import Scheduler
@@ -24,12 +24,14 @@ _SHARES = {"flip": 2.0, "drift": 2.0, "mutation": 1.2, "swap": 0.6, "kick": 1.5,
 _PROBING_SHARE = 30.0
 # Its share once it does not, in case that was bad luck.
 _LEAST_PROBING_SHARE = 0.05
-# The share for a hierarchy while it looks for links: most calls, as half a look is worthless.
-_LOOKING_SHARE = 40.0
-# Its share once it has some.
-_GROUPS_SHARE = 80.0
-# The part of its own share that probing gives up meanwhile.
-_PROBING_YIELDED = 0.9
+# Below this promise probing has failed, though it often recovers from a half.
+_HOPEFUL_PROBING = 0.3
+# The share for looking for a hierarchy, once probing has failed and nothing else gains.
+_LOOKING_SHARE = 3.0
+# Its share once a large block has been seen: most calls, as half a look is worthless.
+_LOOKING_SHARE_WITH_BLOCK = 40.0
+# Beside a hierarchy with more than this share, probing's falls in proportion.
+_SHARE_BESIDE_PROBING = 8.0
 # In calls a variable: with a smaller budget left, a hierarchy could not be learned and used.
 _HIERARCHY_CALLS = 24
 # In calls a variable: the first climb, or twice that while it rises. Probing needs a good base.
@@ -78,9 +80,8 @@ class Strategy:
             else None
         )
         self._is_flat = True
-        # The variables whose flips lose most round the probes' base, until they have been tested.
-        self._steepest: list[int] = []
-        self._is_no_sparse_sum = False
+        # Whether a large block has been seen, and the calls at the last look for one.
+        self._has_block, self._looked_at = False, 0
         if expected and not archive.noisy:
             if not expected.terms.is_measured and starts:
                 self._starts.insert(1, _consensus(expected.terms, starts[0]))
@@ -163,8 +164,6 @@ class Strategy:
         if not is_early:
             # Variables that are near to flipping come first, so that a part of the model pays.
             order = np.lexsort((archive.random.random(archive.size), climber.losses))
-            if self._levels and self._affords_hierarchy:
-                self._steepest = order[::-1][: archive.size // 8 + 6].tolist()
             hints = self._expected.terms if self._expected else None
             self._learn_with(Prober(archive, climber.point, order, climber.typical_loss(), hints))
         elif is_rising or not climber.is_tried.all():
@@ -190,34 +189,40 @@ class Strategy:
             shares["probe"] = max(
                 _PROBING_SHARE * promise**3, patience * promise**0.5, _LEAST_PROBING_SHARE
             )
-        ascent = self._levels
-        if ascent and self._suspects_hierarchy(ascent):
-            if self._paused["groups"] or ascent.runner.has_work():
+        ascent, size = self._levels, self._archive.size
+        if ascent and isinstance(prober, Prober) and self.budget >= _HIERARCHY_CALLS * size:
+            if self._should_look_for_block(prober):
+                return "probe", self._look_for_block(climber)
+            share = ascent.share(self._looking_share(prober))
+            if share and (self._paused["groups"] or ascent.runner.has_work()):
                 moves["groups"] = lambda: self._turn("groups", ascent.runner.move)
-                share = _GROUPS_SHARE if ascent.has_links else _LOOKING_SHARE
-                shares["groups"] = share * ascent.promise()
+                shares["groups"] = share
             if "probe" in shares:
-                shares["probe"] *= 1 - _PROBING_YIELDED * ascent.promise()
-        elif self._steepest and isinstance(prober, Prober) and prober.order > 2:
-            return "probe", self._look_for_block(prober.base)
+                shares["probe"] /= max(1, share / _SHARE_BESIDE_PROBING)
         kind = self.scheduler.choose(shares)
         return kind, moves[kind]()
 
-    def _suspects_hierarchy(self, ascent: levels.Levels) -> bool:
-        """Never while the function looks like a sparse sum, which probing solves sooner."""
-        if isinstance(self._learner, Prober) and self._learner.promise() < 0.5:
-            self._is_no_sparse_sum = True
-        return self._affords_hierarchy and (self._is_no_sparse_sum or ascent.has_links)
+    def _looking_share(self, prober: Prober) -> float:
+        """None while the function looks like a sparse sum, which probing solves sooner."""
+        if self._has_block:
+            return _LOOKING_SHARE_WITH_BLOCK
+        archive = self._archive
+        patience = min((len(archive) - archive.improved_at) / (3 * archive.size), 1)
+        return _LOOKING_SHARE * patience * max(1 - prober.promise() / _HOPEFUL_PROBING, 0)
 
-    @property
-    def _affords_hierarchy(self) -> bool:
-        return self.budget >= _HIERARCHY_CALLS * self._archive.size
+    def _should_look_for_block(self, prober: Prober) -> bool:
+        """Once; and at better points while probing is slow, as the calls grow by half."""
+        if self._has_block or prober.order < 3 or len(self._archive) < 1.5 * self._looked_at:
+            return False
+        is_better = self._archive.improved_at > self._looked_at
+        return is_better and (not self._looked_at or prober.promise() < 0.95)
 
-    def _look_for_block(self, base: int) -> Move:
+    def _look_for_block(self, climber: CallClimber) -> Move:
         """Probing would meet a hierarchy's large blocks last, since a flip in them loses most."""
-        suspects, self._steepest = self._steepest, []
-        if (yield from is_in_large_block(base, suspects)):
-            self._is_no_sparse_sum = True
+        self._looked_at = len(self._archive)
+        ranked = [one for one in np.argsort(-climber.losses).tolist() if climber.losses[one] > 0]
+        if (yield from has_large_block(climber.point, ranked)):
+            self._has_block = True
 
     def _turn(self, kind: str, begin: Callable[[], Move]) -> Move:
         """A few calls of a long move."""

@@ -49,7 +49,7 @@ class Level:
     def __post_init__(self) -> None:
         # The masks of the units that have been seen to change the fitness.
         self.active: set[int] = set()
-        self._later_steps = self._later_gains = 0
+        self.steps = self._later_steps = self._later_gains = 0
 
     def above(self, formed: list[Unit], groups: list[Group]) -> "Level":
         taken = sum(unit.mask for unit in formed)
@@ -82,12 +82,9 @@ class Level:
             optimum.point = optimum.point & ~mask | settings[int(draw * len(settings))]
         optimum.fitness = yield optimum.point
 
-    def redraw(self, optimum: Optimum, units: Sequence[Unit]) -> Move:
-        yield from self.draw(optimum, units)
-        yield from self.climb(optimum, units)
-
     def climb(self, optimum: Optimum, units: Sequence[Unit]) -> Move:
-        """One pass over these units, and more over all as long as such passes pay."""
+        """Draw these units, and climb: a pass over them, and more over all while those pay."""
+        yield from self.draw(optimum, units)
         before = optimum.fitness
         yield from self.sweep(optimum, units)
         while optimum.fitness > before and (
@@ -104,6 +101,7 @@ class Level:
             mask, settings = units[place]
             others = [one for one in settings if one != optimum.point & mask]
             self.random.shuffle(others)
+            self.steps += 1
             for setting in others:
                 point = optimum.point & ~mask | setting
                 if (fitness := (yield point)) != optimum.fitness:
