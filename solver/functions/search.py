@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from solver.experience.hierarchy import KnownHierarchy
 from solver.experience.kind import Findings
 from solver.experience.models import PastModels
 from solver.experience.terms import KnownTerms
@@ -52,6 +53,7 @@ class CallSearch:
             known = task.experience(KnownTerms)
             expected = known.expected(problem) if known else None
             knows_terms = len(problem.subsets) or (expected and expected.terms.is_measured)
+            knows_terms = knows_terms or task.experience(KnownHierarchy)
             has_few_calls = (task.settings.max_calls or math.inf) <= _FEW_CALLS
             self._models = self._models and has_few_calls and not (knows_terms or problem.noisy)
         self._starts: list[np.ndarray] = []

@@ -10,7 +10,7 @@ _ROOT_5 = 5**0.5
 # The standard deviations of the priors, in natural logarithms: of the scale that all variables
 # share, of each one's own about that, and of the noise's share of the variance.
 _SHARED_SPREAD = 1.5
-_OWN_SPREAD = 1.3
+_OWN_SPREAD = 1.0
 _NOISE_SPREAD = 3.0
 _LOG_NOISE_RANGE = (-14.0, 1.0)
 _LOG_SCALE_RANGE = (-10.0, 9.0)

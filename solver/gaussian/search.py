@@ -18,9 +18,10 @@ _LARGEST_RADIUS = 0.8
 _SMALLEST_RADIUS = 0.01
 # The share of the bits and choices that may change, over the radius; two always may.
 _CHANGES_OVER_RADIUS = 1.5
-# In a row, to double and to halve the radius.
+# Gains in a row that double the radius.
 _GAINS_TO_GROW = 2
-_MISSES_TO_SHRINK = 4
+# Misses in a row that halve it: one for two variables, since each is a way to miss, within these.
+_MISSES_TO_SHRINK = (4, 12)
 # A restart begins at least this mean squared distance a variable from the best point.
 _RESTART_DISTANCE = 0.08
 # A gain counts once it is this share of the way from the median value to the best.
@@ -153,7 +154,7 @@ class GaussianSearch:
         self._gains, self._misses = (self._gains + 1, 0) if has_gained else (0, self._misses + 1)
         if self._gains == _GAINS_TO_GROW:
             self._radius, self._gains = min(2 * self._radius, _LARGEST_RADIUS), 0
-        elif self._misses >= _MISSES_TO_SHRINK:
+        elif self._misses >= np.clip(self._points.shape[1] // 2, *_MISSES_TO_SHRINK):
             self._radius, self._misses = self._radius / 2, 0
         if self._radius < _SMALLEST_RADIUS:
             self._radius, self._is_restarting = _FIRST_RADIUS, True

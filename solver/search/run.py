@@ -112,7 +112,7 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
         ending, cause = "infeasible", infeasible.cause
         trace.add(optimiser, work_time() - started)
     if optimiser.close():
-        trace.add(optimiser, work_time() - started)
+        trace.add(optimiser, work_time() - started, is_step=False)
     return replace(_result(optimiser, trace, ending, started), cause=cause)
 
 

@@ -21,14 +21,14 @@ class Trace:
         self._best_fitness = -math.inf
         self.last = Point(-1, 0, 0.0, math.nan, math.nan, 0)
 
-    def add(self, optimiser: Optimiser, cpu_seconds: float) -> Point:
-        """Record the step just made; the first is generation 0."""
+    def add(self, optimiser: Optimiser, cpu_seconds: float, is_step: bool = True) -> Point:
+        """Record the step just made; the first is generation 0. Closing a run is no step."""
         improved = optimiser.best_fitness > self._best_fitness
         # Once the best solution is valid, every better one is.
         if not self._points or (improved and self._violations):
             self._violations = optimiser.task.problem.violations(optimiser.best_solution)
         self.last = Point(
-            self.last.generation + 1,
+            self.last.generation + is_step,
             int(optimiser.evaluations),
             cpu_seconds,
             math.nan if self._violations else self._value(optimiser.best_fitness),

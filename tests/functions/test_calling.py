@@ -35,8 +35,12 @@ def written(folder, code, /, name="f.py", **options):
 
 
 def test_each_mishap_is_one_failed_call_with_its_place(tmp_path, capfd):
-    with caller_for(written(tmp_path, MOODY, call_timeout=1), workers=2) as caller:
-        got = dict(caller.outcomes([np.array([mood, 0.5]) for mood in range(8)]))
+    moods = [0, 1, 2, 4, 5, 6, 7]
+    with caller_for(written(tmp_path, MOODY), workers=2) as caller:
+        outcomes = caller.outcomes([np.array([mood, 0.5]) for mood in moods])
+        got = {moods[index]: outcome for index, outcome in outcomes}
+    with caller_for(written(tmp_path, MOODY, call_timeout=1)) as caller:
+        got[3] = caller.call(np.array([3, 0.5]))
     assert [got[0].value, got[7].value] == [0.5, 7.5]
     assert all(math.isnan(got[mood].value) for mood in range(1, 7))
     causes = ["KeyError", "crashed", "after 1 s", "NaN", "SystemExit", "not None"]

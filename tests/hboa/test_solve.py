@@ -1,7 +1,7 @@
 import csv
 import itertools
-import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -122,9 +122,13 @@ def test_a_python_function_is_minimised_and_every_call_is_counted(hill_climbing)
     assert (result.bits, result.best, result.evaluations) == ("1" * 24, -24, len(calls))
 
 
-def test_a_slow_function_is_stopped_within_its_first_population():
-    problem = BlackBox(size=24, function=lambda bits: time.sleep(0.01) or traps(bits))
-    result = solve(problem, Settings(algorithm="hboa", time_limit=0.05))
+def test_a_slow_function_is_stopped_within_its_first_population(monkeypatch):
+    calls = []
+    # Each call takes a minute.
+    clock = SimpleNamespace(monotonic=lambda: 60.0 * len(calls))
+    monkeypatch.setattr("solver.search.deadline.time", clock)
+    problem = BlackBox(size=24, function=lambda bits: calls.append(bits) or traps(bits))
+    result = solve(problem, Settings(algorithm="hboa", time_limit=300))
     assert (result.ending, result.generations) == ("time limit", 0)
     assert result.best == traps(result.solution)
     assert result.evaluations < 10
