@@ -20,6 +20,8 @@ from solver.runtime.errors import InputError
 # The bits that a bias's own past splits should cost on average, by default. The paper's trees may
 # test any variable, and need firm restraint from fitting noise.
 _SPLIT_BITS_PAPER = 13.0
+# By strength, the links that matter spread over many categories, and fare worse under that.
+_SPLIT_BITS_PAPER_BY_STRENGTH = 6.0
 # A self-sizing run offers its trees only near variables, and does better with a light hand.
 _SPLIT_BITS = 1.0
 # Beyond this, runs need more evaluations again.
@@ -66,7 +68,9 @@ class SplitStatistics(ExperienceKind):
 
     def default_kappa(self, is_paper: bool) -> float:
         """The κ at which its own past splits would cost a set number of bits on average."""
-        bits = _SPLIT_BITS_PAPER if is_paper else _SPLIT_BITS
+        by_strength = self.scheme.categories == "strength"
+        in_paper = _SPLIT_BITS_PAPER_BY_STRENGTH if by_strength else _SPLIT_BITS_PAPER
+        bits = in_paper if is_paper else _SPLIT_BITS
         return round(min(bits / max(self.surprise, _LEAST_SURPRISE), _LARGEST_KAPPA), 1) or 0.1
 
     def merged(self, later: Self) -> Self:
