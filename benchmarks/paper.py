@@ -46,7 +46,7 @@ PARTS = {
 }
 FIRST_SEED = 1000
 # The default solver's time for a target, which is some ten times what it needs.
-TARGET_SECONDS = 0.3
+TARGET_SECONDS = 0.2
 
 
 def timed_parts(bench: Bench, side: Side, run: int) -> Counter[str] | None:
@@ -132,7 +132,9 @@ def instances(family: str, size: int, count: int) -> list[Problem]:
 def beside_cutoffs(problems: list[Problem], runs: int) -> list[list[Any]]:
     with Workspace() as workspace:
         studies, categories = stored_studies(workspace, problems), natural_categories(problems)
-        plan = Plan(studies=studies, categories=categories, kappas=(None,), runs=runs)
+        plan = Plan(
+            studies=studies, categories=categories, kappas=(None,), runs=runs, max_population=2048
+        )
         report = run_experiment(workspace, plan, workers=1)
     print(
         report.name, "evaluations over the control:", report.outcomes[0].over_control["evaluations"]
@@ -159,7 +161,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=["parts", "cutoff", "default"])
     parser.add_argument("name", help=f"an experiment, or one of {', '.join(FAMILIES)}")
-    parser.add_argument("--size", type=int, default=100)
+    parser.add_argument("--size", type=int, default=80)
     parser.add_argument("--instances", type=int, default=18)
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()

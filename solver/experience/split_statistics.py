@@ -21,7 +21,7 @@ from solver.runtime.errors import InputError
 # test any variable, and need firm restraint from fitting noise.
 _SPLIT_BITS_PAPER = 13.0
 # By strength, the links that matter spread over many categories, and fare worse under that.
-_SPLIT_BITS_PAPER_BY_STRENGTH = 6.0
+_SPLIT_BITS_PAPER_BY_STRENGTH = 5.0
 # A self-sizing run offers its trees only near variables, and does better with a light hand.
 _SPLIT_BITS = 1.0
 # Beyond this, runs need more evaluations again.

@@ -65,7 +65,10 @@ def tally_splits(problem: AnyProblem, splits: SplitCounts, scheme: Scheme) -> Ta
     variables, categories, rows = distinct_rows(owners, scheme.categorise(problem, trees, parents))
     exactly = np.zeros((len(variables), MOST_SPLITS), np.int64)
     _count_trees(splits.starts, splits.trees, splits.counts, rows[pair_numbers], exactly)
-    return Tally(variables, categories, exactly[:, ::-1].cumsum(axis=1)[:, ::-1])
+    at_least = exactly[:, ::-1].cumsum(axis=1)[:, ::-1]
+    # So many pairs lie past the horizon that chance splits alone would make them look likely.
+    kept = np.isfinite(categories) | (scheme.categories != "strength")
+    return Tally(variables[kept], categories[kept], at_least[kept])
 
 
 def distinct_rows(

@@ -128,6 +128,7 @@ class PaperHboa(_Hboa):
         if population and population > (most := sizing.MOST_BITS // task.problem.size):
             raise InputError(f"the population can be at most {most:,} here", task.problem.name)
         self._fixed = population
+        self._last_prior: Prior | None = None
 
     def step(self) -> None:
         super().step()
@@ -137,8 +138,10 @@ class PaperHboa(_Hboa):
 
     def _new_population(self, size: int) -> Population:
         size, variables = self._fixed or size, self.task.problem.size
-        prior = self._prior(Candidates.all_pairs(variables), size)
-        return self._populate(size, prior, sizing.paper_window(size, variables))
+        # Only the plain cost of a split depends on the population.
+        if not (self._last_prior and self.task.settings.kappa):
+            self._last_prior = self._prior(Candidates.all_pairs(variables), size)
+        return self._populate(size, self._last_prior, sizing.paper_window(size, variables))
 
 
 def as_in_paper(task: Task) -> PaperHboa:

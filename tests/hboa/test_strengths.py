@@ -97,6 +97,15 @@ def test_ordinary_weights_keep_the_plain_distance(problem):
     assert Scheme.natural_for(problem) == Scheme("distance")
 
 
+def test_the_many_pairs_past_the_horizon_are_the_least_likely():
+    problem = dense_glass(0, size=120)
+    splits = solve(problem, Settings(population=100, generations=5)).splits
+    assert np.isinf(strength_distances(problem, splits.trees, splits.parents)).any()
+    statistics = learn_bias([Experience(problem, splits)]).splits
+    rows, chances = statistics.chances(np.zeros(2, int), np.array([4, np.inf]))
+    assert 0 < chances[rows[1], 0] < 0.01 < chances[rows[0], 0]
+
+
 def test_uneven_weights_give_a_bias_by_strength_which_favours_strong_pairs():
     old = [dense_glass(seed) for seed in range(3)]
     settings = Settings(population=200, generations=3)
