@@ -44,6 +44,9 @@ def commands(page):
 def test_the_commands_that_need_no_file_of_the_reader_run(name, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "resources" / "contexts", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs" / name).read_text("utf-8")
+    for file, content in re.findall(r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```", text, re.S):
+        Path(file).write_text(content, "utf-8")
     for words in commands(ROOT / "docs" / name):
         assert cli(*words, input="quit\n").output
 

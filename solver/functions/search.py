@@ -20,8 +20,9 @@ from solver.search.scheduler import Contribution, Scheduler, merged
 GAUSSIAN, LOCAL, START = "Gaussian process", "local search", "start"
 # Beyond this many variables, the process has too few calls for its scales.
 _MOST_MODELLED_VARIABLES = 200
-# On bits the process joins only below this budget. Above it there is time to find exact terms.
+# On bits the process joins only up to these budgets. Above them there is time to find exact terms.
 _FEW_CALLS = 300
+_FEW_CALLS_A_BIT = 10
 # The process's share of the calls beside local search's 1, when it foresees all, and nothing.
 _SHARE_IF_ACCURATE = 60
 _SHARE_IF_BLIND = 0.1
@@ -54,7 +55,8 @@ class CallSearch:
             expected = known.expected(problem) if known else None
             knows_terms = len(problem.subsets) or (expected and expected.terms.is_measured)
             knows_terms = knows_terms or task.experience(KnownHierarchy)
-            has_few_calls = (task.settings.max_calls or math.inf) <= _FEW_CALLS
+            few_calls = min(_FEW_CALLS, _FEW_CALLS_A_BIT * problem.size)
+            has_few_calls = (task.settings.max_calls or math.inf) <= few_calls
             self._models = self._models and has_few_calls and not (knows_terms or problem.noisy)
         self._starts: list[np.ndarray] = []
         if self._models or not is_plain:
@@ -65,7 +67,8 @@ class CallSearch:
         self._scheduler = Scheduler[str]()
         self._askers: dict[bytes, str] = {}
         self._best: tuple[np.ndarray, float] | None = None
-        self.calls, self.found_by, self._has_run_out = 0, "", False
+        self.calls = self._gained_at = 0
+        self.found_by, self._has_run_out = "", False
 
     @property
     def is_exhausted(self) -> bool:
@@ -97,7 +100,7 @@ class CallSearch:
         if self._gaussian:
             self._gaussian.tell(point.astype(float), fitness, is_own=asker == GAUSSIAN)
         if fitness > before:
-            self._best = point, fitness
+            self._best, self._gained_at = (point, fitness), self.calls
             self._scheduler.credit(asker, fitness - before)
             self.found_by = self.planner.found_by if self.planner and asker == LOCAL else asker
 
@@ -156,5 +159,8 @@ class CallSearch:
         share = _SHARE_IF_BLIND if self.planner else _LEAST_SHARE_ALONE
         share += _SHARE_IF_ACCURATE * gaussian.model.accuracy**_ACCURACY_POWER
         share /= 1 + (self.calls / _CALLS_TO_HALVE_SHARE) ** 2
+        if self.planner:
+            # It may foresee much and gain nothing, where the planner would find the exact terms.
+            share /= 1 + ((self.calls - self._gained_at) / self._problem.size) ** 4
         merit = self._scheduler.merit
         return {GAUSSIAN: share * merit(GAUSSIAN), LOCAL: merit(LOCAL)}

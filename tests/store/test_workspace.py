@@ -69,13 +69,12 @@ def test_the_first_parallel_search_to_succeed_stops_the_others(workspace):
     assert result.trace["cpu_seconds"][-1] <= result.cpu_seconds * (1 + 1e-9)
 
 
-def test_a_python_function_replays_only_when_it_is_passed_again(workspace):
+def test_a_python_function_replays_from_its_calls_or_when_it_is_passed_again(workspace):
     problem = BlackBox(size=12, function=np.sum, subsets=[[0, 1], [1, 2]], optimum=12)
     run_id, result = solve_and_record(workspace, problem)
     assert workspace.runs.problem(run_id).subsets == problem.subsets
     assert same_run(replay(workspace, run_id, problem=problem), result)
-    with pytest.raises(InputError, match="does not store Python functions"):
-        replay(workspace, run_id)
+    assert same_run(replay(workspace, run_id), result)
 
 
 def test_filters_tags_and_the_trash(workspace):
