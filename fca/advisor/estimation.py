@@ -36,7 +36,9 @@ from solver.tables.reading import read_table
 from solver.tables.saving import save_csv
 
 LANDSCAPES_FILE = FOLDER / "knowledge" / "landscapes.csv"
-TREES, CANDIDATE_SPLITS = 60, 12
+# Trees, whose votes give a level's confidence, and random splits tried at a node.
+TREES = 60
+CANDIDATE_SPLITS = 12
 # A level is given only at a confidence where this share of held-out estimates was right.
 WANTED_ACCURACY = 0.75
 CONFIDENCES = (0.6, 0.7, 0.8, 0.9, 0.95)

@@ -67,13 +67,8 @@ class HomePage(Page):
             for place in range(RECENT_SHOWN)
         ]
         self._recent = holder(row(label("Recent:", "muted"), *self._file_buttons, STRETCH))
-        introduction = column(
-            label("hBOA Studio", "title"),
-            label(
-                "A workbench that solves optimisation problems and learns from its runs.", "muted"
-            ),
-            spacing=4,
-        )
+        purpose = "A workbench that solves optimisation problems and learns from its runs."
+        introduction = column(label("hBOA Studio", "title"), label(purpose, "muted"), spacing=4)
         doors = row(*((self._door(*door), 1) for door in DOORS), spacing=12)
         drop = label("Or drop files or a folder anywhere on this window.", "muted")
         parts = introduction, doors, self._recent, drop
@@ -100,15 +95,12 @@ class HomePage(Page):
 
     def _door(self, picture: str, heading: str, text: str, ways: dict[str, Where]) -> QFrame:
         self._pictures[picture] = QLabel()
-        buttons = [
-            button(
-                action, f"On the {where[0].title()} page", partial(self.studio.open, *where), role
-            )
-            for (action, where), role in zip(ways.items(), ("primary", "quiet"), strict=True)
-        ]
+        buttons = column(spacing=4)
+        for (action, where), role in zip(ways.items(), ("primary", "quiet"), strict=True):
+            tooltip = f"On the {where[0].title()} page"
+            buttons.addWidget(button(action, tooltip, partial(self.studio.open, *where), role))
         words = (label(heading, "figure"), label(text, "muted", wrap=True))
-        parts = column(self._pictures[picture], *words, STRETCH, column(*buttons, spacing=4))
-        parts.setSpacing(12)
+        parts = column(self._pictures[picture], *words, STRETCH, buttons, spacing=12)
         return card(parts, margin=16)
 
     def _draw_pictures(self) -> None:

@@ -13,9 +13,8 @@ COSTS = {"CPU seconds": "cpu_seconds", "Evaluations": "evaluations"}
 
 class SeriesPlot(Plot):
     def __init__(self, studio: Studio) -> None:
-        self.cost = Dropdown(COSTS, "What a run's cost is counted in")
+        self.cost = Dropdown(COSTS, "What a run's cost is counted in", letters=8)
         self.cost.setProperty("role", "minor")
-        self.cost.setMinimumContentsLength(8)
         super().__init__(studio, "Cost per problem", tools=[self.cost])
         self.steps: list[SeriesStep] = []
         self._name: str | None = None

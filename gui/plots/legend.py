@@ -9,7 +9,10 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
 from gui.theme import themes
 
-SAMPLE, GAP, LINE = 16, 10, 17
+# In pixels.
+SAMPLE_WIDTH = 16
+GAP = 10
+LINE_HEIGHT = 17
 WIDEST_NAME = 240
 
 
@@ -42,13 +45,13 @@ class Legend(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for key, place in zip(self._keys, self._places, strict=True):
             painter.setPen(themes.current.text)
-            painter.drawText(place + QPointF(SAMPLE + 5, 4), key.name)
+            painter.drawText(place + QPointF(SAMPLE_WIDTH + 5, 4), key.name)
             if key.pen:
                 painter.setPen(key.pen)
-                painter.drawLine(place, place + QPointF(SAMPLE, 0))
+                painter.drawLine(place, place + QPointF(SAMPLE_WIDTH, 0))
             if key.symbol:
                 painter.save()
-                painter.translate(place + QPointF(SAMPLE / 2, 0))
+                painter.translate(place + QPointF(SAMPLE_WIDTH / 2, 0))
                 drawSymbol(painter, key.symbol, 8, pg.mkPen(None), pg.mkBrush(key.colour))
                 painter.restore()
 
@@ -56,10 +59,10 @@ class Legend(pg.GraphicsWidget):
         metrics = QFontMetrics(self.font())
         self._places, x, lines = [], 0, 1
         for key in self._keys:
-            width = SAMPLE + 5 + metrics.horizontalAdvance(key.name)
+            width = SAMPLE_WIDTH + 5 + metrics.horizontalAdvance(key.name)
             if x and x + width > self.width():
                 x, lines = 0, lines + 1
-            self._places.append(QPointF(x, (lines - 0.5) * LINE))
+            self._places.append(QPointF(x, (lines - 0.5) * LINE_HEIGHT))
             x += width + GAP
-        self.setFixedHeight(lines * LINE + 4 if self._keys else 0)
+        self.setFixedHeight(lines * LINE_HEIGHT + 4 if self._keys else 0)
         self.update()

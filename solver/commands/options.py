@@ -4,33 +4,21 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from solver.commands.console import run_job
+from solver.commands.parameters import PATH, Decorator, combined, one_of
 from solver.problems.formats.table import FORMATS
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
 from solver.search.settings import MAX_SEED
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-Decorator = Callable[[Command], Command]
-
 BAD_INPUT = 2
-PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, MAX_SEED)
 RUNS = click.IntRange(1, 100_000)
 CATEGORIES = ("distance", "weighted", "strength", "pair", "matrix")
-
-
-def combined(*options: Decorator) -> Decorator:
-    def apply(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return apply
 
 
 class Several(click.ParamType):
@@ -63,7 +51,7 @@ scheduler_option = click.option(
 reading_options = combined(
     click.option(
         "--format",
-        type=click.Choice(list(FORMATS), case_sensitive=False),
+        type=one_of(FORMATS),
         help="The files' format, where content and name leave it open.",
     ),
     click.option("--maximize", is_flag=True, help="Maximise a QUBO."),
@@ -74,7 +62,7 @@ reading_options = combined(
 scheme_options = combined(
     click.option(
         "--categories",
-        type=click.Choice(CATEGORIES, case_sensitive=False),
+        type=one_of(CATEGORIES),
         help="What splits are counted by (default: distance; strength where weights are very "
         "uneven; matrix with --distances).",
     ),

@@ -6,12 +6,17 @@ import numpy as np
 
 from solver.continuous.evaluator import RADIUS, WORST, Evaluator
 
+# In the box's units. A shorter move is lost in rounding.
 NARROWEST = 1e-10
-LOPSIDED, GOLDEN_SECTION = 4, 0.382
+# A bracket is lopsided if one side is this many times as wide as the other.
+LOPSIDED = 4
+GOLDEN_SECTION = 0.382
 # Every so many rounds the widest promising gap is split, even if a parabola promises a gain.
 EXPLORING_ROUND = 5
-# Rounds without a gain before the lines are checked, and before they are given up.
-CHECK_AFTER, PATIENCE = 6, 50
+# Rounds without a gain before a line is checked, since it is stale unless the axes separate.
+IDLE_BEFORE_CHECK = 6
+# Rounds without a gain before the lines are given up; until then one may find another minimum.
+MOST_IDLE = 50
 
 
 def coordinate_search(evaluator: Evaluator, random: np.random.Generator) -> None:
@@ -44,12 +49,12 @@ def search_axes(evaluator: Evaluator, start: np.ndarray) -> None:
             if rise < 0:
                 position[axis], value = place, value + rise
         idle = idle + 1 if before - value <= 100 * rounding else 0
-        if idle == CHECK_AFTER:
+        if idle == IDLE_BEFORE_CHECK:
             axis = turn % len(lines)
             place, remembered = lines[axis].first
             if abs(rise_at(axis, place) - remembered) > 1e-6 * abs(remembered) + 1e3 * rounding:
                 return
-        if idle == PATIENCE:
+        if idle == MOST_IDLE:
             return
 
 

@@ -16,7 +16,8 @@ LARGEST_AXIS_RATIO = 1e7
 LARGEST_POPULATION = 4096
 # The surrogate costs about half a millisecond a call, and more with the sixth power of the
 # dimension. Whoever can afford more calls than these has a cheaper function than that.
-SURROGATE_DIMENSION, SURROGATE_CALLS = 20, 20_000
+MOST_SURROGATE_VARIABLES = 20
+MOST_SURROGATE_CALLS = 20_000
 # Above this, only the diagonal of the covariance matrix is learned.
 FULL_MATRIX_DIMENSION = 100
 
@@ -76,13 +77,13 @@ def evolve(
         "signals_filename": "",
     }
     strategy = CMAEvolutionStrategy(mean, step, options)
-    surrogate &= n <= SURROGATE_DIMENSION
+    surrogate &= n <= MOST_SURROGATE_VARIABLES
     screening = Screening(evaluator, known if surrogate else ())
     stall = _Stall(evaluator, size)
     while _is_sound(strategy):
         asked = strategy.ask()
         positions = inside(np.array(asked))
-        if surrogate := surrogate and evaluator.evaluations < SURROGATE_CALLS:
+        if surrogate := surrogate and evaluator.evaluations < MOST_SURROGATE_CALLS:
             values = screening.values(positions, strategy.mean)
         else:
             values = evaluator.each(positions)
@@ -120,10 +121,8 @@ class _Stall:
 
     def is_over(self, values: np.ndarray) -> bool:
         best = float(values.min())
-        self._record, self._idle = (
-            min(best, self._record),
-            (self._idle + 1) * (best >= self._record),
-        )
+        self._idle = self._idle + 1 if best >= self._record else 0
+        self._record = min(best, self._record)
         self._bests.append(best)
         if len(self._bests) < (self._bests.maxlen or 0):
             return False

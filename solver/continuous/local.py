@@ -9,10 +9,13 @@ from solver.continuous.evaluator import RADIUS, WORST, Evaluator, inside
 
 # SLSQP's work an iteration grows with the cube of the dimension; L-BFGS-B takes over above this.
 SLSQP_DIMENSION = 100
-FORWARD_STEP, CENTRAL_STEP = 1e-8, 1e-6
-# SLSQP starts from a unit Hessian. A first step that is too long costs a call or two to cut back,
-# whereas one that is too short takes many iterations to grow.
-FORWARD_STRIDE, CENTRAL_STRIDE = 1e5, 10.0
+# Steps of finite differences, in the box's units, that balance rounding against curvature.
+FORWARD_STEP = 1e-8
+CENTRAL_STEP = 1e-6
+# The first step's length, in the box's units, since SLSQP starts from a unit Hessian. One that is
+# too long costs a call or two to cut back; one that is too short takes many iterations to grow.
+FORWARD_STRIDE = 1e5
+CENTRAL_STRIDE = 10.0
 FIRST_RADIUS = 2.0
 
 
@@ -107,10 +110,6 @@ def follow_model(evaluator: Evaluator, start: np.ndarray, radius: float, calls: 
     """COBYQA: a trust region on quadratic models that interpolate earlier calls."""
     from scipy.optimize import minimize
 
-    options = {
-        "initial_tr_radius": min(radius, RADIUS),
-        "final_tr_radius": 1e-9,
-        "maxfev": calls,
-    }
+    options = {"initial_tr_radius": min(radius, RADIUS), "final_tr_radius": 1e-9, "maxfev": calls}
     with suppress(np.linalg.LinAlgError):
         minimize(evaluator, start, method="COBYQA", bounds=evaluator.bounds, options=options)

@@ -180,10 +180,8 @@ def switch(
             member = adviser.choose(features, allowed)
             reason = adviser.reason(features, member) if member != running else ""
         else:
-            member, reason = (
-                min((m for m in _IN_TURN if m in allowed), key=state.runs.__getitem__),
-                _UNADVISED,
-            )
+            member = min((m for m in _IN_TURN if m in allowed), key=state.runs.__getitem__)
+            reason = _UNADVISED
         if member != running:
             announce(Stage(evaluator.evaluations, running := member, reason))
         state.advance(member)

@@ -8,7 +8,7 @@ from fca.advisor import evaluation
 from fca.advisor.differences import feature_effect
 from fca.commands.advise.options import StudyOptions, reads_study
 from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
-from solver.commands.options import PATH
+from solver.commands.parameters import PATH
 from solver.commands.tables import print_table
 from solver.runtime.errors import InputError
 

@@ -10,7 +10,7 @@ from fca.advisor.performance.library import BBOB
 from fca.advisor.studies import Studies
 from fca.commands.advise.options import StudyOptions, reads_study, study_option
 from solver.commands.console import db_option, json_option, print_json
-from solver.commands.options import PATH
+from solver.commands.parameters import PATH
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table

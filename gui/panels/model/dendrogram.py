@@ -57,12 +57,10 @@ class Dendrogram(Figure):
             strokes.append(np.column_stack(ends).reshape(-1, 2))
             x, y = middles[labels], np.where(branches[labels] > 1, level, y)
         parts = (strokes[: frame.level + 2], [strokes[0], *strokes[frame.level + 2 :]])
-        for item, part, colour in zip(
-            (self.below, self.above), parts, (theme.accent, theme.muted), strict=True
-        ):
-            item.setData(
-                *np.vstack(part).T, connect="pairs", pen=pg.mkPen(colour, width=self.density)
-            )
+        colours = theme.accent, theme.muted
+        for item, part, colour in zip((self.below, self.above), parts, colours, strict=True):
+            pen = pg.mkPen(colour, width=self.density)
+            item.setData(*np.vstack(part).T, connect="pairs", pen=pen)
         pen = pg.mkPen(theme.muted, width=self.density, style=Qt.PenStyle.DashLine)
         self.cut.setData([-0.5, size - 0.5], [frame.level + 1.3] * 2, pen=pen)
         levels = max(len(tree), len(frame.inspection.hierarchy))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.model.frame import Frame
@@ -18,6 +18,15 @@ from solver.problems.space import value_words
 MOST_BARS = 30
 SHARE_HELP = "Its share of the variance of the value, over solutions drawn evenly"
 WEIGHT_HELP = "What the term adds to the value. In a product, a bit counts as +1 or −1."
+IMPORTANCE_COLUMNS = (
+    Column("Variable", lambda row: row[1]),
+    Column("Importance", lambda row: row[2], SHARE_HELP, "{:.1%}".format, True, 90),
+)
+TERM_COLUMNS = (
+    Column("Variables", lambda term: term.words),
+    Column("Weight", lambda term: term.weight, WEIGHT_HELP, "{:.4g}".format, True, 70),
+    Column("Share", lambda term: term.share, SHARE_HELP, "{:.1%}".format, True, 60),
+)
 
 
 class ImportancePlot(Plot):
@@ -59,14 +68,7 @@ class EffectView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._frame: Frame | None = None
-        self.table = RecordTable(
-            [
-                Column("Variable", lambda row: row[1]),
-                Column("Importance", lambda row: row[2], SHARE_HELP, "{:.1%}".format, True, 90),
-            ],
-            key=lambda row: row[0],
-            single=True,
-        )
+        self.table = RecordTable(IMPORTANCE_COLUMNS, key=lambda row: row[0], single=True)
         self.effect = Plot(studio, "Effect", "", "Change of the value")
         self.effect.title.setToolTip(tip("From the mean, averaged over all other variables"))
         self.setLayout(column((self.table, 1), (self.effect, 1), spacing=4))
@@ -76,18 +78,16 @@ class EffectView(QWidget):
         if not self._frame or self._frame.inspection is not frame.inspection:
             names, shares = frame.problem.space.names, frame.inspection.effects.importance
             order = np.argsort(-shares[: len(names)].round(9), kind="stable").tolist()
-            self.table.blockSignals(True)
-            self.table.set_rows((at, names[at], shares.item(at)) for at in order)
-            self.table.blockSignals(False)
+            with QSignalBlocker(self.table):
+                self.table.set_rows((at, names[at], shares.item(at)) for at in order)
         self._frame = frame
 
     def mark(self, variable: int | None) -> None:
         if not (frame := self._frame):
             return
         effects, space = frame.inspection.effects, frame.problem.space
-        self.table.blockSignals(True)
-        self.table.select(row for row in self.table.rows if row[0] == variable)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.select(row for row in self.table.rows if row[0] == variable)
         at = self.table.rows[0][0] if variable is None or variable >= len(space) else variable
         (values, changes), one = effects.curve(at), space[at]
         is_number = one.type in ("integer", "real")
@@ -108,13 +108,7 @@ class TermList(QWidget):
         super().__init__()
         self._frame: Frame | None = None
         self.title = ElidedLabel(role="heading")
-        self.table = RecordTable(
-            [
-                Column("Variables", lambda term: term.words),
-                Column("Weight", lambda term: term.weight, WEIGHT_HELP, "{:.4g}".format, True, 70),
-                Column("Share", lambda term: term.share, SHARE_HELP, "{:.1%}".format, True, 60),
-            ]
-        )
+        self.table = RecordTable(TERM_COLUMNS)
         self.setLayout(column(self.title, self.table, spacing=6))
 
     def show_frame(self, frame: Frame) -> None:

@@ -1,5 +1,6 @@
 """What the views of a model are given to draw."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,12 +13,12 @@ from gui.widgets.text import counted
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
 from solver.search.result import Point
+from solver.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.inspection.groups import Hierarchy
     from solver.inspection.inspection import Inspection, Links, Moment
     from solver.inspection.record import Record
-    from solver.store.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +61,14 @@ class Frame:
         return self.inspection.hierarchy_at(self.place)
 
     @property
-    def link_names(self) -> tuple[str, str, str]:
-        """For a legend: true, spurious and missed links, with their counts; "" to leave out."""
-        kinds = self.links.true, self.links.spurious, self.missed
-        true, spurious, missed = (len(links.strengths) for links in kinds)
-        if not self.inspection.known:
-            return f"found ({true:,})", "", ""
-        return f"true ({true:,})", f"spurious ({spurious:,})", f"not learned ({missed:,})"
+    def link_kinds(self) -> tuple[str, str, str]:
+        """What a legend calls the true, spurious and missed links; "" to leave them out."""
+        return ("true", "spurious", "not learned") if self.inspection.known else ("found", "", "")
+
+    def links_by_kind(self) -> Iterator[tuple[str, "Links"]]:
+        return zip(
+            self.link_kinds, (self.links.true, self.links.spurious, self.missed), strict=True
+        )
 
     @property
     def caption(self) -> str:
@@ -78,7 +80,7 @@ class Frame:
 _frames: WeakValueDictionary[QueuedRun, Frame] = WeakValueDictionary()
 
 
-def frame_of(workspace: "Workspace", run: QueuedRun, progress: Progress) -> Frame | None:
+def frame_of(workspace: Workspace, run: QueuedRun, progress: Progress) -> Frame | None:
     """A job. None until the run has made a step."""
     from solver.inspection.layout import lay_out
     from solver.inspection.pictures import is_blob, picture_problem
@@ -106,7 +108,7 @@ def why_none(run: QueuedRun | None) -> str:
     return "Solve an instance to see which variables the search ties together."
 
 
-def _record_of(workspace: "Workspace", run: QueuedRun) -> "Record | None":
+def _record_of(workspace: Workspace, run: QueuedRun) -> "Record | None":
     from solver.inspection.record import Record
 
     result, recorder, stored, name = run.result, run.recorder, run.stored_id, run.request.bias

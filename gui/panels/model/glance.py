@@ -1,13 +1,13 @@
 """A model in little room: its network, or its matrix where a network would be a blob."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.panels.model.effects import ImportancePlot
 from gui.panels.model.frame import Frame
 from gui.panels.model.matrix import MatrixView
 from gui.panels.model.network import NetworkView
 from gui.studio import Studio
-from gui.widgets.layout import column
+from gui.widgets.layout import column, stack
 from gui.widgets.text import ElidedLabel, counted, tip
 
 
@@ -17,9 +17,7 @@ class ModelGlance(QWidget):
         self.network, self.matrix = NetworkView(studio, counts=False), MatrixView(studio)
         self.importance = ImportancePlot(studio)
         self.matrix.grouped.hide()
-        self.views = QStackedWidget()
-        for view in (self.network, self.matrix, self.importance):
-            self.views.addWidget(view)
+        self.views = stack(self.network, self.matrix, self.importance)
         self.verdict = ElidedLabel(role="muted")
         self.setLayout(column((self.views, 1), self.verdict, spacing=0))
 

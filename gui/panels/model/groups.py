@@ -1,9 +1,9 @@
 """The groups that a run has found, by name, and the links of the chosen variable."""
 
 import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
-from gui import dialogs
 from gui.panels.model.dendrogram import group_rows
 from gui.panels.model.frame import Frame
 from gui.panels.variable_choice import VariableChoice
@@ -12,10 +12,10 @@ from gui.widgets.controls import button, text_field, whole_number
 from gui.widgets.layout import column, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, label, listed
-from solver.tables.saving import save_csv
 
 NAMES_IN_A_ROW = 40
 NAMES_IN_A_LINE = 5
+MEMBERS_HELP = "Those that are tied more tightly to each other"
 
 
 class GroupList(QWidget):
@@ -26,32 +26,16 @@ class GroupList(QWidget):
         self.title = ElidedLabel(role="heading")
         self.search = text_field("Find a variable", "Every view follows the variable that you name")
         self.search.setClearButtonEnabled(True)
-        self.table = RecordTable(
-            [
-                Column("Size", len, numeric=True),
-                Column(
-                    "Variables", self._members, "Those that are tied more tightly to each other"
-                ),
-            ],
-            key=lambda group: int(group[0]),
-            single=True,
-        )
+        members = Column("Variables", self._members, MEMBERS_HELP)
+        columns = [Column("Size", len, numeric=True), members]
+        self.table = RecordTable(columns, key=lambda group: int(group[0]), single=True)
         self.level = whole_number(1, 1, 1, "Which level of groups to show, from the finest up")
         self.level.setPrefix("Level ")
         self.origin = ElidedLabel(role="muted")
         self.details = label(role="muted", wrap=True)
         save = button("Save…", "Save the groups as a CSV table", self._save, "quiet")
-        self.setLayout(
-            column(
-                row((self.title, 1), save),
-                self.origin,
-                self.level,
-                self.search,
-                self.table,
-                self.details,
-                spacing=4,
-            )
-        )
+        parts = self.origin, self.level, self.search, self.table, self.details
+        self.setLayout(column(row((self.title, 1), save), *parts, spacing=4))
         self.search.textEdited.connect(self._find)
         self.table.selection_changed.connect(self._pick)
         choice.changed.connect(self._follow)
@@ -63,9 +47,8 @@ class GroupList(QWidget):
         is_learned = source != "problem" or frame.place is not None
         self.origin.setText("learned" if is_learned else "read from the problem")
         self.origin.setVisible(bool(groups))
-        self.table.blockSignals(True)
-        self.table.set_rows(groups)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.set_rows(groups)
         self._follow()
 
     def set_levels(self, count: int) -> None:
@@ -74,9 +57,8 @@ class GroupList(QWidget):
         self.level.setVisible(count > 1)
 
     def _members(self, group: np.ndarray) -> str:
-        return (
-            listed(self._frame.problem.variable_names, group, NAMES_IN_A_ROW) if self._frame else ""
-        )
+        names = self._frame.problem.variable_names if self._frame else None
+        return listed(names, group, NAMES_IN_A_ROW) if names else ""
 
     def _find(self, text: str) -> None:
         if self._frame:
@@ -92,14 +74,11 @@ class GroupList(QWidget):
     def _follow(self) -> None:
         if not (frame := self._frame):
             return
-        variable, labels = (
-            self._choice.variable_of(frame.problem),
-            frame.hierarchy.group_of(frame.level),
-        )
+        variable = self._choice.variable_of(frame.problem)
+        labels = frame.hierarchy.group_of(frame.level)
         own = None if variable is None else labels[variable]
-        self.table.blockSignals(True)
-        self.table.select(group for group in self.table.rows if labels[group[0]] == own)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.select(group for group in self.table.rows if labels[group[0]] == own)
         if not self.search.hasFocus():
             self.search.setText("" if variable is None else self._choice.name)
         self.details.setText(
@@ -107,10 +86,8 @@ class GroupList(QWidget):
         )
 
     def _save(self) -> None:
-        kinds, frame = {".csv": "CSV table"}, self._frame
-        path = dialogs.save_file(self, "Save the groups", "groups", kinds, self._studio.inputs)
-        if path and frame:
-            self._studio.attempt(lambda: save_csv(path, group_rows(frame)), f"Saved {path.name}")
+        if self._frame:
+            self._studio.export_table(self, "Save the groups", "groups", group_rows(self._frame))
 
 
 def _links(frame: Frame, variable: int) -> str:

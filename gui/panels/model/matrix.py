@@ -21,8 +21,10 @@ from gui.widgets.text import tip
 MOST_CELLS = 160
 MOST_NAMED = 24
 LONGEST_TICK = 10
-# How much of its colour a cell has.
-MISSED, WEAKEST, GROUP = 0.45, 0.3, 0.13
+# Shares of its full colour that a cell has. A group is only a background to the links on it.
+MISSED_SHADE = 0.45
+WEAKEST_SHADE = 0.3
+GROUP_SHADE = 0.13
 # A link this many times weaker than the strongest is as pale as any.
 STRENGTH_RANGE = 100
 
@@ -88,11 +90,11 @@ class MatrixView(Figure):
         self._rows = np.argsort(self.order)
         corners = np.array([[0, size, size, 0, 0], [0, 0, size, size, 0]])
         self._outline.setData(*corners, pen=pg.mkPen(theme.border, width=self.density))
-        colours = (theme.accent, theme.bad, _mixed(theme.muted, MISSED))
-        names = [name.split(" (")[0] for name in frame.link_names]
-        keys = [Key(*pair, None, "s") for pair in zip(names, colours, strict=True) if pair[0]]
+        colours = (theme.accent, theme.bad, _mixed(theme.muted, MISSED_SHADE))
+        named = zip(frame.link_kinds, colours, strict=True)
+        keys = [Key(kind, colour, None, "s") for kind, colour in named if kind]
         if self.grouped.isChecked():
-            keys.insert(0, Key("group", _mixed(theme.accent, GROUP), None, "s"))
+            keys.insert(0, Key("group", _mixed(theme.accent, GROUP_SHADE), None, "s"))
         self._legend.set_keys(keys[::-1])
         order = "by group" if self.grouped.isChecked() else "in the file's order"
         self.name_axes(f"Variables, {order}", "")
@@ -103,13 +105,11 @@ class MatrixView(Figure):
     def rows(self) -> Iterator[list[object]]:
         if self.frame:
             yield ["variable", "other variable", "strength", "link"]
-            frame, names = self.frame, self.frame.problem.variable_names
-            kinds = (frame.links.true, frame.links.spurious, frame.missed)
-            for name, (pairs, strengths, _) in zip(frame.link_names, kinds, strict=True):
-                for one, other, strength in zip(
-                    *(c.tolist() for c in (*pairs, strengths)), strict=True
-                ):
-                    yield [names[one], names[other], strength, name.split(" (")[0]]
+            names = self.frame.problem.variable_names
+            for kind, (pairs, strengths, _) in self.frame.links_by_kind():
+                columns = (column.tolist() for column in (*pairs, strengths))
+                for one, other, strength in zip(*columns, strict=True):
+                    yield [names[one], names[other], strength, kind]
 
     def _paint_cells(self) -> None:
         """Only what is in view, so that the cost does not grow with the square of the size."""
@@ -136,9 +136,9 @@ class MatrixView(Figure):
         together &= (np.bincount(labels) % size > 1)[labels[left:right:step]]
         true, missed = frame.links.true, frame.missed
         layers = [
-            (theme.accent, GROUP * together * self.grouped.isChecked()),
-            (theme.muted, cells(*missed.pairs, MISSED * _shades(missed.strengths))),
-            (theme.bad, cells(*frame.links.spurious.pairs, 2 * WEAKEST)),
+            (theme.accent, GROUP_SHADE * together * self.grouped.isChecked()),
+            (theme.muted, cells(*missed.pairs, MISSED_SHADE * _shades(missed.strengths))),
+            (theme.bad, cells(*frame.links.spurious.pairs, 2 * WEAKEST_SHADE)),
             (theme.accent, cells(*true.pairs, _shades(true.strengths))),
         ]
         image = np.tile(_channels(theme.surface), (*shape, 1))
@@ -168,11 +168,10 @@ class MatrixView(Figure):
     def _describe(self, position: QPointF) -> None:
         text = ""
         if self.frame and (cell := self._cell_at(position)):
-            frame, names, words = self.frame, self.frame.problem.variable_names, "no link"
-            kinds = (frame.links.true, frame.links.spurious, frame.missed)
-            for name, (pairs, strengths, _) in zip(frame.link_names, kinds, strict=True):
+            names, words = self.frame.problem.variable_names, "no link"
+            for kind, (pairs, strengths, _) in self.frame.links_by_kind():
                 for strength in strengths[(pairs.first == min(cell)) & (pairs.second == max(cell))]:
-                    words = f"{name.split(' (')[0]}, strength {strength:.2g}"
+                    words = f"{kind}, strength {strength:.2g}"
             text = f"{names[cell[0]]} and {names[cell[1]]}: {words}"
         self.view.setToolTip(tip(text))
 
@@ -183,7 +182,7 @@ class MatrixView(Figure):
 
 def _shades(strengths: np.ndarray) -> np.ndarray:
     weakness = (-np.log(strengths) / math.log(STRENGTH_RANGE)).clip(0, 1)
-    return np.asarray(1 - (1 - WEAKEST) * weakness)
+    return np.asarray(1 - (1 - WEAKEST_SHADE) * weakness)
 
 
 def _channels(colour: str) -> np.ndarray:

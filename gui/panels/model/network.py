@@ -26,8 +26,10 @@ class NetworkView(GraphFigure):
         if frame.places is None:
             self.show_graph(None)
             return
-        names = frame.link_names
-        true, spurious, missed = names if self._counts else (one.split(" (")[0] for one in names)
+        true, spurious, missed = (
+            f"{kind} ({len(own.strengths):,})" if kind and self._counts else kind
+            for kind, own in frame.links_by_kind()
+        )
         is_cluttered = size <= MOST_DOTTED and len(links.spurious.strengths) > size / 2
         lines = [
             Lines(missed, frame.missed.pairs, "muted", faint=True),

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import cached_property, partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QSplitter, QWidget
 
 from gui.panels.model.frame import Frame, frame_of, why_none
@@ -97,14 +97,7 @@ class ModelPanel(QWidget):
             self._asked, self._frames = [], {}
             self.state.explain(NO_MODEL, why_none(lacking))
             return
-        asked = [
-            (
-                run,
-                bool(run.result),
-                int(math.log(run.figure("evaluations") or 1, GROWTH_BETWEEN_LOOKS)),
-            )
-            for run in runs
-        ]
+        asked = [(run, bool(run.result), _looks_due(run)) for run in runs]
         if asked != self._asked:
             self._asked = asked
             if not self._frames:
@@ -121,11 +114,10 @@ class ModelPanel(QWidget):
         first, is_new = next(iter(frames.values())), list(frames) != list(self._frames)
         follows = is_new or self.slider.value() == self.slider.maximum()
         self._frames = frames
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(max(frame.steps for frame in frames.values()))
-        if follows:
-            self.slider.setValue(self.slider.maximum())
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(max(frame.steps for frame in frames.values()))
+            if follows:
+                self.slider.setValue(self.slider.maximum())
         for control in (self.slider, self.play_button):
             control.setEnabled(self.slider.maximum() > 0)
         self.groups.set_levels(len(first.inspection.hierarchy))
@@ -141,19 +133,12 @@ class ModelPanel(QWidget):
 
     def _draw(self) -> None:
         """Two runs are shown at the same share of their length."""
-        value, last, level = (
-            self.slider.value(),
-            self.slider.maximum(),
-            self.groups.level.value() - 1,
-        )
-        frames = {
-            run: replace(
-                whole,
-                place=value * whole.steps // last if value < last and whole.steps else None,
-                level=level,
-            )
-            for run, whole in self._frames.items()
-        }
+        value, last = self.slider.value(), self.slider.maximum()
+        level = self.groups.level.value() - 1
+        frames = {}
+        for run, whole in self._frames.items():
+            place = value * whole.steps // last if value < last and whole.steps else None
+            frames[run] = replace(whole, place=place, level=level)
         if not frames:
             return
         runs = list(frames)
@@ -178,3 +163,7 @@ class ModelPanel(QWidget):
         self.slider.setValue(self.slider.value() + 1)
         if self.slider.value() == self.slider.maximum():
             self._set_playing(False)
+
+
+def _looks_due(run: QueuedRun) -> int:
+    return int(math.log(run.figure("evaluations") or 1, GROWTH_BETWEEN_LOOKS))

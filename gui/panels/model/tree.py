@@ -86,8 +86,7 @@ def _branch(
     if (tested := int(model.tests[node])) >= 0:
         for value in (0, 1):
             child = model.children[node] + value
-            test = f"{_called(names[tested])} = {value}" + " (may be chance)" * (
-                tested not in linked
-            )
+            doubt = "" if tested in linked else " (may be chance)"
+            test = f"{_called(names[tested])} = {value}{doubt}"
             item.addChild(_branch(model, names, linked, child, test))
     return item

@@ -1,6 +1,7 @@
 """The views of a model, as tabs. Only the one in sight is drawn."""
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
 
 from gui.panels.model.dendrogram import Dendrogram
 from gui.panels.model.distances import DistanceView
@@ -11,10 +12,8 @@ from gui.panels.model.network import NetworkView
 from gui.panels.model.tree import TreeView, trees_of
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
-from gui.widgets.layout import column
+from gui.widgets.layout import column, tabs
 from gui.widgets.text import ElidedLabel
-
-TITLES = ("Network", "Matrix", "Levels", "Effects", "Distances", "Terms", "Tree")
 
 
 class ModelViews(QWidget):
@@ -28,23 +27,21 @@ class ModelViews(QWidget):
         self.network, self.matrix = NetworkView(studio), MatrixView(studio)
         self.distances, self.tree, self.terms = DistanceView(studio), TreeView(), TermList()
         self.levels, self.effects = Dendrogram(studio), EffectView(studio)
-        self._views = (
-            self.network,
-            self.matrix,
-            self.levels,
-            self.effects,
-            self.distances,
-            self.terms,
-            self.tree,
-        )
+        self._views = {
+            "Network": self.network,
+            "Matrix": self.matrix,
+            "Levels": self.levels,
+            "Effects": self.effects,
+            "Distances": self.distances,
+            "Terms": self.terms,
+            "Tree": self.tree,
+        }
         self._drawn: dict[QWidget, Frame] = {}
         # These say whose model this is, when two runs are side by side.
         self.heading = ElidedLabel(role="heading")
         self.caption = ElidedLabel(role="muted")
-        self.tabs = QTabWidget()
+        self.tabs = tabs(self._views)
         self.tabs.tabBar().setProperty("role", "minor")
-        for view, title in zip(self._views, TITLES, strict=True):
-            self.tabs.addTab(view, title)
         for picker in (self.network, self.matrix, self.levels, self.effects, self.tree):
             picker.picked.connect(self._pick)
         self.setLayout(column(self.heading, (self.tabs, 1), self.caption, spacing=0))
@@ -65,11 +62,10 @@ class ModelViews(QWidget):
             self.terms: found.effects.terms,
         }
         own = on_left | on_right if heading else on_left if self._is_left else on_right
-        self.tabs.blockSignals(True)
-        for place, view in enumerate(self._views):
-            self.tabs.setTabVisible(place, bool(own.get(view)))
-        self.setVisible(any(own.values()))
-        self.tabs.blockSignals(False)
+        with QSignalBlocker(self.tabs):
+            for place, view in enumerate(self._views.values()):
+                self.tabs.setTabVisible(place, bool(own.get(view)))
+            self.setVisible(any(own.values()))
         self.heading.setText(heading)
         self.heading.setVisible(bool(heading))
         self.caption.setText(frame.caption)
@@ -86,10 +82,10 @@ class ModelViews(QWidget):
         return self.levels if frame.places is None else self.network
 
     def open_first(self) -> None:
-        self.tabs.setCurrentIndex(next(filter(self.tabs.isTabVisible, range(len(TITLES))), 0))
+        self.tabs.setCurrentIndex(next(filter(self.tabs.isTabVisible, range(len(self._views))), 0))
 
     def _draw(self) -> None:
-        view = self._views[self.tabs.currentIndex()]
+        view = list(self._views.values())[self.tabs.currentIndex()]
         if self.frame and not self.isHidden():
             if self._drawn.get(view) is not self.frame:
                 self._drawn[view] = self.frame

@@ -1,23 +1,22 @@
 """The Calls tab: every call of a user's function, and the traceback of each that failed."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from gui import dialogs
 from gui.panels.solve.queued_run import QueuedRun
 from gui.studio import Studio
 from gui.widgets.controls import button, check_box, explained
-from gui.widgets.layout import column, row
+from gui.widgets.layout import column, row, splitter
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
 from solver.calling.callers import Call
 from solver.problems.space import Space, value_words
 from solver.store.run_filter import RunFilter
-from solver.tables.saving import save_csv
 
 MOST_NAMES = 200
 
@@ -56,10 +55,7 @@ class CallList(QWidget):
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setPlaceholderText("Select a call to see its variables, and why it failed.")
         save = button("Save calls…", "Save every call as a CSV table", self._save, "quiet")
-        parts = QSplitter(handleWidth=10)
-        parts.addWidget(self.table)
-        parts.addWidget(self.details)
-        parts.setSizes([440, 460])
+        parts = splitter({self.table: 440, self.details: 460}, handleWidth=10)
         self.setLayout(column(row((self.summary, 1), self.failed_only, save), (parts, 1)))
         self.setContentsMargins(0, 8, 0, 0)
         self.failed_only.toggled.connect(self._fill)
@@ -123,13 +119,13 @@ class CallList(QWidget):
         self.details.setPlainText(text)
 
     def _save(self) -> None:
-        kinds, run = {".csv": "CSV table"}, self._run
-        path = dialogs.save_file(self, "Save the calls", "calls", kinds, self._studio.inputs)
-        if path and run:
-            space = run.problem.space
-            table: list[list[object]] = [["call", "value", "seconds", "failure", *space.names]]
-            for number, (point, outcome) in self._calls:
-                value = None if outcome.failure else outcome.value
-                cells = map(space.values(point).get, space.names.labels)
-                table.append([number, value, outcome.seconds, outcome.cause, *cells])
-            self._studio.attempt(partial(save_csv, path, table), f"Saved {path.name}")
+        if self._run:
+            rows = self._rows(self._run.problem.space)
+            self._studio.export_table(self, "Save the calls", "calls", rows)
+
+    def _rows(self, space: Space) -> Iterator[list[object]]:
+        yield ["call", "value", "seconds", "failure", *space.names]
+        for number, (point, outcome) in self._calls:
+            value = None if outcome.failure else outcome.value
+            cells = map(space.values(point).get, space.names.labels)
+            yield [number, value, outcome.seconds, outcome.cause, *cells]

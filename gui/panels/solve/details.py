@@ -18,6 +18,7 @@ from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
 
 MOST_REPEATS = 1000
 FIELDS_IN_A_ROW = 4
+POPULATION_HELP = "A number runs the paper's hBOA once at that size, with no restart"
 CAPTIONS = {
     "time_limit": "Time limit (s)",
     "target": "Target",
@@ -42,12 +43,7 @@ class Details(QWidget):
         self.target = text_field("the optimum", "Stop at this value, in the instance's own units")
         self.repeats = whole_number(1, 1, MOST_REPEATS, "Runs of each instance; seeds count up")
         self.seed = text_field("random", "The same seed repeats the same run")
-        self.population = whole_number(
-            1,
-            1,
-            MAX_POPULATION,
-            "A number runs the paper's hBOA once at that size, with no restart",
-        )
+        self.population = whole_number(1, 1, MAX_POPULATION, POPULATION_HELP)
         self.population.setSpecialValueText("automatic")
         self.kappa = text_field("automatic", "κ: how much the bias counts against the data")
         self.max_distance = text_field(

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from gui.widgets.controls import Dropdown, button, explained
@@ -22,10 +22,8 @@ class Player(QWidget):
         super().__init__()
         self._moments = np.zeros(0)
         self._timer = QTimer(self)
-        self.slider = explained(
-            QSlider(Qt.Orientation.Horizontal),
-            "Go through the generations; the right end shows the whole run",
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        explained(self.slider, "Go through the generations; the right end shows the whole run")
         self.play_button = button("Play slowly", "Show the run again, or hold it", self.play)
         self.play_button.setMinimumWidth(self.play_button.sizeHint().width())
         back = button("Back", "One generation back", partial(self._step, -1), "quiet")
@@ -54,10 +52,10 @@ class Player(QWidget):
     def set_moments(self, moments: np.ndarray, keeps_place: bool) -> None:
         """They are in rising order."""
         moment, self._moments = self.moment if keeps_place else None, moments
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(len(moments))
-        self.slider.setValue(len(moments) if moment is None else int(moments.searchsorted(moment)))
-        self.slider.blockSignals(False)
+        place = len(moments) if moment is None else int(moments.searchsorted(moment))
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(len(moments))
+            self.slider.setValue(place)
         if not keeps_place:
             self.hold()
 

@@ -28,9 +28,8 @@ class ProgressPlot(Plot):
     def __init__(self, studio: Studio, title: str = "") -> None:
         """Without a title, it takes the instance's name."""
         self._heading = title
-        self.axis = Dropdown(AXES, "What to plot the values against")
+        self.axis = Dropdown(AXES, "What to plot the values against", letters=9)
         self.axis.setProperty("role", "minor")
-        self.axis.setMinimumContentsLength(9)
         self.violations = check_box("Violations", "Show the way to the first valid solution")
         super().__init__(studio, "", tools=[self.violations, self.axis])
         self._runs: Sequence[QueuedRun] = ()

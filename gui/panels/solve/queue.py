@@ -113,12 +113,8 @@ class RunQueue(QObject):
         """Compile apart from the run, so that Stop answers at once and loses no compilation."""
         if algorithm not in self._ready and not self.compiler.busy:
             self._preparing = algorithm
-            self.compiler.start(
-                partial(_warm_up, problem, algorithm),
-                self._prepared,
-                failed=self._not_prepared,
-                message="Loading the solver",
-            )
+            job, message = partial(_warm_up, problem, algorithm), "Loading the solver"
+            self.compiler.start(job, self._prepared, failed=self._not_prepared, message=message)
 
     def _prepared(self, _outcome: None) -> None:
         self._ready.add(self._preparing)
@@ -141,11 +137,8 @@ class RunQueue(QObject):
         if len(self._with_models) > RUNS_WITH_MODELS:
             oldest = self._with_models.popleft()
             oldest.recorder = oldest.recorder if oldest in self._with_models else None
-        self._worker.start(
-            partial(self._carry_out, run),
-            partial(self._finish, run),
-            failed=partial(self._fail, run),
-        )
+        job = partial(self._carry_out, run)
+        self._worker.start(job, partial(self._finish, run), failed=partial(self._fail, run))
 
     def _note(self, report: Report) -> None:
         self.compiling = report.message if report.message.startswith("Compiling for") else ""

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QWidget
 
 from gui.panels.methods import OUTCOME_HELP
 from gui.panels.solve.progress_plot import ProgressPlot
@@ -14,7 +14,7 @@ from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import STRETCH, column, holder, row
+from gui.widgets.layout import STRETCH, column, holder, row, splitter
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, duration, free_name
 from solver.experience.variables import Variables
@@ -68,30 +68,23 @@ class RunList(QWidget):
             "Clear", "Empty this list; the runs stay stored", self.clear, "quiet"
         )
         actions = row(self.learn_button, self.compare_button, STRETCH, self.clear_button)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.plot)
-        halves.addWidget(holder(column(self.verdict, self.table, actions, spacing=6)))
+        listing = holder(column(self.verdict, self.table, actions, spacing=6))
+        halves = splitter({self.plot: 320, listing: 190}, upright=True, childrenCollapsible=False)
         halves.setStretchFactor(0, 1)
-        halves.setSizes([320, 190])
-        self.state = EmptyState(
-            halves,
-            "Ready to solve",
-            "Select one or more instances and press Solve. It needs no settings.",
-        )
+        invitation = "Select one or more instances and press Solve. It needs no settings."
+        self.state = EmptyState(halves, "Ready to solve", invitation)
         self.setLayout(column(JobStrip(self._learner), (self.state, 1)))
         self.table.on_delete_key(lambda: queue.remove(self.table.selected()))
         self._learner.busy_changed.connect(self._enable)
 
     def focus(self) -> QueuedRun | None:
-        selected = self.table.selected()
-        return (
-            selected[-1] if selected else self._queue.newest or next(iter(self._queue.runs), None)
-        )
+        if selected := self.table.selected():
+            return selected[-1]
+        return self._queue.newest or next(iter(self._queue.runs), None)
 
     def refill(self) -> None:
-        self.table.blockSignals(True)
-        self.table.set_rows(self._queue.runs)
-        self.table.blockSignals(False)
+        with QSignalBlocker(self.table):
+            self.table.set_rows(self._queue.runs)
         self.state.set_empty(not self._queue.runs)
         self.verdict.show_runs(self._queue.runs)
         self._enable()

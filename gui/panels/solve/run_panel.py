@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.model.panel import ModelPanel
@@ -21,7 +21,7 @@ from gui.plots.pace import Pacer
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.job_strip import JobStrip
-from gui.widgets.layout import column, row
+from gui.widgets.layout import column, row, tabs
 from gui.widgets.table import cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.operations.answers import StoredAnswer
@@ -58,13 +58,8 @@ class RunPanel(QWidget):
         self._other: QueuedRun | None = None
         # A run that the user wants to watch without its twin.
         self._alone: QueuedRun | None = None
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.live, "Watch")
-        self.tabs.addTab(self.runs, "Runs")
-        self.tabs.addTab(self.solution, "Solution")
-        self.tabs.addTab(self.model, "Model")
-        self.tabs.addTab(self.calls, "Calls")
-        self.tabs.addTab(self.series, "Series")
+        usual = {"Watch": self.live, "Runs": self.runs, "Solution": self.solution}
+        self.tabs = tabs({**usual, "Model": self.model, "Calls": self.calls, "Series": self.series})
         self.tabs.setCornerWidget(self.picker)
         compiling = JobStrip(self.queue.compiler)
         compiling.stop_button.hide()

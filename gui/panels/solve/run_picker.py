@@ -18,11 +18,10 @@ class RunPicker(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.run = Dropdown({}, "The run to show")
-        self.other = Dropdown({"no other run": None}, "A run to compare it with")
+        self.run = Dropdown({}, "The run to show", letters=21)
+        self.other = Dropdown({"no other run": None}, "A run to compare it with", letters=12)
         self._listed: tuple[object, ...] = ()
-        for choice, letters in ((self.run, 21), (self.other, 12)):
-            choice.setMinimumContentsLength(letters)
+        for choice in (self.run, self.other):
             choice.setProperty("role", "minor")
             choice.currentIndexChanged.connect(self.picked)
         self.setLayout(row(self.run, label("beside", "muted"), self.other, spacing=6))
@@ -37,7 +36,5 @@ class RunPicker(QWidget):
             self.run.set_options(options)
             others = {title: run for title, run in options.items() if run is not focus}
             self.other.set_options({"no other run": None} | others)
-        self.blockSignals(True)
-        self.run.select(focus)
-        self.other.select(other)
-        self.blockSignals(False)
+        self.run.select_silently(focus)
+        self.other.select_silently(other)

@@ -19,11 +19,16 @@ FAMILIES = (
     (6, 14, 17, 18),
     (7, 12, 13, 23),
 )
-MIXTURES, SMOOTH_FUNCTIONS = 264, 90
+# How many training functions there are of each kind. The shipped turns were measured on these.
+MIXTURES = 264
+SMOOTH_FUNCTIONS = 90
 DIMENSIONS = (2, 3, 5, 5, 10, 3, 5, 10, 2, 5, 10, 3, 20)
 # Clear of the instances that benchmarks use.
 FIRST_INSTANCE = 1000
-PURE_SHARE, GOOD_START_SHARE = 0.45, 0.15
+# The share of mixtures that are one BBOB function alone.
+PURE_SHARE = 0.45
+# The share of functions that start near their minimum.
+GOOD_START_SHARE = 0.15
 
 
 class TrainingFunction(NamedTuple):

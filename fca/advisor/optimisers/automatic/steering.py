@@ -15,7 +15,9 @@ from solver.continuous.portfolio import CMA, MEMBERS
 from solver.tables.reading import read_table
 
 TURNS_FILE = FOLDER / "knowledge" / "turns.csv"
-TREES, CANDIDATE_SPLITS = 30, 16
+# Trees, and random splits tried at a node. Each process grows them anew, so more would delay a run.
+TREES = 30
+CANDIDATE_SPLITS = 16
 # A split must gain this many points, summed over its turns.
 LEAST_GAIN = 20
 # A member that was seldom tried on turns like this one is expected to gain little.

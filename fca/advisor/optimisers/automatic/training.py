@@ -37,7 +37,8 @@ LOCAL_CMA_SHARE = 0.4
 # How often a search goes on with each member, in the order of MEMBERS.
 EXPLORATION = (3, 2, 3, 2, 1.5)
 # log10 of the errors that score 1 and 0.
-SOLVED, UNSOLVED = -8, 3
+SOLVED = -8
+UNSOLVED = 3
 
 
 class _Trial(NamedTuple):
