@@ -15,6 +15,8 @@ from gui.studio import Studio
 from gui.widgets.layout import column, tabs
 from gui.widgets.text import ElidedLabel
 
+View = NetworkView | MatrixView | Dendrogram | EffectView | DistanceView | TermList | TreeView
+
 
 class ModelViews(QWidget):
     """Two of these share out the views of one run; for two runs, each has them all."""
@@ -27,7 +29,7 @@ class ModelViews(QWidget):
         self.network, self.matrix = NetworkView(studio), MatrixView(studio)
         self.distances, self.tree, self.terms = DistanceView(studio), TreeView(), TermList()
         self.levels, self.effects = Dendrogram(studio), EffectView(studio)
-        self._views = {
+        self._views: dict[str, View] = {
             "Network": self.network,
             "Matrix": self.matrix,
             "Levels": self.levels,

@@ -23,8 +23,11 @@ class CallBudget(QWidget):
         self.calls = text_field("any", "Stop after this many calls")
         self.seconds = text_field("any", "Stop after this many seconds, by the wall clock")
         self.workers = whole_number(1, 1, MAX_WORKERS, "Each call has a process of its own")
-        kept = {"calls": self.calls, "seconds": self.seconds, "workers": self.workers}
-        remember_fields(memory, "function", kept)
+        remember_fields(
+            memory,
+            "function",
+            {"calls": self.calls, "seconds": self.seconds, "workers": self.workers},
+        )
         fields = {"Most calls": self.calls, "Most seconds": self.seconds}
         for field in fields.values():
             field.setFixedWidth(76)
