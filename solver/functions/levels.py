@@ -77,10 +77,10 @@ class Levels:
         recalled = (yield from self._recall(remembered)) if remembered else []
         self.has_recalled = bool(self._shown.groups)
         self._in_blocks = self.hierarchy().coverage
+        self.is_recalling = self._in_blocks >= _USUAL_IN_BLOCKS
         # Where the top leads nowhere, a remembered group is wrong: go on from below it.
         while recalled and len(archive) < limit:
             yield from self._ascend(recalled.pop(), _LEAST_OPTIMA)
-            self.is_recalling = False
         self.is_recalling = False
         while True:
             before = archive.best_fitness
@@ -125,6 +125,7 @@ class Levels:
                 self._in_blocks = linkage.whole_variables() / len(level.active)
             is_spent = climbs > (patience if len(self._archive) > limit else _MOST_OPTIMA)
             if is_done if masks else is_spent and level is not self._ground:
+                yield [linkage.divide(mask) for mask in masks]
                 return linkage.clusters
             wanted = 1 + len(optima) // 16
             yield self._climbs(level, wanted)

@@ -132,8 +132,7 @@ class Linkage:
         repeated = [count for _, count in counts.most_common(MOST_SETTINGS) if count > 1]
         if 2 * sum(repeated) < len(optima):
             return
-        shuffled = [optima[place] for place in self._random.permutation(len(optima))]
-        home, *others = sorted(shuffled, key=lambda optimum: -counts[optimum.point & mask])
+        home, *others = self._commonest_first(mask)
         away = next(
             (one for one in others if (flips := one.point ^ home.point) & first and flips & second),
             None,
@@ -151,3 +150,29 @@ class Linkage:
             self._linked |= mask
             self.contexts.append(home if squares[0].is_linked else away)
             self.linked_at = len(optima)
+
+    def divide(self, mask: int) -> Move:
+        """Two blocks may agree by chance, and interact through the level above: part them."""
+        home, *others = self._commonest_first(mask)
+        away = next((one for one in others if (one.point ^ home.point) & mask), home)
+        flips = (home.point ^ away.point) & mask
+        pieces = [unit.mask & flips for unit in self._level.parts(flips)]
+        for start in (home.point, away.point) if len(pieces) >= 4 else ():
+            # Flip one piece, and let those follow that lose nothing by it.
+            block = pieces[0]
+            fitness = alone = yield start ^ block
+            for piece in pieces[1:]:
+                if (following := (yield start ^ block ^ piece)) >= fitness:
+                    block, fitness = block | piece, following
+            rest = [piece for piece in pieces if not piece & block]
+            if fitness > alone and rest[1:] and (yield start ^ sum(rest)) > (yield start ^ rest[0]):
+                block = sum(unit.mask for unit in self._level.parts(block))
+                cluster = self.clusters.pop(mask)
+                self.clusters |= {block: cluster, mask ^ block: cluster}
+                yield from self.divide(mask ^ block)
+                return
+
+    def _commonest_first(self, mask: int) -> list[Optimum]:
+        counts = Counter(optimum.point & mask for optimum in self._optima)
+        shuffled = [self._optima[place] for place in self._random.permutation(len(self._optima))]
+        return sorted(shuffled, key=lambda optimum: -counts[optimum.point & mask])
