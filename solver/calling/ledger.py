@@ -63,6 +63,8 @@ class Ledger:
         self._known: dict[bytes, float] = {}
         self._stored: dict[bytes, deque[Call]] = {}
         self._are_spare = False
+        # The stored points that were called again, as checks.
+        self._checked: list[bytes] = []
         self._region, self._free_in_a_row = problem.region, 0
         self._reused, self._left, self._seconds = 0, 0, 0.0
 
@@ -75,6 +77,7 @@ class Ledger:
         for call in stored:
             self._stored.setdefault(_key(call.point), deque()).append(call)
             self._left += 1
+        self._checked = [key for key, calls in self._stored.items() if len(calls) > 1]
 
     def summary(self) -> CallSummary:
         return CallSummary(tuple(self.failures), self._reused, self._seconds, self.calls)
@@ -111,6 +114,10 @@ class Ledger:
                 self._recalled(k, 0) if f is None else f for k, f in zip(keys, found, strict=True)
             ]
         wanted = [place for place, fitness in enumerate(found) if fitness is None]
+        # The checks that ended this search under a smaller budget were paid for, and so count.
+        while wanted and self._checked and self.count < limit and not self.noisy:
+            if (key := self._checked.pop(0)) in self._known and key in self._stored:
+                self._enter_stored(key)
         self._free_in_a_row = 0 if wanted else self._free_in_a_row + len(points)
         paid = self._paid_for([points[place] for place in wanted], limit, should_stop)
         for place, fitness in zip(wanted, paid, strict=True):

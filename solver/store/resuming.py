@@ -60,15 +60,16 @@ def stored_ledger(
         for journal in islice(candidates, _MOST_JOURNALS_CHECKED):
             stored = calls.to_resume(journal.id)
             is_noisy = problem.noisy or have_noise(stored)
-            # A repeat of a noisy search would only take the same luck again.
-            if is_noisy and resume == "repeat":
+            # To repeat a noisy search would only take the same luck again; a stopped one goes on.
+            is_repeat = resume == "repeat" and (journal.finished or problem.noisy)
+            if is_noisy and is_repeat:
                 continue
             progress.report("Checking stored calls")
             found = recheck(caller, problem, stored, ledger.budget, progress.should_stop)
             ledger.notes = [note for note in (found.change, found.noise * (not is_noisy)) if note]
             ledger.noisy = problem.noisy or (bool(found.noise) and not is_noisy)
-            if not found.change and not (found.noise and resume == "repeat"):
-                ledger.resume(stored, are_spare=resume == "repeat")
+            if not found.change and not (found.noise and is_repeat):
+                ledger.resume(stored, are_spare=resume == "repeat" and not ledger.noisy)
                 journal_id, facts, checks = journal.id, facts | journal.facts, []
                 break
             checks += found.calls

@@ -141,3 +141,20 @@ def test_a_run_is_replayed_from_its_stored_calls(workspace):
     run = solve_and_record(workspace, BlackBox(size=12, function=function), Settings(max_calls=80))
     again = replay(workspace, run.id)
     assert (again.bits, again.evaluations, function.calls) == (run.result.bits, 80, 80)
+
+
+def test_a_larger_budget_reuses_every_call_of_a_smaller(workspace):
+    objective = Objective.within(rosen, 3)
+    runs = [minimise(objective, budget=b, workspace=workspace) for b in (50, 80, 80, 120)]
+    assert [(run.reused, run.evaluations) for run in runs[1:]] == [(50, 80), (80, 80), (80, 120)]
+
+
+@pytest.mark.parametrize("stop_at", [15, 60])
+def test_a_stopped_minimisation_of_a_noisy_function_goes_on(workspace, stop_at):
+    function = Outside(with_noise(lambda x: ((x - 1) ** 2).sum(), 0.5, 1))
+    objective, function.stop_at = Objective.within(function, 3), stop_at
+    minimise(objective, budget=100, progress=function.progress, workspace=workspace)
+    result = minimise(objective, budget=100, workspace=workspace)
+    assert (result.reused, result.evaluations) == (stop_at, 100)
+    assert "noisy" in result.notes[0]
+    assert minimise(objective, budget=100, workspace=workspace).reused == 0
