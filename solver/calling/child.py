@@ -32,10 +32,15 @@ from typing import Any
 MARK = "\x1ereply "
 NO_VALUE = "the function returned NaN"
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+# A unit may follow the digits, as in 12.5ms or 3m2.
 _PRINTED_NUMBER = re.compile(
-    r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|nan|inf(?:inity)?)(?!\w|\.\d)",
+    r"(?<![\w.])[-+]?(?:(?:nan|inf|infinity)\b"
+    r"|(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?(?=(?:[a-z]{1,4}[23]?)?(?!\w|\.\w)))",
     re.I | re.A,
 )
+# The end of 3,5 or of 1,234.5, each of which may be one number or two.
+_AFTER_A_COMMA = re.compile(r"(?:\d,\d+|(?<![\d.])\d{1,3},\d{3}\.\d*)(?:[ed][-+]?\d+)?$", re.I)
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _SHOWN_LINES = 10
 _OUR_NAMES = ("solver", "fca", "gui", "resources", "main")
 _NOT_THEIRS = re.compile(r"(site|dist)-packages|__pycache__|[\\/]\.?[Cc]aches?[\\/]")
@@ -130,28 +135,26 @@ def _load(file: Path, name: str) -> Callable[[Any], Any]:
     return function
 
 
-def _run_program(words: list[str], values: dict[str, Any]) -> float:
+def _run_program(words: list[str], names: list[str], values: dict[str, Any]) -> float:
     """A variable that does not apply drops its argument, and the option that stands before it."""
     arguments: list[str] = words[:1]
     for before, word in zip(words, words[1:]):  # noqa: B905, RUF007
-        missing = [
-            name for name in PLACEHOLDER.findall(word) if name.isidentifier() and name not in values
-        ]
-        if not missing:
+        if all(name in values for name in PLACEHOLDER.findall(word) if name in names):
             arguments.append(
                 PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), word)
             )
         elif re.fullmatch(r"--?[^\W\d][\w-]*", before) and not word.startswith("-"):
             arguments.pop()
     run = subprocess.run(arguments, capture_output=True, text=True, errors="replace")
-    numbers = _PRINTED_NUMBER.findall(run.stdout)
+    printed = _COLOUR.sub("", run.stdout).replace("−", "-")
+    numbers = list(_PRINTED_NUMBER.finditer(printed))
     if run.returncode or not numbers:
         cause = f"ended with status {run.returncode}" if run.returncode else "printed no number"
         said = (run.stdout + run.stderr).splitlines()[-_SHOWN_LINES:]
         raise _ProgramFailed("\n".join([*said, f"the program {cause}"]))
-    if re.search(rf"\d,{re.escape(numbers[-1])}\D*$", run.stdout) and numbers[-1].isdigit():
+    if _AFTER_A_COMMA.search(printed, max(0, numbers[-1].start() - 4), numbers[-1].end()):
         raise _ProgramFailed("the program's last number has a comma, which leaves its value open")
-    return float(numbers[-1].lower().replace("d", "e"))
+    return float(numbers[-1][0].lower().replace("d", "e"))
 
 
 def _array_maker() -> Callable[[list, str], Any]:
@@ -173,7 +176,7 @@ def _serve(file: str, name: str) -> None:
         replies.flush()
 
     try:
-        function = _load(Path(file), name) if file else partial(_run_program, json.loads(name))
+        function = _load(Path(file), name) if file else partial(_run_program, *json.loads(name))
     except BaseException as error:
         reply(failure=account_of(error.with_traceback(error.__traceback__.tb_next)))  # type: ignore[union-attr]
         return

@@ -25,6 +25,7 @@ class Program(FileFunction):
     """
 
     words: tuple[str, ...]
+    variables: tuple[str, ...]
 
     @classmethod
     def of(
@@ -52,15 +53,12 @@ class Program(FileFunction):
             raise InputError(f"the command has {{{unknown[0]}}}, but there is no such variable")
         if unused := sorted(names - used):
             raise InputError(f"the command does not pass on the variable {{{unused[0]}}}")
-        within = (
-            str(Path(folder or "", words[0]).absolute())
-            if Path(words[0]).name != words[0]
-            else words[0]
-        )
-        if not (found := shutil.which(os.path.expanduser(within))):  # noqa: PTH111
+        place = Path(folder or "", os.path.expanduser(words[0])).absolute()  # noqa: PTH111
+        if not (found := shutil.which(words[0] if Path(words[0]).name == words[0] else place)):
             raise InputError("is no program that can be run", words[0])
-        found = str(Path(found).absolute())
-        return cls(Path(found), command, None, call_timeout, folder, words=(found, *words[1:]))
+        file = Path(found).absolute()
+        line = (str(file), *words[1:])
+        return cls(file, command, None, call_timeout, folder, words=line, variables=tuple(names))
 
     @property
     def title(self) -> str:
@@ -74,4 +72,4 @@ class Program(FileFunction):
 
     @property
     def child_arguments(self) -> list[str]:
-        return ["", json.dumps(self.words)]
+        return ["", json.dumps([self.words, self.variables])]

@@ -1,7 +1,7 @@
 """The search for those who make the calls themselves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -129,7 +129,11 @@ class AskTell:
     def _point(self, solution: Values) -> np.ndarray:
         space = self._problem.space
         if space.variables:
-            return space.point(solution)
+            point = space.point(solution)
+            needed = space.values(point) if isinstance(solution, Mapping) else {}
+            if missing := [name for name in needed if name not in solution]:
+                raise InputError(f"the solution has no value for {missing[0]!r}")
+            return point
         bits = np.array([*solution]).astype(str if isinstance(solution, str) else float)
         zero, one = ("0", "1") if isinstance(solution, str) else (0, 1)
         if bits.shape != (len(space),) or not np.isin(bits, [zero, one]).all():

@@ -62,9 +62,10 @@ class Region:
     def _projected(self, points: np.ndarray) -> np.ndarray:
         """Move the reals onto each broken row in turn, each by its share of its range."""
         space, points = self._space, points.copy()
-        reach = (space.upper - space.lower) ** 2 * ~self._is_whole
+        widths = (space.upper - space.lower) * (self._is_used & ~self._is_whole)
+        reach = (widths / (widths.max() or 1)) ** 2
         margins = _MARGIN * self._sizes * (self.lower < self.upper)
-        for _ in range(_PROJECTIONS if reach[self._is_used].any() else 0):
+        for _ in range(_PROJECTIONS if reach.any() else 0):
             if not (is_broken := self.excess(points).any(axis=0)).any():
                 break
             for row in np.flatnonzero(is_broken):

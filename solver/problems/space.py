@@ -5,7 +5,7 @@ float64, with a choice as its place in the list.
 """
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ Value = bool | int | float | str | None
 Values = str | Sequence[Value] | Mapping[Any, Value] | np.ndarray
 
 # Past this, a float no longer holds every whole number.
-_LARGEST_INTEGER = 2**53
+LARGEST_INTEGER = 2**53
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,12 @@ class Variable:
 
     def __post_init__(self) -> None:
         if self.type == "choice":
-            object.__setattr__(self, "choices", tuple(self.choices))
+            plain = (one.item() if isinstance(one, np.generic) else one for one in self.choices)
+            object.__setattr__(self, "choices", tuple(plain))
             object.__setattr__(self, "lower", 0)
             object.__setattr__(self, "upper", len(self.choices) - 1)
+        if self.when and isinstance(self.when[1], range | Set):
+            object.__setattr__(self, "when", (self.when[0], sorted(self.when[1], key=repr)))
         if cause := self._fault():
             raise InputError(f"{self.name}: {cause}")
         if self.start is not None:
@@ -78,7 +81,7 @@ class Variable:
             return None if bounds == (0, 1) and not self.log else "a bit is 0 or 1"
         elif not (math.isfinite(self.upper - self.lower) and self.lower < self.upper):
             return "the lower bound must be below the upper bound, and both finite"
-        if self.type == "integer" and any(x % 1 or abs(x) > _LARGEST_INTEGER for x in bounds):
+        if self.type == "integer" and any(x % 1 or abs(x) > LARGEST_INTEGER for x in bounds):
             return "an integer's bounds must be whole numbers of at most 15 digits"
         return "a log scale needs bounds above 0" if self.log and self.lower <= 0 else None
 

@@ -33,7 +33,9 @@ _TYPES = {word: name for name, words in _TYPE_WORDS.items() for word in words}
 _SCALES = {"log": True, "logarithmic": True, "linear": False, "lin": False}
 _CONSTANTS = {"True": True, "False": False, "None": None}
 # Not 007, which is a code.
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_PLAIN_NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.I | re.ASCII)
+_QUOTED = r"""\s*(?<![^\s,;|])(?:"[^"]*"|'[^']*')"""
+_BRACKETED = re.compile(r"\[([^][]*)\]|\(([^()]*)\)|\{([^{}]*)\}")
 
 
 def describes_variables(table: Table) -> bool:
@@ -54,6 +56,11 @@ def variable_rows(table: Table) -> list[dict[str, str]]:
     found = {key: column for key, column in columns.items() if column is not None}
     if not ("type" in found or {"lower", "upper"} <= found.keys()) or len(table.rows) < 2:
         raise table.error("needs the columns name, type, lower, upper and perhaps choices", 0)
+    step = table.find_column("step", "step size", "increment") if "type" in found else None
+    for row in range(1, len(table.rows)) if step is not None else ():
+        is_whole = table.rows[row][found["type"]].casefold() not in _TYPE_WORDS["real"]
+        if not (is_missing(size := table.rows[row][step or 0]) or (is_whole and size == "1")):
+            raise table.error("a step cannot be kept; list the values as a choice", row)
     if len(table.rows) > MAX_ROWS + 1:
         raise table.error(f"has more than {MAX_ROWS:,} variables")
 
@@ -107,13 +114,16 @@ def _variable(row: VariableRow, at: int, has_types: bool) -> Variable:
 
 
 def _listed(cell: str) -> list[Value]:
-    separator = next((mark for mark in ";|" if mark in cell), ",")
-    words = (word.strip() for word in cell.strip(" []{}").split(separator))
+    if _BRACKETED.fullmatch(cell := cell.strip()):
+        cell = cell[1:-1]
+    separator = next((mark for mark in ";|" if mark in re.sub(_QUOTED, "", cell)), ",")
+    # A spreadsheet's cell may also hold a value a line.
+    words = map(str.strip, re.findall(rf"(?:{_QUOTED})?[^{separator}\n]*", cell))
     return [_typed(word) for word in words if word]
 
 
 def _typed(word: str) -> Value:
     """What Python would make of it, where it is a number or a constant; quotes keep it text."""
     if _PLAIN_NUMBER.fullmatch(word):
-        return int(word) if word.lstrip("-").isdecimal() else float(word)
+        return int(word) if word.lstrip("-+").isdecimal() else float(word)
     return word[1:-1] if word[0] == word[-1] in "\"'" and word[1:] else _CONSTANTS.get(word, word)

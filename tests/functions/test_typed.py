@@ -11,10 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solver import AskTell, BlackBox, Experience, InputError, Settings, Variable, learn_bias, solve
+from solver.calling.callers import caller_for
+from solver.calling.programs import Program
 from solver.experience.bias import Bias
 from solver.gaussian.process import Process, Shape
 from solver.operations.functions import read_variables
 from solver.problems.variable_table import space_from
+from solver.store.solving import solve_and_record
+from solver.store.workspace import Workspace
 
 TABLE = """name,type,lower,upper,choices,log,start,when
 a,bit,,,,,,
@@ -276,3 +280,71 @@ def test_a_bad_command_is_refused(cli, command, message):
 def test_a_start_is_checked_by_name():
     with pytest.raises(InputError, match="n: the value is outside"):
         AskTell([Variable("n", "integer", 1, 5)], start={"n": 9})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="echo is no program there")
+@pytest.mark.parametrize(
+    ("printed", "value"),
+    [
+        ("step 3, time 12.5ms", 12.5),
+        ("area 1e3m2, see info in 3d_model.obj", 1000),
+        ("run 1: \x1b[32m12.5\x1b[0m", 12.5),
+        ("cost: −5", -5),
+        ("3,12.5", 12.5),
+        ("0.125,234.5", 234.5),
+        ("cost 1,234.5", None),
+        ("3,5e-02", None),
+    ],
+)
+def test_the_last_number_that_a_program_prints(printed, value):
+    with caller_for(Program.of("echo {text}", ["text"])) as caller:
+        outcome = caller.call({"text": printed})
+    assert outcome.value == value if value else "has a comma" in outcome.cause
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs sh")
+def test_a_program_in_the_home_folder_lacks_a_variable_of_any_name(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("count").write_text("#!/bin/sh\necho $#")
+    Path("count").chmod(0o700)
+    with caller_for(Program.of("~/count {a} --depth {max-depth}", ["a", "max-depth"])) as caller:
+        assert caller.call({"a": 1}).value == 1
+        assert caller.call({"a": 1, "max-depth": 2}).value == 3
+
+
+@pytest.mark.parametrize(
+    ("cell", "choices"),
+    [
+        ("gas\nwood fire", ("gas", "wood fire")),
+        ("+1; -1; .5; 2.; 007", (1, -1, 0.5, 2.0, "007")),
+        ("(a, b)", ("a", "b")),
+        ("[1,2]; [3,4]", ("[1,2]", "[3,4]")),
+        ("['a,b', 'c;d', '1']", ("a,b", "c;d", "1")),
+        ("Ann's; Bo's", ("Ann's", "Bo's")),
+    ],
+)
+def test_a_list_of_choices_as_people_type_it(cell, choices):
+    assert space_from([{"name": "c", "type": "choice", "choices": cell}])[0].choices == choices
+
+
+def test_a_step_is_never_skipped():
+    Path("steps.csv").write_text("name,type,lower,upper,step\na,int,0,9,1\nb,int,0,100,10\n")
+    with pytest.raises(InputError, match="line 3: a step cannot be kept"):
+        read_variables("steps.csv")
+
+
+def test_numpy_choices_and_a_range_as_a_condition_are_stored():
+    size = Variable("size", "choice", choices=np.array([8, 4, 2]))
+    variables = [size, Variable("extra", when=("size", range(2, 5, 2)))]
+    problem = BlackBox(function=lambda v: v["size"] + 9 * v.get("extra", 0), variables=variables)
+    with Workspace() as workspace:
+        run_id, result = solve_and_record(workspace, problem)
+        assert workspace.runs.problem(run_id).space[0].choices == (8, 4, 2)
+    assert result.values == {"size": 4, "extra": 1}
+
+
+def test_a_told_solution_needs_every_variable_that_applies():
+    search = AskTell([Variable("on"), Variable("heat", "real", when=("on", [1]))])
+    search.tell({"on": 0}, 1)
+    with pytest.raises(InputError, match="no value for 'heat'"):
+        search.tell({"on": 1}, 2)
