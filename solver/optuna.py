@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
@@ -21,7 +22,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from solver.gaussian.search import GaussianSearch
 from solver.problems.problem import BlackBox
-from solver.problems.space import Variable
+from solver.problems.space import LARGEST_INTEGER, Variable
 
 # Where Optuna's own samplers keep a trial's constraints, and where its `best_trial` looks.
 _CONSTRAINTS = "constraints"
@@ -63,7 +64,7 @@ class HBOASampler(BaseSampler):
         self._raise_error_if_multi_objective(study)
         trials = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
         latest = {name: own for one in trials for name, own in one.distributions.items()}
-        return {name: own for name, own in sorted(latest.items()) if not own.single()}
+        return {name: own for name, own in sorted(latest.items()) if _is_searched(own)}
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -125,8 +126,7 @@ class _StudySearch:
             if trial.state.is_finished():
                 self._told[trial.number] = trial.datetime_complete
                 self._search.forget(self._awaited.pop(trial.number, None))
-                is_broken = max(trial.system_attrs.get(_CONSTRAINTS) or [0]) > 0
-                has_value = trial.state == TrialState.COMPLETE and not is_broken
+                has_value = trial.state == TrialState.COMPLETE and _is_feasible(trial)
                 fitness = sign * trial.value if has_value and trial.value is not None else -math.inf
                 if given:
                     self._search.tell(self._point(given), fitness, trial.number in self._own)
@@ -147,6 +147,18 @@ class _StudySearch:
         known = params.keys() & self._distributions.keys()
         inside = {name: _inside(self._distributions[name], params[name]) for name in known}
         return self._space.nearest(inside).astype(float)
+
+
+def _is_searched(own: Any) -> bool:
+    """Not a constant, nor an integer too large for a float, which can only be a seed."""
+    is_huge = isinstance(own, IntDistribution) and max(-own.low, own.high) > LARGEST_INTEGER
+    return not (own.single() or is_huge)
+
+
+def _is_feasible(trial: FrozenTrial) -> bool:
+    """Optuna 5 also keeps each number of `trial.set_constraint` under a key of its own."""
+    kept = (one for key, one in trial.system_attrs.items() if key.split(":")[0] == _CONSTRAINTS)
+    return all(np.less_equal(numbers or 0, 0).all() for numbers in kept)
 
 
 def _variables(space: dict[str, BaseDistribution], trials: list[FrozenTrial]) -> list[Variable]:

@@ -76,3 +76,16 @@ def test_several_objectives_are_refused():
     study = optuna.create_study(sampler=HBOASampler(), directions=["minimize"] * 2)
     with pytest.raises(ValueError, match="multi-objective"):
         study.optimize(lambda trial: (trial.suggest_float("x", 0, 1), 0), 1)
+
+
+@pytest.mark.skipif(not hasattr(optuna.Trial, "set_constraint"), reason="it came with Optuna 5")
+def test_a_constraint_that_a_trial_sets_itself_and_a_seed_of_63_bits():
+    def limited(trial):
+        trial.suggest_int("seed", 0, 2**63 - 1)
+        trial.set_constraint("enough", 0.5 - (x := trial.suggest_float("x", 0, 1)))
+        return x
+
+    study = optuna.create_study(sampler=HBOASampler(1))
+    study.optimize(limited, 30)
+    assert 0.5 <= study.best_value < 0.52
+    assert np.median([trial.value for trial in study.trials[-10:]]) > 0.4
