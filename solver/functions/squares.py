@@ -91,7 +91,7 @@ def stand_apart(level: Level, groups: Sequence[int], contexts: Sequence[Optimum]
     def control() -> Move:
         pair = (level.parts(groups[place]) for place in random.permutation(len(groups))[:2])
         first, second = (parts[random.integers(len(parts))].mask for parts in pair)
-        point = contexts[random.integers(len(contexts))].point
+        point = contexts[int(random.integers(len(contexts)))].point
         hits.append((yield from square(point, first, second)).interacts)
 
     odds = 0.0

@@ -215,7 +215,7 @@ class Strategy:
         if self._has_block or prober.order < 3 or len(self._archive) < 1.5 * self._looked_at:
             return False
         is_better = self._archive.improved_at > self._looked_at
-        return is_better and (not self._looked_at or prober.promise() < 0.99)
+        return is_better and (not self._looked_at or prober.promise() < 0.95)
 
     def _look_for_block(self, climber: CallClimber) -> Move:
         """Probing would meet a hierarchy's large blocks last, since a flip in them loses most."""
