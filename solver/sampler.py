@@ -43,7 +43,7 @@ class HBOASampler(dimod.Sampler):
         return dimod.SampleSet.from_samples_bqm((values, list(bqm.variables)), bqm, proved=proved)
 
     def sample_cqm(self, cqm: Any, **parameters: Any) -> Any:
-        """For a constrained model over binary and spin variables."""
+        """For a constrained model; one with integer or real variables must be linear."""
         samples, proved = _reads(cqm, **self.remove_unknown_kwargs(**parameters))
         is_spin = np.array([cqm.vartype(label) is dimod.SPIN for label in cqm.variables], bool)
         values = np.where(is_spin, 2 * samples - 1, samples)
@@ -60,12 +60,12 @@ def _reads(
     initial_states: Any = None,
     bias: Any = None,
 ) -> tuple[np.ndarray, list[bool]]:
-    """The bits (reads, variables), and whether each read is proved optimal."""
-    labels, starts = list(model.variables), list[str | None]()
+    """The values (reads, variables), and whether each read is proved optimal."""
+    labels, starts = list(model.variables), list[Any]()
     if initial_states is not None:
         states, columns = dimod.as_samples(initial_states)
         given = (dict(zip(columns, state.tolist(), strict=True)) for state in states)
-        starts = ["".join("01"[each.get(label, 0) > 0] for label in labels) for each in given]
+        starts = [[each.get(label, 0) for label in labels] for each in given]
     starts = starts or [None]
     count = len(starts) if num_reads is None else num_reads
     if count < 1:
@@ -73,6 +73,8 @@ def _reads(
     if not labels:
         return np.zeros((count, 0), np.int8), [True] * count
     problem, first = from_dimod(model), random_seed() if seed is None else seed
+    if problem.space.is_binary:
+        starts = [start and "".join("01"[value > 0] for value in start) for start in starts]
     results = [
         solve(
             problem,
@@ -87,5 +89,6 @@ def _reads(
         )
         for read in range(count)
     ]
-    samples = np.array([result.solution[: len(labels)] for result in results], np.int8)
-    return samples, [result.proved for result in results]
+    samples = np.array([result.point for result in results])
+    kind = np.int8 if problem.space.is_binary else float
+    return samples.astype(kind), [result.proved for result in results]

@@ -70,4 +70,6 @@ def outcome_words(run: Result | RunRow) -> str:
         return str(run.ending) if run.ending in ("infeasible", "likely infeasible") else "not valid"
     if run.claim:
         return _CLAIMS[run.claim]
+    if run.ending == "gap":
+        return "within the gap"
     return "on target" if run.reached else _ENDINGS.get(str(run.ending), str(run.ending))

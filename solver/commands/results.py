@@ -1,12 +1,14 @@
 """How the commands print a run's result."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from solver.experiments.tables import cell_words, exact
 from solver.operations.solution_files import SOLUTION_FORMS
-from solver.operations.verdicts import claim_words
+from solver.operations.verdicts import bound_words, claim_words
+from solver.problems.space import value_words
 from solver.search.result import Result
 
 _CALL_ENDINGS = {"budget": "budget spent ", "failures": "ended by repeated failure "}
@@ -24,6 +26,9 @@ def result_fields(result: Result) -> dict[str, Any]:
     return {
         "algorithm": result.settings.algorithm,
         "best": result.best,
+        "bound": result.bound,
+        "gap": result.gap,
+        "conflict": list(result.conflict) or None,
         "solution": result.bits or None,
         "valid": result.valid,
         "reached": result.reached,
@@ -40,7 +45,7 @@ def result_fields(result: Result) -> dict[str, Any]:
         "kappa": result.settings.kappa,
         "seed": result.settings.seed,
         "methods": [one._asdict() for one in result.methods],
-        **({"values": _by_text(result)} if result.has_names else {}),
+        **({"values": _by_text(result)} if result.has_names or not result.is_binary else {}),
     } | _call_fields(result)
 
 
@@ -49,14 +54,20 @@ def _by_text(result: Result) -> dict[str, Any]:
 
 
 def solution_words(result: Result) -> str:
-    """The names of the variables that are 1, or else all the values."""
-    if result.space and not result.is_binary:
+    """Of a model, the variables that are not 0; of a function, all the values."""
+    if result.space and not result.is_binary and result.calls:
         return result.space.words(result.solution)
-    if not result.has_names:
+    if result.is_binary and not result.has_names:
         return result.bits
-    chosen = [name for name, bit in _by_text(result).items() if bit]
-    more = f", and {len(chosen) - _NAMES_SHOWN:,} more" if len(chosen) > _NAMES_SHOWN else ""
-    return f"set to 1: {', '.join(chosen[:_NAMES_SHOWN]) or 'none'}{more}"
+    chosen = {name: value for name, value in _by_text(result).items() if value}
+    if result.is_binary:
+        return f"set to 1: {_listed(list(chosen))}"
+    return "not 0: " + _listed([f"{name} = {value_words(at)}" for name, at in chosen.items()])
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f", and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return (", ".join(names[:_NAMES_SHOWN]) or "none") + more
 
 
 def _call_fields(result: Result) -> dict[str, Any]:
@@ -73,12 +84,13 @@ def _call_fields(result: Result) -> dict[str, Any]:
 
 def result_words(result: Result) -> str:
     target = result.settings.target
+    clash = f"\n  cannot hold together: {_listed(result.conflict)}" if result.conflict else ""
     if result.ending == "infeasible":
         cause = f": {result.cause}" if result.cause else ""
-        return f"infeasible{cause}; proved after {result.cpu_seconds:.3g} s"
+        return f"infeasible{cause}; proved after {result.cpu_seconds:.3g} s{clash}"
     if result.ending == "likely infeasible":
         doubt = "HiGHS finds no valid solution, but no exact method has confirmed that"
-        return f"likely infeasible: {doubt}; after {result.cpu_seconds:.3g} s"
+        return f"likely infeasible: {doubt}; after {result.cpu_seconds:.3g} s{clash}"
     if not result.valid:
         found = (
             f"no valid solution; the best breaks {result.violations:,} hard clauses or constraints"
@@ -90,6 +102,8 @@ def result_words(result: Result) -> str:
     else:
         verdict = "reached" if result.reached else "missed"
         found = f"best {cell_words(exact(result.best))}, {verdict} {cell_words(exact(target))}"
+    if result.bound is not None and not result.claim:
+        found += f", {bound_words(result.best, result.bound)}"
     ending = "" if result.reached else f"{result.ending} "
     if calls := result.calls:
         ending = _CALL_ENDINGS.get(result.ending, ending)

@@ -42,8 +42,8 @@ def command(
 ) -> None:
     """Explain a stored run's solution, or save it.
 
-    It lists the variables that are 1 with what a flip would cost and break, then the broken and
-    the tight constraints. JSON lists every variable and constraint.
+    It lists the variables that are not 0, with what a flip would cost and break, then the broken
+    and the tight constraints. JSON lists every variable and constraint.
     """
     check_outputs([out])
     with Workspace(db) as workspace:
@@ -73,7 +73,11 @@ def command(
 def _variables(
     answer: Explanation, difference: Difference | None, find: str, everything: bool
 ) -> list[int]:
-    wanted = (answer.values != 0) | bool(find) | (not answer.problem.space.is_binary)
+    wanted = (
+        (answer.values != 0)
+        | bool(find)
+        | (bool(answer.problem.counts_calls) and not answer.problem.space.is_binary)
+    )
     if difference:
         wanted = np.isin(np.arange(len(wanted)), [*difference.changed, *difference.added])
     chosen = np.flatnonzero(wanted | everything).tolist()
@@ -95,7 +99,7 @@ def _variable(answer: Explanation, difference: Difference | None, at: int) -> di
         record["before"] = difference.was(at)
     if answer.knows_flips:
         record["flip_cost"] = exact(0.0 - answer.problem.sign * answer.flip_changes[at])
-    if len(answer.rows):
+    if answer.knows_flips and len(answer.rows):
         record |= {"flip_breaks": answer.flip_breaks[at], "flip_mends": answer.flip_mends[at]}
     return record
 

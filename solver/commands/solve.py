@@ -64,6 +64,10 @@ from solver.store.solving import Unsaved
 from solver.store.workspace import Workspace
 
 
+def share(text: str) -> float:
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
 @click.command("solve")
 @click.argument("paths", metavar="FILE...", nargs=-1, type=PATH)
 @reading_options
@@ -82,6 +86,7 @@ from solver.store.workspace import Workspace
 @pruning_option
 @click.option("--max-distance", type=float, help="The hard bias: no longer dependency than this.")
 @goal_options(DEFAULT_TIME_LIMIT)
+@click.option("--gap", type=share, help="Stop once the bound is this near: 1% or 0.01.")
 @click.option("--runs", type=RUNS, default=1, help="Runs of each file; their seeds count up.")
 @click.option("--seed", type=SEED, help="The first run's seed (default: a random one).")
 @click.option("--parallel", is_flag=True, help="Search on every core, and keep the best.")
@@ -241,6 +246,8 @@ class _Batch:
                 click.echo(f"{facts['file']}: {result_words(result)}", err=True)
             return
         stored = f"run {facts['run']}, " if facts["run"] else ""
-        click.echo(f"{facts['file']}: {result_words(result)} ({stored}seed {result.settings.seed})")
+        first, *rest = result_words(result).split("\n")
+        line = f"{facts['file']}: {first} ({stored}seed {result.settings.seed})"
+        click.echo("\n".join([line, *rest]))
         if result.valid and (whole or not self.outputs):
             click.echo(f"  {result.bits if whole and result.is_binary else solution_words(result)}")

@@ -5,6 +5,7 @@ It is run by its path and imports nothing of ours, so messages are pickled as pl
 
 import os
 import pickle
+import re
 import signal
 import sys
 import threading
@@ -16,27 +17,34 @@ import numpy as np
 
 # How often it reports its CPU time while HiGHS does not call back: a limit is overrun by no more.
 _BEAT_SECONDS = 0.02
+# The nanoseconds after which HiGHS pauses at its next callback.
+_STEP_WORK = 5e6
+_OPTIONS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "infinite_cost": np.inf}
+# Only its log tells how many pivots HiGHS has made. Every line is asked for, so no clock decides.
+_LOGGING = {"log_to_console": False, "output_flag": True, "mip_min_logging_interval": 0.0}
+_PIVOTS_LOGGED = re.compile(r"%.* (\d+)([km]?) +[\d.]+s$")
+_MULTIPLES = {"": 1, "k": 1e3, "m": 1e6}
+_Status = highspy.HighsModelStatus
 
 
 class Job(NamedTuple):
-    """Minimise `prices · x + offset` over bits, with each row's sum at most its limit."""
+    """Minimise `prices · x + offset`."""
 
     prices: np.ndarray
     offset: float
-    starts: np.ndarray
-    columns: np.ndarray
-    coefficients: np.ndarray
-    limits: np.ndarray
+    # Lower and upper bounds, and which are integers.
+    columns: tuple[np.ndarray, ...]
+    # Lower and upper bounds; then where each row starts, and the entries' columns and coefficients.
+    rows: tuple[np.ndarray, ...]
     start: np.ndarray | None
-    presolves: bool
-    # The work between two callbacks, at the root and after it; and the work that makes a step.
-    root_work: float
-    node_work: float
-    step_work: float
+    options: dict[str, Any]
+    # The work of a callback at the root, of one after it, and of a pivot.
+    work: tuple[float, float, float]
 
 
 class Report(NamedTuple):
-    # When paused, it waits to be told whether to go on. When ended, it waits for the next job.
+    # When paused, it waits to be told whether to go on, or for a solution to go on with. When
+    # ended, it waits for the next job.
     state: Literal["busy", "paused", "ended"]
     # The process's CPU time since the job began.
     seconds: float
@@ -45,6 +53,8 @@ class Report(NamedTuple):
     solution: np.ndarray | None = None
     # In floating point; infinite if HiGHS holds that no solution is valid.
     lower: float = -np.inf
+    # Or else infeasible.
+    is_unbounded: bool = False
 
 
 class _Server:
@@ -62,33 +72,55 @@ class _Server:
             self._solve(Job(*self._receive()))
 
     def _solve(self, job: Job) -> None:
-        highs, goes_on = _loaded(job), True
+        highs, goes_on, news = loaded(job), True, list[np.ndarray]()
+
+        (root_work, node_work, pivot_work), pivots = job.work, 0.0
+
+        def on_log(event: Any) -> None:
+            nonlocal pivots
+            if found := _PIVOTS_LOGGED.search(event.message):
+                before, pivots = pivots, max(pivots, int(found[1]) * _MULTIPLES[found[2]])
+                self._work += pivot_work * (pivots - before)
 
         def on_solution(event: Any) -> None:
-            self._solution = np.rint(event.data_out.mip_solution).astype(np.uint8)
+            self._solution = np.array(event.data_out.mip_solution)
 
         def on_progress(event: Any) -> None:
             nonlocal goes_on
-            self._work += job.node_work if event.data_out.mip_node_count else job.root_work
-            if goes_on and (self._solution is not None or self._work > job.step_work):
+            self._work += node_work if event.data_out.mip_node_count else root_work
+            if goes_on and (self._solution is not None or self._work > _STEP_WORK):
                 self._hand_back("paused", event.data_out.mip_dual_bound)
-                goes_on = self._receive()
+                message = self._receive()
+                goes_on = message is not False
+                if isinstance(message, np.ndarray):
+                    news[:] = [message]
             event.interrupt(not goes_on)
+
+        def on_asking(event: Any) -> None:
+            # At the root, HiGHS's own heuristics often do better without another's solution.
+            if news and event.data_out.mip_node_count:
+                event.data_in.setSolution(news.pop())
 
         highs.cbMipImprovingSolution.subscribe(on_solution)
         highs.cbMipInterrupt.subscribe(on_progress)
+        highs.cbMipUserSolution.subscribe(on_asking)
+        highs.cbLogging.subscribe(on_log)
+        for name, value in _LOGGING.items():
+            highs.setOptionValue(name, value)
         highs.run()
-        status = highs.getModelStatus()
-        lower = np.inf if status == highspy.HighsModelStatus.kInfeasible else -np.inf
-        if status == highspy.HighsModelStatus.kOptimal:
-            self._solution = np.rint(highs.getSolution().col_value).astype(np.uint8)
-            lower = highs.getInfo().mip_dual_bound
-        self._hand_back("ended", lower)
+        status, info = highs.getModelStatus(), highs.getInfo()
+        lower = np.inf if status == _Status.kInfeasible else -np.inf
+        if status == _Status.kOptimal:
+            self._solution = np.array(highs.getSolution().col_value)
+            lower = info.mip_dual_bound if job.columns[2].any() else info.objective_function_value
+        self._hand_back(
+            "ended", lower, status in (_Status.kUnbounded, _Status.kUnboundedOrInfeasible)
+        )
 
-    def _hand_back(self, state: str, lower: float) -> None:
+    def _hand_back(self, state: str, *facts: object) -> None:
         with self._sending:
             self._is_busy.clear()
-            self._send(state, self._work, self._solution, lower)
+            self._send(state, self._work, self._solution, *facts)
         self._work, self._solution = 0.0, None
 
     def _beat(self) -> None:
@@ -116,19 +148,18 @@ class _Server:
         return message
 
 
-def _loaded(job: Job) -> highspy.Highs:
+def loaded(job: Job, relaxed: bool = False) -> highspy.Highs:
     highs, size = highspy.Highs(), len(job.prices)
-    options = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}
-    for name, value in (options | {"presolve": "choose" if job.presolves else "off"}).items():
+    for name, value in (_OPTIONS | job.options).items():
         highs.setOptionValue(name, value)
-    every = np.arange(size, dtype=np.int32)
-    highs.addVars(size, np.zeros(size), np.ones(size))
-    highs.changeColsIntegrality(size, every, np.ones(size, np.uint8))
+    every, (lower, upper, is_integer) = np.arange(size, dtype=np.int32), job.columns
+    highs.addVars(size, lower, upper)
+    if is_integer.any() and not relaxed:
+        highs.changeColsIntegrality(size, every, is_integer.astype(np.uint8))
     highs.changeColsCost(size, every, job.prices)
     highs.changeObjectiveOffset(job.offset)
-    rows, entries = len(job.limits), len(job.columns)
-    lowest = np.full(rows, -np.inf)
-    highs.addRows(rows, lowest, job.limits, entries, job.starts, job.columns, job.coefficients)
+    lower, upper, starts, columns, coefficients = job.rows
+    highs.addRows(len(lower), lower, upper, len(columns), starts, columns, coefficients)
     if job.start is not None:
         start = highspy.HighsSolution()
         start.col_value = job.start

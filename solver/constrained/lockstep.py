@@ -11,6 +11,8 @@ import sys
 from collections.abc import Callable, Generator
 from contextlib import suppress
 
+import numpy as np
+
 from solver.constrained import highs_server
 from solver.constrained.highs_server import Job, Report
 from solver.runtime.clock import count_as_own
@@ -59,8 +61,13 @@ class _Server:
 _idle: list[_Server] = []
 
 
-def pauses(job: Job, should_stop: Callable[[], bool]) -> Generator[Report, None, None]:
-    """A report at each pause and at the end. If HiGHS crashes, they just end."""
+def pauses(
+    job: Job, should_stop: Callable[[], bool], news: Callable[[], np.ndarray | None] = lambda: None
+) -> Generator[Report, None, None]:
+    """A report at each pause and at the end. If HiGHS crashes, they just end.
+
+    `news` gives a valid solution that HiGHS has not yet been told of, if there is one.
+    """
     server, counted = _free_server(), 0.0
     try:
         with suppress(*_LOST):
@@ -74,7 +81,7 @@ def pauses(job: Job, should_stop: Callable[[], bool]) -> Generator[Report, None,
                 elif should_stop():
                     return
                 if report.state == "paused":
-                    server.send(True)
+                    server.send(True if (solution := news()) is None else solution)
     finally:
         server.release()
 

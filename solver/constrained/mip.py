@@ -27,8 +27,6 @@ _MOST_PRICE = 10**6
 _MOST_TOTAL = 10**8
 # and 10^-7 for each column.
 _MOST_COLUMNS = 10**6
-# The nanoseconds after which HiGHS pauses at its next callback.
-_STEP_NANOSECONDS = 5e6
 
 
 class Program(NamedTuple):
@@ -76,10 +74,17 @@ class Program(NamedTuple):
 def solve_mip(bounds: Bounds, presolves: bool = True) -> Steps:
     formula, program = bounds.formula, Program.of(bounds.formula)
     is_heeded, loading = program.is_well_scaled, costs.MIP_LOADED_ENTRY * formula.length
-    with closing(pauses(_job(program, bounds, presolves), bounds.should_stop)) as reports:
+    told = bounds.best
+
+    def news() -> np.ndarray | None:
+        nonlocal told
+        is_known, told = told is bounds.best or bounds.method == METHOD, bounds.best
+        return None if is_known else _start(bounds)
+
+    with closing(pauses(_job(program, bounds, presolves), bounds.should_stop, news)) as reports:
         for report in reports:
             if report.solution is not None:
-                bounds.offer(report.solution[: formula.size], METHOD)
+                bounds.offer(np.rint(report.solution[: formula.size]), METHOD)
             estimate = float(np.ceil(report.lower - 0.5)) if is_heeded else -math.inf
             if not bounds.is_claimed:
                 bounds.estimate = estimate
@@ -96,26 +101,26 @@ def solve_another_way(bounds: Bounds) -> Steps:
 
 def _job(program: Program, bounds: Bounds, presolves: bool) -> Job:
     """HiGHS takes large numbers for infinite. Scaling by powers of two rounds nothing."""
-    formula, starts = bounds.formula, program.starts
+    starts, ones = program.starts, np.ones(len(program.prices))
     largest = np.abs(np.append(program.coefficients, 0)[starts[:-1]])
     row_scales = _shrinking(largest, _MOST_COEFFICIENT)
     prices, divisor = approximated(program.prices)
     scale = float(_shrinking(np.abs(prices).max(initial=0), _MOST_PRICE))
-    start = np.append(bounds.best, formula.soft.broken(bounds.best)).astype(float)
-    entries = costs.MIP_OVERHEAD_IN_ENTRIES + formula.length
+    limits, entries = program.limits * row_scales, row_scales.repeat(np.diff(starts))
     return Job(
         prices * scale,
         program.offset / divisor * scale,
-        starts[:-1],
-        program.columns,
-        program.coefficients * row_scales.repeat(np.diff(starts)),
-        program.limits * row_scales,
-        None if bounds.violations else start,
-        presolves,
-        costs.MIP_ROOT_ENTRY * entries,
-        costs.MIP_NODE_ENTRY * entries,
-        _STEP_NANOSECONDS,
+        (0 * ones, ones, ones),
+        (limits - np.inf, limits, starts[:-1], program.columns, program.coefficients * entries),
+        _start(bounds),
+        {} if presolves else {"presolve": "off"},
+        costs.mip_work(bounds.formula.length),
     )
+
+
+def _start(bounds: Bounds) -> np.ndarray | None:
+    selectors = bounds.formula.soft.broken(bounds.best)
+    return None if bounds.violations else np.append(bounds.best, selectors).astype(float)
 
 
 def _shrinking(sizes: np.ndarray, most: int) -> np.ndarray:

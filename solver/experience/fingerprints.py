@@ -14,8 +14,8 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def fingerprints(problem: AnyProblem, variables: Variables) -> np.ndarray:
-    """Blind to the order of the terms, and to that of named variables. Empty for a function."""
-    if problem.counts_calls:
+    """Blind to the order of the terms, and to that of named variables. Only for terms of bits."""
+    if problem.counts_calls or not problem.space.is_binary:
         return np.zeros(0, np.uint32)
     keys = np.arange(problem.size, dtype=np.uint64)
     if variables.names:

@@ -30,6 +30,15 @@ class Remembered(NamedTuple):
     def as_start(self, problem: AnyProblem, variables: Variables, marks: np.ndarray) -> Start:
         """A variable that is new starts at 0, and counts as changed."""
         places = self.variables.places_of(variables)
+        if not (problem.space.is_binary or problem.counts_calls):
+            numbers = np.array(
+                [
+                    0 if one is None or isinstance(one, str) else one
+                    for one in self.solution.tolist()
+                ],
+                float,
+            )
+            return Start(problem.completed(np.nan_to_num(numbers[places]) * (places >= 0)))
         if self.solution.dtype == object or not problem.space.is_binary:
             names = problem.space.names
             values = {names[at]: self.solution[p] for at, p in enumerate(places) if p >= 0}

@@ -131,6 +131,8 @@ def read_start(source: AnyPath | Mapping[Any, Value], problem: AnyProblem) -> Va
     with naming(source):
         saved = _saved_values(source)
         if not problem.space.is_binary:
+            if saved == [] and not problem.counts_calls:
+                return [0] * problem.size
             return _typed(saved if isinstance(saved, list) else [], problem)
         if isinstance(saved, list):
             return _by_name(_bits_of(saved, problem), problem) if saved else "0" * problem.shown

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from solver.operations.speedups import speedup
-from solver.search.result import Result
+from solver.search.result import Result, gap_between
 from solver.store.run_filter import RunFilter, RunRow
 from solver.store.workspace import Workspace
 
@@ -22,6 +22,11 @@ def claim_words(run: Result | RunRow) -> str:
         "beats": f"{proved}beats the stated optimum {stated}: the file is wrong",
         "refutes": f"{proved}short of the stated optimum {stated}: the file is wrong",
     }.get(run.claim or "", "")
+
+
+def bound_words(best: float | None, bound: float) -> str:
+    gap = gap_between(best, bound)
+    return f"bound {bound:,.8g}" + ("" if gap is None else f", gap {100 * gap:.3g}%")
 
 
 class RunPair(NamedTuple):

@@ -48,9 +48,17 @@ class Arena:
     def __init__(self, task: Task) -> None:
         self.task, self.problem = task, task.problem.known_terms
         self.seed, self.goal = task.settings.seed, task.goal
-        self.best = Incumbent(np.zeros(self.problem.size, np.uint8), -math.inf, "")
-        # No fitness is above `bound`; the estimate is HiGHS's.
-        self.bound = self.estimated_bound = math.inf
+        self._kind = np.uint8 if self.problem.space.is_binary else float
+        self.best = Incumbent(np.zeros(self.problem.size, self._kind), -math.inf, "")
+        # No fitness is above `bound`. HiGHS estimates it from the formula, and from the model.
+        self.bound = self.estimated_bound = self.relaxed_bound = math.inf
+        # The run's work by which HiGHS should join; known once the LP is solved.
+        self.highs_due = math.inf
+        # Set by a member that is to have the next step too.
+        self.keeps_turn = False
+        # For each kind of neighbourhood: the size to begin with, and those that brought a gain.
+        self.sizes: dict[str, float] = {}
+        self.paying_sizes: dict[str, list[float]] = {}
         self.claim: UncheckedClaim | None = None
         self.proved = self.is_for_proof = False
         # The gap to the bound, in the specialists' units, and by how much this step narrowed it.
@@ -121,7 +129,7 @@ class Arena:
         is_first = best.fitness == -math.inf
         if not is_first and np.array_equal(solution, best.solution):
             return False
-        solution = solution.astype(np.uint8)
+        solution = solution.astype(self._kind)
         standing = self._standing(solution)
         if not is_first and standing <= self._best_standing():
             return False

@@ -17,7 +17,7 @@ class Elites:
     def add(self, solution: np.ndarray, fitness: float) -> None:
         """The fitness only ranks it, and may be rough."""
         if self._room:
-            self._fitness.setdefault(np.packbits(solution).tobytes(), fitness)
+            self._fitness.setdefault(np.packbits(solution != 0).tobytes(), fitness)
             if len(self._fitness) >= 2 * self._room:
                 self._fitness = {packed: self._fitness[packed] for packed in self._best()}
 

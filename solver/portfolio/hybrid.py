@@ -9,7 +9,7 @@ from solver.experience.solutions import GoodSolutions
 from solver.experience.splits import SplitCounts
 from solver.portfolio.arena import START, Arena
 from solver.portfolio.hboa_member import HboaMember, first_step_work
-from solver.portfolio.members import HBOA, MEMBERS, SPECIALIST, lazily
+from solver.portfolio.members import HBOA, MEMBERS, SPECIALIST, WORKSHOP, lazily
 from solver.portfolio.small_weights import refine
 from solver.portfolio.solo import HEAD_START, ArenaOptimiser
 from solver.portfolio.turns import Runner, Share
@@ -42,8 +42,8 @@ class Hybrid(ArenaOptimiser):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         problem = self.arena.problem
-        self._takes_terms = not len(problem.constraints)
-        self._hboa = HboaMember(self.arena) if HBOA.share(problem) else None
+        self._takes_terms = "constraints" not in problem.needs
+        self._hboa = HboaMember(self.arena) if self._takes_terms and HBOA.share(problem) else None
         self._first_work = first_step_work(problem)
         self._has_lined_up = self._is_warm = False
         self._recall_at = 0.0 if task.settings.start else np.inf
@@ -88,6 +88,7 @@ class Hybrid(ArenaOptimiser):
     def _line_up(self) -> None:
         arena, problem = self.arena, self.arena.problem
         suited = [member for member in MEMBERS if member.takes == "problem"]
+        suited = suited if problem.space.is_binary else [WORKSHOP]
         shares = {member: share for member in suited if (share := member.share(problem))}
         largest = max(share.usual for share in shares.values())
         # A target will usually end the run sooner than a proof, unless validity is the difficulty.

@@ -18,11 +18,14 @@ from solver.runtime.clock import start_up
 from solver.search.scheduler import Steps
 
 # What a method works on: the problem as given, or what the reductions leave of it. That is a
-# formula, which may be a graph in disguise; or one that HiGHS claims to have closed.
-Form = Literal["problem", "formula", "graph", "claim"]
+# formula, which may be a graph in disguise; or one that HiGHS claims to have closed. Under
+# linear rows it may also be the model in floating point, or that with its LP solved.
+Form = Literal["problem", "formula", "graph", "claim", "program", "relaxation"]
 
 # From this share on, a method is made for the problem's kind.
 SPECIALIST = 4
+# A specialist's share counts in this many of the reductions', as it gets no bonus for leading.
+_SPECIALIST_FACTOR = 3
 # From this many neighbours a variable, a tabu walk rivals annealing.
 _DENSE_DEGREE = 32
 # One-hot groups are looked for if this share of the variables has penalties like theirs.
@@ -45,8 +48,8 @@ _QUICKLY_LOADED = 500_000
 _SET_UP_WAIT = 500
 # how long a second walk waits, since the first is often enough,
 _SECOND_WALK_WAIT = 2000
-# how long HiGHS waits for a start from the walk,
-_START_WAIT = 300
+# how long HiGHS waits at most for the LP, and what follows from it,
+_LP_WAIT = 20_000
 # and how long it waits on clauses, where the SAT solver is usually quicker.
 _CLAUSES_WAIT = 20_000
 _LEAST_CLAUSES_WAIT = 1e9
@@ -60,19 +63,32 @@ _MOST_GRACE = 3e8
 _PRESSED = 2
 
 
+_LEADING_HIGHS = Share(0.7, 12, _PRESSED, grace=1e8, awaits="LP")
+
+
 class Member(NamedTuple):
     name: str
     # A generator function, as "module:function" within `solver`. It is given the run's `Arena`,
-    # or else the formula's `Bounds`, and is imported and compiled only once its turn comes.
+    # the formula's `Bounds` or the model's `Workshop`, and is imported only once its turn comes.
     search: str
     takes: Form
-    # Given the `Problem` or the `Formula`; None where it does not suit. The test must be cheap,
-    # and the search may still give up at once.
+    # Given the `Formula`, or else the `Problem`; None where it does not suit. The test must be
+    # cheap, and the search may still give up at once.
     share: Callable[[Any], Share | None]
     proves: bool = False
 
     def runner(self, subject: object, share: Share) -> Runner:
         return Runner(self.name, lazily(self.search, subject), share, self.proves)
+
+
+def joiners(form: Form, subject: object, arena: Arena, judged: object = None) -> list[Runner]:
+    """The specialists that suit the problem, or what is `judged` in its place."""
+    lead = None if arena.is_for_proof else specialist_share(arena.problem)
+    factor, runners = _SPECIALIST_FACTOR * lead.usual if lead else 1, []
+    for member in MEMBERS:
+        if member.takes == form and (share := member.share(judged or arena.problem)):
+            runners.append(member.runner(subject, share.times(factor)))
+    return runners
 
 
 def lazily(search: str, *arguments: object) -> Steps:
@@ -137,7 +153,7 @@ def penalty_share(land: Landscape) -> float:
 
 def specialist_share(problem: Problem) -> Share | None:
     """That of the reductions, and the measure of all that work on what they leave."""
-    if len(problem.constraints) or problem.clauses.hard.any():
+    if "constraints" in problem.needs or problem.clauses.hard.any():
         return Share(24)
     if len(problem.clauses):
         return Share(SPECIALIST if len(problem.clauses) >= len(problem.tables.large) else 1)
@@ -176,11 +192,41 @@ def _highs(formula: Formula) -> Share | None:
     length, is_linear = formula.length, formula.soft.total <= formula.size
     if is_linear and formula.has_rows and formula.prices.any():
         fits = length <= _MOST_ENTRIES_FOR_HIGHS
-        return Share(2, 5, _PRESSED, _START_WAIT * length) if fits else None
+        return _LEADING_HIGHS._replace(delay=_LP_WAIT * length) if fits else None
     fits = length <= _MOST_ENTRIES_AS_CLAUSES and (
         is_linear or formula.soft.total <= _MOST_PRODUCTS
     )
     return Share(0.12, 2, _PRESSED, _LEAST_CLAUSES_WAIT + _CLAUSES_WAIT * length) if fits else None
+
+
+def _workshop(problem: Problem) -> Share | None:
+    has_pairs_at_most = not (len(problem.tables.large) or (~problem.clauses.hard).any())
+    return (
+        specialist_share(problem) if "constraints" in problem.needs and has_pairs_at_most else None
+    )
+
+
+def _is_linear(problem: Problem) -> bool:
+    return len(problem.tables.variables) == len(problem.tables)
+
+
+def _if_linear(share: Share) -> Callable[[Problem], Share | None]:
+    return lambda problem: share if _is_linear(problem) else None
+
+
+_neighbourhood = _if_linear(Share(0.15, 2.5, awaits="solution"))
+
+
+def _highs_on_mixed(problem: Problem) -> Share | None:
+    delay = _LP_WAIT * len(problem.constraints.variables)
+    return None if problem.space.is_binary else _LEADING_HIGHS._replace(delay=delay)
+
+
+def _mending(problem: Problem) -> Share | None:
+    if "real" in problem.space.types or not len(problem.constraints.variables):
+        return None
+    share = Share(0.05, 1) if _is_linear(problem) else Share(3, 5)
+    return share._replace(awaits="solution")
 
 
 def _second_opinion(formula: Formula) -> Share | None:
@@ -202,6 +248,7 @@ MEMBERS = (
     REDUCTIONS := Member(
         "reductions", "portfolio.specialists:search", "problem", specialist_share, proves=True
     ),
+    WORKSHOP := Member("relaxation", "linear.workshop:search", "problem", _workshop),
     Member("exact", "portfolio.exact:search", "problem", _exact, proves=True),
     Member("one-hot", "portfolio.members:_swaps", "problem", _one_hot),
     Member("regions", "portfolio.regions:search", "problem", lambda one: _general(one, 0.2, 0.4)),
@@ -248,4 +295,24 @@ MEMBERS = (
         proves=True,
     ),
     Member("HiGHS", "constrained.mip:solve_another_way", "claim", _second_opinion),
+    Member(
+        "past answers",
+        "linear.neighbourhoods:from_the_past",
+        "program",
+        _if_linear(Share(0.3, 4, 4, grace=1e8)),
+    ),
+    Member("relaxation", "linear.relaxation:relax", "program", _if_linear(Share(6, 6))),
+    Member("HiGHS", "linear.branching:branch", "program", _highs_on_mixed, proves=True),
+    Member("mending", "linear.mending:anneal", "program", _mending),
+    Member(
+        "reduced costs",
+        "linear.neighbourhoods:cheapest",
+        "relaxation",
+        lambda _: Share(0.3, 4, 1, grace=1e8),
+    ),
+    Member("diving", "linear.relaxation:dive", "relaxation", lambda _: Share(0.15, 1, 8)),
+    Member("near the LP", "linear.neighbourhoods:unlike_the_lp", "relaxation", _neighbourhood),
+    Member("graph", "linear.neighbourhoods:nearby", "program", _neighbourhood),
+    Member("rebuilding", "linear.neighbourhoods:rebuilt", "program", _neighbourhood),
+    Member("hBOA's groups", "linear.neighbourhoods:grouped", "relaxation", _neighbourhood),
 )

@@ -1,6 +1,8 @@
 """Members of the portfolio as optimisers."""
 
 import math
+import pkgutil
+from typing import cast
 
 import numpy as np
 
@@ -9,8 +11,10 @@ from solver.portfolio.arena import START, Arena, Search
 from solver.portfolio.recombination import is_sparse
 from solver.portfolio.small_weights import refine
 from solver.portfolio.turns import Runner, Share, Turns
+from solver.runtime.clock import start_up
 from solver.runtime.progress import Cancelled
 from solver.search.optimiser import Optimiser, Task
+from solver.search.result import Conflict
 from solver.search.scheduler import Contribution, Steps
 
 # The nanoseconds after which a run may look into what seldom applies.
@@ -60,7 +64,7 @@ class ArenaOptimiser(Optimiser):
             parents.reverse()
         if proved:
             arena.prove()
-        elif not len(arena.problem.constraints) and is_sparse(arena.graph):
+        elif "constraints" not in arena.problem.needs and is_sparse(arena.graph):
             child = arena.recombiner.child(parents)
             arena.offer(child, arena.recombiner.fitness(child), method)
             arena.work += arena.recombiner.take_work()
@@ -69,6 +73,11 @@ class ArenaOptimiser(Optimiser):
     def close(self) -> bool:
         self.turns.close()
         return False
+
+    def conflict(self) -> Conflict:
+        with start_up():
+            find_conflict = pkgutil.resolve_name("solver.linear.conflicts:find_conflict")
+        return cast(Conflict, find_conflict(self.arena.problem, self.task.should_stop))
 
     def findings(self) -> Findings:
         return self.arena.elites.findings()
@@ -85,7 +94,8 @@ class ArenaOptimiser(Optimiser):
         self.population, self.mean_fitness = arena.population, arena.mean_fitness
         self.proved = arena.proved
         self.bound = arena.bound
-        self.estimated_bound = max(min(self.bound, arena.estimated_bound), self.best_fitness)
+        least = min(self.bound, arena.estimated_bound, arena.relaxed_bound)
+        self.estimated_bound = max(least, self.best_fitness)
         claim = arena.claim if arena.claim and arena.claim.incumbent is arena.best else None
         is_over = claim and (claim.is_due or self.task.deadline.has_passed())
         self.ending = claim.ending if claim and is_over else None

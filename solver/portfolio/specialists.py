@@ -8,7 +8,7 @@ from functools import cached_property
 from solver.constrained.bounds import Bounds
 from solver.constrained.reduction import Reduced, infeasibility, reduce
 from solver.portfolio.arena import Arena, UncheckedClaim
-from solver.portfolio.members import MEMBERS, Form, specialist_share
+from solver.portfolio.members import Form, joiners
 from solver.portfolio.turns import Runner
 from solver.runtime.errors import InputError
 from solver.search import costs
@@ -17,8 +17,6 @@ from solver.search.scheduler import Steps
 
 # Each takes about 400 bytes as clauses.
 MOST_TABLES = 8_000_000
-# A specialist's share counts in this many of the reductions', as it gets no bonus for leading.
-_SHARE_FACTOR = 3
 # The nanoseconds of steps that make a turn, so that choosing the next is a small part of it.
 _LEAST_TURN = 2e6
 # Where only a proof will do, the specialists that prove wait this many times less, and a claim
@@ -57,8 +55,6 @@ class _Link:
         # The specialists' work while no claim stood, and while the present one has.
         self._searching = self._checking = 0.0
         self._has_checkers = False
-        share = None if arena.is_for_proof else specialist_share(arena.problem)
-        self._factor = _SHARE_FACTOR * share.usual if share else 1
 
     def begin(self) -> None:
         bounds, graph = self._bounds, self._reduced.graph
@@ -69,14 +65,11 @@ class _Link:
         self._publish()
 
     def runners(self, form: Form) -> list[Runner]:
-        runners, formula = [], self._bounds.formula
-        for member in MEMBERS:
-            if member.takes == form and (share := member.share(formula)):
-                if member.proves and self._arena.is_for_proof:
-                    share = share._replace(delay=share.delay / _HASTE)
-                runner = member.runner(self._bounds, share.times(self._factor))
-                runner.steps = self._turns_of(runner.steps)
-                runners.append(runner)
+        runners = joiners(form, self._bounds, self._arena, self._bounds.formula)
+        for runner in runners:
+            if runner.proves and self._arena.is_for_proof:
+                runner.share = runner.share._replace(delay=runner.share.delay / _HASTE)
+            runner.steps = self._turns_of(runner.steps)
         return runners
 
     def _turns_of(self, steps: Steps) -> Steps:
@@ -84,14 +77,16 @@ class _Link:
         with closing(steps):
             while True:
                 self._read()
-                lower, upper = bounds.likely_lower, bounds.upper
+                lower, upper, estimate = bounds.likely_lower, bounds.upper, bounds.estimate
                 work = 0.0
                 counted: float | None = 0.0
                 while work < _LEAST_TURN and counted is not None and not bounds.is_closed:
                     counted = next(steps, None)
                     work += (counted or 0) + bounds.take_work() + costs.SPECIALIST_STEP
                 fall = 0 if upper == math.inf else upper - bounds.upper
-                self._arena.narrowed = max(0, bounds.likely_lower - lower) + fall
+                # HiGHS's first bound is the LP's, which says nothing of its pace.
+                is_first = estimate == -math.inf < bounds.estimate
+                self._arena.narrowed = max(0, bounds.likely_lower - lower) * (not is_first) + fall
                 self._count(work)
                 self._publish()
                 if counted is None or bounds.is_closed:

@@ -3,7 +3,7 @@
 import bisect
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from solver.portfolio.arena import START, Arena
 from solver.search import costs
@@ -30,6 +30,8 @@ class Share(NamedTuple):
     delay: float = 0.0
     # Its own nanoseconds in which it need show no progress.
     grace: float = 0.0
+    # It waits for a valid solution too; or it joins before its delay, once the LP says so.
+    awaits: Literal["", "solution", "LP"] = ""
 
     def times(self, factor: float) -> "Share":
         return Share(self.usual * factor, self.earned * factor, self.pressed * factor, *self[3:])
@@ -55,7 +57,7 @@ class Runner:
         earlier = self.progress[bisect.bisect(self.progress, (self.work / 2, math.inf)) - 1]
         narrowed = self.progress[-1][1] - earlier[1]
         if not self.proves:
-            return narrowed > 0
+            return narrowed > 0 or self.work < self.share.grace
         return gap <= _NEAR_GAP_RATIO * narrowed or self.work < self.share.grace
 
 
@@ -68,6 +70,7 @@ class Turns:
         self._waiting: list[tuple[float, Runner]] = []
         self._running: list[Runner] = []
         self._credited = arena.best
+        self._last: Runner | None = None
         self._is_proof_near = False
 
     @property
@@ -85,7 +88,9 @@ class Turns:
         if not self._running:
             return False
         self.credit()
-        runner = cast(Runner, self.scheduler.choose(self._shares()))
+        if not (arena.keeps_turn and self._last in self._running):
+            self._last = cast(Runner, self.scheduler.choose(self._shares()))
+        runner, arena.keeps_turn = cast(Runner, self._last), False
         arena.method, counted = runner.name, 0.0
         joiners: list[Runner] = []
         try:
@@ -121,12 +126,19 @@ class Turns:
 
     def _admit(self) -> None:
         """While a proof is near, only specialists join: the others' set-up would be wasted."""
-        for entry in [entry for entry in self._waiting if entry[0] <= self.work]:
+        for entry in [entry for entry in self._waiting if self._is_due(*entry)]:
             if entry[1].share.earned or not self._is_proof_near:
                 self._waiting.remove(entry)
                 self._running.append(entry[1])
         if self._waiting and not self._running:
             self._running.append(self._waiting.pop(0)[1])
+
+    def _is_due(self, joins_at: float, runner: Runner) -> bool:
+        if runner.share.awaits == "LP":
+            joins_at = min(joins_at, self._arena.highs_due)
+        return joins_at <= self.work and (
+            runner.share.awaits != "solution" or self._arena.has_valid
+        )
 
     def _shares(self) -> dict[Runner | str, float]:
         shares: dict[Runner | str, float] = {}

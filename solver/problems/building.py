@@ -12,12 +12,17 @@ from solver.problems.exact import split_numbers
 from solver.problems.families import max_cut, qubo, spin_glass, summable, vertex_cover
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.linear import OBJECTIVE, ONE, LinearModel, Terms, as_problem
+from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.names import Names
 from solver.problems.polynomials import Polynomial, PolynomialModel, numbered_or_named
 from solver.problems.problem import Problem, Sense
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 
+Bounded = Mapping[Any, tuple[float | None, float | None]]
+_PRODUCTS_NEED_BITS = "in a model with products, every variable must be binary"
+# dimod has no infinity: its integers end here by default, and its reals later.
+_OPEN_IN_DIMOD = 2**53 - 1
 _ON_GRAPHS: dict[str, Callable[..., Problem]] = {
     "maxcut": max_cut,
     "ising": spin_glass,
@@ -31,13 +36,17 @@ def from_coefficients(
     constraints: Mapping[str, Any] | Iterable[Any] = (),
     sense: Sense = "min",
     names: Sequence[Hashable] = (),
+    integers: Bounded | None = None,
+    reals: Bounded | None = None,
 ) -> Problem:
-    """A problem over bits, from a dict, a vector c for c·x, or a matrix Q for x'Qx.
+    """A problem from a dict, a vector c for c·x, or a matrix Q for x'Qx.
 
     A dict's key is a variable's name, or a tuple of names for their product; `()` gives a
     constant. A tuple that is listed in `names` is a name. A pandas table brings its own names.
     `constraints` is a list, or a dict by name, of `(terms, relation, bound)` with terms as a dict
     or a vector and the relation "<=", "==" or ">="; or of SciPy's `LinearConstraint`.
+    Variables are bits, but for the `integers` and `reals` of a linear model: these give each name
+    its `(lower, upper)`, where None is open.
 
     Example:
         >>> problem = from_coefficients(
@@ -65,6 +74,8 @@ def from_coefficients(
             (key if isinstance(key, tuple | frozenset) and key not in declared else (key,), value)
             for key, value in terms.items()
         ]
+        if (integers or reals) and any(len(factors) > 1 for factors, _ in products):
+            raise InputError(_PRODUCTS_NEED_BITS)
         for name in (name for factors, _ in products for name in factors):
             if is_closed and name not in declared:
                 raise InputError(f"there is no variable {name!r}")
@@ -84,7 +95,28 @@ def from_coefficients(
     problem = model.problem(sense, "")
     if quadratic:
         problem = replace(problem, tables=quadratic.tables)
-    return replace(problem, family=_family(problem))
+    problem = replace(problem, family=_family(problem))
+    if not (integers or reals):
+        return problem
+    if np.ndim(objective) == 2:
+        raise InputError(_PRODUCTS_NEED_BITS)
+    return MixedProblem.of(problem, _domains(list(model.names), integers or {}, reals or {}))
+
+
+def _domains(names: list[Hashable], integers: Bounded, reals: Bounded) -> Domains:
+    if twice := integers.keys() & reals.keys():
+        raise InputError(f"{twice.pop()!r} is among both the integers and the reals")
+    given = {**integers, **reals}
+    if unknown := given.keys() - set(names):
+        raise InputError(f"there is no variable {unknown.pop()!r}")
+    bounds = [given.get(name, (0, 1)) for name in names]
+    if any(np.shape(pair) != (2,) for pair in bounds):
+        raise InputError("a variable's bounds are (lower, upper), as in (0, None)")
+    return Domains(
+        np.array([-np.inf if lower is None else _number(lower) for lower, _ in bounds]),
+        np.array([np.inf if upper is None else _number(upper) for _, upper in bounds]),
+        np.array([name not in reals for name in names]),
+    )
 
 
 def _add_constraint(
@@ -101,6 +133,8 @@ def _add_constraint(
 
 
 def _family(problem: Problem) -> str:
+    if isinstance(problem, MixedProblem):
+        return problem.family
     if len(problem.clauses):
         return "pseudoboolean"
     if not len(problem.constraints):
@@ -180,7 +214,7 @@ def binary_quadratic(
 def from_dimod(model: Any) -> Problem:
     """A problem from dimod's binary or constrained quadratic model. Bit 1 is spin +1.
 
-    An integer or real variable is refused by name, and so is a soft constraint.
+    A linear model may have integer and real variables. A soft constraint is refused.
 
     Example:
         >>> problem = from_dimod(dimod.BQM({"a": -1, "b": -1}, {("a", "b"): 3}, 0, "BINARY"))
@@ -217,11 +251,12 @@ def _constrained(model: Any) -> LinearModel:
         for one, other, bias in side.iter_quadratic():
             for (first, factor), (second, other_factor) in product(parts[one], parts[other]):
                 terms.append((number, first, second, factor * other_factor * bias))
+    lower, upper = (np.array([*map(of, labels)]) for of in (model.lower_bound, model.upper_bound))
     return LinearModel(
         sense="min",
         names=labels,
-        lower=np.where(kinds == "SPIN", 0.0, list(map(model.lower_bound, labels))),
-        upper=np.array(list(map(model.upper_bound, labels)), float),
+        lower=np.select([kinds == "SPIN", lower <= -_OPEN_IN_DIMOD], [0.0, -np.inf], lower),
+        upper=np.where(upper >= _OPEN_IN_DIMOD, np.inf, upper),
         is_integer=kinds != "REAL",
         terms=Terms.of(terms),
         row_names=list(map(str, model.constraints)),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from solver.problems.exact import EXACT_BELOW
 from solver.problems.names import Names
 from solver.problems.rows import row_sums, starts_of
 from solver.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from solver.problems.problem import Clauses
 
 # Files print coefficients such as a third to about ten digits.
 _PRINTED_PRECISION = 1e-9
@@ -85,6 +89,19 @@ class Constraints:
             np.append(self.lower, other.lower),
             np.append(self.upper, other.upper),
             [*self.names, *other.names],
+        )
+
+    def with_clauses(self, clauses: "Clauses", kept: np.ndarray) -> "Constraints":
+        """Unnamed: these rows, then for each kept clause the row that says the same."""
+        lengths = np.diff(clauses.starts)
+        entries = np.repeat(kept, lengths)
+        negated = row_sums(clauses.starts, 1 - clauses.wanted)[kept]
+        return type(self)(
+            starts_of(np.append(np.diff(self.starts), lengths[kept])),
+            np.append(self.variables, clauses.variables[entries]),
+            np.append(self.coefficients, 2.0 * clauses.wanted[entries] - 1),
+            np.append(self.lower, 1 - negated),
+            np.append(self.upper, np.full(len(negated), np.inf)),
         )
 
     def __len__(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.problems.constraints import Constraints
 from solver.problems.problem import AnyProblem, Clauses, Tables
-from solver.problems.rows import row_sums, starts_of
+from solver.problems.rows import row_sums
 from solver.problems.space import Value
 
 _LITERALS_NAMED = 6
@@ -40,7 +40,8 @@ class Difference(NamedTuple):
 class Explanation:
     """Arrays over the user's variables, and over `rows`. Each is worked out on first use.
 
-    Of a user's function only names and values are known, since a flip would cost a call.
+    Of a user's function only names and values are known, since a flip would cost a call. Of a
+    mixed model the rows are known too.
     """
 
     def __init__(self, problem: AnyProblem, solution: np.ndarray) -> None:
@@ -48,7 +49,7 @@ class Explanation:
         self.solution = solution.astype(np.uint8 if is_binary else float)
         self.values = self.solution[: problem.shown]
         self.names = problem.variable_names
-        self.knows_flips = not problem.counts_calls
+        self.knows_flips = is_binary and not problem.counts_calls
         self._terms = problem.known_terms
 
     def value(self, variable: int) -> Value:
@@ -65,6 +66,8 @@ class Explanation:
     def flip_changes(self) -> np.ndarray:
         """By how much each flip would change the value."""
         problem, changes = self._terms, np.zeros(self.problem.size)
+        if not self.knows_flips:
+            return changes
         for tables in problem.tables.blocks():
             changes += _table_changes(tables, self.solution)
         clauses = problem.clauses
@@ -93,17 +96,7 @@ class Explanation:
     @cached_property
     def rows(self) -> Constraints:
         """The constraints, then each of the user's hard clauses as the row that says the same."""
-        linear, clauses, kept = self._terms.constraints, self._terms.clauses, self._hard_clauses
-        lengths = np.diff(clauses.starts)
-        entries = np.repeat(kept, lengths)
-        negated = row_sums(clauses.starts, 1 - clauses.wanted)[kept]
-        return Constraints(
-            starts_of(np.append(np.diff(linear.starts), lengths[kept])),
-            np.append(linear.variables, clauses.variables[entries]),
-            np.append(linear.coefficients, 2.0 * clauses.wanted[entries] - 1),
-            np.append(linear.lower, 1 - negated),
-            np.append(linear.upper, np.full(len(negated), np.inf)),
-        )
+        return self._terms.constraints.with_clauses(self._terms.clauses, self.hard_clauses)
 
     @cached_property
     def activities(self) -> np.ndarray:
@@ -179,7 +172,7 @@ class Explanation:
         )
 
     @cached_property
-    def _hard_clauses(self) -> np.ndarray:
+    def hard_clauses(self) -> np.ndarray:
         """Without those that tie an auxiliary variable to its product."""
         clauses = self._terms.clauses
         return clauses.hard & (

@@ -4,6 +4,7 @@ These are standard steps of presolving, on columns that are not bits. Each keeps
 of the other columns, whether it is valid and what its best value is.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,19 +16,35 @@ from solver.problems.rows import starts_of
 
 # A helper may rest on another, but a long chain of them is a model with real quantities.
 _MOST_ROUNDS = 4
+# As Pyomo, PuLP, Gurobi and docplex name theirs.
+_ADDED_BY_A_TOOL = re.compile(r"ONE_VAR_CONSTANT|__dummy|Rg.+")
 
 
 def without_helpers(model: LinearModel) -> LinearModel:
-    """A model of nothing but helpers stays as it is, since they are then its real variables."""
-    simpler = model
+    """The model over bits, if its other columns are helpers; and otherwise the model as it is.
+
+    A column that may be the user's own is kept for its value, unless products then bar the model.
+    """
+    simpler = presolved(model)
+    if simpler is model or not simpler.names:
+        return model
+    if model.has_products:
+        return simpler
+    kept = set(simpler.names)
+    varying = (model.names[at] for at in np.flatnonzero(model.lower != model.upper))
+    is_whole = all(name in kept or _ADDED_BY_A_TOOL.fullmatch(str(name)) for name in varying)
+    return simpler if is_whole and simpler.is_bit.all() else model
+
+
+def presolved(model: LinearModel) -> LinearModel:
     for _ in range(_MOST_ROUNDS):
-        before = simpler
+        before = model
         for step in (_without_constants, _without_slacks):
-            if not simpler.is_bit.all():
-                simpler = step(simpler)
-        if simpler is before:
+            if not model.is_bit.all():
+                model = step(model)
+        if model is before:
             break
-    return simpler if simpler.names else model
+    return model
 
 
 def _without_constants(model: LinearModel) -> LinearModel:

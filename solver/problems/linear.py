@@ -10,6 +10,7 @@ from solver.problems.constraints import Constraints, nearly_whole
 from solver.problems.decimals import plus, times, written_row_sums
 from solver.problems.families import qubo
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
+from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.polynomials import PolynomialModel, distinct, numbered_or_named
 from solver.problems.problem import Problem, Sense
 from solver.problems.rows import starts_of
@@ -94,6 +95,10 @@ class LinearModel:
         is_bit: np.ndarray = self.is_integer & (self.lower >= 0) & (self.upper <= 1)
         return is_bit
 
+    @property
+    def has_products(self) -> bool:
+        return bool((self.terms.second != ONE).any())
+
     def fixed(self, chosen: np.ndarray, values: np.ndarray) -> "LinearModel":
         """Without the chosen columns, which take their `values`; both arrays cover all columns."""
         # The last entry of each is for ONE.
@@ -125,10 +130,21 @@ class LinearModel:
 
 
 def as_problem(model: LinearModel) -> Problem:
-    """The problem over the model's columns, which must all be bits."""
-    _refuse_other_columns(model)
+    """The problem over all of the model's columns."""
+    if model.is_bit.all():
+        return _over_bits(model.with_bounds_as_rows((model.lower > 0) | (model.upper < 1)))
+    if model.has_products:
+        name = model.names[int(model.is_bit.argmin())]
+        raise InputError(f"{name} is not binary; in a model with products, every variable must be")
+    # Bounds that cross become a row, which the conflict then names.
+    is_crossed = model.lower > model.upper
+    lower, upper = np.where(is_crossed, [[-np.inf], [np.inf]], [model.lower, model.upper])
+    problem = _over_bits(model.with_bounds_as_rows(is_crossed))
+    return MixedProblem.of(problem, Domains(lower, upper, model.is_integer))
+
+
+def _over_bits(model: LinearModel) -> Problem:
     size = checked_size(len(model.names))
-    model = model.with_bounds_as_rows((model.lower > 0) | (model.upper < 1))
     is_cost, is_product = model.terms.rows == OBJECTIVE, model.terms.second != ONE
     if (is_product & ~is_cost).any():
         return _with_auxiliaries(model)
@@ -149,16 +165,6 @@ def as_problem(model: LinearModel) -> Problem:
             distinct(model.row_names),
         ),
     )
-
-
-def _refuse_other_columns(model: LinearModel) -> None:
-    if (other := ~model.is_bit).any():
-        first, more = int(other.argmax()), int(other.sum()) - 1
-        kind = "an integer" if model.is_integer[first] else "a continuous"
-        span = f"from {model.lower[first]:g} to {model.upper[first]:g}"
-        others = f", and {more:,} more are not binary" if more else ""
-        cause = f"{model.names[first]} is {kind} variable {span}{others}"
-        raise InputError(f"{cause}; every variable must be binary")
 
 
 def _with_auxiliaries(model: LinearModel) -> Problem:

@@ -93,13 +93,13 @@ class Variable:
     def number(self, value: Value, what: str = "the value") -> float:
         """Its number in a point. The value may be text, as a file holds it."""
         if self.type == "choice":
-            for same in (repr, lambda one: one, str, _loosely):
+            for same in (repr, lambda one: one, str, loosely):
                 places = [at for at, one in enumerate(self.choices) if same(one) == same(value)]
                 if len(places) == 1:
                     return places[0]
             listed = ", ".join(map(str, self.choices))
             raise InputError(f"{self.name}: {what} {value!r} is not one of {listed}")
-        number = _loosely(value)
+        number = loosely(value)
         if self.type == "bit" and isinstance(number, str):
             number = cross_value(number)
         if not isinstance(number, float | bool):
@@ -111,7 +111,7 @@ class Variable:
         return float(number)
 
 
-def _loosely(value: Any) -> Any:
+def loosely(value: Any) -> Any:
     """A number as a float however it is written, and other text without its letter case."""
     if not isinstance(value, str):
         return float(value) if isinstance(value, int | float | np.number | np.bool_) else value
@@ -261,8 +261,7 @@ class Space:
             return np.frombuffer(values.encode(), np.uint8) - np.uint8(ord("0"))
         else:
             given = list(enumerate(values))
-        middle = self.unscaled(self.scaled(self.lower) / 2 + self.scaled(self.upper) / 2)
-        blank = np.where(self.of_type("real"), middle, np.floor(middle) * self.of_type("integer"))
+        blank = self._unnamed()
         point = blank.copy()
         for at, value in given:
             point[at] = self[at].number(value)
@@ -270,13 +269,17 @@ class Space:
         point = np.where(self.applies(point), point, blank)
         return point.astype(np.uint8) if self.is_binary else point
 
+    def _unnamed(self) -> np.ndarray:
+        middle = self.unscaled(self.scaled(self.lower) / 2 + self.scaled(self.upper) / 2)
+        return np.where(self.of_type("real"), middle, np.floor(middle) * self.of_type("integer"))
+
     def nearest(self, values: Mapping[Any, Value]) -> np.ndarray:
         """The point for the values of a related problem, whose bounds and choices may differ."""
         fitting: dict[str, Value] = {}
         for name, value in values.items():
             if (at := self.names.positions.get(str(name))) is None:
                 continue
-            variable, number = self[at], _loosely(value)
+            variable, number = self[at], loosely(value)
             if variable.type != "choice" and isinstance(number, float) and math.isfinite(number):
                 value = min(max(number, variable.lower), variable.upper)
                 value = value if variable.type == "real" else round(value)

@@ -7,13 +7,13 @@ import numpy as np
 
 # A few milliseconds, so that limits stay prompt.
 _PIVOTS_A_STEP = 200
+IN_STEPS = {"presolve": "off", "solver": "simplex", "simplex_iteration_limit": _PIVOTS_A_STEP}
 
 
 def new_simplex(columns: int) -> highspy.Highs:
     """An LP with no rows yet, whose columns lie between 0 and 1."""
     highs = highspy.Highs()
-    options = {"output_flag": False, "presolve": "off", "solver": "simplex"}
-    for name, value in (options | {"simplex_iteration_limit": _PIVOTS_A_STEP}).items():
+    for name, value in ({"output_flag": False} | IN_STEPS).items():
         highs.setOptionValue(name, value)
     highs.addVars(columns, np.zeros(columns), np.ones(columns))
     return highs

@@ -89,6 +89,7 @@ _TABLE = (
         summary="hBOA together with the methods that suit the instance.",
         optimiser="solver.portfolio.hybrid:Hybrid",
         takes=("terms", "constraints"),
+        variables=("bit", "integer", "real"),
         options=("max_distance",),
         experience=("splits", "solutions"),
         shows_model=True,

@@ -65,12 +65,17 @@ DIAGRAM_NODE = 6_000
 CORE_LITERAL = 100
 TOTALIZER_LITERAL = 10_000
 
-# For each entry of a formula. HiGHS calls back about once a node, or a round of cuts at the root,
-# and gives no other count of its work.
+# For each entry of a model: loading it into HiGHS.
 MIP_LOADED_ENTRY = 2_000
-MIP_ROOT_ENTRY = 2_500
-MIP_NODE_ENTRY = 250
-MIP_OVERHEAD_IN_ENTRIES = 1_000
+
+# A neighbourhood: setting it up, with each entry of the model; and loading each of its own.
+PART = 1_500_000
+PART_ENTRY = 15
+PART_LOADED_ENTRY = 1_000
+# Choosing one: an entry in a hop through the graph, and a pair that hBOA may link.
+SPREAD_ENTRY = 8
+LEARNED_PAIR = 150
+MENDING_READ = 1.2
 
 # Proofs: planning and running an elimination; a simplex pivot; a round of odd cycles.
 PLAN_READ = 1_500
@@ -114,6 +119,16 @@ def swap_offer(flip: float, has_only_pairs: bool) -> float:
 def sweep_in_lanes(variables: int, couplings: int) -> float:
     """From 50 couplings a variable on, each costs half as much."""
     return 6 * variables + (0.8 if couplings < 50 * variables else 0.4) * couplings
+
+
+def mip_work(entries: int) -> tuple[float, float, float]:
+    """HiGHS calls back about once a round of cuts, and once a node; and it logs its pivots."""
+    return 300_000 + 120 * entries, 100_000 + 3 * entries, 45_000 + 3 * entries
+
+
+def pivots(count: int, entries: int) -> float:
+    """A step of the simplex method, and reading its values."""
+    return 100_000 + 20 * entries + count * (12_000 + 1.7 * entries)
 
 
 def checked_node(pivots: int, entries: int) -> float:

@@ -19,7 +19,7 @@ from solver.runtime.progress import Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
 from solver.search.model import Model
-from solver.search.result import Ending, Point, Stage
+from solver.search.result import Conflict, Ending, Point, Stage
 from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 
@@ -137,6 +137,10 @@ class Optimiser(ABC):
     def contributions(self) -> list[Contribution]:
         """What each of its methods has cost and gained."""
         return []
+
+    def conflict(self) -> Conflict:
+        """Asked once the problem has turned out infeasible."""
+        return Conflict()
 
     def model(self) -> Model | None:
         """The network that the last step learned."""

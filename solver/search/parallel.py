@@ -22,7 +22,7 @@ from solver.search.algorithms import ALGORITHMS
 from solver.search.deadline import Deadline
 from solver.search.model import Model
 from solver.search.optimiser import Optimiser, Task
-from solver.search.result import Result
+from solver.search.result import Conflict, Result
 from solver.search.scheduler import Contribution
 from solver.search.settings import MAX_SEED
 
@@ -117,6 +117,9 @@ class Crew(Optimiser):
     def contributions(self) -> list[Contribution]:
         """The first search's, in which the others' finds count for the methods that made them."""
         return self._first.contributions()
+
+    def conflict(self) -> Conflict:
+        return self._first.conflict()
 
     def model(self) -> Model | None:
         return self._first.model()

@@ -1,5 +1,6 @@
 """What a run shows while it goes, and what it leaves."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -19,6 +20,7 @@ Ending = Literal[
     "converged",
     "time limit",
     "generations",
+    "gap",
     "stopped",
     "budget",
     "failures",
@@ -47,6 +49,22 @@ class Point(NamedTuple):
     # The hard clauses and constraints that the best solution breaks, and the method that found it.
     violations: int = 0
     method: str = ""
+    # No solution is better than this.
+    bound: float = math.nan
+
+
+def gap_between(best: float | None, bound: float | None) -> float | None:
+    """Their distance as a share of the best value; None where there is no such share."""
+    if best is None or bound is None or math.isnan(best - bound):
+        return None
+    return abs(best - bound) / abs(best) if best else None if bound else 0.0
+
+
+class Conflict(NamedTuple):
+    """Constraints that cannot hold together; minimal if they can without any one of them."""
+
+    names: Sequence[str] = ()
+    is_minimal: bool = False
 
 
 class Stage(NamedTuple):
@@ -61,7 +79,7 @@ class Stage(NamedTuple):
 
 
 # A trace is an array of points with these fields.
-_TYPES = ("<i8", "<i8", "<f8", "<f8", "<f8", "<i8", "<i8", "<U24")
+_TYPES = ("<i8", "<i8", "<f8", "<f8", "<f8", "<i8", "<i8", "<U24", "<f8")
 TRACE = np.dtype(list(zip(Point._fields, _TYPES, strict=True)))
 
 
@@ -90,6 +108,8 @@ class Result:
     ending: Ending
     # Only if it is "infeasible": what cannot hold.
     cause: str = ""
+    # The names of constraints that cannot hold together; `notes` says if fewer might do.
+    conflict: Sequence[str] = ()
     cpu_seconds: float
     evaluations: int
     hc_steps: int
@@ -103,7 +123,7 @@ class Result:
     calls: CallSummary | None = None
     # The user's own variables; None where a stored result was read without them.
     space: Space | None = None
-    # No solution is better than this, as proved exactly.
+    # No solution is better than this. Short of a proof, it may rest on HiGHS's floating point.
     bound: float | None = None
     # What each method cost and gained; and where the advisor chose them, when and why.
     methods: Sequence[Contribution] = ()
@@ -114,6 +134,11 @@ class Result:
     @property
     def proved(self) -> bool:
         return self.valid and self.ending == "proved"
+
+    @property
+    def gap(self) -> float | None:
+        """How much better a solution could be, as a share of `best`."""
+        return gap_between(self.best, self.bound)
 
     @property
     def valid(self) -> bool:

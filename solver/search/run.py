@@ -30,12 +30,13 @@ from solver.search.goal import Goal, claim_for, shortfall
 from solver.search.model import network_findings
 from solver.search.optimiser import Adviser, Infeasible, Optimiser, Task
 from solver.search.parallel import Crew
-from solver.search.result import Ending, Point, Result
+from solver.search.result import Conflict, Ending, Point, Result, gap_between
 from solver.search.settings import Settings
 from solver.search.trace import Trace
 from solver.search.warmup import prepare
 
 Watch = Callable[[Point, Optimiser], None]
+_NOT_MINIMAL = "The search for a conflict was cut short, so fewer constraints may clash too."
 
 
 def solve(
@@ -113,7 +114,10 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
         trace.add(optimiser, work_time() - started)
     if optimiser.close():
         trace.add(optimiser, work_time() - started, is_step=False)
-    return replace(_result(optimiser, trace, ending, started), cause=cause)
+    conflict = optimiser.conflict() if ending in ("infeasible", "likely infeasible") else Conflict()
+    notes = [_NOT_MINIMAL] if conflict.names and not conflict.is_minimal else []
+    result = _result(optimiser, trace, ending, started)
+    return replace(result, cause=cause, conflict=conflict.names, notes=tuple(notes))
 
 
 def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Settings:
@@ -134,6 +138,8 @@ def completed(settings: Settings, problem: AnyProblem, bias: Bias | None) -> Set
         settings = replace(settings, max_calls=algorithm.calls_a_variable * problem.size)
     if settings.max_calls and not problem.counts_calls:
         raise InputError("a number of calls is for a Python function", problem.name)
+    if settings.gap is not None and problem.counts_calls:
+        raise InputError("a function has no bound, and so no gap to stop at", problem.name)
     if settings.searches > 1 and problem.counts_calls:
         raise InputError("a function is called on several cores by workers", problem.name)
     if algorithm.is_exact:
@@ -168,6 +174,9 @@ def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:
         return "stopped"
     if optimiser.finished or optimiser.ending:
         return optimiser.ending or "converged"
+    gap, enough = gap_between(point.best, point.bound), task.settings.gap
+    if gap is not None and enough is not None and gap <= enough:
+        return "gap"
     if task.settings.generations is not None and point.generation >= task.settings.generations:
         return "generations"
     return "time limit" if should_stop else None
@@ -182,14 +191,16 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
     value = problem.sign * optimiser.best_fitness if is_costly else problem.evaluate(solution)
     target, proved = settings.target, ending == "proved"
     reached = not violations and (
-        ending in ("proved", "tolerance")
+        ending in ("proved", "tolerance", "gap")
         if target is None
         else shortfall(problem, value, target) <= 0
     )
     claim = "" if violations else claim_for(problem, value, proved)
     if ending == "tolerance" and not claim:
         claim = "tolerance"
-    bound = problem.sign * optimiser.bound + 0.0 if math.isfinite(optimiser.bound) else None
+    bound = (
+        None if math.isnan(trace.last.bound) or ending.endswith("infeasible") else trace.last.bound
+    )
     # A population that missed its target learned noise, and one that found nothing valid too.
     splits = optimiser.splits() if reached or (target is None and not violations) else None
     last = trace.last
@@ -197,7 +208,7 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         settings=settings,
         solution=solution,
         space=problem.space,
-        bound=value if proved else bound,
+        bound=value if proved or ending == "tolerance" else bound,
         methods=optimiser.contributions(),
         stages=tuple(optimiser.stages),
         best=None if violations else value + 0,

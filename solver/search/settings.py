@@ -22,6 +22,7 @@ class Settings:
             for reals. The default gives way to the first that takes the problem and the settings.
         seed: decides the run.
         target: stop at this value; by default at the problem's optimum, if it has one.
+        gap: stop once the bound is within this share of the best value, such as 0.01.
         time_limit: CPU seconds, or for a function seconds by the wall clock; None for no limit.
             Left out, it gives way to `max_calls`, and waits for 20 calls a variable.
         max_calls: the most calls of a function.
@@ -43,6 +44,7 @@ class Settings:
     algorithm: str = DEFAULT_ALGORITHM
     seed: int = 0
     target: float | None = None
+    gap: float | None = None
     time_limit: float | None = DEFAULT_TIME_LIMIT
     max_calls: int | None = None
     workers: int = 1
@@ -64,6 +66,8 @@ class Settings:
             raise InputError(f"the population must be from 2 to {MAX_POPULATION:,}")
         if self.target is not None and not math.isfinite(self.target):
             raise InputError("the target must be a finite number")
+        if self.gap is not None and not 0 <= self.gap < 1:
+            raise InputError("the gap must be from 0 to below 100%, which as a share is 1")
         positive = {"time limit": self.time_limit, "κ": self.kappa, "distance": self.max_distance}
         for name, value in positive.items():
             if value is not None and not 0 < value < math.inf:

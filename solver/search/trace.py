@@ -36,6 +36,7 @@ class Trace:
             optimiser.population,
             self._violations,
             optimiser.method,
+            self._value(optimiser.estimated_bound),
         )
         if (
             improved

@@ -12,6 +12,7 @@ import numpy as np
 
 from solver.problems.constraints import Constraints
 from solver.problems.exact import plain_number
+from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.names import Names
 from solver.problems.pairs import PairTables
 from solver.problems.problem import AnyProblem, BlackBox, Clauses, Problem, Tables
@@ -20,7 +21,13 @@ from solver.runtime.errors import InputError
 from solver.store.arrays import arrays_from_bytes, arrays_to_bytes
 from solver.store.database import Database, insert
 
-_PARTS = {"tables": Tables, "clauses": Clauses, "constraints": Constraints, "definitions": Clauses}
+_PARTS = {
+    "tables": Tables,
+    "clauses": Clauses,
+    "constraints": Constraints,
+    "definitions": Clauses,
+    "domains": Domains,
+}
 # Below this, pairs are stored as plain tables, so that either form has the same identity.
 _COMPACT_FROM = 2_000_000
 # Packing more would keep a search waiting for seconds.
@@ -98,13 +105,13 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
         if isinstance(rows := problem.constraints.names, Names) and rows.given:
             facts["constraint_names"] = list(rows)
         for name in _PARTS:
-            part = getattr(problem, name)
+            part: Any = getattr(problem, name, ())
             if len(part) or name in ("tables", "clauses"):
                 arrays |= {f"{name}.{key}": array for key, array in _arrays_of(part).items()}
     return json.dumps(facts).encode() + b"\n" + arrays_to_bytes(arrays)
 
 
-def _arrays_of(part: Tables | Clauses | Constraints) -> dict[str, np.ndarray]:
+def _arrays_of(part: Tables | Clauses | Constraints | Domains) -> dict[str, np.ndarray]:
     if isinstance(part, PairTables) and len(part) >= _COMPACT_FROM:
         arrays = {key: np.asarray(getattr(part, key)) for key in ("singles", "variables", "shape")}
         with np.errstate(invalid="ignore", over="ignore"):
@@ -139,7 +146,7 @@ def _problem_from_bytes(content: bytes, name: str) -> AnyProblem:
         elif given:
             names = {"names": facts.pop("constraint_names", ())} if kind is Constraints else {}
             facts[part] = kind(**given, **names)
-    return Problem(**facts)
+    return (MixedProblem if "domains" in facts else Problem)(**facts)
 
 
 def _missing_function(_solution: np.ndarray) -> float:

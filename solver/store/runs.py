@@ -38,7 +38,7 @@ _OUTCOME = (
     *("best", "reached", "optimal", "claim", "stated_optimum", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
 )
-_ACCOUNT = ("cause", "bound", "methods", "stages", "notes")
+_ACCOUNT = ("cause", "conflict", "bound", "methods", "stages", "notes")
 _TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
 _COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
 _SELECTED = ", ".join([*_COLUMNS.values(), "whole_best"])
@@ -333,6 +333,7 @@ def _account(text: str) -> dict[str, Any]:
 
 def _trace(arrays: dict[str, np.ndarray]) -> np.ndarray:
     trace = np.zeros(len(arrays["best"]), TRACE)
+    trace["bound"] = np.nan
     for name in arrays.keys() & Point._fields:
         trace[name] = arrays[name]
     return trace

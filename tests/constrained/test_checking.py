@@ -48,7 +48,7 @@ def large_coefficients(seed, size=11):
 
 def claiming(lower):
     """In place of HiGHS: it finds nothing, and ends with this bound."""
-    return lambda job, _: (report for report in [Report("ended", 0, 0, None, lower(job))])
+    return lambda job, *_: (report for report in [Report("ended", 0, 0, None, lower(job))])
 
 
 @given(st.integers(0, 2**32))
@@ -112,7 +112,7 @@ def test_a_claim_that_no_exact_method_confirms_is_worded_as_highs_s(monkeypatch)
     result = solve(knapsack(30, 3), UNTIMED)
     assert (result.ending, result.claim) == ("tolerance", "tolerance")
     assert not (result.proved or result.optimal)
-    assert result.bound is None or result.bound > result.best
+    assert (result.bound, result.gap) == (result.best, 0)
 
 
 def test_unconfirmed_infeasibility_is_only_likely(monkeypatch):

@@ -32,15 +32,15 @@ def job(**changes):
 
 
 def test_a_stop_while_highs_is_silent_ends_its_process(servers):
-    for _ in lockstep.pauses(job(step_work=float("inf")), lambda: True):
+    for _ in lockstep.pauses(job(work=(0, 0, 0)), lambda: True):
         pass
     assert servers[0].process.returncode is not None
 
 
 def test_a_finished_server_takes_the_next_job(servers):
     for _ in range(2):
-        easy = job()
-        *_, last = lockstep.pauses(easy._replace(limits=0 * easy.limits), lambda: False)
+        lower, upper, *rest = (easy := job()).rows
+        *_, last = lockstep.pauses(easy._replace(rows=(lower, 0 * upper, *rest)), lambda: False)
         assert last.state == "ended" and not last.solution.any()
     assert servers[0] is servers[1]
 

@@ -125,8 +125,9 @@ def test_the_public_models_give_their_listed_values(cli, shared, name, options, 
     assert record["best"] == pytest.approx(best, abs=margin)
 
 
-def test_a_public_model_with_integers_is_refused_by_name(cli, shared):
-    assert "y#2#2 is an integer" in cli("solve", shared / "models/enlight13.mps", status=2).output
+def test_a_public_model_with_integers_is_read_whole(shared):
+    problem = read_problem(shared / "models/enlight13.mps")
+    assert (problem.size, problem.space.types) == (338, {"bit", "integer"})
 
 
 def test_a_public_metis_graph_is_read_whole(shared):

@@ -9,6 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver import InputError, from_coefficients, from_dimod, read_problem, solve
+from solver.problems.formats import lp as lp_format
+from solver.problems.formats import mps as mps_format
+from solver.problems.formats.source import InstanceFile
+from solver.problems.helper_variables import presolved
+from solver.problems.linear import as_problem
+from solver.runtime.progress import Progress
 from tests.problems.oracles import named_values, written_out
 
 
@@ -170,7 +176,15 @@ FILES = {
 def test_what_a_file_says_is_honoured(write, name):
     text, sense, objective = FILES[name]
     problem = read_problem(write(name, text))
-    assert (problem.sense, named_values(problem)) == (sense, written_out("abc", objective))
+    expected = written_out("abc", objective)
+    if not problem.space.is_binary:
+        # The user's own columns stay. A model with products would have them taken out.
+        best = {"max": max, "min": min}[sense]({*expected.values()} - {None}, default=None)
+        assert solve(problem).best == best
+        reader = lp_format if name.endswith(".lp") else mps_format
+        model = reader.read_model(InstanceFile(write(name, text), Progress()))
+        problem = as_problem(presolved(model))
+    assert (problem.sense, named_values(problem)) == (sense, expected)
 
 
 @pytest.mark.parametrize(
@@ -210,9 +224,6 @@ def test_a_variable_may_have_a_keywords_name(write, name, text):
         ("a.lp", lp()[:-4], "cut short"),
         ("a.lp", lp() + "Bounds\n a = 0", "more after End"),
         ("a.lp", "max: 3 a;\nc1: a <= 1;\n", "lp_solve"),
-        ("a.lp", lp("a + b + 2 s = 2", "Generals\n s"), "s is an integer variable"),
-        ("a.lp", lp("z - a + b <= 0", "Bounds\n -9 <= z <= 0", "z"), "z is a continuous"),
-        ("a.lp", lp("", "", "a + z"), "z is a continuous variable from 0 to inf"),
         ("a.mps", mps("OBJSENSE\n UP"), "OBJSENSE|unknown section 'UP'"),
         ("a.mps", mps("OBJNAME risk"), "'risk' is no row of type N"),
         ("a.mps", mps(rows=" N risk 1 1 0 0"), "several objectives"),
@@ -223,7 +234,6 @@ def test_a_variable_may_have_a_keywords_name(write, name, text):
         ("a.mps", mps(tail="INDICATORS\n IF cap a 1"), "indicator"),
         ("a.mps", mps(tail="BRANCH\n UP a 1"), "unknown section 'BRANCH'"),
         ("a.mps", mps(bounds=" SC B a 1"), "semi-continuous"),
-        ("a.mps", mps(bounds=" LO B a 0"), "a is an integer variable from 0 to inf"),
         ("a.mps", mps() + "QUADOBJ\n a b 1\n", "QUADOBJ after ENDATA"),
         ("a.opb", "+1 x1 * at most one\n >= 0 ;", "a \\* within a statement"),
         ("a.opb", "+1 x1-2 x2 >= 0 ;", "x1-2"),

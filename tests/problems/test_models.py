@@ -160,9 +160,9 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
         (
             "a.lp",
             LP.replace("gas <= 1\nB", "gas <= 4\nB"),
-            "gas is an integer variable from 0 to 4",
+            "gas is not binary; in a model with products",
         ),
-        ("a.lp", LP.replace(" tent stove\n", " tent\n"), "stove is a continuous variable"),
+        ("a.lp", LP.replace(" tent stove\n", " tent\n"), "stove is not binary"),
         ("a.lp", LP.replace("3 tent", f"{BIG} tent"), "line 3: .* would be rounded"),
         ("a.mps", MPS.replace("b some", "b nowhere"), "nowhere"),
         ("a.mps", MPS[:-40], "line 18: is cut short"),

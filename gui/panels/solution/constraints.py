@@ -1,7 +1,7 @@
 """Which of a problem's constraints a solution breaks, and which leave it no room."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -24,6 +24,10 @@ def _with_variable(explanation: Explanation, variable: int | None) -> np.ndarray
     return rows.starts.searchsorted(np.flatnonzero(rows.variables == variable), "right") - 1
 
 
+def _named(names: Sequence[str], explanation: Explanation, _variable: int | None) -> np.ndarray:
+    return np.flatnonzero(np.isin([*map(explanation.row_name, range(len(explanation.rows)))], names))
+
+
 FILTERS: dict[str, Filter] = {
     "All": lambda explanation, _: np.arange(len(explanation.slacks)),
     "Broken": lambda explanation, _: np.flatnonzero(explanation.slacks < 0),
@@ -44,6 +48,11 @@ class ConstraintList(FilteredList):
     def show_solution(self, shown: ShownSolution) -> None:
         self._shown, slacks = shown, shown.explanation.slacks
         self.table.set_columns(_columns(shown.explanation))
+        # Of a model that is infeasible, the conflict says more than what one solution breaks.
+        clash = {"In conflict": partial(_named, shown.result.conflict)}
+        self.which.set_options(clash | FILTERS if shown.result.conflict else FILTERS)
+        if shown.result.conflict:
+            self.which.setCurrentIndex(0)
         broken, tight, loose = (int(one.sum()) for one in (slacks < 0, slacks == 0, slacks > 0))
         self.count.setText(f"{broken:,} broken, {tight:,} tight, {loose:,} with room")
         self._describe()
@@ -67,8 +76,9 @@ class ConstraintList(FilteredList):
         if self._shown and rows:
             explanation = self._shown.explanation
             own = explanation.row_variables(rows[0])
-            ones = listed(explanation.names, own[explanation.values[own] == 1], NAMES_IN_A_LINE)
-            self.details.setText(f"Of its {len(own):,} variables, set to 1: {ones or 'none'}")
+            ones = listed(explanation.names, own[explanation.values[own] != 0], NAMES_IN_A_LINE)
+            how = "set to 1" if explanation.problem.space.is_binary else "not 0"
+            self.details.setText(f"Of its {len(own):,} variables, {how}: {ones or 'none'}")
 
 
 def _matching(

@@ -22,6 +22,7 @@ from gui.widgets.text import ElidedLabel, counted, label, set_role
 from gui.workers import Channel
 from solver.operations.answers import last_answer
 from solver.operations.solution_files import SOLUTION_FORMS, save_solution
+from solver.operations.verdicts import bound_words
 
 NO_RUN = ("No solution yet", "Solve an instance, or open a stored run on the Experience page.")
 UNFINISHED = (
@@ -143,10 +144,14 @@ class SolutionPanel(QWidget):
 
 def _standing(shown: ShownSolution) -> str:
     result = shown.result
+    if result.conflict:
+        return f"{counted(len(result.conflict), 'constraint')} cannot hold together"
     if not result.valid:
         return f"{counted(result.violations, 'constraint')} broken"
     if result.claim:
         return outcome_words(result)
+    if result.bound is not None:
+        return f"{bound_words(result.best, result.bound)}; {outcome_words(result)}"
     return f"{'highest' if shown.problem.sign > 0 else 'lowest'} found; {outcome_words(result)}"
 
 

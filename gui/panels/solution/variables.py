@@ -21,9 +21,12 @@ FILTERS: dict[str, Filter] = {
     "All": lambda shown: np.ones(len(shown.values), np.bool_),
     "Set to 1": lambda shown: shown.values == 1,
     "Set to 0": lambda shown: shown.values == 0,
+    "Not 0": lambda shown: shown.values != 0,
     "Changed": lambda shown: shown.is_changed,
 }
-FOR_ANY_TYPE = ("All", "Changed")
+FOR_BITS = ("All", "Set to 1", "Set to 0", "Changed")
+FOR_A_MODEL = ("All", "Not 0", "Changed")
+FOR_A_FUNCTION = ("All", "Changed")
 
 
 class VariableList(FilteredList):
@@ -37,8 +40,9 @@ class VariableList(FilteredList):
 
     def show_solution(self, shown: ShownSolution) -> None:
         self._shown = shown
-        of_bits = shown.problem.space.is_binary
-        self.which.set_options(FILTERS if of_bits else {key: FILTERS[key] for key in FOR_ANY_TYPE})
+        typed = FOR_A_FUNCTION if shown.problem.counts_calls else FOR_A_MODEL
+        keys = FOR_BITS if shown.problem.space.is_binary else typed
+        self.which.set_options({key: FILTERS[key] for key in keys})
         self.table.set_columns(_columns(shown))
         self._filter()
 
@@ -108,7 +112,7 @@ def _columns(shown: ShownSolution) -> list[Column]:
         columns.append(
             Column("Flip costs", explanation.flip_costs.item, meaning, "{:.6g}".format, True)
         )
-    if len(explanation.slacks):
+    if explanation.knows_flips and len(explanation.slacks):
         meaning = "How many constraints that flip would break"
         columns.append(Column("and breaks", explanation.flip_breaks.item, meaning, numeric=True))
     return columns
@@ -118,7 +122,7 @@ def _range_words(variable: Variable, value: Value) -> str:
     if variable.type in ("bit", "choice"):
         return ", ".join(map(value_words, variable.choices or (0, 1)))
     is_at_bound = value in (variable.lower, variable.upper)
-    return f"{variable.lower:.10g} to {variable.upper:.10g}" + "; at its bound" * is_at_bound
+    return f"{variable.lower:.10g} to {variable.upper:.10g}" .replace("inf", "∞") + "; at its bound" * is_at_bound
 
 
 def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:

@@ -22,6 +22,7 @@ POPULATION_HELP = "A number runs the paper's hBOA once at that size, with no res
 CAPTIONS = {
     "time_limit": "Time limit (s)",
     "target": "Target",
+    "gap": "Stop at gap (%)",
     "repeats": "Runs each",
     "seed": "Seed",
     "population": "Population",
@@ -41,6 +42,7 @@ class Details(QWidget):
             "none", "Stop after this many CPU seconds", f"{DEFAULT_TIME_LIMIT:g}"
         )
         self.target = text_field("the optimum", "Stop at this value, in the instance's own units")
+        self.gap = text_field("none", "Stop once no solution can be better by more than this")
         self.repeats = whole_number(1, 1, MOST_REPEATS, "Runs of each instance; seeds count up")
         self.seed = text_field("random", "The same seed repeats the same run")
         self.population = whole_number(1, 1, MAX_POPULATION, POPULATION_HELP)
@@ -77,7 +79,7 @@ class Details(QWidget):
         self.target.setPlaceholderText("none" if is_function else "the optimum")
         has_prior = biased and "splits" in algorithm.experience
         applies = {option: algorithm.accepts(option) for option in OPTIONS}
-        applies |= {"time_limit": not is_function, "kappa": has_prior}
+        applies |= {"time_limit": not is_function, "gap": "constraints" in algorithm.takes and not is_function, "kappa": has_prior}
         applies["pruning"] = has_prior and not algorithm.is_paper
         used = [name for name in self._cells if applies.get(name, True)]
         if used == self._used:
@@ -100,6 +102,7 @@ class Details(QWidget):
         readers: dict[str, Callable[[], Any]] = {
             "time_limit": partial(number_in, self.time_limit, "time limit"),
             "target": partial(number_in, self.target, "target"),
+            "gap": lambda: (percent := number_in(self.gap, "gap")) and percent / 100,
             "population": lambda: self.population.value() if self.population.value() > 1 else None,
             "max_distance": partial(number_in, self.max_distance, "maximum distance"),
             "kappa": partial(number_in, self.kappa, "strength κ"),

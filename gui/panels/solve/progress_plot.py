@@ -130,6 +130,11 @@ def _lines(
         # Each fresh population starts far below the best, whose curve it would flatten.
         mean = Series("population mean", x, trace["mean"], colour, "dashed", is_framed=False)
         lines.append(mean)
+    if with_mean and np.isfinite(trace["bound"][:-1]).any():
+        # A weak bound would flatten the curve, so only one that is within its span is framed.
+        span = np.ptp(y[np.isfinite(y)]) if np.isfinite(y).any() else 0
+        is_near = bool(np.nanmax(np.abs(trace["bound"] - np.nan_to_num(y[-1]))) <= span)
+        lines.append(Series("bound", x, trace["bound"], colour, "dashed", is_framed=is_near))
     return [*lines, Series("", x[-1:], y[-1:], colour, "points")]
 
 

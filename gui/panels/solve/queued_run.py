@@ -92,5 +92,5 @@ class QueuedRun:
         return self.recorder.trace() if self.recorder else np.zeros(0, TRACE)
 
     def figure(self, name: str) -> float | None:
-        """The best, violations, cpu_seconds or evaluations: so far, or at the end."""
+        """The best, bound, violations, cpu_seconds or evaluations: so far, or at the end."""
         return getattr(self.result or (self.recorder and self.recorder.latest), name, None)

@@ -25,7 +25,7 @@ from gui.widgets.layout import column, row, tabs
 from gui.widgets.table import cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.operations.answers import StoredAnswer
-from solver.operations.verdicts import claim_words
+from solver.operations.verdicts import bound_words, claim_words
 from solver.search.algorithms import ALGORITHMS
 
 
@@ -230,11 +230,15 @@ class RunPanel(QWidget):
             return run.error
         unit = "call" if run.problem.counts_calls else "evaluation"
         best, cost = run.figure("best"), counted(int(run.figure("evaluations") or 0), unit)
+        if run.result and run.result.conflict:
+            return f"{run.outcome.capitalize()}; Solution lists the constraints that clash{waiting}"
         if violations := int(run.figure("violations") or 0):
             return f"Nothing valid: {counted(violations, 'constraint')} broken{waiting}"
         if is_missing(best):
             return f"Starting{waiting}"
         claim = claim_words(run.result) if run.result else ""
+        if not claim and (bound := run.figure("bound")) is not None and not is_missing(bound):
+            claim = bound_words(best, bound)
         if run.result and run.result.reused:
             cost += f", {run.result.reused:,} of them stored earlier"
         return f"Best {cell_text(best)}{f', {claim}' if claim else f' after {cost}'}{waiting}"

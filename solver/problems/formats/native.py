@@ -16,6 +16,7 @@ from solver.problems.formats.native_writing import VERSION
 from solver.problems.formats.records import Records, is_usable, number_array
 from solver.problems.formats.source import InstanceFile, check_decoded
 from solver.problems.limits import MAX_TABLE_VARIABLES, checked_size
+from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.problem import Clauses, Problem, Sense, Tables, starts_of
 from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
@@ -63,7 +64,7 @@ def _read(file: InstanceFile) -> Problem:
     if empty:
         constraints = constraints.joined(Constraints.impossible(empty))
     constants = [_optional_number(data, "constant") or 0, table_constant, clause_constant]
-    return Problem(
+    problem = Problem(
         size=size,
         sense=sense,
         family=(data.get("family") or "").strip().lower(),
@@ -76,6 +77,29 @@ def _read(file: InstanceFile) -> Problem:
         constant=plain_number(summable(np.array(constants, object)).sum()),
         distances=_distances(data.get("distances"), size),
     )
+    if data.get("domains") is None:
+        return problem
+    return MixedProblem.of(problem, _domains(data["domains"], size))
+
+
+def _domains(entries: Any, size: int) -> Domains:
+    if not isinstance(entries, list) or len(entries) != size:
+        raise InputError(f"must be a list of {size:,} objects", place='"domains"')
+    bounds = []
+    for number, entry in enumerate(entries, 1):
+        place = f"domain {number}"
+        if not isinstance(entry, dict) or entry.get("type") not in ("bit", "integer", "real"):
+            raise InputError('needs "type": "bit", "integer" or "real"', place=place)
+        if entry.keys() - {"type", "lower", "upper"}:
+            raise InputError('may have only "type", "lower" and "upper"', place=place)
+        given = entry.get("lower"), entry.get("upper")
+        if not all(bound is None or is_usable(bound) for bound in given):
+            raise InputError("a bound must be a finite number, or be left out", place=place)
+        widest = (0, 1) if entry["type"] == "bit" else (-np.inf, np.inf)
+        bounds.append([end if at is None else at for at, end in zip(given, widest, strict=True)])
+        bounds[-1] = list(np.clip(np.array(bounds[-1], float), *widest))
+    lower, upper = np.array(bounds).T
+    return Domains(lower, upper, np.array([entry["type"] != "real" for entry in entries]))
 
 
 def _parsed(file: InstanceFile, lists: dict[str, Records]) -> dict[str, Any]:

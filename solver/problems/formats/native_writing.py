@@ -9,18 +9,21 @@ import numpy as np
 
 from solver.problems.constraints import Constraints
 from solver.problems.exact import joined_numbers
+from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.problem import Clauses, Problem, Tables
 
-# Version 2 adds names, constraints and products. A file without them is written as version 1.
-VERSION = 2
+# Version 2 adds names, constraints and products. Version 3 adds domains. A file is written as the
+# lowest version that holds it.
+VERSION = 3
 _BLOCK = 2**14
 
 
 def json_pieces(problem: Problem) -> Iterator[str]:
     names = problem.variable_names
     is_plain = not (names.given or len(problem.constraints) or len(problem.definitions))
+    domains = problem.domains if isinstance(problem, MixedProblem) else None
     fields: dict[str, Any] = {
-        "version": 1 if is_plain else VERSION,
+        "version": VERSION if domains else 1 if is_plain else 2,
         "variables": problem.size,
         "sense": problem.sense,
         "family": problem.family or None,
@@ -32,6 +35,7 @@ def json_pieces(problem: Problem) -> Iterator[str]:
     yield json.dumps(given, default=np.generic.item)[:-1]
     lists: dict[str, Iterable[Any] | None] = {
         "names": names if names.given else None,
+        "domains": _domains(domains) if domains else None,
         "subfunctions": (row for block in problem.tables.blocks() for row in _tables(block)),
         "clauses": _clauses(problem.clauses) if len(problem.clauses) else None,
         "constraints": _constraints(problem.constraints) if len(problem.constraints) else None,
@@ -47,6 +51,15 @@ def json_pieces(problem: Problem) -> Iterator[str]:
                 yield ",\n" * (number > 0) + json.dumps(item)
             yield "\n]"
     yield "}\n"
+
+
+def _domains(domains: Domains) -> Iterator[dict[str, Any]]:
+    for kind, *bounds in zip(domains.types, domains.lower, domains.upper, strict=True):
+        yield {"type": kind, **({} if kind == "bit" else _bounds(*bounds))}
+
+
+def _bounds(lower: float, upper: float) -> dict[str, float]:
+    return {key: at for key, at in (("lower", lower), ("upper", upper)) if np.isfinite(at)}
 
 
 def _tables(tables: Tables) -> Iterator[dict[str, Any]]:
@@ -77,7 +90,7 @@ def _constraints(rows: Constraints) -> Iterator[dict[str, Any]]:
         strict=True,
     ):
         named = {"name": name} if getattr(rows.names, "given", True) else {}
-        bounds = {key: at for key, at in (("lower", lower), ("upper", upper)) if np.isfinite(at)}
+        bounds = _bounds(lower, upper)
         yield {**named, "variables": variables, "coefficients": coefficients, **bounds}
 
 

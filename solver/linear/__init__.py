@@ -1,0 +1,1 @@
+"""What goes round HiGHS on a model with linear rows, whatever its variables."""

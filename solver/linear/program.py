@@ -1,0 +1,86 @@
+"""A model's rows and costs in floating point, as HiGHS and the heuristics read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from solver.constrained.highs_server import Job
+from solver.problems.mixed import ROW_TOLERANCE, Domains, MixedProblem
+from solver.problems.problem import Problem
+from solver.search import costs
+
+
+@dataclass(frozen=True, eq=False)
+class LinearProgram:
+    """Minimise `prices · x + offset`, which is minus the fitness but for any products."""
+
+    prices: np.ndarray
+    offset: float
+    domains: Domains
+    matrix: sparse.csr_array
+    row_lower: np.ndarray
+    row_upper: np.ndarray
+
+    @classmethod
+    def of(cls, problem: Problem) -> "LinearProgram":
+        """Its rows are the constraints, and then the hard clauses."""
+        size, clauses = problem.size, problem.clauses
+        rows = problem.constraints.with_clauses(clauses, clauses.hard)
+        terms = problem.tables.quadratic(size)
+        bits = Domains(np.zeros(size), np.ones(size), np.ones(size, np.bool_))
+        return cls(
+            -problem.sign * terms.linear,
+            -problem.sign * (terms.constant + problem.constant),
+            problem.domains if isinstance(problem, MixedProblem) else bits,
+            sparse.csr_array((rows.coefficients, rows.variables, rows.starts), (len(rows), size)),
+            rows.lower,
+            rows.upper,
+        )
+
+    @property
+    def entries(self) -> int:
+        return int(self.matrix.nnz) + len(self.prices)
+
+    @cached_property
+    def by_column(self) -> sparse.csc_array:
+        return self.matrix.tocsc()
+
+    def cost(self, values: np.ndarray) -> float:
+        return float((self.prices * values).sum() + self.offset)
+
+    def broken(self, values: np.ndarray) -> np.ndarray:
+        sums = self.matrix @ values
+        return np.maximum(self.row_lower - sums, sums - self.row_upper) > ROW_TOLERANCE
+
+    def with_rows(self, rows: np.ndarray) -> "LinearProgram":
+        lower, upper = self.row_lower[rows], self.row_upper[rows]
+        return replace(self, matrix=self.matrix[rows], row_lower=lower, row_upper=upper)
+
+    def part(self, free: np.ndarray, values: np.ndarray) -> "LinearProgram":
+        """Over the free columns, with the others at their values; without rows that say nothing."""
+        held, domains = np.where(free, 0, values), self.domains
+        sums, matrix = self.matrix @ held, self.by_column[:, np.flatnonzero(free)].tocsr()
+        return LinearProgram(
+            self.prices[free],
+            self.cost(held),
+            Domains(domains.lower[free], domains.upper[free], domains.is_integer[free]),
+            matrix,
+            self.row_lower - sums,
+            self.row_upper - sums,
+        ).with_rows(np.flatnonzero((np.diff(matrix.indptr) > 0) | self.broken(held)))
+
+    def job(self, options: Mapping[str, Any], start: np.ndarray | None = None) -> Job:
+        domains, matrix = self.domains, self.matrix
+        return Job(
+            self.prices,
+            self.offset,
+            (domains.lower, domains.upper, domains.is_integer),
+            (self.row_lower, self.row_upper, matrix.indptr[:-1], matrix.indices, matrix.data),
+            start,
+            dict(options),
+            costs.mip_work(self.entries),
+        )

@@ -1,0 +1,122 @@
+"""The LP relaxation, and diving from it to a solution."""
+
+import math
+from collections.abc import Generator
+
+import highspy
+import numpy as np
+
+from solver.constrained.highs_server import loaded
+from solver.linear.workshop import Relaxation, Workshop
+from solver.proofs.simplex import IN_STEPS, pivots_to_the_end
+from solver.search import costs
+from solver.search.scheduler import Steps
+
+# A value that is this near to a whole number counts as one.
+WHOLE = 1e-6
+# HiGHS must solve the LP again, and then cuts: it joins at this many times the LP's work.
+_HIGHS_WAIT = 4
+# Past this, the LP's tolerances say too little of its value to make it a bound.
+_MOST_TRUSTED_PRICE = 1e9
+# A dive rounds up to this share of the fractions at once, of those that it moves by less than this.
+_ROUNDED_TOGETHER = 0.1
+_SMALL_MOVE = 0.3
+# The dead ends at which a dive gives up.
+_MOST_DEAD_ENDS = 12
+
+
+def fractions(values: np.ndarray, workshop: Workshop) -> np.ndarray:
+    is_between: np.ndarray = np.abs(values - np.rint(values)) > WHOLE
+    return is_between & workshop.program.domains.is_integer
+
+
+def relax(workshop: Workshop) -> Steps:
+    """Solve the LP, and return the methods that need it."""
+    arena, program = workshop.arena, workshop.program
+    workshop.simplex = simplex = loaded(program.job(IN_STEPS), relaxed=True)
+    work = 0.0
+    for pivots in pivots_to_the_end(simplex):
+        work += (step := costs.pivots(pivots, program.entries))
+        yield step
+    arena.highs_due = 0.0
+    if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return []
+    solution = simplex.getSolution()
+    values = np.array(solution.col_value)
+    workshop.relaxation = Relaxation(program.cost(values), values, np.abs(solution.col_dual))
+    if np.abs(program.prices).max() <= _MOST_TRUSTED_PRICE:
+        workshop.raise_bound(workshop.relaxation.cost)
+    if fractions(values, workshop).any():
+        arena.highs_due = _HIGHS_WAIT * work
+    else:
+        workshop.offer(values)
+    return workshop.runners("relaxation")
+
+
+def dive(workshop: Workshop) -> Steps:
+    """Round some fractions and solve the LP again, until none is left; then begin anew."""
+    simplex, domains, random = workshop.simplex, workshop.program.domains, workshop.random
+    basis, every = simplex.getBasis(), np.arange(len(domains), dtype=np.int32)
+    guides, noise = [*workshop.past[:1], None], 0.0
+    assert workshop.relaxation
+    while fractions(workshop.relaxation.values, workshop).any():
+        guide = guides.pop(0) if guides else workshop.best if random.random() < 0.5 else None
+        yield from _descend(workshop, guide, noise)
+        noise = 0.0 if guides else random.uniform(0.05, 0.3)
+        simplex.changeColsBounds(len(every), every, domains.lower, domains.upper)
+        simplex.setBasis(basis)
+
+
+def _descend(workshop: Workshop, guide: np.ndarray | None, noise: float) -> Steps:
+    """Depth first. Without a guide it rounds up, which settles the most in most models."""
+    assert workshop.relaxation
+    domains, dead_ends = workshop.program.domains, 0
+    now = np.array([domains.lower, domains.upper])
+    bounds, untried = now.copy(), list[np.ndarray]()
+    values: np.ndarray | None = workshop.relaxation.values
+    while dead_ends < _MOST_DEAD_ENDS:
+        if values is None:
+            if not untried:
+                return
+            bounds, dead_ends = untried.pop(), dead_ends + 1
+        elif not len(open_ones := np.flatnonzero(fractions(values, workshop))):
+            workshop.offer(values)
+            return
+        else:
+            own = values[open_ones]
+            is_up = np.ones(len(own), np.bool_) if guide is None else guide[open_ones] > own
+            moves = np.where(is_up, -own % 1, own % 1) + noise * workshop.random.random(len(own))
+            if guide is not None:
+                # Setting a variable decides more than ruling one out.
+                moves += ~is_up
+            order = np.argsort(moves)[: math.ceil(_ROUNDED_TOGETHER * len(own))]
+            order = order[: max(1, np.count_nonzero(moves[order] < _SMALL_MOVE))]
+            first = order[:1]
+            untried = untried[-_MOST_DEAD_ENDS:]
+            untried.append(_rounded(bounds, open_ones[first], own[first], ~is_up[first]))
+            if len(order) > 1:
+                untried.append(_rounded(bounds, open_ones[first], own[first], is_up[first]))
+            bounds = _rounded(bounds, open_ones[order], own[order], is_up[order])
+        moved = np.flatnonzero((bounds != now).any(axis=0)).astype(np.int32)
+        workshop.simplex.changeColsBounds(len(moved), moved, bounds[0, moved], bounds[1, moved])
+        now, values = bounds, (yield from _resolved(workshop))
+
+
+def _rounded(
+    bounds: np.ndarray, columns: np.ndarray, values: np.ndarray, is_up: np.ndarray
+) -> np.ndarray:
+    bounds = bounds.copy()
+    bounds[1 - is_up, columns] = np.floor(values) + is_up
+    return bounds
+
+
+def _resolved(workshop: Workshop) -> Generator[float, None, np.ndarray | None]:
+    """The LP's values; None if it has none that could lead to a better solution."""
+    simplex = workshop.simplex
+    simplex.setOptionValue("objective_bound", workshop.cutoff)
+    for pivots in pivots_to_the_end(simplex):
+        yield costs.pivots(pivots, workshop.program.entries)
+    if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    values = np.array(simplex.getSolution().col_value)
+    return values if workshop.program.cost(values) < workshop.cutoff else None
