@@ -18,7 +18,7 @@ from solver.search import costs
 from solver.search.result import Conflict
 
 # The nanoseconds after which the search for a smaller set is given up.
-_MOST_WORK = 1e10
+_MOST_WORK = 5e9
 # A row with a smaller share of the LP's proof is there only by rounding.
 _LEAST_MULTIPLIER = 1e-9
 

@@ -24,7 +24,7 @@ from solver.search.scheduler import Steps
 Neighbourhood = Callable[[Workshop, int], tuple[np.ndarray, np.ndarray] | None]
 
 # In free integers, unless a bias knows better.
-_FIRST_SIZE = 60
+_FIRST_SIZE = 30
 _LEAST_SIZE = 4
 _GROWTH = 1.4
 # A part that took less than this share of its budget grows twice over.
@@ -48,7 +48,7 @@ def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
         if not (chosen := neighbourhood(workshop, round(size))):
             yield costs.PART
             continue
-        outcome = yield from workshop.solve_part(*chosen)
+        outcome = yield from workshop.solve_part(*chosen, thorough=neighbourhood is _cheapest)
         if outcome.has_gained:
             arena.paying_sizes.setdefault(name, []).append(size)
         if outcome.effort == math.inf:
@@ -64,9 +64,11 @@ def _cheapest(workshop: Workshop, size: int) -> tuple[np.ndarray, np.ndarray]:
     assert workshop.relaxation
     relaxed, best = workshop.relaxation.values, workshop.best
     values, free = np.rint(relaxed), fractions(relaxed, workshop)
+    # A poor solution differs in so much that taking it in would swamp the core.
     if best is not None:
-        free |= best != values
-    ranks = _dearness(workshop) + _noise(workshop, 0.2)
+        differs = (best != values) & workshop.program.domains.is_integer & ~free
+        free |= differs & (differs.sum() <= size)
+    ranks = _dearness(workshop, from_best=False) + _noise(workshop, 0.2)
     return free | _lowest(workshop, np.where(free, np.inf, ranks), size), values
 
 
@@ -163,7 +165,7 @@ def remoteness(workshop: Workshop, sources: np.ndarray) -> np.ndarray:
     return -np.log(visits / weights + 1e-200) + _noise(workshop, 0.3)
 
 
-def _dearness(workshop: Workshop) -> np.ndarray:
+def _dearness(workshop: Workshop, from_best: bool = True) -> np.ndarray:
     """Each variable's reduced cost, as a log that is 0 where it is none."""
     if not (relaxation := workshop.relaxation):
         return np.zeros(len(workshop.program.prices))
@@ -172,7 +174,7 @@ def _dearness(workshop: Workshop) -> np.ndarray:
     unit = np.quantile(positive, 0.03) if len(positive) else 1.0
     if workshop.past:
         reduced[(np.abs(workshop.past - relaxation.values) > 0.5).any(axis=0)] *= _PAST_DISCOUNT
-    if (best := workshop.best) is not None:
+    if from_best and (best := workshop.best) is not None:
         reduced[np.abs(best - relaxation.values) > 0.5] = 0
     # Moving one of these would cost more than is left to gain.
     is_hopeless = relaxation.reduced_costs > workshop.cutoff - relaxation.cost
@@ -217,7 +219,7 @@ def from_the_past(workshop: Workshop) -> Steps:
     suspects = disputed | (workshop.links.T @ program.broken(past[0]) > 0)
     while workshop.best is None and size < len(disputed):
         free = disputed | _lowest(workshop, remoteness(workshop, suspects), size)
-        if (yield from workshop.solve_part(free, past[0])).effort == math.inf:
+        if (yield from workshop.solve_part(free, past[0], thorough=True)).effort == math.inf:
             break
         size *= 3
     yield from _search(_disputed, workshop)

@@ -21,7 +21,7 @@ _MOST_TRUSTED_PRICE = 1e9
 # A dive rounds up to this share of the fractions at once, of those that it moves by less than this.
 _ROUNDED_TOGETHER = 0.1
 _SMALL_MOVE = 0.3
-# The dead ends at which a dive gives up.
+# A dive gives up after taking back this many choices, other than its latest.
 _MOST_DEAD_ENDS = 12
 
 
@@ -34,9 +34,8 @@ def relax(workshop: Workshop) -> Steps:
     """Solve the LP, and return the methods that need it."""
     arena, program = workshop.arena, workshop.program
     workshop.simplex = simplex = loaded(program.job(IN_STEPS), relaxed=True)
-    work = 0.0
     for pivots in pivots_to_the_end(simplex):
-        work += (step := costs.pivots(pivots, program.entries))
+        workshop.lp_work += (step := costs.pivots(pivots, program.entries))
         yield step
     arena.highs_due = 0.0
     if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
@@ -47,7 +46,7 @@ def relax(workshop: Workshop) -> Steps:
     if np.abs(program.prices).max() <= _MOST_TRUSTED_PRICE:
         workshop.raise_bound(workshop.relaxation.cost)
     if fractions(values, workshop).any():
-        arena.highs_due = _HIGHS_WAIT * work
+        arena.highs_due = _HIGHS_WAIT * workshop.lp_work
     else:
         workshop.offer(values)
     return workshop.runners("relaxation")
@@ -70,7 +69,7 @@ def dive(workshop: Workshop) -> Steps:
 def _descend(workshop: Workshop, guide: np.ndarray | None, noise: float) -> Steps:
     """Depth first. Without a guide it rounds up, which settles the most in most models."""
     assert workshop.relaxation
-    domains, dead_ends = workshop.program.domains, 0
+    domains, dead_ends, misses = workshop.program.domains, 0, 0
     now = np.array([domains.lower, domains.upper])
     bounds, untried = now.copy(), list[np.ndarray]()
     values: np.ndarray | None = workshop.relaxation.values
@@ -78,12 +77,13 @@ def _descend(workshop: Workshop, guide: np.ndarray | None, noise: float) -> Step
         if values is None:
             if not untried:
                 return
-            bounds, dead_ends = untried.pop(), dead_ends + 1
+            bounds, misses = untried.pop(), misses + 1
+            dead_ends += misses > 2
         elif not len(open_ones := np.flatnonzero(fractions(values, workshop))):
             workshop.offer(values)
             return
         else:
-            own = values[open_ones]
+            own, misses = values[open_ones], 0
             is_up = np.ones(len(own), np.bool_) if guide is None else guide[open_ones] > own
             moves = np.where(is_up, -own % 1, own % 1) + noise * workshop.random.random(len(own))
             if guide is not None:

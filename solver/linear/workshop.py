@@ -24,21 +24,25 @@ from solver.search.scheduler import Steps
 _POOL = 48
 # Values that differ by less than this share are equal, as far as HiGHS can tell.
 _SAME = 1e-6
-# A part is solved for its solutions, so what mostly serves a proof is left out.
+# A part is solved for its solutions, so it should branch soon: with few cuts, and no probing.
 _FOR_A_PART = {
     "mip_heuristic_run_feasibility_jump": False,
-    "mip_heuristic_run_rens": False,
-    "mip_heuristic_run_rins": False,
     "mip_heuristic_run_root_reduced_cost": False,
+    "mip_find_analytic_centre": False,
     "mip_detect_symmetry": False,
     "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_pool_soft_limit": 1,
+    "mip_pool_age_limit": 0,
+    "mip_lp_age_limit": 0,
     "mip_pscost_minreliable": 0,
-    "mip_pool_soft_limit": 50,
     "mip_rel_gap": _SAME,
 }
-# The nanoseconds that a part may take: at least these, and this share of all that parts have.
-_LEAST_BUDGET = 8e7
-_BUDGET_SHARE = 0.1
+# The nanoseconds that a part may take: at least these, and the LP's, and this share of all parts'.
+_LEAST_BUDGET = 3e7
+_BUDGET_SHARE = 0.04
+# A thorough search takes this many budgets, and tries HiGHS's own neighbourhoods within the part.
+_THOROUGH = 5
 
 
 class Relaxation(NamedTuple):
@@ -74,7 +78,7 @@ class Workshop:
         # The LP, for dives to go on from.
         self.simplex = highspy.Highs()
         self.pool: deque[np.ndarray] = deque(maxlen=_POOL)
-        self._work_on_parts = 0.0
+        self.lp_work = self._work_on_parts = 0.0
         self._told: object = None
 
     def runners(self, form: Form) -> list[Runner]:
@@ -149,7 +153,11 @@ class Workshop:
         return domains.nearest(values)
 
     def solve_part(
-        self, free: np.ndarray, values: np.ndarray, method: str | None = None
+        self,
+        free: np.ndarray,
+        values: np.ndarray,
+        method: str | None = None,
+        thorough: bool = False,
     ) -> Generator[float, None, Outcome]:
         """Hold the integers that are not free at their values, and let HiGHS search the rest."""
         arena, best, cutoff = self.arena, self.best, self.cutoff
@@ -161,10 +169,12 @@ class Workshop:
         part, values = self.program.part(free, values), values.copy()
         is_inside = best is not None and np.array_equal(best[~free], values[~free])
         start = best[free] if best is not None and is_inside else None
-        job = part.job(_FOR_A_PART | ({} if is_inside else {"objective_bound": cutoff}), start)
-        budget = max(_LEAST_BUDGET, _BUDGET_SHARE * self._work_on_parts)
+        options = _FOR_A_PART | ({} if is_inside else {"objective_bound": cutoff})
+        options |= {f"mip_heuristic_run_{name}": thorough for name in ("rens", "rins")}
+        budget = max(_LEAST_BUDGET, self.lp_work, _BUDGET_SHARE * self._work_on_parts)
+        budget *= _THOROUGH if thorough else 1
         work, effort = 0.0, math.inf
-        with closing(pauses(job, arena.should_stop)) as reports:
+        with closing(pauses(part.job(options, start), arena.should_stop)) as reports:
             for report in reports:
                 if report.solution is not None:
                     values[free] = report.solution

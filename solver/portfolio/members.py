@@ -310,7 +310,9 @@ MEMBERS = (
         "relaxation",
         lambda _: Share(0.3, 4, 1, grace=1e8),
     ),
-    Member("diving", "linear.relaxation:dive", "relaxation", lambda _: Share(0.15, 1, 8)),
+    Member(
+        "diving", "linear.relaxation:dive", "relaxation", lambda _: Share(0.15, 2.5, 8, grace=3e7)
+    ),
     Member("near the LP", "linear.neighbourhoods:unlike_the_lp", "relaxation", _neighbourhood),
     Member("graph", "linear.neighbourhoods:nearby", "program", _neighbourhood),
     Member("rebuilding", "linear.neighbourhoods:rebuilt", "program", _neighbourhood),

@@ -25,4 +25,6 @@ def pivots_to_the_end(highs: highspy.Highs) -> Iterator[int]:
     while status == highspy.HighsModelStatus.kIterationLimit:
         highs.run()
         status = highs.getModelStatus()
-        yield max(0, highs.getInfoValue("simplex_iteration_count")[1])
+        # After a solve that failed, the count is whatever was in memory.
+        answer, pivots = highs.getInfoValue("simplex_iteration_count")
+        yield max(0, pivots) if answer == highspy.HighsStatus.kOk else 0

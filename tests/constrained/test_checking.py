@@ -117,6 +117,7 @@ def test_a_claim_that_no_exact_method_confirms_is_worded_as_highs_s(monkeypatch)
 
 def test_unconfirmed_infeasibility_is_only_likely(monkeypatch):
     monkeypatch.setitem(specialists._CHECKING_WORK, "likely infeasible", 2e7)
+    monkeypatch.setattr("solver.linear.conflicts._MOST_WORK", 2e7)
     monkeypatch.setattr(mip, "pauses", claiming(lambda _: math.inf))
     rows = np.random.default_rng(0).integers(1, 10**5, (3, 40))
     halves = Constraints.of((dict(enumerate(row)), row.sum() // 2, row.sum() // 2) for row in rows)

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from tests.gui.solving import finish, open_instances, read_csv, show_tab, solve, write_instances
+from tests.linear.cases import LOTS
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-model.md").read_text(encoding="utf-8")
 PROJECTS = ("bridge", "clinic", "depot", "library", "park", "pool")
@@ -135,3 +136,26 @@ def test_a_run_starts_from_a_saved_solution_or_the_last_answer(user, answers, tm
     assert solve(user, page)[-1].result.settings.start == "01" * 20
     (tmp_path / "mine.sol").write_text("01")
     assert len(solve(user, page)) == 3 and f"has {problem.size} variables" in user.take_warning()
+
+
+def test_a_mixed_model_shows_numbers_and_then_its_conflict(user, tmp_path):
+    (file := tmp_path / "lots.lp").write_text(LOTS)
+    page = open_instances(user, file)
+    user.click(page.run.solve_button)
+    finish(user, page)
+    assert page.run.status.text() == "Best 29.5, optimal within HiGHS's tolerances"
+    show_tab(user, page, "Model")
+    show_tab(user, page, "Solution")
+    solution = page.run.solution
+    user.choose(solution.variables.which, "Not 0")
+    user.settle()
+    listed = shown_rows(solution.variables.table)
+    assert (listed["make1"], "run2" in listed) == (["7.5", "0 to ∞"], False)
+    assert shown_rows(solution.constraints.table)["packing"] == ["0.5", "≥ 0", "room for 0.5"]
+
+    file.write_text(LOTS.replace("crates <= 4", "crates <= 3"))
+    user.click(page.run.solve_button)
+    finish(user, page)
+    show_tab(user, page, "Solution")
+    assert solution.standing.text() == "3 constraints cannot hold together"
+    assert set(shown_rows(solution.constraints.table)) == {"week1", "week2", "packing"}

@@ -25,7 +25,9 @@ def _with_variable(explanation: Explanation, variable: int | None) -> np.ndarray
 
 
 def _named(names: Sequence[str], explanation: Explanation, _variable: int | None) -> np.ndarray:
-    return np.flatnonzero(np.isin([*map(explanation.row_name, range(len(explanation.rows)))], names))
+    return np.flatnonzero(
+        np.isin([*map(explanation.row_name, range(len(explanation.rows)))], names)
+    )
 
 
 FILTERS: dict[str, Filter] = {

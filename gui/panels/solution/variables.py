@@ -122,7 +122,10 @@ def _range_words(variable: Variable, value: Value) -> str:
     if variable.type in ("bit", "choice"):
         return ", ".join(map(value_words, variable.choices or (0, 1)))
     is_at_bound = value in (variable.lower, variable.upper)
-    return f"{variable.lower:.10g} to {variable.upper:.10g}" .replace("inf", "∞") + "; at its bound" * is_at_bound
+    return (
+        f"{variable.lower:.10g} to {variable.upper:.10g}".replace("inf", "∞")
+        + "; at its bound" * is_at_bound
+    )
 
 
 def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:

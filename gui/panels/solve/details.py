@@ -79,7 +79,11 @@ class Details(QWidget):
         self.target.setPlaceholderText("none" if is_function else "the optimum")
         has_prior = biased and "splits" in algorithm.experience
         applies = {option: algorithm.accepts(option) for option in OPTIONS}
-        applies |= {"time_limit": not is_function, "gap": "constraints" in algorithm.takes and not is_function, "kappa": has_prior}
+        applies |= {
+            "time_limit": not is_function,
+            "gap": "constraints" in algorithm.takes and not is_function,
+            "kappa": has_prior,
+        }
         applies["pruning"] = has_prior and not algorithm.is_paper
         used = [name for name in self._cells if applies.get(name, True)]
         if used == self._used:
