@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,7 +129,10 @@ class Ledger:
         """Another call of a known point, which may use the reserve."""
         if (key := _key(point)) in self._stored and self.count < self.budget:
             return self._enter_stored(key)
-        return self._paid_for([point], self.budget, should_stop)[0]
+        # A replay has no function to call.
+        with suppress(Cancelled):
+            return self._paid_for([point], self.budget, should_stop)[0]
+        return None
 
     def add(self, call: Call) -> float:
         """Count and store a call that has just been made."""

@@ -201,10 +201,16 @@ class Space:
 
     @cached_property
     def count(self) -> float:
-        """How many points there are, at most; infinite if there are too many to call."""
-        if "real" in self.types or len(self) > 64:
+        """How many points there are; infinite if there are too many to call."""
+        if "real" in self.types or len(self) - len(self.conditions) > 64:
             return math.inf
-        return math.prod((self.upper - self.lower + 1).tolist())
+        counts = dict(enumerate((self.upper - self.lower + 1).tolist()))
+        # From the last parent back, each takes in the variables that its values bring with them.
+        for parent in sorted({parent for _, parent, _ in self.conditions}, reverse=True):
+            own = [(counts.pop(at), under) for at, p, under in self.conditions if p == parent]
+            for value in {value for _, under in own for value in under}:
+                counts[parent] += math.prod(count for count, under in own if value in under) - 1
+        return float(math.prod(counts.values()))
 
     @property
     def start(self) -> dict[str, Value]:

@@ -158,3 +158,10 @@ def test_a_stopped_minimisation_of_a_noisy_function_goes_on(workspace, stop_at):
     assert (result.reused, result.evaluations) == (stop_at, 100)
     assert "noisy" in result.notes[0]
     assert minimise(objective, budget=100, workspace=workspace).reused == 0
+
+
+def test_a_stopped_run_is_replayed_without_a_check_that_it_never_made(workspace):
+    function = Outside(lambda bits: math.sin(bits @ WEIGHTS))
+    problem, function.stop_at = BlackBox(size=12, function=function), 15
+    run = solve_and_record(workspace, problem, Settings(max_calls=50), progress=function.progress)
+    assert replay(workspace, run.id).best == run.result.best

@@ -16,6 +16,7 @@ from solver.calling.programs import Program
 from solver.experience.bias import Bias
 from solver.gaussian.process import Process, Shape
 from solver.operations.functions import read_variables
+from solver.problems.space import Space
 from solver.problems.variable_table import space_from
 from solver.store.solving import solve_and_record
 from solver.store.workspace import Workspace
@@ -348,3 +349,25 @@ def test_a_told_solution_needs_every_variable_that_applies():
     search.tell({"on": 0}, 1)
     with pytest.raises(InputError, match="no value for 'heat'"):
         search.tell({"on": 1}, 2)
+
+
+@pytest.mark.parametrize("algorithm", ["ils", "anneal", "hboa"])
+def test_every_method_for_bits_ends_where_a_bit_does_not_always_apply(algorithm):
+    variables = [Variable("a"), Variable("b", when=("a", [1])), Variable("c")]
+    problem = BlackBox(function=lambda v: sum(v.values()), variables=variables)
+    result = solve(problem, Settings(algorithm=algorithm))
+    assert (result.best, result.ending) == (3, "converged") and result.evaluations <= 7
+
+
+def test_points_are_counted_once_whatever_does_not_apply():
+    space = Space(
+        [
+            Variable("n", "integer", 1, 4),
+            Variable("a", when=("n", [1, 2])),
+            Variable("b", "integer", 0, 2, when=("n", [2, 3])),
+            Variable("c", when=("a", [1])),
+            Variable("d"),
+        ]
+    )
+    rows = itertools.product(range(1, 5), range(2), range(3), range(2), range(2))
+    assert space.count == len({space.point(row).tobytes() for row in rows})
