@@ -135,9 +135,10 @@ def _load(file: Path, name: str) -> Callable[[Any], Any]:
     return function
 
 
-def _run_program(words: list[str], names: list[str], values: dict[str, Any]) -> float:
+def _run_program(words_and_names: list[list[str]], values: dict[str, Any]) -> float:
     """A variable that does not apply drops its argument, and the option that stands before it."""
-    arguments: list[str] = words[:1]
+    words, names = words_and_names
+    arguments = words[:1]
     for before, word in zip(words, words[1:]):  # noqa: B905, RUF007
         if all(name in values for name in PLACEHOLDER.findall(word) if name in names):
             arguments.append(
@@ -176,7 +177,7 @@ def _serve(file: str, name: str) -> None:
         replies.flush()
 
     try:
-        function = _load(Path(file), name) if file else partial(_run_program, *json.loads(name))
+        function = _load(Path(file), name) if file else partial(_run_program, json.loads(name))
     except BaseException as error:
         reply(failure=account_of(error.with_traceback(error.__traceback__.tb_next)))  # type: ignore[union-attr]
         return

@@ -56,11 +56,11 @@ def variable_rows(table: Table) -> list[dict[str, str]]:
     found = {key: column for key, column in columns.items() if column is not None}
     if not ("type" in found or {"lower", "upper"} <= found.keys()) or len(table.rows) < 2:
         raise table.error("needs the columns name, type, lower, upper and perhaps choices", 0)
-    step = table.find_column("step", "step size", "increment") if "type" in found else None
-    for row in range(1, len(table.rows)) if step is not None else ():
-        is_whole = table.rows[row][found["type"]].casefold() not in _TYPE_WORDS["real"]
-        if not (is_missing(size := table.rows[row][step or 0]) or (is_whole and size == "1")):
-            raise table.error("a step cannot be kept; list the values as a choice", row)
+    if "type" in found and (step := table.find_column("step", "step size")) is not None:
+        for at, cells in enumerate(table.rows[1:], 1):
+            is_whole = _TYPES.get(cells[found["type"]].casefold()) != "real"
+            if not (is_missing(cells[step]) or (is_whole and cells[step] == "1")):
+                raise table.error("a step cannot be kept; list the values as a choice", at)
     if len(table.rows) > MAX_ROWS + 1:
         raise table.error(f"has more than {MAX_ROWS:,} variables")
 
