@@ -1,7 +1,7 @@
 """Functions of typed variables in few calls, with default settings, beside peers and controls.
 
     python benchmarks/few_calls.py mixed PEERS.jsonl     # from benchmarks/tuning_peers.py
-    python benchmarks/few_calls.py bits|series|cost
+    python benchmarks/few_calls.py bits|pbo|series|cost
 
 The search was tuned on the tasks' numbers from 100 up, and on none of scikit-learn's.
 """
@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 from functions import row
-from tuning_tasks import BITS, MIXED
+from tuning_tasks import BITS, MIXED, Task
 
-from solver import AskTell, BlackBox, Experience, Settings, learn_bias, solve
+from solver import AskTell, BlackBox, Experience, Settings, Variable, learn_bias, solve
 
 CALLS = 100
 # With a budget above this, bits are searched without the Gaussian process.
@@ -62,48 +62,68 @@ def mixed(path):
 
 
 def bits():
-    """Means of 20 instances."""
+    """Means of 16 instances."""
     row("task", "100 calls", "200 calls", "without the process, 100", "without it, 200")
     for name, build in BITS.items():
         figures = []
-        for number in range(1, 21):
+        for number in range(1, 17):
             plain = curve(build(number), number, WITHOUT_THE_PROCESS, shown=200)[0]
             figures.append([*curve(build(number), number, 200)[0][[99, 199]], *plain[[99, 199]]])
         row(name, *np.mean(figures, axis=0))
 
 
 def series(*names):
-    """The fourth of four related tasks, with 60 calls each; means of 6 series."""
-    row("task", "cold", "from the last solution", "bias, 30 calls", "bias", "another series' bias")
-    for name in names or ("warehouse", "pest", "contamination", "features", "SVC"):
-        build, biases, lasts = (MIXED | BITS)[name], [], []
-        for number in range(1, 7):
+    """The fourth of four related tasks, with 80 calls each; means of 8 series.
+
+    The last column is the median call at which the bias first matches the cold run's final value.
+    """
+    row("task", "cold", "from the last solution", "bias, 40 calls", "bias", "as good at call")
+    for name in names or ("pest", "contamination", "features", "warehouse", "SVC"):
+        build, figures = (MIXED | BITS)[name], []
+        for number in range(1, 9):
             bias = None
             for member in (1, 2, 3):
                 task = build(number, member)
-                result = curve(task, member, 60, bias)[1]
-                lesson = learn_bias([Experience.of(problem_of(task), result)])
+                last = curve(task, member, 80, bias)[1]
+                lesson = learn_bias([Experience.of(problem_of(task), last)])
                 bias = bias.merged(lesson) if bias else lesson
-            biases.append(bias)
-            lasts.append(result.values)
-        figures = []
-        for at, number in enumerate(range(1, 7)):
             task = build(number, 4)
-            cold, started = (curve(task, number, 60, start=s)[0][-1] for s in (None, lasts[at]))
-            warm, wrong = (
-                curve(task, number, 60, bias)[0] for bias in (biases[at], biases[at - 1])
-            )
-            figures.append([cold, started, warm[29], warm[-1], wrong[-1]])
-        row(name, *np.mean(figures, axis=0))
+            cold, started = (curve(task, number, 80, start=s)[0][-1] for s in (None, last.values))
+            warm = curve(task, number, 80, bias)[0]
+            level = np.append(np.flatnonzero(warm <= cold), np.inf)[0] + 1
+            figures.append([cold, started, warm[39], warm[-1], level])
+        row(name, *np.mean(figures, axis=0)[:-1], np.median(figures, axis=0)[-1])
+
+
+def pbo():
+    """The 25 PBO functions of 49 bits after 200 calls: against the search without the process."""
+    import ioh
+
+    leads = []
+    for number in range(1, 26):
+        sums = np.zeros(2)
+        for instance in (7, 57):
+            function = ioh.get_problem(number, instance, 49, ioh.ProblemClass.PBO)
+            bits = [Variable(f"v{at}") for at in range(49)]
+            task = Task(bits, lambda values, f=function: -f(list(values.values())))
+            sums += [
+                curve(task, instance, calls, shown=200)[0][199]
+                for calls in (200, WITHOUT_THE_PROCESS)
+            ]
+        leads.append(np.sign(round(sums[1] - sums[0], 6)))
+    row(
+        f"ahead on {leads.count(1)}",
+        f"behind on {[n for n, lead in enumerate(leads, 1) if lead < 0]}",
+    )
 
 
 def cost():
     """Our own CPU milliseconds a call."""
-    row("task", "to 100 calls", "to 500", "to 3,000")
+    row("task", "to 100 calls", "to 500", "to 2,000")
     for name in ("warehouse", "pest", "mixint f8"):
         task, own, figures = MIXED[name](1), 0.0, []
         search = AskTell(task.variables, "min", constraints=task.constraints)
-        for call in range(1, 3001):
+        for call in range(1, 2001):
             started = time.process_time()
             values = search.ask()
             asked = time.process_time()
@@ -111,7 +131,7 @@ def cost():
             called = time.process_time()
             search.tell(values, value)
             own += time.process_time() - called + asked - started
-            figures += [1000 * own / call] * (call in (100, 500, 3000))
+            figures += [1000 * own / call] * (call in (100, 500, 2000))
         row(name, *figures)
 
 
