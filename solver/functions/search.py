@@ -54,10 +54,10 @@ class CallSearch:
             known = task.experience(KnownTerms)
             expected = known.expected(problem) if known else None
             knows_terms = len(problem.subsets) or (expected and expected.terms.is_measured)
-            knows_terms = knows_terms or task.experience(KnownHierarchy)
+            knows_parts = knows_terms or task.experience(KnownHierarchy)
             few_calls = min(_FEW_CALLS, _FEW_CALLS_A_BIT * problem.size)
             has_few_calls = (task.settings.max_calls or math.inf) <= few_calls
-            self._models = self._models and has_few_calls and not (knows_terms or problem.noisy)
+            self._models = self._models and has_few_calls and not (knows_parts or problem.noisy)
         self._starts: list[np.ndarray] = []
         if self._models or not is_plain:
             past = task.experience(PastModels) if self._models else None
@@ -87,7 +87,7 @@ class CallSearch:
             self._askers[found[0].tobytes()] = found[1]
             self._scheduler.charge(found[1], 1)
             points.append(found[0].astype(self._type))
-        self._has_run_out = len(points) < count
+        self._has_run_out = len(points) < count and not self._problem.noisy
         return points
 
     def tell(self, point: np.ndarray, fitness: float) -> None:

@@ -185,7 +185,7 @@ def _warped(
 ) -> tuple[np.ndarray, float]:
     """The known fitness standardised, or others on its scale; and that change's log-determinant."""
     gaps = known.max() - known
-    unit = np.median(gaps[gaps > 0]) if gaps.any() else 1
+    unit = max(np.median(gaps[gaps > 0]), 1e-100) if gaps.any() else 1
     logs = -np.log(gaps / unit + offset)
     middle, spread = logs.mean(), logs.std() or 1.0
     slope = float(logs.sum() - len(logs) * np.log(spread))

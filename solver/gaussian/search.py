@@ -30,6 +30,8 @@ _LEAST_GAIN = 1e-4
 _ROUNDS = 6
 _CANDIDATES = 120
 _KEPT = 5
+# A penalty such as the largest float would overflow the model.
+_LARGEST_FITNESS = 1e100
 # The awaited points that a proposal keeps away from; each makes the model larger.
 _MOST_PENDING = 32
 # The calls that a bias keeps of a function.
@@ -128,6 +130,8 @@ class GaussianSearch:
 
     def tell(self, point: np.ndarray, fitness: float, is_own: bool = False) -> None:
         """Only its own proposals resize the region."""
+        if fitness > -math.inf:
+            fitness = min(max(fitness, -_LARGEST_FITNESS), _LARGEST_FITNESS)
         self._pending.pop(point.tobytes(), None)
         self._taken.add(point.tobytes())
         self.model.judge(point, fitness)
@@ -136,7 +140,7 @@ class GaussianSearch:
                 np.concatenate([a, a]) for a in (self._points, self._fitness)
             )
         at, self._count = self._count, self._count + 1
-        self._points[at], self._fitness[at] = point, min(fitness, np.finfo(float).max / 4)
+        self._points[at], self._fitness[at] = point, fitness
         before = -math.inf if self._centre is None else self._fitness[self._centre]
         is_restart = is_own and self._is_restarting and fitness > -math.inf
         if (

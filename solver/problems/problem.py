@@ -413,7 +413,7 @@ class BlackBox(_Objective):
 
     @property
     def needs(self) -> frozenset[str]:
-        return self.space.types | {"functions"}
+        return self.space.types | {"functions", *["region"] * bool(self.region)}
 
     @cached_property
     def known_terms(self) -> Problem:

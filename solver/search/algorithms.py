@@ -29,7 +29,7 @@ class Algorithm:
     summary: str
     # Makes an `Optimiser` from a `Task`.
     optimiser: str
-    # Among "terms", "constraints" and "functions".
+    # Among "terms", "constraints" and "functions"; and "region", a function's constraints.
     takes: tuple[str, ...] = ("terms",)
     # The types of the variables that it takes.
     variables: tuple[str, ...] = ("bit",)
@@ -75,6 +75,7 @@ _NEEDS = {
     "terms": "tables and clauses",
     "constraints": "linear constraints",
     "functions": "a Python function",
+    "region": "a function with constraints",
     "choice": "choices",
     "integer": "integer variables",
     "real": "real variables",
@@ -99,7 +100,7 @@ _TABLE = (
         title="Surrogate",
         summary="Spends few calls: it learns a model of the function, and optimises that.",
         optimiser="solver.functions.optimiser:FunctionOptimiser",
-        takes=("functions",),
+        takes=("functions", "region"),
         variables=TYPES,
         limits="solver.functions.surrogate:refusal",
         options=("workers",),
@@ -112,7 +113,7 @@ _TABLE = (
         summary="hBOA alone: it learns which variables depend on which.",
         optimiser="solver.portfolio.hboa_member:on_terms",
         on_functions="solver.portfolio.hboa_member:on_function",
-        takes=("terms", "functions"),
+        takes=("terms", "functions", "region"),
         limits="solver.hboa.sizing:refusal",
         options=("population", "max_distance", "hill_climbing"),
         experience=("splits", "hierarchy"),
@@ -124,7 +125,7 @@ _TABLE = (
         summary="Slower than our hBOA: any variables may be linked, climbing is steepest ascent, "
         "and nothing is pruned or recombined. Unless you set its population, that doubles from 64.",
         optimiser="solver.hboa.optimisers:as_in_paper",
-        takes=("terms", "functions"),
+        takes=("terms", "functions", "region"),
         limits="solver.hboa.sizing:paper_refusal",
         options=("population", "max_distance", "hill_climbing"),
         experience=("splits", "hierarchy"),
@@ -137,7 +138,7 @@ _TABLE = (
         summary="Simulated annealing, which suits spin glasses and max-cut.",
         optimiser="solver.portfolio.anneal:alone",
         on_functions="solver.portfolio.black_box:Annealing",
-        takes=("terms", "functions"),
+        takes=("terms", "functions", "region"),
     ),
     Algorithm(
         name="ils",
@@ -145,7 +146,7 @@ _TABLE = (
         summary="Iterated tabu search, which suits NK landscapes and dense QUBO.",
         optimiser="solver.portfolio.ils:alone",
         on_functions="solver.portfolio.black_box:LocalSearch",
-        takes=("terms", "functions"),
+        takes=("terms", "functions", "region"),
     ),
     Algorithm(
         name="exact",

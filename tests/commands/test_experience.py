@@ -101,7 +101,6 @@ def test_bisect_and_race(cli, folder):
     (found,) = cli("experiment", "bisect", file, "--runs", 3, "--workers", 1, "--json").records
     assert found["population"] > 2
     standings = cli("race", file, "--algorithms", "HBOA, exact", "--runs", 1, "--json").records
-    assert [(record["wins"], record["successes"]) for record in standings] == [
-        (True, 1),
-        (False, 1),
-    ]
+    # One run each cannot tell two times apart.
+    told = [(record["wins"], record["ties"], record["successes"]) for record in standings]
+    assert told == [(False, True, 1)] * 2

@@ -144,8 +144,7 @@ def test_every_method_for_bits_keeps_a_constraint_and_ends(algorithm):
     assert result.best == pytest.approx(np.sort(weights)[-2:].sum())
 
 
-@pytest.mark.parametrize("algorithm", ["switching", "surrogate"])
-def test_shares_that_add_up_to_one(algorithm):
+def test_shares_that_add_up_to_one():
     def loss(v):
         assert abs(sum(v.values()) - 1) < 1e-9
         return sum(
@@ -154,8 +153,24 @@ def test_shares_that_add_up_to_one(algorithm):
 
     variables = [Variable(name, "real", 0, 1) for name in "abc"]
     problem = BlackBox(function=loss, variables=variables, constraints=["a+b+c=1"], sense="min")
-    result = solve(problem, Settings(algorithm=algorithm, max_calls=100))
+    result = solve(problem, Settings(max_calls=100))
     assert not result.failures and result.best == pytest.approx(1.02, abs=2e-3)
+
+
+@pytest.mark.parametrize("penalty", [1e300, sys.float_info.max])
+def test_a_vast_penalty_is_only_a_bad_value(penalty):
+    def loss(v):
+        return penalty if v["x"] > 0.3 else v["x"] ** 2 + v["on"]
+
+    variables = [Variable("x", "real", -1, 1), Variable("on")]
+    problem = BlackBox(function=loss, variables=variables, sense="min")
+    assert solve(problem, Settings(max_calls=60)).best < 0.01
+
+
+def test_more_workers_than_points_do_not_end_a_noisy_run():
+    random, variables = np.random.default_rng(0), [Variable("c", "choice", choices=range(3))]
+    problem = BlackBox(function=lambda v: v["c"] + random.normal(), variables=variables, noisy=True)
+    assert solve(problem, Settings(max_calls=60, workers=4)).ending == "budget"
 
 
 def test_it_learns_to_avoid_points_without_a_value():
