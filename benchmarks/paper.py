@@ -52,12 +52,16 @@ TARGET_SECONDS = 0.2
 def timed_parts(bench: Bench, side: Side, run: int) -> Counter[str] | None:
     """The seconds and counts of one run, if it succeeds."""
     spent: Any = Counter()
+    counts: Counter[str] = Counter()
 
     def timing(part: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def timed(*arguments: Any) -> Any:
             started = time.thread_time()
             answer = method(*arguments)
             spent[part] += time.thread_time() - started
+            if isinstance(learner := arguments[0], Learner):
+                totals = learner.network.view().totals
+                counts.update({"leaves": len(totals), "solutions in leaves": int(totals.sum())})
             return answer
 
         return timed
@@ -68,7 +72,7 @@ def timed_parts(bench: Bench, side: Side, run: int) -> Counter[str] | None:
         result = bench.run(f"timing {run}", side)
     spent["the rest"] = result.cpu_seconds - spent.total()
     spent["CPU time"] = result.cpu_seconds
-    counts = {"evaluations": result.evaluations, "climbing steps": result.hc_steps}
+    counts.update({"evaluations": result.evaluations, "climbing steps": result.hc_steps})
     spent.update(counts, population=result.population, generations=result.generations)
     return spent if result.reached else None
 
