@@ -2,7 +2,6 @@
 
     python benchmarks/paper.py parts EXPERIMENT
     python benchmarks/paper.py cutoff maxsat
-    python benchmarks/paper.py default maxsat
 
 `parts` repeats the timed runs of a finished experiment in the workspace, at its first κ.
 Seeds from 1000 were not used for tuning.
@@ -21,11 +20,9 @@ from unittest.mock import patch
 import numpy as np
 
 from solver.commands.tables import print_table
-from solver.experience.bias import Bias, Experience, learn_bias
-from solver.experience.categories import Scheme
 from solver.experiments.catalogue import load_report
 from solver.experiments.experiment import held_out_biases, run_experiment
-from solver.experiments.plan import Plan, generate_instance, natural_categories, stored_studies
+from solver.experiments.plan import Plan, generate_instance, stored_studies
 from solver.experiments.report import comparing_key, learning_key
 from solver.experiments.trials import Bench, Side
 from solver.hboa.climbers import AdditiveClimber
@@ -45,7 +42,7 @@ PARTS = {
     "preparing the prior": (PaperHboa, "_prior"),
 }
 FIRST_SEED = 1000
-# The default solver's time for a target, which is some ten times what it needs.
+# The default solver's time for a target.
 TARGET_SECONDS = 0.2
 
 
@@ -135,9 +132,9 @@ def instances(family: str, size: int, count: int) -> list[Problem]:
 
 def beside_cutoffs(problems: list[Problem], runs: int) -> list[list[Any]]:
     with Workspace() as workspace:
-        studies, categories = stored_studies(workspace, problems), natural_categories(problems)
+        studies = stored_studies(workspace, problems)
         plan = Plan(
-            studies=studies, categories=categories, kappas=(None,), runs=runs, max_population=2048
+            studies=studies, categories="strength", kappas=(None,), runs=runs, max_population=2048
         )
         report = run_experiment(workspace, plan, workers=1)
     print(
@@ -146,24 +143,9 @@ def beside_cutoffs(problems: list[Problem], runs: int) -> list[list[Any]]:
     return report.table()
 
 
-def without_settings(problems: list[Problem], runs: int) -> Iterator[list[str]]:
-    """Biases are learned on the first third of the instances, and tested on the others."""
-    old, new = problems[: len(problems) // 3], problems[len(problems) // 3 :]
-    yield ["algorithm", "no bias", "CPU time by distance", "by strength"]
-    for algorithm in ("paper", "hboa", "hybrid"):
-        seeds = [Settings(algorithm=algorithm, seed=seed, time_limit=1) for seed in range(runs)]
-        lessons = [Experience(one, solve(one, own).splits) for one in old for own in seeds]
-        biases: list[Bias | None] = [None]
-        biases += [learn_bias(lessons, Scheme(kind)) for kind in ("distance", "strength")]
-        times = [[[solve(p, s, b).cpu_seconds for b in biases] for s in seeds] for p in new]
-        base, *biased = np.exp(np.log(times).mean(axis=1)).T.tolist()
-        gains = (str(speedup(base, own)) for own in biased)
-        yield [algorithm, f"{1000 * geometric_mean(base):.1f} ms", *gains]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["parts", "cutoff", "default"])
+    parser.add_argument("table", choices=["parts", "cutoff"])
     parser.add_argument("name", help=f"an experiment, or one of {', '.join(FAMILIES)}")
     parser.add_argument("--size", type=int, default=80)
     parser.add_argument("--instances", type=int, default=18)
@@ -172,9 +154,8 @@ def main() -> None:
     if options.table == "parts":
         print_table(list(parts(options.name)))
         return
-    measure = beside_cutoffs if options.table == "cutoff" else without_settings
     problems = instances(options.name, options.size, options.instances)
-    print_table(list(measure(problems, options.runs)))
+    print_table(beside_cutoffs(problems, options.runs))
 
 
 if __name__ == "__main__":

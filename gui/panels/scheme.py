@@ -4,7 +4,6 @@ from gui.widgets.controls import Dropdown
 
 # Each is the categories of a `Scheme`, and whether its statistics are per variable.
 SCHEMES = {
-    "Automatic, pooled": (None, False),
     "Distance, pooled": ("distance", False),
     "Distance, per variable": ("distance", True),
     "Weighted distance, pooled": ("weighted", False),
@@ -19,7 +18,7 @@ HELP = (
     "What splits are counted by. Pooled statistics carry over to other sizes and to shuffled "
     "instances; those per variable or pair suit only instances that share their structure. "
     "Weighted distance is shorter between variables that share more subfunctions, and strength "
-    "between those that interact strongly. Automatic takes strength where weights are very uneven."
+    "between those that interact strongly."
 )
 
 

@@ -253,11 +253,10 @@ def import_file(path: Path, name: str | None, db: Path | None, as_json: bool) ->
         _print(import_bias(workspace, path, name), as_json)
 
 
-def _scheme(categories: str | None, per_variable: bool) -> "Scheme | None":
-    """None leaves the choice to the instances."""
+def _scheme(categories: Any, per_variable: bool) -> "Scheme":
     from solver.experience.categories import Scheme
 
-    return Scheme(categories or "distance", per_variable) if categories or per_variable else None
+    return Scheme(categories, per_variable)
 
 
 def _fields(row: BiasRow) -> dict[str, Any]:

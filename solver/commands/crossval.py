@@ -7,7 +7,7 @@ import click
 
 from solver.commands.options import PATH, Files, chosen_categories, reading_options
 from solver.commands.reporting import check_report_folder, conduct, plan_options, running_options
-from solver.experiments.plan import Plan, natural_categories, stored_studies
+from solver.experiments.plan import Plan, stored_studies
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
@@ -48,8 +48,7 @@ def command(
 
     def make_plan(workspace: Workspace, **choices: Any) -> Plan:
         studies = stored_studies(workspace, problems, training, by_size)
-        own = categories or natural_categories(problems, choices["per_variable"])
-        return Plan(studies=studies, categories=own, **choices)
+        return Plan(studies=studies, categories=categories, **choices)
 
     conduct(make_plan, **options)
     files.finish()

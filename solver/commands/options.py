@@ -63,8 +63,7 @@ scheme_options = combined(
     click.option(
         "--categories",
         type=one_of(CATEGORIES),
-        help="What splits are counted by (default: distance; strength where weights are very "
-        "uneven; matrix with --distances).",
+        help="What splits are counted by (default: distance, or matrix with --distances).",
     ),
     click.option("--per-variable", is_flag=True, help="Keep each variable's statistics apart."),
 )
@@ -97,7 +96,7 @@ def goal_options(time_limit: float | None) -> Decorator:
 def chosen_categories(categories: str | None, distances: Path | None) -> Any:
     if distances and categories not in (None, "matrix"):
         raise InputError(f"--distances goes with --categories matrix, not {categories}")
-    return categories or ("matrix" if distances else None)
+    return categories or ("matrix" if distances else "distance")
 
 
 class Files:

@@ -53,7 +53,7 @@ source_options = combined(
 class Source:
     """The runs that `source_options` name: stored ones, and new ones of the files."""
 
-    def __init__(self, workspace: Workspace, scheme: "Scheme | None", **options: Any) -> None:
+    def __init__(self, workspace: Workspace, scheme: "Scheme", **options: Any) -> None:
         chosen = {key: options[key] for key in ("tag", "family", "size")}
         is_chosen = options["from_runs"] or any(chosen.values())
         if not options["paths"] and not is_chosen:
@@ -64,7 +64,7 @@ class Source:
         self.files = Files(options["format"], options["maximize"], options["distances"])
         self._problems = self.files.read(options["paths"]) if options["paths"] else {}
         for path, problem in self._problems.items():
-            if refusal := scheme and scheme.refusal(problem):
+            if refusal := scheme.refusal(problem):
                 raise InputError(f"this bias cannot be learned: {refusal}", path)
         ids = [options["from_runs"] or "all"]
         self._stored = workspace.runs.ids(run_filter(workspace, ids, **chosen)) if is_chosen else []

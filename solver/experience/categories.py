@@ -6,7 +6,7 @@ import numpy as np
 
 from solver.problems.distances import distances_between, interaction_graph, weighted_distances
 from solver.problems.problem import AnyProblem
-from solver.problems.strengths import is_uneven, strength_distances
+from solver.problems.strengths import strength_distances
 from solver.runtime.errors import InputError
 
 CATEGORIES = ("distance", "weighted", "strength", "pair", "matrix")
@@ -32,12 +32,6 @@ class Scheme:
 
     @classmethod
     def natural_for(cls, problem: AnyProblem) -> "Scheme":
-        """What a bias gets unless it is told: as `plain_for`, but by strength where that pays."""
-        is_weighed = problem.distances is None and is_uneven(problem.known_terms)
-        return cls("strength") if is_weighed else cls.plain_for(problem)
-
-    @classmethod
-    def plain_for(cls, problem: AnyProblem) -> "Scheme":
         """The user's distance matrix if there is one, and otherwise the graph's distances."""
         return cls("distance" if problem.distances is None else "matrix")
 

@@ -47,7 +47,7 @@ class SplitStatistics(ExperienceKind):
         problem, runs = runs[0].problem, [run for run in runs if run.splits]
         for run in reversed(runs):
             problem = with_found_subsets(problem, run.findings)
-        if not runs or (scheme is None and Scheme.plain_for(problem).refusal(problem)):
+        if not runs or (scheme is None and Scheme.natural_for(problem).refusal(problem)):
             return None
         scheme = scheme or Scheme.natural_for(problem)
         if refusal := scheme.refusal(problem):

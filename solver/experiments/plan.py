@@ -213,14 +213,6 @@ def generate_instance(instance: Instance, **options: Any) -> Problem:
     return generate(family.kind, instance.seed, **options, **parameters)
 
 
-def natural_categories(problems: Iterable[Problem], per_variable: bool = False) -> str:
-    """Those that a bias learned on these problems would get."""
-    from solver.experience.categories import Scheme
-
-    first = next(iter(problems), None)
-    return Scheme.natural_for(first).categories if first and not per_variable else "distance"
-
-
 def content_key(problem: Problem) -> str:
     """Blind to what a file says about the instance, so that a copy is seen to be one."""
     bare = replace(problem, family="", optimum=None, names=())

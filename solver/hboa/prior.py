@@ -54,7 +54,7 @@ class Candidates(NamedTuple):
     ) -> "Candidates":
         """The hard bias, measured in a soft bias's own distance if it has one."""
         has_distance = bias and bias.scheme.categories != "pair"
-        scheme = bias.scheme if bias and has_distance else Scheme.plain_for(problem)
+        scheme = bias.scheme if bias and has_distance else Scheme.natural_for(problem)
         if refusal := scheme.refusal(problem):
             raise InputError(f"a maximum distance cannot apply: {refusal}", problem.name)
         return self.only(scheme.distances(problem, self.trees, self.variables) <= distance)

@@ -14,25 +14,6 @@ from solver.runtime.kernel import inline, kernel
 
 # In variables: models seldom link further ones, which all count as having no path.
 HORIZON = 48
-# Weights are uneven where a typical variable's strength lies in under this share of its partners.
-# Gaussian weights give at least a third.
-_UNEVEN_SHARE = 1 / 4
-# Past this many listed pairs, weighing them takes over a second, and is done only on request.
-_MOST_PAIRS = 10**7
-
-
-def is_uneven(problem: Problem) -> bool:
-    """Whether a few partners outweigh the many, so that counting edges would mislead."""
-    widths = np.diff(problem.clauses.starts)
-    pairs = len(problem.tables.variables) + int(widths @ widths)
-    has_partners = problem.size / _UNEVEN_SHARE < pairs <= _MOST_PAIRS
-    if not has_partners or problem.clauses.hard.any() or len(problem.constraints):
-        return False
-    strengths = _strengths(landscape_of(problem))
-    # Equally strong partners that would give a variable the same sum, and sum of squares.
-    equivalent = strengths.sum(axis=1) ** 2
-    actual = np.diff(strengths.indptr) * strengths.power(2).sum(axis=1)
-    return bool(np.mean(equivalent < _UNEVEN_SHARE * actual) > 0.5)
 
 
 def strength_distances(problem: Problem, first: np.ndarray, second: np.ndarray) -> np.ndarray:

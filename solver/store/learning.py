@@ -144,11 +144,7 @@ def merge_biases(
 
 
 def rebuild_bias(
-    workspace: Workspace,
-    name: str,
-    source: str,
-    scheme: Scheme | None,
-    progress: Progress | None = None,
+    workspace: Workspace, name: str, source: str, scheme: Scheme, progress: Progress | None = None
 ) -> BiasRow:
     """A new bias from the runs of another, under other categories or statistics."""
     workspace.biases.check_name(name)

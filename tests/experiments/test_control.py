@@ -5,7 +5,7 @@ import pytest
 
 from solver.experiments.control import best_cutoff, cutoffs_for
 from solver.experiments.experiment import held_out_cutoffs, run_experiment
-from solver.experiments.plan import Plan, natural_categories, stored_studies
+from solver.experiments.plan import Plan, stored_studies
 from solver.experiments.report import comparing_key, learning_key
 from solver.search.run import solve
 from solver.search.settings import Settings
@@ -56,8 +56,8 @@ def test_the_report_says_what_learning_adds_over_the_control(workspace, protocol
 def test_the_control_gets_the_biases_distance_as_well_as_the_plain_one(workspace):
     problems = [dense_glass(seed, 24) for seed in range(2)]
     problems = [replace(one, optimum=solve(one, Settings(generations=30)).best) for one in problems]
-    studies, categories = stored_studies(workspace, problems), natural_categories(problems)
-    plan = Plan(studies=studies, categories=categories, kappas=(None,), runs=2)
+    studies = stored_studies(workspace, problems)
+    plan = Plan(studies=studies, categories="strength", kappas=(None,), runs=2)
     report = run_experiment(workspace, plan, workers=1)
     tried = report.results[learning_key(studies[0].instances[0])]["cutoffs"]
     assert [one["by_strength"] for one in tried] == [False] * 4 + [True] * 4

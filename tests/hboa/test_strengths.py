@@ -11,17 +11,17 @@ from solver.problems import families
 from solver.problems.distances import distances_between, interaction_graph
 from solver.problems.generators import generate
 from solver.problems.problem import BlackBox, Clauses, Problem, Tables
-from solver.problems.strengths import is_uneven, strength_distances, strongest_pairs
+from solver.problems.strengths import strength_distances, strongest_pairs
 from solver.runtime.errors import InputError
 from solver.search.run import solve
 from solver.search.settings import Settings
 from tests.hboa.test_model import seeds
 
 
-def dense_glass(seed, size=40, power=1.0, scale=1.0):
-    """With a power of 0 all couplings are as strong, and with 1 they have a heavy tail."""
+def dense_glass(seed, size=40, scale=1.0):
+    """Its couplings have a heavy tail."""
     random, edges = np.random.default_rng(seed), np.transpose(np.triu_indices(size, 1))
-    weights = random.choice([-scale, scale], len(edges)) / random.random(len(edges)) ** power
+    weights = random.choice([-scale, scale], len(edges)) / random.random(len(edges))
     return families.spin_glass(size, edges, weights)
 
 
@@ -80,37 +80,22 @@ def test_the_unit_of_the_weights_does_not_matter(scale):
 
 def test_without_interactions_there_is_no_path():
     onemax = Problem(size=5, tables=Tables.of([([bit], [0, 1]) for bit in range(5)]))
-    assert np.isinf(all_distances(onemax)[2]).all() and not is_uneven(onemax)
-
-
-@pytest.mark.parametrize(
-    "problem",
-    [
-        dense_glass(0, power=0),
-        generate("spinglass", side=5, dimensions=3, couplings="gaussian", prove=False),
-        generate("nk", size=40, prove=False),
-        generate("maxsat", size=40, max_weight=100, prove=False),
-        generate("vertexcover", size=40, degree=10, prove=False),
-    ],
-)
-def test_ordinary_weights_keep_the_plain_distance(problem):
-    assert Scheme.natural_for(problem) == Scheme("distance")
+    assert np.isinf(all_distances(onemax)[2]).all()
 
 
 def test_the_many_pairs_past_the_horizon_are_the_least_likely():
     problem = dense_glass(0, size=120)
     splits = solve(problem, Settings(population=100, generations=5)).splits
     assert np.isinf(strength_distances(problem, splits.trees, splits.parents)).any()
-    statistics = learn_bias([Experience(problem, splits)]).splits
+    statistics = learn_bias([Experience(problem, splits)], Scheme("strength")).splits
     rows, chances = statistics.chances(np.zeros(2, int), np.array([4, np.inf]))
     assert 0 < chances[rows[1], 0] < 0.01 < chances[rows[0], 0]
 
 
-def test_uneven_weights_give_a_bias_by_strength_which_favours_strong_pairs():
+def test_a_bias_by_strength_favours_strong_pairs():
     old = [dense_glass(seed) for seed in range(3)]
     settings = Settings(population=200, generations=3)
-    bias = learn_bias([Experience.of(one, solve(one, settings)) for one in old])
-    assert bias.splits.scheme == Scheme("strength")
+    bias = learn_bias([Experience.of(one, solve(one, settings)) for one in old], Scheme("strength"))
 
     def mean_distance(bias):
         splits = solve(new := dense_glass(9), settings, bias).splits

@@ -33,14 +33,14 @@ BIAS_FILES = {".json": "hBOA Studio bias"}
 
 class Recipe(NamedTuple):
     name: str
-    categories: str | None
+    categories: str
     per_variable: bool
     include_biased: bool
 
-    def scheme(self) -> "Scheme | None":
+    def scheme(self) -> "Scheme":
         from solver.experience.categories import Scheme
 
-        return Scheme(self.categories, self.per_variable) if self.categories else None
+        return Scheme(self.categories, self.per_variable)
 
 
 class RecipeForm(QWidget):

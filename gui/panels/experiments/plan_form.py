@@ -12,13 +12,7 @@ from gui.panels.scheme import scheme_choice
 from gui.widgets.controls import Dropdown, check_box, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
-from solver.experiments.plan import (
-    InstanceSet,
-    Plan,
-    generated_studies,
-    natural_categories,
-    stored_studies,
-)
+from solver.experiments.plan import InstanceSet, Plan, generated_studies, stored_studies
 from solver.experiments.report import kappa_words
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
@@ -138,16 +132,13 @@ class PlanForm(QWidget):
             "protocol": self.protocol.value,
             "runs": self.runs.value(),
             "seed": self.seed.value(),
+            "categories": categories,
             "per_variable": per_variable,
             "hill_climbing": self.hill_climbing.isChecked(),
             "pruning": self.pruning.isChecked(),
         }
         studies = self._stored(selected) if self.source.value == SELECTED else self._generated()
-        return lambda workspace: Plan(
-            studies=studies(workspace),
-            categories=categories or natural_categories(selected),
-            **choices,
-        )
+        return lambda workspace: Plan(studies=studies(workspace), **choices)
 
     def _stored(
         self, problems: Sequence[Problem]
