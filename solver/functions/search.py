@@ -32,6 +32,10 @@ _ACCURACY_POWER = 6
 _LEAST_SHARE_ALONE = 2
 # Its accuracy is judged only after this many calls.
 _CALLS_ON_TRUST = 24
+# Once this share of the calls, and so many, have tied with the best, the function has plateaus.
+# The planner crosses those by flipping groups, and the process learns next to nothing there.
+_PLATEAU_SHARE = 0.08
+_FEWEST_TIES = 3
 # A call for which the process takes some milliseconds is worth less, the more calls there are.
 _CALLS_TO_HALVE_SHARE = 300
 
@@ -67,7 +71,7 @@ class CallSearch:
         self._scheduler = Scheduler[str]()
         self._askers: dict[bytes, str] = {}
         self._best: tuple[np.ndarray, float] | None = None
-        self.calls = self._gained_at = 0
+        self.calls = self._gained_at = self._ties = 0
         self.found_by, self._has_run_out = "", False
 
     @property
@@ -99,6 +103,7 @@ class CallSearch:
             self.planner.tell(point_of(point), fitness)
         if self._gaussian:
             self._gaussian.tell(point.astype(float), fitness, is_own=asker == GAUSSIAN)
+        self._ties += fitness == before
         if fitness > before:
             self._best, self._gained_at = (point, fitness), self.calls
             self._scheduler.credit(asker, fitness - before)
@@ -154,6 +159,8 @@ class CallSearch:
         return None
 
     def _shares(self, gaussian: GaussianSearch) -> dict[str, float]:
+        if self.planner and self._ties >= max(_FEWEST_TIES, _PLATEAU_SHARE * self.calls):
+            return {LOCAL: 1.0}
         if self.calls < _CALLS_ON_TRUST:
             return {GAUSSIAN: 1.0}
         share = _SHARE_IF_BLIND if self.planner else _LEAST_SHARE_ALONE

@@ -35,7 +35,7 @@ def variables_from(text: str) -> Variables:
     if text.lstrip("+-").isdecimal():
         return int(text)
     if len(text) < _LONGEST_PATH and "\n" not in text and os.path.isfile(text):  # noqa: PTH113
-        if describes_variables(table := read_table(text, summed=False)):
+        if describes_variables(table := read_table(text, of_variables=True)):
             return read_variables(text)
         return tuple(filter(None, chain.from_iterable(table.rows)))
     if "," not in text and "\n" not in text:
@@ -48,7 +48,7 @@ def variables_from(text: str) -> Variables:
 def read_variables(path: AnyPath) -> list[dict[str, str]]:
     """The rows of a table of variables, which are known to make a space."""
     with naming(path):
-        space_from(rows := variable_rows(read_table(path, summed=False)))
+        space_from(rows := variable_rows(read_table(path, of_variables=True)))
     return rows
 
 

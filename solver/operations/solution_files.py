@@ -202,7 +202,7 @@ class _Literals(dict[str, int]):
 def _saved_values(path: AnyPath) -> str | _Literals | list[SavedValue]:
     content = read_bytes(path)
     if is_workbook(content):
-        return _from_table(load_table(content, path, summed=False))
+        return _from_table(load_table(content, path, of_variables=True))
     text = decode(content, path).replace("\r\n", "\n").strip()
     if text.startswith("{"):
         return _from_json(text, path)
@@ -221,7 +221,9 @@ def _saved_values(path: AnyPath) -> str | _Literals | list[SavedValue]:
     # As Gurobi writes it: a name, spaces and a value.
     is_spaced = re.fullmatch(r"(\s*+\S++ ++[-+.eE0-9]++ *+$)++\s*+", text, re.MULTILINE)
     return _from_table(
-        parse_table(re.sub(r"(?<=\S) +(?=\S)", "\t", text) if is_spaced else text, summed=False)
+        parse_table(
+            re.sub(r"(?<=\S) +(?=\S)", "\t", text) if is_spaced else text, of_variables=True
+        )
     )
 
 

@@ -12,10 +12,18 @@ NumberedRow = tuple[int, list[str]]
 
 
 def find_table(
-    given: list[NumberedRow], has_comments: bool, has_merges: bool = False, summed: bool = True
+    given: list[NumberedRow],
+    has_comments: bool,
+    has_merges: bool = False,
+    of_variables: bool = False,
 ) -> tuple[list[list[str]], list[int], str, tuple[int, ...]]:
     """The table's rows at one width, their lines, its title, and the lines of its blank rows."""
     rows = [row for row in given if any(row[1])]
+    if of_variables:
+        widest = max((len(cells) for _, cells in rows), default=0)
+        rows = [
+            (line, cells + [""] * (widest - len(cells)) * (len(cells) > 1)) for line, cells in rows
+        ]
     width = _usual_width(rows)
     blanks = [row for row in given if not any(row[1])] if len(rows) < len(given) else []
     if has_comments:
@@ -36,7 +44,7 @@ def find_table(
     if height > 1:
         # pandas leaves a blank row under a header of several rows.
         blank_lines = tuple(line for line in blank_lines if line > lines[1])
-    if summed and (summaries := summary_rows(cells, lines)):
+    if not of_variables and (summaries := summary_rows(cells, lines)):
         kept = [at for at in range(len(cells)) if at not in summaries]
         cells, lines = [cells[at] for at in kept], [lines[at] for at in kept]
     return cells, lines, title or spanning, blank_lines

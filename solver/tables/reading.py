@@ -116,13 +116,17 @@ class Table:
 
 
 def read_table(
-    path: AnyPath, separator: str | None = None, sheet: str | None = None, *, summed: bool = True
+    path: AnyPath,
+    separator: str | None = None,
+    sheet: str | None = None,
+    *,
+    of_variables: bool = False,
 ) -> Table:
     """Delimited text or a workbook. Raises `AmbiguousSheet` if several sheets have data.
 
-    `summed` is false where nobody adds totals, so that a variable may be called so and be one.
+    In a table `of_variables` one may be called "total", and a row may leave out its last cells.
     """
-    return load_table(read_bytes(path), path, separator, sheet, summed=summed)
+    return load_table(read_bytes(path), path, separator, sheet, of_variables=of_variables)
 
 
 @collector_paused()
@@ -132,23 +136,27 @@ def load_table(
     separator: str | None = None,
     sheet: str | None = None,
     *,
-    summed: bool = True,
+    of_variables: bool = False,
 ) -> Table:
     """`read_table` for a file whose content has been read."""
     if not is_workbook(content):
-        return parse_table(decode(content, file), file, separator, summed=summed)
+        return parse_table(decode(content, file), file, separator, of_variables=of_variables)
     with naming(file):
         cells, has_merges = sheet_rows(content, sheet, MAX_TABLE_CELLS)
         given = [(line, _composed(row)) for line, row in enumerate(cells, 1)]
         rows, lines, title, blank_lines = find_table(
-            _without_remarks(given), True, has_merges, summed
+            _without_remarks(given), True, has_merges, of_variables
         )
     return Table(rows, lines, ",", file, title, blank_lines, is_workbook=True)
 
 
 @collector_paused()
 def parse_table(
-    text: str, file: AnyPath | None = None, separator: str | None = None, *, summed: bool = True
+    text: str,
+    file: AnyPath | None = None,
+    separator: str | None = None,
+    *,
+    of_variables: bool = False,
 ) -> Table:
     """Find the separator; drop blank rows and columns, comments, titles and summaries."""
     if text.lstrip()[:14].lower().startswith(("<!doctype", "<html", "<?xml")):
@@ -169,7 +177,7 @@ def parse_table(
         return Table(plain, list(range(1, len(plain) + 1)), separator, file)
     given = list(_split(unicodedata.normalize("NFC", text), separator, file))
     with naming(file):
-        rows, lines, title, blank_lines = find_table(given, "#" in text, summed=summed)
+        rows, lines, title, blank_lines = find_table(given, "#" in text, of_variables=of_variables)
     return Table(rows, lines, separator, file, title, blank_lines)
 
 

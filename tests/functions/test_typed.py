@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -67,6 +68,7 @@ def test_the_shell_answers_in_the_users_terms(cli):
     "text",
     [
         TABLE.replace("\n", "\r\n").replace("name,type", "Name,TYPE").replace("real", "Float"),
+        re.sub(",+\n", "\n", TABLE),
         "Ovens\n\n" + TABLE.replace("gas; wood; 007", '"gas, wood, 007"'),
         TABLE.replace("; ", "|").replace(",", ";").replace("0.01", "0,01").replace("yes", "x"),
     ],
