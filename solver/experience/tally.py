@@ -112,6 +112,6 @@ def _count_trees(
                 continue
             for row in rows[first:end]:
                 if splits[row]:
-                    exactly[row, min(splits[row], MOST_SPLITS) - 1] += 1
+                    exactly[row, min(int(splits[row]), MOST_SPLITS) - 1] += 1
                     splits[row] = 0
             first = end

@@ -12,7 +12,13 @@ from gui.panels.scheme import scheme_choice
 from gui.widgets.controls import Dropdown, check_box, text_field, whole_number
 from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label
-from solver.experiments.plan import InstanceSet, Plan, generated_studies, stored_studies
+from solver.experiments.plan import (
+    PAPER_SIZES,
+    InstanceSet,
+    Plan,
+    generated_studies,
+    stored_studies,
+)
 from solver.experiments.report import kappa_words
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
@@ -109,7 +115,8 @@ class PlanForm(QWidget):
     def start_from_paper(self, source: str, note: str) -> None:
         """The paper's own protocol, on fewer instances."""
         self.source.select(source)
-        self.sizes.setText(USUAL_SIZES.get(source, "").partition(" ")[0])
+        sizes = PAPER_SIZES.get(source) or USUAL_SIZES.get(source, "").split(" ")
+        self.sizes.setText(str(sizes[0]))
         self.count.setValue(USUAL_COUNT)
         self.design.select("sizes")
         self.folds.setValue(Plan.folds)
