@@ -160,7 +160,7 @@ def show(name: str, db: Path | None, as_json: bool) -> None:
         row = workspace.biases.row(name)
         labels, chances = workspace.biases.load(row).splits.table()
         run_ids, steps = workspace.biases.run_ids(row), series_costs(workspace, name)
-    costs = [[one.run.id, one.run.instance, exact(one.run.best), *one[1:]] for one in steps]
+    costs = [[one.run.id, one.run.instance, exact(one.run.best), *one[1:3]] for one in steps]
     if as_json:
         shown = {"run_ids": run_ids, "labels": labels, "chances": chances, "costs": costs}
         print_json(_fields(row) | shown)

@@ -19,7 +19,7 @@ import numpy as np
 _BEAT_SECONDS = 0.02
 # The nanoseconds after which HiGHS pauses at its next callback.
 _STEP_WORK = 5e6
-_OPTIONS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "infinite_cost": np.inf}
+_OPTIONS = {"output_flag": False, "mip_rel_gap": 0.0, "infinite_cost": np.inf}
 # Only its log tells how many pivots HiGHS has made. Every line is asked for, so no clock decides.
 _LOGGING = {"log_to_console": False, "output_flag": True, "mip_min_logging_interval": 0.0}
 _PIVOTS_LOGGED = re.compile(r"%.* (\d+)([km]?) +[\d.]+s$")
@@ -105,7 +105,8 @@ class _Server:
         highs.cbMipInterrupt.subscribe(on_progress)
         highs.cbMipUserSolution.subscribe(on_asking)
         highs.cbLogging.subscribe(on_log)
-        for name, value in _LOGGING.items():
+        # Threads are set only here: a process that has used another number refuses to run.
+        for name, value in (_LOGGING | {"threads": 1}).items():
             highs.setOptionValue(name, value)
         highs.run()
         status, info = highs.getModelStatus(), highs.getInfo()

@@ -23,6 +23,7 @@ KINDS = {
     "terms": "solver.experience.terms:KnownTerms",
     "hierarchy": "solver.experience.hierarchy:KnownHierarchy",
     "models": "solver.experience.models:PastModels",
+    "methods": "solver.experience.methods:PaidMethods",
 }
 # Runs of one instance share their distances in batches of about this many counts.
 _BATCH = 2**19
@@ -96,7 +97,7 @@ class Bias:
         """Why none of the wanted kinds can apply to a problem; None if one can."""
         reasons = []
         for name in wanted:
-            if name in self.kinds:
+            if name in self.kinds and self.kinds[name].stands_alone:
                 if not (reason := self.kinds[name].refusal(problem)):
                     return None
                 reasons.append(reason)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -33,6 +33,9 @@ class ExperienceKind(ABC):
 
     An optimiser applies a kind by asking its task for it, or through `starts`.
     """
+
+    # Whether it is reason enough to apply a bias.
+    stands_alone: ClassVar[bool] = True
 
     @classmethod
     @abstractmethod

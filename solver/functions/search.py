@@ -68,7 +68,7 @@ class CallSearch:
             carried = carried_over(past.models if past else (), problem.space)
             self._gaussian = GaussianSearch(problem, task.settings.seed, *carried)
             self._starts = [start.solution.astype(float) for start in task.starts]
-        self._scheduler = Scheduler[str]()
+        self._scheduler = Scheduler[str](task.paid.favours)
         self._askers: dict[bytes, str] = {}
         self._best: tuple[np.ndarray, float] | None = None
         self.calls = self._gained_at = self._ties = 0

@@ -26,8 +26,12 @@ Neighbourhood = Callable[[Workshop, int], tuple[np.ndarray, np.ndarray] | None]
 # In free integers, unless a bias knows better.
 _FIRST_SIZE = 30
 _LEAST_SIZE = 4
+# Of all integers; a larger part would only repeat what HiGHS does on the whole.
+_MOST_FREED = 0.6
 _GROWTH = 1.4
-# A part that took less than this share of its budget grows twice over.
+# A repair that is too small fails at once, so it grows faster.
+_REPAIR_GROWTH = 3
+# A part that took less than this share of its budget grows, whatever it gained.
 _EASY = 0.15
 # A variable that a past answer set against the LP counts at this share of its reduced cost.
 _PAST_DISCOUNT = 0.25
@@ -41,8 +45,12 @@ _MOST_LEARNED = 120
 
 def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
     arena, name = workshop.arena, workshop.arena.method
-    size, most = arena.sizes.get(name, _FIRST_SIZE), int(workshop.program.domains.is_integer.sum())
-    while most:
+    size, most = (
+        arena.task.paid.sizes.get(name, _FIRST_SIZE),
+        int(workshop.program.domains.is_integer.sum()),
+    )
+    size = min(size, most := _MOST_FREED * most)
+    while most >= 1:
         if (best := workshop.best) is not None:
             workshop.remember(best)
         if not (chosen := neighbourhood(workshop, round(size))):
@@ -51,10 +59,13 @@ def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
         outcome = yield from workshop.solve_part(*chosen, thorough=neighbourhood is _cheapest)
         if outcome.has_gained:
             arena.paying_sizes.setdefault(name, []).append(size)
+        if neighbourhood is _cheapest and size == most and outcome.effort < math.inf:
+            return
         if outcome.effort == math.inf:
             size /= 1 if outcome.has_gained else _GROWTH
-        elif not outcome.has_gained or neighbourhood is _cheapest:
-            size *= _GROWTH ** (1 + (outcome.effort < _EASY))
+        else:
+            is_spent = not outcome.has_gained or neighbourhood is _cheapest
+            size *= _GROWTH ** (is_spent + (outcome.effort < _EASY))
         size = min(max(size, _LEAST_SIZE), most)
         yield 0
 
@@ -214,12 +225,13 @@ def from_the_past(workshop: Workshop) -> Steps:
         return
     for answer in past:
         yield from workshop.solve_part(np.zeros(len(answer), np.bool_), answer, START)
+        workshop.arena.keeps_turn = workshop.best is None and answer is not past[-1]
         yield 0
     disputed, size = (np.array(past) != past[0]).any(axis=0), _FIRST_SIZE
     suspects = disputed | (workshop.links.T @ program.broken(past[0]) > 0)
-    while workshop.best is None and size < len(disputed):
+    while workshop.best is None and size < _REPAIR_GROWTH * len(disputed):
         free = disputed | _lowest(workshop, remoteness(workshop, suspects), size)
         if (yield from workshop.solve_part(free, past[0], thorough=True)).effort == math.inf:
             break
-        size *= 3
+        size *= _REPAIR_GROWTH
     yield from _search(_disputed, workshop)

@@ -73,7 +73,9 @@ class LinearProgram:
             self.row_upper - sums,
         ).with_rows(np.flatnonzero((np.diff(matrix.indptr) > 0) | self.broken(held)))
 
-    def job(self, options: Mapping[str, Any], start: np.ndarray | None = None) -> Job:
+    def job(
+        self, options: Mapping[str, Any], start: np.ndarray | None = None, is_part: bool = False
+    ) -> Job:
         domains, matrix = self.domains, self.matrix
         return Job(
             self.prices,
@@ -82,5 +84,5 @@ class LinearProgram:
             (self.row_lower, self.row_upper, matrix.indptr[:-1], matrix.indices, matrix.data),
             start,
             dict(options),
-            costs.mip_work(self.entries),
+            costs.mip_work(self.entries, is_part),
         )

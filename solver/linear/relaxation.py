@@ -16,6 +16,10 @@ from solver.search.scheduler import Steps
 WHOLE = 1e-6
 # HiGHS must solve the LP again, and then cuts: it joins at this many times the LP's work.
 _HIGHS_WAIT = 4
+# The nanoseconds for which the LP has every turn, since so much follows from it.
+_UNSHARED_WORK = 7e8
+# On bits, other methods may soon have a solution without it.
+_UNSHARED_ON_BITS = 1e8
 # Past this, the LP's tolerances say too little of its value to make it a bound.
 _MOST_TRUSTED_PRICE = 1e9
 # A dive rounds up to this share of the fractions at once, of those that it moves by less than this.
@@ -23,6 +27,8 @@ _ROUNDED_TOGETHER = 0.1
 _SMALL_MOVE = 0.3
 # A dive gives up after taking back this many choices, other than its latest.
 _MOST_DEAD_ENDS = 12
+# In nanoseconds: a small LP is solved many times in one step.
+_LEAST_STEP = 2e6
 
 
 def fractions(values: np.ndarray, workshop: Workshop) -> np.ndarray:
@@ -34,8 +40,10 @@ def relax(workshop: Workshop) -> Steps:
     """Solve the LP, and return the methods that need it."""
     arena, program = workshop.arena, workshop.program
     workshop.simplex = simplex = loaded(program.job(IN_STEPS), relaxed=True)
+    unshared = _UNSHARED_ON_BITS if workshop.problem.space.is_binary else _UNSHARED_WORK
     for pivots in pivots_to_the_end(simplex):
         workshop.lp_work += (step := costs.pivots(pivots, program.entries))
+        arena.keeps_turn = workshop.lp_work < unshared
         yield step
     arena.highs_due = 0.0
     if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
@@ -56,11 +64,14 @@ def dive(workshop: Workshop) -> Steps:
     """Round some fractions and solve the LP again, until none is left; then begin anew."""
     simplex, domains, random = workshop.simplex, workshop.program.domains, workshop.random
     basis, every = simplex.getBasis(), np.arange(len(domains), dtype=np.int32)
-    guides, noise = [*workshop.past[:1], None], 0.0
+    guides, noise, unreported = [*workshop.past[:1], None], 0.0, 0.0
     assert workshop.relaxation
     while fractions(workshop.relaxation.values, workshop).any():
         guide = guides.pop(0) if guides else workshop.best if random.random() < 0.5 else None
-        yield from _descend(workshop, guide, noise)
+        for work in _descend(workshop, guide, noise):
+            if (unreported := unreported + work) > _LEAST_STEP or workshop.arena.narrowed:
+                yield unreported
+                unreported = 0.0
         noise = 0.0 if guides else random.uniform(0.05, 0.3)
         simplex.changeColsBounds(len(every), every, domains.lower, domains.upper)
         simplex.setBasis(basis)
@@ -81,6 +92,7 @@ def _descend(workshop: Workshop, guide: np.ndarray | None, noise: float) -> Step
             dead_ends += misses > 2
         elif not len(open_ones := np.flatnonzero(fractions(values, workshop))):
             workshop.offer(values)
+            yield 0
             return
         else:
             own, misses = values[open_ones], 0

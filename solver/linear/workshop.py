@@ -38,11 +38,12 @@ _FOR_A_PART = {
     "mip_pscost_minreliable": 0,
     "mip_rel_gap": _SAME,
 }
-# The nanoseconds that a part may take: at least these, and the LP's, and this share of all parts'.
+# The nanoseconds that a part may take: at least these, or twice that where the LP took longer;
+# and this share of all parts' work so far.
 _LEAST_BUDGET = 3e7
 _BUDGET_SHARE = 0.04
 # A thorough search takes this many budgets, and tries HiGHS's own neighbourhoods within the part.
-_THOROUGH = 5
+_THOROUGH = 4
 
 
 class Relaxation(NamedTuple):
@@ -171,10 +172,13 @@ class Workshop:
         start = best[free] if best is not None and is_inside else None
         options = _FOR_A_PART | ({} if is_inside else {"objective_bound": cutoff})
         options |= {f"mip_heuristic_run_{name}": thorough for name in ("rens", "rins")}
-        budget = max(_LEAST_BUDGET, self.lp_work, _BUDGET_SHARE * self._work_on_parts)
+        budget = max(
+            _LEAST_BUDGET * (1 + (self.lp_work > _LEAST_BUDGET)),
+            _BUDGET_SHARE * self._work_on_parts,
+        )
         budget *= _THOROUGH if thorough else 1
         work, effort = 0.0, math.inf
-        with closing(pauses(part.job(options, start), arena.should_stop)) as reports:
+        with closing(pauses(part.job(options, start, is_part=True), arena.should_stop)) as reports:
             for report in reports:
                 if report.solution is not None:
                     values[free] = report.solution

@@ -1,11 +1,20 @@
-"""What each problem of a series has cost, as its bias grew."""
+"""What each problem of a series has cost and reached, as its bias grew."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from solver.search.result import gap_between
+from solver.store.biases import BiasRow
 from solver.store.run_filter import RunFilter, RunRow
 from solver.store.workspace import Workspace
+
+_USES = {
+    "splits": "they guide hBOA's models on problems of any size",
+    "solutions": "runs on the same variables start from them",
+    "terms": "a function on the same variables needs fewer calls",
+    "methods": "every method keeps a share",
+}
 
 
 class SeriesStep(NamedTuple):
@@ -14,6 +23,8 @@ class SeriesStep(NamedTuple):
     run: RunRow
     evaluations: int
     cpu_seconds: float
+    # To its bound at the end, if it had one.
+    gap: float | None
 
 
 def series_costs(workspace: Workspace, name: str) -> list[SeriesStep]:
@@ -23,5 +34,14 @@ def series_costs(workspace: Workspace, name: str) -> list[SeriesStep]:
     for run in workspace.runs.find(RunFilter(ids=ids, deleted=None), descending=False):
         trace = workspace.runs.trace(run.id)
         found = trace[np.argmax(trace["best"] == trace["best"][-1])]
-        steps.append(SeriesStep(run, int(found["evaluations"]), float(found["cpu_seconds"])))
+        gap = gap_between(run.best, float(trace["bound"][-1]))
+        gap = 0.0 if run.ending in ("proved", "tolerance") else gap
+        steps.append(SeriesStep(run, int(found["evaluations"]), float(found["cpu_seconds"]), gap))
     return steps
+
+
+def holdings(bias: BiasRow) -> list[str]:
+    """What a bias has learned, and what comes of each part, in plain words."""
+    return [
+        held + (f"; {_USES[kind]}" if kind in _USES else "") for kind, held in bias.holds.items()
+    ]

@@ -56,8 +56,7 @@ class Arena:
         self.highs_due = math.inf
         # Set by a member that is to have the next step too.
         self.keeps_turn = False
-        # For each kind of neighbourhood: the size to begin with, and those that brought a gain.
-        self.sizes: dict[str, float] = {}
+        # For each kind of neighbourhood, the sizes that brought a gain.
         self.paying_sizes: dict[str, list[float]] = {}
         self.claim: UncheckedClaim | None = None
         self.proved = self.is_for_proof = False

@@ -53,6 +53,8 @@ _LP_WAIT = 20_000
 # and how long it waits on clauses, where the SAT solver is usually quicker.
 _CLAUSES_WAIT = 20_000
 _LEAST_CLAUSES_WAIT = 1e9
+# The nanoseconds that it waits under rows with prices: encoding them would hold up the LP.
+_PRICED_ROWS_WAIT = 1.5e8
 # The SAT solver's first answers show no progress. It is given these nanoseconds, and more for each
 # entry, up to a limit. Without hard clauses it has less to offer.
 _GRACE = 8e7
@@ -180,7 +182,7 @@ def _second_walk(formula: Formula) -> Share | None:
 def _cores(formula: Formula) -> Share:
     delay = _SET_UP_WAIT * max(0, formula.length - _QUICKLY_LOADED)
     if formula.has_rows:
-        return Share(0.12, 8, _PRESSED, delay)
+        return Share(0.12, 8, _PRESSED, delay + _PRICED_ROWS_WAIT * bool(formula.prices.any()))
     grace = (
         _GRACE if formula.hard.total else _GRACE_IF_ALL_SOFT
     ) + _GRACE_AN_ENTRY * formula.length
@@ -296,19 +298,24 @@ MEMBERS = (
     ),
     Member("HiGHS", "constrained.mip:solve_another_way", "claim", _second_opinion),
     Member(
+        "relaxation",
+        "linear.relaxation:relax",
+        "program",
+        _if_linear(Share(12, 12, is_urgent=True)),
+    ),
+    Member(
         "past answers",
         "linear.neighbourhoods:from_the_past",
         "program",
-        _if_linear(Share(0.3, 4, 4, grace=1e8)),
+        _if_linear(Share(0.3, 4, 4, grace=1e8, is_urgent=True)),
     ),
-    Member("relaxation", "linear.relaxation:relax", "program", _if_linear(Share(6, 6))),
     Member("HiGHS", "linear.branching:branch", "program", _highs_on_mixed, proves=True),
     Member("mending", "linear.mending:anneal", "program", _mending),
     Member(
         "reduced costs",
         "linear.neighbourhoods:cheapest",
         "relaxation",
-        lambda _: Share(0.3, 4, 1, grace=1e8),
+        lambda _: Share(0.3, 3, 1, grace=5e7, is_urgent=True),
     ),
     Member(
         "diving", "linear.relaxation:dive", "relaxation", lambda _: Share(0.15, 2.5, 8, grace=3e7)

@@ -80,7 +80,11 @@ class ArenaOptimiser(Optimiser):
         return cast(Conflict, find_conflict(self.arena.problem, self.task.should_stop))
 
     def findings(self) -> Findings:
-        return self.arena.elites.findings()
+        found = dict(self.arena.elites.findings())
+        if paying := self.arena.paying_sizes:
+            medians = np.array([np.median(sizes) for sizes in paying.values()])
+            found["sizes"] = {"names": np.array([*paying]), "values": medians}
+        return found
 
     def contributions(self) -> list[Contribution]:
         return self.turns.scheduler.contributions()

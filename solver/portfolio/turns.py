@@ -32,6 +32,8 @@ class Share(NamedTuple):
     grace: float = 0.0
     # It waits for a valid solution too; or it joins before its delay, once the LP says so.
     awaits: Literal["", "solution", "LP"] = ""
+    # As it joins, it goes before those that are level with it.
+    is_urgent: bool = False
 
     def times(self, factor: float) -> "Share":
         return Share(self.usual * factor, self.earned * factor, self.pressed * factor, *self[3:])
@@ -66,7 +68,7 @@ class Turns:
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self.scheduler: Scheduler[Runner | str] = Scheduler()
+        self.scheduler: Scheduler[Runner | str] = Scheduler(arena.task.paid.favours)
         self._waiting: list[tuple[float, Runner]] = []
         self._running: list[Runner] = []
         self._credited = arena.best
@@ -129,7 +131,8 @@ class Turns:
         for entry in [entry for entry in self._waiting if self._is_due(*entry)]:
             if entry[1].share.earned or not self._is_proof_near:
                 self._waiting.remove(entry)
-                self._running.append(entry[1])
+                place = 0 if entry[1].share.is_urgent else len(self._running)
+                self._running.insert(place, entry[1])
         if self._waiting and not self._running:
             self._running.append(self._waiting.pop(0)[1])
 

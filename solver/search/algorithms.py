@@ -92,7 +92,7 @@ _TABLE = (
         takes=("terms", "constraints"),
         variables=("bit", "integer", "real"),
         options=("max_distance",),
-        experience=("splits", "solutions"),
+        experience=("splits", "solutions", "methods"),
         shows_model=True,
     ),
     Algorithm(
@@ -104,7 +104,7 @@ _TABLE = (
         variables=TYPES,
         limits="solver.functions.surrogate:refusal",
         options=("workers",),
-        experience=("terms", "hierarchy", "models", "solutions", "splits"),
+        experience=("terms", "hierarchy", "models", "solutions", "splits", "methods"),
         shows_model=True,
     ),
     Algorithm(

@@ -121,9 +121,10 @@ def sweep_in_lanes(variables: int, couplings: int) -> float:
     return 6 * variables + (0.8 if couplings < 50 * variables else 0.4) * couplings
 
 
-def mip_work(entries: int) -> tuple[float, float, float]:
+def mip_work(entries: int, is_part: bool = False) -> tuple[float, float, float]:
     """HiGHS calls back about once a round of cuts, and once a node; and it logs its pivots."""
-    return 300_000 + 120 * entries, 100_000 + 3 * entries, 45_000 + 3 * entries
+    cuts = 120 if is_part else 450
+    return 300_000 + cuts * entries, 100_000 + 3 * entries, 45_000 + 3 * entries
 
 
 def pivots(count: int, entries: int) -> float:

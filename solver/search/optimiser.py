@@ -12,6 +12,7 @@ import numpy as np
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
 from solver.experience.kind import ExperienceKind, Findings, Start
+from solver.experience.methods import PaidMethods
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
@@ -57,6 +58,10 @@ class Task:
     def experience(self, wanted: type[Kind]) -> Kind | None:
         """What the bias holds of one kind, if that applies to this problem and algorithm."""
         return next((kind for kind in self._kinds if isinstance(kind, wanted)), None)
+
+    @property
+    def paid(self) -> PaidMethods:
+        return self.experience(PaidMethods) or PaidMethods(())
 
     @cached_property
     def starts(self) -> list[Start]:

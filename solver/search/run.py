@@ -10,6 +10,7 @@ import numpy as np
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
 from solver.experience.kind import Findings
+from solver.experience.methods import payoffs
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
 from solver.problems.space import Values
@@ -203,13 +204,16 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
     )
     # A population that missed its target learned noise, and one that found nothing valid too.
     splits = optimiser.splits() if reached or (target is None and not violations) else None
-    last = trace.last
+    last, points, methods = trace.last, trace.array(), optimiser.contributions()
+    # Where a run is closed, proving took its time, and who found what matters little.
+    is_closed = ending in ("proved", "tolerance")
+    paid = {} if is_closed else payoffs(problem, points, {one.method: one.work for one in methods})
     return Result(
         settings=settings,
         solution=solution,
         space=problem.space,
-        bound=value if proved or ending == "tolerance" else bound,
-        methods=optimiser.contributions(),
+        bound=value if is_closed else bound,
+        methods=methods,
         stages=tuple(optimiser.stages),
         best=None if violations else value + 0,
         violations=violations,
@@ -223,9 +227,9 @@ def _result(optimiser: Optimiser, trace: Trace, ending: Ending, started: float) 
         hc_steps=optimiser.hc_steps,
         generations=last.generation,
         population=last.population,
-        trace=trace.array(),
+        trace=points,
         splits=splits,
-        findings={**optimiser.findings(), **_networks(optimiser, splits)},
+        findings={**optimiser.findings(), **_networks(optimiser, splits), **paid},
     )
 
 

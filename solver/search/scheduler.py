@@ -58,8 +58,10 @@ class Scheduler(Generic[Method]):
         >>> scheduler.credit(method, gain=0.5)
     """
 
-    def __init__(self) -> None:
+    def __init__(self, favours: Mapping[str, float] | None = None) -> None:
         self.work = 0.0
+        # By name, a factor for each share: what a bias has learned.
+        self._favours = favours
         self._accounts: dict[Method, _Account] = defaultdict(_Account)
         self._shares: dict[Method, float] = {}
         # For those that compete: the work that each is ahead by, over its share.
@@ -67,6 +69,8 @@ class Scheduler(Generic[Method]):
 
     def choose(self, shares: Mapping[Method, float]) -> Method:
         """Shares are above 0. Of methods that are level, the first goes."""
+        if favours := self._favours:
+            shares = {one: share * favours.get(str(one), 1) for one, share in shares.items()}
         passes, before = self._passes, self._shares
         now = min((passes[method] for method in shares if method in passes), default=0.0)
         # A method that was away saves up nothing, and one whose share has grown owes no more.

@@ -138,7 +138,7 @@ def test_rounded_weights_give_a_solution_but_no_proof(monkeypatch):
 
 
 def test_each_specialist_answers_for_its_own_work_and_gain():
-    result = solve(knapsack(), Settings(generations=60, time_limit=None))
+    result = solve(knapsack(), Settings(generations=200, time_limit=None))
     work = {one.method: one.work for one in result.methods}
     assert min(work["HiGHS"], work["constraint weighting"], work["reductions"]) > 0
     first = result.trace["best"][result.trace["violations"] == 0][0]

@@ -159,3 +159,19 @@ def test_a_mixed_model_shows_numbers_and_then_its_conflict(user, tmp_path):
     show_tab(user, page, "Solution")
     assert solution.standing.text() == "3 constraints cannot hold together"
     assert set(shown_rows(solution.constraints.table)) == {"week1", "week2", "packing"}
+
+
+def test_the_series_tab_shows_quality_and_what_was_learned(user, tmp_path):
+    (file := tmp_path / "lots.lp").write_text(LOTS)
+    page = open_instances(user, file)
+    user.click("Learn from each run")
+    for demand in ("4.5", "5"):
+        file.write_text(LOTS.replace("4.5", demand))
+        user.click(page.run.solve_button)
+        finish(user, page)
+    show_tab(user, page, "Series")
+    plot = page.run.series
+    user.wait(lambda: len(plot.steps) == 2)
+    user.choose(plot.cost, "Best value")
+    assert list(plot.series[0].y) == [29.5, 31]
+    assert "2 good solutions; runs on the same variables start from them" in plot.learned.text()

@@ -19,6 +19,7 @@ from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, row, splitter
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, free_name, label
+from solver.operations.series import holdings
 from solver.runtime.errors import InputError
 from solver.store.biases import BiasRow
 
@@ -27,11 +28,6 @@ COLUMNS = (
     Column("Runs", lambda bias: bias.runs, numeric=True),
 )
 CHANCE = "Chance of one more split, P_k(d)"
-USES = {
-    "splits": "they guide hBOA's models on problems of any size",
-    "solutions": "runs on the same variables start from them",
-    "terms": "a function on the same variables needs fewer calls",
-}
 
 
 class Picture(NamedTuple):
@@ -53,6 +49,8 @@ class BiasesPanel(QWidget):
         self.table = RecordTable(COLUMNS, key=lambda bias: bias.id)
         self.heat_map = HeatMap(studio, CHANCE, "Distance d", "Split k")
         self.series = SeriesPlot(studio)
+        # The story beside it says the same.
+        self.series.learned.hide()
         self.story = explained(QPlainTextEdit(readOnly=True), "What it holds, and its history")
         sources: dict[str, Callable[[], object]] = {
             "From the runs above…": lambda: self.do.learn_from_runs(list(chosen_runs())),
@@ -186,8 +184,7 @@ class BiasesPanel(QWidget):
 
 def _story(bias: BiasRow) -> str:
     facts = [f"From {counted(bias.runs, 'run')} on {bias.source}, “{bias.name}” holds:"]
-    for kind, holding in bias.holds.items():
-        facts.append(f"• {holding}{'; ' + USES[kind] if kind in USES else ''}")
+    facts += [f"• {holding}" for holding in holdings(bias)]
     if bias.models:
         facts.append(
             f"Counts splits by: {scheme_words(bias.categories, bias.per_variable).lower()}."
