@@ -46,7 +46,7 @@ class SeriesPlot(Plot):
         if steps and name != self._name:
             algorithm = ALGORITHMS.get(steps[-1].run.algorithm)
             self._name = name
-            self._is_of_functions = bool(algorithm and algorithm.takes == ("functions",))
+            self._is_of_functions = bool(algorithm and "terms" not in algorithm.takes)
             # Runs that all take their full time differ only in what they reach.
             is_timed = all(one.run.ending == "time limit" and one.gap is not None for one in steps)
             cost = "evaluations" if self._is_of_functions else "cpu_seconds"

@@ -152,6 +152,7 @@ def read_structure(problem: Problem) -> tuple[Interactions, Effects] | None:
     least = row_sums(rows.starts, rows.coefficients.clip(max=0))
     most = row_sums(rows.starts, rows.coefficients.clip(min=0))
     can_break = (least < rows.lower - rows.tolerances) | (most > rows.upper + rows.tolerances)
+    can_break |= not problem.space.is_binary
     in_clauses, in_rows = (sets_of(one.starts, one.variables, size) for one in (clauses, rows))
     in_rows.data = (rows.coefficients != 0).astype(float)
     in_rows.eliminate_zeros()

@@ -74,7 +74,7 @@ def anneal(workshop: Workshop) -> Steps:
     products = products + products.T
     scales = 1 / abs(program.matrix).max(axis=1).toarray().ravel().clip(min=1e-300)
     matrix = sparse.diags_array(scales) @ program.matrix
-    lists = map(_Lists.of, (matrix, matrix.T, products))
+    lists = _Lists.of(matrix), _Lists.of(matrix.T), _Lists.of(products)
     row_bounds = program.row_lower * scales, program.row_upper * scales
     model = _Model(*lists, domains.lower, domains.upper, *row_bounds)
     random, length = random_state(workshop.arena.seed), float(_FIRST_COOLING)

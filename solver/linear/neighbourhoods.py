@@ -45,11 +45,8 @@ _MOST_LEARNED = 120
 
 def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
     arena, name = workshop.arena, workshop.arena.method
-    size, most = (
-        arena.task.paid.sizes.get(name, _FIRST_SIZE),
-        int(workshop.program.domains.is_integer.sum()),
-    )
-    size = min(size, most := _MOST_FREED * most)
+    most = _MOST_FREED * int(workshop.program.domains.is_integer.sum())
+    size = min(arena.task.paid.sizes.get(name, _FIRST_SIZE), most)
     while most >= 1:
         if (best := workshop.best) is not None:
             workshop.remember(best)

@@ -92,7 +92,7 @@ class Turns:
         self.credit()
         if not (arena.keeps_turn and self._last in self._running):
             self._last = cast(Runner, self.scheduler.choose(self._shares()))
-        runner, arena.keeps_turn = cast(Runner, self._last), False
+        runner, arena.keeps_turn = self._last, False
         arena.method, counted = runner.name, 0.0
         joiners: list[Runner] = []
         try:

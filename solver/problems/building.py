@@ -110,7 +110,7 @@ def _domains(names: list[Hashable], integers: Bounded, reals: Bounded) -> Domain
     if unknown := given.keys() - set(names):
         raise InputError(f"there is no variable {unknown.pop()!r}")
     bounds = [given.get(name, (0, 1)) for name in names]
-    if any(np.shape(pair) != (2,) for pair in bounds):
+    if any(not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2 for pair in bounds):
         raise InputError("a variable's bounds are (lower, upper), as in (0, None)")
     return Domains(
         np.array([-np.inf if lower is None else _number(lower) for lower, _ in bounds]),

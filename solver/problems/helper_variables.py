@@ -6,6 +6,7 @@ of the other columns, whether it is valid and what its best value is.
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def without_helpers(model: LinearModel) -> LinearModel:
     if model.has_products:
         return simpler
     kept = set(simpler.names)
-    varying = (model.names[at] for at in np.flatnonzero(model.lower != model.upper))
+    varying = compress(model.names, model.lower != model.upper)
     is_whole = all(name in kept or _ADDED_BY_A_TOOL.fullmatch(str(name)) for name in varying)
     return simpler if is_whole and simpler.is_bit.all() else model
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -119,7 +119,7 @@ class MixedProblem(Problem):
         """The same terms and rows over other variables than bits."""
         if set(domains.types) == {"bit"}:
             return problem
-        return cls(**_fields_of(problem) | {"family": "mixed"}, domains=domains)
+        return cls(**_fields_of(replace(problem, family="mixed")), domains=domains)
 
     @cached_property
     def space(self) -> Space:
