@@ -80,7 +80,7 @@ def anneal(workshop: Workshop) -> Steps:
     random, length = random_state(workshop.arena.seed), float(_FIRST_COOLING)
     temperature = 0.1 * np.abs(np.append(program.prices, weights)).max() + 1e-9
     broken = np.empty(_MOST_CHANGES * int(np.diff(model.columns.starts).max()) + 1, np.int32)
-    while True:
+    while not workshop.is_settled:
         if (values := workshop.best) is None:
             yield costs.PART
             continue

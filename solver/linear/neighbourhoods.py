@@ -47,7 +47,7 @@ def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
     arena, name = workshop.arena, workshop.arena.method
     most = _MOST_FREED * int(workshop.program.domains.is_integer.sum())
     size = min(arena.task.paid.sizes.get(name, _FIRST_SIZE), most)
-    while most >= 1:
+    while most >= 1 and not workshop.is_settled:
         if (best := workshop.best) is not None:
             workshop.remember(best)
         if not (chosen := neighbourhood(workshop, round(size))):

@@ -66,7 +66,7 @@ def dive(workshop: Workshop) -> Steps:
     basis, every = simplex.getBasis(), np.arange(len(domains), dtype=np.int32)
     guides, noise, unreported = [*workshop.past[:1], None], 0.0, 0.0
     assert workshop.relaxation
-    while fractions(workshop.relaxation.values, workshop).any():
+    while fractions(workshop.relaxation.values, workshop).any() and not workshop.is_settled:
         guide = guides.pop(0) if guides else workshop.best if random.random() < 0.5 else None
         for work in _descend(workshop, guide, noise):
             if (unreported := unreported + work) > _LEAST_STEP or workshop.arena.narrowed:
@@ -84,7 +84,7 @@ def _descend(workshop: Workshop, guide: np.ndarray | None, noise: float) -> Step
     now = np.array([domains.lower, domains.upper])
     bounds, untried = now.copy(), list[np.ndarray]()
     values: np.ndarray | None = workshop.relaxation.values
-    while dead_ends < _MOST_DEAD_ENDS:
+    while dead_ends < _MOST_DEAD_ENDS and not workshop.is_settled:
         if values is None:
             if not untried:
                 return

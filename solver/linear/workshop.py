@@ -112,6 +112,13 @@ class Workshop:
         cost = -self.arena.best_fitness
         return cost - (0.5 if self.problem.is_whole else self.margin(cost))
 
+    @property
+    def is_settled(self) -> bool:
+        """HiGHS holds that nothing better is left to find, so only a proof is worth more work."""
+        if is_closed := self.cutoff < -self.arena.relaxed_bound:
+            self.arena.highs_due = 0.0
+        return is_closed or self.arena.claim is not None
+
     @staticmethod
     def margin(cost: float) -> float:
         return _SAME * max(1.0, abs(cost))
@@ -190,7 +197,7 @@ class Workshop:
                 yield step
                 if report.state == "ended":
                     effort = work / budget
-                elif work > budget * (1 + (self.cutoff < cutoff)):
+                elif work > budget * (1 + (self.cutoff < cutoff)) or self.is_settled:
                     break
         self._work_on_parts += work
         return Outcome(self.cutoff < cutoff and -arena.best_fitness < cutoff, effort)

@@ -202,6 +202,9 @@ def _highs(formula: Formula) -> Share | None:
 
 
 def _workshop(problem: Problem) -> Share | None:
+    # Where any valid bits will do, an LP has nothing to say, and the SAT solver is quicker.
+    if problem.scale.floor == problem.scale.ceiling:
+        return None
     has_pairs_at_most = not (len(problem.tables.large) or (~problem.clauses.hard).any())
     return (
         specialist_share(problem) if "constraints" in problem.needs and has_pairs_at_most else None
