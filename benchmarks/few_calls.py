@@ -80,7 +80,7 @@ def series(*names):
     row("task", "cold", "from the last solution", "bias, 40 calls", "bias", "as good at call")
     for name in names or ("pest", "contamination", "features", "warehouse", "SVC"):
         build, figures = (MIXED | BITS)[name], []
-        for number in range(1, 9):
+        for number in range(11, 19):
             bias = None
             for member in (1, 2, 3):
                 task = build(number, member)

@@ -50,7 +50,8 @@ def carried_over(
     for one in related:
         places = places_in(one.space, space)
         relevance.append(np.where(places >= 0, one.log_relevance[places], usual))
-    return [_model(one, space) for one in related], np.mean(relevance, axis=0)
+    # Scales fitted to few calls are partly luck, so they count only as much as the usual ones.
+    return [_model(one, space) for one in related], (np.mean(relevance, axis=0) + usual) / 2
 
 
 def _model(landscape: Landscape, space: Space) -> PastModel:

@@ -55,7 +55,8 @@ class GaussianSearch:
         if relevance is not None:
             prior = Shape(relevance, prior.log_noise)
         self.model = LocalModel(encoding, prior, past)
-        self._first_calls = 0 if past else _FIRST_CALLS
+        # Past best points lie close together, and show nothing of what has changed elsewhere.
+        self._first_calls = _FIRST_CALLS + len(past)
         self._points, self._fitness = np.zeros((64, problem.size)), np.zeros(64)
         self._count = 0
         # Points that were called or asked for, and those still awaited.

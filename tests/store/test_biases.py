@@ -129,7 +129,7 @@ def test_export_and_import(workspace, ids, tmp_path):
     assert compare_biases(*map(workspace.biases.get, ["name", "copy"])).typical_bits == 0
     with pytest.raises(InputError, match="is a workspace"):
         export_bias(workspace, "name", workspace.path)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 4}))
     with pytest.raises(InputError, match="newer"):
         import_bias(workspace, path, "newer")
 
