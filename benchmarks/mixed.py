@@ -24,7 +24,8 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 TUNED_ON = {
     *("air04", "danoint", "egout", "flugpl", "gap_d20200", "gt2", "harp2", "mas74", "pp08a", "qiu"),
     *("mkp_30x500_1", "pulp_facility_split", "pulp_lotsize", "pulp_makespan"),
-    *("pulp_roster_natural", "QPLIB_2957", "QPLIB_3860", "QPLIB_7159"),
+    *("pulp_roster_natural", "gap_e40400", "fast0507", "scpnrg1_unicost"),
+    *("QPLIB_2957", "QPLIB_3860", "QPLIB_7159"),
     *("air", "bnd_s1", "gap", "mkp", "rhs_s1"),
 }
 BEST_KNOWN = {2315: -29432, 2957: 3596, 3584: -25386, 3750: 6348, 3860: -20161, 6764: 9, 7159: 1363}

@@ -43,7 +43,8 @@ def payoffs(problem: AnyProblem, trace: np.ndarray, work: Mapping[str, float]) -
     valid, total = trace[np.isfinite(trace["best"])], sum(work.values())
     if len(work) < 2 or len(valid) < 2 or total < (1 if problem.counts_calls else _LEAST_WORK):
         return {}
-    behind = np.abs(valid["best"] - valid["best"][-1])
+    # In quarters, so that a function's vast penalty does not overflow.
+    behind = np.abs(valid["best"] / 4 - valid["best"][-1] / 4)
     nearness = -np.log(behind + _NEAREST * (behind[0] or 1))
     # The first valid solution counts as coming e times nearer.
     gains = np.diff(nearness, prepend=nearness[0] - (not problem.counts_calls))

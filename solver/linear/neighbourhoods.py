@@ -75,7 +75,7 @@ def _cheapest(workshop: Workshop, size: int) -> tuple[np.ndarray, np.ndarray]:
     # A poor solution differs in so much that taking it in would swamp the core.
     if best is not None:
         differs = (best != values) & workshop.program.domains.is_integer & ~free
-        free |= differs & (differs.sum() <= size)
+        free |= differs & (differs.sum() <= size / 3)
     ranks = _dearness(workshop, from_best=False) + _noise(workshop, 0.2)
     return free | _lowest(workshop, np.where(free, np.inf, ranks), size), values
 

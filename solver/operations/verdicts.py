@@ -26,7 +26,7 @@ def claim_words(run: Result | RunRow) -> str:
 
 def bound_words(best: float | None, bound: float) -> str:
     gap = gap_between(best, bound)
-    return f"bound {bound:,.8g}" + ("" if gap is None else f", gap {100 * gap:.3g}%")
+    return f"bound {bound:.8g}" + ("" if gap is None else f", gap {100 * gap:.3g}%")
 
 
 class RunPair(NamedTuple):

@@ -222,6 +222,12 @@ def _if_linear(share: Share) -> Callable[[Problem], Share | None]:
 _neighbourhood = _if_linear(Share(0.15, 2.5, awaits="solution"))
 
 
+def _relaxation(problem: Problem) -> Share | None:
+    """On bits, an LP that drags on gives way to the walks, once they have a valid solution."""
+    usual = 0.3 if problem.space.is_binary else 12
+    return Share(usual, 12, 12, grace=4e8, is_urgent=True) if _is_linear(problem) else None
+
+
 def _highs_on_mixed(problem: Problem) -> Share | None:
     delay = _LP_WAIT * len(problem.constraints.variables)
     return None if problem.space.is_binary else _LEADING_HIGHS._replace(delay=delay)
@@ -300,12 +306,7 @@ MEMBERS = (
         proves=True,
     ),
     Member("HiGHS", "constrained.mip:solve_another_way", "claim", _second_opinion),
-    Member(
-        "relaxation",
-        "linear.relaxation:relax",
-        "program",
-        _if_linear(Share(12, 12, is_urgent=True)),
-    ),
+    Member("relaxation", "linear.relaxation:relax", "program", _relaxation),
     Member(
         "past answers",
         "linear.neighbourhoods:from_the_past",
