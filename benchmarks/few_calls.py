@@ -3,7 +3,7 @@
     python benchmarks/few_calls.py mixed PEERS.jsonl     # from benchmarks/tuning_peers.py
     python benchmarks/few_calls.py bits|pbo|series|cost
 
-The search was tuned on the tasks' numbers from 100 up, and on none of scikit-learn's.
+The search was tuned on the tasks' numbers from 100 up.
 """
 
 import json

@@ -19,9 +19,13 @@ from main import COMMANDS
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("solver", "fca", "gui")
 NAME = re.compile(rf"((?:{'|'.join(PACKAGES)})(?:\.\w+)+)(?::(\w+)[\w.]*|[.:])?")
-# The one exception: the table of algorithms names the methods, which build on `solver.search`.
-TABLE = ("solver/search/algorithms.py", "solver/search/real_methods.py")
-METHODS = ("constrained", "continuous", "functions", "hboa", "portfolio")
+# The one exception: the tables of methods name them, though they build on the tables' packages.
+TABLE = (
+    "solver/search/algorithms.py",
+    "solver/search/real_methods.py",
+    "solver/portfolio/members.py",
+)
+METHODS = ("constrained", "continuous", "functions", "hboa", "linear", "portfolio")
 
 
 def names_in(file, root):

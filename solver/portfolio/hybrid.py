@@ -118,7 +118,7 @@ class Hybrid(ArenaOptimiser):
             self.turns.add(member.runner(self._hboa if member is HBOA else arena, share))
         if self._takes_terms:
             for name in ("anneal", "ils"):
-                steps = refine(arena, partial(lazily, f"portfolio.{name}:search"))
+                steps = refine(arena, partial(lazily, f"solver.portfolio.{name}:search"))
                 self.turns.add(Runner(name, steps, Share(1, delay=2 * set_up)))
 
     def model(self) -> Model | None:
@@ -141,5 +141,7 @@ def _try(arena: Arena, starts: list[Start]) -> None:
 
 
 def _repair(arena: Arena, starts: list[Start]) -> Steps:
-    yield from lazily("portfolio.regions:repair", arena, [one for one in starts if one.is_near])
+    yield from lazily(
+        "solver.portfolio.regions:repair", arena, [one for one in starts if one.is_near]
+    )
     _try(arena, starts)

@@ -70,7 +70,7 @@ _LEADING_HIGHS = Share(0.7, 12, _PRESSED, grace=1e8, awaits="LP")
 
 class Member(NamedTuple):
     name: str
-    # A generator function, as "module:function" within `solver`. It is given the run's `Arena`,
+    # A generator function, as "module:function". It is given the run's `Arena`,
     # the formula's `Bounds` or the model's `Workshop`, and is imported only once its turn comes.
     search: str
     takes: Form
@@ -95,7 +95,7 @@ def joiners(form: Form, subject: object, arena: Arena, judged: object = None) ->
 
 def lazily(search: str, *arguments: object) -> Steps:
     with start_up():
-        method = pkgutil.resolve_name(f"solver.{search}")
+        method = pkgutil.resolve_name(search)
     return (yield from method(*arguments))
 
 
@@ -142,7 +142,7 @@ def _swaps(arena: Arena) -> Steps:
     """Most objectives plainly have no penalties, and need not load the search for them."""
     is_declared = len(arena.problem.constraints) or len(arena.problem.clauses)
     if is_declared or penalty_share(arena.land) > _LEAST_PENALISED:
-        yield from lazily("portfolio.swaps:search", arena)
+        yield from lazily("solver.portfolio.swaps:search", arena)
 
 
 def penalty_share(land: Landscape) -> float:
@@ -255,77 +255,98 @@ def _cores_on_graph(formula: Formula) -> Share:
 
 # Of methods that are level, the first goes first.
 MEMBERS = (
-    HBOA := Member("hboa", "portfolio.hboa_member:HboaMember.steps", "problem", _hboa),
+    HBOA := Member("hboa", "solver.portfolio.hboa_member:HboaMember.steps", "problem", _hboa),
     REDUCTIONS := Member(
-        "reductions", "portfolio.specialists:search", "problem", specialist_share, proves=True
+        "reductions",
+        "solver.portfolio.specialists:search",
+        "problem",
+        specialist_share,
+        proves=True,
     ),
-    WORKSHOP := Member("relaxation", "linear.workshop:search", "problem", _workshop),
-    Member("exact", "portfolio.exact:search", "problem", _exact, proves=True),
-    Member("one-hot", "portfolio.members:_swaps", "problem", _one_hot),
-    Member("regions", "portfolio.regions:search", "problem", lambda one: _general(one, 0.2, 0.4)),
-    Member("anneal", "portfolio.anneal:search", "problem", lambda one: _general(one, 8, 3.5)),
-    Member("ils", "portfolio.ils:search", "problem", _tabu),
+    WORKSHOP := Member("relaxation", "solver.linear.workshop:search", "problem", _workshop),
+    Member("exact", "solver.portfolio.exact:search", "problem", _exact, proves=True),
+    Member("one-hot", "solver.portfolio.members:_swaps", "problem", _one_hot),
+    Member(
+        "regions", "solver.portfolio.regions:search", "problem", lambda one: _general(one, 0.2, 0.4)
+    ),
+    Member(
+        "anneal", "solver.portfolio.anneal:search", "problem", lambda one: _general(one, 8, 3.5)
+    ),
+    Member("ils", "solver.portfolio.ils:search", "problem", _tabu),
     Member(
         "constraint weighting",
-        "constrained.constraint_weighting:weigh_constraints",
+        "solver.constrained.constraint_weighting:weigh_constraints",
         "formula",
         _constraint_weighting,
     ),
-    Member("core-guided", "constrained.cores:relax_cores", "formula", _cores, proves=True),
+    Member("core-guided", "solver.constrained.cores:relax_cores", "formula", _cores, proves=True),
     Member(
-        "clause weighting", "constrained.clause_weighting:weigh_clauses", "formula", _first_walk
+        "clause weighting",
+        "solver.constrained.clause_weighting:weigh_clauses",
+        "formula",
+        _first_walk,
     ),
-    Member("clause weighting", "constrained.clause_weighting:roam", "formula", _second_walk),
-    Member("HiGHS", "constrained.mip:solve_mip", "formula", _highs, proves=True),
+    Member("clause weighting", "solver.constrained.clause_weighting:roam", "formula", _second_walk),
+    Member("HiGHS", "solver.constrained.mip:solve_mip", "formula", _highs, proves=True),
     Member(
         "cover annealing",
-        "constrained.covers.insertion:anneal_cover",
+        "solver.constrained.covers.insertion:anneal_cover",
         "graph",
         lambda _: Share(0.3, earned=0.6),
     ),
     Member(
         "branch and bound",
-        "constrained.covers.branching:branch_on_components",
+        "solver.constrained.covers.branching:branch_on_components",
         "graph",
         lambda _: Share(0.1, 0.1, _PRESSED),
         proves=True,
     ),
     Member(
         "edge weighting",
-        "constrained.covers.edge_weighting:swap_vertices",
+        "solver.constrained.covers.edge_weighting:swap_vertices",
         "graph",
         _edge_weighting,
     ),
-    Member("core-guided", "constrained.cores:relax_cores", "graph", _cores_on_graph, proves=True),
-    Member("HiGHS", "constrained.mip:solve_mip", "graph", _highs, proves=True),
+    Member(
+        "core-guided", "solver.constrained.cores:relax_cores", "graph", _cores_on_graph, proves=True
+    ),
+    Member("HiGHS", "solver.constrained.mip:solve_mip", "graph", _highs, proves=True),
     Member(
         "checked branching",
-        "constrained.checking:branch_with_checks",
+        "solver.constrained.checking:branch_with_checks",
         "claim",
         lambda _: Share(8, 8),
         proves=True,
     ),
-    Member("HiGHS", "constrained.mip:solve_another_way", "claim", _second_opinion),
-    Member("relaxation", "linear.relaxation:relax", "program", _relaxation),
+    Member("HiGHS", "solver.constrained.mip:solve_another_way", "claim", _second_opinion),
+    Member("relaxation", "solver.linear.relaxation:relax", "program", _relaxation),
     Member(
         "past answers",
-        "linear.neighbourhoods:from_the_past",
+        "solver.linear.neighbourhoods:from_the_past",
         "program",
         _if_linear(Share(0.3, 4, 4, grace=1e8, is_urgent=True)),
     ),
-    Member("HiGHS", "linear.branching:branch", "program", _highs_on_mixed, proves=True),
-    Member("mending", "linear.mending:anneal", "program", _mending),
+    Member("HiGHS", "solver.linear.branching:branch", "program", _highs_on_mixed, proves=True),
+    Member("mending", "solver.linear.mending:anneal", "program", _mending),
     Member(
         "reduced costs",
-        "linear.neighbourhoods:cheapest",
+        "solver.linear.neighbourhoods:cheapest",
         "relaxation",
         lambda _: Share(0.3, 3, 1, grace=5e7, is_urgent=True),
     ),
     Member(
-        "diving", "linear.relaxation:dive", "relaxation", lambda _: Share(0.15, 2.5, 8, grace=3e7)
+        "diving",
+        "solver.linear.relaxation:dive",
+        "relaxation",
+        lambda _: Share(0.15, 2.5, 8, grace=3e7),
     ),
-    Member("near the LP", "linear.neighbourhoods:unlike_the_lp", "relaxation", _neighbourhood),
-    Member("graph", "linear.neighbourhoods:nearby", "program", _neighbourhood),
-    Member("rebuilding", "linear.neighbourhoods:rebuilt", "program", _neighbourhood),
-    Member("hBOA's groups", "linear.neighbourhoods:grouped", "relaxation", _neighbourhood),
+    Member(
+        "near the LP", "solver.linear.neighbourhoods:unlike_the_lp", "relaxation", _neighbourhood
+    ),
+    Member("graph", "solver.linear.neighbourhoods:nearby", "program", _neighbourhood),
+    Member("rebuilding", "solver.linear.neighbourhoods:rebuilt", "program", _neighbourhood),
+    Member("hBOA's groups", "solver.linear.neighbourhoods:grouped", "relaxation", _neighbourhood),
 )
+
+# Explains a model that the members found infeasible.
+FIND_CONFLICT = "solver.linear.conflicts:find_conflict"

@@ -8,6 +8,7 @@ import numpy as np
 
 from solver.experience.kind import Findings
 from solver.portfolio.arena import START, Arena, Search
+from solver.portfolio.members import FIND_CONFLICT
 from solver.portfolio.recombination import is_sparse
 from solver.portfolio.small_weights import refine
 from solver.portfolio.turns import Runner, Share, Turns
@@ -76,7 +77,7 @@ class ArenaOptimiser(Optimiser):
 
     def conflict(self) -> Conflict:
         with start_up():
-            find_conflict = pkgutil.resolve_name("solver.linear.conflicts:find_conflict")
+            find_conflict = pkgutil.resolve_name(FIND_CONFLICT)
         return cast(Conflict, find_conflict(self.arena.problem, self.task.should_stop))
 
     def findings(self) -> Findings:

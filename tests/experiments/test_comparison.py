@@ -10,7 +10,7 @@ from solver.experiments.comparison import Comparison
 from solver.experiments.export import export_ioh
 from solver.experiments.race import Contender, run_race
 from solver.problems.problem import Problem, Tables
-from solver.search.result import TRACE, Result
+from solver.search.result import TRACE, Point, Result
 from solver.search.settings import Settings
 from solver.store.learning import learn_from_problems
 from solver.store.run_filter import RunFilter
@@ -22,9 +22,7 @@ PROBLEM = Problem(size=2, sense="min", name="tiny", tables=Tables.of([([0, 1], [
 def record(workspace, algorithm, points):
     """A run whose (evaluations, best) points are given; an evaluation takes a tenth of a second."""
     settings = Settings(algorithm=algorithm, target=1.0)
-    trace = np.array(
-        [(0, spent, spent / 10, best, best, 1, 0, "") for spent, best in points], TRACE
-    )
+    trace = np.array([Point(0, spent, spent / 10, best, best, 1) for spent, best in points], TRACE)
     spent, best = points[-1]
     result = Result(
         **{"settings": settings, "solution": np.ones(2, np.uint8), "best": best, "violations": 0},

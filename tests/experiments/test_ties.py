@@ -9,7 +9,7 @@ from fca.advisor.studies import Studies
 from fca.advisor.winners import winners
 from solver.experiments.comparison import Comparison
 from solver.experiments.standings import RunGaps, first_placed, standings
-from solver.search.result import TRACE, Result
+from solver.search.result import TRACE, Point, Result
 from solver.search.settings import Settings
 from solver.store.learning import learn_from_problems
 from solver.store.run_filter import RunRow
@@ -19,7 +19,7 @@ from tests.store.samples import nk
 def run(seconds, evaluations, gap=0.0, seed=0, algorithm="hboa"):
     known = {"sense": "min", "algorithm": algorithm, "seed": seed, "cpu_seconds": seconds}
     row = RunRow(**dict.fromkeys(RunRow._fields) | known | {"best": gap})
-    trace = np.array([(0, evaluations, seconds, gap, gap, 1, 0, "")], TRACE)
+    trace = np.array([Point(0, evaluations, seconds, gap, gap, 1)], TRACE)
     return RunGaps(row, trace, np.array([gap]))
 
 
@@ -60,7 +60,7 @@ def record(workspace, problem, bias, seed, seconds, evaluations):
         **{"settings": settings, "solution": np.ones(problem.size, np.uint8), "best": best},
         **{"reached": True, "optimal": False, "ending": "target", "cpu_seconds": seconds},
         **{"evaluations": evaluations, "hc_steps": 0, "generations": 1, "population": 1},
-        **{"trace": np.array([(0, evaluations, seconds, best, best, 1, 0, "")], TRACE)},
+        **{"trace": np.array([Point(0, evaluations, seconds, best, best, 1)], TRACE)},
         **{"splits": None, "violations": 0},
     )
     with workspace.runs.recording(problem, settings, bias) as run_id:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from solver import Experience, learn_bias, solve
+from solver.experience.categories import Scheme
 from solver.experience.splits import SplitCounts
 from solver.inspection import interactions
 from solver.inspection.groups import Hierarchy
@@ -151,7 +152,7 @@ def test_a_bias_that_counts_by_strength_still_has_its_line():
     problem = Problem(size=30, tables=Tables.of((pair, [w, 0, 0, w]) for pair, w in weights))
     settings = Settings(algorithm="hboa", population=200, hill_climbing=False, generations=3)
     result = solve(problem, settings)
-    bias = learn_bias([Experience.of(problem, result)]).splits
+    bias = learn_bias([Experience.of(problem, result)], Scheme("strength")).splits
     assert bias.scheme.categories == "strength"
     histogram = inspect(Record(problem, settings, splits=result.splits, expected=bias)).histogram
     assert histogram.expected == pytest.approx(histogram.shares())

@@ -233,7 +233,7 @@ def own_table(variables, table):
         ("a.json", '{"variables": 3,\n"sense"', "line 2: is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"variables": 1, "variables": 2}', "given twice"),
-        ("a.json", own(version=3), "upgrade"),
+        ("a.json", own(version=4), "upgrade"),
         ("a.json", own(sense="best"), '"sense"'),
         ("a.json", own(variables=10**12), "limit"),
         ("a.json", own(optimum=float("nan")), '"optimum": must be a finite'),
