@@ -4,7 +4,6 @@ import functools
 import hashlib
 import os
 import pickle
-import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -18,8 +17,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-_ROOT = Path(__file__).parents[2]
-_OWN_IMPORT = re.compile(rb"^from ((?:solver|fca)[\w.]*) import", re.MULTILINE)
+from solver.runtime.fingerprint import field_names, fingerprint
 
 
 def cache_folder() -> Path:
@@ -36,7 +34,11 @@ class KernelCache(NullCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
-        self._folder = cache_folder() / _fingerprint(Path(function.__code__.co_filename))
+        self._function = function
+
+    @functools.cached_property
+    def _folder(self) -> Path:
+        return cache_folder() / fingerprint(self._function)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -55,21 +57,6 @@ class KernelCache(NullCache):
             self._file(signature, compiled.codegen).write_bytes(content)
 
     def _file(self, signature: Any, codegen: Any) -> Path:
-        build = repr((signature, codegen.magic_tuple(), numba.__version__, sys.version))
+        machine = codegen.magic_tuple(), numba.__version__, sys.version
+        build = repr((signature, field_names(signature), machine))
         return self._folder / f"{self._name}-{hashlib.sha256(build.encode()).hexdigest()[:16]}"
-
-
-@functools.cache
-def _fingerprint(source: Path) -> str:
-    """A hash of a module and of every module of ours that it imports from."""
-    sources = [source]
-    for path in sources:
-        sources += [imported for imported in _read(path)[1] if imported not in sources]
-    return hashlib.sha256(b"".join(_read(path)[0] for path in sources)).hexdigest()[:16]
-
-
-@functools.cache
-def _read(source: Path) -> tuple[bytes, list[Path]]:
-    text = source.read_bytes()
-    modules = dict.fromkeys(name.decode().replace(".", "/") for name in _OWN_IMPORT.findall(text))
-    return text, [path for module in modules if (path := _ROOT / f"{module}.py").exists()]
