@@ -68,6 +68,11 @@ class Cases:
             ),
         )
 
+    def words(self, condition: Condition) -> str:
+        """The one wording of a condition, for rules, advice and labels alike."""
+        feature, low, high = condition
+        return self.features[feature].between(low, high, self.scales[feature])
+
     @cached_property
     def was_run(self) -> np.ndarray:
         return np.asarray(~np.isnan(self.losses))

@@ -57,7 +57,7 @@ class Discovery:
         alike = [problem for pair in lookalikes(knowledge) for problem in pair[:2]]
         problems = [*dict.fromkeys([*alike, *sorted(first_rows)])][:MOST_PROBLEMS]
         met = {
-            cases.features[each[0]].between(*each[1:]): meets(cases.positions, each)
+            cases.words(each): meets(cases.positions, each)
             for each in conditions(cases)
             if cases.features[each[0]] is not DIMENSION
         }

@@ -77,8 +77,13 @@ class Feature:
         both = newer if own <= added else worded_feature(self.name, levels)
         return replace(both, name=self.name, description=newer.description or self.description)
 
-    def between(self, low: float, high: float) -> str:
-        """In words, that the position is from `low` to `high`; either may be infinite."""
+    def between(self, low: float, high: float, known: Collection[float] = ()) -> str:
+        """In words, that the position is from `low` to `high`; either may be infinite.
+
+        A number whose `known` values are 0 and 1 is a yes or no.
+        """
+        if not self.levels and len(known) == 2 and set(known) == {0, 1}:
+            return replace(self, levels=YES_NO).between(low, high)
         if self.levels:
             levels = [level for at, level in enumerate(self.levels) if low <= at <= high]
             if self.levels == YES_NO and len(levels) == 1:
@@ -87,8 +92,8 @@ class Feature:
                 end = f"most {levels[-1]}" if math.isinf(low) else f"least {levels[0]}"
                 return f"{self.label} is at {end}"
             return f"{self.label} is {in_words(levels, 'or')}"
-        if low == high:
-            return f"{self.label} is {low:g}"
+        if low == high or (high == 0 and min(known, default=-1) == 0):
+            return f"{self.label} is {high:g}"
         if math.isinf(low):
             return f"{self.label} is at most {high:g}"
         if math.isinf(high):

@@ -148,7 +148,7 @@ class _Pairs:
         cases, of_features = self.cases, defaultdict[int, Columns](dict)
         for at, low, high in conditions(cases):
             values = np.append(cases.scales[at], np.nan)
-            words = cases.features[at].between(low, high)
+            words = cases.words((at, low, high))
             of_features[at][words] = (low <= values) & (values <= high)
         of_results = {name: holds[cases.was_run] for name, holds in self.of_results.items()}
         return [*of_features.values(), self.of_algorithms, of_results]
@@ -173,7 +173,7 @@ def _case_attributes(cases: Cases, ordinal: bool) -> Columns:
     """With `ordinal`, sides of the thresholds that matter; otherwise single values."""
     values = [(at, x, x) for at, own in enumerate(cases.scales) if len(own) > 1 for x in own]
     return {
-        cases.features[each[0]].between(*each[1:]): meets(cases.positions, each)
+        cases.words(each): meets(cases.positions, each)
         for each in (conditions(cases) if ordinal else values)
     }
 

@@ -58,7 +58,7 @@ class Premise:
             others = [mask for other, mask in masks.items() if other != condition]
             if np.logical_and.reduce([everything, *others]).sum() == self.extent.sum():
                 del masks[condition]
-        self.words = tuple(cases.features[at].between(low, high) for at, low, high in masks)
+        self.words = tuple(map(cases.words, masks))
 
     def rule(self, conclusion: str, holds: np.ndarray, known: np.ndarray) -> SelectionRule:
         """`holds` and `known` are over cases; one where the outcome is not known is left out."""

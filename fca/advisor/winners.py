@@ -39,7 +39,7 @@ def winners(cases: Cases) -> np.ndarray:
 def threshold_context(cases: Cases, thresholds: int = THRESHOLDS) -> Context:
     """Cases by their side of the most decisive thresholds."""
     chosen = [side for cut in decisive_cuts(cases)[:thresholds] for side in sides(cases, cut)]
-    columns = {cases.features[c[0]].between(*c[1:]): meets(cases.positions, c) for c in chosen}
+    columns = {cases.words(each): meets(cases.positions, each) for each in chosen}
     return context_of(cases.labels.tolist(), columns)
 
 

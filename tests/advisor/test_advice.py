@@ -13,10 +13,12 @@ from fca.advisor.knowledge import (
     built_in_table,
     load_knowledge,
 )
+from fca.advisor.pairs import pair_context
 from fca.advisor.performance.library import Library
 from fca.advisor.recommendation import recommend
 from fca.advisor.studies import read_study
 from fca.advisor.trees import grow_trees
+from fca.advisor.winners import winner_context
 from solver.experiments.performance import merge
 from solver.runtime.errors import InputError
 from tests.advisor.conftest import BUMPY, table_of
@@ -191,3 +193,15 @@ def test_a_newer_document_is_refused_untouched(workspace):
     with pytest.raises(InputError, match="newer"):
         Library(workspace).add_features(FeatureTable.of_feature(BUMPY, {}))
     assert workspace.documents("advisor")["features"] == newer
+
+
+def test_a_column_of_zeros_and_ones_reads_as_a_yes_or_no(planted):
+    marks = {problem: float(int(problem) > 6) for problem in planted.problems}
+    study = replace(planted, features=FeatureTable.of_feature(Feature("bumpy"), marks))
+    rule = recommend(study, {"bumpy": 0}, 2).ranking[0].rules[0]
+    assert rule.text == "If it lacks “bumpy”, then Climber beats Swarm."
+    for context in (winner_context(study.cases), pair_context(study)):
+        assert {"it has “bumpy”", "it lacks “bumpy”"} <= set(context.attributes)
+        assert not any("bumpy is" in name for name in context.attributes)
+    assert Feature("share").between(-np.inf, 0, [0, 0.5, 1]) == "share is 0"
+    assert Feature("shift").between(-np.inf, 0, [-1, 0, 1]) == "shift is at most 0"
