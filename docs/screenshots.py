@@ -124,7 +124,7 @@ def lattice(window: MainWindow) -> None:
 
 def advise(window: MainWindow) -> None:
     """On the table that the tutorial writes."""
-    tutorial = Path(__file__).with_name("advising.md").read_text("utf-8")
+    tutorial = (Path(__file__).parent / "guides" / "advice.md").read_text("utf-8")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         exec(tutorial.split("```python")[1].split("```")[0], {})
         Studies(window.studio.workspace()).keep(import_results("routes.csv"))

@@ -70,10 +70,10 @@ def test_generate_replaces_nothing_unasked(cli, tmp_path):
 
 
 def test_the_manuals_model_gives_what_the_manual_says(cli, tmp_path):
-    page = ROOT / "docs" / "models.md"
-    (tmp_path / "camp.lp").write_text(blocks(page, "lp")[0])
-    solved, explained, _, compared = (cli(*words).output for words in commands(page))
-    assert "camp.lp: 21," in solved
-    assert re.findall(r"\| ([a-z]+) +\| 1 ", explained) == ["tent", "stove", "gas"]
-    assert re.search(r"weight +\| tight", explained)
+    page = ROOT / "docs" / "guides" / "model.md"
+    (tmp_path / "projects.lp").write_text(blocks(page, "lp")[0])
+    solved, explained, _, compared = (cli(*words).output for words in commands(page)[:4])
+    assert "projects.lp: 90," in solved
+    assert re.findall(r"\| ([a-z]+) +\| 1 ", explained) == ["bridge", "clinic", "park"]
+    assert re.search(r"crews +\| tight", explained)
     assert "Nothing differs" in compared

@@ -1,4 +1,4 @@
-"""Reading an answer. The first test follows docs/your-model.md, click by click."""
+"""Reading an answer. The first test follows docs/guides/model.md, click by click."""
 
 import re
 from itertools import product
@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from tests.gui.solving import finish, open_instances, read_csv, show_tab, solve, write_instances
 from tests.linear.cases import LOTS
 
-TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-model.md").read_text(encoding="utf-8")
+TUTORIAL = (Path(__file__).parents[2] / "docs/guides/model.md").read_text(encoding="utf-8")
 PROJECTS = ("bridge", "clinic", "depot", "library", "park", "pool")
 
 
