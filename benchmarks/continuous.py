@@ -4,6 +4,10 @@ python benchmarks/continuous.py RESULTS.csv [CONTENDER...] [--seeds 1,2] [--labe
 
 A CONTENDER is auto, one of our optimisers, cma or NGOpt (which needs nevergrad). Its scores are
 added to RESULTS.csv, and all of that file is then shown beside its first contender.
+
+CEC 2022 and the classic suite were not used in learning or design; other instances of BBOB and
+ManyAffine were. The manual's NGOpt is nevergrad 1.0.12, which needs numpy below 2.4, with
+--budgets 50. Its ManyAffine is --suites ManyAffine --seeds 2,3.
 """
 
 import argparse

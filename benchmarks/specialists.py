@@ -5,6 +5,14 @@
 
 A command is given {file}, {seed} and {seconds}, and prints its best solution in 0s and 1s. No run
 is told the best known value. Each cell is the median over the seeds.
+
+The manual's native peers were built with -O3 -march=native: MQLib's BURER2002 (maxcut) and
+GLOVER2010 (tour), filyouzicha/NuWLS (maxsat), and fmoessbauer/LibMVC's NuMVC and FastVC (cover),
+set to count CPU time. RC2 runs with the faster of its plain and competition settings. CP-SAT needs
+`ortools`; dwave-samplers gets four reads that fill its time. Neither is charged for its model.
+
+The untuned Gset graphs are given by --only-files --file. So are five covers: frb50-23-3,
+frb53-24-1, socfb-trinity100, topology_4855_15, and a random graph of 150,000 edges.
 """
 
 import argparse
