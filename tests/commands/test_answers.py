@@ -74,6 +74,6 @@ def test_the_manuals_model_gives_what_the_manual_says(cli, tmp_path):
     (tmp_path / "projects.lp").write_text(blocks(page, "lp")[0])
     solved, explained, _, compared = (cli(*words).output for words in commands(page)[:4])
     assert "projects.lp: 90," in solved
-    assert re.findall(r"\| ([a-z]+) +\| 1 ", explained) == ["bridge", "clinic", "park"]
+    assert re.findall(r"\n\| ([a-z]+) +\| 1 ", explained) == ["bridge", "clinic", "park"]
     assert re.search(r"crews +\| tight", explained)
     assert "Nothing differs" in compared
