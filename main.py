@@ -33,6 +33,7 @@ COMMANDS = {
         "example",
         "bias",
         "runs",
+        "project",
         "crossval",
         "experiment",
         "race",

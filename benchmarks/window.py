@@ -76,7 +76,7 @@ class Probe:
 
     def open(self, page: Any, **parameters: Any) -> Any:
         """An instance with no known optimum, so that a run lasts as long as it is told to."""
-        from gui.panels.instances.sources import InstanceSource, OpenInstance
+        from solver.operations.sources import InstanceSource, OpenInstance
         from solver.problems.generators import generate
 
         problem = generate(prove=False, **parameters)

@@ -86,6 +86,16 @@ def confirm(parent: QWidget, question: str, action: str) -> bool:
     return ask_form(parent, question, column(), action)
 
 
+def permit(parent: QWidget, question: str, text: str, action: str) -> bool:
+    """Like `confirm`, with a text to read first. Enter says no."""
+    box = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
+    box.setMinimumSize(640, 160)
+    buttons = QDialogButtonBox(Buttons.Cancel)
+    buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setAutoDefault(False)
+    buttons.button(Buttons.Cancel).setDefault(True)
+    return _run(parent, question, box, buttons)
+
+
 def ask_form(parent: QWidget, question: str, body: QWidget | QLayout, action: str = "OK") -> bool:
     """Whether the user accepts; read the fields at once, since they are deleted afterwards."""
     buttons = QDialogButtonBox(Buttons.Cancel)

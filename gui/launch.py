@@ -32,15 +32,16 @@ def launch(db: Path | None) -> int:
     from PySide6.QtCore import QTimer
 
     from gui.pages import preload
-    from gui.window import MainWindow
-    from gui.workers import wait_for_jobs
+    from gui.projects import first_window
+    from gui.window import MainWindow, close_windows, show_error
+    from gui.workers import Worker, wait_for_jobs
 
-    window = MainWindow(db)
-    sys.excepthook = lambda _kind, error, _trace: window.studio.show_error(error)
+    window = first_window(MainWindow, db)
+    sys.excepthook = lambda _kind, error, _trace: show_error(error)
     # A signal may arrive in the middle of any slot.
-    with on_stop_request(lambda: QTimer.singleShot(0, window, window.close_over_dialogs)):
+    with on_stop_request(lambda: QTimer.singleShot(0, application, close_windows)):
         window.show()
-        QTimer.singleShot(PRELOAD_AFTER_MS, lambda: window.studio.worker(window).start(preload))
+        QTimer.singleShot(PRELOAD_AFTER_MS, lambda: Worker(application).start(preload))
         status = application.exec()
         wait_for_jobs()
     return status

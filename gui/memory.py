@@ -1,16 +1,46 @@
 """What the window remembers between sessions: recent files, and what fields held."""
 
+import hashlib
 import json
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import platformdirs
 from PySide6.QtCore import QObject, QSettings, Signal, SignalInstance
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSpinBox
 
+from solver.store.location import usual_path
+
 MOST_RECENT = 10
 Field = QLineEdit | QSpinBox | QAbstractButton
+_OF_A_PROJECT = ("recent", "instances/", "solve/", "function/", "explore/")
+_HANDED_ON = "projects/begun"
+
+
+def preferences() -> QSettings:
+    """This user's, whatever the project: colours, layout, and which code they have let run."""
+    return _settings("window")
+
+
+def project_settings(workspace: Path) -> QSettings:
+    """This user's in one project: what its fields held, and its recent files."""
+    name = hashlib.sha256(os.fsencode(os.path.realpath(workspace))).hexdigest()[:16]
+    own, common = _settings(f"projects/{name}"), preferences()
+    # Version 0.2 kept one set for all. It goes to the first project opened, and the default one.
+    if not own.allKeys() and (workspace == usual_path() or not common.contains(_HANDED_ON)):
+        for key in common.allKeys():
+            if key.startswith(_OF_A_PROJECT):
+                own.setValue(key, common.value(key))
+    keep(common, _HANDED_ON, True)
+    return own
+
+
+def _settings(name: str) -> QSettings:
+    file = platformdirs.user_config_path("hboa-studio") / f"{name}.ini"
+    return QSettings(str(file), QSettings.Format.IniFormat)
 
 
 def recall(settings: QSettings, key: str, default: Any) -> Any:

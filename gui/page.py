@@ -58,6 +58,10 @@ class Page(QMainWindow):
     def receive(self, thing: object) -> None:
         """Take what another page passed to `Studio.open`."""
 
+    def has_queue(self) -> bool:
+        """Whether work is waiting that no worker has begun."""
+        return False
+
     def may_close(self) -> bool:
         """The last chance to save something, or to ask the user and keep the window open."""
         return True

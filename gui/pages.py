@@ -3,7 +3,6 @@
 import importlib
 import os
 import re
-import threading
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,14 +11,13 @@ from itertools import islice
 from pathlib import Path
 
 from gui.page import Page
+from gui.workers import importing
 from solver.runtime.files import plain_name
 from solver.runtime.progress import Progress
 
 FILES_SAMPLED_IN_A_FOLDER = 200
 # Benchmark results are known by these, among data files with ordinary names.
 _INDEX_OF_RESULTS = re.compile(r".*\.(info|arff)|iohprofiler_.*\.json")
-# Two threads that import one package by different routes can see it half made.
-_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class PageEntry:
 
     def load(self) -> type[Page]:
         module, name = self.source.split(":")
-        with _importing:
+        with importing:
             kind: type[Page] = getattr(importlib.import_module(module), name)
         return kind
 
@@ -132,7 +130,7 @@ def pages_for(paths: list[Path], current: str) -> list[PageEntry]:
         # A file of no known name is for the open page to judge, and a folder of them for Solve.
         stays = current in ("lattice", "advise") and files == paths
         usual = [current if stays else "solve"]
-        with _importing:
+        with importing:
             takers = [[entry.key for entry in PAGES if entry.opens(file)] for file in files]
         votes = Counter(key for keys in takers for key in keys or usual) or Counter(usual)
     keys = {key for key, count in votes.items() if count == max(votes.values())}

@@ -1,5 +1,6 @@
 """What a page may ask of the window around it."""
 
+import os
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -7,20 +8,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import platformdirs
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
-from gui.memory import RecentFiles
-from gui.workers import Worker
+from gui.memory import RecentFiles, preferences, project_settings
+from gui.workers import Worker, importing
+from gui.writing import Writer
 from solver.runtime.errors import InputError
+from solver.store.location import named_path, usual_path
 from solver.tables.saving import save_csv
 
 if TYPE_CHECKING:
     from solver.store.workspace import Workspace
 
 MessageButton = tuple[str, Callable[[], object]]
+
+
+def project_name(path: Path) -> str:
+    return "Default project" if path == usual_path() else path.stem
 
 
 class Studio(QObject):
@@ -35,11 +41,14 @@ class Studio(QObject):
 
     def __init__(self, db: Path | None, parent: QObject) -> None:
         super().__init__(parent)
-        self.db = db
+        self.path = named_path(db) or usual_path()
+        places = (place for place in (self.path, self.path.parent) if self.path.exists())
+        self.is_read_only = not all(os.access(place, os.W_OK) for place in places)
         self._workspace: Workspace | None = None
         self._opening = threading.Lock()
-        file = platformdirs.user_config_path("hboa-studio") / "window.ini"
-        self.settings = QSettings(str(file), QSettings.Format.IniFormat, self)
+        self.preferences, self.settings = preferences(), project_settings(self.path)
+        self.writer = Writer(self)
+        self.writer.failed.connect(self.show_error)
         self.recent = RecentFiles(self.settings, self)
         # Every file that was opened in this session: give them to `dialogs.save_file`.
         self.inputs: set[Path] = set()
@@ -47,20 +56,24 @@ class Studio(QObject):
 
     def workspace(self) -> "Workspace":
         """The one open workspace. Use it in jobs: another program may keep it waiting."""
-        from solver.store.workspace import Workspace
-
         with self._opening:
-            self._workspace = self._workspace or Workspace(self.db)
+            if not self._workspace:
+                with importing:
+                    from solver.store.workspace import Workspace
+                self._workspace = Workspace(self.path)
             return self._workspace
 
     def close(self) -> None:
+        self.writer.wait()
+        self.preferences.sync()
+        self.settings.sync()
         if self._workspace:
             self._workspace.close()
             self._workspace = None
 
     def worker(self, owner: QObject) -> Worker:
         """A worker whose errors the user sees, and whose job ends when the window closes."""
-        worker = Worker(owner)
+        worker = Worker(owner, self)
         worker.failed.connect(partial(self._note_failure, id(worker)))
         worker.busy_changed.connect(partial(self._note_start, id(worker)))
         return worker

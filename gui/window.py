@@ -3,37 +3,63 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QDialog, QDockWidget, QFrame, QMainWindow, QStackedWidget, QToolButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDockWidget,
+    QFrame,
+    QMainWindow,
+    QStackedWidget,
+    QToolButton,
+)
 
 from gui import dialogs
 from gui.memory import RecentFile
 from gui.page import Page
 from gui.pages import PAGES, pages_for
-from gui.studio import Studio
+from gui.projects import Projects
+from gui.studio import Studio, project_name
 from gui.theme import DARK, LIGHT, icon, themes
+from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.message_bar import MessageBar
 from gui.workers import Worker, wait_for_jobs
+from solver.store.location import is_workspace
 
 ENTRIES = {entry.key: entry for entry in PAGES}
 FIRST_SIZE = QSize(1280, 720)
 RAIL_WIDTH = 86
+READ_ONLY = "is read-only, so it can only be looked at. To work on it, save a copy and open that."
+
+
+def close_windows() -> None:
+    for window in MainWindow.all_open():
+        window.close_over_dialogs()
+
+
+def show_error(error: BaseException) -> None:
+    """In the window that the user is at."""
+    for window in sorted(MainWindow.all_open(), key=MainWindow.isActiveWindow)[-1:]:
+        window.studio.show_error(error)
 
 
 class MainWindow(QMainWindow):
+    closed = Signal()
+
     def __init__(self, db: Path | None = None) -> None:
         super().__init__()
         self.studio = Studio(db, self)
-        self.settings = self.studio.settings
+        self.settings = self.studio.preferences
         self.pages: dict[str, Page] = {}
         self.current = ""
         self._first_layouts: dict[str, QByteArray] = {}
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         themes.apply(DARK if self.settings.value("dark", system_is_dark, bool) else LIGHT)
 
-        self.setWindowTitle("hBOA Studio")
+        name = project_name(self.studio.path).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}{' (read-only)' * self.studio.is_read_only} — hBOA Studio")
         self.setWindowIcon(icon("lattice", LIGHT.accent))
         self.setAcceptDrops(True)
         self._stack = QStackedWidget()
@@ -43,7 +69,11 @@ class MainWindow(QMainWindow):
         rail.setFixedWidth(RAIL_WIDTH)
         rail.setLayout(column(*self.rail.values(), STRETCH, margin=5, spacing=3))
         self.messages = MessageBar()
-        pages = column((self._stack, 1), self.messages, spacing=0)
+        self.projects = Projects(self)
+        strips = JobStrip(self.projects.opener), JobStrip(self.projects.copier)
+        for strip in strips:
+            strip.setContentsMargins(12, 0, 8, 0)
+        pages = column((self._stack, 1), *strips, self.messages, spacing=0)
         self.setCentralWidget(holder(row(rail, pages, spacing=0)))
         self._build_menus()
 
@@ -56,6 +86,13 @@ class MainWindow(QMainWindow):
         self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
         self.restoreGeometry(self._saved("geometry"))
         self.show_page("home")
+        if self.studio.is_read_only:
+            self.studio.warn(f"{self.studio.path} {READ_ONLY}")
+
+    @classmethod
+    def all_open(cls) -> list["MainWindow"]:
+        widgets = QApplication.topLevelWidgets()
+        return [one for one in widgets if isinstance(one, cls) and one.isVisible()]
 
     def show_page(self, key: str, thing: object = None) -> Page:
         page = self.pages.get(key) or self._build(key)
@@ -77,6 +114,9 @@ class MainWindow(QMainWindow):
 
     def open_files(self, paths: list[Path]) -> None:
         if not paths:
+            return
+        if len(paths) == 1 and (paths[0].suffix.lower() == ".db" or is_workspace(paths[0])):
+            self.projects.open(paths[0])
             return
         entries = pages_for(paths, self.current)
         options = {f"{entry.title}: {entry.purpose.lower()}": entry.key for entry in entries}
@@ -103,6 +143,11 @@ class MainWindow(QMainWindow):
         # A question asked during the drop would freeze the program that the files came from.
         QTimer.singleShot(0, self, partial(self.open_files, paths))
 
+    def is_working(self) -> bool:
+        """Whether closing it would cut something short."""
+        busy = any(worker.busy for worker in self.findChildren(Worker))
+        return busy or any(page.has_queue() for page in self.pages.values())
+
     def close_over_dialogs(self) -> None:
         """Cancel any open question, and close."""
         for dialog in self.findChildren(QDialog):
@@ -118,12 +163,12 @@ class MainWindow(QMainWindow):
         self.settings.setValue("geometry", self.saveGeometry())
         for key, page in self.pages.items():
             self.settings.setValue(f"layout/{key}", page.saveState())
-        self.settings.sync()
         for worker in self.findChildren(Worker):
             worker.cancel()
         self.hide()
-        wait_for_jobs()
+        wait_for_jobs(self.studio)
         self.studio.close()
+        self.closed.emit()
 
     def _build(self, key: str) -> Page:
         page = self.pages[key] = ENTRIES[key].load()(self.studio)
@@ -156,10 +201,12 @@ class MainWindow(QMainWindow):
         file = self.menuBar().addMenu("&File")
         file.addAction("&Open files…", QKeySequence("Ctrl+O"), self._choose_files)
         file.addAction("Open &folder…", QKeySequence("Ctrl+Shift+O"), self._choose_folder)
-        self.recent_menu = file.addMenu("Open &recent")
+        self.recent_menu = file.addMenu("&Recent files")
         self.recent_menu.aboutToShow.connect(self._list_recent)
         file.addSeparator()
-        file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        self.projects.fill(file)
+        file.addSeparator()
+        file.addAction("&Quit", QKeySequence("Ctrl+Q"), close_windows)
         self._page_menu = self.menuBar().addMenu("")
         view = self.menuBar().addMenu("&View")
         for place, entry in enumerate(PAGES, 1):

@@ -1,5 +1,6 @@
 """Jobs in QThreads, with their progress, results and errors delivered on the GUI thread."""
 
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,6 +12,9 @@ Outcome = TypeVar("Outcome")
 
 # numba's compiler recurses deeply, and some systems give a thread only 512 KiB.
 STACK_BYTES = 16 * 2**20
+
+# Two threads that import one package by different routes can see it half made.
+importing = threading.RLock()
 
 # Qt aborts if a running thread is destroyed, so threads outlive the panels that start them.
 _threads: set["_JobThread"] = set()
@@ -34,10 +38,10 @@ class _JobThread(QThread):
     sent = Signal(object, object)
     ended = Signal(object)
 
-    def __init__(self, job: Callable[[Channel], Any]) -> None:
+    def __init__(self, job: Callable[[Channel], Any], group: object) -> None:
         super().__init__()
         self.setStackSize(STACK_BYTES)
-        self.job = job
+        self.job, self.group = job, group
         self.channel = Channel(
             lambda report: self.reported.emit(self, report),
             lambda item: self.sent.emit(self, [item]),
@@ -57,7 +61,7 @@ class _JobThread(QThread):
         self.wait()
         self.ended.emit(self)
         _threads.discard(self)
-        del self.job, self.channel, self.outcome, self.error
+        del self.job, self.group, self.channel, self.outcome, self.error
         self.deleteLater()
 
 
@@ -69,8 +73,9 @@ class Worker(QObject):
     # An exception that the job's own `failed` callback did not take.
     failed = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, group: object = None) -> None:
         super().__init__(parent)
+        self._group = group
         self._thread: _JobThread | None = None
         self._callbacks: dict[str, Callable[[Any], object] | None] = {}
 
@@ -90,7 +95,7 @@ class Worker(QObject):
         """Run `job`; `each` gets what it passes to `send`, and `done` what it returns."""
         self.stop()
         self._callbacks = {"done": done, "each": each, "failed": failed}
-        self._thread = thread = _JobThread(job)
+        self._thread = thread = _JobThread(job, self._group)
         thread.reported.connect(self._report)
         thread.sent.connect(self._deliver)
         thread.ended.connect(self._end)
@@ -139,9 +144,10 @@ class Worker(QObject):
             (failed or self.failed.emit)(error)
 
 
-def wait_for_jobs() -> None:
-    """Cancel every job, those of deleted panels included, and wait until they have ended."""
-    for thread in _threads:
+def wait_for_jobs(group: object = None) -> None:
+    """Cancel a group's jobs or all, those of deleted panels included, and wait for their end."""
+    threads = [thread for thread in _threads if group in (None, thread.group)]
+    for thread in threads:
         thread.channel.cancel()
-    for thread in _threads:
+    for thread in threads:
         thread.wait()

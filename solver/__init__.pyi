@@ -1,6 +1,7 @@
 from .experience.bias import Experience as Experience
 from .experience.bias import learn_bias as learn_bias
 from .functions.ask_tell import AskTell as AskTell
+from .operations.projects import save_copy as save_copy
 from .operations.solution_files import read_start as read_start
 from .operations.solution_files import save_solution as save_solution
 from .problems.building import from_coefficients as from_coefficients

@@ -1,20 +1,24 @@
 """The first screen: the things that people come for, and the files that they had open."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtWidgets import QFrame, QLabel
 
 from gui.memory import RecentFile
 from gui.page import Page
-from gui.studio import Studio
+from gui.panels.notes import Notes
+from gui.studio import Studio, project_name
 from gui.theme import icon, themes
 from gui.widgets.controls import button, explained
 from gui.widgets.layout import STRETCH, card, column, holder, row
-from gui.widgets.text import label
+from gui.widgets.text import ElidedLabel, label
+from solver.store.location import default_path
 
 CONTENT_WIDTH = 1200
 RECENT_SHOWN = 5
 LONGEST_NAME = 24
+NOTES_HEIGHT = 150
 Where = tuple[str, str | None]
 # Icon, heading, explanation, and each button with the arguments of `Studio.open`.
 DOORS: tuple[tuple[str, str, str, dict[str, Where]], ...] = (
@@ -57,6 +61,13 @@ DOORS: tuple[tuple[str, str, str, dict[str, Where]], ...] = (
 )
 
 
+def _whereabouts(path: Path) -> str:
+    """Commands never follow the window: a script would change its workspace unasked."""
+    if path == default_path():
+        return f"Commands use it too: {path}"
+    return f'Commands use it when given --db "{path}"'
+
+
 class HomePage(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
@@ -67,11 +78,17 @@ class HomePage(Page):
             for place in range(RECENT_SHOWN)
         ]
         self._recent = holder(row(label("Recent:", "muted"), *self._file_buttons, STRETCH))
-        purpose = "A workbench that solves optimisation problems and learns from its runs."
+        purpose = (
+            "A workbench that solves optimisation problems and learns from its runs. "
+            "Begin below, or drop files anywhere on this window."
+        )
         introduction = column(label("hBOA Studio", "title"), label(purpose, "muted"), spacing=4)
         doors = row(*((self._door(*door), 1) for door in DOORS), spacing=12)
-        drop = label("Or drop files or a folder anywhere on this window.", "muted")
-        parts = introduction, doors, self._recent, drop
+        self.notes = Notes(studio)
+        self.notes.setMaximumHeight(NOTES_HEIGHT)
+        place = ElidedLabel(_whereabouts(studio.path), "muted")
+        name = row(label(project_name(studio.path)[: 2 * LONGEST_NAME], "heading"), (place, 1))
+        parts = introduction, doors, self._recent, column(name, self.notes)
         content = holder(column(*parts, spacing=20))
         content.setMaximumWidth(CONTENT_WIDTH)
         centred = row(STRETCH, (content, 100), STRETCH)
@@ -80,6 +97,12 @@ class HomePage(Page):
         self._list_recent()
         themes.changed.connect(self._draw_pictures)
         studio.recent.changed.connect(self._list_recent)
+
+    def receive(self, thing: object) -> None:
+        self.notes.setFocus()
+
+    def may_close(self) -> bool:
+        return self.notes.may_close()
 
     def _list_recent(self) -> None:
         self._files = self.studio.recent.items()[:RECENT_SHOWN]

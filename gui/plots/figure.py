@@ -93,7 +93,7 @@ class Figure(QWidget):
         if path.suffix.lower() == ".csv":
             save_csv(path, self.rows())
             return
-        size = pixels_for(self.view, export_size(self._studio.settings))
+        size = pixels_for(self.view, export_size(self._studio.preferences))
         with self._as_on_paper(size, PNG_SCALE if path.suffix.lower() == ".png" else 1):
             SceneExporter(self.view).save(path)
 
@@ -124,10 +124,10 @@ class Figure(QWidget):
         self._studio.export(self, "Export the plot", self.title.text(), kinds, self.export)
 
     def _ask_size(self) -> None:
-        ask_export_size(self, self._studio.settings)
+        ask_export_size(self, self._studio.preferences)
 
     def _name_size(self) -> None:
-        self._size_action.setText(f"Size: {size_words(export_size(self._studio.settings))}…")
+        self._size_action.setText(f"Size: {size_words(export_size(self._studio.preferences))}…")
 
     def _recolour(self) -> None:
         self._colour_frame()

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from solver.calling.files import FileFunction, functions_in
 from solver.calling.programs import Program
@@ -69,32 +69,45 @@ class FunctionInstance:
     folder: str | None = None
 
     def problem(self) -> BlackBox:
-        given, folder = self.variables, Path(self.folder) if self.folder else None
-        if not 1 <= (size := given if isinstance(given, int) else len(given)) <= MAX_VARIABLES:
-            raise InputError(f"the number of variables must be from 1 to {MAX_VARIABLES:,}")
-        names = () if isinstance(given, int) else [one for one in given if isinstance(one, str)]
-        rows = () if isinstance(given, int) else [one for one in given if not isinstance(one, str)]
-        variables: Space | Sequence[Variable] = space_from(rows) if rows else ()
+        outline, folder = self.outline(), Path(self.folder) if self.folder else None
         function: FileFunction
         if self.is_command:
-            bits = map(Variable, names or [f"x{at}" for at in range(size)])
-            variables = Space(variables.variables if isinstance(variables, Space) else bits)
-            function = Program.of(self.reference, variables.names, self.call_timeout, folder)
+            function = Program.of(self.reference, outline.space.names, self.call_timeout, folder)
         else:
             function = FileFunction.named(
                 self.reference, self.interpreter, self.call_timeout, folder
             )
         function.python()
+        return replace(outline, function=function, name=function.title, identity="")
+
+    def outline(self) -> BlackBox:
+        """Its variables and goal, with nothing that could be run. No file is looked at."""
+        given = self.variables
+        if not 1 <= (size := given if isinstance(given, int) else len(given)) <= MAX_VARIABLES:
+            raise InputError(f"the number of variables must be from 1 to {MAX_VARIABLES:,}")
+        names = () if isinstance(given, int) else [one for one in given if isinstance(one, str)]
+        rows = () if isinstance(given, int) else [one for one in given if not isinstance(one, str)]
+        variables: Space | Sequence[Variable] = space_from(rows) if rows else ()
+        if self.is_command:
+            bits = map(Variable, names or [f"x{at}" for at in range(size)])
+            variables = Space(variables.variables if isinstance(variables, Space) else bits)
+        words = self.reference.split()[:2] if self.is_command else [self.reference]
         return BlackBox(
-            function=function,
+            function=_not_opened,
+            identity=self.reference,
             size=size,
             names=names,
             variables=variables,
             constraints=self.constraints,
             sense=self.sense,
             noisy=self.noisy,
-            name=function.title,
+            # It may have been written on another system.
+            name=" ".join(PureWindowsPath(word).name for word in words),
         )
+
+
+def _not_opened(_argument: object) -> float:
+    raise InputError("this function is only listed; select it and press Solve to open it")
 
 
 def example_series() -> list[FunctionInstance]:

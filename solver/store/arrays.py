@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from solver.runtime.errors import InputError
+
 
 def arrays_to_bytes(arrays: Mapping[str, np.ndarray]) -> bytes:
     header, parts = [], []
@@ -24,6 +26,9 @@ def arrays_from_bytes(content: bytes) -> dict[str, np.ndarray]:
     offset = content.index(b"\n") + 1
     arrays = {}
     for name, shape, dtype, stored_dtype in json.loads(content[:offset].decode()):
+        # NumPy would take the bytes for addresses, and the file may be somebody else's.
+        if np.dtype(stored_dtype).hasobject:
+            raise InputError("the workspace is damaged: it holds an array of objects")
         stored = np.ndarray(shape, stored_dtype, content, offset)
         arrays[name] = stored.astype(dtype)
         offset += stored.nbytes

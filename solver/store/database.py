@@ -5,11 +5,12 @@ import sqlite3
 import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from solver.runtime.errors import InputError
+from solver.runtime.progress import Progress
 from solver.store import schema
 from solver.store.locks import OPENING, READING, WRITING, Guard, keep_trying
 from solver.store.merging import LogMerger
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     import sqlite_utils
 
 LOCK_WAIT_SECONDS = 20.0
+# Pages of 4 kB that are copied between looks at Stop.
+_PAGES_A_STEP = 4096
 # Matches a column against `id_list(...)`, which has no limit on its length.
 IN_LIST = "in (select value from json_each(?))"
 
@@ -94,6 +97,29 @@ class Database:
         with self._borrowed(WRITING) as connection:
             connection.execute("vacuum")
         self._log.written(flushed=True)
+
+    def back_up(self, target: Path, progress: Progress) -> None:
+        """Copy it as it is at this moment. Writers go on meanwhile."""
+
+        def report(_status: int, left: int, pages: int) -> None:
+            progress.check()
+            progress.report("Copying", pages - left, pages)
+
+        with self.reading() as connection, connection:
+            # Outside a transaction, every write would start the copy again.
+            connection.execute("begin")
+            self._version(connection)
+            try:
+                with closing(sqlite3.connect(target)) as copy:
+                    connection.backup(copy, pages=_PAGES_A_STEP, progress=report)
+            except sqlite3.OperationalError as error:
+                raise WorkspaceError(f"cannot be copied: {error}", self.path) from error
+
+    def seal(self) -> None:
+        """Close it as a file that needs no log, and so can be read in a read-only folder."""
+        self.close()
+        with self._explained(), closing(sqlite3.connect(self.path)) as connection:
+            connection.execute("pragma journal_mode = delete")
 
     @contextmanager
     def tables(self, write: bool = False) -> Iterator["sqlite_utils.Database"]:

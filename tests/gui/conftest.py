@@ -38,7 +38,7 @@ def answers(monkeypatch):
     """Append what the user will answer to each coming dialog; an unexpected one fails the test.
 
     For `choose`, give part of an option's wording. For `ask_form`, give a function that fills in
-    the form's body and returns whether to accept.
+    the form's body and returns whether to accept; for `permit`, one that reads its text.
     """
     queue = deque()
 
@@ -48,11 +48,11 @@ def answers(monkeypatch):
             reply = queue.popleft()
             if name == "choose" and reply is not None:
                 return next(value for wording, value in rest[0].items() if reply in wording)
-            return reply(rest[0]) if name == "ask_form" else reply
+            return reply(rest[0]) if name in ("ask_form", "permit") else reply
 
         return answer
 
-    for name in (*QUESTIONS, "ask_form"):
+    for name in (*QUESTIONS, "ask_form", "permit"):
         monkeypatch.setattr(dialogs, name, answerer(name))
     return queue
 

@@ -76,7 +76,7 @@ def test_damaged_settings_are_passed_over(user, studio):
         "instances/selected",
     ):
         studio.settings.setValue(key, "[1, {")
-    studio.settings.setValue("instances/listed", '{"a": {"colour": 1}, "b": 2}')
+    studio.settings.setValue("instances/listed", '{"a": {"colour": 1}, "b": {}, "c": 2}')
     assert not user.visit("solve").library.instances
     assert "2 instances could not be reopened" in user.take_warning()
 

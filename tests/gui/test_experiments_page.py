@@ -1,8 +1,8 @@
 import pytest
 
 from gui.panels.experiments.quick_test import QuickTest
-from gui.panels.instances.sources import InstanceSource, OpenInstance
 from solver.experiments.catalogue import experiment_names, load_report
+from solver.operations.sources import InstanceSource, OpenInstance
 from solver.problems.generators import generate
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem

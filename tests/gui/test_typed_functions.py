@@ -336,7 +336,7 @@ def test_a_type_is_typed_over_several_rows(user, answers, script):
 
 def test_bounds_typed_into_the_released_version_come_back(user, studio, answers, script):
     old = {"variables": [["rate", "0", "4", "2"]], "noisy": True, "python": "", "budget": 60}
-    keep(studio.settings, "minimise/functions", {f"{script}:slow": old})
+    keep(studio.preferences, "minimise/functions", {f"{script}:slow": old})
     answers.append(lambda _form: True)
     (problem,) = open_instances(user, script).library.problems()
     assert (problem.name, problem.sense, problem.noisy) == ("mine.py:slow", "min", True)

@@ -55,7 +55,7 @@ def test_a_visitor_after_a_read_leaves_the_log_alone(workspace, visitor):
 
 def test_a_read_during_a_write_lets_no_other_writer_in(workspace):
     impatient = f"from solver.store import database; database.LOCK_WAIT_SECONDS = 0.05\n{OURS}"
-    with workspace._database.writing():
+    with workspace.database.writing():
         read_folder(workspace.path.parent)
         assert "locked by another program" in elsewhere(workspace.path, impatient)
 
@@ -65,7 +65,7 @@ def test_a_query_keeps_its_view_while_another_program_writes(workspace):
     notes.update({f"{number:02}": "x" * 5000 for number in range(20)})
     workspace.close()
     rewrite = OURS + "    workspace.documents('notes').clear(); workspace.empty_trash()"
-    with workspace._database.reading() as connection:
+    with workspace.database.reading() as connection:
         rows = connection.execute("select content from documents")
         first = rows.fetchone()
         read_folder(workspace.path.parent)
@@ -85,7 +85,7 @@ def test_a_forked_child_does_not_keep_a_dead_writer_s_lock(workspace):
     dies_writing = """
 import os, sys
 from solver.store.workspace import Workspace
-with Workspace(sys.argv[1])._database.writing():
+with Workspace(sys.argv[1]).database.writing():
     if not os.fork():
         print(flush=True)
         sys.stdin.read()
@@ -107,7 +107,7 @@ def test_a_copy_of_the_file_alone_is_whole(workspace, tmp_path):
             assert copy.runs.count(RunFilter(status="finished")) == count
     for number in range(100):
         workspace.runs.tag([1], f"tag {number}")
-    wait_until(lambda: not workspace._database._log._unmerged)
+    wait_until(lambda: not workspace.database._log._unmerged)
     with copied() as copy:
         assert len(copy.runs.tags()) == 100
 

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QWidget
 from gui import dialogs
 from gui.panels.editing import Editor
 from gui.panels.instances.loading import Loader
-from gui.panels.instances.sources import OpenInstance
 from gui.panels.scheme import scheme_choice
 from gui.studio import Studio
 from gui.widgets.controls import check_box, text_field
 from gui.widgets.layout import column, form
 from gui.widgets.text import counted, free_name, joined
+from solver.operations.sources import OpenInstance
 from solver.problems.problem import AnyProblem
 from solver.problems.readers import read_distances
 from solver.runtime.progress import Progress

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from gui import dialogs
 from gui.memory import recall
-from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.panels.instances.variable_table import VariableTable
 from gui.studio import Studio
 from gui.widgets.controls import (
@@ -26,6 +25,7 @@ from gui.widgets.layout import STRETCH, column, form, holder, row
 from gui.widgets.text import label, tip
 from solver.calling.files import functions_in
 from solver.operations.functions import FunctionInstance, Variables, read_variables, variables_from
+from solver.operations.sources import InstanceSource, OpenInstance
 from solver.problems.variable_table import MAX_ROWS, VariableRow
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -85,7 +85,7 @@ def _once_minimised(studio: Studio) -> list[dict[str, Any]]:
             "noisy": fields["noisy"],
             "interpreter": fields["python"],
         }
-        for reference, fields in recall(studio.settings, "minimise/functions", {}).items()
+        for reference, fields in recall(studio.preferences, "minimise/functions", {}).items()
     ]
 
 

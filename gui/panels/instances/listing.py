@@ -14,7 +14,6 @@ from gui.panels.editing import Editor
 from gui.panels.instances.function_form import ask_function, open_function
 from gui.panels.instances.library import InstanceLibrary
 from gui.panels.instances.loading import Loader
-from gui.panels.instances.sources import OpenInstance, examples
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.empty import EmptyState
@@ -25,6 +24,7 @@ from gui.widgets.text import counted
 from resources import FOLDER
 from solver.calling.files import is_function_reference
 from solver.operations.functions import FunctionInstance, read_variables
+from solver.operations.sources import OpenInstance, examples
 from solver.problems.problem import Problem
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
@@ -115,19 +115,25 @@ class InstanceList(QWidget):
         self.open_files(paths)
 
     def _open_function(self, file: Path | None) -> None:
-        sources = [
-            one.source for one in (*self.library.instances.values(), *self.library.selected())
-        ]
-        earlier = [one.function for one in sources if one.function]
-        if opened := ask_function(self, self._studio, file, earlier):
+        """A function that is listed under another folder, as a colleague's is, lends its fields."""
+        listed = (*self.library.instances.values(), *self.library.selected())
+        own = self.library.consent.given()
+        moved = {one.key: one.source.moved_to(file) for one in listed if file and one.is_outline}
+        earlier = [one.source.function for one in listed if one.source.signature in own]
+        if opened := ask_function(
+            self, self._studio, file, [*filter(None, moved.values()), *earlier]
+        ):
+            reference = opened.source.function["reference"]
+            same = [key for key, one in moved.items() if one.get("reference") == reference]
+            self.library.remove(same)
             self.library.add([opened])
 
     def _edit_function(self) -> None:
-        files = [one.source.python_file for one in self.library.selected() if one.source.function]
-        if files:
-            self._studio.attempt(partial(self._open_function, files[0]))
-        else:
+        sources = [one.source for one in self.library.selected() if one.source.function]
+        if not sources:
             self._studio.notify("Select a function or a program first.")
+        elif self.library.consent.ask(self, sources):
+            self._studio.attempt(partial(self._open_function, sources[0].python_file))
 
     def _matching(self) -> list[OpenInstance]:
         words, instances = self.filter.text().lower().split(), self.library.instances.values()
@@ -195,7 +201,8 @@ class InstanceList(QWidget):
 
     def _change(self, changes: Callable[[OpenInstance], dict[str, Any]]) -> None:
         chosen = self.library.selected()
-        self.library.reload({one.key: replace(one.source, **changes(one)) for one in chosen})
+        if self.library.consent.ask(self, (one.source for one in chosen)):
+            self.library.reload({one.key: replace(one.source, **changes(one)) for one in chosen})
 
 
 def _save_all(targets: dict[Path, Problem], _workspace: object, _progress: object) -> str:

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.instances.generator_form import GeneratorForm
-from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.studio import Studio
 from gui.widgets.text import counted
 from gui.workers import Channel
+from solver.operations.sources import InstanceSource, OpenInstance
 from solver.problems.generators import generate
 from solver.problems.readers import AmbiguousFormat, instance_files, read_problems
 from solver.runtime.errors import InputError

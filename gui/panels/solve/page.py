@@ -10,7 +10,6 @@ from gui.page import LEFT, Page
 from gui.panels.experiments.quick_test import QuickTest
 from gui.panels.instances.function_form import open_function
 from gui.panels.instances.listing import InstanceList
-from gui.panels.instances.sources import InstanceSource, OpenInstance
 from gui.panels.solve.instance_view import InstanceView
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.run_panel import RunPanel
@@ -18,6 +17,7 @@ from gui.studio import Studio
 from gui.widgets.text import free_name
 from solver.operations.functions import example_series
 from solver.operations.solving import RunRequest, random_seed
+from solver.operations.sources import InstanceSource, OpenInstance
 from solver.problems.examples import example_files
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
@@ -81,6 +81,9 @@ class SolvePage(Page):
             self._fetcher.start(lambda _: self._free_name("example series"), self._run_series)
         elif thing == "function":
             self.instances.choose_function()
+
+    def has_queue(self) -> bool:
+        return self.run.queue.busy
 
     def _prepare_example(self, progress: Progress) -> tuple[OpenInstance, str]:
         from solver.operations.example_bias import learn_example_bias

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gui.memory import keep, recall, remember_fields
+from gui.panels.instances.library import InstanceLibrary
 from gui.panels.solve.advice import Advice, ask_advisor, reasons
 from gui.panels.solve.bias_picker import BiasPicker
 from gui.panels.solve.budget import CallBudget
@@ -53,7 +54,9 @@ class Setup(QWidget):
             "Estimate features",
             "Describe the function by the features that Advise asks for. Solving needs none.",
             {
-                "By calling the function": partial(studio.attempt, self._estimate),
+                "By calling the function": partial(
+                    InstanceLibrary.of(studio).when_current, self._estimate
+                ),
                 "From samples…": self.estimator.from_samples,
             },
             "quiet",

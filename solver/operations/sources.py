@@ -1,7 +1,9 @@
 """Where an open instance came from, so that it can be read again: when it changes, or next time."""
 
+import hashlib
+import json
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from solver.operations.functions import FunctionInstance
@@ -10,13 +12,14 @@ from solver.problems.generators import generate
 from solver.problems.problem import AnyProblem
 from solver.problems.readers import read_distances, read_problem
 from solver.runtime.progress import Progress
+from solver.store.workspace import Workspace
 
 Stamp = tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class InstanceSource:
-    """A file, a function or a generator's recipe, with the user's changes. All is plain JSON."""
+    """A file, function, recipe or stored instance, with the user's changes. All is plain JSON."""
 
     file: str | None = None
     format: str | None = None
@@ -26,6 +29,9 @@ class InstanceSource:
     # The arguments of `generate`, and the optimum that it proved.
     recipe: dict[str, Any] = field(default_factory=dict)
     optimum: float | None = None
+    # In the workspace, where a copy of a project keeps what were files.
+    stored: int | None = None
+    name: str | None = None
     is_reversed: bool = False
     distance_file: str | None = None
 
@@ -38,17 +44,38 @@ class InstanceSource:
     def files(self) -> list[Path]:
         return [Path(name) for name in (self.file, self.python_file, self.distance_file) if name]
 
+    @property
+    def signature(self) -> str:
+        """Of all that decides what a function runs; a variable's choices may be arguments."""
+        return hashlib.sha256(json.dumps(self.function, sort_keys=True).encode()).hexdigest()
+
+    def moved_to(self, file: Path) -> dict[str, Any]:
+        """Its function's fields, for a file of the same name elsewhere; otherwise none."""
+        old, _, name = self.function.get("reference", "").rpartition(":")
+        if not self.python_file or PureWindowsPath(old).name != file.name:
+            return {}
+        place = {"reference": f"{file.absolute()}:{name}", "interpreter": None, "folder": None}
+        return self.function | place
+
+    def outline(self, key: str) -> "OpenInstance":
+        """A function that is listed but cannot be called until it is loaded."""
+        return OpenInstance(key, FunctionInstance(**self.function).outline(), self, None)
+
     def stamp(self) -> Stamp:
         """It differs once a file has been written to, replaced or removed."""
         return tuple(map(_stamp, self.files))
 
-    def load(self, key: str, progress: Progress) -> "OpenInstance":
+    def load(
+        self, key: str, progress: Progress, workspace: Workspace | None = None
+    ) -> "OpenInstance":
         stamp = self.stamp()
         problem: AnyProblem
-        if self.file:
-            problem = read_problem(self.file, self.format, self.maximize, progress)
-        elif self.function:
+        if self.function:
             problem = FunctionInstance(**self.function).problem()
+        elif self.file:
+            problem = read_problem(self.file, self.format, self.maximize, progress)
+        elif self.stored and workspace:
+            problem = workspace.instances.get(self.stored, self.name or key)
         else:
             problem = replace(generate(prove=False, **self.recipe), optimum=self.optimum)
         if self.is_reversed:
@@ -67,14 +94,18 @@ class OpenInstance:
     key: str
     problem: AnyProblem
     source: InstanceSource
-    # Taken just before it was read.
-    stamp: Stamp = ()
+    # Taken just before it was read; None for an outline.
+    stamp: Stamp | None = ()
 
     @property
     def files(self) -> list[Path]:
         """With a program and its scripts."""
         function = getattr(self.problem, "function", None)
         return self.source.files + getattr(function, "sources", [])
+
+    @property
+    def is_outline(self) -> bool:
+        return self.stamp is None
 
     @property
     def is_stale(self) -> bool:
