@@ -22,6 +22,7 @@ from gui.pages import PAGES, pages_for
 from gui.projects import Projects
 from gui.studio import Studio, project_name
 from gui.theme import DARK, LIGHT, icon, themes
+from gui.widgets.copying import offer_copying
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.message_bar import MessageBar
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
 
         name = project_name(self.studio.path).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}{' (read-only)' * self.studio.is_read_only} — hBOA Studio")
+        offer_copying()
         self.setWindowIcon(icon("lattice", LIGHT.accent))
         self.setAcceptDrops(True)
         self._stack = QStackedWidget()

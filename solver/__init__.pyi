@@ -8,6 +8,7 @@ from .problems.building import from_coefficients as from_coefficients
 from .problems.building import from_dimod as from_dimod
 from .problems.building import from_graph as from_graph
 from .problems.generators import generate as generate
+from .problems.grid import grids as grids
 from .problems.problem import BlackBox as BlackBox
 from .problems.problem import Clauses as Clauses
 from .problems.problem import Problem as Problem

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fca.context.ordering import natural_order
 from solver.runtime.errors import InputError
 from solver.tables.numbers import AmbiguousNumber, parse_number, plain_text
+from solver.tables.ordering import natural_order
 
 Value = str | float
 Values = Mapping[str, Value]

@@ -10,10 +10,10 @@ import numpy as np
 
 from fca.context.conditions import EMPTY, Definition
 from fca.context.context import check_size
-from fca.context.ordering import natural_order
 from solver.runtime.errors import InputError
 from solver.tables.columns import Column, Kind
 from solver.tables.numbers import MISSING, cross_value, is_missing, number_readings, word_key
+from solver.tables.ordering import natural_order
 
 SCALES = {
     "nominal": "one attribute for each value",

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from PySide6.QtCore import (
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import QTableView
 
 from gui.widgets.column_widths import Need, share_width
 from gui.widgets.text import tip
+from solver.tables.numbers import is_number
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -65,6 +67,15 @@ class Column:
         value = self.value(item)
         return cell_text(value) if is_missing(value) else self.text(value)
 
+    def copied(self, item: Any) -> Any:
+        """A number in full, unless it only stands for a word; anything else as it is shown."""
+        if is_missing(value := self.value(item)):
+            return None
+        is_figure = isinstance(value, Real) and not isinstance(value, bool)
+        if is_figure and (self.numeric or is_number(self.text(value))):
+            return value
+        return self.text(value)
+
 
 class TableModel(QAbstractTableModel):
     def __init__(self, columns: Sequence[Column], parent: QTableView) -> None:
@@ -86,6 +97,10 @@ class TableModel(QAbstractTableModel):
             return text if role == DISPLAY else tip(text)
         return None
 
+    def copied(self, rows: Sequence[int], columns: Sequence[int]) -> list[list[Any]]:
+        own = [self.columns[place].copied for place in columns]
+        return [[copied(self.rows[place]) for copied in own] for place in rows]
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role not in (DISPLAY, TOOLTIP, ALIGNMENT) or orientation != Qt.Orientation.Horizontal:
             return None
@@ -106,10 +121,13 @@ class RecordTable(QTableView):
     def __init__(
         self, columns: Sequence[Column], key: Callable[[Any], Any] = id, *, single: bool = False
     ) -> None:
-        """`key` says which row is which across `set_rows`."""
+        """`key` says which row is which across `set_rows`.
+
+        With `single`, only the first selected row counts; the rest of a selection is for copying.
+        """
         super().__init__()
         self.setProperty("role", "rows")
-        self._key = key
+        self._key, self._single = key, single
         self._refilling = self._fitting = False
         # By column: the widest cell seen, and the width that the user has dragged it to.
         self._widest: dict[int, int] = {}
@@ -117,8 +135,6 @@ class RecordTable(QTableView):
         self._model = TableModel(columns, self)
         self.setModel(self._model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        modes = QTableView.SelectionMode
-        self.setSelectionMode(modes.SingleSelection if single else modes.ExtendedSelection)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -152,7 +168,7 @@ class RecordTable(QTableView):
         self._measure()
 
     def set_rows(self, rows: Iterable[Any]) -> None:
-        chosen, scrolled = self.selected(), self.verticalScrollBar().value()
+        chosen, scrolled = self._every_selected(), self.verticalScrollBar().value()
         self._refilling = True
         self._model.beginResetModel()
         self._model.rows = self._sorted(list(rows))
@@ -162,10 +178,13 @@ class RecordTable(QTableView):
         self._refilling = False
         self.verticalScrollBar().setValue(scrolled)
         self._measure()
-        if len(self.selected()) != len(chosen):
+        if len(self._every_selected()) != len(chosen):
             self.selection_changed.emit()
 
     def selected(self) -> list[Any]:
+        return self._every_selected()[: 1 if self._single else None]
+
+    def _every_selected(self) -> list[Any]:
         selection = self.selectionModel().selection()
         spans = map(selection.at, range(selection.size()))
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
@@ -173,6 +192,10 @@ class RecordTable(QTableView):
 
     def select(self, items: Iterable[Any]) -> None:
         keys = set(map(self._key, items))
+        # What follows the first row must not undo the rest of a selection.
+        chosen = self._every_selected()
+        if self._single and len(chosen) > 1 and keys == {self._key(chosen[0])}:
+            return
         spans: list[list[int]] = []
         for place, item in enumerate(self.rows if keys else ()):
             if self._key(item) not in keys:

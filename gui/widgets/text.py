@@ -1,7 +1,6 @@
 """Text that stays text: Qt would otherwise read a user's "<b>" as markup."""
 
 import html
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -56,12 +55,6 @@ def containing(name_of: Callable[[int], str], places: list[int], text: str) -> l
     for word in text.casefold().split():
         places = [place for place in places if word in name_of(place).casefold()]
     return places
-
-
-def natural_key(name: str) -> list[str | int]:
-    """It sorts x2 before x10."""
-    parts = re.split(r"([0-9]{1,18})", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def free_name(wanted: str, taken: set[str]) -> str:

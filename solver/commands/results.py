@@ -13,6 +13,8 @@ from solver.search.result import Result
 
 _CALL_ENDINGS = {"budget": "budget spent ", "failures": "ended by repeated failure "}
 _NAMES_SHOWN = 100
+# Two lines of a terminal; nobody reads more bare digits than that.
+_DIGITS_SHOWN = 200
 
 form_option = click.option(
     "--out-format",
@@ -58,7 +60,12 @@ def solution_words(result: Result) -> str:
     if result.space and not result.is_binary and result.calls:
         return result.space.words(result.solution)
     if result.is_binary and not result.has_names:
-        return result.bits
+        bits = result.bits
+        if len(bits) <= _DIGITS_SHOWN:
+            return bits
+        return (
+            f"{bits.count('1'):,} of {len(bits):,} variables are 1; --json or --out gives them all"
+        )
     chosen = {name: value for name, value in _by_text(result).items() if value}
     if result.is_binary:
         return f"set to 1: {_listed(list(chosen))}"

@@ -18,7 +18,7 @@ from solver.commands.console import (
 )
 from solver.commands.functions import adviser_loader, indented
 from solver.commands.options import PATH
-from solver.commands.results import result_fields, result_words
+from solver.commands.results import result_fields, result_words, solution_words
 from solver.commands.selection import run_filter, selection_options
 from solver.commands.tables import print_table
 from solver.experiments.comparison import COSTS, Comparison
@@ -102,7 +102,7 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
         return
     click.echo(f"{row.instance}, {row.method}: {result_words(result)}")
     assert result.space
-    solution = result.space.words(result.solution)
+    solution = solution_words(result)
     for name, value in (asdict(result.settings) | {"solution": solution}).items():
         if value is not None:
             click.echo(f"  {name.replace('_', ' ')}: {value}")

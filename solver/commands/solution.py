@@ -14,7 +14,10 @@ from solver.commands.tables import print_table
 from solver.experiments.tables import exact
 from solver.operations.solution_files import save_solution
 from solver.problems.explanation import Difference, Explanation
+from solver.problems.grid import GridTable, cell_words
+from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
+from solver.tables.saving import save_csv
 
 RUN_ID = click.IntRange(1, 2**62)
 _ROWS_SHOWN = 50
@@ -25,6 +28,12 @@ _ROWS_SHOWN = 50
 @click.option("--since", type=RUN_ID, metavar="ID", help="List what differs from this run.")
 @click.option("--find", default="", metavar="TEXT", help="List the names that have this text.")
 @click.option("--all", "everything", is_flag=True, help="List every variable and constraint.")
+@click.option("--grid", is_flag=True, help="Show tables by the indices in the names, as x[3,9].")
+@click.option(
+    "--places",
+    metavar="P,P...",
+    help="Show the grid with each index in rows, columns or cells, as in columns,rows,cells.",
+)
 @click.option("--out", type=PATH, help="Save the solution here, and list nothing.")
 @form_option
 @force_option
@@ -35,6 +44,8 @@ def command(
     since: int | None,
     find: str,
     everything: bool,
+    grid: bool,
+    places: str | None,
     out: Path | None,
     form: str | None,
     db: Path | None,
@@ -51,6 +62,11 @@ def command(
         problem, result = runs.problem(run_id), runs.result(run_id)
         answer = Explanation(problem, result.solution)
         difference = since and answer.since(runs.problem(since), runs.result(since).solution)
+    if grid or places:
+        if since or form:
+            raise InputError("a grid goes with neither --since nor --out-format")
+        _show_grids(_grid_tables(answer, find, places), everything, out, as_json)
+        return
     if out:
         save_solution(out, problem, result, form)
         return
@@ -68,6 +84,37 @@ def command(
     _print([_constraint(answer, row) for row in rows[:limit]], rows, as_json)
     if since and not (variables or gone or as_json):
         click.echo(f"Nothing differs from run {since}.")
+
+
+def _grid_tables(answer: Explanation, find: str, places: str | None) -> list[GridTable]:
+    if not answer.grids:
+        raise InputError("the variables' names have no indices to make a grid of, as x[3,9] has")
+    if not (found := [one for one in answer.grids if find.casefold() in one.name.casefold()]):
+        names = "; ".join(one.name for one in answer.grids)
+        raise InputError(f"no grid has “{find}” in its name; there are: {names}")
+    found = [one for one in found if one.name == find] or found
+    wanted = places.lower().replace(",", " ").split() if places else []
+    fitting = [one for one in found if len(one.labels) == len(wanted)]
+    return [one.table(wanted) for one in fitting or found]
+
+
+def _show_grids(tables: list[GridTable], everything: bool, out: Path | None, as_json: bool) -> None:
+    if out:
+        save_csv(out, [row for table in tables for row in ([], *table.cells())][1:])
+        return
+    for table in tables:
+        if as_json:
+            cells = [row[1:] for row in table.cells()[1:]]
+            labels = {"rows": table.rows, "columns": table.columns}
+            print_json({"grid": table.grid.name, "places": table.places, **labels, "cells": cells})
+            continue
+        most = None if everything else _ROWS_SHOWN
+        print_table([list(map(cell_words, row)) for row in table.cells(most, most)])
+        shape = len(table.rows), len(table.columns)
+        is_cut = most and max(shape) > most
+        click.echo(
+            f"of {shape[0]:,} rows and {shape[1]:,} columns; --all shows them\n" * bool(is_cut)
+        )
 
 
 def _variables(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.problems.constraints import Constraints
+from solver.problems.grid import Grid, grids
 from solver.problems.problem import AnyProblem, Clauses, Tables
 from solver.problems.rows import row_sums
 from solver.problems.space import Value
@@ -57,6 +58,11 @@ class Explanation:
         if not self.problem.space.variables:
             return int(self.values[variable])
         return self._by_name.get(self.names[variable])
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        shown = range(self.problem.shown if self.names.given else 0)
+        return grids(dict(zip(self.names, map(self.value, shown), strict=False)))
 
     @cached_property
     def _by_name(self) -> dict[Any, Value]:

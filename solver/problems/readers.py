@@ -19,6 +19,7 @@ from solver.runtime.files import AnyPath, naming, plain_name
 from solver.runtime.interrupts import abandonable
 from solver.runtime.progress import Progress
 from solver.runtime.saving import saving
+from solver.tables.ordering import natural_key
 
 __all__ = [
     "FORMATS",
@@ -77,7 +78,7 @@ def instance_files(paths: Iterable[AnyPath]) -> list[Path]:
     files: dict[str, Path] = {}
     for path in given:
         if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
-            found = sorted(_files_below(path), key=_natural_order)
+            found = sorted(_files_below(path), key=lambda one: natural_key(str(one)))
         else:
             is_note = _NOT_AN_INSTANCE.fullmatch(path.name.lower()) and os.path.lexists(path)
             found = [] if is_note and len(given) > 1 else [path]
@@ -93,11 +94,6 @@ def _files_below(folder: Path) -> Iterator[Path]:
             # Reading a pipe or a device would never end.
             if not _NOT_AN_INSTANCE.fullmatch(name.lower()) and Path(parent, name).is_file():
                 yield Path(parent, name)
-
-
-def _natural_order(path: Path) -> list[str | int]:
-    parts = re.split(r"([0-9]+)", str(path).lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 @dataclass

@@ -30,7 +30,7 @@ _PADDING = 6
 
 
 class _CrossModel(GridModel):
-    marks: np.ndarray
+    marks: np.ndarray = np.zeros((0, 0), np.uint8)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
@@ -46,6 +46,10 @@ class _CrossModel(GridModel):
         return tip(
             f"“{self.content.objects[row]}” {MARKS[mark][1]} “{self.content.attributes[column]}”"
         )
+
+    def copied(self, rows: list[int], columns: list[int]) -> Any:
+        marks = self.marks[np.ix_(rows, columns)]
+        return np.select([marks == 1, marks == UNKNOWN], ["X", "?"], "").tolist()
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role not in (DISPLAY, TOOLTIP):

@@ -1,6 +1,6 @@
 """The context editor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -63,9 +63,6 @@ class ContextEditor(TableEditor):
         self.table.doubleClicked.connect(lambda: self._mark(None))
         self.arrows.toggled.connect(self._show)
         bench.changed.connect(self._follow)
-
-    def _texts(self, rows: Sequence[int], columns: Sequence[int]) -> list[list[str]]:
-        return np.where(self._bench.context.sub(rows, columns).incidence, "X", "").tolist()
 
     def _paste(self, text: str, top: int, left: int) -> None:
         if not (block := parse_pasted(text)):

@@ -24,7 +24,6 @@ class GridModel(QAbstractTableModel):
 
 
 class Grid(QTableView):
-    copied = Signal()
     pasted = Signal()
     cleared = Signal()
 
@@ -60,8 +59,6 @@ class Grid(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             self.pasted.emit()
-        elif event.matches(QKeySequence.StandardKey.Copy):
-            self.copied.emit()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.cleared.emit()
         else:

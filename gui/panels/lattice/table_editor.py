@@ -1,8 +1,6 @@
-"""What the editors of crosses and of values share: rows, columns, their names, and copying."""
+"""What the editors of crosses and of values share: rows, columns, their names, and pasting."""
 
-import csv
-import io
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from itertools import count
 from typing import Any
@@ -15,8 +13,8 @@ from gui.panels.lattice.grid import Grid
 from gui.panels.lattice.workbench import Workbench
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button
+from gui.widgets.copying import copy
 from gui.widgets.text import ElidedLabel, counted
-from solver.tables.saving import spreadsheet_cell
 
 _STEPS = ({"Move up": -1, "Move down": 1}, {"Move left": -1, "Move right": 1})
 
@@ -36,7 +34,6 @@ class TableEditor(QWidget):
         super().__init__()
         self._studio, self._bench, self.grid = studio, bench, grid
         self.note = ElidedLabel(role="muted")
-        grid.copied.connect(self.copy)
         grid.pasted.connect(self.paste)
         for axis, header in enumerate(grid.headers):
             header.setSectionsMovable(True)
@@ -77,26 +74,10 @@ class TableEditor(QWidget):
         else:
             self._studio.notify(f"First select the {self.nouns[axis]}s, by clicking their names.")
 
-    def copy(self) -> None:
-        """The selected cells; with names if all or none are selected."""
-        table, (rows, columns) = self.grid.content, map(self._selected, (0, 1))
-        if (len(rows), len(columns)) in ((0, 0), table.shape):
-            named = zip(table.objects, self._texts(*map(range, table.shape)), strict=True)
-            cells = [["", *table.names(1)], *([name, *texts] for name, texts in named)]
-        else:
-            cells = self._texts(rows, columns)
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerows(map(spreadsheet_cell, texts) for texts in cells)
-        QApplication.clipboard().setText(text.getvalue())
-
     def paste(self) -> None:
         """From the selected cell on; the table grows as needed."""
         top, left = (min(self._selected(axis), default=0) for axis in (0, 1))
         self._studio.attempt(partial(self._paste, QApplication.clipboard().text(), top, left))
-
-    def _texts(self, rows: Sequence[int], columns: Sequence[int]) -> list[list[str]]:
-        raise NotImplementedError
 
     def _paste(self, text: str, top: int, left: int) -> None:
         raise NotImplementedError
@@ -104,7 +85,8 @@ class TableEditor(QWidget):
     def _buttons(self, tooltip: str, own: Mapping[str, Callable[[], object]]) -> list[QWidget]:
         """Those that add, and the Edit menu, which ends in the editor's `own` entries."""
         adders: list[QWidget] = []
-        entries = {"Paste from a spreadsheet": self.paste, "Copy": self.copy}
+        entries: dict[str, Callable[[], object]] = {"Paste from a spreadsheet": self.paste}
+        entries["Copy"] = partial(copy, self.grid)
         for axis, noun in enumerate(self.nouns):
             add = partial(self.add, axis)
             adders.append(button(f"+ {noun.title()}", f"Add {self.article} {noun}", add))

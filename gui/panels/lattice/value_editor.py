@@ -1,7 +1,5 @@
 """The editor of a many-valued table: its values, and the scales of its columns."""
 
-from collections.abc import Sequence
-
 from fca.context.scaling import Scale
 from gui.panels.lattice.cross_table import CrossTable
 from gui.panels.lattice.scale_editor import ScaleEditor
@@ -36,10 +34,6 @@ class ValueEditor(TableEditor):
         self.scale.chosen.connect(self._set_scale)
         self.as_crosses.toggled.connect(grids.setCurrentIndex)
         bench.changed.connect(self._follow)
-
-    def _texts(self, rows: Sequence[int], columns: Sequence[int]) -> list[list[str]]:
-        values = [self.grid.content.columns[at].values for at in columns]
-        return [[each.cell(place) for each in values] for place in rows]
 
     def _paste(self, text: str, top: int, left: int) -> None:
         table = self.grid.content

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from fca.context.many_valued import ManyValuedContext
 from gui.panels.lattice.grid import FOREGROUND, Grid, GridModel
 from gui.theme import themes
+from gui.widgets.copying import Written
 from gui.widgets.table import DISPLAY, TOOLTIP, Index
 from gui.widgets.text import tip
 
@@ -31,6 +32,10 @@ class _ValueModel(GridModel):
             return QColor(themes.current.muted) if column.scale.kind == "ignore" else None
         text = column.values.cell(index.row())
         return tip(text) if role == TOOLTIP else text
+
+    def copied(self, rows: list[int], columns: list[int]) -> list[list[Written]]:
+        values = [self.content.columns[place].values for place in columns]
+        return [[Written(each.cell(place)) for each in values] for place in rows]
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
         if value != self.data(index):

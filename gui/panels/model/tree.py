@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from gui.panels.model.frame import Frame
 from gui.widgets.controls import button
+from gui.widgets.copying import EXACT
 from gui.widgets.layout import column, row
 from gui.widgets.text import ElidedLabel
 from solver.search.model import Model
@@ -81,7 +82,8 @@ def _branch(
     total = int(model.totals[node])
     share = f"{model.ones[node] / total:.0%}" if total else "–"
     item = QTreeWidgetItem([condition, share, f"{total:,}"])
-    for place in (1, 2):
+    for place, number in ((1, float(model.ones[node] / total) if total else None), (2, total)):
+        item.setData(place, EXACT, number)
         item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     if (tested := int(model.tests[node])) >= 0:
         for value in (0, 1):

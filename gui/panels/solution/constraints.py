@@ -11,8 +11,9 @@ from gui.panels.solution.reading import ShownSolution
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.table import Column, cell_text
-from gui.widgets.text import containing, listed, natural_key
+from gui.widgets.text import containing, listed
 from solver.problems.explanation import Explanation
+from solver.tables.ordering import natural_key
 
 NAMES_IN_A_LINE = 12
 # From an explanation and the chosen variable, the rows to list.

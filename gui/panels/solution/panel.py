@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from gui.panels.methods import outcome_words
 from gui.panels.solution.constraints import ConstraintList
 from gui.panels.solution.drawing import MEANINGS, SolutionGraph
+from gui.panels.solution.grid import GridView
 from gui.panels.solution.reading import ShownSolution
 from gui.panels.solution.variables import VariableList
 from gui.panels.solve.instance_view import picture
@@ -48,7 +49,8 @@ class SolutionPanel(QWidget):
         self.variables = VariableList(studio, choice)
         self.constraints = ConstraintList(studio, choice)
         self.graph = SolutionGraph(studio)
-        self.tabs = tabs({"Constraints": self.constraints, "Graph": self.graph})
+        self.grid = GridView(choice)
+        self.tabs = tabs({"Grid": self.grid, "Constraints": self.constraints, "Graph": self.graph})
         self.tabs.tabBar().setProperty("role", "minor")
         again = button(
             "Solve from this answer",
@@ -114,18 +116,20 @@ class SolutionPanel(QWidget):
             action.setVisible(form == "csv" or result.is_binary)
         self.variables.show_solution(shown)
         self.graph.show_solution(shown)
+        self.grid.show_solution(shown)
         self.constraints.show_solution(shown)
         has_rows = len(shown.explanation.slacks) > 0
         has_graph = shown.picture.places is not None and not shown.picture.is_blob
-        self.tabs.setTabVisible(0, has_rows)
-        self.tabs.setTabVisible(1, has_graph)
+        has_grid = bool(shown.explanation.grids)
+        views = {self.grid: has_grid, self.constraints: has_rows, self.graph: has_graph}
+        for view, is_offered in views.items():
+            self.tabs.setTabVisible(self.tabs.indexOf(view), is_offered)
         if is_new:
             is_graph = has_graph and shown.problem.family in MEANINGS
-            self.tabs.setCurrentWidget(
-                self.constraints if has_rows and not is_graph else self.graph
-            )
-        self.tabs.setVisible(has_rows or has_graph)
-        self.tabs.tabBar().setVisible(has_rows and has_graph)
+            first = self.constraints if has_rows and not is_graph else self.graph
+            self.tabs.setCurrentWidget(self.grid if has_grid and result.valid else first)
+        self.tabs.setVisible(any(views.values()))
+        self.tabs.tabBar().setVisible(sum(views.values()) > 1)
         self.state.set_empty(False)
         self._mark()
 

@@ -27,6 +27,7 @@ class ShownSolution:
         """These are lazy, and too slow for the GUI thread."""
         explanation = self.explanation
         _ = self.difference, explanation.flip_changes, explanation.flip_breaks, explanation.slacks
+        _ = explanation.grids
 
     @cached_property
     def explanation(self) -> Explanation:

@@ -11,9 +11,10 @@ from gui.panels.solution.reading import ShownSolution
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
 from gui.widgets.table import Column, cell_text
-from gui.widgets.text import containing, counted, joined, natural_key
+from gui.widgets.text import containing, counted, joined
 from solver.problems.explanation import Explanation
 from solver.problems.space import Value, Variable, value_words
+from solver.tables.ordering import natural_key
 
 Filter = Callable[[ShownSolution], np.ndarray]
 ROWS_NAMED = 3
@@ -87,14 +88,16 @@ def _matching(shown: ShownSolution, which: Filter, text: str, _progress: object)
 def _columns(shown: ShownSolution) -> list[Column]:
     explanation, space = shown.explanation, shown.problem.space
 
-    def words(variable: int) -> str:
-        applies = explanation.names[variable] in values
-        return value_words(explanation.value(variable)) if applies else "does not apply"
+    def value(variable: int) -> Value:
+        if explanation.names[variable] not in values:
+            return "does not apply"
+        own = explanation.value(variable)
+        return value_words(own) if own is None or isinstance(own, bool) else own
 
     columns = [Column("Variable", explanation.names.__getitem__, order=natural_key)]
     if space.variables:
-        values = space.values(explanation.values)
-        columns.append(Column("Value", words, order=natural_key))
+        values = set(map(str, space.values(explanation.values)))
+        columns.append(Column("Value", value, text=value_words, order=_numbers_first))
         columns.append(Column("Range", lambda at: _range_words(space[at], explanation.value(at))))
     else:
         columns.append(Column("Value", explanation.value, numeric=True))
@@ -116,6 +119,10 @@ def _columns(shown: ShownSolution) -> list[Column]:
         meaning = "How many constraints that flip would break"
         columns.append(Column("and breaks", explanation.flip_breaks.item, meaning, numeric=True))
     return columns
+
+
+def _numbers_first(value: Value) -> tuple[bool, object]:
+    return (True, natural_key(value)) if isinstance(value, str) else (False, value)
 
 
 def _range_words(variable: Variable, value: Value) -> str:

@@ -55,6 +55,8 @@ _LINES = [
     for line in _GRADED
 ]
 _MIDDLES = ("medium", "neutral", "possible", "mittel", "fair", "sometimes", "mild", "adult")
+_MOST_GRADES = 30
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _NUMBERED = re.compile(r"(\D*)(\d{1,15})(\D*)")
 
 
@@ -75,6 +77,21 @@ def natural_order(words: Iterable[str]) -> list[str] | None:
         if None not in ranks and len(set(ranks)) == len(distinct):
             orders.add(tuple(word for _, word in sorted(zip(ranks, distinct, strict=True))))
     return list(orders.pop()) if len(orders) == 1 else None
+
+
+def natural_key(name: str) -> list[str | int]:
+    """It sorts x2 before x10."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """Numbers by size, days and grades as they follow each other, and the rest by `natural_key`."""
+    labels = sorted(labels)
+    if all(map(_PLAIN_NUMBER.fullmatch, labels)):
+        return sorted(labels, key=float)
+    graded = natural_order(labels) if len(labels) <= _MOST_GRADES else None
+    return graded or sorted(labels, key=natural_key)
 
 
 def _rank(word: str, line: dict[str, int]) -> float | None:

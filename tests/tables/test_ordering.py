@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from fca.context.ordering import natural_order
+from solver.tables.ordering import natural_order
 
 
 @pytest.mark.parametrize(
