@@ -13,5 +13,6 @@ from .exploration.answers import Example as Example
 from .exploration.session import Exploration as Exploration
 from .implications.background import basis_beyond_scales as basis_beyond_scales
 from .implications.basis import canonical_basis as canonical_basis
+from .implications.clauses import Clause as Clause
 from .lattice.lattice import build_lattice as build_lattice
 from .lattice.query import ask as ask

@@ -11,7 +11,8 @@ from fca.commands.contexts import ContextReader, reads_context
 from fca.context.context import Context
 from fca.context.formats import write_context
 from fca.exploration.answers import Question
-from fca.implications.rules import Rule, parse_names, read_rules
+from fca.implications.clauses import parse_known
+from fca.implications.rules import parse_names, read_rules
 from solver.commands.console import check_outputs, force_option, json_option, print_json, run_job
 from solver.commands.parameters import FILE, PATH
 from solver.runtime.errors import InputError
@@ -25,6 +26,7 @@ _HELP = """\
   n          no: give a counterexample
   s          skip: leave the question open
   b RULE     add background knowledge, such as  b square -> rectangle
+             or  b at most one of even, odd  (also: at least one, exactly one)
   l          list the answers;  w NUMBER  takes one back
   m TEXT     make a note on the last answer
   c NAME     correct an example; the answers that still hold are kept
@@ -38,7 +40,7 @@ _HELP = """\
 @click.option("--start", type=PATH, help="A context to start from.")
 @click.option("--items", help="Or start from no examples, with these comma-separated names.")
 @click.option("--objects", "over_objects", is_flag=True, help="Explore objects, not attributes.")
-@click.option("--background", type=PATH, help="Known rules, one a line.")
+@click.option("--background", type=PATH, help="Known rules and clauses, one a line.")
 @click.option("--out", type=PATH, help="Save the grown context here.")
 @click.option("--report", type=PATH, help="Write a report: .html or .md.")
 @force_option
@@ -70,7 +72,7 @@ def command(
         document = read.document(start) if start else None
         context = document.context if document else _without_examples(items or "", over_objects)
         names = context.objects if over_objects else context.attributes
-        known = read_rules(background, names) if background else []
+        known = read_rules(background, names, parse_known) if background else []
         with naming(background):
             over = "objects" if over_objects else "attributes"
             exploration = Exploration(
@@ -137,7 +139,7 @@ class _Dialogue:
             case "s" | "skip":
                 exploration.skip()
             case "b" | "background":
-                exploration.add_background(Rule.parse(rest, exploration.items))
+                exploration.add_background(parse_known(rest, exploration.items))
             case "l" | "list":
                 for number, answer in enumerate(exploration.answers, 1):
                     _say(f"{number}. {exploration.describe(answer)} {answer.note}".rstrip())
@@ -164,7 +166,8 @@ class _Dialogue:
     def _cells(self, given: tuple[str, ...] = ()) -> tuple[tuple[str, ...], list[str]]:
         """What an example has, and what it lacks."""
         items = self.exploration.items
-        _say(f"Still to settle: {', '.join(item for item in items if item not in given)}")
+        settled = {*given, *self.exploration.excluded(given)} if given else set()
+        _say(f"Still to settle: {', '.join(item for item in items if item not in settled)}")
         has = given + self._names(_ask("Which of these hold? Separate with commas"))
         unknown = self._names(_ask("Which don't you know? The rest do not hold"))
         return has, [item for item in items if item not in has + unknown]
@@ -189,6 +192,10 @@ def _report(exploration: Exploration, as_json: bool) -> None:
             for title, rules in lists.items()
         }
         examples = [vars(example) for example in exploration.examples]
+        record["clauses"] = [
+            {key: getattr(clause, key) for key in ("kind", "names", "premise")}
+            for clause in exploration.clauses
+        ]
         print_json({"finished": exploration.finished, **record, "examples": examples})
         return
     for title, rules in lists.items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from fca.implications.clauses import Clause
 from fca.implications.rules import Rule
 
 
@@ -44,13 +45,21 @@ class Example:
 class Answer:
     """`kind` is "accept", "reject" (with an example), "skip", "background" or "scale".
 
-    A scale's rule with no conclusion says that its premise is impossible.
+    A scale's rule with no conclusion says that its premise is impossible. Background
+    knowledge, or a scale's, may be a `clause` in place of the rule, which is then empty.
     """
 
     kind: str
     rule: Rule
     example: Example | None = None
     note: str = ""
+    clause: Clause | None = None
+
+    @classmethod
+    def known(cls, knowledge: Rule | Clause, kind: str = "background") -> "Answer":
+        if isinstance(knowledge, Clause):
+            return cls(kind, Rule((), ()), clause=knowledge)
+        return cls(kind, knowledge)
 
 
 def as_names(names: Iterable[str]) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def save_report(session: Exploration, path: AnyPath, svg: str = "") -> None:
 def _summary(session: Exploration) -> str:
     state = "It is not finished."
     if session.finished:
-        state = "It is complete: every rule follows from those accepted, or has a counterexample."
+        state = "It is complete: every rule follows from what is known, or has a counterexample."
         state = "No question is left, but some are open." if session.open_questions else state
     counts = f"Accepted rules: {len(session.implications):,}. "
     counts += f"Counterexamples: {len(session.examples):,}."
@@ -55,6 +55,8 @@ def _sections(session: Exploration) -> Iterator[_Section]:
         for rule, answer in zip(session.implications, accepted, strict=True)
     ]
     yield "Accepted rules", [["Rule", "Examples", "Note"], *rules]
+    known = [[session.describe(a), a.note] for a in session.answers if a.kind == "background"]
+    yield "Background knowledge", [["Statement", "Note"], *known]
     yield "Open questions", [["Rule"], *([session.describe(r)] for r in session.open_questions)]
     context = session.context
     marks = np.where(session.unknown, "?", np.where(context.incidence, "×", ""))[-_MOST_ROWS:]

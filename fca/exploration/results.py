@@ -8,6 +8,7 @@ from fca.context.context import Context
 from fca.exploration.answers import Answer, Example, as_names
 from fca.exploration.partial_context import PartialContext
 from fca.exploration.sentences import Sentences
+from fca.implications.clauses import Clause
 from fca.implications.rules import Rule
 
 
@@ -42,6 +43,10 @@ class ExplorationResults:
         return self._known.rules("background")
 
     @property
+    def clauses(self) -> list[Clause]:
+        return [answer.clause for answer in self.answers if answer.clause]
+
+    @property
     def open_questions(self) -> list[Rule]:
         """What was skipped, as far as later answers have not settled it."""
         return self._known.open_questions()
@@ -68,15 +73,19 @@ class ExplorationResults:
         cells = ~(self._known.has | self._known.lacks)
         return cells.T if self.over == "objects" else cells
 
-    def forced(self, has: Iterable[str]) -> tuple[str, ...]:
-        """What the accepted and background rules add to these items."""
-        given = self._known.start.attribute_mask(as_names(has))
-        return self._known.start.attribute_names(self._known.closure(given[None])[0] & ~given)
+    def forced(self, has: Iterable[str], lacks: Iterable[str] = ()) -> tuple[str, ...]:
+        """What the rules and clauses add to an example that has and lacks these items."""
+        return self._settled(has, lacks)[0]
 
-    def excluded(self, has: Iterable[str]) -> tuple[str, ...]:
-        """What the scales do not allow beside these items."""
+    def excluded(self, has: Iterable[str], lacks: Iterable[str] = ()) -> tuple[str, ...]:
+        """What else the scales and clauses do not allow in such an example."""
+        return self._settled(has, lacks)[1]
+
+    def _settled(self, *stated: Iterable[str]) -> list[tuple[str, ...]]:
         start = self._known.start
-        return start.attribute_names(self._known.excluded(start.attribute_mask(as_names(has))))
+        given = [start.attribute_mask(as_names(names)) for names in stated]
+        pairs = zip(self._known.settled(*given), given, strict=True)
+        return [start.attribute_names(cells & ~own) for cells, own in pairs]
 
     def _turned(self, context: Context) -> Context:
         return context.dual() if self.over == "objects" else context

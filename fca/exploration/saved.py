@@ -1,17 +1,20 @@
 """The JSON form of a session: its start and every step, so that undo survives a restart."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from fca.context.context import Context, is_name_list
 from fca.exploration.answers import Answer, Example
 from fca.exploration.steps import Annotation, Correction, NewItem, Step, Withdrawal
 from fca.exploration.wording import Wording
+from fca.implications.clauses import Clause
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
 
 FORMAT = "hboa-studio exploration"
-VERSION = 2
+VERSION = 3
+# A session with no clause is saved as this, so that older versions still open it.
+_VERSION_WITHOUT_CLAUSES = 2
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,10 @@ class Saved:
     scales: list[Answer]
 
     def to_dict(self) -> dict[str, Any]:
+        has_clauses = any(getattr(step, "clause", None) for step in (*self.steps, *self.scales))
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": VERSION if has_clauses else _VERSION_WITHOUT_CLAUSES,
             "context": self.context.to_dict(),
             "over": self.over,
             "wording": asdict(self.wording),
@@ -76,11 +80,14 @@ def _step_to_dict(step: Step) -> dict[str, Any]:
             return {"kind": "correct", **_example_to_dict(example)}
         case NewItem(name, holders, unknown):
             return {"kind": "item", "name": name, "holders": [*holders], "unknown": [*unknown]}
-    record = {
+    record: dict[str, Any] = {
         "kind": step.kind,
         "premise": [*step.rule.premise],
         "conclusion": [*step.rule.conclusion],
     }
+    if step.clause:
+        parts = {key: [*getattr(step.clause, key)] for key in ("names", "premise", "rows")}
+        record = {"kind": "clause", "says": step.clause.kind, **parts}
     return record | ({"note": step.note} if step.note else {}) | _example_to_dict(step.example)
 
 
@@ -100,6 +107,9 @@ def _step(record: Any, number: int) -> Step:
         case {"kind": "item", "name": str(name), "holders": [*holders], "unknown": [*unknown]}:
             if is_name_list(holders + unknown):
                 return NewItem(name, tuple(holders), tuple(unknown))
+        case {"kind": "clause"} if (clause := _clause(record)) and not clause.rows:
+            if isinstance(note := record.get("note", ""), str):
+                return replace(Answer.known(clause), note=note)
         case {"kind": "correct"} if example := _example(record):
             return Correction(example)
         case {"kind": "accept" | "skip" | "background" | "reject" as kind} if rule := _rule(record):
@@ -110,9 +120,19 @@ def _step(record: Any, number: int) -> Step:
 
 
 def _scales(records: Any) -> list[Answer]:
-    if not isinstance(records, list) or None in (rules := list(map(_rule, records))):
+    if not isinstance(records, list):
         raise InputError("has damaged scales")
-    return [Answer("scale", rule) for rule in rules if rule]
+    if None in (known := [_rule(record) or _clause(record) for record in records]):
+        raise InputError("has damaged scales")
+    return [Answer.known(one, "scale") for one in known if one]
+
+
+def _clause(record: Any) -> Clause | None:
+    match record:
+        case {"says": str(kind), "names": [*names], "premise": [*premise], "rows": [*rows]}:
+            if is_name_list(names + premise + rows):
+                return Clause(kind, names, premise, rows)
+    return None
 
 
 def _rule(record: Any) -> Rule | None:

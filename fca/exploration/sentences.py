@@ -1,12 +1,13 @@
 """Puts questions, answers and objections into plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fca.exploration.answers import Answer, Question
 from fca.exploration.partial_context import Contradiction, PartialContext
 from fca.exploration.wording import Wording, listed
+from fca.implications.clauses import Clause
 from fca.implications.rules import Rule
 
 _MOST_NAMES = 8
@@ -24,8 +25,10 @@ class Sentences:
     def question(self, known: PartialContext, premise: np.ndarray, ending: np.ndarray) -> Question:
         support = int(known.has[:, premise].all(axis=1).sum())
         names = known.start.attribute_names
-        sentence = "question"
-        if not premise.any() or not (essential := known.essential(premise)).any():
+        sentence, essential = "question", known.essential(premise)
+        if known.is_ruled_out(premise | ending):
+            sentence = "question_of_existence" if essential.any() else "question_of_any"
+        elif not essential.any():
             sentence, essential = "question_without_premise", premise
         elif not support and (premise | ending).all() and ending.sum() > 2:
             sentence = "question_without_example"
@@ -43,7 +46,17 @@ class Sentences:
             **self.wording.fields("conclusion", rule.conclusion, most=_MOST_NAMES),
         )
 
+    def clause(self, clause: Clause) -> str:
+        return self.say(
+            "clause" if clause.premise else "clause_without_premise",
+            kind=clause.kind,
+            **self.wording.fields("premise", clause.premise),
+            **self.wording.fields("items", clause.names, most=_MOST_NAMES),
+        )
+
     def answer(self, answer: Answer) -> str:
+        if answer.clause:
+            return f"{_VERDICTS[answer.kind]}: {self.clause(answer.clause)}."
         if answer.example and not answer.rule.conclusion:
             return f"Example: {listed([answer.example.name])}."
         if answer.example:
@@ -51,6 +64,9 @@ class Sentences:
         return f"{_VERDICTS[answer.kind]}: {self.rule(answer.rule)}."
 
     def contradiction(self, known: PartialContext, contradiction: Contradiction) -> str:
+        if contradiction.culprits:
+            sources = dict.fromkeys(map(self._source, contradiction.culprits))
+            return f"{listed([contradiction.name])} contradicts {', together with '.join(sources)}."
         items = known.start.attribute_names(contradiction.items)
         fields = self.wording.fields("items", items, most=_MOST_NAMES)
         fields["name"] = listed([contradiction.name])
@@ -60,9 +76,19 @@ class Sentences:
         if not contradiction.rule.rule.conclusion:
             both = listed(contradiction.rule.rule.premise)
             return f"{fields['name']} cannot have {both}: the scale does not allow it."
-        source = "the accepted" if contradiction.rule.kind == "accept" else "the background"
-        rule = self.rule(Rule(contradiction.rule.rule.premise, items))
-        return f"{self.say('lacks', **fields)}, which contradicts {source} rule that {rule}."
+        narrowed = replace(contradiction.rule, rule=Rule(contradiction.rule.rule.premise, items))
+        if narrowed.kind == "scale":
+            narrowed = replace(narrowed, kind="background")
+        return f"{self.say('lacks', **fields)}, which contradicts {self._source(narrowed)}."
+
+    def _source(self, answer: Answer) -> str:
+        if answer.kind == "scale":
+            names = answer.clause.names if answer.clause else answer.rule.premise
+            return f"the scale of {listed(names, most=_MOST_NAMES)}"
+        if answer.clause:
+            return f"the background knowledge that {self.clause(answer.clause)}"
+        source = "accepted" if answer.kind == "accept" else "background"
+        return f"the {source} rule that {self.rule(answer.rule)}"
 
     def failure_to_refute(self, known: PartialContext, name: str, rule: Rule) -> str | None:
         row = known.names.index(name)

@@ -11,13 +11,14 @@ import numpy as np
 from fca.context.context import Context
 from fca.context.many_valued import ManyValuedContext
 from fca.exploration.answers import Answer, Example, Question, as_names
-from fca.exploration.partial_context import PartialContext, encode
+from fca.exploration.partial_context import PartialContext, Position, encode
 from fca.exploration.results import ExplorationResults
 from fca.exploration.saved import Saved
 from fca.exploration.sentences import Sentences
 from fca.exploration.steps import Annotation, Correction, NewItem, Step, Withdrawal, replay
 from fca.exploration.wording import Wording, listed
 from fca.implications.background import ScaleBackground
+from fca.implications.clauses import Clause
 from fca.implications.rules import Rule
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath, read_text, reading_json
@@ -32,8 +33,8 @@ class Exploration(ExplorationResults):
 
     The *items* are what is asked about. An *example* is a new object, or a new attribute when
     objects are explored. With a `path`, every change is saved there before it takes effect.
-    Nothing is asked that follows from the `background` rules, or from the scales of a many-valued
-    `context`. A `wording` replaces the nouns.
+    Nothing is asked that follows from the `background` rules and clauses, or from the scales of a
+    many-valued `context`. A `wording` replaces the nouns.
 
     >>> session = Exploration(Context.from_sets({"duck": ["flies", "swims"]}))
     >>> session.reject("owl", ["flies"])
@@ -46,7 +47,7 @@ class Exploration(ExplorationResults):
         self,
         context: Context | ManyValuedContext,
         over: str = "attributes",
-        background: Iterable[Rule] = (),
+        background: Iterable[Rule | Clause] = (),
         wording: Wording | None = None,
         path: AnyPath | None = None,
     ) -> None:
@@ -62,9 +63,9 @@ class Exploration(ExplorationResults):
         self._steps: list[Step] = []
         self._done = 0
         self._asked: list[Question | None] = []  # Empty until the question is worked out.
-        # The premise asked about after so many steps: nothing before it is ever open again.
-        self._positions: dict[int, np.ndarray] = {}
-        steps: list[Step] = [Answer("background", rule) for rule in background]
+        # Where the question was found after so many steps.
+        self._positions: dict[int, Position] = {}
+        steps: list[Step] = list(map(Answer.known, background))
         self._check(self._know(steps))
         self._move(steps, len(steps))
         self._floor = len(steps)
@@ -90,8 +91,8 @@ class Exploration(ExplorationResults):
         if not self._asked:
             found = self._known.first_open(self._position(), progress or Progress())
             if found:
-                self._positions[self._done] = found[0]
-            self._asked = [found and self._sentences.question(self._known, *found)]
+                self._positions[self._done] = found
+            self._asked = [found and self._sentences.question(self._known, *found[:2])]
         return self._asked[0]
 
     def accept(self, conclusion: Iterable[str] | None = None, note: str = "") -> None:
@@ -114,8 +115,8 @@ class Exploration(ExplorationResults):
         """Leave the question open and go on."""
         self._add(Answer("skip", self._pending(), note=note))
 
-    def add_background(self, rule: Rule) -> None:
-        self._add(Answer("background", rule))
+    def add_background(self, rule: Rule | Clause) -> None:
+        self._add(Answer.known(rule))
 
     def correct(
         self, name: str, has: Iterable[str], lacks: Iterable[str] | None = None
@@ -210,7 +211,7 @@ class Exploration(ExplorationResults):
         session._floor = saved.floor
         return session
 
-    def _position(self) -> np.ndarray | None:
+    def _position(self) -> Position | None:
         for done in range(self._done, -1, -1):
             if done in self._positions:
                 return self._positions[done]
@@ -244,6 +245,9 @@ class Exploration(ExplorationResults):
     def _check(self, known: PartialContext, newest_only: bool = False) -> None:
         if contradiction := known.contradiction(newest_only):
             raise InputError(self._sentences.contradiction(known, contradiction))
+        # An expert may agree that there is no example at all, but not state it by mistake.
+        if known.is_ruled_out(np.zeros(0, bool)) and not known.rules("accept"):
+            raise InputError(self._sentences.say("void"))
 
     def _with(self, answer: Answer) -> PartialContext:
         """The knowledge after this answer, if nothing speaks against it."""
@@ -289,7 +293,7 @@ def _scale_rules(context: Context | ManyValuedContext) -> list[Answer]:
         return []
     scales = ScaleBackground(context)
     rules = [*scales.implications, *(Rule(premise, ()) for premise in scales.exclusions())]
-    return [Answer("scale", rule) for rule in rules]
+    return [Answer.known(one, "scale") for one in (*rules, *scales.clauses())]
 
 
 @functools.cache

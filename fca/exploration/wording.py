@@ -21,6 +21,26 @@ _SENTENCES = {
         "Is it true that no {object} has {the_premise}, short of having every {attribute}?",
         "Is it true that no {attribute} holds for {premise}, short of holding for every {object}?",
     ),
+    "question_of_existence": (
+        "Is it true that no {object} has {the_premise}?",
+        "Is it true that no {attribute} holds for {premise}?",
+    ),
+    "question_of_any": (
+        "Is it true that there is no {object} at all?",
+        "Is it true that there is no {attribute} at all?",
+    ),
+    "clause": (
+        "every {object} with {the_premise} has {kind} of {the_items}",
+        "every {attribute} that holds for {premise} holds for {kind} of {items}",
+    ),
+    "clause_without_premise": (
+        "every {object} has {kind} of {the_items}",
+        "every {attribute} holds for {kind} of {items}",
+    ),
+    "void": (
+        "No {object} could meet all of this background knowledge.",
+        "No {attribute} could meet all of this background knowledge.",
+    ),
     "rule": (
         "every {object} with {the_premise} also has {the_conclusion}",
         "every {attribute} that holds for {premise} also holds for {conclusion}",

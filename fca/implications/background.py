@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from fca.context.context import Context
 from fca.context.derivation import derive, pack_columns
 from fca.context.many_valued import ManyValuedContext
 from fca.implications.basis import canonical_basis
+from fca.implications.clauses import Clause
 from fca.implications.closure import close
 from fca.implications.packed import Rules
 from fca.implications.rules import Rule
@@ -52,6 +54,18 @@ class ScaleBackground:
         """The sets of attributes that no object can have, such as two values of one column."""
         bases = (self._basis(*scale, min_support=0) for scale in self._scales)
         return [rule.premise for basis in bases for rule in basis if not rule.support]
+
+    def clauses(self) -> list[Clause]:
+        """For each scale that says more than implications can, such as that a value must be had."""
+        clauses = []
+        for places, allowed in self._scales:
+            rows = ["".join(row) for row in np.where(allowed, "1", "0")]
+            sets = {int(row, 2) for row in rows}
+            # Implications can describe exactly the families that are closed under intersection.
+            if any(one & other not in sets for one, other in combinations(sets, 2)):
+                names = [self.context.attributes[place] for place in places]
+                clauses.append(Clause("scale", names, rows=rows))
+        return clauses
 
     def basis(
         self,

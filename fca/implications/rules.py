@@ -1,8 +1,9 @@
 """Rules between attributes: implications, which always hold, and those that mostly do."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fca.context.context import Context
 from solver.runtime.errors import InputError
@@ -78,13 +79,15 @@ def _loosely(name: str) -> str:
     return "".join(name.split()).casefold()
 
 
-def read_rules(path: AnyPath, attributes: Sequence[str]) -> list[Rule]:
+def read_rules(
+    path: AnyPath, attributes: Sequence[str], parse: Callable[..., Any] = Rule.parse
+) -> list[Any]:
     """A text file of one rule a line; lines that start with # and hold no rule are comments."""
     rules = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             if line.strip():
-                rules.append(Rule.parse(line, attributes))
+                rules.append(parse(line, attributes))
         except InputError as error:
             if not line.lstrip().startswith("#"):
                 raise InputError(error.cause, path, number) from error

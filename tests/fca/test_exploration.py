@@ -185,7 +185,7 @@ def test_newer_and_damaged_sessions_are_refused(birds, tmp_path):
     birds.accept()
     birds.withdraw(0)
     path, data = tmp_path / "session.json", birds.to_dict()
-    path.write_text(newer := json.dumps(data | {"version": 3}))
+    path.write_text(newer := json.dumps(data | {"version": 4}))
     with pytest.raises(InputError, match="newer version"):
         Exploration.load(path)
     assert path.read_text() == newer

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 
 from fca.context.context import Context
 from fca.implications.basis import canonical_basis
@@ -138,3 +139,34 @@ def test_a_bad_setup_comes_back_as_it_was_typed(user, answers, typed, cause, mon
     page = begin(user, answers, **typed)
     assert cause in seen[1] and seen[2] == "numbers: 1/2"
     assert page.wizard.session is None
+
+
+def test_what_exclusions_and_alternatives_force_is_filled_in_and_never_asked(user, answers):
+    def tick(choices):
+        for name in ("prime", "square"):
+            choices.items_by_name[name].setCheckState(Qt.CheckState.Checked)
+        return True
+
+    wizard = begin(user, answers, known="exactly one of even, odd").wizard
+    answers.append(tick)
+    user.pick("Add what you know", "Some exclude")
+    user.settle()
+    form = wizard.form
+    user.click("No…")
+    user.type(form.name, "9")
+    mark(user, form, even="lacks", square="has", prime="has")
+    assert "at most one of the attributes “prime” and “square”" in form.objection.text()
+    mark(user, form, prime="unknown")
+    user.click("Add it")
+    user.settle()
+    cells = wizard.record.table.model()
+    assert [cells.index(0, column).data() for column in range(4)] == ["", "✕", "", "✕"]
+    while question := wizard.standing.question:
+        assert not any(
+            {*pair} <= {*question.premise} for pair in (("even", "odd"), ("prime", "square"))
+        )
+        user.click("No…")
+        assert form.table.rows == ["even", "odd", "prime", "square"]
+        user.click("Cancel")
+        user.click("Don't know")
+        user.settle()

@@ -45,7 +45,7 @@ class ExampleForm(QWidget):
         self._session: Exploration | None = None
         self._states: dict[str, str] = {}
         self._notes: dict[str, str] = {}
-        # What the rules and the scales say of the items left at don't know.
+        # What the rules, clauses and scales say of the items left at don't know.
         self._forced: dict[str, str] = {}
         self.name = text_field("", "What the counterexample is called")
         states = starmap(self._state_column, _STATES.items())
@@ -67,13 +67,14 @@ class ExampleForm(QWidget):
         self._session = session
         self._notes = dict.fromkeys(question.conclusion, "asked")
         self._notes |= dict.fromkeys(question.premise, "given")
-        self._states = dict.fromkeys([*self._notes, *session.items], "unknown")
+        self._states = dict.fromkeys(session.items, "unknown")
         self._states |= dict.fromkeys(question.premise, "has")
         if len(question.conclusion) == 1:
             self._states[question.conclusion[0]] = "lacks"
         self.table.select([])
         self.table.set_rows(self._states)
         self.table.scrollToTop()
+        self.table.reveal(question.conclusion[0])
         self.name.setPlaceholderText(f"Name the {nouns(session)[0]} that shows it is not so")
         self.name.clear()
         self._check()
@@ -135,9 +136,12 @@ class ExampleForm(QWidget):
     def _check(self) -> None:
         if self._session is None:
             return
-        stated = [item for item, state in self._states.items() if state == "has"]
-        self._forced = dict.fromkeys(self._session.excluded(stated), "lacks")
-        self._forced = dict.fromkeys(self._session.forced(stated), "has") | self._forced
+        has, lacks = (
+            [item for item, own in self._states.items() if own == state]
+            for state in ("has", "lacks")
+        )
+        self._forced = dict.fromkeys(self._session.forced(has, lacks), "has")
+        self._forced |= dict.fromkeys(self._session.excluded(has, lacks), "lacks")
         example = self._example()
         objection = self._session.objection(example.name, example.has, example.lacks)
         unknown = len(self._with_state("unknown"))

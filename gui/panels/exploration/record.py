@@ -1,7 +1,5 @@
 """What an exploration has gathered: the answers, the rules and the table."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -33,7 +31,7 @@ class AnswerTabs(QTabWidget):
     withdrawing = Signal(int)
     annotating = Signal(int)
 
-    def __init__(self, studio: Studio, add_rule: Callable[[], object], *amend: QWidget) -> None:
+    def __init__(self, studio: Studio, known: QWidget, *amend: QWidget) -> None:
         super().__init__()
         self._studio = studio
         self.answers = RecordTable(_ANSWER_COLUMNS, key=tuple, single=True)
@@ -54,7 +52,6 @@ class AnswerTabs(QTabWidget):
         )
         self.answers.selection_changed.connect(self._follow_selection)
         self._follow_selection()
-        known = button("Add a known rule…", "Background knowledge is never asked about", add_rule)
         save = button("Save as CSV…", "Save the accepted and open rules", self._save_rules)
         self._answers = EmptyState(self.answers, "No answers yet", "Each is saved as you give it.")
         self._rules = EmptyState(self.rules, "No rules yet", "Each Yes adds one.")

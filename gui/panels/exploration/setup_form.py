@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from fca.context.context import Context
 from fca.context.many_valued import ManyValuedContext
 from fca.exploration.wording import Wording
+from fca.implications.clauses import Clause, parse_known
 from fca.implications.rules import Rule
 from gui.widgets.controls import Dropdown, text_field
 from gui.widgets.layout import form
@@ -36,13 +37,13 @@ class ExplorationSetup:
         empty = Context((), names, (), self.title)
         return empty if self.over == "attributes" else empty.dual()
 
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[Rule | Clause]:
         context = Context.of(self.start())
         items = context.attributes if self.over == "attributes" else context.objects
         rules = []
         for number, line in enumerate(self.background.splitlines(), 1):
             try:
-                rules += [Rule.parse(line, items)] if line.strip() else []
+                rules += [parse_known(line, items)] if line.strip() else []
             except InputError as error:
                 raise InputError(error.cause, "Known rules", number) from error
         return rules
@@ -74,10 +75,15 @@ class SetupForm(QWidget):
         )
         self.background = QPlainTextEdit(
             setup.background,
-            placeholderText="Optional, one a line: a, b -> c",
+            placeholderText="Optional, one a line: a, b -> c; or: exactly one of a, b",
             tabChangesFocus=True,
         )
-        self.background.setToolTip(tip("Background knowledge, which is never asked about"))
+        self.background.setToolTip(
+            tip(
+                "Background knowledge: nothing that follows from it is asked. A line is a rule, or "
+                "begins with “at most one of”, “at least one of” or “exactly one of”."
+            )
+        )
         self.background.setMaximumHeight(90)
         start: dict[str, QWidget] = {"Their names": self.items}
         if setup.context is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from fca.exploration.answers import Example
 from fca.exploration.wording import listed
+from fca.implications.clauses import Clause, parse_known
 from fca.implications.rules import Rule
 from gui import dialogs
 from gui.panels.exploration.amending import NO, UNKNOWN, YES, CorrectionForm, NewItemForm, TickList
@@ -17,7 +19,7 @@ from gui.panels.exploration.example_form import ExampleForm
 from gui.panels.exploration.record import AnswerTabs
 from gui.panels.exploration.state import ExplorationState, nouns
 from gui.studio import Studio
-from gui.widgets.controls import button, text_field
+from gui.widgets.controls import button, menu_button, text_field
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import STRETCH, column, holder, row, scrolling, splitter, stack
 from gui.widgets.text import ElidedLabel, counted, label
@@ -68,7 +70,14 @@ class Wizard(QWidget):
         self.form.submitted.connect(self._reject)
         self.form.abandoned.connect(self._close_form)
         self.worker.busy_changed.connect(self.form.setDisabled)
-        self.record = AnswerTabs(studio, self._add_rule, self.correct_button, self.add_button)
+        kinds = {
+            "A rule…": self._add_rule,
+            "Some exclude each other…": partial(self._add_clause, "at most one"),
+            "One of several must hold…": partial(self._add_clause, "at least one"),
+            "Exactly one of several holds…": partial(self._add_clause, "exactly one"),
+        }
+        known = menu_button("Add what you know", "Nothing that follows from it is asked", kinds)
+        self.record = AnswerTabs(studio, known, self.correct_button, self.add_button)
         self.record.withdrawing.connect(self._withdraw)
         self.record.annotating.connect(self._annotate)
         for one in (self.correct_button, self.add_button):
@@ -172,7 +181,15 @@ class Wizard(QWidget):
         if self.session and (items := self.session.items):
             example = f"{', '.join(items[:-1][:2])} -> {items[-1]}"
             if text := dialogs.ask_text(self, f"A rule that always holds, as in: {example}"):
-                self._do(lambda session: session.add_background(Rule.parse(text, items)))
+                self._do(lambda session: session.add_background(parse_known(text, items)))
+
+    def _add_clause(self, kind: str) -> None:
+        if self.session is None or self.worker.busy:
+            return
+        choices = TickList(self.session.items, NO, tristate=False)
+        if dialogs.ask_form(self, f"Tick those of which {kind} holds", choices, "Add"):
+            names = choices.having(YES)
+            self._do(lambda session: session.add_background(Clause(kind, names)))
 
     def _answer(self, give: Callable[[Exploration, str], object]) -> None:
         note = self.note.text().strip()
@@ -249,4 +266,4 @@ def _evidence(standing: ExplorationState, example: str) -> str:
         return ""
     if standing.open_questions:
         return "Some are still open. Take back an Open answer to be asked it again."
-    return "Every rule now either follows from those you accepted or has a counterexample."
+    return "Every rule now either follows from your answers or has a counterexample."
