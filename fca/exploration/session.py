@@ -292,8 +292,9 @@ def _scale_rules(context: Context | ManyValuedContext) -> list[Answer]:
     if not isinstance(context, ManyValuedContext):
         return []
     scales = ScaleBackground(context)
-    rules = [*scales.implications, *(Rule(premise, ()) for premise in scales.exclusions())]
-    return [Answer.known(one, "scale") for one in (*rules, *scales.clauses())]
+    known: list[Rule | Clause] = [*scales.implications, *scales.clauses()]
+    known += [Rule(premise, ()) for premise in scales.exclusions()]
+    return [Answer.known(one, "scale") for one in known]
 
 
 @functools.cache

@@ -70,7 +70,7 @@ class Wizard(QWidget):
         self.form.submitted.connect(self._reject)
         self.form.abandoned.connect(self._close_form)
         self.worker.busy_changed.connect(self.form.setDisabled)
-        kinds = {
+        kinds: dict[str, Callable[[], object]] = {
             "A rule…": self._add_rule,
             "Some exclude each other…": partial(self._add_clause, "at most one"),
             "One of several must hold…": partial(self._add_clause, "at least one"),
