@@ -95,10 +95,10 @@ def _interrupt() -> None:
     raise KeyboardInterrupt
 
 
-def _chooser(problem: Any, workspace: Any) -> Any:
+def _chooser(problem: Any, workspace: Any, bias: str | None) -> Any:
     from fca.advisor.discrete import choose
 
-    return choose(problem, workspace)
+    return choose(problem, workspace, bias)
 
 
 def _adviser() -> Any:

@@ -1,3 +1,6 @@
+from .advisor.discrete import choose as choose
+from .advisor.discrete.bias_pairs import try_bias as try_bias
+from .advisor.discrete.bias_rules import bias_rules as bias_rules
 from .advisor.evaluation import evaluate as evaluate
 from .advisor.objective import Objective as Objective
 from .advisor.optimisers.run import minimise as minimise

@@ -14,6 +14,7 @@ from fca.advisor.performance.library import (
     BBOB,
     RACES,
     STANDING_STUDIES,
+    TRIALS,
     Library,
     check_study_name,
     edit_study_keys,
@@ -24,7 +25,7 @@ from fca.advisor.performance.upgrade import move_into_studies
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
-from solver.store.workspace import Workspace
+from solver.store.workspace import EXPERIMENTS, Workspace
 from solver.tables.reading import Table, read_table
 
 
@@ -60,8 +61,9 @@ class Studies:
         self._marks = workspace.documents("study")
 
     def names(self) -> list[str]:
-        has_runs = bool(self._workspace.runs.contested(1))
-        return [name for name in study_keys(self._workspace) if name != RACES or has_runs]
+        runs, experiments = self._workspace.runs, self._workspace.documents(EXPERIMENTS)
+        held = {RACES: runs.contested(1), TRIALS: runs.contested(1, by_bias=True) or experiments}
+        return [name for name in study_keys(self._workspace) if held.get(name, True)]
 
     @property
     def current(self) -> str:
@@ -194,6 +196,10 @@ class Studies:
             from fca.advisor.races_study import stored_races
 
             return stored_races(self._workspace)
+        if name == TRIALS:
+            from fca.advisor.discrete.bias_study import stored_bias_trials
+
+            return stored_bias_trials(self._workspace)
         return [built_in_results()] if name == BBOB else []
 
 

@@ -208,9 +208,10 @@ class _Batch:
 
         request, reason = self.request, None
         if self.chooser:
-            choice = choose_for(self.chooser, self.workspace, problem, request.settings.target)
+            wishes = request.settings.target, request.bias
+            choice = choose_for(self.chooser, self.workspace, problem, *wishes)
             request, reason = request.following(choice), choice.reason
-            click.echo(f"{path}: chose {choice.algorithm}. {reason}", err=self.as_json)
+            click.echo(f"{path}: chose {request.method(problem)}. {reason}", err=self.as_json)
         if start:
             request = replace(request, settings=replace(request.settings, start=start))
         facts = {"file": path, "bias": request.bias, "reason": reason}

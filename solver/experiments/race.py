@@ -18,6 +18,7 @@ from solver.runtime.progress import Cancelled, Progress
 from solver.search.algorithms import ALGORITHMS
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
+from solver.store.run_filter import method_words
 from solver.store.solving import repeated, solve_and_record
 from solver.store.workspace import Workspace
 
@@ -28,9 +29,11 @@ RACE_RUNS = 3
 class Contender(NamedTuple):
     algorithm: str
     bias: str | None = None
+    # None leaves it to the race's settings.
+    kappa: float | None = None
 
     def __str__(self) -> str:
-        return self.algorithm if self.bias is None else f"{self.algorithm} + {self.bias}"
+        return method_words(self.algorithm, self.bias, self.kappa, None, None, True)
 
 
 CONTENDERS = tuple(
@@ -110,7 +113,7 @@ def run_race(
     def run(problem: AnyProblem, who: Contender, own: Settings, part: Progress) -> int | str:
         """The run's id, or why it was refused."""
         bias = biases[who.bias] if who.bias else None
-        own = replace(own, algorithm=who.algorithm, kappa=own.kappa if bias else None)
+        own = replace(own, algorithm=who.algorithm, kappa=who.kappa or own.kappa if bias else None)
         try:
             # A copy, so that no run gains by what an earlier one worked out.
             fresh = replace(problem)

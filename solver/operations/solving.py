@@ -37,17 +37,24 @@ class AlgorithmChoice:
     reason: str
     # What the choice cost on this instance, without start-up; it counts in each run.
     cpu_seconds: float = 0.0
+    # None is the bias's own choice.
+    kappa: float | None = None
 
 
-Chooser = Callable[[AnyProblem, Workspace], AlgorithmChoice]
+# The last is the name of a bias that the user has chosen, and that the choice must keep.
+Chooser = Callable[[AnyProblem, Workspace, str | None], AlgorithmChoice]
 
 
 def choose_for(
-    chooser: Chooser, workspace: Workspace, problem: AnyProblem, target: float | None
+    chooser: Chooser,
+    workspace: Workspace,
+    problem: AnyProblem,
+    target: float | None,
+    bias: str | None = None,
 ) -> AlgorithmChoice:
     """A chooser learns from the problem's optimum whether runs have a value to stop at."""
     is_unstated = problem.optimum is None and target is not None
-    return chooser(replace(problem, optimum=target) if is_unstated else problem, workspace)
+    return chooser(replace(problem, optimum=target) if is_unstated else problem, workspace, bias)
 
 
 def random_seed() -> int:
@@ -99,10 +106,19 @@ class RunRequest:
         return words + ", no pruning" * (not own.pruning)
 
     def following(self, choice: AlgorithmChoice) -> "RunRequest":
-        if self._options:
-            raise InputError("auto chooses the algorithm and the bias, so it takes no such option")
-        settings = replace(self.settings, algorithm=choice.algorithm)
-        return replace(self, settings=settings, bias=choice.bias, spent_seconds=choice.cpu_seconds)
+        """The user's own bias and κ stand."""
+        if self.settings.options:
+            raise InputError("auto chooses the algorithm, so it takes no such option")
+        settings, bias = (
+            replace(self.settings, algorithm=choice.algorithm),
+            self.bias or choice.bias,
+        )
+        chosen = replace(self, settings=settings, bias=bias, spent_seconds=choice.cpu_seconds)
+        return chosen.at_strength(choice.kappa)
+
+    def at_strength(self, kappa: float | None) -> "RunRequest":
+        """With an advised κ, unless the user has given one."""
+        return replace(self, settings=replace(self.settings, kappa=self.settings.kappa or kappa))
 
     def repeated(self, runs: int) -> list["RunRequest"]:
         first, *others = (replace(self, settings=own) for own in repeated(self.settings, runs))

@@ -155,14 +155,16 @@ class Runs:
         where, values = which.where()
         return int(self._database.column(f"select count(*) from runs where {where}", values)[0])
 
-    def contested(self, limit: int) -> list[RunRow]:
-        """The newest finished runs on instances that more than one method has been tried on."""
+    def contested(self, limit: int, by_bias: bool = False) -> list[RunRow]:
+        """The newest finished runs on instances tried by two algorithms, or with a bias and not."""
+        rivalry = (
+            "count(bias) not in (0, count(*))" if by_bias else "min(algorithm) != max(algorithm)"
+        )
         ids = self._database.column(
             "select id from runs where status = 'finished' and deleted is null and +instance_id in"
             " (select instance_id from runs"
             "  where status = 'finished' and deleted is null group by instance_id"
-            "  having min(algorithm) != max(algorithm) or count(bias) not in (0, count(*)))"
-            " order by id desc limit ?",
+            f" having {rivalry}) order by id desc limit ?",
             [limit],
         )
         return self.rows(ids)
@@ -229,6 +231,10 @@ class Runs:
         """The bias exactly as the run used it."""
         version, name = self._details(run_id, "bias_version, bias")
         return None if version is None else load_version(self._database, version, name)
+
+    def bias_version(self, run_id: int) -> int:
+        """Of a biased run: the `BiasRow.version` that it used."""
+        return int(self._details(run_id, "bias_version")[0])
 
     def tags(self) -> list[str]:
         return self._database.column(

@@ -9,7 +9,6 @@ from scipy.sparse.csgraph import shortest_path
 from fca.advisor.discrete import choice, choose
 from fca.advisor.discrete.races import GENERATED, save_races
 from fca.advisor.discrete.records import (
-    CONTENDERS,
     RACED,
     race_cases,
     shipped_records,
@@ -37,7 +36,7 @@ def teach(monkeypatch):
     def with_order(
         *order,
     ):
-        times = [3.0 ** order.index(name) if name in order else 999 for name in CONTENDERS]
+        times = [3.0 ** order.index(name) if name in order else 999 for name in RACED]
         records = (("taught", 40, 1, 1, 1, 1, 1, 0, 0, *times),)
         monkeypatch.setattr(choice, "shipped_records", lambda: records)
         choice._learned.cache_clear()
@@ -72,7 +71,7 @@ def test_diameter_of_a_tree_and_ruggedness_of_a_table(seed):
 
 
 def test_every_instance_meets_exactly_one_rule():
-    branches = choice.learn_branches(race_cases(shipped_records(), RACED))
+    branches = choice.learn_branches(race_cases(shipped_records()))
     assert len(branches) > 1
     random = np.random.default_rng(0)
     for _ in range(2000):
@@ -102,23 +101,20 @@ def test_what_would_refuse_is_never_chosen(teach, workspace):
 
 
 def test_an_algorithm_that_was_never_raced_is_passed_over():
-    times = [np.nan if name == "ils" else 1.0 + (name != "anneal") for name in CONTENDERS]
+    times = [np.nan if name == "ils" else 1.0 + (name != "anneal") for name in RACED]
     records = (("taught", 40, 1, 1, 1, 1, 1, 0, 0, *times),)
-    (branch,) = choice.learn_branches(race_cases(records, RACED))
+    (branch,) = choice.learn_branches(race_cases(records))
     assert [name for name, _ in branch.ranking][:2] == ["anneal", "hybrid"]
     assert "ils" not in dict(branch.ranking)
 
 
-def test_a_bias_is_chosen_for_its_family_and_an_algorithm_that_takes_it(teach, workspace):
-    teach("hybrid", "anneal")
+def test_the_users_bias_is_kept_with_an_algorithm_that_takes_it(teach, workspace):
+    teach("anneal", "hybrid")
     learn_from_problems(workspace, "rings", [generate("nk", size=60, seed=2)], runs=1)
     nk = generate("nk", size=40, seed=1)
-    chosen = choose(nk, workspace)
-    assert (chosen.algorithm, chosen.bias) == ("hybrid", "rings") and "rings" in chosen.reason
-    assert choose(replace(nk, family="other"), workspace).bias is None
-    teach("anneal", "hybrid")
-    chosen = choose(nk, workspace)
-    assert (chosen.algorithm, chosen.bias) == ("anneal", None) and "No stored bias" in chosen.reason
+    unasked, asked = choose(nk, workspace), choose(nk, workspace, "rings")
+    assert (unasked.algorithm, unasked.bias) == ("anneal", None)
+    assert (asked.algorithm, asked.bias) == ("hybrid", "rings") and "your choice" in asked.reason
 
 
 def test_a_remembered_solution_of_a_like_instance_outranks_the_rules(teach, workspace):
@@ -155,7 +151,7 @@ def test_stored_runs_extend_the_rules(teach, workspace):
     solve_and_record(
         workspace, problem, Settings(algorithm="anneal", generations=1), None, None, None
     )
-    ((name, *_, anneal, ils, exact, _),) = stored_records(workspace, workspace.runs.contested(9))
+    ((name, *_, anneal, ils, exact),) = stored_records(workspace, workspace.runs.contested(9))
     assert name == problem.name and np.isnan(ils) and anneal >= 10 * exact * 0.999
     assert choose(problem, workspace).algorithm == "exact"
 

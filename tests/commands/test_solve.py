@@ -88,7 +88,7 @@ def test_an_invalid_solution_is_neither_a_result_nor_saved(cli, tmp_path):
 
 
 def test_auto_follows_the_chooser_and_counts_its_time(file, workspace):
-    def chooser(problem, workspace):
+    def chooser(problem, workspace, bias):
         return AlgorithmChoice("ils", None, f"It has {problem.size} variables.", cpu_seconds=100)
 
     arguments = [str(file), "--algorithm", "auto", "--db", str(workspace.path)]

@@ -78,10 +78,10 @@ def test_a_bias_beats_hboa_only_by_doing_less(workspace, helps):
             ids.append(record(workspace, problem, bias, seed, 0.002, 900 + seed - 700 * helps))
     counts = [row[-2:] for row in Comparison(workspace, ids).table()[1:]]
     assert counts == ([[0, 0], [6, 0]] if helps else [[0, 6], [0, 6]])
-    study = Studies(workspace).load("Stored races").knowledge
+    study = Studies(workspace).load("Bias trials").knowledge
     advice = recommend(study, {})
     conclusions = [rule.conclusion for entry in advice.ranking for rule in entry.rules]
-    assert ("with a bias beats hboa" in conclusions) == helps
+    assert ("hboa + rings beats hboa" in conclusions) == helps
     assert ("It is a tie" in advice.summary) != helps
     assert winners(study.cases).any() == helps
     assert any("wins" in rule.conclusion[0] for rule in confident_rules(study, 1, 0.5)) == helps

@@ -161,3 +161,20 @@ def test_a_bias_from_a_folder_and_the_users_own_distances(user, page, workspace,
     user.settle()
     assert names(page) == ["own"] and workspace.biases.row("own").categories == "matrix"
     assert len(page.runs.table.rows) == 4 + 12
+
+
+def test_a_bias_is_tested_on_instances_it_has_not_seen_and_drawn(user, page, workspace):
+    learn_from_runs(workspace, "rings", [1])
+    user.window.studio.workspace_changed.emit()
+    user.settle()
+    helping = page.biases.helping
+    assert "no rule" in helping.finding.text()
+    assert not helping.lattice_button.isEnabled()
+    user.pick("Test it", "On stored")
+    user.wait(lambda: helping.rules)
+    assert "too early to say" in helping.finding.text()
+    assert "On 3 instances" in helping.finding.text()
+    assert workspace.runs.count(RunFilter(bias="rings")) == 9
+    user.click("Open in Lattice")
+    user.settle()
+    assert user.window.current == "lattice"

@@ -22,6 +22,7 @@ from solver.search.algorithms import ALGORITHMS
 from solver.search.result import Point
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
+from solver.store.learning import learn_from_problems
 from solver.store.runs import Runs
 from solver.store.workspace import Workspace
 from tests.gui.conftest import flush_deletions
@@ -121,6 +122,25 @@ def test_auto_sets_what_the_advisor_chooses_and_says_why(user, page, studio):
     assert shown.hint.text() == ALGORITHMS[shown.algorithm.value].summary
 
 
+def test_auto_sets_its_strength_and_keeps_a_bias_that_was_picked(user, page, studio, monkeypatch):
+    problem = page.instances.library.problems()[0]
+    for name in ("advised", "mine"):
+        learn_from_problems(studio.workspace(), name, [problem], Settings(algorithm="hboa"), runs=1)
+    monkeypatch.setattr(
+        advising,
+        "choose",
+        lambda _, __, own: AlgorithmChoice("hboa", own or "advised", "Why.", kappa=2.5),
+    )
+    user.click_row(page.instances.table, 0)
+    user.settle()
+    for name in ("advised", "mine"):
+        user.click("Auto")
+        user.settle()
+        request = page.run.setup.runs()[-1].request
+        assert (request.bias, request.settings.kappa) == (name, 2.5)
+        user.choose(page.run.setup.bias, "mine")
+
+
 def test_reasons_name_algorithms_as_the_window_does():
     reason = "ils beats hboa, and “hboa 2” fails exactly here."
     assert with_names(reason) == "Local search beats hBOA, and “hboa 2” fails exactly here."
@@ -129,7 +149,7 @@ def test_reasons_name_algorithms_as_the_window_does():
 def test_auto_gives_each_selected_instance_its_own_algorithm(user, page, monkeypatch):
     wanted = dict(zip(page.instances.library.problems(), ("ils", "hboa", "ils"), strict=True))
     monkeypatch.setattr(
-        advising, "choose", lambda problem, _: AlgorithmChoice(wanted[problem], None, "Why.")
+        advising, "choose", lambda problem, *_: AlgorithmChoice(wanted[problem], None, "Why.")
     )
     user.click("Auto")
     user.settle()

@@ -9,18 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fca.advisor.cases import Cases, Condition
-from fca.advisor.discrete.records import RACED, Record, race_cases, shipped_records, stored_records
-from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features
+from fca.advisor.discrete.bias_offers import BiasOffer, bias_offers, load_bias_rules, why_no_bias
+from fca.advisor.discrete.records import Record, race_cases, shipped_records, stored_records
+from fca.advisor.discrete.shape import DECIMALS, FEATURES, instance_features, known_features
 from fca.advisor.features import in_words
 from fca.advisor.rules import Premise
 from fca.advisor.trees import LEAF, Trees, grow_trees
-from solver.experience.bias import Bias
 from solver.operations.solving import AlgorithmChoice
 from solver.problems.problem import AnyProblem, Problem
 from solver.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
 from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, default_algorithm
-from solver.store.fitting import BiasFit, offer_biases
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 
@@ -32,8 +31,6 @@ LEAST_GAIN = 0.2
 LEVEL_FACTOR = 2
 # Another must be so many times as fast as the default, which suits more instances.
 CLEAR_LEAD = 1.5
-# Measuring takes several words for each of these, and no race comes near it.
-MOST_READS = 2_000_000
 # Up to these sizes, degrees and treewidth estimates, a proof takes well under a second.
 QUICK_PROOFS = ((1000, 10, 40), (math.inf, math.inf, 16))
 _TO_PROVE = "With no target a search would use all its time; exact stops once it has a proof."
@@ -45,44 +42,74 @@ class Branch(NamedTuple):
 
     conditions: tuple[Condition, ...]
     ranking: list[tuple[str, str]]
+    # Each one's mean log10 seconds, less the default's allowance.
+    losses: dict[str, float]
 
 
-def make_choice(problem: AnyProblem, workspace: Workspace) -> AlgorithmChoice:
+def make_choice(
+    problem: AnyProblem, workspace: Workspace, bias: str | None = None
+) -> AlgorithmChoice:
     """Its `cpu_seconds` is all the work on the instance; loading and learning rules is start-up."""
-    branches = load_branches(workspace)
-    is_familiar = any(problem.family in row.families for row in workspace.biases.find())
+    branches, rules = load_branches(workspace), load_bias_rules(workspace, problem.family)
+    stored = [row for row in workspace.biases.find() if bias is None or row.name == bias.strip()]
     started = work_time()
-    offer = _fitting_bias(problem, workspace) if is_familiar else None
-    if offer and _has_near_solution(problem, workspace.biases.load(offer.row)):
-        algorithm = default_algorithm(problem).name
-        reason = f"An instance much like this was solved before, and {algorithm} goes on from it."
+    values, default = known_features(problem), default_algorithm(problem).name
+    offers = [one for row in stored for one in bias_offers(workspace, row, problem, values, rules)]
+    # The one rule that ships: a remembered solution pays, unless the workspace's pairs say not.
+    for one in sorted(offers, key=lambda one: -one.speedup):
+        if one.is_near and one.algorithm == default and (one.helps or not one.is_decided):
+            reason = f"An instance much like this was solved before, and {default} goes on from it."
+            reason += f" {one.rule}" if one.helps else f" The bias “{one.bias}” remembers it."
+            return AlgorithmChoice(default, one.bias, reason, work_time() - started, one.kappa)
+    algorithm, reason, losses = _decide(problem, values, branches, needs_bias=bias is not None)
+    offers = [one for one in offers if one.algorithm in losses]
+
+    def loss(offer: BiasOffer) -> float:
+        return losses[offer.algorithm] - math.log10(offer.speedup)
+
+    best = min((offer for offer in offers if offer.helps), key=loss, default=None)
+    kappa = None
+    if best and loss(best) < losses[algorithm]:
+        if best.algorithm != algorithm:
+            reason += f" But with a bias, {best.algorithm} should be faster than {algorithm}."
+        algorithm, bias, kappa = best.algorithm, best.bias, best.kappa
+        reason += f" {best.rule}"
+    elif bias is not None:
+        reason += f" The bias “{bias}” is your choice."
+        reason += "".join(
+            f" {one.rule}" for one in offers if one.rule and one.algorithm == algorithm
+        )
+    elif best:
+        reason += f" “{best.bias}” helps {best.algorithm}, but not enough to overtake {algorithm}."
+    elif offers:
+        reason += f" {why_no_bias(offers)}"
+    return AlgorithmChoice(algorithm, bias, reason, work_time() - started, kappa)
+
+
+def _decide(
+    problem: AnyProblem, values: list[float], branches: list[Branch], needs_bias: bool
+) -> tuple[str, str, dict[str, float]]:
+    """An algorithm and why; and the losses of all that a bias could still put first."""
+    default = default_algorithm(problem).name
+    if problem.counts_calls:
+        reason = f"The races are on files; {default} is made for a Python function."
+    elif problem.needs != {"terms", "bit"}:
+        reason = f"It has constraints or numbers, for which {default} has a search of its own."
+    elif math.isnan(values[-1]):
+        reason = f"It is far larger than any instance raced, and {default} suits any."
     else:
-        algorithm, reason = _decide(problem, branches)
-    if offer and not ALGORITHMS[algorithm].accepts("bias"):
-        offer, reason = None, f"{reason} No stored bias is expected to pay here."
-    if offer:
-        reason += f" The bias “{offer.row.name}” fits: it was {offer.reason}."
-    name = offer.row.name if offer else None
-    return AlgorithmChoice(algorithm, name, reason, work_time() - started)
-
-
-def _decide(given: AnyProblem, branches: list[Branch]) -> tuple[str, str]:
-    default, problem = default_algorithm(given).name, given.known_terms
-    if given.counts_calls:
-        return default, f"The races are on files; {default} is made for a Python function."
-    if len(problem.constraints):
-        return default, f"It has linear constraints, for which {default} has a search of its own."
-    if len(problem.tables.variables) + len(problem.clauses.variables) > MOST_READS:
-        return default, f"It is far larger than any instance raced, and {default} suits any."
-    values = instance_features(problem)
-    reason = _FACTS.format(*values)
-    if problem.optimum is None and _is_quick_to_prove(values) and is_in_reach(problem):
-        return "exact", f"{reason} {_TO_PROVE}"
-    for algorithm, rule in _branch(branches, values).ranking:
-        if not (refusal := ALGORITHMS[algorithm].refusal(problem)):
-            return algorithm, f"{reason} {rule}"
-        reason += f" The rules put {algorithm} first, but {refusal}."
-    return default, reason
+        reason, branch = _FACTS.format(*values), _branch(branches, values)
+        is_open = problem.optimum is None and not needs_bias
+        if is_open and _is_quick_to_prove(values) and is_in_reach(problem.known_terms):
+            return "exact", f"{reason} {_TO_PROVE}", {"exact": 0}
+        for algorithm, rule in branch.ranking:
+            refusal = ALGORITHMS[algorithm].refusal(problem)
+            if needs_bias and not ALGORITHMS[algorithm].accepts("bias"):
+                refusal = "it takes no bias"
+            if not refusal:
+                return algorithm, f"{reason} {rule}", branch.losses
+            reason += f" The rules put {algorithm} first, but {refusal}."
+    return default, reason, {default: 0}
 
 
 def _is_quick_to_prove(values: list[float]) -> bool:
@@ -90,22 +117,11 @@ def _is_quick_to_prove(values: list[float]) -> bool:
     return any(all(map(operator.le, (size, degree, width), most)) for most in QUICK_PROOFS)
 
 
-def _has_near_solution(problem: AnyProblem, bias: Bias) -> bool:
-    starts = (start for kind in bias.kinds.values() for start in kind.starts(problem))
-    return not problem.counts_calls and any(start.is_near for start in starts)
-
-
 def _branch(branches: list[Branch], values: list[float]) -> Branch:
     for branch in branches[:-1]:
         if all(low <= values[feature] <= high for feature, low, high in branch.conditions):
             return branch
     return branches[-1]
-
-
-def _fitting_bias(problem: AnyProblem, workspace: Workspace) -> BiasFit | None:
-    """Only one learned on the instance's family: any other may slow the run."""
-    offer = offer_biases(workspace, problem)[0]
-    return offer if problem.family and offer.same_family and not offer.refusal else None
 
 
 def load_branches(workspace: Workspace) -> list[Branch]:
@@ -121,7 +137,7 @@ def _stored(workspace: Workspace, runs: tuple[RunRow, ...]) -> tuple[Record, ...
 @functools.lru_cache(1)
 def _learned(stored: tuple[Record, ...]) -> list[Branch]:
     instance_features(Problem(size=1))  # Loads the kernels.
-    return learn_branches(race_cases(shipped_records() + stored, RACED))
+    return learn_branches(race_cases(shipped_records() + stored))
 
 
 def learn_branches(cases: Cases) -> list[Branch]:
@@ -170,4 +186,4 @@ def _leaf(cases: Cases, conditions: tuple[Condition, ...], extent: np.ndarray) -
         among = "fastest of the others" if place else "fastest"
         conclusion = f"{name} takes at most {LEVEL_FACTOR} times as long as the {among}"
         ranking.append((name, str(premise.rule(conclusion, close, cases.was_run[:, contender]))))
-    return Branch(conditions, ranking)
+    return Branch(conditions, ranking, {cases.algorithms[at]: losses[at] for at in order})

@@ -14,6 +14,7 @@ from solver.experiments.standings import Heat, grouped, load_gaps, log_seconds, 
 from solver.problems.problem import Problem
 from solver.runtime.files import AnyPath
 from solver.search.algorithms import ALGORITHMS
+from solver.search.settings import Settings
 from solver.store.run_filter import RunRow
 from solver.store.workspace import Workspace
 from solver.tables.reading import read_table
@@ -21,10 +22,18 @@ from solver.tables.saving import save_csv
 
 RACES_FILE = FOLDER / "knowledge" / "races.csv"
 RACED = tuple(name for name, one in ALGORITHMS.items() if "terms" in one.takes and not one.is_paper)
-BIASED = "with a bias"
-CONTENDERS = (*RACED, BIASED)
+# Settings of how to search and when to stop. Any other gives a run a head start or another task.
+_OF_THE_SEARCH = (
+    *("algorithm", "seed", "target", "gap", "time_limit", "max_calls", "workers", "searches"),
+    *("generations", "population", "hill_climbing", "kappa", "pruning", "max_distance"),
+)
 
 Record = Sequence[Any]
+
+
+def is_cold(settings: Settings) -> bool:
+    """Whether a run had no start, and no variable held."""
+    return not any(value for name, value in vars(settings).items() if name not in _OF_THE_SEARCH)
 
 
 def save_records(path: AnyPath, records: Iterable[Record]) -> None:
@@ -35,7 +44,7 @@ def save_records(path: AnyPath, records: Iterable[Record]) -> None:
 def shipped_records() -> tuple[Record, ...]:
     """A contender that the shipped races did not include has no time."""
     header, *rows = read_table(RACES_FILE).rows
-    columns = [*(feature.name for feature in FEATURES), *CONTENDERS]
+    columns = [*(feature.name for feature in FEATURES), *RACED]
     named = (dict(zip(header, row, strict=True)) for row in rows)
     return tuple(
         (one["instance"], *(float(one.get(key, "nan")) for key in columns)) for one in named
@@ -47,7 +56,7 @@ def stored_records(workspace: Workspace, runs: Iterable[RunRow]) -> tuple[Record
     records = []
     for name, problem, heat in contests(workspace, runs):
         times = typical_seconds(heat, longest_seconds(heat))
-        typical = (times.get(contender, math.nan) for contender in CONTENDERS)
+        typical = (times.get(contender, math.nan) for contender in RACED)
         records.append((name, *instance_features(problem), *typical))
     return tuple(records)
 
@@ -62,24 +71,23 @@ def contests(workspace: Workspace, rows: Iterable[RunRow]) -> Iterator[tuple[str
     usual = (
         row
         for row in rows
-        if row.hill_climbing and row.fixed_population is None and row.max_distance is None
-        if row.ending != "stopped"
+        if row.hill_climbing and row.fixed_population is None and not row.biased
+        if row.ending != "stopped" and is_cold(workspace.runs.settings(row.id))
     )
     runs = load_gaps(workspace, usual, to_best=True)
     for own in grouped(runs, lambda row: row.instance_id).values():
         # One that was asked for less might have gone on to find the best.
         fair = [run for run in own if run.reached or run.row.ending != "target"]
-        heat = grouped(fair, lambda row: BIASED if row.biased else row.algorithm)
+        heat = grouped(fair, lambda row: row.algorithm)
         if len(heat) > 1 and any(run.reached for run in fair):
             problem = workspace.runs.problem(own[0].row.id)
             if not problem.counts_calls:
                 yield own[0].row.instance, problem.known_terms, heat
 
 
-def race_cases(records: Sequence[Record], contenders: tuple[str, ...]) -> Cases:
+def race_cases(records: Sequence[Record]) -> Cases:
     """The loss is log10 of the seconds."""
     names = np.array([record[0] for record in records])
     positions, seconds = np.split(np.array([record[1:] for record in records]), [len(FEATURES)], 1)
-    losses = np.log10(seconds[:, [CONTENDERS.index(each) for each in contenders]])
-    cases = Cases(FEATURES, positions, contenders, losses, names, names, (), "instances")
+    cases = Cases(FEATURES, positions, RACED, np.log10(seconds), names, names, (), "instances")
     return cases.take(cases.was_run.sum(axis=1) > 1)

@@ -5,7 +5,7 @@ import numpy as np
 from fca.advisor.features import Feature
 from solver.portfolio.members import penalty_share
 from solver.problems.landscape import landscape_of
-from solver.problems.problem import Problem
+from solver.problems.problem import AnyProblem, Problem
 from solver.runtime.kernel import inner, kernel
 
 FEATURES = (
@@ -22,6 +22,18 @@ FEATURES = (
 DECIMALS = (0, 0, 1, 0, 0, 1, 2, 1)
 SAMPLED_SUBFUNCTIONS = 16
 SAMPLED_BITS = 8
+# Measuring takes several words for each read of a variable, and no race comes near this many.
+MOST_READS = 2_000_000
+
+
+def known_features(given: AnyProblem) -> list[float]:
+    """Only the size, and NaN for the rest, of a function, a linear model or a vast instance."""
+    problem = given.known_terms
+    reads = len(problem.tables.variables) + len(problem.clauses.variables)
+    has_shape = problem.space.is_binary and not (given.counts_calls or len(problem.constraints))
+    if has_shape and reads <= MOST_READS:
+        return instance_features(problem)
+    return [problem.size, *[np.nan] * len(FEATURES[1:])]
 
 
 def instance_features(problem: Problem) -> list[float]:

@@ -13,9 +13,9 @@ from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
 from solver.store.workspace import Workspace
 
-BBOB, RACES = "BBOB", "Stored races"
+BBOB, RACES, TRIALS = "BBOB", "Stored races", "Bias trials"
 # What sets a study's documents apart. Those of BBOB are where the first release had all.
-STANDING_STUDIES = {BBOB: "", RACES: " races"}
+STANDING_STUDIES = {BBOB: "", RACES: " races", TRIALS: " bias trials"}
 _KINDS = ("benchmark results", "benchmark settings", "advisor")
 
 
@@ -104,8 +104,8 @@ class Library:
 
     def add_results(self, results: Results) -> str:
         """Keep them under the name returned. They replace only an earlier state of their file."""
-        if self.study == RACES:
-            raise InputError(f"{RACES} holds only your own runs; join it with another study")
+        if self.study in (RACES, TRIALS):
+            raise InputError(f"{self.study} holds only your own runs; join it with another study")
         name = next(name for name in _numbered(results.name) if self._is_free_for(name, results))
         if self.study == BBOB and not all(table.holds_erts for table in results.tables):
             raise InputError(f"{results.name} holds no calls to targets; give it its own study")

@@ -4,6 +4,7 @@ import click
 
 from fca.commands.advise import (
     advice,
+    biases,
     discovering,
     evidence,
     features,
@@ -21,6 +22,7 @@ command = click.Group(
         evidence.rules,
         evidence.lattice,
         evidence.evaluate,
+        biases.biases,
         features.features,
         features.kinds,
         discovering.conflicts,

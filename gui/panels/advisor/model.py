@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from fca.advisor.features import NO_FEATURES, Values
 from fca.advisor.knowledge import Knowledge, built_in_results, built_in_table
-from fca.advisor.performance.library import BBOB, RACES, Library
+from fca.advisor.performance.library import BBOB, RACES, TRIALS, Library
 from fca.advisor.performance.results import Imported
 from fca.advisor.studies import Studies, Study
 from gui.studio import Studio
@@ -63,7 +63,7 @@ class StudyModel(QObject):
 
     def follow_runs(self) -> None:
         """Stored runs are a study too, which appears with the first race."""
-        if self.name == RACES or RACES not in self.names:
+        if self.name in (RACES, TRIALS) or not {RACES, TRIALS} <= {*self.names}:
             self.reload()
 
     def show_study(self, name: str) -> None:

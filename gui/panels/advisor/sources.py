@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from fca.advisor.performance.library import BBOB, RACES
+from fca.advisor.performance.library import BBOB, RACES, TRIALS
 from fca.advisor.performance.results import Imported, Results
 from fca.advisor.studies import Study
 from gui.panels.advisor.importer import Importer, list_notes
@@ -75,7 +75,7 @@ class SourcesPanel(QWidget):
         download.setVisible(study.knowledge.on_bbob or not study.sources)
         for action in measure:
             action.setVisible(study.name == BBOB)
-        self.add_button.setEnabled(study.name != RACES)
+        self.add_button.setEnabled(study.name not in (RACES, TRIALS))
         self._show_selected()
 
     def _import(self, ask: Callable[[Importer, str | None], None]) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from gui.panels.experience.bias_actions import BiasActions
+from gui.panels.experience.helping import Helping
+from gui.panels.methods import with_names
 from gui.panels.scheme import scheme_words
 from gui.panels.series_plot import SeriesPlot
 from gui.plots.heat_map import HeatMap
@@ -48,6 +50,7 @@ class BiasesPanel(QWidget):
         self.do = BiasActions(studio, self, self._new_name)
         self.table = RecordTable(COLUMNS, key=lambda bias: bias.id)
         self.heat_map = HeatMap(studio, CHANCE, "Distance d", "Split k")
+        self.helping = Helping(studio)
         self.series = SeriesPlot(studio)
         # The story beside it says the same.
         self.series.learned.hide()
@@ -82,9 +85,16 @@ class BiasesPanel(QWidget):
             "Press New bias to learn one from stored runs or from a folder of instances.",
         )
         self._hint = label("Select two biases to compare them.", "muted")
-        buttons = row(self.new_button, self.edit_button, self.use_button, (self._hint, 1))
+        buttons = row(
+            self.new_button,
+            self.edit_button,
+            self.use_button,
+            self.helping.buttons,
+            (self._hint, 1),
+        )
         strips = JobStrip(self.do.loader.worker), JobStrip(self.do.editor.worker)
-        self.setLayout(column(buttons, *strips, (self.state, 1)))
+        self.setLayout(column(buttons, *strips, self.helping, (self.state, 1)))
+        self.helping.changed.connect(self._tell)
         self.table.selection_changed.connect(self._describe)
         studio.workspace_changed.connect(self.refresh)
         self._describe()
@@ -121,12 +131,18 @@ class BiasesPanel(QWidget):
         self.edit_button.setEnabled(bool(biases))
         self.use_button.setEnabled(len(biases) == 1)
         self._hint.setText("Select two biases to compare them." * (len(self.table.rows) > 1))
-        self.story.setPlainText("\n\n".join(map(_story, biases[:2])))
+        self.helping.show_bias(biases[0].name if len(biases) == 1 else "")
+        self._tell()
         self.series.setVisible(len(biases) == 1)
         self.heat_map.setVisible(any(bias.models for bias in biases))
         if biases:
             self.series.show_bias(biases[0].name)
             self._painter.start(partial(self._picture, biases[:2]), partial(self._paint, biases[0]))
+
+    def _tell(self) -> None:
+        stories = [_story(bias) for bias in self.table.selected()[:2]]
+        others = [with_names(str(rule)) for rule in self.helping.rules[1:]]
+        self.story.setPlainText("\n\n".join([*others, *stories]))
 
     def _picture(self, rows: list[BiasRow], _progress: object) -> Picture:
         from solver.experience.difference import compare_biases

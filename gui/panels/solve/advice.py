@@ -14,7 +14,11 @@ Advice = dict[AnyProblem, AlgorithmChoice]
 
 
 def ask_advisor(
-    studio: Studio, problems: Sequence[AnyProblem], target: float | None, progress: Progress
+    studio: Studio,
+    problems: Sequence[AnyProblem],
+    target: float | None,
+    bias: str | None,
+    progress: Progress,
 ) -> Advice:
     from solver.runtime.compiling import watching_compiler
 
@@ -23,7 +27,7 @@ def ask_advisor(
         for problem in problems:
             progress.check()
             progress.report("Choosing", len(advice), len(problems))
-            advice[problem] = choose_for(choose, studio.workspace(), problem, target)
+            advice[problem] = choose_for(choose, studio.workspace(), problem, target, bias)
     return advice
 
 

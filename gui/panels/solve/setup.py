@@ -157,6 +157,8 @@ class Setup(QWidget):
         for problem in self._problems:
             is_advised = self.algorithm.value == EACH_ITS_OWN
             asked = request.following(self._advice[problem]) if is_advised else request
+            if fit and self._is_following(fit):
+                asked = asked.at_strength(self._advice[problem].kappa)
             for own in asked.repeated(repeats):
                 if bias and self.compare.isChecked() and not self._has_function():
                     runs.append(QueuedRun(problem, own.without_bias()))
@@ -204,7 +206,8 @@ class Setup(QWidget):
             self._remember()
             return
         target = number_in(self.details.target, "target")
-        job = partial(ask_advisor, self._studio, self._problems, target)
+        own_bias = self.bias.value if self.bias.is_deliberate and self._fit() else None
+        job = partial(ask_advisor, self._studio, self._problems, target, own_bias)
         self.advisor.start(job, self._follow, message="Choosing")
 
     def _follow(self, advice: Advice) -> None:
@@ -220,6 +223,10 @@ class Setup(QWidget):
         """What the two lists show when they follow the advice."""
         choices = {(one.algorithm, one.bias) for one in self._advice.values()}
         return choices.pop() if len(choices) == 1 else (EACH_ITS_OWN, None)
+
+    def _is_following(self, fit: "BiasFit | None") -> bool:
+        shown = self.algorithm.value, fit and fit.row.name
+        return bool(self._advice) and self._advised() == shown
 
     def _remember(self) -> None:
         keep(self._studio.settings, REMEMBERED, self.algorithm.value)
@@ -260,7 +267,7 @@ class Setup(QWidget):
         self._hints.setVisible(bool(self.hint.text()))
 
     def _hint(self, fit: "BiasFit | None", best: "BiasFit | None") -> str:
-        if self._advice and self._advised() == (self.algorithm.value, fit and fit.row.name):
+        if self._is_following(fit):
             return reasons(self._advice)
         # The first algorithm needs no introduction, unless it is one that chooses others.
         is_plain = self.algorithm.currentIndex() <= 0 and not self._has_only_reals()
