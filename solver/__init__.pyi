@@ -1,6 +1,8 @@
 from .experience.bias import Experience as Experience
 from .experience.bias import learn_bias as learn_bias
 from .functions.ask_tell import AskTell as AskTell
+from .operations.alternatives import find_alternatives as find_alternatives
+from .operations.alternatives import what_if as what_if
 from .operations.projects import save_copy as save_copy
 from .operations.solution_files import read_start as read_start
 from .operations.solution_files import save_solution as save_solution
@@ -9,13 +11,14 @@ from .problems.building import from_dimod as from_dimod
 from .problems.building import from_graph as from_graph
 from .problems.generators import generate as generate
 from .problems.grid import grids as grids
+from .problems.holding import hold as hold
 from .problems.problem import BlackBox as BlackBox
-from .problems.problem import Clauses as Clauses
 from .problems.problem import Problem as Problem
-from .problems.problem import Tables as Tables
 from .problems.readers import read_problem as read_problem
 from .problems.readers import save_problem as save_problem
 from .problems.space import Variable as Variable
+from .problems.terms import Clauses as Clauses
+from .problems.terms import Tables as Tables
 from .runtime.errors import InputError as InputError
 from .runtime.progress import Progress as Progress
 from .search.result import Result as Result

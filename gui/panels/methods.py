@@ -20,6 +20,7 @@ OUTCOME_HELP = (
 _CLAIMS = {
     "proved": "proved optimal",
     "tolerance": "optimal within HiGHS's tolerances",
+    "held": "best with these held",
     "matches": "matches stated optimum",
     "beats": "beats stated optimum",
     "refutes": "proved; stated optimum is wrong",

@@ -37,6 +37,7 @@ def result_fields(result: Result) -> dict[str, Any]:
         "optimal": result.optimal,
         "proved": result.proved,
         "claim": result.claim or None,
+        "held": result.held or None,
         "ending": result.ending,
         "cpu_seconds": result.cpu_seconds,
         "evaluations": result.evaluations,

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from solver.commands import model, solution
+from solver.commands import alternatives, model, solution
 from solver.commands.console import (
     check_outputs,
     db_option,
@@ -47,6 +47,7 @@ def command() -> None:
 
 command.add_command(solution.command)
 command.add_command(model.command)
+command.add_command(alternatives.command)
 
 
 @command.command("list")

@@ -49,6 +49,7 @@ from solver.operations.solving import (
     choose_for,
     random_seed,
 )
+from solver.problems.holding import held_words, hold, read_holds
 from solver.problems.problem import AnyProblem
 from solver.problems.space import Values
 from solver.runtime.errors import InputError
@@ -92,6 +93,7 @@ def share(text: str) -> float:
 @click.option("--parallel", is_flag=True, help="Search on every core, and keep the best.")
 @click.option("--tag", "tags", multiple=True, help="Tag the stored runs.")
 @click.option("--start", type=PATH, help="Start from this saved solution, matched by name.")
+@click.option("--fix", multiple=True, metavar="NAME=VALUE", help="Hold a variable at this value.")
 @click.option("--out", type=PATH, help="Save the best solution here; a folder for several files.")
 @form_option
 @force_option
@@ -111,6 +113,7 @@ def command(
     parallel: bool,
     tags: tuple[str, ...],
     start: Path | None,
+    fix: tuple[str, ...],
     out: Path | None,
     form: str | None,
     db: Path | None,
@@ -144,10 +147,13 @@ def command(
         request.following(AlgorithmChoice(DEFAULT_ALGORITHM, None, ""))
     if form and not out:
         raise InputError("--out-format is the form of --out; name a file with that")
+    if fix and learn:
+        raise InputError("a run with --fix teaches nothing about its series; leave out --learn")
     files = Files(format, maximize, distances)
     others = [path for path in paths if path not in functions]
     problems: dict[Path, AnyProblem] = {**(files.read(others) if others else {}), **functions}
     starts = {path: read_start(start, problem) for path, problem in problems.items() if start}
+    problems = {path: hold(one, read_holds(one, fix)) for path, one in problems.items()}
     with Workspace(db) as workspace:
         request.check_bias(workspace)
         outputs = _outputs(out, problems, form) if out else {}
@@ -248,7 +254,8 @@ class _Batch:
             return
         stored = f"run {facts['run']}, " if facts["run"] else ""
         first, *rest = result_words(result).split("\n")
-        line = f"{facts['file']}: {first} ({stored}seed {result.settings.seed})"
+        held = f", holding {held_words(result.held)}" * bool(result.held)
+        line = f"{facts['file']}{held}: {first} ({stored}seed {result.settings.seed})"
         click.echo("\n".join([line, *rest]))
         if result.valid and (whole or not self.outputs):
             click.echo(f"  {result.bits if whole and result.is_binary else solution_words(result)}")

@@ -210,7 +210,8 @@ class FunctionOptimiser(Optimiser):
 
     def _value(self, argument: Any) -> float:
         ledger, space = self.ledger, self._problem.space
-        solution = space.point(argument) if space.by_name else argument.astype(np.uint8)
+        is_point = not (space.by_name or self._problem.held)
+        solution = argument.astype(np.uint8) if is_point else space.point(argument)
         if ledger.caller.keeps_failing or ledger.has_called_all:
             raise Cancelled
         [fitness] = ledger.fitness_of([solution], self.task.should_stop)

@@ -43,9 +43,9 @@ def _save_max_sat(path: AnyPath, _problem: AnyProblem, result: Result) -> None:
 
 
 def _save_pseudo_boolean(path: AnyPath, problem: AnyProblem, result: Result) -> None:
-    names = list(problem.variable_names[: problem.shown])
-    if not problem.variable_names.given or not all(map(_is_identifier, names)):
-        names = [f"x{number}" for number in range(1, problem.shown + 1)]
+    names = list(given := problem.space.whole.names)
+    if not given.given or not all(map(_is_identifier, names)):
+        names = [f"x{number}" for number in range(1, len(names) + 1)]
     literals = ["-" * (bit == "0") + name for name, bit in zip(names, result.bits, strict=False)]
     is_decision = problem.scale.floor == problem.scale.ceiling == 0
     status = "OPTIMUM FOUND" if result.proved and not is_decision else "SATISFIABLE"
@@ -100,7 +100,7 @@ def can_save(path: AnyPath, result: Result, form: str | None = None) -> bool:
 
 def form_for(problem: AnyProblem, path: AnyPath, form: str | None = None) -> str:
     chosen = _form_for(path, form)
-    if problem.space.is_binary or chosen == "csv":
+    if problem.space.whole.is_binary or chosen == "csv":
         return chosen
     if form or chosen != "bits":
         raise InputError(f"the form {chosen} holds only bits; save these variables as CSV", path)

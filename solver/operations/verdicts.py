@@ -18,6 +18,8 @@ def claim_words(run: Result | RunRow) -> str:
     return {
         "proved": "proved optimal",
         "tolerance": "optimal within HiGHS's tolerances",
+        "held": "the best possible with these values held"
+        + ", within HiGHS's tolerances" * (run.ending == "tolerance"),
         "matches": "matches the stated optimum",
         "beats": f"{proved}beats the stated optimum {stated}: the file is wrong",
         "refutes": f"{proved}short of the stated optimum {stated}: the file is wrong",

@@ -160,7 +160,8 @@ class MixedProblem(Problem):
         domains = self.domains
         is_inside = (domains.lower <= solution) & (solution <= domains.upper)
         is_inside &= ~domains.is_integer | (solution % 1 == 0)
-        return int(self.constraints.broken(solution).sum() + (~is_inside).sum())
+        broken = self.constraints.broken(solution).sum() + self.broken_holds(solution)
+        return int(broken + (~is_inside).sum())
 
 
 def _fields_of(value: Any) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from solver.problems.exact import is_whole
-from solver.problems.problem import Quadratic, Tables, starts_of
+from solver.problems.rows import starts_of
+from solver.problems.terms import Quadratic, Tables
 
 _BLOCK = 2**18
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from solver.problems.held_space import HeldSpace
 from solver.problems.space import Space
 from solver.runtime.errors import InputError
 
@@ -25,11 +26,38 @@ class Region:
 
     def __init__(self, space: Space, constraints: Sequence[str]) -> None:
         self._space = space
-        rows = [row for text in constraints for row in _rows(text, space)]
-        self.matrix, self.lower, self.upper = map(np.array, zip(*rows, strict=True))
+        rows = [(*row, text) for text in constraints for row in _rows(text, space.whole)]
+        self.matrix, self.lower, self.upper, texts = map(np.array, zip(*rows, strict=True))
+        if isinstance(space, HeldSpace):
+            self._hold(space, texts)
         self._sizes = np.abs(self.matrix) @ np.maximum(-space.lower, space.upper)
         self._is_whole = ~space.of_type("real")
         self._is_used = self.matrix.any(axis=0)
+
+    def _hold(self, space: HeldSpace, texts: np.ndarray) -> None:
+        """Move the held variables' share into the bounds, and refuse holds that leave no point."""
+        from scipy.optimize import Bounds, LinearConstraint, milp
+
+        held = space.whole_point(np.zeros(len(space))).astype(float)
+        sums, whole = self.matrix @ held, self.matrix
+        self.matrix = np.zeros((len(whole), len(space)))
+        self.matrix[:, : len(space.free)] = whole[:, space.free]
+        bounds = np.array([self.lower, self.upper]) - sums
+        rounding = _ROUNDING * (np.abs(whole) @ np.abs(held))
+        self.lower, self.upper = np.where(np.abs(bounds) > rounding, bounds, 0)
+        is_outside = ~self.matrix.any(axis=1) & ((self.lower > 0) | (self.upper < 0))
+
+        def clash(rows: np.ndarray) -> bool:
+            limits = LinearConstraint(self.matrix[rows], self.lower[rows], self.upper[rows])
+            kinds, box = ~space.of_type("real"), Bounds(space.lower, space.upper)
+            solved = milp(0 * space.lower, integrality=kinds, bounds=box, constraints=limits)
+            return solved.x is None or bool(is_outside[rows].any())
+
+        if clash(kept := np.arange(len(whole))):
+            for row in range(len(whole)):
+                kept = fewer if len(fewer := kept[kept != row]) and clash(fewer) else kept
+            named = " and ".join(f'"{text}"' for text in dict.fromkeys(texts[kept].tolist()))
+            raise InputError(f"with these values held, no point can meet {named}")
 
     def excess(self, points: np.ndarray) -> np.ndarray:
         """For each point and row: by how much its sum is too high, or, below 0, too low."""

@@ -179,6 +179,15 @@ class Space:
     def __getitem__(self, at: int) -> Variable:
         return self.variables[at] if self.variables else Variable(self.names[at])
 
+    @property
+    def whole(self) -> "Space":
+        """With any variables that are held, and so left out of its points."""
+        return self
+
+    def whole_point(self, point: np.ndarray) -> np.ndarray:
+        """A solution as a point of `whole`."""
+        return point[: len(self)]
+
     def _each(self, field: str, of_a_bit: Any) -> np.ndarray:
         if not self.variables:
             return np.full(len(self), of_a_bit)

@@ -1,7 +1,7 @@
 """What a run shows while it goes, and what it leaves."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from solver.calling.ledger import CallSummary
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
-from solver.problems.space import Space, bits_text
+from solver.problems.space import Space, Value, bits_text
 from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 
@@ -31,7 +31,8 @@ Ending = Literal[
 ]
 # A valid result is "proved" optimal, or "matches" the optimum that its instance states. That value
 # is wrong if the result "beats" it, or "refutes" it by a proof that it is out of reach.
-Claim = Literal["proved", "tolerance", "matches", "beats", "refutes", ""]
+# With variables held, the most that can be said is that it is the best while they are "held".
+Claim = Literal["proved", "tolerance", "matches", "beats", "refutes", "held", ""]
 
 # A gain below this share of the value is rounding, and earns a method no credit.
 _LAST_DIGITS = 1e-12
@@ -130,10 +131,12 @@ class Result:
     stages: Sequence[Stage] = ()
     # What the user should know, in sentences: that the function has changed, or is noisy.
     notes: Sequence[str] = ()
+    # The values that were held. The bound and the ending are then about those solutions only.
+    held: Mapping[str, Value] = field(default_factory=dict)
 
     @property
     def proved(self) -> bool:
-        return self.valid and self.ending == "proved"
+        return self.valid and self.ending == "proved" and not self.held
 
     @property
     def gap(self) -> float | None:
@@ -151,11 +154,11 @@ class Result:
     @property
     def point(self) -> np.ndarray:
         """The solution as an array of the user's own variables."""
-        return self.solution[: len(self.space)] if self.space else self.solution
+        return self.space.whole_point(self.solution) if self.space else self.solution
 
     @property
     def is_binary(self) -> bool:
-        return self.solution.dtype == np.uint8
+        return self.point.dtype == np.uint8
 
     @property
     def bits(self) -> str:
@@ -169,7 +172,7 @@ class Result:
 
     @property
     def has_names(self) -> bool:
-        return bool(self.space and self.space.names.given)
+        return bool(self.space and self.space.whole.names.given)
 
     @property
     def found_by(self) -> str:

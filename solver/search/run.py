@@ -12,7 +12,8 @@ from solver.experience.bias import Bias
 from solver.experience.kind import Findings
 from solver.experience.methods import payoffs
 from solver.experience.splits import SplitCounts
-from solver.problems.problem import AnyProblem
+from solver.problems.holding import conflict_with_holds, folded
+from solver.problems.problem import AnyProblem, Problem
 from solver.problems.space import Values
 from solver.runtime.clock import work_time
 from solver.runtime.compiling import watching_compiler
@@ -48,6 +49,8 @@ def solve(
     watch: Watch | None = None,
     ledger: Ledger | None = None,
     adviser: Adviser | None = None,
+    *,
+    names_conflict: bool = True,
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
 
@@ -59,6 +62,7 @@ def solve(
         watch: called after every generation; its time is not counted as the run's.
         ledger: for a function, where its calls go; a workspace gives one that stores them.
         adviser: for a function of reals, rules that choose its methods; `fca.minimise` gives ours.
+        names_conflict: whether to look for the constraints that clash, if it is infeasible.
 
     Example:
         >>> solve(generate("nk", size=100, k=5), Settings(seed=1)).optimal
@@ -66,6 +70,38 @@ def solve(
     """
     settings = completed(settings or Settings(), problem, bias)
     progress = progress or Progress()
+    searched = folded(problem) if isinstance(problem, Problem) else problem
+    result = _search(searched, settings, bias, progress, watch, ledger, adviser, names_conflict)
+    return _under_holds(problem, result) if problem.held else result
+
+
+def _under_holds(problem: AnyProblem, result: Result) -> Result:
+    """Nothing is claimed that could be taken for an optimum of the problem without its holds."""
+    is_closed = result.valid and result.ending in ("proved", "tolerance")
+    result = replace(result, held=problem.held, optimal=False, claim="held" if is_closed else "")
+    if not isinstance(problem, Problem):
+        return result
+    solution = problem.with_held_values(result.solution)
+    violations = problem.violations(solution)
+    return replace(
+        result,
+        solution=solution,
+        violations=violations,
+        best=None if violations else problem.evaluate(solution) + 0,
+        conflict=conflict_with_holds(problem, result.conflict),
+    )
+
+
+def _search(
+    problem: AnyProblem,
+    settings: Settings,
+    bias: Bias | None,
+    progress: Progress,
+    watch: Watch | None,
+    ledger: Ledger | None,
+    adviser: Adviser | None,
+    names_conflict: bool,
+) -> Result:
     with watching_compiler(progress):
         prepare(problem, settings, bias)
 
@@ -76,18 +112,24 @@ def solve(
     task = Task(problem, settings, bias, progress, goal.fitness, deadline, False, ledger, adviser)
     if settings.searches > 1:
         with Crew(task) as crew:
-            result = _run(crew, goal, watch, started)
+            result = _run(crew, goal, watch, started, names_conflict)
         return crew.with_all_costs(result)
     if not problem.counts_calls:
         with watching_compiler(progress):
             optimiser = algorithm.start(task)
-        return _run(optimiser, goal, watch, started)
+        return _run(optimiser, goal, watch, started, names_conflict)
     with pkgutil.resolve_name(ON_FUNCTIONS)(task) as optimiser:
         result = _run(optimiser, goal, watch, started)
         return replace(result, calls=optimiser.ledger.summary(), notes=optimiser.ledger.notes)
 
 
-def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) -> Result:
+def _run(
+    optimiser: Optimiser,
+    goal: Goal,
+    watch: Watch | None,
+    started: float,
+    names_conflict: bool = False,
+) -> Result:
     problem, deadline = optimiser.task.problem, optimiser.task.deadline
     trace = Trace(problem)
     ending: Ending | None = None
@@ -115,7 +157,9 @@ def _run(optimiser: Optimiser, goal: Goal, watch: Watch | None, started: float) 
         trace.add(optimiser, work_time() - started)
     if optimiser.close():
         trace.add(optimiser, work_time() - started, is_step=False)
-    conflict = optimiser.conflict() if ending in ("infeasible", "likely infeasible") else Conflict()
+    conflict = (
+        optimiser.conflict() if names_conflict and ending.endswith("infeasible") else Conflict()
+    )
     notes = [_NOT_MINIMAL] if conflict.names and not conflict.is_minimal else []
     result = _result(optimiser, trace, ending, started)
     return replace(result, cause=cause, conflict=conflict.names, notes=tuple(notes))
@@ -161,7 +205,10 @@ def _plain_start(start: Values | None, problem: AnyProblem) -> Values | None:
     if isinstance(start, str) and len(start) == problem.size:
         start = start[: problem.shown]
     with naming(problem.name):
-        return problem.space.plain(problem.space.point(start))
+        point = problem.space.point(start)
+    if isinstance(problem, Problem):
+        point = problem.with_held_values(point)
+    return problem.space.plain(point)
 
 
 def _ending(optimiser: Optimiser, goal: Goal, point: Point) -> Ending | None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import zlib
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from solver.problems.constraints import Constraints
 from solver.problems.exact import plain_number
+from solver.problems.holding import hold, unheld
 from solver.problems.mixed import Domains, MixedProblem
 from solver.problems.names import Names
 from solver.problems.pairs import PairTables
@@ -77,11 +78,15 @@ class Instances:
 
 def numbering_of(problem: AnyProblem) -> bytes:
     """The preface that keeps how a problem's file numbers its variables."""
-    return b"%s%d\n" % (_NUMBERING, problem.variable_names.first_number)
+    return b"%s%d\n" % (
+        _NUMBERING,
+        (problem.space.whole.names if problem.held else problem.variable_names).first_number,
+    )
 
 
 def problem_to_bytes(problem: AnyProblem) -> bytes:
     """A problem's identity. Parts that it lacks leave no trace, so identities outlive versions."""
+    held, problem = dict(problem.held), unheld(problem)
     facts: dict[str, Any] = {
         "size": int(problem.size),
         "sense": problem.sense,
@@ -89,6 +94,8 @@ def problem_to_bytes(problem: AnyProblem) -> bytes:
         "optimum": None if problem.optimum is None else plain_number(problem.optimum),
     }
     arrays = {} if problem.distances is None else {"distances": np.asarray(problem.distances)}
+    if held:
+        facts["held"] = held
     if problem.variable_names.given:
         facts["names"] = list(problem.names)
     if isinstance(problem, BlackBox):
@@ -135,7 +142,9 @@ def _problem_from_bytes(content: bytes, name: str) -> AnyProblem:
         subsets = [arrays["variables"][a:b].tolist() for a, b in pairwise(arrays["starts"])]
         if "variables" in facts:
             facts["variables"] = Space.from_json(facts["variables"])
-        return BlackBox(function=_missing_function, subsets=subsets, **facts)
+        held = facts.pop("held", {})
+        function = hold(BlackBox(function=_missing_function, subsets=subsets, **facts), held)
+        return replace(function, name=name) if held else function
     for part, kind in _PARTS.items():
         given: dict[str, Any] = {
             key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(part)

@@ -95,9 +95,9 @@ def extend_bias(
 
 
 def continue_series(workspace: Workspace, name: str, run_id: int) -> BiasRow | None:
-    """Add a run to a bias, which is made if need be. None if the run found nothing valid."""
+    """Add a run to a bias, which is made if need be. None if the run has nothing to teach."""
     run = workspace.runs.row(run_id)
-    if run.best is None:
+    if run.best is None or run.held:
         return None
     while True:
         # Another program may be adding to the same series.
@@ -173,6 +173,8 @@ def _flaw(row: RunRow, include_biased: bool) -> str | None:
         return "did not finish"
     if row.best is None:
         return "found no valid solution"
+    if row.held:
+        return "held some variables"
     if row.biased and not include_biased:
         return "had a bias, which distorts the models"
     return None if row.reached or row.target is None else "missed the target (give them more time)"

@@ -104,13 +104,15 @@ def _never_called(_argument: Any) -> float:
 
 
 def _facts(problem: BlackBox, settings: Settings, algorithm: str) -> dict[str, Any]:
-    space = problem.space
+    space = problem.space.whole
     if space.by_name:
         variables = digest_of(to_json(space.to_json()))
     elif space.is_binary:
-        variables = digest_of(str(problem.size), *(space.names if space.names.given else ()))
+        variables = digest_of(str(len(space)), *(space.names if space.names.given else ()))
     else:
         variables = box_digest(space.lower.tolist(), space.upper.tolist())
+    if problem.held:
+        variables = digest_of(variables, to_json(dict(problem.held)))
     return {
         "variables": digest_of(variables, *problem.constraints) if problem.region else variables,
         "sense": problem.sense,

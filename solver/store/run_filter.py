@@ -40,6 +40,7 @@ class RunRow(NamedTuple):
     generations: int | None
     population: int | None
     models: int
+    held: bool
     tags: tuple[str, ...]
 
     @property

@@ -38,12 +38,12 @@ _OUTCOME = (
     *("best", "reached", "optimal", "claim", "stated_optimum", "ending", "cpu_seconds"),
     *("evaluations", "hc_steps", "generations", "population"),
 )
-_ACCOUNT = ("cause", "conflict", "bound", "methods", "stages", "notes")
+_ACCOUNT = ("cause", "conflict", "bound", "methods", "stages", "notes", "held")
 _TAGS = "(select group_concat(tag, char(10)) from tags where run_id = runs.id)"
 _COLUMNS = {name: name for name in RunRow._fields} | {"tags": _TAGS}
 _SELECTED = ", ".join([*_COLUMNS.values(), "whole_best"])
 _BEST = RunRow._fields.index("best")
-_FLAGS = [RunRow._fields.index(name) for name in ("hill_climbing", "reached", "optimal")]
+_FLAGS = [RunRow._fields.index(name) for name in ("hill_climbing", "reached", "optimal", "held")]
 
 
 class Runs:
@@ -96,18 +96,15 @@ class Runs:
             "models": len(result.splits or ()),
         }
         trace = {name: result.trace[name] for name in Point._fields}
-        found = {
-            f"{kind}.{name}": array
-            for kind, arrays in result.findings.items()
-            for name, array in arrays.items()
-        }
         details = [
             to_json(asdict(result.settings)),
             int(result.violations),
             packed_arrays(trace | {"solution": result.solution}),
             packed_arrays(vars(result.splits)) if result.splits else None,
-            packed_arrays(found) if found else None,
-            to_json({name: told for name in _ACCOUNT if (told := getattr(result, name)) != ()}),
+            _packed(result.findings),
+            to_json(
+                {name: told for name in _ACCOUNT if (told := getattr(result, name)) not in ((), {})}
+            ),
         ]
         with self._database.writing(flush=result.cpu_seconds >= _WORTH_A_FLUSH) as connection:
             connection.execute(
@@ -119,6 +116,13 @@ class Runs:
                 " findings = ?, account = ? where run_id = ?",
                 [*details, run_id],
             )
+
+    def add_findings(self, run_id: int, more: Findings) -> None:
+        """What was found out about a finished run afterwards; it replaces its own kind."""
+        with self._database.writing() as connection:
+            findings = {**self._findings(self._details(run_id, "findings")[0]), **more}
+            sql = "update run_details set findings = ? where run_id = ?"
+            connection.execute(sql, [_packed(findings), run_id])
 
     def mark_abandoned(self) -> None:
         """Mark as interrupted the runs whose process has gone."""
@@ -163,7 +167,7 @@ class Runs:
         ids = self._database.column(
             "select id from runs where status = 'finished' and deleted is null and +instance_id in"
             " (select instance_id from runs"
-            "  where status = 'finished' and deleted is null group by instance_id"
+            "  where status = 'finished' and deleted is null and not held group by instance_id"
             f" having {rivalry}) order by id desc limit ?",
             [limit],
         )
@@ -303,7 +307,17 @@ def _opening(problem: AnyProblem, settings: Settings) -> dict[str, Any]:
         "max_distance": settings.max_distance,
         "fixed_population": settings.population and int(settings.population),
         "hill_climbing": bool(settings.hill_climbing),
+        "held": bool(problem.held),
     }
+
+
+def _packed(findings: Findings) -> bytes | None:
+    found = {
+        f"{kind}.{name}": array
+        for kind, arrays in findings.items()
+        for name, array in arrays.items()
+    }
+    return packed_arrays(found) if found else None
 
 
 def _is_vast(value: Any) -> bool:

@@ -125,7 +125,9 @@ update biases set summary = json_set(summary, '$.holds', json_object('splits',
 
 _ONE_KIND_OF_RUN = """
 -- A run's methods, bound, reasons and notes, as JSON.
-alter table run_details add column account text not null default '{}'
+alter table run_details add column account text not null default '{}';
+-- Whether variables were held, so that the run says nothing of the instance without the holds.
+alter table runs add column held integer not null default 0
 """
 
 # The statements that lead to each version, from 1 up.

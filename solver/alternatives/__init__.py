@@ -1,0 +1,1 @@
+"""Other good answers than a run's own: finding them, and saying where they differ."""

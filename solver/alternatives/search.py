@@ -1,0 +1,175 @@
+"""Looking for the best distinct solutions of a stated problem, within a limit of time."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from solver.alternatives.corners import find_corners
+from solver.alternatives.exclusion import Remainder, without
+from solver.alternatives.mirroring import aligned, anchors_of
+from solver.alternatives.nearby import Surroundings, try_all
+from solver.alternatives.pool import Pool
+from solver.problems.holding import pinned
+from solver.problems.problem import Problem
+from solver.runtime.clock import work_time
+from solver.runtime.progress import Cancelled, Progress
+from solver.search.optimiser import Optimiser
+from solver.search.result import Point, Result
+from solver.search.run import solve
+from solver.search.settings import Settings
+
+# Shares of the time: for one solve of the whole remainder, and for one of a neighbourhood.
+_WHOLE_SHARE = 0.25
+_PART_SHARE = 0.04
+# Forcing flips, and each fresh search of plain terms, may take this share of the time.
+_KICK_SHARE = 0.2
+_RESTART_SHARE = 0.03
+# A first neighbourhood frees this many of the variables that are not 0.
+_FIRST_FREED = 6
+_GROWTH = 1.5
+# The search ends after this many neighbourhoods in a row that changed nothing.
+_MOST_FRUITLESS = 15
+
+
+def fitness_bound(problem: Problem, result: Result) -> float:
+    """No solution of the problem that gave this result is fitter."""
+    if result.ending.endswith("infeasible"):
+        return -math.inf
+    return math.inf if result.bound is None else problem.sign * result.bound
+
+
+def rests_on_highs(result: Result) -> bool:
+    return result.ending not in ("proved", "infeasible")
+
+
+def solve_above(problem: Problem, floor: float, settings: Settings, progress: Progress) -> Result:
+    """A silent run that gives up once it has shown that no fitness is above `floor`."""
+
+    def give_up(point: Point, optimiser: Optimiser) -> None:
+        optimiser.finished |= problem.sign * point.bound <= floor
+
+    return solve(problem, settings, None, progress.silent(), give_up, names_conflict=False)
+
+
+class Search:
+    def __init__(self, pool: Pool, seconds: float, progress: Progress) -> None:
+        self._pool, self._seconds, self._progress = pool, seconds, progress
+        self._started, self._seeds = work_time(), count()
+        self._around = Surroundings(pool, self._should_stop)
+        self._random = np.random.default_rng(0)
+
+    @property
+    def _left(self) -> float:
+        return self._seconds - (work_time() - self._started)
+
+    def _should_stop(self) -> bool:
+        total = self._seconds if self._seconds < math.inf else None
+        self._progress.report("Looking for alternatives", work_time() - self._started, total)
+        return self._progress.should_stop() or self._left <= 0
+
+    @property
+    def _is_over(self) -> bool:
+        return self._pool.is_complete or self._should_stop()
+
+    def run(self) -> None:
+        """A search that is stopped keeps what it has found."""
+        pool, problem = self._pool, self._pool.problem
+        if not pool.is_discrete.any():
+            find_corners(pool, self._should_stop)
+            return
+        if problem.space.is_binary and not self._is_over:
+            try_all(pool, self._should_stop)
+        self._around.search()
+        with suppress(Cancelled):
+            if not (len(problem.constraints) or problem.clauses.hard.any() or self._is_over):
+                self._among_terms()
+            if len(problem.constraints) or len(problem.clauses) or not problem.space.is_binary:
+                self._solve_remainders()
+
+    def _among_terms(self) -> None:
+        """Clauses that rule out the known solutions would hobble the methods for plain terms."""
+        pool, end = self._pool, self._left - _KICK_SHARE * self._seconds
+        Surroundings(pool, lambda: self._should_stop() or self._left < end).kick()
+        for algorithm in ("ils", "anneal"):
+            if not self._is_over:
+                settings = replace(self._settings(_RESTART_SHARE), algorithm=algorithm)
+                problem = replace(pool.problem, optimum=None)
+                pool.take_elites(solve(problem, settings, None, self._progress.silent()).findings)
+        self._around.search()
+
+    def _solve_remainders(self) -> None:
+        """Solving all that is left gives proofs. Where that is too slow, parts fill the list."""
+        pool = self._pool
+        while not self._is_over:
+            before = self._left
+            if not self._solve_whole(_WHOLE_SHARE):
+                self._solve_parts()
+                return
+            if (before - self._left) * (pool.count - len(pool.listed)) > self._left:
+                self._solve_parts()
+
+    def _solve_whole(self, share: float) -> bool:
+        """Whether that gave the next best solution, or a proof."""
+        pool, remainder = self._pool, self._remainder()
+        result, is_new = self._solve(self._with_settled(remainder.near), share)
+        bound, is_rough = fitness_bound(pool.problem, result), rests_on_highs(result)
+        if remainder.far and not pool.exceeds(bound, pool.threshold):
+            far, is_new = self._solve(self._with_settled(remainder.far), share)
+            bound = max(bound, fitness_bound(pool.problem, far))
+        elif remainder.far:
+            bound = math.inf
+        if remainder.is_all:
+            pool.lower_ceiling(bound, is_rough)
+        return is_new and result.reached
+
+    def _solve_parts(self) -> None:
+        """Keep most of a listed solution's choices, and make the rest afresh."""
+        pool, random, freed, fruitless = self._pool, self._random, float(_FIRST_FREED), 0
+        is_free = pool.is_discrete.copy()
+        is_free[pool.problem.held_numbers[0]] = False
+        while fruitless < _MOST_FRUITLESS and not self._is_over:
+            solution = pool.listed[int(len(pool.listed) * random.random() ** 2)].solution
+            chosen = np.flatnonzero(is_free & (solution[: len(is_free)] != 0))
+            kept = random.permutation(chosen)[round(freed) :]
+            part = self._with_settled(self._remainder().near, kept, solution[kept])
+            result, is_new = self._solve(part, _PART_SHARE)
+            fruitless = 0 if is_new else fruitless + 1
+            if result.ending == "time limit":
+                freed = max(1, freed / _GROWTH)
+            elif not is_new:
+                freed = min(len(chosen), freed * _GROWTH)
+
+    def _remainder(self) -> Remainder:
+        pool, solutions = self._pool, [one.solution for one in self._pool.listed]
+        if pool.parts is not None:
+            votes = np.isin(np.arange(len(pool.own)), anchors_of(pool.parts)).astype(float)
+            solutions = [aligned(one, pool.own, pool.parts, votes) for one in solutions]
+        return without(pool.problem, solutions)
+
+    def _with_settled(self, problem: Problem, *more: np.ndarray) -> Problem:
+        """With the user's holds, and one side of each mirror; `more` is places and their values."""
+        pool = self._pool
+        pairs = [pool.problem.held_numbers]
+        if pool.parts is not None:
+            pairs.append((anchors := anchors_of(pool.parts), pool.own[anchors]))
+        elif more:
+            pairs.append((more[0], more[1]))
+        return pinned(problem, *map(np.concatenate, zip(*pairs, strict=True)))
+
+    def _solve(self, problem: Problem, share: float) -> tuple[Result, bool]:
+        """Also says whether the list has changed."""
+        pool = self._pool
+        target = problem.sign * pool.ceiling if math.isfinite(pool.ceiling) else None
+        settings, before = replace(self._settings(share), target=target), pool.listed
+        result = solve_above(problem, pool.threshold, settings, self._progress)
+        pool.add(result.solution)
+        pool.take_elites(result.findings)
+        self._around.search()
+        return result, [one.fitness for one in pool.listed] != [one.fitness for one in before]
+
+    def _settings(self, share: float) -> Settings:
+        seconds = max(1e-3, min(self._left, share * self._seconds))
+        return Settings(seed=next(self._seeds), time_limit=seconds)
