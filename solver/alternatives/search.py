@@ -123,7 +123,7 @@ class Search:
             bound = math.inf
         if remainder.is_all:
             pool.lower_ceiling(bound, is_rough)
-        return is_new and result.reached
+        return is_new and result.ending != "time limit"
 
     def _solve_parts(self) -> None:
         """Keep most of a listed solution's choices, and make the rest afresh."""

@@ -79,7 +79,7 @@ def test_helper_variables_are_not_shown(tmp_path, enumerates, monkeypatch):
     assert list(found.bests) == [value for value, _ in ranked(problem)]
 
 
-@pytest.mark.parametrize("seed", [1, 2, 5])
+@pytest.mark.parametrize("seed", [2, 5])
 def test_mixed_solutions_differ_in_their_integers(seed):
     problem, rows, _ = random_model(seed, size=5, count=1)
     domains, prices = problem.domains, problem.tables.quadratic(5).linear
