@@ -107,6 +107,12 @@ def _adviser() -> Any:
     return shipped_rules()
 
 
+def _rules() -> Any:
+    from fca.advisor.solutions.rules import solution_rules
+
+    return solution_rules
+
+
 def _renderer() -> Any:
     from gui.launch import missing_library
 
@@ -133,6 +139,7 @@ def main(context: click.Context, db: Path | None) -> None:
     # Imports run one way, so commands are handed what they need from the layers above them.
     context.obj = _chooser
     context.meta["adviser"] = _adviser
+    context.meta["rules"] = _rules
     context.meta["renderer"] = _renderer
     if context.invoked_subcommand is None:
         from gui.launch import launch

@@ -37,6 +37,10 @@ class CallPool:
     def calls(self) -> list[Call]:
         return [*(self._result.calls.made if self._result.calls else ()), *self._later]
 
+    @property
+    def has_all(self) -> bool:
+        return len({call.point.tobytes() for call in self.calls}) >= self.problem.space.count
+
     def means(self) -> tuple[np.ndarray, np.ndarray]:
         """Each point that gave a value, and its mean value; the best first."""
         seen: dict[bytes, tuple[np.ndarray, list[float]]] = {}
@@ -63,7 +67,7 @@ class CallPool:
         problem, calls = self.problem, self.calls
         points, bests = zip(*islice(self._distinct(), count), strict=True)
         is_noisy = problem.noisy or have_noise(calls)
-        has_all = len({call.point.tobytes() for call in calls}) >= problem.space.count
+        has_all = self.has_all
         among = f"They are the best of {len(calls):,} calls; looking for more costs calls."
         notes = ["Every point has been called." if has_all else among]
         if "real" in problem.space.types:

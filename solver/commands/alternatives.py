@@ -6,7 +6,15 @@ import click
 
 from solver.calling.files import FileFunction
 from solver.calling.programs import Program
-from solver.commands.console import db_option, json_option, print_json, run_job
+from solver.commands.console import (
+    check_outputs,
+    db_option,
+    force_option,
+    json_option,
+    print_json,
+    run_job,
+)
+from solver.commands.options import PATH
 from solver.commands.solution import RUN_ID
 from solver.commands.tables import print_table
 from solver.experiments.tables import exact
@@ -87,3 +95,27 @@ def command(
         click.echo("\n".join(["\nChoices:", *(f"  {one}" for one in choices[:_CHOICES_SHOWN])]))
     if len(choices) > _CHOICES_SHOWN:
         click.echo(f"  and {len(choices) - _CHOICES_SHOWN:,} more")
+
+
+@click.command("rules")
+@click.argument("run_id", metavar="ID", type=RUN_ID)
+@seconds_option
+@click.option("--out", type=PATH, help="Save the solutions as a context, such as FILE.cxt.")
+@force_option
+@db_option
+@json_option
+def rules(run_id: int, time_limit: float, out: Path | None, db: Path | None, as_json: bool) -> None:
+    """List the rules that a run's good solutions, or a function's calls, follow."""
+    check_outputs([out])
+    if not (load := click.get_current_context().meta.get("rules")):
+        raise InputError("rules need concept analysis, which the hboa-studio command gives")
+    with Workspace(db) as workspace:
+        found = run_job(lambda progress: load()(workspace, run_id, progress, time_limit=time_limit))
+    click.echo(found.summary, err=as_json)
+    for rule in found.rules:
+        if as_json:
+            print_json(rule._asdict())
+        else:
+            click.echo(f"  {rule}")
+    if out:
+        found.save(out)

@@ -48,6 +48,7 @@ def command() -> None:
 command.add_command(solution.command)
 command.add_command(model.command)
 command.add_command(alternatives.command)
+command.add_command(alternatives.rules)
 
 
 @command.command("list")

@@ -1,0 +1,201 @@
+"""Explaining an answer by rules, in the user's names."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fca.advisor.solutions.attributes import Condition, SolutionRule, conditions_on, near_the_best
+from fca.advisor.solutions.of_calls import rules_of_calls
+from fca.advisor.solutions.of_models import ModelRules
+from fca.context.context import Context
+from fca.context.formats import write_context
+from fca.diagram.document import Document
+from solver.alternatives.calls import CallPool
+from solver.alternatives.listing import Alternatives
+from solver.alternatives.mirroring import aligned, mirrored_parts
+from solver.calling.rechecking import have_noise
+from solver.operations.alternatives import DEFAULT_SECONDS, alternatives, find_alternatives
+from solver.problems.holding import hold
+from solver.problems.problem import AnyProblem, BlackBox, Problem
+from solver.runtime.files import AnyPath
+from solver.runtime.progress import Progress
+from solver.search.result import Result
+from solver.store.workspace import Workspace
+
+MOST_RULES = 5
+# How many of the best solutions count as good.
+GOOD_SOLUTIONS = 50
+# The share of the time for finding them; the rest is for proofs.
+_SEARCH_SHARE = 0.6
+# Calls times variables: of more, an even sample is read.
+_MOST_CELLS = 2_000_000
+_MOST_ATTRIBUTES = 500
+# A diagram of more attributes than these is seldom readable.
+_ATTRIBUTES_DRAWN = 6
+
+
+class SolutionRules(NamedTuple):
+    rules: Sequence[SolutionRule]
+    # What they describe, in sentences.
+    summary: str
+    # The solutions by their attributes, those of the rules first.
+    context: Context
+
+    def save(self, path: AnyPath) -> None:
+        write_context(self.context, path)
+
+    def document(self) -> Document:
+        """For the lattice viewer, opened on the first attributes."""
+        drawn = self.context.attributes[:_ATTRIBUTES_DRAWN]
+        return Document(self.context).showing(list(drawn)) if drawn else Document(self.context)
+
+
+def find_rules(
+    problem: AnyProblem,
+    result: Result,
+    progress: Progress | None = None,
+    *,
+    time_limit: float = DEFAULT_SECONDS,
+) -> SolutionRules:
+    """The best few rules that a run's good solutions, or a function's calls, follow.
+
+    Parameters:
+        time_limit: CPU seconds for finding solutions and proofs; a function is never called.
+
+    Example:
+        >>> print(*find_rules(problem, solve(problem)).rules, sep="\\n")
+    """
+
+    def good(seconds: float) -> Alternatives:
+        return find_alternatives(problem, result, GOOD_SOLUTIONS, progress, time_limit=seconds)
+
+    return _rules(problem, result, good, time_limit, progress or Progress())
+
+
+def solution_rules(
+    workspace: Workspace,
+    run_id: int,
+    progress: Progress | None = None,
+    *,
+    search: bool = True,
+    time_limit: float = DEFAULT_SECONDS,
+) -> SolutionRules:
+    """The same for a stored run, which keeps the solutions that are found."""
+
+    def good(seconds: float) -> Alternatives:
+        return alternatives(workspace, run_id, GOOD_SOLUTIONS, progress, time_limit=seconds)
+
+    problem, result = workspace.runs.problem(run_id), workspace.runs.result(run_id)
+    return _rules(problem, result, good, time_limit * search, progress or Progress())
+
+
+def _rules(
+    problem: AnyProblem,
+    result: Result,
+    good: Callable[[float], Alternatives],
+    seconds: float,
+    progress: Progress,
+) -> SolutionRules:
+    if not result.valid:
+        return SolutionRules([], "The run found no valid solution.", Context([], [], []))
+    if isinstance(problem, BlackBox):
+        return _of_calls(problem, result, progress)
+    return _of_model(
+        problem, good(_SEARCH_SHARE * seconds), (1 - _SEARCH_SHARE) * seconds, progress
+    )
+
+
+def _of_calls(problem: BlackBox, result: Result, progress: Progress) -> SolutionRules:
+    pool, space = CallPool(problem, result), problem.space
+    points, values = pool.means()
+    step = 1 + points.size // _MOST_CELLS
+    has_all = step == 1 and pool.has_all and not (problem.noisy or have_noise(pool.calls))
+    points, values = points[::step], values[::step]
+    applies = space.applies(points)
+    conditions = [
+        one
+        for at in range(len(space))
+        for one in conditions_on(space, at, points[applies[:, at], at])
+    ]
+    table = _table(conditions, points) & applies[:, [one.variable for one in conditions]]
+    nearness = near_the_best(values, problem.sign) if conditions else {}
+    rules = list(islice(rules_of_calls(conditions, table, nearness, has_all, progress), MOST_RULES))
+    summary = f"No rule about the {len(points):,} points called is beyond chance."
+    if rules:
+        summary = f"These describe the {len(points):,} points called"
+        summary += ", which are all." if has_all else ", and may not hold elsewhere."
+    return SolutionRules(
+        rules, summary, _context(problem, rules, conditions, table, values, nearness)
+    )
+
+
+def _of_model(
+    problem: Problem, found: Alternatives, seconds: float, progress: Progress
+) -> SolutionRules:
+    points, values = found.points, np.array(found.bests, float)
+    fitness, is_all = problem.sign * values, found.is_complete and len(found) < GOOD_SOLUTIONS
+    # Others may tie with the last of a complete list, but none with those before it.
+    last = fitness[1:].min(initial=np.inf)
+    is_before = fitness > last + 1e-7 * max(1, abs(last))
+    if found.is_complete and not is_all and 2 * is_before.sum() >= len(found):
+        points, values, is_all = points[is_before], values[is_before], True
+    problem, points, sides = _with_sides_settled(problem, points)
+    space, varies = problem.space, (points != points[0]).any(axis=0)
+    has_choices = space.types != {"real"}
+    places = np.flatnonzero(varies & ~space.of_type("real") if has_choices else found.varies)
+    conditions = [one for at in places.tolist() for one in conditions_on(space, at, points[:, at])]
+    table, rules = _table(conditions, points), []
+    if has_choices and conditions:
+        miner = ModelRules(problem, conditions, table, points, values)
+        rules = list(islice(miner.rules(is_all, seconds, progress), MOST_RULES))
+    worst = problem.sign * (problem.sign * values).min()
+    good = f"{len(points):,} solution{'s' * (len(points) > 1)} found that reach {worst:.10g}"
+    summary = f"No rule that says more than a constraint does was found in the {good}."
+    if rules:
+        highs = ", within HiGHS's tolerances" * ("constraints" in problem.needs)
+        proved = f" A proved one holds in every solution that is as good{highs}."
+        summary = f"These describe the {good}.{proved * any(r.is_proved for r in rules)}{sides}"
+    nearness = near_the_best(values, problem.sign)
+    return SolutionRules(
+        rules, summary, _context(problem, rules, conditions, table, values, nearness)
+    )
+
+
+def _with_sides_settled(problem: Problem, points: np.ndarray) -> tuple[Problem, np.ndarray, str]:
+    """Where solutions can be mirrored, a value means something only beside one that is held."""
+    if (parts := mirrored_parts(problem)) is None or (parts < 0).all():
+        return problem, points, ""
+    steadiest = np.argsort((points != points[0]).sum(axis=0), kind="stable")
+    numbers, firsts = np.unique(parts[steadiest], return_index=True)
+    anchors = steadiest[firsts[numbers >= 0]]
+    votes = np.isin(np.arange(problem.size), anchors).astype(float)
+    points = np.array([aligned(point, points[0], parts, votes) for point in points])
+    held = {problem.names[at]: int(points[0, at]) for at in anchors.tolist()}
+    return hold(problem, held), points, " Mirror images are turned to match this answer."
+
+
+def _table(conditions: Sequence[Condition], points: np.ndarray) -> np.ndarray:
+    columns = np.array([one.holds(points) for one in conditions], np.bool_)
+    return np.ascontiguousarray(columns.reshape(len(conditions), len(points)).T)
+
+
+def _context(
+    problem: AnyProblem,
+    rules: Iterable[SolutionRule],
+    conditions: Sequence[Condition],
+    table: np.ndarray,
+    values: np.ndarray,
+    nearness: Mapping[str, np.ndarray],
+) -> Context:
+    """After the rules' attributes come those that go most with a good value."""
+    ranks = np.argsort(np.argsort(problem.sign * values))
+    order = np.argsort(-((ranks - ranks.mean()) @ table), kind="stable").tolist()
+    columns = {**nearness, **{conditions[at].words: table[:, at] for at in order}}
+    named = (name for rule in rules for name in (*rule.premise, rule.conclusion))
+    names = list(dict.fromkeys([*named, *columns]))[:_MOST_ATTRIBUTES]
+    noun = "call" if problem.counts_calls else "solution"
+    objects = [f"{noun} {at:,}: {value:.8g}" for at, value in enumerate(values.tolist(), 1)]
+    crosses = np.array([columns[name] for name in names], np.bool_).T
+    return Context(objects, names, crosses, f"{noun.capitalize()}s of {problem.name or 'the run'}")
