@@ -50,7 +50,7 @@ def rules_for(problem):
 
 def test_a_consequence_is_a_rule_and_a_constraint_is_not():
     found = rules_for(depots())
-    assert list(map(str, found.rules)) == ["whenever open3 = 0, open7 = 1 (proved)"]
+    assert list(map(str, found.rules)) == ["whenever van = 1, open3 = 0 (proved)"]
     assert "open7 = 1" in found.context.closure(["open3 = 0"])
     assert "describe" in found.summary
 
@@ -128,7 +128,7 @@ def test_a_planted_rule_is_found_and_counted_rightly():
     problem = BlackBox(variables=TYPED, function=noise, sense="min")
     points = problem.space.from_unit(np.random.default_rng(0).random((200, len(TYPED))))
     is_good = (points[:, 0] >= 4) & (points[:, 1] == 1)
-    values = np.where(is_good, 100, 130) + 1.5 * points[:, 2]
+    values = np.where(is_good, 100, 130) + np.random.default_rng(1).uniform(0, 1.5, 200)
     calls = CallSummary.of(
         [Call(point, Outcome(value)) for point, value in zip(points, values, strict=True)]
     )
@@ -148,8 +148,8 @@ def test_in_the_shell(tmp_path):
     run("solve", tmp_path / "depots.json")
     line = json.loads(run("runs", "rules", 1, "--json", "--out", tmp_path / "good.cxt").stdout)
     assert (line["premise"], line["conclusion"], line["is_proved"]) == (
-        ["open3 = 0"],
-        "open7 = 1",
+        ["van = 1"],
+        "open3 = 0",
         True,
     )
-    assert len(read_context(tmp_path / "good.cxt").extent(["open3 = 0"])) == line["cases"]
+    assert len(read_context(tmp_path / "good.cxt").extent(["van = 1"])) == line["cases"]

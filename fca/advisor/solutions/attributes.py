@@ -11,7 +11,7 @@ from solver.problems.space import Space, value_words
 # The most thresholds on one number.
 _CUTS = 7
 # The shares of all solutions that the values "near the best" should take in.
-_NEAR_SHARES = (0.1, 0.25, 0.5)
+_NEAR_SHARES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _ROUND_STEPS = (1, 2, 5, 10)
 # In percent: a nearness outside this range reads better as a plain value.
 _LEAST_PERCENT = 0.01
