@@ -37,6 +37,7 @@ COMMANDS = {
         "crossval",
         "experiment",
         "race",
+        "compile",
     ),
     "fca.commands": (
         "lattice",

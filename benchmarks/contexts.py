@@ -22,7 +22,7 @@ import numpy as np
 
 from fca.context.context import Context
 from fca.context.formats import read_context, write_context
-from fca.exploration.session import Exploration, warm_up
+from fca.exploration.session import Exploration
 from fca.implications.basis import canonical_basis
 from fca.lattice.lattice import build_lattice
 
@@ -95,7 +95,7 @@ def print_table(title: str, columns: dict[str, Timing], peers: list[str]) -> Non
 
 def question_times(hidden: Context, questions: int) -> list[float]:
     """From answering to holding the next question, saving included, knowing half the objects."""
-    warm_up()
+    Exploration(Context.empty(["item"])).next_question()  # Loads the kernels.
     times = []
     with tempfile.TemporaryDirectory() as folder:
         start = hidden.sub(range(0, hidden.shape[0], 2))

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from gui.page import Page
 from gui.workers import importing
+from solver.runtime.compiling import compile_ahead
 from solver.runtime.files import plain_name
 from solver.runtime.progress import Progress
 
@@ -116,7 +117,7 @@ def preload(progress: Progress) -> None:
         progress.check()
         entry.load()
     progress.check()
-    importlib.import_module("solver.runtime.compiling")
+    compile_ahead()
 
 
 def pages_for(paths: list[Path], current: str) -> list[PageEntry]:

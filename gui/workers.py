@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from solver.runtime.compiling import watching_compiler
 from solver.runtime.progress import Cancelled, Progress, Report
 
 Outcome = TypeVar("Outcome")
@@ -53,7 +54,8 @@ class _JobThread(QThread):
 
     def run(self) -> None:
         try:
-            self.outcome = self.job(self.channel)
+            with watching_compiler(self.channel):
+                self.outcome = self.job(self.channel)
         except BaseException as error:  # A user's own function may even call sys.exit.
             self.error = error
 

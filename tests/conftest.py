@@ -1,5 +1,7 @@
 import json
 import os
+import pkgutil
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from gui.launch import missing_library
+from solver.runtime.compiling import compile_all
+from solver.runtime.signatures import kernel_groups, signatures
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -30,6 +34,22 @@ except ImportError as error:
 def pytest_addoption(pluginmanager):
     if WITHOUT_QT:
         pluginmanager.set_blocked("pytest-qt")
+
+
+def pytest_sessionstart(session):
+    """Before any worker starts, so that no test meets a kernel that is being compiled."""
+    if not hasattr(session.config, "workerinput"):
+        compile_all()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def only_declared_kernels():
+    """Any other would be compiled while a user waits."""
+    yield
+    for name in kernel_groups():
+        if name.partition(":")[0] in sys.modules:
+            for used in pkgutil.resolve_name(name).signatures:
+                assert used in signatures(name), f"resources/kernels.toml lacks {name}{used}"
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -295,9 +295,3 @@ def _scale_rules(context: Context | ManyValuedContext) -> list[Answer]:
     known: list[Rule | Clause] = [*scales.implications, *scales.clauses()]
     known += [Rule(premise, ()) for premise in scales.exclusions()]
     return [Answer.known(one, "scale") for one in known]
-
-
-@functools.cache
-def warm_up() -> None:
-    """Compile the kernels, or load them from the cache."""
-    Exploration(Context.empty(["item"])).next_question()

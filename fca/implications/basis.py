@@ -1,6 +1,5 @@
 """The canonical (Duquenne–Guigues) basis: the fewest implications from which all others follow."""
 
-import functools
 from collections.abc import Iterable
 
 import numpy as np
@@ -15,7 +14,7 @@ from fca.lattice.extents import similar_together
 from fca.lattice.lattice import MAX_CONCEPTS, SUGGESTED_CONCEPTS, LatticeTooLarge, support_for
 from fca.lattice.search import MAX_BYTES
 from solver.runtime.bits import ONE, ZERO, lowest_bit, pack_rows
-from solver.runtime.cpu import thread_seconds
+from solver.runtime.clock import work_time
 from solver.runtime.errors import InputError
 from solver.runtime.kernel import kernel
 from solver.runtime.progress import Progress
@@ -40,8 +39,7 @@ def canonical_basis(
     ['flies → swims']
     """
     context, progress = Context.of(context), progress or Progress()
-    warm_up()
-    started = thread_seconds()
+    started = work_time()
     # With frequent attributes first, a rare one fails early and stays failed.
     order = np.argsort(-context.incidence.sum(axis=0, dtype=np.int32), kind="stable")
     background = list(background)
@@ -67,7 +65,7 @@ def canonical_basis(
     sizes = np.bitwise_count(premises).sum(axis=1, dtype=np.int32)
     ranking = np.lexsort((sizes, -supports))
     premises, closures = (_renumbered(sets, ranking, order) for sets in (premises, closures))
-    seconds = thread_seconds() - started
+    seconds = work_time() - started
     return Rules(context, premises, closures, supports[ranking], np.ones(len(ranking)), seconds)
 
 
@@ -75,16 +73,6 @@ def check_background(context: Context, rules: Iterable[Rule]) -> None:
     for rule in rules:
         if failing := rule.counterexamples(context):
             raise InputError(f'the background rule "{rule}" does not hold for "{failing[0]}"')
-
-
-@functools.cache
-def warm_up() -> None:
-    """Compile the kernels, or load them from the cache."""
-    lower_bound.warm_up()
-    order = np.arange(1)
-    search = _prepare(Context.empty(["attribute"]), [], order, 0)
-    search.advance(Progress())
-    _renumbered(search.implications()[0], order, order)
 
 
 def _prepare(

@@ -1,6 +1,5 @@
 """The concept lattice of a context, or its iceberg: the concepts with enough objects."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +8,10 @@ import numpy as np
 
 from fca.context.context import Context, Selection
 from fca.context.derivation import derive
-from fca.lattice import lower_bound
 from fca.lattice.concept import Concept
 from fca.lattice.search import MAX_BYTES, find_covers, find_steps
 from solver.runtime.bits import pack_rows, unpack_rows
-from solver.runtime.cpu import thread_seconds
+from solver.runtime.clock import work_time
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -160,8 +158,7 @@ def build_lattice(
     2
     """
     context, progress = Context.of(context), progress or Progress()
-    warm_up()
-    started = thread_seconds()
+    started = work_time()
     objects, attributes = context.shape
     # A concept stores up to one step for each attribute, so a wide context is searched sideways.
     search = _search_dual if attributes > 2 * objects > 0 and min_support <= 0 else _search
@@ -170,7 +167,7 @@ def build_lattice(
         excess = f"the lattice has more than {max_concepts:,} concepts or needs over 1 GiB"
         support = support_for(context, min(max_concepts, SUGGESTED_CONCEPTS), progress)
         raise LatticeTooLarge(excess, max_concepts, support)
-    return Lattice(context, *found, max(min_support, 0), thread_seconds() - started)
+    return Lattice(context, *found, max(min_support, 0), work_time() - started)
 
 
 def has_at_most(context: Context, concepts: int) -> bool:
@@ -196,13 +193,6 @@ def support_for(context: Context, concepts: int, progress: Progress | None = Non
         if middle == 1 and len(steps.supports) + _has_empty_bottom(context.incidence) <= concepts:
             return 0
     return enough if context.objects else 0
-
-
-@functools.cache
-def warm_up() -> None:
-    """Compile the kernels, or load them from the cache."""
-    lower_bound.warm_up()
-    _search_dual(np.eye(2, dtype=bool), 0, MAX_CONCEPTS, Progress())
 
 
 _Found = tuple[np.ndarray, np.ndarray, np.ndarray] | None

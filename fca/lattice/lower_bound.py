@@ -8,7 +8,7 @@ import numpy as np
 
 from fca.context.derivation import pack_columns
 from fca.lattice.extents import Extents, all_objects, narrow, similar_together
-from solver.runtime.cpu import thread_seconds
+from solver.runtime.clock import work_time
 from solver.runtime.kernel import inline, kernel
 from solver.runtime.progress import Progress
 from solver.runtime.random import random_below, random_state
@@ -28,10 +28,10 @@ class ConceptCountBound:
 
     def __init__(self, incidence: np.ndarray, min_support: int, limit: int) -> None:
         self._question = incidence, min_support, limit
-        self._due = thread_seconds() + _PATIENCE_SECONDS
+        self._due = work_time() + _PATIENCE_SECONDS
 
     def exceeds_limit(self, progress: Progress) -> bool:
-        if thread_seconds() < self._due:
+        if work_time() < self._due:
             return False
         self._due = np.inf
         return surely_exceeds(*self._question, progress)
@@ -53,11 +53,6 @@ def surely_exceeds(incidence: np.ndarray, min_support: int, limit: int, progress
         if (limit + 1 - seen) * _WORDS_A_ROUND > new * (limit + 1) * _WORDS_A_CONCEPT:
             break
     return seen > limit
-
-
-def warm_up() -> None:
-    columns, marks = np.zeros((1, 1), np.uint64), np.zeros(0, np.uint8)
-    _walk(columns, all_objects(1, 2), 1, 0, random_state(0), marks)
 
 
 @kernel

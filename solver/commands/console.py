@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import click
 import numpy as np
 
+from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Cancelled, Progress, Report
@@ -85,10 +86,14 @@ def run_job(job: Callable[[Progress], Outcome]) -> Outcome:
         shared["stopped"] = True
         progress.cancel()
 
+    def watched() -> Outcome:
+        with watching_compiler(progress):
+            return job(progress)
+
     with _progress_bar() as listener, ThreadPoolExecutor(1) as thread:
         progress = Progress(listener)
         with on_stop_request(stop):
-            future = thread.submit(job, progress)
+            future = thread.submit(watched)
             # Short waits, since on Windows a long one is deaf to Ctrl-C.
             while not wait([future], timeout=0.2).done:
                 pass

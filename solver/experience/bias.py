@@ -1,6 +1,5 @@
 """A bias: everything that past runs have taught, kind by kind."""
 
-import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
@@ -13,6 +12,7 @@ from solver.experience.kind import ExperienceKind, Findings
 from solver.experience.split_statistics import SplitStatistics
 from solver.experience.splits import SplitCounts
 from solver.problems.problem import AnyProblem
+from solver.runtime.clock import imported
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 
@@ -132,7 +132,7 @@ class Bias:
 
 
 def _kind(name: str) -> type[ExperienceKind]:
-    return cast(type[ExperienceKind], pkgutil.resolve_name(KINDS[name]))
+    return cast(type[ExperienceKind], imported(KINDS[name]))
 
 
 def learn_bias(

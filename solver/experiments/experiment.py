@@ -15,8 +15,9 @@ from solver.experiments.tables import TableCells, exact
 from solver.experiments.trials import bisect_instance, compare_instance, learn_instance
 from solver.operations.speedups import MEASURES
 from solver.problems.problem import AnyProblem, Problem
+from solver.runtime.compiling import compile_all
 from solver.runtime.jobs import run_jobs
-from solver.runtime.pools import Job, open_pool
+from solver.runtime.pools import Job, Pool, open_pool
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
@@ -62,7 +63,7 @@ def run_experiment(
         learning_key(one): partial(learn_instance, procedure, one, problems.get(key))
         for key, one in instances.items()
     }
-    with open_pool(workers, scheduler) as pool:
+    with _pool(workers, scheduler, progress) as pool:
         results |= run_jobs(learning, saved, pool, progress, update, "Step 1 of 2, learning")
         comparing = _comparing_jobs(plan, problems, results)
         results |= run_jobs(comparing, saved, pool, progress, update, "Step 2 of 2, comparing")
@@ -85,13 +86,20 @@ def bisect_problems(
         str(number): partial(job, content_key(problem), problem, bias, kappa)
         for number, problem in enumerate(problems)
     }
-    with open_pool(workers, scheduler) as pool:
+    with _pool(workers, scheduler, progress) as pool:
         results = run_jobs(jobs, {}, pool, progress, label="Instances").values()
     columns = [*MEASURES, "failure"]
     return [["instance", "target", *columns]] + [
         [problem.name, exact(result.get("target")), *map(result.get, columns)]
         for problem, result in zip(problems, results, strict=True)
     ]
+
+
+def _pool(workers: int | None, scheduler: str | None, progress: Progress | None) -> Pool:
+    """Each of its processes would otherwise compile the same kernels, and show nothing of it."""
+    if not scheduler:
+        compile_all(progress)
+    return open_pool(workers, scheduler)
 
 
 def _comparing_jobs(

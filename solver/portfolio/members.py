@@ -1,6 +1,5 @@
 """The table of the methods that `hybrid` joins, what each takes, and how far it suits."""
 
-import pkgutil
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
@@ -14,7 +13,7 @@ from solver.portfolio.turns import Runner, Share
 from solver.problems.landscape import Landscape
 from solver.problems.pairs import PairTables
 from solver.problems.problem import Problem
-from solver.runtime.clock import start_up
+from solver.runtime.clock import imported
 from solver.search.scheduler import Steps
 
 # What a method works on: the problem as given, or what the reductions leave of it. That is a
@@ -94,9 +93,7 @@ def joiners(form: Form, subject: object, arena: Arena, judged: object = None) ->
 
 
 def lazily(search: str, *arguments: object) -> Steps:
-    with start_up():
-        method = pkgutil.resolve_name(search)
-    return (yield from method(*arguments))
+    return (yield from imported(search)(*arguments))
 
 
 def is_quadratic(problem: Problem) -> bool:

@@ -1,7 +1,6 @@
 """Members of the portfolio as optimisers."""
 
 import math
-import pkgutil
 from typing import cast
 
 import numpy as np
@@ -12,7 +11,7 @@ from solver.portfolio.members import FIND_CONFLICT
 from solver.portfolio.recombination import is_sparse
 from solver.portfolio.small_weights import refine
 from solver.portfolio.turns import Runner, Share, Turns
-from solver.runtime.clock import start_up
+from solver.runtime.clock import imported
 from solver.runtime.progress import Cancelled
 from solver.search.optimiser import Optimiser, Task
 from solver.search.result import Conflict
@@ -76,8 +75,7 @@ class ArenaOptimiser(Optimiser):
         return False
 
     def conflict(self) -> Conflict:
-        with start_up():
-            find_conflict = pkgutil.resolve_name(FIND_CONFLICT)
+        find_conflict = imported(FIND_CONFLICT)
         return cast(Conflict, find_conflict(self.arena.problem, self.task.should_stop))
 
     def findings(self) -> Findings:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
 
 from solver.portfolio.arena import START, Arena
+from solver.runtime.compiling import is_compiling
 from solver.search import costs
 from solver.search.scheduler import Scheduler, Steps
 
@@ -129,12 +130,20 @@ class Turns:
     def _admit(self) -> None:
         """While a proof is near, only specialists join: the others' set-up would be wasted."""
         for entry in [entry for entry in self._waiting if self._is_due(*entry)]:
-            if entry[1].share.earned or not self._is_proof_near:
+            if (entry[1].share.earned or not self._is_proof_near) and self._is_ready(entry[1]):
                 self._waiting.remove(entry)
                 place = 0 if entry[1].share.is_urgent else len(self._running)
                 self._running.insert(place, entry[1])
         if self._waiting and not self._running:
             self._running.append(self._waiting.pop(0)[1])
+
+    def _is_ready(self, runner: Runner) -> bool:
+        """One that is being compiled stays out while another can search."""
+        passed_over = self._arena.task.passed_over
+        if passed_over is None or not self._running or not is_compiling(runner.name):
+            return True
+        passed_over.add(runner.name)
+        return False
 
     def _is_due(self, joins_at: float, runner: Runner) -> bool:
         if runner.share.awaits == "LP":

@@ -58,7 +58,8 @@ def landscape_of(problem: Problem) -> Landscape:
     size, sign, clauses = problem.size, problem.sign, problem.clauses
     rounding = problem.scale.rounding
     pairs, tables = problem.tables.quadratic(size), problem.tables.large
-    couplings = symmetric_rows(size, pairs.first, pairs.second, pairs.weights, float(sign))
+    first, second = np.ascontiguousarray(pairs.first), np.ascontiguousarray(pairs.second)
+    couplings = symmetric_rows(size, first, second, pairs.weights, float(sign))
     member_starts, members = by_variable(tables.variables, size)
     member_tables = row_numbers(tables.starts)[members]
     occurrence_starts, occurrences = by_variable(clauses.variables, size)

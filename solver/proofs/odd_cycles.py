@@ -8,7 +8,7 @@ import heapq
 
 import numpy as np
 
-from solver.runtime.kernel import kernel
+from solver.runtime.kernel import inner, kernel
 
 # A cycle that is violated by less would barely move the bound.
 _LEAST_VIOLATION = 1e-3
@@ -66,7 +66,7 @@ def violated_cycles(
             lengths[row] = _trace_cycle(parent, arrival, 2 * source, meeting, cycles[row])
 
 
-@kernel
+@inner
 def _trace_cycle(
     parent: np.ndarray, arrival: np.ndarray, source: int, meeting: int, cycle: np.ndarray
 ) -> int:
@@ -97,7 +97,7 @@ def rounded_cut(
         sides[node] = _root(parent, differs, node)[1]
 
 
-@kernel
+@inner
 def _root(parent: np.ndarray, differs: np.ndarray, node: int) -> tuple[int, int]:
     side = 0
     while parent[node] != node:

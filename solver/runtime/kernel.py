@@ -1,4 +1,4 @@
-"""The decorators that make a function a compiled kernel, cached in the user's cache folder."""
+"""The decorators that make a function a compiled kernel."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -15,9 +15,9 @@ _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, without the GIL, so that the window stays alive."""
+    """Runs without the GIL, so that the window stays alive. Declare it in `kernels.toml`."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    KernelCache(dispatcher)
     return cast(Function, dispatcher)
 
 

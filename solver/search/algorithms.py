@@ -1,6 +1,5 @@
 """The table of algorithms, which commands, window, races and advisor all read."""
 
-import pkgutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +7,7 @@ from typing import Any
 
 from solver.problems.problem import AnyProblem
 from solver.problems.space import TYPES
+from solver.runtime.clock import imported
 from solver.search.real_methods import OPTIMISERS, SWITCHING
 
 # What only some algorithms take, by its field in `Settings`; "bias" stands beside the settings.
@@ -64,11 +64,11 @@ class Algorithm:
             what = next(words for need, words in _NEEDS.items() if need in lacking)
             others = " or ".join(one.name for one in ALGORITHMS.values() if one.can_take(problem))
             return f"{self.name} cannot take {what}; choose {others}"
-        return pkgutil.resolve_name(self.limits)(problem) if self.limits else None
+        return imported(self.limits)(problem) if self.limits else None
 
     def start(self, task: Any) -> Any:
         own = self.on_functions if task.problem.counts_calls else None
-        return pkgutil.resolve_name(own or self.optimiser)(task)
+        return imported(own or self.optimiser)(task)
 
 
 _NEEDS = {

@@ -1,12 +1,11 @@
 """When a run's time is up."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from solver.problems.problem import AnyProblem
-from solver.runtime.clock import work_time
+from solver.runtime.clock import wall_time, work_time
 
 
 class Deadline:
@@ -14,7 +13,7 @@ class Deadline:
 
     def __init__(self, problem: AnyProblem | None = None, seconds: float | None = None) -> None:
         # A user's function may do its work in other processes, so it is limited by the wall clock.
-        self._clock = time.monotonic if problem and problem.counts_calls else work_time
+        self._clock = wall_time if problem and problem.counts_calls else work_time
         self._end = self._clock() + (seconds or math.inf)
         # While set, the time is not up.
         self.is_waived = False

@@ -49,6 +49,8 @@ class Task:
     # For a function: where its calls go, and what chooses among the methods for reals.
     ledger: Ledger | None = None
     adviser: Adviser | None = None
+    # The methods that had to join late, being compiled; None if the run is to wait for them.
+    passed_over: set[str] | None = None
 
     @property
     def function(self) -> BlackBox:

@@ -1,11 +1,11 @@
 """The loop that runs any optimiser to its end."""
 
 import math
-import pkgutil
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import numpy.ma  # `np.unique` would import it within a run's time.
 
 from solver.calling.ledger import Ledger
 from solver.experience.bias import Bias
@@ -15,7 +15,7 @@ from solver.experience.splits import SplitCounts
 from solver.problems.holding import conflict_with_holds, folded
 from solver.problems.problem import AnyProblem, Problem
 from solver.problems.space import Values
-from solver.runtime.clock import work_time
+from solver.runtime.clock import imported, work_time
 from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
 from solver.runtime.files import naming
@@ -35,10 +35,10 @@ from solver.search.parallel import Crew
 from solver.search.result import Conflict, Ending, Point, Result, gap_between
 from solver.search.settings import Settings
 from solver.search.trace import Trace
-from solver.search.warmup import prepare
 
 Watch = Callable[[Point, Optimiser], None]
 _NOT_MINIMAL = "The search for a conflict was cut short, so fewer constraints may clash too."
+_NOT_REPEATABLE = "Some methods were being compiled and joined late, so this seed will not repeat."
 
 
 def solve(
@@ -51,6 +51,7 @@ def solve(
     adviser: Adviser | None = None,
     *,
     names_conflict: bool = True,
+    must_repeat: bool = True,
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
 
@@ -63,6 +64,7 @@ def solve(
         ledger: for a function, where its calls go; a workspace gives one that stores them.
         adviser: for a function of reals, rules that choose its methods; `fca.minimise` gives ours.
         names_conflict: whether to look for the constraints that clash, if it is infeasible.
+        must_repeat: False lets other methods search while one is still being compiled.
 
     Example:
         >>> solve(generate("nk", size=100, k=5), Settings(seed=1)).optimal
@@ -71,7 +73,12 @@ def solve(
     settings = completed(settings or Settings(), problem, bias)
     progress = progress or Progress()
     searched = folded(problem) if isinstance(problem, Problem) else problem
-    result = _search(searched, settings, bias, progress, watch, ledger, adviser, names_conflict)
+    task = Task(searched, settings, bias, progress, math.inf, ledger=ledger, adviser=adviser)
+    # A short limit would be spent on whichever method happened to be ready.
+    if not must_repeat and settings.has_default_limit and settings.searches == 1:
+        task = replace(task, passed_over=set())
+    with watching_compiler(progress):
+        result = _search(task, watch, names_conflict)
     return _under_holds(problem, result) if problem.held else result
 
 
@@ -92,33 +99,20 @@ def _under_holds(problem: AnyProblem, result: Result) -> Result:
     )
 
 
-def _search(
-    problem: AnyProblem,
-    settings: Settings,
-    bias: Bias | None,
-    progress: Progress,
-    watch: Watch | None,
-    ledger: Ledger | None,
-    adviser: Adviser | None,
-    names_conflict: bool,
-) -> Result:
-    with watching_compiler(progress):
-        prepare(problem, settings, bias)
-
+def _search(task: Task, watch: Watch | None, names_conflict: bool) -> Result:
+    problem, settings = task.problem, task.settings
     started, deadline = work_time(), Deadline(problem, settings.time_limit)
     algorithm = ALGORITHMS[settings.algorithm]
     is_in_doubt = algorithm.is_exact and settings.target == problem.optimum
     goal = Goal(problem, None if is_in_doubt else settings.target)
-    task = Task(problem, settings, bias, progress, goal.fitness, deadline, False, ledger, adviser)
+    task = replace(task, goal=goal.fitness, deadline=deadline)
     if settings.searches > 1:
         with Crew(task) as crew:
             result = _run(crew, goal, watch, started, names_conflict)
         return crew.with_all_costs(result)
     if not problem.counts_calls:
-        with watching_compiler(progress):
-            optimiser = algorithm.start(task)
-        return _run(optimiser, goal, watch, started, names_conflict)
-    with pkgutil.resolve_name(ON_FUNCTIONS)(task) as optimiser:
+        return _run(algorithm.start(task), goal, watch, started, names_conflict)
+    with imported(ON_FUNCTIONS)(task) as optimiser:
         result = _run(optimiser, goal, watch, started)
         return replace(result, calls=optimiser.ledger.summary(), notes=optimiser.ledger.notes)
 
@@ -135,17 +129,16 @@ def _run(
     ending: Ending | None = None
     cause = ""
     try:
-        with watching_compiler(optimiser.task.progress):
-            while not ending:
-                optimiser.step()
-                stepped = work_time()
-                point = trace.add(optimiser, stepped - started)
-                if watch:
-                    with deadline.held():
-                        watch(point, optimiser)
-                    started += work_time() - stepped
-                optimiser.report(point)
-                ending = _ending(optimiser, goal, point)
+        while not ending:
+            optimiser.step()
+            stepped = work_time()
+            point = trace.add(optimiser, stepped - started)
+            if watch:
+                with deadline.held():
+                    watch(point, optimiser)
+                started += work_time() - stepped
+            optimiser.report(point)
+            ending = _ending(optimiser, goal, point)
     except Cancelled:
         if trace.last.generation < 0:
             raise
@@ -161,6 +154,7 @@ def _run(
         optimiser.conflict() if names_conflict and ending.endswith("infeasible") else Conflict()
     )
     notes = [_NOT_MINIMAL] if conflict.names and not conflict.is_minimal else []
+    notes += [_NOT_REPEATABLE] if optimiser.task.passed_over else []
     result = _result(optimiser, trace, ending, started)
     return replace(result, cause=cause, conflict=conflict.names, notes=tuple(notes))
 

@@ -75,7 +75,11 @@ def solve_and_record(
         run_id = held.enter_context(workspace.runs.recording(problem, settings, bias, tags))
         if ledger:
             workspace.calls.link(journal_id, run_id)
-        result = solve(problem, settings, bias, progress, watch, ledger, adviser)
+        # A biased run is compared with its twin, so both must have had the same methods.
+        must_repeat = resume != "any seed" or bias is not None
+        result = solve(
+            problem, settings, bias, progress, watch, ledger, adviser, must_repeat=must_repeat
+        )
         result.trace["cpu_seconds"] += spent_seconds
         result = replace(result, cpu_seconds=result.cpu_seconds + spent_seconds)
         recorded = _saved(workspace, run_id, result)

@@ -3,7 +3,6 @@ import sys
 import threading
 import time
 
-import numba
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
@@ -28,9 +27,7 @@ from gui.panels.instances.generator_form import GeneratorForm
 from gui.theme import DARK, LIGHT
 from gui.widgets.controls import number_in
 from gui.widgets.table import Column, RecordTable
-from solver.runtime.compiling import watching_compiler
 from solver.runtime.errors import InputError
-from solver.runtime.progress import Cancelled, Progress
 
 CONTROLS = (QComboBox, QAbstractSpinBox, QCheckBox, QPushButton, QLineEdit, QSlider)
 
@@ -191,20 +188,6 @@ def test_an_error_in_a_worker_is_shown_as_text_and_the_worker_goes_on(user, stud
     worker.start(lambda _: 7, seen.append)
     user.settle()
     assert seen == [7] and not window.messages.shown
-
-
-def test_compilation_is_reported_and_can_be_interrupted():
-    kernel, reports = numba.njit(lambda number: number + 1), []
-
-    def cancel(report):
-        reports.append(report.message)
-        progress.cancel()
-
-    progress = Progress(cancel)
-    with pytest.raises(Cancelled), watching_compiler(progress):
-        kernel(1)
-    assert reports[0].startswith("Compiling") and not kernel.signatures
-    assert kernel(1) == 2
 
 
 def test_the_real_dialog_returns_the_option_that_was_clicked(user, window, qtbot, monkeypatch):

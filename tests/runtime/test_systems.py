@@ -1,4 +1,4 @@
-"""What differs on Windows, and a kernel cache that has been damaged."""
+"""What differs on Windows."""
 
 import os
 import subprocess
@@ -47,23 +47,3 @@ def python(*words, **environment):
 def test_redirected_output_is_utf_8_whatever_the_code_page():
     run = python("main.py", "crossval", "--help", PYTHONIOENCODING="cp1252")
     assert run.returncode == 0 and "κ" in run.stdout.decode()
-
-
-def test_a_damaged_kernel_cache_heals(tmp_path):
-    script = tmp_path / "one.py"
-    script.write_text(
-        "from solver.runtime.kernel import kernel\n"
-        "double = kernel(lambda number: 2 * number)\n"
-        "print(double(21), sum(double.stats.cache_hits.values()))\n"
-    )
-
-    def run():
-        return python(script, HBOA_STUDIO_CACHE=str(tmp_path)).stdout.split()
-
-    assert run() == [b"42", b"0"]
-    (file,) = (tmp_path / "kernels").glob("*/*")
-    sound = file.read_bytes()
-    for damaged in (b"", sound[:500] + bytes(200) + sound[700:]):
-        file.write_bytes(damaged)
-        assert run() == [b"42", b"0"]
-    assert run() == [b"42", b"1"]

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from gui import dialogs
 from gui.panels.editing import Editor
-from gui.panels.experiments.compiling import compile_algorithms
 from gui.panels.experiments.machines import Machines
 from gui.panels.experiments.plan_form import SELECTED, PlanForm
 from gui.panels.experiments.report_view import Digest, ReportView
@@ -130,7 +129,6 @@ class BiasTest(QWidget):
         name = register(workspace, plan, name)
         channel.send((name, experiment_names(workspace)))
         # Otherwise every worker would compile the same kernels, with no sign of it.
-        compile_algorithms(["hboa" if plan.bisected else plan.algorithm], channel)
         run_experiment(
             workspace, plan, channel, lambda part: channel.send(Digest.of(part)), name=name, **where
         )

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
-from gui.panels.experiments.compiling import compile_algorithms
 from gui.panels.experiments.machines import Machines
 from gui.panels.instances.listing import InstanceList
 from gui.studio import Studio
@@ -60,7 +59,6 @@ class BisectionPanel(QWidget):
         def job(progress: Progress) -> TableCells:
             from solver.experiments.experiment import bisect_problems
 
-            compile_algorithms(["hboa"], progress)
             bias = self._studio.workspace().biases.get(name) if name else None
             return bisect_problems(problems, bias, progress, kappa=kappa, runs=runs, **where)
 

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
-from gui.panels.experiments.compiling import compile_algorithms
 from gui.panels.instances.listing import InstanceList
 from gui.panels.methods import method_colours, method_name
 from gui.plots.pace import Pacer
@@ -86,7 +85,6 @@ class RacePanel(QWidget):
         settings = Settings(time_limit=limit, seed=secrets.randbelow(10**9))
 
         def job(channel: Channel) -> Race:
-            compile_algorithms([one.algorithm for one in entrants], channel)
             workspace = self._studio.workspace()
             return run_race(
                 workspace, problems, entrants, settings, channel, channel.send, runs=runs

@@ -126,15 +126,13 @@ def _read_files(paths: list[Path], reading: Reading, loaded: Loaded, progress: C
 def _generate(
     kind: str, seeds: range, values: dict[str, Any], progress: Channel
 ) -> list[OpenInstance]:
-    from solver.runtime.compiling import watching_compiler
 
     instances = []
-    with watching_compiler(progress):
-        for done, seed in enumerate(seeds):
-            progress.check()
-            progress.report("Generating, and proving optima", done, len(seeds))
-            problem = generate(kind, seed, progress.silent(), **values)
-            recipe = {"kind": kind, "seed": seed, **values}
-            source = InstanceSource(recipe=recipe, optimum=problem.optimum)
-            instances.append(OpenInstance(problem.name, problem, source))
+    for done, seed in enumerate(seeds):
+        progress.check()
+        progress.report("Generating, and proving optima", done, len(seeds))
+        problem = generate(kind, seed, progress.silent(), **values)
+        recipe = {"kind": kind, "seed": seed, **values}
+        source = InstanceSource(recipe=recipe, optimum=problem.optimum)
+        instances.append(OpenInstance(problem.name, problem, source))
     return instances

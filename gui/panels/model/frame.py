@@ -85,17 +85,15 @@ def frame_of(workspace: Workspace, run: QueuedRun, progress: Progress) -> Frame 
     from solver.inspection.layout import lay_out
     from solver.inspection.pictures import is_blob, picture_problem
     from solver.inspection.runs import inspect
-    from solver.runtime.compiling import watching_compiler
 
     if (frame := _frames.get(run)) or not (record := _record_of(workspace, run)):
         return frame
-    with watching_compiler(progress):
-        inspection, places = inspect(record, progress), None
-        lines = inspection.known.pairs if inspection.known else inspection.links.pairs
-        if len(lines.first) and inspection.known:
-            places = picture_problem(run.problem, progress).places
-        elif len(lines.first):
-            places = lay_out(lines.matrix(run.problem.size), progress)
+    inspection, places = inspect(record, progress), None
+    lines = inspection.known.pairs if inspection.known else inspection.links.pairs
+    if len(lines.first) and inspection.known:
+        places = picture_problem(run.problem, progress).places
+    elif len(lines.first):
+        places = lay_out(lines.matrix(run.problem.size), progress)
     frame = Frame(inspection, None if places is None or is_blob(places, lines) else places)
     if record.has_ended:
         _frames[run] = frame

@@ -20,14 +20,11 @@ def ask_advisor(
     bias: str | None,
     progress: Progress,
 ) -> Advice:
-    from solver.runtime.compiling import watching_compiler
-
     advice: Advice = {}
-    with watching_compiler(progress):
-        for problem in problems:
-            progress.check()
-            progress.report("Choosing", len(advice), len(problems))
-            advice[problem] = choose_for(choose, studio.workspace(), problem, target, bias)
+    for problem in problems:
+        progress.check()
+        progress.report("Choosing", len(advice), len(problems))
+        advice[problem] = choose_for(choose, studio.workspace(), problem, target, bias)
     return advice
 
 

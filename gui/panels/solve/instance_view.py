@@ -61,10 +61,8 @@ class InstanceView(QWidget):
 
 def picture(problem: AnyProblem, progress: Channel) -> "ProblemPicture":
     from solver.inspection.pictures import picture_problem
-    from solver.runtime.compiling import watching_compiler
 
-    with watching_compiler(progress):
-        return picture_problem(problem, progress)
+    return picture_problem(problem, progress)
 
 
 def _facts(problem: AnyProblem, drawn: "ProblemPicture | None") -> str:

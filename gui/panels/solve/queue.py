@@ -15,12 +15,11 @@ from gui.studio import Studio
 from gui.workers import Channel
 from solver.operations.series_choice import series_for
 from solver.operations.solving import carry_out
-from solver.problems.problem import AnyProblem
+from solver.runtime.compiling import COMPILING
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Cancelled, Report
 from solver.search.real_methods import SWITCHING
 from solver.search.result import Point, Result
-from solver.search.settings import Settings
 from solver.store.database import WorkspaceError
 from solver.store.solving import Unsaved, replay
 
@@ -36,8 +35,6 @@ class RunQueue(QObject):
     changed = Signal()
     # The queue has started, paused, resumed or come to an end.
     state_changed = Signal()
-    # An algorithm has been compiled, so another can be.
-    prepared = Signal()
 
     def __init__(self, studio: Studio, parent: QObject) -> None:
         super().__init__(parent)
@@ -50,11 +47,8 @@ class RunQueue(QObject):
         self._with_models: deque[QueuedRun] = deque()
         self._worker = studio.worker(self)
         self._worker.reported.connect(self._note)
-        # Kernels that the first run did not need are compiled by one that does; this says so.
+        # Says how far compilation is, while a run waits for it.
         self.compiling = ""
-        self.compiler = studio.worker(self)
-        self._ready: set[str] = set()
-        self._preparing = ""
 
     @property
     def busy(self) -> bool:
@@ -109,27 +103,8 @@ class RunQueue(QObject):
         self.paused &= self.busy
         self.state_changed.emit()
 
-    def prepare(self, problem: AnyProblem, algorithm: str) -> None:
-        """Compile apart from the run, so that Stop answers at once and loses no compilation."""
-        if algorithm not in self._ready and not self.compiler.busy:
-            self._preparing = algorithm
-            job, message = partial(_warm_up, problem, algorithm), "Loading the solver"
-            self.compiler.start(job, self._prepared, failed=self._not_prepared, message=message)
-
-    def _prepared(self, _outcome: None) -> None:
-        self._ready.add(self._preparing)
-        self._advance()
-        self.prepared.emit()
-
-    def _not_prepared(self, error: BaseException) -> None:
-        self._studio.show_error(error)
-        self.stop()
-
     def _advance(self) -> None:
         if self._worker.busy or self.paused or not self._waiting:
-            return
-        if self._waiting[0].algorithm.name not in self._ready:
-            self.prepare(self._waiting[0].problem, self._waiting[0].algorithm.name)
             return
         run = self.newest = self._waiting.popleft()
         run.state, run.started = "running", time.time()
@@ -141,7 +116,7 @@ class RunQueue(QObject):
         self._worker.start(job, partial(self._finish, run), failed=partial(self._fail, run))
 
     def _note(self, report: Report) -> None:
-        self.compiling = report.message if report.message.startswith("Compiling for") else ""
+        self.compiling = report.message if report.message.startswith(COMPILING) else ""
         self.changed.emit()
 
     def _carry_out(self, run: QueuedRun, progress: Channel) -> tuple[int, Result] | None:
@@ -203,11 +178,3 @@ def _adviser() -> "Adviser":
     from fca.advisor.optimisers.automatic.steering import shipped_rules
 
     return shipped_rules()
-
-
-def _warm_up(problem: AnyProblem, algorithm: str, progress: Channel) -> None:
-    from solver.runtime.compiling import watching_compiler
-    from solver.search.warmup import prepare
-
-    with watching_compiler(progress):
-        prepare(problem, Settings(algorithm=algorithm), None)

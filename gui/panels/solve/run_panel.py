@@ -26,7 +26,6 @@ from gui.widgets.table import cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.operations.answers import StoredAnswer
 from solver.operations.verdicts import bound_words, claim_words
-from solver.search.algorithms import ALGORITHMS
 
 
 class RunPanel(QWidget):
@@ -61,11 +60,9 @@ class RunPanel(QWidget):
         usual = {"Watch": self.live, "Runs": self.runs, "Solution": self.solution}
         self.tabs = tabs({**usual, "Model": self.model, "Calls": self.calls, "Series": self.series})
         self.tabs.setCornerWidget(self.picker)
-        compiling = JobStrip(self.queue.compiler)
-        compiling.stop_button.hide()
         self.preparer = studio.worker(self)
-        strips = compiling, JobStrip(self.preparer)
-        self.setLayout(column(self.setup, *strips, self.notes, (self.tabs, 1), spacing=6))
+        strip = JobStrip(self.preparer)
+        self.setLayout(column(self.setup, strip, self.notes, (self.tabs, 1), spacing=6))
 
         self.queue.changed.connect(self._pacer.touch)
         self.queue.state_changed.connect(self._follow_state)
@@ -75,9 +72,7 @@ class RunPanel(QWidget):
         self.picker.picked.connect(self._follow_picker)
         self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
         self.solution.start_requested.connect(self._solve_from)
-        self.setup.algorithm.currentIndexChanged.connect(self._prepare)
         self.preparer.busy_changed.connect(self.live.example_button.setDisabled)
-        self.queue.prepared.connect(self._prepare)
         library.selection_changed.connect(self._follow_selection)
         self._follow_selection()
         self._pacer.flush()
@@ -135,7 +130,6 @@ class RunPanel(QWidget):
 
     def _follow_selection(self) -> None:
         self.setup.set_problems(self._library.problems())
-        self._prepare()
         self._enable()
 
     def _follow_table(self) -> None:
@@ -159,11 +153,6 @@ class RunPanel(QWidget):
             self._pacer.touch()
         else:
             self._pacer.flush()
-
-    def _prepare(self) -> None:
-        problems = self._library.problems()
-        if problems and self.setup.algorithm.value in ALGORITHMS:
-            self.queue.prepare(problems[0], self.setup.algorithm.value)
 
     def _redraw(self) -> None:
         self.runs.refill()
