@@ -110,10 +110,10 @@ def test_a_missing_kernel_is_compiled_by_another_process_and_no_toy_run_asks_for
     )
     script = """
 import json, sys
-from solver import read_instance, solve
+from solver import read_problem, solve
 from solver.runtime.progress import Progress
 reports = []
-best = solve(read_instance("pick.lp"), progress=Progress(reports.append, 0)).best
+best = solve(read_problem("pick.lp"), progress=Progress(reports.append, 0)).best
 totals = [one.total for one in reports if one.message.startswith("Compiling")]
 learning = sys.modules.get("solver.hboa.learning")
 used = len(learning._grow.signatures) if learning else 0
