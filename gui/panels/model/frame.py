@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from solver.inspection.record import Record
 
 
+# About as many as can be told apart along the side of a matrix.
+MOST_CELLS = 160
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One moment of a run, or with `place` None the whole of it."""
@@ -39,6 +43,18 @@ class Frame:
     @property
     def problem(self) -> AnyProblem:
         return self.inspection.problem
+
+    @property
+    def is_blob(self) -> bool:
+        """Nothing was found, and what the problem states would fill any picture evenly."""
+        is_dense = self.places is None and self.problem.size > MOST_CELLS
+        return is_dense and not len(self.inspection.links.strengths)
+
+    @cached_property
+    def has_distances(self) -> bool:
+        """Where no split has a path, as among a function's first calls, there is only one bar."""
+        histogram = self.inspection.histogram
+        return bool(histogram and (histogram.expected is not None or histogram.shares()[-1] != 1))
 
     @property
     def steps(self) -> int:

@@ -26,6 +26,9 @@ class ModelGlance(QWidget):
         view: NetworkView | MatrixView | ImportancePlot = self.network
         if frame.places is None:
             view = self.matrix if len(found.hierarchy) else self.importance
+        self.setVisible(view is self.importance or not frame.is_blob)
+        if self.isHidden():
+            return
         view.show_frame(frame)
         self.views.setCurrentWidget(view)
         count = len(frame.links.strengths)

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QTimer, Signal
 from PySide6.QtGui import QColor
 
-from gui.panels.model.frame import Frame
+from gui.panels.model.frame import MOST_CELLS, Frame
 from gui.plots.figure import SIDES, Figure
 from gui.plots.legend import Key
 from gui.studio import Studio
@@ -17,8 +17,6 @@ from gui.theme import themes
 from gui.widgets.controls import check_box
 from gui.widgets.text import tip
 
-# About as many as can be told apart. Past that, a cell holds several variables until one zooms in.
-MOST_CELLS = 160
 MOST_NAMED = 24
 LONGEST_TICK = 10
 # Shares of its full colour that a cell has. A group is only a background to the links on it.

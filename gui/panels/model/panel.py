@@ -119,7 +119,8 @@ class ModelPanel(QWidget):
             if follows:
                 self.slider.setValue(self.slider.maximum())
         for control in (self.slider, self.play_button):
-            control.setEnabled(self.slider.maximum() > 0)
+            control.setVisible(self.slider.maximum() > 0)
+        self.groups.setVisible(bool(len(first.inspection.hierarchy) or len(first.links.strengths)))
         self.groups.set_levels(len(first.inspection.hierarchy))
         self.notes.setText(" ".join(first.inspection.notes))
         self.state.set_empty(False)

@@ -59,8 +59,8 @@ class ModelViews(QWidget):
             self.tree: trees_of(frame),
         }
         on_right = {
-            self.matrix: len(found.hierarchy) or len(found.links.strengths),
-            self.distances: found.histogram,
+            self.matrix: (len(found.hierarchy) or len(found.links.strengths)) and not frame.is_blob,
+            self.distances: frame.has_distances,
             self.terms: found.effects.terms,
         }
         own = on_left | on_right if heading else on_left if self._is_left else on_right
@@ -79,7 +79,7 @@ class ModelViews(QWidget):
         levels, is_estimate = len(found.hierarchy), not found.effects.is_exact
         if levels > 2 and not found.known:
             return self.levels
-        if found.effects.variances.any() and (is_estimate or not levels):
+        if found.effects.variances.any() and (is_estimate or not levels or frame.is_blob):
             return self.effects
         return self.levels if frame.places is None else self.network
 

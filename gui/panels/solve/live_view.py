@@ -51,7 +51,7 @@ class RunGlance(QWidget):
         if frame is None:
             self.state.explain("", why_none(run) if run.state == "failed" else "No model yet")
         elif frame is not self._frame:
-            self.histogram.setVisible(frame.inspection.histogram is not None)
+            self.histogram.setVisible(frame.has_distances)
             self.histogram.show_frame(frame)
             self.model.show_frame(frame)
         self._frame = frame
@@ -161,8 +161,11 @@ class LiveView(QWidget):
             # Between queued runs, the last picture stays rather than flicker.
             if run in self._frames or glance.state.empty:
                 glance.show_frame(frame, run)
-        has_histogram = any(one.histogram.isVisibleTo(self) for one in self.glances)
-        self._views.setStretch(1, 8 if has_histogram else 4)
+        has_both = any(
+            one.histogram.isVisibleTo(self) and one.model.isVisibleTo(self) for one in self.glances
+        )
+        self._views.setStretch(0, 5 if self.plot.violations.isHidden() else 7)
+        self._views.setStretch(1, 8 if has_both else 4)
 
     def _was_blank(self) -> bool:
         return any(glance.state.empty for glance in self.glances[: len(self.runs)])

@@ -230,4 +230,6 @@ class RunPanel(QWidget):
             claim = bound_words(best, bound)
         if run.result and run.result.reused:
             cost += f", {run.result.reused:,} of them stored earlier"
-        return f"Best {cell_text(best)}{f', {claim}' if claim else f' after {cost}'}{waiting}"
+        # Without separators, like the bound beside it.
+        figure = cell_text(best).replace(",", "")
+        return f"Best {figure}{f', {claim}' if claim else f' after {cost}'}{waiting}"

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.panels.solve.queued_run import QueuedRun
 from gui.widgets.controls import Dropdown
-from gui.widgets.layout import row
+from gui.widgets.layout import holder, row
 from gui.widgets.text import label
 
 MOST_LISTED = 100
@@ -24,7 +24,8 @@ class RunPicker(QWidget):
         for choice in (self.run, self.other):
             choice.setProperty("role", "minor")
             choice.currentIndexChanged.connect(self.picked)
-        self.setLayout(row(self.run, label("beside", "muted"), self.other, spacing=6))
+        self._beside = holder(row(label("beside", "muted"), self.other, spacing=6))
+        self.setLayout(row(self.run, self._beside, spacing=6))
 
     def show_runs(
         self, runs: Sequence[QueuedRun], focus: QueuedRun | None, other: QueuedRun | None
@@ -36,5 +37,6 @@ class RunPicker(QWidget):
             self.run.set_options(options)
             others = {title: run for title, run in options.items() if run is not focus}
             self.other.set_options({"no other run": None} | others)
+            self._beside.setVisible(bool(others))
         self.run.select_silently(focus)
         self.other.select_silently(other)
