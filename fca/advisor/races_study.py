@@ -10,12 +10,13 @@ from fca.advisor.features import FeatureTable
 from fca.advisor.performance.results import Results
 from solver.experiments.performance import PerformanceTable
 from solver.experiments.standings import longest_seconds, standings
+from solver.search.algorithms import with_names
 from solver.store.workspace import Workspace
 
 NEWEST_RUNS = 20_000
 
 
-def stored_races(workspace: Workspace) -> list[Results]:
+def stored_races(workspace: Workspace, titled: bool = False) -> list[Results]:
     """The instances on which two algorithms have run; nothing if there is none."""
     features: dict[str, list[float]] = {}
     runs, seen = [], Counter[str]()
@@ -31,8 +32,9 @@ def stored_races(workspace: Workspace) -> list[Results]:
     if not runs:
         return []
     contenders, *columns = zip(*runs, strict=True)
-    algorithms, rows = np.unique(contenders, return_inverse=True)
+    keys, rows = np.unique(contenders, return_inverse=True)
+    algorithms = [with_names(key) if titled else key for key in keys.tolist()]
     facts = {"sense": "runtime", "unit": "seconds", "cutoff": max(columns[1]), "name": "Your runs"}
-    table = PerformanceTable.of_runs(algorithms.tolist(), features, [rows, *columns], **facts)
+    table = PerformanceTable.of_runs(algorithms, features, [rows, *columns], **facts)
     described = FeatureTable.of_numbers(FEATURES, features, np.array([*features.values()], float))
     return [Results(table.name, tables=[table], features=described)]

@@ -55,7 +55,9 @@ class Study:
 class Studies:
     """The studies of a workspace. The current one is that which was last chosen or added to."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, titled: bool = False) -> None:
+        """Stored races name their algorithms by key, for programs, unless they are `titled`."""
+        self._titled = titled
         move_into_studies(workspace)
         self._workspace = workspace
         self._marks = workspace.documents("study")
@@ -195,7 +197,7 @@ class Studies:
             # It loads the solver, which no other study needs.
             from fca.advisor.races_study import stored_races
 
-            return stored_races(self._workspace)
+            return stored_races(self._workspace, self._titled)
         if name == TRIALS:
             from fca.advisor.discrete.bias_study import stored_bias_trials
 

@@ -1,14 +1,13 @@
 """The names and colours of algorithms, which are the same on every page."""
 
-import re
 from collections.abc import Iterable
 from itertools import cycle
 
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import method_name as method_name
+from solver.search.algorithms import with_names as with_names
 from solver.search.result import Result
 from solver.store.run_filter import RunRow
 
-ALGORITHM_NAMES = {one.name: one.title for one in ALGORITHMS.values()}
 PRUNING_HELP = (
     "Let a bias skip the splits that it finds hopeless, which saves time. "
     "Without it, a bias is the paper's prior alone."
@@ -31,27 +30,8 @@ _ENDINGS = {
     "budget": "calls ran out",
     "failures": "calls kept failing",
 }
-# The methods that are only ever part of an algorithm.
-_PARTS = {
-    "proof": "Exact method",
-    "given": "Starts and repeats",
-    "regions": "Exact regions",
-    "one-hot": "Swaps",
-}
 _OWN_COLOURS = {"Hybrid": 0, "hBOA": 4, "Annealing": 2, "Local search": 3, "Exact": 6}
 _BIASED_COLOURS = (1, 5)
-
-
-def method_name(method: str) -> str:
-    """A trace's method, or the workspace's "hboa + name", as the window says it."""
-    key, rest = re.split(r"(?![\w-])", method, maxsplit=1)
-    return (ALGORITHM_NAMES | _PARTS).get(key, key.capitalize() if key.islower() else key) + rest
-
-
-def with_names(sentences: str) -> str:
-    """Text that calls algorithms as the command line does, but for what it quotes."""
-    keys = rf"“.*?”|\b(?:{'|'.join(ALGORITHM_NAMES)})\b"
-    return re.sub(keys, lambda found: ALGORITHM_NAMES.get(found[0], found[0]), sentences)
 
 
 def method_colours(names: Iterable[str]) -> dict[str, int]:

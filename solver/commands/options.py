@@ -13,12 +13,23 @@ from solver.commands.parameters import PATH, Decorator, combined, one_of
 from solver.problems.formats.table import FORMATS
 from solver.problems.problem import Problem
 from solver.runtime.errors import InputError
+from solver.search.algorithms import ALGORITHMS, algorithm_key
 from solver.search.settings import MAX_SEED
 
 BAD_INPUT = 2
 SEED = click.IntRange(0, MAX_SEED)
 RUNS = click.IntRange(1, 100_000)
 CATEGORIES = ("distance", "weighted", "strength", "pair", "matrix")
+
+
+class AlgorithmName(click.Choice[str]):
+    """An algorithm's key, or its title."""
+
+    def __init__(self, *others: str) -> None:
+        super().__init__([*ALGORITHMS, *others], case_sensitive=False)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> str:
+        return super().convert(algorithm_key(value), param, ctx)
 
 
 class Several(click.ParamType):

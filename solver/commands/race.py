@@ -23,16 +23,16 @@ from solver.commands.options import (
     reading_options,
     workers_option,
 )
-from solver.commands.tables import print_table
+from solver.commands.tables import print_table, titled
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, run_race
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS, algorithm_key
 from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 from solver.tables.saving import save_csv
 
 
 def _algorithm(word: str) -> str:
-    return Settings(algorithm=word.lower()).algorithm
+    return Settings(algorithm=algorithm_key(word).lower()).algorithm
 
 
 @click.command("race")
@@ -98,9 +98,9 @@ def command(
                 }
                 print_json(facts | one._asdict() | {"tag": race.tag})
     else:
-        print_table(race.table())
+        print_table(titled(race.table()))
         click.echo()
-        print_table(race.summary())
+        print_table(titled(race.summary()))
         click.echo(f"\nThe runs are stored with the tag {race.tag!r}.")
     if len(race.heats) < len(problems):
         click.echo(f"Stopped after {len(race.heats)} of {len(problems)} instances.", err=True)

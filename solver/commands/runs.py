@@ -20,12 +20,13 @@ from solver.commands.functions import adviser_loader, indented
 from solver.commands.options import PATH
 from solver.commands.results import result_fields, result_words, solution_words
 from solver.commands.selection import run_filter, selection_options
-from solver.commands.tables import print_table
+from solver.commands.tables import print_table, titled
 from solver.experiments.comparison import COSTS, Comparison
 from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import TableCells, exact
 from solver.operations.solution_files import save_solution
 from solver.runtime.errors import InputError
+from solver.search.algorithms import ALGORITHMS, method_name
 from solver.search.real_methods import SWITCHING
 from solver.store.run_filter import RunRow
 from solver.store.solving import replay
@@ -82,7 +83,7 @@ def list_runs(
         outcome = exact(row.best), row.ending or row.status, row.cpu_seconds, row.evaluations
         table.append([row.id, started, row.instance, row.method, *outcome, ", ".join(row.tags)])
     if rows:
-        print_table(table)
+        print_table(titled(table))
     click.echo(f"{len(rows):,} of {count:,} runs")
 
 
@@ -96,21 +97,23 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     """Show a run's result, settings and solution."""
     with Workspace(db) as workspace:
         row, result = workspace.runs.row(run_id), workspace.runs.result(run_id)
+        problem = workspace.runs.problem(run_id)
         if out:
             check_outputs([out])
-            save_solution(out, workspace.runs.problem(run_id), result)
+            save_solution(out, problem, result)
     if as_json:
         print_json(row._asdict() | result_fields(result) | {"settings": asdict(result.settings)})
         return
-    click.echo(f"{row.instance}, {row.method}: {result_words(result)}")
+    click.echo(f"{row.instance}, {method_name(row.method)}: {result_words(result)}")
     assert result.space
     solution = solution_words(result)
+    unused = ALGORITHMS[result.settings.algorithm].unused_settings([problem], row.bias is not None)
     for name, value in (asdict(result.settings) | {"solution": solution}).items():
-        if value is not None:
+        if value is not None and name not in {"algorithm", *unused}:
             click.echo(f"  {name.replace('_', ' ')}: {value}")
     for one in result.methods:
         share = one.work / (sum(each.work for each in result.methods) or 1)
-        click.echo(f"  {one.method}: {share:.0%} of the work, gained {one.gain:.6g}")
+        click.echo(f"  {method_name(one.method)}: {share:.0%} of the work, gained {one.gain:.6g}")
     for line in (*result.stages, *result.notes):
         click.echo(line)
     for call in result.calls.errors[:_SHOWN_FAILURES] if result.calls else ():
@@ -227,7 +230,7 @@ def compare(
         if csv:
             check_outputs([csv])
             save_csv(csv, table)
-    print_table(table, as_json)
+    print_table(table if as_json else titled(table), as_json)
 
 
 @command.command()

@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from solver.commands.options import combined
+from solver.commands.options import AlgorithmName, combined
 from solver.commands.parameters import one_of
 from solver.runtime.errors import InputError
-from solver.search.algorithms import ALGORITHMS
 from solver.store.run_filter import RunFilter
 from solver.store.workspace import Workspace
 
@@ -22,7 +21,7 @@ selection_options = combined(
     tag_option,
     click.option("--family", help="Only this family."),
     click.option("--size", type=click.IntRange(1, 2**31), help="Only this many variables."),
-    click.option("--algorithm", type=one_of(ALGORITHMS), help="Only this algorithm."),
+    click.option("--algorithm", type=AlgorithmName(), help="Only this algorithm."),
     click.option("--bias", metavar="NAME", help="Only runs under this bias."),
     click.option("--biased/--unbiased", default=None, help="Only runs with, or without, a bias."),
     click.option("--reached/--missed", default=None, help="By whether the target was reached."),

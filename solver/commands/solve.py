@@ -27,6 +27,7 @@ from solver.commands.options import (
     PATH,
     RUNS,
     SEED,
+    AlgorithmName,
     Files,
     goal_options,
     hill_climbing_option,
@@ -57,7 +58,7 @@ from solver.runtime.files import AnyPath
 from solver.runtime.pools import core_count
 from solver.runtime.progress import Progress
 from solver.runtime.saving import make_folder
-from solver.search.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+from solver.search.algorithms import DEFAULT_ALGORITHM, method_name, with_names
 from solver.search.result import Result
 from solver.search.settings import DEFAULT_TIME_LIMIT, Settings
 from solver.store.database import WorkspaceError
@@ -75,7 +76,7 @@ def share(text: str) -> float:
 @function_options
 @click.option(
     "--algorithm",
-    type=click.Choice([*ALGORITHMS, "auto"], case_sensitive=False),
+    type=AlgorithmName("auto"),
     default=DEFAULT_ALGORITHM,
     show_default=True,
     help="auto lets the advisor choose.",
@@ -217,7 +218,8 @@ class _Batch:
             wishes = request.settings.target, request.bias
             choice = choose_for(self.chooser, self.workspace, problem, *wishes)
             request, reason = request.following(choice), choice.reason
-            click.echo(f"{path}: chose {request.method(problem)}. {reason}", err=self.as_json)
+            chosen = method_name(request.method(problem))
+            click.echo(f"{path}: chose {chosen}. {with_names(reason)}", err=self.as_json)
         if start:
             request = replace(request, settings=replace(request.settings, start=start))
         facts = {"file": path, "bias": request.bias, "reason": reason}

@@ -6,6 +6,7 @@ import click
 
 from solver.commands.console import print_json
 from solver.experiments.tables import cell_words
+from solver.search.algorithms import method_name
 from solver.store.names import is_one_line
 
 
@@ -21,6 +22,16 @@ def print_table(rows: Sequence[Sequence[object]], as_json: bool = False) -> None
     cells.insert(1, ["-" * width for width in widths])
     lines = (" | ".join(map(str.ljust, row, widths)) for row in cells)
     click.echo("\n".join(f"| {line} |" for line in lines))
+
+
+def titled(rows: Sequence[Sequence[object]]) -> list[list[object]]:
+    """With our methods under their titles. JSON and CSV keep the keys, which programs read."""
+    named = [heading in ("method", "algorithm") for heading in rows[0]]
+    body = (zip(row, named, strict=True) for row in rows[1:])
+    return [
+        [*rows[0]],
+        *([method_name(str(cell)) if is_name else cell for cell, is_name in row] for row in body),
+    ]
 
 
 def _one_line(text: str) -> str:

@@ -26,7 +26,7 @@ _LEAST_COVERAGE = 0.3
 
 
 def refusal(problem: AnyProblem) -> str | None:
-    cause = f"surrogate takes at most {MAX_VARIABLES:,} variables; try anneal or ils"
+    cause = f"Surrogate takes at most {MAX_VARIABLES:,} variables; try Annealing or Local search"
     return cause if problem.size > MAX_VARIABLES else None
 
 

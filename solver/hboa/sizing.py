@@ -34,7 +34,7 @@ def refusal(problem: AnyProblem, is_paper: bool = False) -> str | None:
     has_all_pairs = is_paper or problem.counts_calls
     limit = MAX_VARIABLES_ALL_PAIRS if has_all_pairs else MAX_VARIABLES
     how = " as in the paper, at a fixed population or on a Python function" * has_all_pairs
-    cause = f"hBOA{how} takes at most {limit:,} variables; try anneal or ils"
+    cause = f"hBOA{how} takes at most {limit:,} variables; try Annealing or Local search"
     return cause if problem.size > limit else None
 
 

@@ -17,7 +17,7 @@ def refusal(problem: Problem) -> str | None:
     if specialist_share(problem) or is_in_reach(problem):
         return None
     return (
-        "it is out of reach of exact, which needs clauses or constraints, a nearly chain- or "
+        "it is out of reach of Exact, which needs clauses or constraints, a nearly chain- or "
         "tree-like instance, or a small sparse one with interactions in pairs"
     )
 

@@ -1,6 +1,7 @@
 """The table of algorithms, which commands, window, races and advisor all read."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -55,6 +56,21 @@ class Algorithm:
     def can_take(self, problem: AnyProblem) -> bool:
         return not self._lacks(problem)
 
+    def unused_settings(self, problems: Sequence[AnyProblem], has_prior: bool) -> set[str]:
+        """The fields of `Settings` that make no difference to its runs on any of these."""
+        is_function = any(problem.counts_calls for problem in problems)
+        # Those on which hBOA itself searches, alone or among others.
+        has_hboa = any(not one.needs & _BEYOND_HBOA for one in problems) or not problems
+        has_prior = has_prior and (has_hboa or is_function) and "splits" in self.experience
+        applies = {option: self.accepts(option) for option in OPTIONS} | {
+            "max_distance": self.accepts("max_distance") and has_hboa,
+            "gap": "constraints" in self.takes and not is_function,
+            "kappa": has_prior,
+            "pruning": has_prior and not self.is_paper,
+            "searches": not (is_function or self.is_exact),
+        }
+        return {name for name, is_used in applies.items() if not is_used}
+
     def _lacks(self, problem: AnyProblem) -> frozenset[str]:
         return problem.needs.difference(self.takes, self.variables)
 
@@ -62,8 +78,8 @@ class Algorithm:
         """Why it would not run on this problem, if it would not."""
         if lacking := self._lacks(problem):
             what = next(words for need, words in _NEEDS.items() if need in lacking)
-            others = " or ".join(one.name for one in ALGORITHMS.values() if one.can_take(problem))
-            return f"{self.name} cannot take {what}; choose {others}"
+            others = " or ".join(one.title for one in ALGORITHMS.values() if one.can_take(problem))
+            return f"{self.title} cannot take {what}; choose {others}"
         return imported(self.limits)(problem) if self.limits else None
 
     def start(self, task: Any) -> Any:
@@ -71,6 +87,7 @@ class Algorithm:
         return imported(own or self.optimiser)(task)
 
 
+_BEYOND_HBOA = frozenset({"constraints", "choice", "integer", "real"})
 _NEEDS = {
     "terms": "tables and clauses",
     "constraints": "linear constraints",
@@ -186,6 +203,31 @@ ALGORITHMS = {
 DEFAULT_ALGORITHM = _TABLE[0].name
 # Runs any of them on a function, within a budget of calls.
 ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"
+_TITLES = {one.name: one.title for one in ALGORITHMS.values()}
+# The methods that are only ever part of an algorithm.
+_PARTS = {
+    "proof": "Exact method",
+    "given": "Starts and repeats",
+    "regions": "Exact regions",
+    "one-hot": "Swaps",
+}
+
+
+def method_name(method: str) -> str:
+    """A trace's method, or the workspace's "hboa + name", as people read it, everywhere."""
+    key, rest = re.split(r"(?![\w-])", method, maxsplit=1)
+    return (_TITLES | _PARTS).get(key, key.capitalize() if key.islower() else key) + rest
+
+
+def with_names(sentences: str) -> str:
+    """Text that calls algorithms by their keys, but for what it quotes."""
+    keys = rf"“.*?”|\b(?:{'|'.join(_TITLES)})\b"
+    return re.sub(keys, lambda found: _TITLES.get(found[0], found[0]), sentences)
+
+
+def algorithm_key(word: str) -> str:
+    """The key of the algorithm with this title, so that a name can be typed as it is read."""
+    return next((key for key, title in _TITLES.items() if title.lower() == word.lower()), word)
 
 
 def default_algorithm(problem: AnyProblem | None, options: Iterable[str] = ()) -> Algorithm:

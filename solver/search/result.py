@@ -11,6 +11,7 @@ from solver.calling.ledger import CallSummary
 from solver.experience.kind import Findings
 from solver.experience.splits import SplitCounts
 from solver.problems.space import Space, Value, bits_text
+from solver.search.algorithms import method_name
 from solver.search.scheduler import Contribution
 from solver.search.settings import Settings
 
@@ -76,7 +77,7 @@ class Stage(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        return f"From call {self.evaluations + 1:,}: {self.optimiser}. {self.reason}"
+        return f"From call {self.evaluations + 1:,}: {method_name(self.optimiser)}. {self.reason}"
 
 
 # A trace is an array of points with these fields.

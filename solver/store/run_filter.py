@@ -1,9 +1,11 @@
 """A row of the table of runs, and the choice of rows."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from solver.search.algorithms import ALGORITHMS
 from solver.store.database import IN_LIST, id_list
 
 Status = Literal["running", "finished", "interrupted"]
@@ -123,7 +125,8 @@ class RunFilter:
         for word in self.text.split():
             matches = [f"{column} like ? escape '!'" for column in _SEARCHED]
             matches.append("id in (select run_id from tags where tag like ? escape '!')")
-            parts.append(f"({' or '.join(matches)})")
+            titled = [one.name for one in ALGORITHMS.values() if word.lower() in one.title.lower()]
+            parts.append(f"(algorithm {IN_LIST} or {' or '.join(matches)})")
             literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-            values += [f"%{literal}%"] * len(matches)
+            values += [json.dumps(titled), *[f"%{literal}%"] * len(matches)]
         return " and ".join(parts) or "1", values

@@ -93,7 +93,7 @@ def test_auto_follows_the_chooser_and_counts_its_time(file, workspace):
 
     arguments = [str(file), "--algorithm", "auto", "--db", str(workspace.path)]
     assert (
-        "chose ils. It has 40 variables."
+        "chose Local search. It has 40 variables."
         in CliRunner().invoke(command, arguments, obj=chooser).output
     )
     row = workspace.runs.row(1)

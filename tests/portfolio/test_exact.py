@@ -114,7 +114,7 @@ def test_an_instance_out_of_reach_is_refused():
         families.max_cut(1000, edges, np.ones(2000)),
         BlackBox(size=3, function=sum),
     ):
-        with pytest.raises(InputError, match="exact"):
+        with pytest.raises(InputError, match="Exact"):
             solve(problem, EXACT)
 
 

@@ -11,6 +11,7 @@ from fca.advisor.performance.results import Imported, Results
 from fca.advisor.performance.scores import Scoring
 from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
+from solver.search.algorithms import algorithm_key, with_names
 from solver.store.workspace import Workspace
 
 BBOB, RACES, TRIALS = "BBOB", "Stored races", "Bias trials"
@@ -138,7 +139,9 @@ class Library:
     @property
     def left_out(self) -> frozenset[str]:
         """The algorithms that advice ignores; a newly imported one is therefore included."""
-        return frozenset(self._setting("left out") or ())
+        return frozenset(
+            one for name in self._setting("left out") or () for one in self._names(name)
+        )
 
     @left_out.setter
     def left_out(self, algorithms: Iterable[str]) -> None:
@@ -167,11 +170,16 @@ class Library:
 
     @property
     def kinds(self) -> dict[str, frozenset[str]]:
-        return {name: frozenset(kinds) for name, kinds in (self.read("kinds") or {}).items()}
+        stored = self.read("kinds") or {}
+        return {
+            one: frozenset(kinds) for name, kinds in stored.items() for one in self._names(name)
+        }
 
     def set_kinds(self, algorithm: str, kinds: Iterable[str]) -> None:
         words = sorted({plain_word(kind) for kind in kinds} - {""})
-        self.edit("kinds", lambda edited: (edited or {}) | {algorithm: words})
+        self.edit(
+            "kinds", lambda edited: (edited or {}) | dict.fromkeys(self._names(algorithm), words)
+        )
 
     def read(self, name: str) -> Any:
         """One of the study's other documents, or None."""
@@ -182,6 +190,11 @@ class Library:
         self._documents.edit(
             name, lambda stored: {"version": VERSION, "content": change(self._content(stored))}
         )
+
+    def _names(self, algorithm: str) -> list[str]:
+        """One of our own goes by its key in programs, and by its title in the window."""
+        key = algorithm_key(algorithm)
+        return [key, with_names(key)] if self.study == RACES else [algorithm]
 
     def _content(self, document: dict[str, Any] | None) -> Any:
         return document and self._checked(document)["content"]

@@ -57,7 +57,7 @@ class StudyModel(QObject):
             self._loader.start(partial(self._load, self.name), self._take, failed=self._fall_back)
 
     def _load(self, name: str | None, _progress: Channel) -> tuple[list[str], Study]:
-        studies = Studies(self.studio.workspace())
+        studies = Studies(self.studio.workspace(), titled=True)
         names = studies.names()
         return names, studies.load(next(n for n in (name, studies.current, BBOB) if n in names))
 

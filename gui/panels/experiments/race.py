@@ -41,6 +41,7 @@ class RacePanel(QWidget):
             if "terms" in one.takes
         }
         self.bias = BiasChoice(studio, "Also enter hBOA with this bias")
+        self._biased = holder(form({"hBOA with": self.bias}))
         self.runs = whole_number(RACE_RUNS, 1, 1000, "Runs of each algorithm on each instance")
         self.time_limit = text_field(
             "", "CPU seconds for each run", f"{RACE_SETTINGS.time_limit:g}"
@@ -55,6 +56,15 @@ class RacePanel(QWidget):
         self.tabs = tabs({"Standings": self.summary, "Each instance": self.heats})
         self._lay_out()
         self.worker.busy_changed.connect(self.start_button.setDisabled)
+        instances.library.selection_changed.connect(self._offer)
+        self._offer()
+
+    def _offer(self) -> None:
+        """Only the algorithms that take some selected instance."""
+        problems = [one for one in self._instances.library.problems() if not one.counts_calls]
+        for name, box in self.algorithms.items():
+            box.setVisible(not problems or any(map(ALGORITHMS[name].can_take, problems)))
+        self._biased.setHidden(self.algorithms["hboa"].isHidden())
 
     def _lay_out(self) -> None:
         compare = button("Compare these runs", "Plot their distributions", self._compare, "quiet")
@@ -66,17 +76,18 @@ class RacePanel(QWidget):
             "Select instances on the left, and start the race. The goal is an instance's optimum "
             "or, if none is known, the best value that any run finds.",
         )
-        entrants = row(
-            *self.algorithms.values(), form({"hBOA with": self.bias}), STRETCH, spacing=16
-        )
+        entrants = row(*self.algorithms.values(), self._biased, STRETCH, spacing=16)
         limits = form({"Runs each": self.runs}), form({"Time limit (s)": self.time_limit})
         controls = row(self.start_button, *limits, STRETCH, spacing=16)
         self.setLayout(column(entrants, controls, JobStrip(self.worker), (self.state, 1), margin=6))
 
     def _start(self) -> None:
         problems, runs = self._instances.selected(), self.runs.value()
-        entrants = [Contender(key) for key, box in self.algorithms.items() if box.isChecked()]
-        entrants += [Contender("hboa", self.bias.value)] if self.bias.value else []
+        offered = {key: box for key, box in self.algorithms.items() if not box.isHidden()}
+        entrants = [Contender(key) for key, box in offered.items() if box.isChecked()]
+        entrants += (
+            [Contender("hboa", self.bias.value)] if self.bias.value and "hboa" in offered else []
+        )
         limit = number_in(self.time_limit, "time limit")
         if not problems or not entrants or limit is None:
             raise InputError(

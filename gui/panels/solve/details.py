@@ -1,6 +1,6 @@
 """The settings of a run that few people need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,9 @@ from gui.panels.methods import PRUNING_HELP
 from gui.widgets.controls import button, check_box, number_in, text_field, whole_number
 from gui.widgets.layout import form, holder, row
 from solver.operations.solving import random_seed
+from solver.problems.problem import AnyProblem
 from solver.runtime.errors import InputError
-from solver.search.algorithms import OPTIONS, Algorithm
+from solver.search.algorithms import Algorithm
 from solver.search.settings import DEFAULT_TIME_LIMIT, MAX_POPULATION, Settings
 
 MOST_REPEATS = 1000
@@ -75,17 +76,13 @@ class Details(QWidget):
         reset = button("Reset", "Go back to the default settings", self._reset, "quiet")
         self.setLayout(row((self._grid, 1), reset))
 
-    def show_for(self, algorithm: Algorithm, biased: bool, is_function: bool) -> None:
+    def show_for(self, algorithm: Algorithm, problems: Sequence[AnyProblem], biased: bool) -> None:
+        is_function = any(problem.counts_calls for problem in problems)
         self.target.setPlaceholderText("none" if is_function else "the optimum")
-        has_prior = biased and "splits" in algorithm.experience
-        applies = {option: algorithm.accepts(option) for option in OPTIONS}
-        applies |= {
-            "time_limit": not is_function,
-            "gap": "constraints" in algorithm.takes and not is_function,
-            "kappa": has_prior,
-        }
-        applies["pruning"] = has_prior and not algorithm.is_paper
-        used = [name for name in self._cells if applies.get(name, True)]
+        unused = algorithm.unused_settings(problems, biased)
+        # A function's time limit is beside its budget of calls.
+        unused |= {"time_limit"} if is_function else set()
+        used = [name for name in self._cells if name not in unused]
         if used == self._used:
             return
         self._used = used

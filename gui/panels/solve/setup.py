@@ -117,6 +117,7 @@ class Setup(QWidget):
             return
         self._problems, self._advice = problems, {}
         self._offer(self._algorithms())
+        self.algorithm.setCurrentIndex(0)
         # The user's choice outlasts a selection that it could not take.
         self.algorithm.select(recall(self._studio.settings, REMEMBERED, ""))
         self.advisor.cancel()
@@ -138,7 +139,7 @@ class Setup(QWidget):
         if fit and fit.refusal and not is_series:
             raise InputError(f"The bias “{fit.row.name}” cannot apply: {fit.refusal}.")
         bias = self.bias.series_name() if is_series else (fit.row.name if fit else None)
-        is_parallel = self.all_cores.isChecked() and not self._has_function()
+        is_parallel = self.all_cores.isChecked() and self._is_shared_out()
         settings = self.details.settings(self._entry())
         if self._has_function():
             if not all(problem.counts_calls for problem in self._problems):
@@ -181,6 +182,9 @@ class Setup(QWidget):
 
     def _has_function(self) -> bool:
         return any(problem.counts_calls for problem in self._problems)
+
+    def _is_shared_out(self) -> bool:
+        return "searches" not in self._entry().unused_settings(self._problems, False)
 
     def _has_only_reals(self) -> bool:
         needs = {one.needs for one in self._problems}
@@ -252,11 +256,11 @@ class Setup(QWidget):
         self.auto_button.setVisible(
             bool(self._problems) and (self._has_only_reals() or not is_function)
         )
-        self.all_cores.setVisible(core_count() > 1 and not (is_function or entry.is_exact))
+        self.all_cores.setVisible(core_count() > 1 and self._is_shared_out())
         self.estimate_button.setVisible(self._has_only_reals())
         self.budget.setVisible(is_function)
         self.budget.show_for(entry, self._problems[0].size if self._problems else 0)
-        self.details.show_for(entry, fit is not None, is_function)
+        self.details.show_for(entry, self._problems, bool(fit and "splits" in fit.row.holds))
         # Settings come back from the last session, so the folded form must not hide them.
         changes = self.details.changes()
         self.more.setText(f"Settings ({changes})" if changes else "Settings")
