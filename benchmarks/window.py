@@ -278,10 +278,9 @@ PROBES = {
 }
 
 
-def measure(name: str, compiled: bool = True) -> dict[str, float]:
+def measure(name: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
         own = {"HBOA_STUDIO_DB": str(Path(home, "workspace.db")), "XDG_CONFIG_HOME": home}
-        own |= {} if compiled else {"HBOA_STUDIO_CACHE": home}
         started = time.time()
         output = subprocess.check_output([sys.executable, __file__, name], env=os.environ | own)
     found: dict[str, float] = json.loads(output)
@@ -296,13 +295,9 @@ def report() -> None:
         return f"{1000 * seconds:.0f} ms"
 
     print("| measurement | result |\n|---|---|")
-    cold = measure("first_run", compiled=False)
-    show("First run ever, compilation included", f"{cold['seconds']:.1f} s")
-    show("Longest pause meanwhile", milliseconds(cold["pause"]))
-    measure("first_run")
-    warm = measure("first_run")
-    show("First run of a later session", f"{warm['seconds']:.1f} s")
-    show("Longest pause meanwhile", milliseconds(warm["pause"]))
+    first = measure("first_run")
+    show("First run of a session", f"{first['seconds']:.1f} s")
+    show("Longest pause meanwhile", milliseconds(first["pause"]))
     starts = [measure("start_up") for _ in range(REPEATS)]
     medians = {key: statistics.median(one[key] for one in starts) for key in starts[0]}
     show(f"Window on screen, median of {REPEATS}", milliseconds(medians.pop("shown")))
@@ -315,10 +310,6 @@ def report() -> None:
     show("Watching a run: extra CPU time, all threads", f"{cost['cpu']:.1%}")
     for what, seconds in measure("inspecting").items():
         show(what, milliseconds(seconds))
-    for when, compiled in (("compilation included", False), ("in a later session", True)):
-        show(
-            f"The example series, {when}", f"{measure('example_series', compiled)['seconds']:.1f} s"
-        )
     for what, seconds in measure("browsing").items():
         show(f"{what} {STORED_RUNS:,} stored runs", milliseconds(seconds))
 
