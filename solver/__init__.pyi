@@ -2,10 +2,10 @@ from .experience.bias import Experience as Experience
 from .experience.bias import learn_bias as learn_bias
 from .functions.ask_tell import AskTell as AskTell
 from .operations.alternatives import find_alternatives as find_alternatives
-from .operations.alternatives import what_if as what_if
 from .operations.projects import save_copy as save_copy
 from .operations.solution_files import read_start as read_start
 from .operations.solution_files import save_solution as save_solution
+from .operations.what_if import what_if as what_if
 from .problems.building import from_coefficients as from_coefficients
 from .problems.building import from_dimod as from_dimod
 from .problems.building import from_graph as from_graph

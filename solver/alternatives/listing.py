@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.problems.problem import AnyProblem
-from solver.problems.space import Space, Value, value_words
+from solver.problems.space import Space, Value
 
 _NAMES_SHOWN = 6
 _OPTIONS_SHOWN = 4
@@ -23,8 +23,7 @@ class Change(NamedTuple):
     after: Value
 
     def __str__(self) -> str:
-        before, after = ("–" if one is None else value_words(one) for one in self[1:])
-        return f"{self.name}: {before} → {after}"
+        return f"{self.name}: {_briefly(self.before)} → {_briefly(self.after)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +43,13 @@ class Alternative:
         pair = np.array([self.answer, self.point])
         levels = levels_of(self.space, pair)
         places = np.flatnonzero(levels[0] != levels[1])
+        # The discrete variables first, since the reals often only follow.
+        places = places[np.argsort(self.space.of_type("real")[places], kind="stable")]
         names = (self.space.names[at] for at in places.tolist())
         return list(map(Change, names, *_values(self.space, pair, places)))
 
     def change_words(self, most: int = _NAMES_SHOWN) -> str:
-        return _some(self.changes, most)
+        return some(self.changes, most)
 
 
 class Option(NamedTuple):
@@ -68,8 +69,8 @@ class Choice(NamedTuple):
         """Of several bits, those that are 1 say it all."""
         pairs = list(zip(self.names, option.values, strict=True))
         if len(pairs) > 1 and all(set(one.values) - {0} == {1} for one in self.options):
-            return _some([name for name, value in pairs if value])
-        return _some([f"{n} = {'–' if v is None else value_words(v)}" for n, v in pairs])
+            return some([name for name, value in pairs if value])
+        return some([f"{n} = {_briefly(v)}" for n, v in pairs])
 
     def __str__(self) -> str:
         options = [
@@ -192,7 +193,11 @@ def _values(space: Space, points: np.ndarray, places: np.ndarray) -> list[list[V
     ]
 
 
-def _some(parts: Sequence[object], most: int = _NAMES_SHOWN) -> str:
+def _briefly(value: Value) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else "–" if value is None else str(value)
+
+
+def some(parts: Sequence[object], most: int = _NAMES_SHOWN) -> str:
     return ", ".join(map(str, parts[:most])) + f" and {len(parts) - most:,} more" * (
         len(parts) > most
     )

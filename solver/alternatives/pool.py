@@ -115,9 +115,9 @@ class Pool:
         """By more than rounding."""
         problem = self.problem
         if problem.is_whole or not math.isfinite(other):
-            return fitness > other
+            return bool(fitness > other)
         mixed = 0 if problem.space.is_binary else _MIXED_PRECISION * max(1, abs(other))
-        return fitness > other + problem.scale.rounding + mixed
+        return bool(fitness > other + problem.scale.rounding + mixed)
 
     @property
     def is_complete(self) -> bool:

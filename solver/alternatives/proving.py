@@ -36,6 +36,7 @@ def any_as_good(
     progress: Progress,
 ) -> Verdict:
     """Whether a solution within these ranges is worth `value`, or better."""
+    narrow: Problem
     if isinstance(problem, MixedProblem):
         lower, upper = _narrowed(problem, ranges)
         narrow = replace(
@@ -49,7 +50,7 @@ def any_as_good(
     result = solve_above(narrow, floor, settings, progress)
     if result.best is not None and problem.sign * result.best > floor:
         return Verdict(False, result.point)
-    return Verdict(fitness_bound(problem, result) <= floor, None)
+    return Verdict(bool(fitness_bound(problem, result) <= floor), None)
 
 
 def one_row_forbids(problem: Problem, rows: Constraints, ranges: Ranges) -> bool:

@@ -76,9 +76,12 @@ def command(
     limit = None if everything or as_json else _ROWS_SHOWN
     if not as_json:
         click.echo(f"{problem.name}: {result_words(result)}")
+    has_flips = answer.knows_flips if as_json else answer.flips_tell
     gone = difference.removed if difference else []
     _print(
-        [_variable(answer, difference or None, at) for at in variables[:limit]], variables, as_json
+        [_variable(answer, difference or None, at, has_flips) for at in variables[:limit]],
+        variables,
+        as_json,
     )
     _print([{"variable": name, "removed": True} for name in gone[:limit]], gone, as_json)
     _print([_constraint(answer, row) for row in rows[:limit]], rows, as_json)
@@ -140,13 +143,15 @@ def _constraints(answer: Explanation, find: str, everything: bool) -> list[int]:
     )
 
 
-def _variable(answer: Explanation, difference: Difference | None, at: int) -> dict[str, Any]:
+def _variable(
+    answer: Explanation, difference: Difference | None, at: int, has_flips: bool
+) -> dict[str, Any]:
     record: dict[str, Any] = {"variable": answer.names[at], "value": answer.value(at)}
     if difference:
         record["before"] = difference.was(at)
-    if answer.knows_flips:
+    if has_flips:
         record["flip_cost"] = exact(0.0 - answer.problem.sign * answer.flip_changes[at])
-    if answer.knows_flips and len(answer.rows):
+    if has_flips and len(answer.rows):
         record |= {"flip_breaks": answer.flip_breaks[at], "flip_mends": answer.flip_mends[at]}
     return record
 

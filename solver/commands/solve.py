@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from solver.alternatives.listing import some
 from solver.commands.console import (
     check_outputs,
     db_option,
@@ -50,6 +51,7 @@ from solver.operations.solving import (
     choose_for,
     random_seed,
 )
+from solver.operations.what_if import WhatIf, answer_without_holds
 from solver.problems.holding import held_words, hold, read_holds
 from solver.problems.problem import AnyProblem
 from solver.problems.space import Values
@@ -64,6 +66,8 @@ from solver.search.settings import DEFAULT_TIME_LIMIT, Settings
 from solver.store.database import WorkspaceError
 from solver.store.solving import Unsaved
 from solver.store.workspace import Workspace
+
+_CHANGES_SHOWN = 30
 
 
 def share(text: str) -> float:
@@ -220,9 +224,10 @@ class _Batch:
             request, reason = request.following(choice), choice.reason
             chosen = method_name(request.method(problem))
             click.echo(f"{path}: chose {chosen}. {with_names(reason)}", err=self.as_json)
-        if start:
+        answer = answer_without_holds(self.workspace, problem) if problem.held else None
+        if start := start or (answer and answer.problem.space.plain(answer.solution)):
             request = replace(request, settings=replace(request.settings, start=start))
-        facts = {"file": path, "bias": request.bias, "reason": reason}
+        facts: dict[str, Any] = {"file": path, "bias": request.bias, "reason": reason}
         best, watch = None, CallTeller(path) if problem.counts_calls else None
         for own in request.repeated(self.runs):
             try:
@@ -236,7 +241,13 @@ class _Batch:
             if applied is None and own.bias:
                 note = f"the bias {own.bias!r} held nothing for it, so this run started cold"
                 click.echo(f"{path}: {note}", err=True)
+            priced = WhatIf(problem, result, answer)
+            if answer:
+                changed = [change.name for change in priced.changes]
+                facts |= {"since": answer.run_id, "price": priced.price, "changed": changed}
             self._print(facts | {"run": run_id, "bias": applied}, result)
+            if priced.price is not None and not self.as_json:
+                click.echo(f"  {priced}\n  {some(priced.changes, _CHANGES_SHOWN)}")
             is_saved = self.outputs and can_save(self.outputs[path], result, self.form)
             if is_saved and (not best or merit(problem, result) > best):
                 best = merit(problem, result)

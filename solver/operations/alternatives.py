@@ -1,22 +1,18 @@
-"""Explaining an answer by others: the next best solutions, and the best with some values held."""
+"""Explaining an answer by others: the next best solutions."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from solver.alternatives.calls import CallPool
-from solver.alternatives.listing import Alternative, Alternatives, Change
+from solver.alternatives.listing import Alternative, Alternatives
 from solver.alternatives.pool import Pool
 from solver.experience.kind import Findings
-from solver.problems.holding import held_words, hold, unheld
 from solver.problems.problem import AnyProblem, BlackBox, Problem
-from solver.problems.space import Value
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.search.result import Result
-from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
 DEFAULT_COUNT = 10
@@ -71,6 +67,18 @@ def alternatives(
     return found
 
 
+def as_result(problem: AnyProblem, result: Result, alternative: Alternative) -> Result:
+    """For showing and saving it as the run's own solution is, but without that one's claims."""
+    return replace(
+        result,
+        solution=problem.completed(alternative.point),
+        best=alternative.best,
+        optimal=False,
+        claim="",
+        ending="converged",
+    )
+
+
 def _found(
     problem: AnyProblem, result: Result, count: int, progress: Progress, seconds: float, calls: int
 ) -> tuple[Alternatives, Findings]:
@@ -94,78 +102,3 @@ def _found(
 
     Search(pool, seconds, progress).run()
     return pool.alternatives(), pool.findings()
-
-
-class WhatIf(NamedTuple):
-    """A run with some values held, beside the answer that it started from."""
-
-    problem: AnyProblem
-    result: Result
-    answer: Result
-
-    @property
-    def price(self) -> float | None:
-        """How much worse it is than the answer; None if either is not valid."""
-        before, after = self.answer.best, self.result.best
-        return None if before is None or after is None else self.problem.sign * (before - after) + 0
-
-    @property
-    def changes(self) -> list[Change]:
-        result, space = self.result, self.problem.space.whole
-        if result.best is None:
-            return []
-        return Alternative(result.best, result.point, space, self.answer.point).changes
-
-    def __str__(self) -> str:
-        result, before, price = self.result, self.answer.best, self.price
-        holding = f"Holding {held_words(result.held)}"
-        if result.ending.endswith("infeasible"):
-            clash = f" These cannot hold together: {', '.join(result.conflict)}."
-            return f"{holding} is {result.ending}." + clash * bool(result.conflict)
-        if result.best is None:
-            return f"{holding}, no valid solution was found."
-        if before is None or price is None:
-            return f"{holding} gives {result.best:.10g}."
-        if f"{before:.10g}" == f"{result.best:.10g}":
-            cost = f"costs nothing: it also gives {before:.10g}"
-        else:
-            share = f" ({100 * abs(price / before):.3g}%)" if before else ""
-            verb = "gains" if price < 0 else "costs" if result.claim else "costs at most"
-            cost = f"{verb} {abs(price):.6g}{share}: {result.best:.10g} against {before:.10g}"
-        count = len(self.changes)
-        return f"{holding} {cost}. {count:,} value{'s differ' if count != 1 else ' differs'}."
-
-
-def what_if_run(
-    problem: AnyProblem, answer: Result, values: Mapping[Any, Value]
-) -> tuple[AnyProblem, Settings]:
-    """The problem with only these values held, and settings that go on from the answer.
-
-    The answer's limits stay; its algorithm may not suit what is left, nor its target be in reach.
-    """
-    if not values:
-        raise InputError("choose a variable to hold, and its value")
-    own = answer.settings
-    start = problem.space.whole.plain(answer.point)
-    settings = Settings(seed=own.seed, gap=own.gap, workers=own.workers, start=start)
-    if own.max_calls or (own.time_limit and own.time_limit != settings.time_limit):
-        settings = replace(settings, time_limit=own.time_limit, max_calls=own.max_calls)
-    return hold(unheld(problem), values), settings
-
-
-def what_if(
-    problem: AnyProblem,
-    result: Result,
-    values: Mapping[Any, Value],
-    progress: Progress | None = None,
-    **limits: Any,
-) -> WhatIf:
-    """Solve again from a result, with `values` held; `limits` replace those of its `Settings`.
-
-    Example:
-        >>> print(what_if(problem, solve(problem), {"depot": 1}, time_limit=5))
-    """
-    from solver.search.run import solve
-
-    held, settings = what_if_run(problem, result, values)
-    return WhatIf(held, solve(held, replace(settings, **limits), None, progress), result)

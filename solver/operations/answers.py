@@ -60,7 +60,8 @@ def last_answer(
     for row in rows:
         is_earlier = before is None or row.id < before
         is_alike = problem.size / 2 <= row.size <= 2 * problem.size
-        if is_earlier and is_alike and row.best is not None and row.instance_id not in tried:
+        is_plain = row.best is not None and not row.held
+        if is_earlier and is_alike and is_plain and row.instance_id not in tried:
             solution = runs.result(row.id).solution
             answer = StoredAnswer(row.id, runs.problem(row.id), solution, row.best)
             if answer.fits(problem):

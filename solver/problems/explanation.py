@@ -12,6 +12,8 @@ from solver.problems.rows import row_sums
 from solver.problems.space import Value
 
 _LITERALS_NAMED = 6
+# The share of all flips that may break a row before alternatives explain more than flips do.
+_MOST_BREAKING = 0.9
 
 
 class Flip(NamedTuple):
@@ -94,6 +96,11 @@ class Explanation:
     def flip_breaks(self) -> np.ndarray:
         """How many rows that hold now each flip would break."""
         return self._flip_counts[0]
+
+    @property
+    def flips_tell(self) -> bool:
+        """Whether flip costs are worth listing: not where nearly all flips break a row."""
+        return self.knows_flips and bool((self.flip_breaks > 0).mean() <= _MOST_BREAKING)
 
     @property
     def flip_mends(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import hypergeom
@@ -52,7 +52,7 @@ def rules_of_calls(
             for at, chance in zip(never.tolist(), chances, strict=True)
             if chance <= math.log(share / len(conditions))
         ]
-    extents: list[np.ndarray] = []
+    extents: list[Any] = []
     said: set[tuple[bool, frozenset[int]]] = set()
     for _, premise, near, is_never in sorted(candidates):
         extent = table[:, premise].all(axis=1)

@@ -1,16 +1,21 @@
 """A run's answer: what it is worth, its variables, and what has changed since another."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.methods import outcome_words
+from gui.panels.solution.alternatives import AlternativesView
 from gui.panels.solution.constraints import ConstraintList
 from gui.panels.solution.drawing import MEANINGS, SolutionGraph
 from gui.panels.solution.grid import GridView
+from gui.panels.solution.inquiry import WithProblem
 from gui.panels.solution.reading import ShownSolution
+from gui.panels.solution.rules import RulesView
 from gui.panels.solution.variables import VariableList
+from gui.panels.solution.what_if import WhatIfView
 from gui.panels.solve.instance_view import picture
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.variable_choice import VariableChoice
@@ -21,9 +26,12 @@ from gui.widgets.layout import column, holder, row, splitter, tabs
 from gui.widgets.table import cell_text
 from gui.widgets.text import ElidedLabel, counted, label, set_role
 from gui.workers import Channel
+from solver.alternatives.listing import Alternative
+from solver.operations.alternatives import as_result
 from solver.operations.answers import last_answer
 from solver.operations.solution_files import SOLUTION_FORMS, save_solution
 from solver.operations.verdicts import bound_words
+from solver.operations.what_if import WhatIf, answer_without_holds, with_all_variables
 
 NO_RUN = ("No solution yet", "Solve an instance, or open a stored run on the Experience page.")
 UNFINISHED = (
@@ -36,7 +44,7 @@ class SolutionPanel(QWidget):
     # A `StoredAnswer` to start a run from.
     start_requested = Signal(object)
 
-    def __init__(self, studio: Studio, choice: VariableChoice) -> None:
+    def __init__(self, studio: Studio, choice: VariableChoice, with_problem: WithProblem) -> None:
         super().__init__()
         self._studio, self._choice = studio, choice
         self._worker = studio.worker(self)
@@ -50,7 +58,17 @@ class SolutionPanel(QWidget):
         self.constraints = ConstraintList(studio, choice)
         self.graph = SolutionGraph(studio)
         self.grid = GridView(choice)
-        self.tabs = tabs({"Grid": self.grid, "Constraints": self.constraints, "Graph": self.graph})
+        self.alternatives, self.rules = AlternativesView(studio, with_problem), RulesView(studio)
+        self.what_if = WhatIfView(studio, choice, with_problem)
+        views = {"Grid": self.grid, "Constraints": self.constraints, "Graph": self.graph}
+        self._inquiries = {
+            "Alternatives": self.alternatives,
+            "Rules": self.rules,
+            "What if": self.what_if,
+        }
+        self.tabs = tabs({**views, **self._inquiries})
+        # The run's own solution, while an alternative may be shown in its place.
+        self._own: ShownSolution | None = None
         self.tabs.tabBar().setProperty("role", "minor")
         again = button(
             "Solve from this answer",
@@ -65,7 +83,10 @@ class SolutionPanel(QWidget):
         self.state = EmptyState(holder(column(summary, (parts, 1))), *NO_RUN)
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 8, 0, 0)
+        self._has_chosen_tab = False
+        self.tabs.tabBarClicked.connect(lambda: setattr(self, "_has_chosen_tab", True))
         self.graph.picked.connect(self._pick)
+        self.alternatives.picked.connect(self._show_alternative)
         choice.changed.connect(self._mark)
 
     def show_runs(self, run: QueuedRun | None, other: QueuedRun | None) -> None:
@@ -78,7 +99,9 @@ class SolutionPanel(QWidget):
             self._studio.notify("There is a solution to save once a run has ended, or is stopped.")
             return
         name, kinds = run.problem.name, {SOLUTION_FORMS[form].suffix: SOLUTION_FORMS[form].title}
-        save = partial(save_solution, problem=run.problem, result=run.result, form=form)
+        shown = self.shown if self._own and self.isVisible() else None
+        problem, result = (shown.problem, shown.result) if shown else (run.problem, run.result)
+        save = partial(save_solution, problem=problem, result=result, form=form)
         self._studio.export(self, "Save the solution", name, kinds, save)
 
     def showEvent(self, _event: object) -> None:
@@ -89,20 +112,55 @@ class SolutionPanel(QWidget):
         asked = (run, run and (run.result or run.state), other, other and other.result)
         if not self.isVisible() or asked == self._asked:
             return
-        self._asked = asked
+        self._asked, self._own = asked, None
+        for view in (self.alternatives, self.rules):
+            view.show_run(None)
         if run and run.result:
-            self._worker.start(partial(self._read, run, other), self._show)
+            self._worker.start(partial(self._read, run, other), partial(self._show_run, run))
             return
         self._worker.cancel()
         self.state.explain(*(UNFINISHED if run and run.state != "failed" else NO_RUN))
 
-    def _read(self, run: QueuedRun, other: QueuedRun | None, progress: Channel) -> ShownSolution:
+    def _read(
+        self, run: QueuedRun, other: QueuedRun | None, progress: Channel
+    ) -> tuple[ShownSolution, WhatIf | None]:
         """Without another run, it is compared with its start, or else the answer before."""
         assert run.result
-        problem, earlier = run.problem, (other and other.answer) or run.origin
-        if earlier is None and run.stored_id is not None:
-            earlier = last_answer(self._studio.workspace(), problem, before=run.stored_id)
-        return ShownSolution(problem, run.result, picture(problem, progress), earlier)
+        (problem, result), origin = with_all_variables(run.problem, run.result), run.origin
+        if (
+            origin is None
+            and run.stored_id is not None
+            and (result.held or not (other and other.answer))
+        ):
+            find = answer_without_holds if result.held else last_answer
+            origin = find(self._studio.workspace(), run.problem, run.stored_id)
+        outcome = WhatIf(run.problem, run.result, origin) if result.held else None
+        _ = outcome and outcome.changes
+        earlier = (other and other.answer) or origin
+        return ShownSolution(problem, result, picture(problem, progress), earlier), outcome
+
+    def _show_run(self, run: QueuedRun, read: tuple[ShownSolution, WhatIf | None]) -> None:
+        self._own = read[0]
+        self._show(self._own)
+        self.what_if.show_solution(run, *read)
+        for view in (self.alternatives, self.rules):
+            view.show_run(run)
+
+    def _show_alternative(self, alternative: Alternative, number: int) -> None:
+        if not ((own := self._own) and (run := self._run)):
+            return
+
+        def read(_progress: Channel) -> ShownSolution:
+            return replace(
+                own, result=as_result(own.problem, own.result, alternative), earlier=run.answer
+            )
+
+        def show(shown: ShownSolution) -> None:
+            self._show(shown)
+            if number > 1:
+                self.standing.setText(f"alternative {number}")
+
+        self._worker.start(read if number > 1 else lambda _: own, show)
 
     def _show(self, shown: ShownSolution) -> None:
         is_new = not self.shown or self.shown.problem.name != shown.problem.name
@@ -122,20 +180,24 @@ class SolutionPanel(QWidget):
         has_graph = shown.picture.places is not None and not shown.picture.is_blob
         has_grid = bool(shown.explanation.grids)
         views = {self.grid: has_grid, self.constraints: has_rows, self.graph: has_graph}
+        is_inquiring = (
+            self._has_chosen_tab and self.tabs.currentWidget() in self._inquiries.values()
+        )
         for view, is_offered in views.items():
             self.tabs.setTabVisible(self.tabs.indexOf(view), is_offered)
-        if is_new:
+        if is_new and not is_inquiring:
             is_graph = has_graph and shown.problem.family in MEANINGS
             first = self.constraints if has_rows and not is_graph else self.graph
-            self.tabs.setCurrentWidget(self.grid if has_grid and result.valid else first)
-        self.tabs.setVisible(any(views.values()))
-        self.tabs.tabBar().setVisible(sum(views.values()) > 1)
+            first_offered = first if views[first] else self.what_if
+            self.tabs.setCurrentWidget(self.grid if has_grid and result.valid else first_offered)
         self.state.set_empty(False)
         self._mark()
 
     def _request_start(self) -> None:
-        if self._run and self._run.answer:
-            self.start_requested.emit(self._run.answer)
+        if self._run and (answer := self._run.answer):
+            if self._own and self.shown:
+                answer = answer._replace(solution=self.shown.result.solution)
+            self.start_requested.emit(answer)
 
     def _pick(self, variable: int) -> None:
         if self.shown:
@@ -149,7 +211,8 @@ class SolutionPanel(QWidget):
 def _standing(shown: ShownSolution) -> str:
     result = shown.result
     if result.conflict:
-        return f"{counted(len(result.conflict), 'constraint')} cannot hold together"
+        noun = "condition" if result.held else "constraint"
+        return f"{counted(len(result.conflict), noun)} cannot hold together"
     if not result.valid:
         return f"{counted(result.violations, 'constraint')} broken"
     if result.claim:

@@ -110,12 +110,12 @@ def _columns(shown: ShownSolution) -> list[Column]:
 
         width = 64 if space.is_binary else None
         columns.append(Column("Change", change, f"Since run {shown.earlier.run_id}", width=width))
-    if explanation.knows_flips:
+    if explanation.flips_tell:
         meaning = "How much worse the value gets if only this variable changes; below 0 is better"
         columns.append(
             Column("Flip costs", explanation.flip_costs.item, meaning, "{:.6g}".format, True)
         )
-    if explanation.knows_flips and len(explanation.slacks):
+    if explanation.flips_tell and len(explanation.slacks):
         meaning = "How many constraints that flip would break"
         columns.append(Column("and breaks", explanation.flip_breaks.item, meaning, numeric=True))
     return columns

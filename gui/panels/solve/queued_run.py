@@ -11,6 +11,7 @@ from gui.panels.methods import method_name, outcome_words
 from gui.panels.solve.recorder import Recorder
 from solver.operations.answers import StoredAnswer
 from solver.operations.solving import RunRequest
+from solver.operations.what_if import with_all_variables
 from solver.problems.problem import AnyProblem
 from solver.search.algorithms import Algorithm
 from solver.search.result import TRACE, Result, Stage
@@ -78,7 +79,8 @@ class QueuedRun:
     def answer(self) -> StoredAnswer | None:
         if not (result := self.result):
             return None
-        return StoredAnswer(self.stored_id, self.problem, result.solution, result.best)
+        problem, result = with_all_variables(self.problem, result)
+        return StoredAnswer(self.stored_id, problem, result.solution, result.best)
 
     @property
     def failed_calls(self) -> int:

@@ -1,6 +1,6 @@
 """The middle of the Solve page: the controls, above the tabs that show what runs have found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -26,6 +26,8 @@ from gui.widgets.table import cell_text, is_missing
 from gui.widgets.text import ElidedLabel, counted, label
 from solver.operations.answers import StoredAnswer
 from solver.operations.verdicts import bound_words, claim_words
+from solver.problems.holding import unheld
+from solver.problems.problem import AnyProblem
 
 
 class RunPanel(QWidget):
@@ -48,7 +50,7 @@ class RunPanel(QWidget):
         self.runs = RunList(studio, self.queue)
         self.live = LiveView(studio, Verdict(studio, self.runs.request_test))
         self.notes = label(role="bad", wrap=True)
-        self.solution = SolutionPanel(studio, self.variable)
+        self.solution = SolutionPanel(studio, self.variable, self._with_problem)
         self.model = ModelPanel(studio, self.variable)
         self.calls, self.series = CallList(studio), SeriesPlot(studio)
         self._series_shown: tuple[object, ...] = ()
@@ -71,6 +73,7 @@ class RunPanel(QWidget):
         self.runs.learned.connect(lambda bias: self.setup.use_bias(bias.name))
         self.picker.picked.connect(self._follow_picker)
         self.runs.table.row_activated.connect(lambda: self.tabs.setCurrentWidget(self.solution))
+        self.solution.what_if.run_requested.connect(lambda run: self.start([run]))
         self.solution.start_requested.connect(self._solve_from)
         self.preparer.busy_changed.connect(self.live.example_button.setDisabled)
         library.selection_changed.connect(self._follow_selection)
@@ -117,16 +120,27 @@ class RunPanel(QWidget):
     def _solve_from(self, answer: StoredAnswer) -> None:
         """On the selected instances, or on its own if those are about something else."""
         library = self._library
-        if not (library.problems() and all(map(answer.fits, library.problems()))):
-            name = answer.problem.name
-            own = [key for key, one in library.instances.items() if one.problem.name == name]
-            if not own:
-                self._studio.warn(f"Open {name}, or a later version of it, and select it first.")
-                return
-            library.select(own[-1:])
+        fits = library.problems() and all(map(answer.fits, library.problems()))
+        if not (fits or self._select_own(answer.problem)):
+            return
         library.when_current(
             lambda: self.setup.start.prepare(self.setup.runs(), self.start, answer)
         )
+
+    def _with_problem(self, problem: AnyProblem, act: Callable[[AnyProblem], object]) -> None:
+        """A run keeps no function that can be called, so that comes from the list."""
+        if not problem.counts_calls:
+            act(problem)
+        elif self._select_own(problem):
+            self._library.when_current(lambda: act(self._library.problems()[0]))
+
+    def _select_own(self, problem: AnyProblem) -> bool:
+        name, library = unheld(problem).name, self._library
+        if own := [key for key, one in library.instances.items() if one.problem.name == name]:
+            library.select(own[-1:])
+        else:
+            self._studio.warn(f"Open {name}, or a later version of it, and select it first.")
+        return bool(own)
 
     def _follow_selection(self) -> None:
         self.setup.set_problems(self._library.problems())
