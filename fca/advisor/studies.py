@@ -201,7 +201,7 @@ class Studies:
         if name == TRIALS:
             from fca.advisor.discrete.bias_study import stored_bias_trials
 
-            return stored_bias_trials(self._workspace)
+            return stored_bias_trials(self._workspace, self._titled)
         return [built_in_results()] if name == BBOB else []
 
 

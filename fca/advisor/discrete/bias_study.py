@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fca.advisor.discrete.bias_rules import NEAR, BiasRule, bias_words, outcome
-from fca.advisor.discrete.bias_trials import Trial, stored_trials
+from fca.advisor.discrete.bias_trials import stored_trials
 from fca.advisor.discrete.shape import FEATURES
 from fca.advisor.features import YES_NO, Feature, FeatureTable, worded_feature
 from fca.advisor.performance.results import Results
@@ -16,6 +16,7 @@ from fca.advisor.winners import context_of
 from fca.context.context import Context
 from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
+from solver.search.algorithms import with_names
 from solver.store.workspace import Workspace
 
 
@@ -26,7 +27,7 @@ def bias_context(rules: Sequence[BiasRule]) -> Context:
     columns: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(trials), bool))
     for at, trial in enumerate(trials):
         own = trial.setting
-        facts = [f"the bias is {bias_words(own)}", f"the algorithm is {own.method}"]
+        facts = [f"the bias is {bias_words(own)}", f"the algorithm is {with_names(own.method)}"]
         facts += [f"κ is {own.kappa:g}" if own.kappa else "κ is its own", *[NEAR] * own.is_near]
         for fact in [*facts, f"family is {own.family or 'unknown'}", f"it {outcome(trial)}"]:
             columns[fact][at] = True
@@ -36,7 +37,7 @@ def bias_context(rules: Sequence[BiasRule]) -> Context:
     return context_of(_told_apart(trial.instance for trial in trials), columns, "When a bias helps")
 
 
-def stored_bias_trials(workspace: Workspace) -> list[Results]:
+def stored_bias_trials(workspace: Workspace, titled: bool = False) -> list[Results]:
     """Each method's seconds with and without each bias; a tie has those without."""
     trials = [trial for trial in stored_trials(workspace) if not trial.setting.counts_calls]
     if not trials:
@@ -45,9 +46,12 @@ def stored_bias_trials(workspace: Workspace) -> list[Results]:
     places = {key: place for place, key in enumerate(firsts)}
     seconds: dict[tuple[str, int], float] = {}
     for trial in trials:
-        plain = seconds.setdefault((trial.setting.method, places[trial.key]), trial.plain_cost)
+        own = trial.setting
+        method = with_names(own.method) if titled else own.method
+        biased = f"{method} + {own.bias}" + (f", κ = {own.kappa:g}" if own.kappa else "")
+        plain = seconds.setdefault((method, places[trial.key]), trial.plain_cost)
         gain = 0 if trial.is_tie else trial.gain
-        seconds[_contender(trial), places[trial.key]] = plain / math.exp(gain)
+        seconds[biased, places[trial.key]] = plain / math.exp(gain)
     contenders, cases = zip(*seconds, strict=True)
     algorithms, rows = np.unique(contenders, return_inverse=True)
     names = _told_apart(trial.instance for trial in firsts.values())
@@ -65,11 +69,6 @@ def stored_bias_trials(workspace: Workspace) -> list[Results]:
     ):
         features = FeatureTable.of_feature(feature, values).joined(features) if values else features
     return [Results(table.name, tables=[table], features=features)]
-
-
-def _contender(trial: Trial) -> str:
-    own = trial.setting
-    return f"{own.method} + {own.bias}" + (f", κ = {own.kappa:g}" if own.kappa else "")
 
 
 def _told_apart(names: Iterable[str]) -> list[str]:

@@ -105,7 +105,7 @@ def _from_runs(workspace: Workspace, family: str | None, progress: Progress) -> 
         if paired := [rows for rows in own.values() if len({row.bias is None for row in rows}) > 1]:
             problem = workspace.instances.get(key)
             features = tuple(known_features(problem))
-            for rows in paired:
+            for rows in () if problem.held else paired:
                 tried = {row.id: lineage.setting(row, problem) for row in rows if row.bias}
                 fair = [row for row in rows if not row.bias or tried[row.id]]
                 sides: dict[Setting | None, list[RunGaps]] = defaultdict(list)

@@ -71,17 +71,17 @@ def contests(workspace: Workspace, rows: Iterable[RunRow]) -> Iterator[tuple[str
     usual = (
         row
         for row in rows
-        if row.hill_climbing and row.fixed_population is None and not row.biased
+        if row.hill_climbing and row.fixed_population is None and row.max_distance is None
         if row.ending != "stopped" and is_cold(workspace.runs.settings(row.id))
     )
     runs = load_gaps(workspace, usual, to_best=True)
     for own in grouped(runs, lambda row: row.instance_id).values():
         # One that was asked for less might have gone on to find the best.
         fair = [run for run in own if run.reached or run.row.ending != "target"]
-        heat = grouped(fair, lambda row: row.algorithm)
+        heat = grouped(fair, lambda row: "with a bias" if row.biased else row.algorithm)
         if len(heat) > 1 and any(run.reached for run in fair):
             problem = workspace.runs.problem(own[0].row.id)
-            if not problem.counts_calls:
+            if not (problem.counts_calls or problem.held):
                 yield own[0].row.instance, problem.known_terms, heat
 
 

@@ -16,7 +16,7 @@ from solver.commands.console import (
 from solver.commands.options import PATH, RUNS, SEED, Files, Several, reading_options
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS, with_names
 from solver.search.settings import Settings
 from solver.store.workspace import Workspace
 
@@ -81,7 +81,7 @@ def biases(
         if as_json:
             print_json(rule.facts())
         else:
-            click.echo(str(rule))
+            click.echo(with_names(str(rule)))
     if not any(rule.verdict in ("helps", "hurts") for rule in rules):
         click.echo(
             "There is no rule yet. Pairs of runs on instances that a bias has not seen would tell: "
