@@ -125,6 +125,10 @@ class Projects(QObject):
         if self.copier.busy:
             self._studio.notify("A copy is still being saved.")
         elif path := self._ask_for_file("Save a copy of this project", name):
+            from gui.panels.instances.library import InstanceLibrary
+
+            # It hands the workspace any list that version 0.2 kept.
+            InstanceLibrary.of(self._studio)
             self.copier.start(partial(copy, path), partial(tell, path), message="Copying")
 
     def _ask_for_file(self, title: str, name: str) -> Path | None:

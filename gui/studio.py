@@ -1,6 +1,5 @@
 """What a page may ask of the window around it."""
 
-import os
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -16,7 +15,7 @@ from gui.memory import RecentFiles, preferences, project_settings
 from gui.workers import Worker, importing
 from gui.writing import Writer
 from solver.runtime.errors import InputError
-from solver.store.location import named_path, usual_path
+from solver.store.location import is_read_only, named_path, usual_path
 from solver.tables.saving import save_csv
 
 if TYPE_CHECKING:
@@ -42,8 +41,7 @@ class Studio(QObject):
     def __init__(self, db: Path | None, parent: QObject) -> None:
         super().__init__(parent)
         self.path = named_path(db) or usual_path()
-        places = (place for place in (self.path, self.path.parent) if self.path.exists())
-        self.is_read_only = not all(os.access(place, os.W_OK) for place in places)
+        self.is_read_only = is_read_only(self.path)
         self._workspace: Workspace | None = None
         self._opening = threading.Lock()
         self.preferences, self.settings = preferences(), project_settings(self.path)

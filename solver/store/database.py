@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
 from solver.store import schema
+from solver.store.location import is_read_only
 from solver.store.locks import OPENING, READING, WRITING, Guard, keep_trying
 from solver.store.merging import LogMerger
 
@@ -52,6 +53,8 @@ def insert(connection: sqlite3.Connection, table: str, row: Mapping[str, Any]) -
 
 class _Connection(sqlite3.Connection):
     guard: Guard
+    # It takes the file for one that never changes, so it serves a single use.
+    is_snapshot: bool
 
     def close(self) -> None:
         self.guard.leave(super().close, LOCK_WAIT_SECONDS)
@@ -162,12 +165,23 @@ class Database:
                 with connection.guard.holding(lock, LOCK_WAIT_SECONDS if wait else 0, shared):
                     yield connection
             finally:
-                self._idle.append(connection)
+                if connection.is_snapshot:
+                    connection.close()
+                else:
+                    self._idle.append(connection)
 
     def _connect(self) -> _Connection:
+        # A reader that cannot write would leave a log of its own behind, which locks the owner out.
+        logs = (Path(f"{self.path.resolve()}{end}") for end in ("-wal", "-journal"))
+        is_snapshot = is_read_only(self.path) and not any(log.exists() for log in logs)
         connection = _Connection(
-            self.path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            f"{self.path.as_uri()}?immutable=1" if is_snapshot else self.path,
+            timeout=LOCK_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=is_snapshot,
         )
+        connection.is_snapshot = is_snapshot
         connection.guard = Guard.join(self.path)
         try:
             with connection.guard.holding(OPENING, LOCK_WAIT_SECONDS):

@@ -27,6 +27,12 @@ def default_path() -> Path:
     return named_path() or usual_path()
 
 
+def is_read_only(path: Path) -> bool:
+    """Writing needs the folder too, for the log."""
+    places = (path, path.resolve().parent) if os.path.exists(path) else ()  # noqa: PTH110
+    return not all(os.access(place, os.W_OK) for place in places)
+
+
 def check_workspace(path: Path) -> None:
     """Refuse a file that is missing or is no workspace, which `Workspace` might make into one."""
     try:

@@ -1,5 +1,6 @@
 """A copy of a project is sound, whole, and no more than the user expects."""
 
+import os
 import shutil
 import sqlite3
 import threading
@@ -116,6 +117,21 @@ def test_it_is_not_put_beside_the_log_of_another_database(workspace, copy):
     copy.with_name("copy.db-wal").touch()
     with pytest.raises(InputError, match="log"):
         save_copy(workspace, copy)
+
+
+def test_a_read_only_workspace_is_copied_and_left_as_it_is(workspace, copy, monkeypatch):
+    workspace.notes = "kept"
+    workspace.close()
+    before = workspace.path.read_bytes()
+    # An administrator could write it whatever its mode.
+    monkeypatch.setattr(os, "access", lambda path, _mode: path != workspace.path)
+    with Workspace(workspace.path) as fixed:
+        save_copy(fixed, copy)
+        with pytest.raises(InputError, match="read-only"):
+            fixed.notes = "changed"
+        assert list(workspace.path.parent.iterdir()) == [workspace.path]
+    with Workspace(copy) as theirs:
+        assert theirs.notes == "kept" and workspace.path.read_bytes() == before
 
 
 def test_stopping_leaves_nothing(workspace, copy):
