@@ -6,6 +6,7 @@ from .advisor.objective import Objective as Objective
 from .advisor.optimisers.run import minimise as minimise
 from .advisor.recommendation import recommend as recommend
 from .advisor.solutions.rules import find_rules as find_rules
+from .advisor.solutions.rules import solution_rules as solution_rules
 from .advisor.studies import read_study as read_study
 from .context.context import Context as Context
 from .context.formats import read_context as read_context

@@ -19,6 +19,8 @@ from .problems.readers import save_problem as save_problem
 from .problems.space import Variable as Variable
 from .problems.terms import Clauses as Clauses
 from .problems.terms import Tables as Tables
+from .reports.page import report_run as report_run
+from .reports.page import save_report as save_report
 from .runtime.errors import InputError as InputError
 from .runtime.progress import Progress as Progress
 from .search.result import Result as Result

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +10,10 @@ from fca.exploration.session import Exploration
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.saving import save_text
+from solver.tables.web import Markup, page, table, tag
 
 REPORT_FORMATS = {".html": "Web page", ".md": "Markdown"}
 _MOST_ROWS = 500
-_STYLE = (
-    "body{font:15px/1.5 sans-serif;max-width:60em;margin:2em auto;padding:0 1em}"
-    "table{border-collapse:collapse}td,th{border:1px solid #ccc;padding:.2em .6em;text-align:left}"
-    "svg{max-width:100%;height:auto}"
-)
 
 # A heading, and a table whose first row is its header.
 _Section = tuple[str, list[list[str]]]
@@ -68,14 +63,10 @@ def _sections(session: Exploration) -> Iterator[_Section]:
 
 
 def _html(title: str, summary: str, sections: list[_Section], svg: str) -> Iterator[str]:
-    yield f'<!DOCTYPE html>\n<meta charset="utf-8"><title>{escape(title)}</title>'
-    yield f"<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n<p>{escape(summary)}</p>"
-    yield svg[svg.find("<svg") :]
-    for heading, rows in sections:
-        yield f"<h2>{heading}</h2>\n<table>"
-        for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False):
-            yield "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
-        yield "</table>"
+    parts = [tag("p", summary), Markup(svg[svg.find("<svg") :])]
+    for heading, (header, *rows) in sections:
+        parts += [tag("h2", heading), table(header, rows)]
+    yield page(title, parts)
 
 
 def _markdown(title: str, summary: str, sections: list[_Section]) -> Iterator[str]:

@@ -9,7 +9,6 @@ import numpy as np
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.solution import RUN_ID
 from solver.commands.tables import print_table
-from solver.problems.space import value_words
 from solver.runtime.progress import Progress
 from solver.store.workspace import Workspace
 
@@ -50,20 +49,10 @@ def command(run_id: int, everything: bool, db: Path | None, as_json: bool) -> No
         _print(["size", f"group at level {number}"], groups[:rows], len(groups))
     shares = effects.importance[: len(names)]
     order = np.argsort(-shares.round(9), kind="stable")[: len(names) * shares.any()].tolist()
-    variables = [[names[at], f"{shares[at]:.1%}", _effect(found, at)] for at in order[:rows]]
+    variables = [[names[at], f"{shares[at]:.1%}", effects.words(at)] for at in order[:rows]]
     _print(["variable", "importance", "effect"], variables, len(order))
     terms = [[term.words, f"{term.weight:.4g}", f"{term.share:.1%}"] for term in effects.terms]
     _print(["interaction", "weight", "share"], terms[:rows], len(terms))
-
-
-def _effect(found: "Inspection", variable: int) -> str:
-    """From the value at which the objective is lowest on average to that where it is highest."""
-    values, changes = found.effects.curve(variable)
-    if not np.ptp(changes):
-        return "none alone"
-    ends = (values[changes.argmin()], values[changes.argmax()])
-    low, high = (f"{end:.4g}" if isinstance(end, float) else value_words(end) for end in ends)
-    return f"{np.ptp(changes):.3g} higher at {high} than at {low}"
 
 
 def _print(header: list[str], rows: list[list[Any]], count: int) -> None:

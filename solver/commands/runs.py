@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from solver.commands import alternatives, model, solution
+from solver.commands import alternatives, model, report, solution
 from solver.commands.console import (
     check_outputs,
     db_option,
@@ -48,6 +48,7 @@ def command() -> None:
 
 command.add_command(solution.command)
 command.add_command(model.command)
+command.add_command(report.command)
 command.add_command(alternatives.command)
 command.add_command(alternatives.rules)
 

@@ -52,5 +52,14 @@ class Effects:
     def importance(self) -> np.ndarray:
         return self.variances / (float(self.variances.sum()) or 1)
 
+    def words(self, variable: int) -> str:
+        """From the value at which the objective is lowest on average to where it is highest."""
+        values, changes = self.curve(variable)
+        if not np.ptp(changes):
+            return "none alone"
+        ends = (values[changes.argmin()], values[changes.argmax()])
+        low, high = (f"{end:.4g}" if isinstance(end, float) else str(end) for end in ends)
+        return f"{np.ptp(changes):.3g} higher at {high} than at {low}"
+
     def curve(self, variable: int) -> tuple[list[Any], np.ndarray]:
         return self.curves.get(variable) or ([0, 1], self.slopes[variable] * np.array([-0.5, 0.5]))

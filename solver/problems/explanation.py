@@ -223,6 +223,12 @@ class Explanation:
         return moved.col, moved.row, moved.data
 
 
+def allowed_words(low: float, high: float) -> str:
+    if low == high or np.isinf(high):
+        return f"{'=' if low == high else '≥'} {low:.12g}"
+    return f"≤ {high:.12g}" if np.isinf(low) else f"{low:.12g} to {high:.12g}"
+
+
 def _owners(starts: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 

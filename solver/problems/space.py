@@ -85,6 +85,12 @@ class Variable:
             return "an integer's bounds must be whole numbers of at most 15 digits"
         return "a log scale needs bounds above 0" if self.log and self.lower <= 0 else None
 
+    def range_words(self, value: Value) -> str:
+        if self.type in ("bit", "choice"):
+            return ", ".join(map(value_words, self.choices or (0, 1)))
+        words = f"{self.lower:.10g} to {self.upper:.10g}".replace("inf", "∞")
+        return words + "; at its bound" * (value in (self.lower, self.upper))
+
     def value(self, number: float) -> Value:
         if self.type == "choice":
             return self.choices[int(number)]

@@ -1,6 +1,5 @@
 """Which of a problem's constraints a solution breaks, and which leave it no room."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -10,9 +9,9 @@ from gui.panels.solution.filtered_list import FilteredList
 from gui.panels.solution.reading import ShownSolution
 from gui.panels.variable_choice import VariableChoice
 from gui.studio import Studio
-from gui.widgets.table import Column, cell_text
+from gui.widgets.table import Column
 from gui.widgets.text import containing, listed
-from solver.problems.explanation import Explanation
+from solver.problems.explanation import Explanation, allowed_words
 from solver.tables.ordering import natural_key
 
 NAMES_IN_A_LINE = 12
@@ -94,12 +93,7 @@ def _matching(
 
 def _columns(explanation: Explanation) -> list[Column]:
     def allowed(row: int) -> str:
-        _, low, high = explanation.row_figures(row)
-        if low == high or math.isinf(high):
-            return f"{'=' if low == high else '≥'} {cell_text(low)}"
-        return (
-            f"≤ {cell_text(high)}" if math.isinf(low) else f"{cell_text(low)} to {cell_text(high)}"
-        )
+        return allowed_words(*explanation.row_figures(row)[1:])
 
     def total(row: int) -> float:
         return explanation.row_figures(row)[0]

@@ -13,6 +13,7 @@ from gui.panels.solution.drawing import MEANINGS, SolutionGraph
 from gui.panels.solution.grid import GridView
 from gui.panels.solution.inquiry import WithProblem
 from gui.panels.solution.reading import ShownSolution
+from gui.panels.solution.reporting import ReportStrip
 from gui.panels.solution.rules import RulesView
 from gui.panels.solution.variables import VariableList
 from gui.panels.solution.what_if import WhatIfView
@@ -77,10 +78,13 @@ class SolutionPanel(QWidget):
         )
         forms = {f"{one.title}…": partial(self.save, name) for name, one in SOLUTION_FORMS.items()}
         self.save_button = menu_button("Save solution", "Save it in a file (Ctrl+S)", forms)
-        summary = row(self.value, self.standing, (self.changes, 1), again, self.save_button)
+        self._reporting = ReportStrip(studio, self)
+        purpose = "Explain this answer on one web page, with its alternatives and plots"
+        report = button("Report…", purpose, lambda: self._reporting.ask(self._run))
+        summary = row(self.value, self.standing, (self.changes, 1), again, report, self.save_button)
         summary.setSpacing(10)
         parts = splitter({self.variables: 430, self.tabs: 470}, handleWidth=14)
-        self.state = EmptyState(holder(column(summary, (parts, 1))), *NO_RUN)
+        self.state = EmptyState(holder(column(summary, self._reporting, (parts, 1))), *NO_RUN)
         self.setLayout(column(self.state))
         self.setContentsMargins(0, 8, 0, 0)
         self._has_chosen_tab = False

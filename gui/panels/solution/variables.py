@@ -13,7 +13,7 @@ from gui.studio import Studio
 from gui.widgets.table import Column, cell_text
 from gui.widgets.text import containing, counted, joined
 from solver.problems.explanation import Explanation
-from solver.problems.space import Value, Variable, value_words
+from solver.problems.space import Value, value_words
 from solver.tables.ordering import natural_key
 
 Filter = Callable[[ShownSolution], np.ndarray]
@@ -98,7 +98,7 @@ def _columns(shown: ShownSolution) -> list[Column]:
     if space.variables:
         values = set(map(str, space.values(explanation.values)))
         columns.append(Column("Value", value, text=value_words, order=_numbers_first))
-        columns.append(Column("Range", lambda at: _range_words(space[at], explanation.value(at))))
+        columns.append(Column("Range", lambda at: space[at].range_words(explanation.value(at))))
     else:
         columns.append(Column("Value", explanation.value, numeric=True))
     if shown.earlier and (difference := shown.difference):
@@ -123,16 +123,6 @@ def _columns(shown: ShownSolution) -> list[Column]:
 
 def _numbers_first(value: Value) -> tuple[bool, object]:
     return (True, natural_key(value)) if isinstance(value, str) else (False, value)
-
-
-def _range_words(variable: Variable, value: Value) -> str:
-    if variable.type in ("bit", "choice"):
-        return ", ".join(map(value_words, variable.choices or (0, 1)))
-    is_at_bound = value in (variable.lower, variable.upper)
-    return (
-        f"{variable.lower:.10g} to {variable.upper:.10g}".replace("inf", "∞")
-        + "; at its bound" * is_at_bound
-    )
 
 
 def _flip_words(explanation: Explanation, variable: int, _progress: object) -> str:

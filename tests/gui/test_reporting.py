@@ -1,0 +1,57 @@
+"""From a roster to a report with its alternatives, by real clicks."""
+
+import re
+
+from solver.problems.examples import FOLDER
+from solver.problems.readers import read_problem
+from tests.gui.solving import open_instances, show_tab, solve
+from tests.gui.test_copying import copied
+from tests.pages import read_page
+
+NURSES, DAYS = ["ada", "ben", "cara", "dev", "eli", "fay"], ["mon", "tue", "wed", "thu", "fri"]
+
+
+def test_from_a_roster_to_a_report_with_its_alternatives(user, answers, tmp_path):
+    page = open_instances(user, FOLDER / "roster.lp")
+    (run,) = solve(user, page)
+    show_tab(user, page, "Solution")
+    solution, values = page.run.solution, run.result.values
+
+    def shift(nurse, day):
+        return "".join(one for one in ("day", "night") if values[f"{nurse}_{day}_{one}"])
+
+    roster = [[nurse, *(shift(nurse, day) for day in DAYS)] for nurse in NURSES]
+    assert copied(user, solution.grid.table, everything=True) == [["", *DAYS], *roster]
+    working = next(place for place, row in enumerate(roster) if row[1])
+    user.click_row(solution.grid.table, working)
+    user.settle()
+    name = f"{NURSES[working]}_mon_{roster[working][1]}"
+    assert solution.variables.details.text().startswith(f"Flipping {name} ")
+    user.choose(solution.grid.places[0], "Across")
+    user.choose(solution.grid.places[1], "Down")
+    turned = copied(user, solution.grid.table, everything=True)
+    assert turned == [list(line) for line in zip(["", *DAYS], *roster, strict=True)]
+
+    answers.append(tmp_path / "roster.html")
+    user.click("Report…")
+    user.settle()
+    report = read_page(tmp_path / "roster.html")
+    assert report.table("") == roster and "svg" in report.tags and "Rules" in report.headings
+    assert user.button("Open")
+    # Each alternative that is spelled out in full is another valid roster, worth what is said.
+    problem, rows = read_problem(FOLDER / "roster.lp"), report.table("#")
+    spelled = [row for row in rows if "more" not in row[2]]
+    assert len(rows) == 10 and len({row[2] for row in spelled}) == len(spelled) > 3
+    for _, worth, differences in spelled:
+        changes = {name: int(to) for name, to in re.findall(r"(\w+): \d → (\d)", differences)}
+        point = problem.space.point(values | changes)
+        assert not problem.violations(point)
+        assert problem.evaluate(point) == int(worth) >= run.result.best
+
+
+def test_names_without_indices_get_no_grid(user):
+    page = open_instances(user, FOLDER / "maxsat-22-k3-r8-w10-seed1.json")
+    solve(user, page)
+    show_tab(user, page, "Solution")
+    tabs = page.run.solution.tabs
+    assert not tabs.isTabVisible(tabs.indexOf(page.run.solution.grid))
