@@ -43,7 +43,7 @@ class SolutionRule(NamedTuple):
     is_proved: bool = False
 
     def __str__(self) -> str:
-        return self.words + " (proved)" * self.is_proved
+        return self.words + " (proved)" * bool(self.is_proved)
 
 
 def conditions_on(space: Space, at: int, numbers: np.ndarray) -> list[Condition]:
