@@ -1,6 +1,7 @@
 """hboa-studio runs report"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,7 +33,11 @@ def command(run_id: int, out: Path, count: int, time_limit: float, db: Path | No
 
     check_outputs([out])
     load = click.get_current_context().meta.get("rules")
-    options = {"find_rules": load and load(), "count": count, "time_limit": time_limit}
+    options: dict[str, Any] = {
+        "find_rules": load and load(),
+        "count": count,
+        "time_limit": time_limit,
+    }
     with Workspace(db) as workspace:
         run_job(lambda progress: report_run(out, workspace, run_id, progress, **options))
     click.echo(f"Saved {out}")

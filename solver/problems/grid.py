@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -111,6 +112,21 @@ class GridTable:
         if self.grid.is_binary:
             return ", ".join(label for label, _ in chosen)
         return ", ".join(f"{label}: {cell_words(value)}" for label, value in chosen)
+
+    def changes(self, values: Mapping[int, Value]) -> list[str]:
+        """As in "n03 d09: E → L", for each cell that new values of some variables would change."""
+        grid, other = self.grid, copy(self)
+        moved = np.flatnonzero(np.isin(grid.variables, list(values))).tolist()
+        other.grid = replace(grid, values=grid.values.copy())
+        for member in moved:
+            other.grid.values[member] = values[grid.variables[member]]
+        words = []
+        for cell in np.unique(self._cell_of[moved]).tolist():
+            row, column = divmod(cell, len(self.columns))
+            where = [self.rows[row], self.columns[column]][: 1 + ("columns" in self.places)]
+            before, after = (cell_words(one.cell(row, column)) or "–" for one in (self, other))
+            words.append(f"{' '.join(where)}: {before} → {after}")
+        return words
 
     def cells(self, rows: int | None = None, columns: int | None = None) -> list[list[Value]]:
         """The header, then each row behind its label; at most so many rows and columns."""

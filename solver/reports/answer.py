@@ -2,16 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from solver.alternatives.listing import Alternatives
 from solver.problems.explanation import Explanation, allowed_words
-from solver.problems.grid import GridTable, cell_words, grids
+from solver.problems.grid import GridTable, cell_words
 from solver.problems.problem import BlackBox
 from solver.problems.region import Region
 from solver.search.result import Result
-from solver.tables.web import Markup, table, tag
+from solver.tables.web import Markup, bullets, table, tag
 
 # What keeps a report on a huge model readable, and under a megabyte.
 MOST_ROWS = 15
@@ -28,21 +29,20 @@ _INDICES = re.compile(r"[\d\[(#]")
 _NEAR = 1e-6
 
 
-def values(answer: Explanation, result: Result, varying: Collection[int]) -> Iterator[Markup]:
-    """`varying` are the variables that some alternative sets otherwise."""
+def values(
+    answer: Explanation, result: Result, tables: Sequence[GridTable], found: Alternatives
+) -> Iterator[Markup]:
     by_name, space = result.values, answer.problem.space.whole
-    places = [space.names.positions[str(name)] for name in by_name] if space.names.given else []
-    is_open = np.isin(places, list(varying))
+    is_open = (
+        found.varies[space.applies(result.point)] if len(found) else np.zeros(len(by_name), bool)
+    )
     drawn: set[int] = set()
-    for grid in grids(by_name)[:_MOST_GRIDS] if places else ():
-        laid_out = grid.table()
-        yield tag("h3", grid.name)
-        if not any(grid.values):
-            yield tag("p", f"All {len(grid.values):,} are 0.")
-        else:
-            yield from _grid(laid_out, is_open)
+    for laid_out in tables[:_MOST_GRIDS]:
+        yield tag("figure", tag("figcaption", laid_out.grid.name), *_grid(laid_out, is_open))
         if len(laid_out.rows) <= _MOST_GRID_ROWS and len(laid_out.columns) <= _MOST_GRID_COLUMNS:
-            drawn.update(grid.variables.tolist())
+            drawn.update(laid_out.grid.variables.tolist())
+    if is_open[list(drawn)].any():
+        yield tag("p", "A framed cell differs in some alternative.", kind="muted")
     rest = [pair for at, pair in enumerate(by_name.items()) if at not in drawn]
     if len(rest) < len(by_name) and rest:
         yield tag("h3", "Other variables")
@@ -63,8 +63,11 @@ def values(answer: Explanation, result: Result, varying: Collection[int]) -> Ite
 
 
 def _grid(laid_out: GridTable, is_open: np.ndarray) -> Iterator[Markup]:
+    if not any(laid_out.grid.values):
+        yield tag("p", f"All {len(laid_out.grid.values):,} are 0.")
+        return
     header, *rows = laid_out.cells(_MOST_GRID_ROWS, _MOST_GRID_COLUMNS)
-    lines, is_marked = [], False
+    lines = []
     for row, (label, *cells) in enumerate(rows):
         line = [tag("th", label)]
         for column, cell in enumerate(cells):
@@ -72,17 +75,41 @@ def _grid(laid_out: GridTable, is_open: np.ndarray) -> Iterator[Markup]:
             kind = (
                 "zero" if shade is None else f"c{shade % _COLOURS}"
             ) + " open" * varies.any().item()
-            is_marked |= "open" in kind
             line.append(tag("td", cell_words(cell), kind=kind))
         lines.append(tag("tr", *line))
     head = tag("thead", tag("tr", *(tag("th", label) for label in ["", *header[1:]])))
     yield tag("div", tag("table", head, *lines, kind="grid"), kind="wide")
     shape = len(laid_out.rows), len(laid_out.columns)
-    notes = ["A framed cell differs in some alternative."] * is_marked
     if shape != (len(rows), len(header) - 1):
-        notes.append(f"This is the first part of {shape[0]:,} rows and {shape[1]:,} columns.")
-    if notes:
-        yield tag("p", " ".join(notes), kind="muted")
+        yield tag(
+            "p", f"The first part of {shape[0]:,} rows and {shape[1]:,} columns.", kind="muted"
+        )
+
+
+def alternatives(found: Alternatives, tables: Sequence[GridTable]) -> Iterator[Markup]:
+    if not len(found):
+        return
+    yield tag("p", found.summary)
+    if len(found) == 1:
+        return
+    # Where one choice takes two bits to change, a grid says it in one cell.
+    tables = [one for one in tables if "cells" in one.places]
+    place_of = {str(name): at for at, name in enumerate(found[0].values)}
+    in_cells = {at for one in tables for at in one.grid.variables.tolist()}
+    rows = []
+    for number, other in enumerate(found, 1):
+        moved = {place_of[c.name]: c.after for c in other.changes if c.name in place_of}
+        words: list[object] = [
+            f"{one.grid.name} " * (len(tables) > 1) + cell
+            for one in tables
+            for cell in one.changes(moved)
+        ]
+        words += [one for one in other.changes if place_of.get(one.name) not in in_cells]
+        rows.append((number, other.best, _some(words or ["the answer"], _MOST_TERMS)))
+    yield table(["#", "Value", "What differs"], rows)
+    if choices := found.choices:
+        yield tag("h3", "Where there is a choice")
+        yield bullets(choices, _MOST_TERMS)
 
 
 def conflict(answer: Explanation, result: Result) -> Iterator[Markup]:

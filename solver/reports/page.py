@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
-
-import numpy as np
 
 from solver.alternatives.listing import Alternatives
 from solver.inspection.record import Record
@@ -13,6 +12,7 @@ from solver.operations.alternatives import DEFAULT_COUNT, DEFAULT_SECONDS, find_
 from solver.operations.alternatives import alternatives as stored_alternatives
 from solver.operations.verdicts import claim_words
 from solver.problems.explanation import Explanation
+from solver.problems.grid import grids
 from solver.problems.holding import held_words
 from solver.problems.problem import AnyProblem
 from solver.reports import answer as answers
@@ -24,7 +24,7 @@ from solver.runtime.saving import save_text
 from solver.search.algorithms import method_name
 from solver.search.result import Result
 from solver.store.workspace import Workspace
-from solver.tables.web import Markup, figure_words, page, table, tag
+from solver.tables.web import Markup, bullets, figure_words, page, table, tag
 
 _MOST_ALTERNATIVES = 100
 _MOST_NOTES = 30
@@ -112,21 +112,18 @@ def _save(
     # The last attempt at a model that has no solution is no answer to anything.
     is_attempt = not result.valid and not result.ending.endswith("infeasible")
     has_values = result.valid or is_attempt
-    varying = np.flatnonzero(found.varies).tolist() if len(found) else []
+    has_grids = has_values and result.has_names
+    tables = [grid.table() for grid in grids(result.values)] if has_grids else []
+    shown = chain(answers.values(answer, result, tables, found), findings.drawing(answer, progress))
     sections: dict[str, Iterable[Markup]] = {
         "The conflict": answers.conflict(answer, result),
-        "The closest attempt" if is_attempt else "The answer": (
-            part
-            for parts in (
-                answers.values(answer, result, varying),
-                findings.drawing(answer, progress),
-            )
-            for part in (parts if has_values else ())
-        ),
+        "The closest attempt" if is_attempt else "The answer": shown if has_values else (),
         "What binds": answers.binding(answer, result) if has_values else (),
         "What matters": findings.what_matters(answer, record, progress) if result.valid else (),
-        "Alternatives": _alternatives(found),
-        "Rules": [tag("p", rules.summary), _bullets(rules.rules)] if rules and result.valid else (),
+        "Alternatives": answers.alternatives(found, tables),
+        "Rules": [tag("p", rules.summary), bullets(rules.rules, _MOST_NOTES)]
+        if rules and result.valid
+        else (),
         "The search": [*findings.search(result, record), _methods(result), _notes(result)],
     }
     parts = [tag("p", origin, _facts(problem, result), kind="muted"), *_headline(problem, result)]
@@ -183,21 +180,6 @@ def _verdict(result: Result) -> str:
     return f"It is not proved optimal: a better solution may exist{limit}. {ending}"
 
 
-def _alternatives(found: Alternatives) -> Iterator[Markup]:
-    if not len(found):
-        return
-    yield tag("p", found.summary)
-    if len(found) > 1:
-        rows = [
-            (place + 1, found[place].best, found[place].change_words() if place else "the answer")
-            for place in range(len(found))
-        ]
-        yield table(["#", "Value", "What differs"], rows)
-    if choices := found.choices:
-        yield tag("h3", "Where there is a choice")
-        yield _bullets(choices, answers.MOST_ROWS)
-
-
 def _methods(result: Result) -> Markup:
     total = sum(one.work for one in result.methods) or 1
     rows = [
@@ -214,9 +196,4 @@ def _methods(result: Result) -> Markup:
 
 def _notes(result: Result) -> Markup:
     failed = [f"Calls that failed: {result.failures:,}."] * bool(result.failures)
-    return _bullets([*result.notes, *failed, *result.stages])
-
-
-def _bullets(items: Sequence[object], most: int = _MOST_NOTES) -> Markup:
-    more = [f"and {len(items) - most:,} more"] * (len(items) > most)
-    return tag("ul", *(tag("li", one) for one in [*items[:most], *more])) if items else Markup()
+    return bullets([*result.notes, *failed, *result.stages], _MOST_NOTES)

@@ -39,7 +39,9 @@ class _Axis:
             longest = min(max(map(len, labels)), _LONGEST_LABEL)
             every = math.ceil(len(labels) * (min(longest, 4) + 1) * _LETTER / pixels)
             letters = int(every * pixels / len(labels) / _LETTER) + 2
-            self.ticks = {at: labels[at][:letters] for at in range(0, len(labels), every)}
+            self.ticks: dict[float, str] = {
+                at: labels[at][:letters] for at in range(0, len(labels), every)
+            }
             return
         rough = (self.high - self.low) * min(_PIXELS_A_TICK / pixels, 1 / 4)
         unit = 10.0 ** math.floor(math.log10(rough))
@@ -83,9 +85,7 @@ def graph(title: str, places: np.ndarray, ends: np.ndarray, is_set: np.ndarray) 
     spots = np.round(margin + spots / (spots.max() or 1) * (side - 2 * margin), 1)
     lines = "".join(f"M{a:g} {b:g}L{c:g} {d:g}" for a, b, c, d in spots[ends].reshape(-1, 4))
     width = round(min(12, side / 2 / math.sqrt(len(spots))))
-    dots = [
-        _dots(*spots[own].T, colour, width) for own, colour in ((~is_set, GREY), (is_set, BLUE))
-    ]
+    dots = [_dots(spots[own], colour, width) for own, colour in ((~is_set, GREY), (is_set, BLUE))]
     size = spots.max(axis=0) + margin
     return _figure(title, size.tolist(), tag("path", d=Markup(lines), stroke="#d9dee6"), *dots)
 
@@ -118,7 +118,7 @@ def _marks(series: Series, across: _Axis, up: _Axis) -> Markup:
     x, y, colour = across(series.x), -up(series.y), series.colour
     if series.style == "dots":
         # Dots that would hide each other are drawn once.
-        return _dots(*np.unique(np.round(np.array([x, y]) / 2) * 2, axis=1), colour, 4)
+        return _dots(np.unique(np.round(np.c_[x, y] / 2) * 2, axis=0), colour, 4)
     if series.style == "bars":
         path = "".join(f"M{a:g} {-up(0)}V{b:g}" for a, b in zip(x, y, strict=True))
         return tag(
@@ -130,9 +130,9 @@ def _marks(series: Series, across: _Axis, up: _Axis) -> Markup:
     step = "H{:g}V{:g}" if series.style == "steps" else "L{:g} {:g}"
     path = f"M{x[0]:g} {y[0]:g}" + "".join(map(step.format, x[kept], y[kept]))
     line = tag("path", d=Markup(path), stroke=colour, stroke_width=2, fill="none")
-    return tag("g", line, _dots(x[-1:], y[-1:], colour, 6))
+    return tag("g", line, _dots(np.c_[x, y][-1:], colour, 6))
 
 
-def _dots(x: np.ndarray, y: np.ndarray, colour: str, width: float) -> Markup:
-    path = Markup("".join(map("M{:g} {:g}h0".format, x, y)))
+def _dots(spots: np.ndarray, colour: str, width: float) -> Markup:
+    path = Markup("".join(map("M{:g} {:g}h0".format, *spots.T)))
     return tag("path", d=path, stroke=colour, stroke_width=width, stroke_linecap="round")

@@ -14,7 +14,7 @@ h3{margin:1.2em 0 .3em;font-size:1em}h2,h3{break-after:avoid}p,ul{margin:.5em 0}
 .muted,th{color:#5d6877}.good{color:#007a59}.bad{color:#b84a00}
 .wide{overflow-x:auto;margin:.5em 0}table{border-collapse:collapse;font-size:14px}
 td,th{border-bottom:1px solid #d9dee6;padding:.15em .7em;text-align:left;vertical-align:top}
-th{font-weight:600}tr,figure,dl{break-inside:avoid}
+th{font-weight:600}tr,svg,dl{break-inside:avoid}
 .number{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 .grid td,.grid th{border:1px solid #d9dee6;text-align:center;padding:0 .4em;white-space:nowrap}
 .grid th:first-child{text-align:left}.grid .zero{color:#8a94a3}
@@ -62,6 +62,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], count: int = 
     body = tag("table", tag("thead", line("th", header)), *(line("td", row) for row in rows))
     more = tag("p", f"and {count - len(rows):,} more", kind="muted") if count > len(rows) else ""
     return tag("div", body, more, kind="wide")
+
+
+def bullets(items: Sequence[object], most: int) -> Markup:
+    more = [f"and {len(items) - most:,} more"] * (len(items) > most)
+    return tag("ul", *(tag("li", one) for one in [*items[:most], *more])) if items else Markup()
 
 
 def figure_words(value: object) -> object:

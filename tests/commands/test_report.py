@@ -95,7 +95,7 @@ def test_a_huge_model_gives_a_small_page(tmp_path):
     costs = np.random.default_rng(1).integers(1, 9, (len(names), 2))
     tables = Tables.of([([at], own) for at, own in enumerate(costs)])
     problem = Problem(size=len(names), names=names, tables=tables)
-    result = solve(problem, Settings(seed=1, algorithm="ils", max_generations=1))
+    result = solve(problem, Settings(seed=1, algorithm="ils", generations=1))
     save_report(tmp_path / "huge.html", problem, result, time_limit=0)
     assert "first part of 200 rows and 150 columns" in read_page(tmp_path / "huge.html").text
     assert (tmp_path / "huge.html").stat().st_size < 200_000

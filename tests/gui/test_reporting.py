@@ -37,13 +37,17 @@ def test_from_a_roster_to_a_report_with_its_alternatives(user, answers, tmp_path
     user.settle()
     report = read_page(tmp_path / "roster.html")
     assert report.table("") == roster and "svg" in report.tags and "Rules" in report.headings
-    assert user.button("Open")
+    assert user.button("Show it")
     # Each alternative that is spelled out in full is another valid roster, worth what is said.
     problem, rows = read_problem(FOLDER / "roster.lp"), report.table("#")
     spelled = [row for row in rows if "more" not in row[2]]
     assert len(rows) == 10 and len({row[2] for row in spelled}) == len(spelled) > 3
     for _, worth, differences in spelled:
-        changes = {name: int(to) for name, to in re.findall(r"(\w+): \d → (\d)", differences)}
+        changes = {
+            f"{nurse}_{day}_{one}": int(one == after)
+            for nurse, day, after in re.findall(r"(\w+) (\w+): \S+ → (\w+|–)", differences)
+            for one in ("day", "night")
+        }
         point = problem.space.point(values | changes)
         assert not problem.violations(point)
         assert problem.evaluate(point) == int(worth) >= run.result.best

@@ -25,7 +25,7 @@ class ReportStrip(JobStrip):
             return
         studio, kinds = self._studio, {".html": "Web page"}
         if path := dialogs.save_file(self, "Save a report", run.problem.name, kinds, studio.inputs):
-            offer = "Open", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+            offer = "Show it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))
             self._writer.start(
                 lambda progress: self._write(run, path, progress),
                 lambda _: studio.notify(f"Saved {path.name}", offer),
