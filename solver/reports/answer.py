@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from solver.alternatives.listing import Alternatives
+from solver.alternatives.listing import Alternatives, Change
 from solver.problems.explanation import Explanation, allowed_words
 from solver.problems.grid import GridTable, cell_words
 from solver.problems.problem import BlackBox
@@ -20,7 +20,7 @@ _MOST_GRIDS = 6
 _MOST_GRID_ROWS = 120
 _MOST_GRID_COLUMNS = 40
 _MOST_VALUES = 120
-_MOST_NAMES = 150
+_MOST_NAMES = 300
 _MOST_TERMS = 8
 _COLOURS = 7
 # Where a constraint's name goes on to its indices.
@@ -191,8 +191,7 @@ def _blocked_gains(answer: Explanation) -> Iterator[Markup]:
     listed = []
     for at in blocked[order[:_MOST_TERMS]].tolist():
         names = _some(list(map(answer.row_name, answer.flip(at).breaks.tolist())), 3)
-        change = f"{answer.names[at]} = {1 - answer.values[at]}"
-        listed.append((change, float(-answer.flip_costs[at]), names))
+        listed.append((flip_words(answer, at), float(-answer.flip_costs[at]), names))
     if listed:
         yield tag("h3", "Single changes that would pay, but are not allowed")
         yield table(["Change", "Would gain", "But breaks"], listed, len(blocked))
@@ -224,6 +223,10 @@ def _spelled_out(answer: Explanation, row: int) -> str:
         terms += f" {'−' if weight < 0 else '+'} {factor}{names[rows.variables[at]]}"
     terms += f" + {len(entries) - _MOST_TERMS:,} more" * (len(entries) > _MOST_TERMS)
     return f"{terms.removeprefix(' + ') or 0} {allowed_words(rows.lower[row], rows.upper[row])}"
+
+
+def flip_words(answer: Explanation, at: int) -> str:
+    return str(Change(answer.names[at], int(answer.values[at]), 1 - int(answer.values[at])))
 
 
 def _some(names: Sequence[object], most: int) -> Markup:

@@ -11,7 +11,7 @@ from solver.inspection.record import Record
 from solver.inspection.runs import inspect
 from solver.problems.explanation import Explanation
 from solver.problems.space import value_words
-from solver.reports.answer import MOST_ROWS
+from solver.reports.answer import MOST_ROWS, flip_words
 from solver.reports.plots import GREY, ORANGE, Series, bar, graph, plot
 from solver.runtime.progress import Progress
 from solver.search.result import Result
@@ -40,10 +40,7 @@ def what_matters(answer: Explanation, record: Record, progress: Progress) -> Ite
         yield from _effects(answer, structure[1])
     if answer.knows_flips and len(free := np.flatnonzero(answer.flip_breaks == 0)):
         cheapest = free[np.argsort(answer.flip_costs[free], kind="stable")[:_MOST_TERMS]].tolist()
-        rows = [
-            (f"{answer.names[at]} = {1 - answer.values[at]}", float(answer.flip_costs[at]))
-            for at in cheapest
-        ]
+        rows = [(flip_words(answer, at), float(answer.flip_costs[at])) for at in cheapest]
         yield tag("h3", "The cheapest single changes that break nothing")
         yield table(["Change", "Costs"], rows)
 

@@ -163,12 +163,12 @@ def _headline(problem: AnyProblem, result: Result) -> Iterator[Markup]:
         "p", _verdict(result), kind="good" if result.optimal else "" if result.valid else "bad"
     )
     if problem.held:
-        yield tag("p", f"This is the best found while holding {held_words(problem.held)}.")
+        yield tag("p", f"These values were held: {held_words(problem.held)}.")
 
 
 def _verdict(result: Result) -> str:
     if result.ending == "infeasible":
-        return f"It is proved that no solution is valid{f': {result.cause}' * bool(result.cause)}."
+        return f"Proved: {result.cause or 'no solution is valid'}."
     if result.ending == "likely infeasible":
         return "HiGHS finds no valid solution, but no exact method has confirmed that."
     ending = f"The run ended for this reason: {result.ending}."

@@ -42,7 +42,7 @@ def test_a_small_model_against_enumeration(report):
     assert [int(row[1]) for row in page.table("#")] == worth
     assert "Highest value found87" in page.text and "Proved optimal." in page.text
     assert page.table("Constraint") == [["budget", "95", "≤ 95", "0"], ["pair", "1", "≥ 1", "0"]]
-    assert page.table("Change") == [["a = 1", "40", "budget"]]
+    assert page.table("Change") == [["a: 0 → 1", "40", "budget"]]
     assert [row[3] for row in page.table("Variable")] == ["35", "28", "24"]
     assert page.headings == [
         "The answer",
