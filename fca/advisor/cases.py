@@ -68,6 +68,12 @@ class Cases:
             ),
         )
 
+    def group_means(self, values: np.ndarray) -> np.ndarray:
+        """From (cases, any) to (groups, any), in the order of `group_numbers`."""
+        sums = np.zeros((len(self.first_rows), *values.shape[1:]))
+        np.add.at(sums, self.group_numbers, values)
+        return np.asarray((sums.T / np.bincount(self.group_numbers)).T)
+
     def words(self, condition: Condition) -> str:
         """The one wording of a condition, for rules, advice and labels alike."""
         feature, low, high = condition
@@ -113,3 +119,8 @@ class Cases:
     @cached_property
     def group_numbers(self) -> np.ndarray:
         return np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
+    def first_rows(self) -> np.ndarray:
+        """A case of each group, in the order of `group_numbers`."""
+        return np.unique(self.groups, return_index=True)[1]

@@ -28,12 +28,18 @@ def plain_word(text: str) -> str:
 
 @dataclass(frozen=True)
 class Feature:
-    """A feature without `levels` is a number. Levels go from low to high, if they are `ordered`."""
+    """A feature without `levels` is a number. Levels go from low to high, if they are `ordered`.
+
+    One with `columns` is that one, or the ratio of those two; with a `threshold` too, it is
+    whether that is reached.
+    """
 
     name: str
     levels: tuple[str, ...] = ()
     description: str = ""
     ordered: bool = True
+    columns: tuple[str, ...] = ()
+    threshold: float | None = None
 
     @property
     def label(self) -> str:
@@ -59,6 +65,16 @@ class Feature:
         except InputError:
             raise InputError(f"{self.label} is a number, not {value!r}") from None
 
+    def derived(self, given: Values) -> Value | None:
+        """From its columns, which `given` has by `plain_word`; None if that is not possible."""
+        parts = [given.get(plain_word(column), "") for column in self.columns]
+        if not parts or self.threshold is None and len(parts) == 1:
+            return parts[0] if parts and parts[0] != "" else None
+        top, bottom, *_ = *map(Feature.position, map(Feature, self.columns), parts), 1.0
+        if not bottom or not math.isfinite(value := top / bottom):
+            return None
+        return value if self.threshold is None else YES_NO[value >= self.threshold]
+
     @cached_property
     def _places(self) -> dict[str, int]:
         return {plain_word(level): at for at, level in enumerate(self.levels)}
@@ -75,6 +91,8 @@ class Feature:
             return self
         levels = [*self.levels, *(x for x in newer.levels if plain_word(x) not in own)]
         both = newer if own <= added else worded_feature(self.name, levels)
+        made = newer if newer.columns else self
+        both = replace(both, columns=made.columns, threshold=made.threshold)
         return replace(both, name=self.name, description=newer.description or self.description)
 
     def between(self, low: float, high: float, known: Collection[float] = ()) -> str:
@@ -127,12 +145,19 @@ def in_words(items: Collection[str], conjunction: str = "and") -> str:
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
+def statable(features: Iterable[Feature]) -> dict[str, str]:
+    """The names of features and of the columns that they are made from, by `plain_word`."""
+    return {plain_word(name): name for each in features for name in (each.name, *each.columns)}
+
+
 def positions(features: Collection[Feature], values: Values) -> np.ndarray:
     """Each feature's position for values that a user states; NaN for those left out."""
-    stated = {plain_word(name): value for name, value in values.items()}
-    for name in stated.keys() - {plain_word(feature.name) for feature in features}:
-        known = ", ".join(feature.name for feature in features) or "none"
+    stated, names = {plain_word(name): x for name, x in values.items()}, statable(features)
+    for name in stated.keys() - names.keys():
+        known = ", ".join(names.values()) or "none"
         raise InputError(f"there is no feature {name!r}; the features are {known}")
+    made = {plain_word(each.name): each.derived(stated) for each in features}
+    stated |= {name: value for name, value in made.items() if value is not None}
     return np.array([each.position(stated.get(plain_word(each.name))) for each in features], float)
 
 
@@ -231,6 +256,22 @@ class FeatureTable:
                 raise InputError(f"{feature.label} holds {holds} so far; give it another name")
         return self.joined(newer)
 
+    def completed(self) -> "FeatureTable":
+        """With each feature worked out wherever the columns that it is made from are known."""
+        numbers = {plain_word(each.name): each.name for each in self.features if not each.levels}
+        table = self
+        for feature in self.features:
+            columns = [*map(plain_word, feature.columns)]
+            is_numeric = not feature.levels or feature.threshold is not None
+            if columns and is_numeric and numbers.keys() >= set(columns):
+                made = {
+                    problem: feature.derived({key: row.get(numbers[key], "") for key in columns})
+                    for problem, row in self.values.items()
+                }
+                known = {problem: value for problem, value in made.items() if value is not None}
+                table = table.joined(FeatureTable.of_feature(feature, known))
+        return table
+
     def clashes(self, other: "FeatureTable") -> list[Feature]:
         """The features that are words here and numbers there, or the other way round."""
         worded = {plain_word(each.name): bool(each.levels) for each in other.features}
@@ -260,4 +301,5 @@ def _stored_feature(stored: dict[str, Any]) -> Feature:
     if stored["levels"] and "ordered" not in stored:
         # The first release put words that it did not know in alphabetical order.
         return worded_feature(stored["name"], stored["levels"], stored["description"])
-    return replace(Feature(**stored), levels=tuple(stored["levels"]))
+    lists = {key: tuple(stored.get(key, ())) for key in ("levels", "columns")}
+    return Feature(**stored | lists)

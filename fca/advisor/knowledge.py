@@ -148,7 +148,7 @@ def knowledge_of(
     if on_bbob(table.functions):
         features = BBOB_FEATURES.joined(features)
     built_in = BUILT_IN_KINDS if table.holds_erts else {}
-    return Knowledge(table, features, {**built_in, **(kinds or {})}, scoring)
+    return Knowledge(table, features.completed(), {**built_in, **(kinds or {})}, scoring)
 
 
 def load_knowledge(workspace: Workspace) -> Knowledge:

@@ -111,7 +111,10 @@ def recommend(knowledge: Knowledge, features: Values, dimension: int | None = No
 
 
 def features_to_ask(knowledge: Knowledge) -> list[tuple[Feature, str]]:
-    """The features, each with its range in words. Of many, the decisive ones come first."""
+    """The features, each with its range in words. Of many, the decisive ones come first.
+
+    After a ratio or a threshold come the columns that it is worked out from.
+    """
     cases = knowledge.selector.cases
     order = [*range(len(cases.features))]
     if len(order) > FEW_FEATURES:
@@ -119,7 +122,16 @@ def features_to_ask(knowledge: Knowledge) -> list[tuple[Feature, str]]:
     if knowledge.dimensions:
         order.remove(sized := len(order) - 1)
         order = [sized] * (len(knowledge.dimensions) > 1) + order
-    return [(cases.features[at], range_words(cases.scales[at])) for at in order]
+    asked = {plain_word(cases.features[at].name): at for at in order}
+    fields: dict[str, tuple[Feature, str]] = {}
+    for key, at in asked.items():
+        fields[key] = (feature := cases.features[at]), range_words(cases.scales[at])
+        is_worked_out = len(feature.columns) > 1 or feature.threshold is not None
+        for column in feature.columns * is_worked_out:
+            if plain_word(column) not in asked:
+                purpose = f"It gives {feature.label}."
+                fields[plain_word(column)] = Feature(column, description=purpose), ""
+    return [*fields.values()]
 
 
 def _without_strays(weights: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word
+from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word, statable
 from fca.advisor.knowledge import DIMENSION, Knowledge, built_in_results, knowledge_of, ticked
 from fca.advisor.performance.feature_sheet import parse_features
 from fca.advisor.performance.importing import import_whole
@@ -92,7 +92,7 @@ class Studies:
 
         def has_them(study: Study) -> bool:
             known = (*study.knowledge.features.features, DIMENSION)
-            described = {*map(plain_word, features)} <= {plain_word(each.name) for each in known}
+            described = {*map(plain_word, features)} <= statable(known).keys()
             return described and {*algorithms} <= {*study.algorithms}
 
         if has_them(current := self.load()):
@@ -248,7 +248,7 @@ def with_features(knowledge: Knowledge, path: AnyPath | None) -> Knowledge:
     features = parse_features(read_table(path), knowledge.problems).without(*knowledge.algorithms)
     _check_overlap(features, knowledge, path)
     base = NO_FEATURES if knowledge.on_bbob else knowledge.features
-    return replace(knowledge, features=base.joined(features))
+    return replace(knowledge, features=base.joined(features).completed())
 
 
 def _check_overlap(features: FeatureTable, knowledge: Knowledge, file: AnyPath | None) -> None:

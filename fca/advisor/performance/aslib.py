@@ -15,6 +15,8 @@ from fca.advisor.performance.notes import Note
 from fca.advisor.performance.sources import FileSet
 from solver.experiments.performance import MAX_CELLS, PerformanceTable, Sense
 from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath, read_text
+from solver.tables.reading import Table
 
 RUNS_FILE = "algorithm_runs.arff"
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))""", re.IGNORECASE)
@@ -175,6 +177,13 @@ def _results(
             cause = f"{algorithm} has no run on {absent} of the {len(instances)} instances"
             notes.append(Note(runs.file, "", cause, False))
     return tuple(algorithms), instances, [*places, values, failures == 0]
+
+
+def read_feature_values(path: AnyPath) -> Table:
+    """A scenario's feature_values.arff, as a table."""
+    arff = _read_arff(read_text(path), str(path))
+    lines = [1, *(line for line, _ in arff.rows)]
+    return Table([arff.names, *(cells for _, cells in arff.rows)], lines, file=path)
 
 
 def _check_size(rows: int, columns: int, file: str) -> None:

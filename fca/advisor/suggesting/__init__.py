@@ -1,0 +1,1 @@
+"""Suggesting the features that a study lacks, from among many candidates."""

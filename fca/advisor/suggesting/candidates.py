@@ -1,0 +1,192 @@
+"""Candidate features: the columns of a table, and measures of the problems' own files."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fca.advisor.features import (
+    NO_FEATURES,
+    UNKNOWN_WORDS,
+    Feature,
+    FeatureTable,
+    Value,
+    plain_word,
+    worded_feature,
+)
+from fca.advisor.performance.aslib import read_feature_values
+from fca.advisor.performance.feature_sheet import MAX_FEATURES, problem_column, spelled_as
+from solver.problems.formats.table import has_instance_name, title_of
+from solver.problems.readers import instance_files, read_problem
+from solver.runtime.errors import InputError
+from solver.runtime.files import AnyPath
+from solver.runtime.progress import Progress
+from solver.tables.columns import Column
+from solver.tables.reading import Table, read_table
+
+COUNTS = (
+    Feature("subfunctions", description="The number of terms or clauses."),
+    Feature("constraints", description="The number of linear constraints."),
+)
+SHOWN_NAMES = 5
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """`notes` say what was left out, and why."""
+
+    table: FeatureTable = NO_FEATURES
+    notes: tuple[str, ...] = ()
+
+    def joined(self, newer: "Candidates") -> "Candidates":
+        notes = tuple(dict.fromkeys(self.notes + newer.notes))
+        return Candidates(self.table.joined(newer.table), notes)
+
+
+def some_of(names: Collection[str]) -> str:
+    rest = len(names) - SHOWN_NAMES
+    return ", ".join([*names][:SHOWN_NAMES]) + f" and {rest:,} more" * (rest > 0)
+
+
+def read_candidates(path: AnyPath, problems: Sequence[str], sheet: str | None = None) -> Candidates:
+    """A table with a row a problem. A column that cannot be used does not stop the others."""
+    is_arff = Path(path).suffix.lower() == ".arff"
+    table = read_feature_values(path) if is_arff else read_table(path, sheet=sheet)
+    if table.width > MAX_FEATURES:
+        raise table.error(f"has more columns than the limit of {MAX_FEATURES:,}", 0)
+    key, names = _rows_of(table, problems)
+    values: dict[str, dict[str, Value]] = {name: {} for name in names if name}
+    features, notes, headings = [], [], Counter[str]()
+    for at, column in enumerate(table.columns):
+        if at == key or not plain_word(column.name) or not column.present:
+            continue
+        headings[heading := plain_word(column.name)] += 1
+        name = column.name + f" ({headings[heading]})" * (headings[heading] > 1)
+        try:
+            feature, known = _column_values(name, column, names, notes)
+        except InputError as error:
+            notes.append(f"Left out {name}: {error.cause}.")
+            continue
+        features.append(feature)
+        for problem, value in known.items():
+            values[problem][name] = value
+    if not features:
+        raise table.error(" ".join(["has no column that could be a feature.", *notes[:1]])[:-1])
+    if absent := [problem for problem in problems if problem not in values]:
+        notes.append(f"{Path(path).name} has no row for {some_of(absent)}.")
+    return Candidates(FeatureTable(tuple(features), values), tuple(notes))
+
+
+def _rows_of(table: Table, problems: Sequence[str]) -> tuple[int, list[str]]:
+    """The column that names the problems, and each row's problem."""
+    for key in dict.fromkeys([problem_column(table, problems) or 0, *range(table.width)]):
+        names = _matched(table.cells(key), problems)
+        is_data = table.column(key).is_numeric and key != (problem_column(table, problems) or 0)
+        if not is_data and not set(names).isdisjoint(problems):
+            return key, names
+    raise table.error(f'names none of the problems in the results, such as "{problems[0]}"')
+
+
+def _matched(names: Sequence[str], problems: Collection[str]) -> list[str]:
+    """As `spelled_as`; nor does a folder or a file's ending make another problem."""
+
+    def title(name: str) -> str:
+        return title_of(Path(name.replace("\\", "/")).name or "_").casefold()
+
+    names, known = spelled_as(names, problems), set(problems)
+    if not (others := set(names) - known - {""}):
+        return names
+    unmatched = known.difference(names)
+    counts = Counter(map(title, [*unmatched, *others]))
+    by_title = {title(name): name for name in unmatched if counts[title(name)] == 2}
+    return [by_title.get(title(name), name) if name in others else name for name in names]
+
+
+def _column_values(
+    name: str, column: Column, problems: Sequence[str], notes: list[str]
+) -> tuple[Feature, dict[str, Value]]:
+    """A stray word among numbers is unknown, and so is a value on which two rows disagree."""
+    words = {text for text in column.words if text.lower() not in UNKNOWN_WORDS}
+    cells: Iterable[Value | None]
+    if 2 * len(words) <= len(column.present) - len(column.words - words):
+        feature = Feature(name)
+        cells = (x if math.isfinite(x) else None for x in column.values.tolist())
+        if words:
+            notes.append(f"In {name}, taken as unknown: {some_of(sorted(words))}.")
+    else:
+        texts = (text for text in column.present if text.lower() not in UNKNOWN_WORDS)
+        levels = {text: plain_word(text.rstrip(".") or text) for text in texts}
+        if 2 * len(set(levels.values())) > max(len(set(problems)), 4):
+            raise InputError("nearly every problem has a text of its own")
+        feature, cells = worded_feature(name, levels.values()), map(levels.get, column.cells())
+    known: dict[str, Value] = {}
+    disputed = {
+        problem
+        for problem, value in zip(problems, cells, strict=True)
+        if problem and value is not None and known.setdefault(problem, value) != value
+    }
+    if 2 * len(disputed) > len(known):
+        raise InputError("the rows of one problem give it different values")
+    if disputed:
+        notes.append(f"In {name}, rows disagree on {some_of(sorted(disputed))}: taken as unknown.")
+    return feature, {problem: x for problem, x in known.items() if problem not in disputed}
+
+
+def files_near(origins: Iterable[AnyPath], problems: Sequence[str]) -> dict[str, Path]:
+    """The problems' instance files, where they lie beside the results or one folder down."""
+    paths = [Path(origin) for origin in origins if origin]
+    files: list[Path] = []
+    for folder in dict.fromkeys(path if os.path.isdir(path) else path.parent for path in paths):  # noqa: PTH112
+        with suppress(OSError):
+            files += [*(folder / name for name in problems), *folder.glob("*"), *folder.glob("*/*")]
+    # Reading a pipe or a device would never end.
+    return _files_of([f for f in files if has_instance_name(f) and os.path.isfile(f)], problems)  # noqa: PTH113
+
+
+def files_in(folder: AnyPath, problems: Sequence[str]) -> dict[str, Path]:
+    if not (files := _files_of(instance_files([folder]), problems)):
+        raise InputError(f'holds no file named after a problem, such as "{problems[0]}"', folder)
+    return files
+
+
+def _files_of(files: Iterable[Path], problems: Sequence[str]) -> dict[str, Path]:
+    """A problem's name is the end of its file's path, with or without the file's ending."""
+    wanted = {name.replace("\\", "/").removeprefix("./").casefold(): name for name in problems}
+    found: dict[str, Path] = {}
+    for file in files:
+        for last in (file.name, title_of(file)):
+            for start in range(len(file.parts)):
+                ending = Path(*file.parts[start:-1], last).as_posix().casefold()
+                if ending in wanted:
+                    found.setdefault(wanted[ending], file)
+    return found
+
+
+def measure_files(files: dict[str, Path], progress: Progress | None = None) -> Candidates:
+    if not files:
+        return Candidates()
+    # It loads the solver's kernels, which tables do not need.
+    from fca.advisor.discrete.shape import FEATURES, instance_features
+
+    progress, features = progress or Progress(), (*FEATURES, *COUNTS)
+    rows, errors = {}, []
+    for done, (name, file) in enumerate(files.items()):
+        progress.check()
+        progress.report(f"Measuring {file.name}", done, len(files))
+        try:
+            problem = read_problem(file, progress=progress.silent())
+        except InputError as error:
+            errors.append(str(error))
+            continue
+        counts = len(problem.tables) + len(problem.clauses), len(problem.constraints)
+        rows[name] = [*instance_features(problem), *counts]
+    notes = [f"Measured {len(rows):,} of {len(files):,} instance files."]
+    notes += [f"Not measured: {error}." for error in errors[:1]]
+    numbers = np.array([*rows.values()], float).reshape(len(rows), len(features))
+    table = FeatureTable.of_numbers(features, rows, numbers) if rows else NO_FEATURES
+    return Candidates(table, tuple(notes))
