@@ -8,6 +8,8 @@ from .advisor.recommendation import recommend as recommend
 from .advisor.solutions.rules import find_rules as find_rules
 from .advisor.solutions.rules import solution_rules as solution_rules
 from .advisor.studies import read_study as read_study
+from .advisor.suggesting.suggestions import suggest as suggest
+from .advisor.unexplained import unexplained as unexplained
 from .context.context import Context as Context
 from .context.formats import read_context as read_context
 from .context.formats import read_many_valued as read_many_valued

@@ -14,6 +14,7 @@ from fca.advisor.lookalikes import lookalikes
 from fca.advisor.performance.library import Library
 from fca.advisor.thresholds import conditions, meets
 from fca.context.context import Context
+from fca.exploration.answers import Question
 from fca.exploration.session import Exploration
 from fca.exploration.wording import Wording
 from solver.runtime.errors import InputError
@@ -68,6 +69,10 @@ class Discovery:
     def problem(self, item: str) -> str:
         """The problem that the exploration calls `item`."""
         return self._problems[item]
+
+    def asked(self, question: Question) -> list[str]:
+        """The problems that a question names, those of its premise first."""
+        return [*map(self.problem, (*question.premise, *question.conclusion))]
 
     def item(self, problem: str) -> str:
         """What the exploration calls a problem; one of BBOB's is given as 3 or f3."""

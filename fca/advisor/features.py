@@ -68,7 +68,7 @@ class Feature:
     def derived(self, given: Values) -> Value | None:
         """From its columns, which `given` has by `plain_word`; None if that is not possible."""
         parts = [given.get(plain_word(column), "") for column in self.columns]
-        if not parts or self.threshold is None and len(parts) == 1:
+        if not parts or (self.threshold is None and len(parts) == 1):
             return parts[0] if parts and parts[0] != "" else None
         top, bottom, *_ = *map(Feature.position, map(Feature, self.columns), parts), 1.0
         if not bottom or not math.isfinite(value := top / bottom):
@@ -301,5 +301,5 @@ def _stored_feature(stored: dict[str, Any]) -> Feature:
     if stored["levels"] and "ordered" not in stored:
         # The first release put words that it did not know in alphabetical order.
         return worded_feature(stored["name"], stored["levels"], stored["description"])
-    lists = {key: tuple(stored.get(key, ())) for key in ("levels", "columns")}
+    lists: dict[str, Any] = {key: tuple(stored.get(key, ())) for key in ("levels", "columns")}
     return Feature(**stored | lists)

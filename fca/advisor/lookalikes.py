@@ -1,20 +1,19 @@
 """Where a feature is missing: problems that look alike, yet have different winners."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.features import amount
 from fca.advisor.knowledge import DIMENSION, Knowledge
 from fca.advisor.thresholds import decisive_cuts, meets, sides
+from fca.advisor.unexplained import Standings, cost_of, least_regret
 
 MOST_PAIRS = 50
 # Partners are sought for this many of the problems on which advice loses most.
 MOST_LOSERS = 200
 NEIGHBOURS = 6
-# Sharing an algorithm must cost this share of what a typical wrong choice costs.
-LEAST_REGRET = 0.03
 # How much a feature counts for likeness if no decisive threshold is one of its own.
 MINOR_WEIGHT = 0.25
 # The mean distance between two ranks from 0 to 1, which stands in for an unknown one.
@@ -52,15 +51,15 @@ def lookalikes(knowledge: Knowledge) -> list[Lookalikes]:
     names, first_rows = np.unique(cases.groups, return_index=True)
     if len(names) < 2 or not cases.regrets.any():
         return []
-    regrets = np.column_stack([_means(groups, column) for column in cases.regrets.T])
-    lost = _means(groups, cases.regrets[np.arange(len(groups)), selector.held_out_choices])
+    regrets = cases.group_means(cases.regrets)
+    lost = cases.group_means(cases.regrets[np.arange(len(groups)), selector.held_out_choices])
     lost = lost - regrets.min(axis=1)
     regrets -= regrets.min(axis=1, keepdims=True)
     losers = np.argsort(-lost, kind="stable")[:MOST_LOSERS]
     distances = _distances(cases, first_rows, losers, bool(knowledge.dimensions))
     usual = float(distances.mean()) or 1.0
     distances[np.arange(len(losers)), losers] = np.inf
-    least = LEAST_REGRET * np.median(cases.regrets[cases.regrets > 0])
+    least = least_regret(cases)
     offers = []
     for one, apart in zip(losers.tolist(), distances, strict=True):
         near = np.flatnonzero(apart <= np.sort(apart)[min(NEIGHBOURS, len(names) - 1) - 1])
@@ -81,39 +80,38 @@ def lookalikes(knowledge: Knowledge) -> list[Lookalikes]:
             used.update((one, other))
             first, second = (cases.algorithms[regrets[at].argmin()] for at in (one, other))
             pair = str(names[one]), str(names[other])
-            cost = _cost(cases, -regret)
+            cost = cost_of(cases, -regret).text
             found.append(Lookalikes(*pair, first, second, float(-regret), cost, float(alike)))
     return found
 
 
-def side_by_side(knowledge: Knowledge, pair: Lookalikes) -> list[tuple[str, str, str]]:
+def lookalike(knowledge: Knowledge, standings: Standings, problem: str) -> str | None:
+    """The problem most like this one among those that its advised algorithm does win."""
+    cases, own = knowledge.selector.cases, standings[problem]
+    names = cases.groups[cases.first_rows].tolist()
+    rivals = np.flatnonzero([standings[name].winner == own.advised for name in names])
+    if own.winner == own.advised or problem not in names or not len(rivals):
+        return None
+    rows = cases.first_rows[[names.index(problem), *rivals]]
+    distances = _distances(cases, rows, np.zeros(1, int), bool(knowledge.dimensions))[0, 1:]
+    return str(names[rivals[distances.argmin()]])
+
+
+def side_by_side(
+    knowledge: Knowledge, standings: Standings, pair: Sequence[str]
+) -> list[tuple[str, ...]]:
     """Rows of (what, the first's, the second's): the winners' results, then the features."""
-    cases = knowledge.cases
-    rows = [np.flatnonzero(cases.groups == problem) for problem in pair[:2]]
-
-    def result(algorithm: str, own: np.ndarray) -> str:
-        at, outcomes = cases.algorithms.index(algorithm), cases.outcomes
-        if not outcomes or not (own := own[cases.was_run[own, at]]).size:
-            return "not run"
-        solved, costs = outcomes.solved[own, at], outcomes.costs[own, at]
-        if not solved.any():
-            return "fails"
-        unit = outcomes.unit + "/variable" * (max(knowledge.dimensions, default=1) > 1)
-        cost = f"{amount(float(np.nanmean(costs)))} {unit}".replace(" %", "%").removesuffix(" time")
-        return cost if solved.all() and solved.min() == 1 else f"{solved.mean():.0%} solved: {cost}"
-
-    table = [("Winner", pair.first_winner, pair.second_winner)]
-    table += [(name, result(name, rows[0]), result(name, rows[1])) for name in pair[2:4]]
+    cases, won = knowledge.cases, [standings[problem].winner for problem in pair]
+    rows = [int(np.argmax(cases.groups == problem)) for problem in pair]
+    table = [("Winner", *won)]
+    for name in dict.fromkeys(won):
+        results = (standings.result(problem, name).text for problem in pair)
+        table.append((f"{name} ({standings.unit})", *results))
     decisive = [cut.feature for cut in decisive_cuts(knowledge.selector.cases)]
     for at in dict.fromkeys([*decisive, *range(len(cases.features))]):
         if (feature := cases.features[at]) is not DIMENSION:
-            first, second = (feature.text(cases.positions[own[0], at]) for own in rows)
-            table.append((feature.label, first, second))
+            table.append((feature.label, *map(feature.text, cases.positions[rows, at])))
     return table
-
-
-def _means(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.bincount(groups, values) / np.bincount(groups)
 
 
 def _distances(cases: Cases, rows: np.ndarray, chosen: np.ndarray, sized: bool) -> np.ndarray:
@@ -137,10 +135,3 @@ def _distances(cases: Cases, rows: np.ndarray, chosen: np.ndarray, sized: bool) 
             inside = meets(cases.positions[rows], sides(cases, cut)[0])
             squares += THRESHOLD_DISTANCE**2 * (inside[chosen, None] != inside)
     return np.sqrt(squares / (total or 1))
-
-
-def _cost(cases: Cases, regret: float) -> str:
-    if cases.outcomes and cases.outcomes.is_gap:
-        relative = cases.outcomes.unit.startswith("%")
-        return f"{amount(100 * (10**regret - 1))}% more" if relative else f"{amount(regret)} more"
-    return f"{amount(10**regret)} times as much"

@@ -6,6 +6,7 @@ from fca.advisor.differences import column_feature, feature_effect
 from fca.advisor.evaluation import evaluate
 from fca.advisor.lookalikes import lookalikes, side_by_side
 from fca.advisor.studies import read_study
+from fca.advisor.unexplained import Standings
 from solver.runtime.errors import InputError
 from tests.advisor.routing import feature_rows, long_rows, planted_routes, save
 
@@ -81,8 +82,8 @@ def test_twins_are_shown_side_by_side(planted):
     assert (
         pair.likeness == 1 and "Climber" in pair[2:4] and "share every feature" in pair.text(blind)
     )
-    rows = {row[0]: set(row[1:]) for row in side_by_side(blind, pair)}
-    assert rows["Climber"] == {"10 calls/variable", "fails"} and len(rows["noise"]) == 1
+    rows = {row[0]: set(row[1:]) for row in side_by_side(blind, Standings(blind), pair[:2])}
+    assert rows["Climber (calls/variable)"] == {"10", "fails"} and len(rows["noise"]) == 1
 
 
 def test_questions_are_asked_of_any_study(cli, blind):

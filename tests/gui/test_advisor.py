@@ -245,7 +245,7 @@ def test_evaluation_is_of_the_ticked_algorithms(user, small):
 
 def test_twins_with_different_winners_lead_to_a_feature(user, answers, small):
     discovery = visit(user, "discovery")
-    assert discovery.lookalikes.landscapes.functions == ["10", "11"]
+    assert sorted(discovery.unexplained.landscapes.functions) == ["10", "11"]
 
     def name_it(form):
         form.name.setText("many scales")

@@ -158,7 +158,7 @@ def test_a_node_of_the_lattice_names_its_winner(user, blind):
 
 def test_a_pasted_column_closes_the_gap(user, answers, blind):
     discovery = visit(user, "discovery")
-    assert discovery.lookalikes.sides.rows[0][0] == "Winner"
+    assert discovery.unexplained.sides.rows[0][0] == "Winner"
 
     def paste(form):
         form.name.setText("tightness")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.tables.columns import Column
 from solver.tables.reading import Table, read_table
+from solver.tables.workbooks import AmbiguousSheet
 
 COUNTS = (
     Feature("subfunctions", description="The number of terms or clauses."),
@@ -53,15 +55,28 @@ def some_of(names: Collection[str]) -> str:
     return ", ".join([*names][:SHOWN_NAMES]) + f" and {rest:,} more" * (rest > 0)
 
 
-def read_candidates(path: AnyPath, problems: Sequence[str], sheet: str | None = None) -> Candidates:
-    """A table with a row a problem. A column that cannot be used does not stop the others."""
-    is_arff = Path(path).suffix.lower() == ".arff"
-    table = read_feature_values(path) if is_arff else read_table(path, sheet=sheet)
+def read_candidates(path: AnyPath, problems: Sequence[str]) -> Candidates:
+    """A table with a row a problem, or each such sheet. A bad column does not stop the others."""
+    if Path(path).suffix.lower() == ".arff":
+        return _candidates_in(read_feature_values(path), problems)
+    try:
+        return _candidates_in(read_table(path), problems)
+    except AmbiguousSheet as doubt:
+        sheets = []
+        for sheet in doubt.options:
+            with suppress(InputError):
+                sheets.append(_candidates_in(read_table(path, sheet=sheet), problems))
+        if not sheets:
+            raise InputError("has no sheet with a row for each problem", path) from doubt
+        return reduce(Candidates.joined, sheets)
+
+
+def _candidates_in(table: Table, problems: Sequence[str]) -> Candidates:
     if table.width > MAX_FEATURES:
         raise table.error(f"has more columns than the limit of {MAX_FEATURES:,}", 0)
     key, names = _rows_of(table, problems)
     values: dict[str, dict[str, Value]] = {name: {} for name in names if name}
-    features, notes, headings = [], [], Counter[str]()
+    features, notes, headings = [], list[str](), Counter[str]()
     for at, column in enumerate(table.columns):
         if at == key or not plain_word(column.name) or not column.present:
             continue
@@ -78,7 +93,7 @@ def read_candidates(path: AnyPath, problems: Sequence[str], sheet: str | None = 
     if not features:
         raise table.error(" ".join(["has no column that could be a feature.", *notes[:1]])[:-1])
     if absent := [problem for problem in problems if problem not in values]:
-        notes.append(f"{Path(path).name} has no row for {some_of(absent)}.")
+        notes.append(f"{Path(table.file or '').name} has no row for {some_of(absent)}.")
     return Candidates(FeatureTable(tuple(features), values), tuple(notes))
 
 

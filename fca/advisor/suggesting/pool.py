@@ -1,6 +1,6 @@
 """The columns and ratios on offer, and the few of them that are worth a trial."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -159,7 +159,7 @@ class Pool:
         offers = [each for each in offers if frozenset(each) not in self._spent]
         return self._distinct(offers, residuals, TRIED_RATIOS)
 
-    def _distinct(self, offers: list[Offer], residuals: np.ndarray, count: int) -> list[Offer]:
+    def _distinct(self, offers: Sequence[Offer], residuals: np.ndarray, count: int) -> list[Offer]:
         """The best by their exact thresholds, without near copies of those before.
 
         A ratio must fit better than either of its columns, by more than a choice of divisor buys.

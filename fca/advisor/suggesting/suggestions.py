@@ -34,6 +34,7 @@ LEAST_ERRORS = 1.5
 CLEAR_ERRORS = 2
 CLEAR_GAIN = 0.05
 THRESHOLD_FOLDS = 5
+SHOWN_WINNERS = 8
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,15 @@ def suggest(
     if not found:
         verdict = f"None improves the advice by more than chance would. {closed}."
     return Suggestions(_with_shared_gains(found), f"{tried} {verdict}", pool.notes)
+
+
+def values_by_winner(knowledge: Knowledge, suggestion: Suggestion) -> dict[str, np.ndarray]:
+    """Its values in the cases that each algorithm wins, for those that win most."""
+    cases = knowledge.cases
+    values = suggestion.table.matrix(cases.groups.tolist())[:, 0]
+    wins = winners(cases) & ~np.isnan(values)[:, None]
+    leading = np.argsort(-wins.sum(axis=0), kind="stable")[:SHOWN_WINNERS]
+    return {cases.algorithms[at]: values[wins[:, at]] for at in leading if wins[:, at].any()}
 
 
 def rejections(library: Library) -> list[list[str]]:

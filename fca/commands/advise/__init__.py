@@ -11,6 +11,7 @@ from fca.commands.advise import (
     function,
     measuring,
     studies,
+    suggesting,
 )
 
 command = click.Group(
@@ -25,7 +26,9 @@ command = click.Group(
         biases.biases,
         features.features,
         features.kinds,
+        discovering.unexplained,
         discovering.conflicts,
+        suggesting.suggest,
         discovering.difference,
         discovering.discover,
         studies.import_,

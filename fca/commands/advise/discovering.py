@@ -7,8 +7,10 @@ from pathlib import Path
 import click
 
 from fca.advisor import differences, lookalikes
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.library import BBOB
 from fca.advisor.studies import Studies
+from fca.advisor.unexplained import Standing, Standings
 from fca.commands.advise.options import StudyOptions, reads_study, study_option
 from solver.commands.console import db_option, json_option, print_json, run_job
 from solver.commands.options import PATH, Several
@@ -22,19 +24,55 @@ SHOWN_ROWS = 10
 
 
 @click.command()
+@click.option("--top", type=click.IntRange(1), help="Problems a group (default: 10; JSON: all).")
+@reads_study
+@json_option
+def unexplained(top: int | None, source: StudyOptions, as_json: bool) -> None:
+    """Group all problems by the winner that the features fail to explain."""
+    knowledge = source.load()
+    standings = run_job(lambda _: Standings(knowledge))
+    for group in standings.groups():
+        shown = group.standings[: top or (None if as_json else SHOWN_ROWS)]
+        if as_json:
+            names = standings.algorithms(shown)
+            problems = [
+                each._asdict() | {"results": {n: standings.result(each.problem, n) for n in names}}
+                for each in shown
+            ]
+            print_json({"winner": group.winner, "lost": group.lost, "problems": problems})
+        elif group.winner is None:
+            click.echo(group.question)
+        else:
+            click.echo(f"{group.question} Advice loses {group.lost:.2f} of the gap here.\n")
+            _show_results(knowledge, standings, shown)
+            rest = len(group.standings) - len(shown)
+            click.echo(f"And {rest:,} more; --top shows them.\n" * bool(rest))
+    click.echo(f"{standings.legend} `advise suggest` looks for what is missing.", err=True)
+
+
+def _show_results(knowledge: Knowledge, standings: Standings, shown: list[Standing]) -> None:
+    names = standings.algorithms(shown)
+    rows = [("problem", "winner", "advised", *names)]
+    for problem, winner, advised, *_ in shown:
+        results = (standings.result(problem, name).text for name in names)
+        rows.append((knowledge.title(problem), winner, advised, *results))
+    print_table(rows)
+
+
+@click.command()
 @click.option("--top", type=click.IntRange(1), help="How many pairs (default: 3, or all as JSON).")
 @reads_study
 @json_option
 def conflicts(top: int | None, source: StudyOptions, as_json: bool) -> None:
     """Show problems that look alike yet differ in the winner: there a feature is missing."""
     knowledge = source.load()
-    found = run_job(lambda _: lookalikes.lookalikes(knowledge))
+    found, standings = run_job(lambda _: (lookalikes.lookalikes(knowledge), Standings(knowledge)))
     for pair in found[: top or (None if as_json else 3)]:
         if as_json:
             print_json(pair._asdict())
         else:
             click.echo(f"{pair.text(knowledge)}\n")
-            rows = lookalikes.side_by_side(knowledge, pair)[:SHOWN_ROWS]
+            rows = lookalikes.side_by_side(knowledge, standings, pair[:2])[:SHOWN_ROWS]
             print_table([("", *map(knowledge.title, pair[:2])), *rows])
             click.echo()
     hint = "If you know what sets them apart, add it with `advise difference`."
@@ -144,4 +182,8 @@ def discover(
         click.echo(f'Saved. To see whether it helps: advise evaluate --effect "{found[-1]}"')
     click.echo(question.text if question else "Finished: no question is left.")
     if question:
+        standings = Standings(knowledge)
+        if shown := [standings[name] for name in session.asked(question) if name in standings]:
+            _show_results(knowledge, standings, shown)
+            click.echo(standings.legend, err=True)
         click.echo("Answer with --yes, --new NAME [--also 3,4], --skip or --undo.", err=True)

@@ -1,6 +1,6 @@
 """Asking what sets two problems apart: a yes or no, a column of numbers, or a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from fca.advisor import differences
 from fca.advisor.features import FeatureTable
 from fca.advisor.knowledge import Knowledge
-from fca.advisor.lookalikes import Lookalikes
 from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
 from gui.panels.advisor.tick_list import SearchableTicks
@@ -29,10 +28,10 @@ Maker = Callable[[Progress], FeatureTable]
 
 
 class DifferenceForm(QWidget):
-    def __init__(self, knowledge: Knowledge, pair: Lookalikes) -> None:
+    def __init__(self, knowledge: Knowledge, first: Sequence[str]) -> None:
         super().__init__()
         self._knowledge = knowledge
-        order = dict.fromkeys([*pair[:2], *knowledge.problems])
+        order = dict.fromkeys([*first, *knowledge.problems])
         self._problems = {knowledge.title(problem): problem for problem in order}
         self.name = text_field("Name of the feature", "What the two differ in")
         self.ticks = SearchableTicks(
@@ -50,7 +49,7 @@ class DifferenceForm(QWidget):
             "Yes or no": ("Tick every problem that has it.", [(self.ticks, 1)]),
             "A column of numbers": (COLUMN, [(self.values, 1), row(copy, STRETCH)]),
             "A Python function": (
-                FUNCTION.format(example=pair.first),
+                FUNCTION.format(example=first[0]),
                 [row((self.function, 1), browse), STRETCH],
             ),
         }
@@ -81,8 +80,8 @@ class DifferenceForm(QWidget):
             self.function.setText(str(path))
 
 
-def ask_for_difference(parent: QWidget, knowledge: Knowledge, pair: Lookalikes) -> Maker | None:
-    """A job that gives the new feature."""
-    body = DifferenceForm(knowledge, pair)
-    question = "What tells {} from {}?".format(*map(knowledge.title, pair[:2]))
+def ask_for_difference(parent: QWidget, knowledge: Knowledge, first: Sequence[str]) -> Maker | None:
+    """A job that gives the new feature. The `first` problems head the list to be ticked."""
+    body = DifferenceForm(knowledge, first)
+    question = f"What sets {knowledge.title(first[0])} apart?"
     return ask_until_valid(parent, question, body, "Add and test", body.maker, body.fault)

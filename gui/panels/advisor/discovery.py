@@ -1,4 +1,4 @@
-"""The discovery tab: look-alikes with different winners, questions, and what new features gain."""
+"""The discovery tab: unexplained winners, suggestions, questions, and what new features gain."""
 
 from functools import partial
 
@@ -7,18 +7,23 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fca.advisor.discovery import Discovery, SessionChanged, resume_discovery
 from fca.advisor.features import NO_FEATURES
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.pairs import paper_features
 from fca.advisor.performance.library import Library
 from fca.advisor.studies import Study
+from fca.advisor.unexplained import Standings
 from fca.exploration.answers import Question
 from gui import dialogs
-from gui.panels.advisor.gaps import LookalikesPanel, OwnFeaturesPanel
+from gui.panels.advisor.gaps import OwnFeaturesPanel, UnexplainedPanel
 from gui.panels.advisor.landscapes import Landscapes
 from gui.panels.advisor.model import StudyModel, Tab
+from gui.panels.advisor.standings import StandingsTable
+from gui.panels.advisor.suggestions import SuggestionsPanel
 from gui.panels.exploration.wizard import Wizard
 from gui.widgets.controls import menu_button
 from gui.widgets.empty import EmptyState
 from gui.widgets.layout import card, column, holder, row
+from gui.widgets.table import Column
 from gui.widgets.text import label
 from gui.workers import Channel
 
@@ -31,10 +36,15 @@ PURPOSE = (
 class DiscoveryTab(QWidget):
     def __init__(self, model: StudyModel) -> None:
         super().__init__()
-        self.lookalikes, self.own = LookalikesPanel(model), OwnFeaturesPanel(model)
+        self.unexplained, self.own = UnexplainedPanel(model), OwnFeaturesPanel(model)
+        self.suggestions = SuggestionsPanel(model)
         self.questions = QuestionsPanel(model, self.own)
         self.ways = QTabWidget(documentMode=True)
-        for title, panel in (("Look-alikes", self.lookalikes), ("Questions", self.questions)):
+        for title, panel in (
+            ("Unexplained", self.unexplained),
+            ("Suggestions", self.suggestions),
+            ("Questions", self.questions),
+        ):
             self.ways.addTab(holder(column(panel, margin=6)), title)
         self.own.setFixedHeight(5 * self.fontMetrics().height() + 36)
         self.setLayout(column((card(self.ways, 6), 1), card(self.own)))
@@ -48,7 +58,10 @@ class QuestionsPanel(Tab):
         self._saved: object = None
         self.wizard = wizard = Wizard(self.studio)
         self.state = EmptyState(self.wizard, "Preparing the first question…", "")
-        self.landscapes = Landscapes(self.studio)
+        self.landscapes, self.problems = Landscapes(self.studio), StandingsTable()
+        self.legend = label(role="muted", wrap=True)
+        self._scorer = self.studio.worker(self)
+        self._known: tuple[Knowledge, Standings] | None = None
         self.restart_button = menu_button(
             "Start over",
             "Begin a new session. The features that you have found are kept.",
@@ -59,7 +72,8 @@ class QuestionsPanel(Tab):
             "quiet",
         )
         header = row((label(PURPOSE, "muted", wrap=True), 1), self.restart_button)
-        self.setLayout(column(header, (row((self.state, 1), (self.landscapes, 1)), 1)))
+        evidence = column((self.landscapes, 1), (self.problems, 1), self.legend)
+        self.setLayout(column(header, (row((self.state, 1), (evidence, 1), spacing=14), 1)))
         self.wizard.question_changed.connect(self._draw_question)
         self.wizard.answered.connect(self._save)
         for key, act in (("Y", wizard.accept), ("N", wizard.refute), ("D", wizard.skip)):
@@ -67,10 +81,16 @@ class QuestionsPanel(Tab):
         model.save_failed.connect(self._take_up_saved_session)
 
     def forget_study(self) -> None:
-        self.discovery, self._own.in_session = None, set()
+        self.discovery, self._known, self._own.in_session = None, None, set()
+        self._show_results()
 
     def show_study(self, study: Study) -> None:
         self.landscapes.setVisible(study.knowledge.on_bbob)
+        self._scorer.start(
+            lambda _: (study.knowledge, Standings(study.knowledge)),
+            self._take_standings,
+            failed=self.explain_failure,
+        )
         self.restart_button.menu().actions()[1].setVisible(study.knowledge.on_bbob)
         if self.discovery is None or (
             not self.discovery.exploration.answers and self.discovery.revision is None
@@ -120,7 +140,27 @@ class QuestionsPanel(Tab):
             self.discovery = None
             self.model.reload()
 
+    def _take_standings(self, known: tuple[Knowledge, Standings]) -> None:
+        self._known = known
+        self.legend.setText(known[1].legend)
+        self._show_results()
+
+    def _show_results(self) -> None:
+        question = self.discovery and self.discovery.exploration.question
+        if not (question and self.discovery and self._known):
+            self.problems.set_rows([])
+            return
+        asked, standings = self.discovery.asked(question), self._known[1]
+        given = asked[: len(question.premise)]
+        self.problems.show_problems(
+            *self._known,
+            [standings[name] for name in asked if name in standings],
+            Column("Role", lambda each: "given" if each.problem in given else "asked about"),
+            Column("Winner", lambda each: each.winner),
+        )
+
     def _draw_question(self, question: Question | None) -> None:
+        self._show_results()
         if question and self.discovery and self.discovery.on_bbob:
             sides = (question.premise, question.conclusion)
             self.landscapes.show_functions(

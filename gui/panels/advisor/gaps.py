@@ -7,12 +7,16 @@ from PySide6.QtCore import QSignalBlocker
 
 from fca.advisor.differences import DISCOVERED, feature_effect
 from fca.advisor.features import Feature, FeatureTable
-from fca.advisor.lookalikes import Lookalikes, lookalikes, side_by_side
+from fca.advisor.knowledge import Knowledge
+from fca.advisor.lookalikes import lookalike, side_by_side
 from fca.advisor.studies import Study
+from fca.advisor.thresholds import decisive_cuts
+from fca.advisor.unexplained import Figure, Standings
 from gui import dialogs
 from gui.panels.advisor.difference_form import ask_for_difference
 from gui.panels.advisor.landscapes import Landscapes
 from gui.panels.advisor.model import StudyModel, Tab
+from gui.panels.advisor.standings import StandingsTable
 from gui.widgets.controls import button
 from gui.widgets.empty import EmptyState
 from gui.widgets.job_strip import JobStrip
@@ -20,69 +24,91 @@ from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 
-PURPOSE = "These look alike, yet different algorithms win. Advice loses most on the first."
 
-
-class LookalikesPanel(Tab):
+class UnexplainedPanel(Tab):
     def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self._maker = self.studio.worker(self)
-        self.pairs = RecordTable([], key=lambda pair: pair[:2], single=True)
-        self.sides = RecordTable([])
+        self._known: tuple[Knowledge, Standings] | None = None
+        lost = "The share of the gap that held-out advice loses on these problems"
+        columns = [
+            Column("Unexplained winner", lambda group: group.winner or "(explained)"),
+            Column("Problems", lambda group: len(group.standings), numeric=True),
+            Column("Gap lost", lambda group: group.lost, lost, "{:.2f}".format, True),
+        ]
+        self.groups = RecordTable(columns, key=lambda group: group.winner, single=True)
+        self.problems, self.sides = StandingsTable(), RecordTable([])
         self.landscapes = Landscapes(self.studio)
-        self.verdict = label(wrap=True)
+        self.question, self.legend = label(wrap=True), label(role="muted", wrap=True)
+        self.likeness = label(role="muted")
         self.name_button = button(
-            "Name the difference", "Add a feature that tells these two apart", self._name, "primary"
+            "Name the difference", "Add a feature that sets these apart", self._name, "primary"
         )
-        left = column(label(PURPOSE, "muted", wrap=True), (self.pairs, 1))
-        footer = row((self.verdict, 1), self.name_button)
-        right = column((self.landscapes, 1), (self.sides, 2), footer, JobStrip(self._maker))
-        self.state = EmptyState(holder(row((left, 6), (right, 7), spacing=14)), "Comparing…", "")
+        left = column((self.groups, 1), self.likeness, (self.sides, 1))
+        right = column(
+            row((self.question, 1), self.name_button),
+            (self.problems, 2),
+            self.legend,
+            (self.landscapes, 1),
+            JobStrip(self._maker),
+        )
+        self.state = EmptyState(holder(row((left, 2), (right, 3), spacing=14)), "Comparing…", "")
         self.setLayout(column(self.state))
-        self.pairs.selection_changed.connect(self._show_pair)
+        self.groups.selection_changed.connect(self._show_group)
+        self.problems.selection_changed.connect(self._show_problem)
 
     def show_study(self, study: Study) -> None:
-        self.fill(lambda _: lookalikes(study.knowledge), partial(self._show, study))
+        self.fill(partial(_standings, study.knowledge), self._show)
 
-    def _show(self, study: Study, found: list[Lookalikes]) -> None:
-        title = study.knowledge.title
-        cost = "What the two lose when they must share one algorithm"
-        self.pairs.set_columns(
-            [
-                Column("Problem: winner", lambda p: f"{title(p.first)}: {p.first_winner}"),
-                Column("Look-alike: winner", lambda p: f"{title(p.second)}: {p.second_winner}"),
-                Column("Cost", lambda p: (p.regret, p.cost), cost, _short_cost, True, 64),
+    def _show(self, known: tuple[Knowledge, Standings]) -> None:
+        self._known, groups = known, known[1].groups()
+        self.legend.setText(known[1].legend)
+        self.landscapes.setVisible(known[0].on_bbob)
+        with QSignalBlocker(self.groups):
+            self.groups.set_rows(groups)
+            self.groups.select(groups[:1])
+        self._show_group()
+
+    def _show_group(self) -> None:
+        if self._known and (selected := self.groups.selected()):
+            group, cost = selected[0], "What the advice costs, against the winner"
+            self.question.setText(group.question)
+            columns = [
+                *[Column("Winner", lambda each: each.winner)] * (group.winner is None),
+                Column("Advised", lambda each: each.advised, "By the other problems' results"),
+                Column("Cost", lambda each: each.cost, cost, _short_cost, True),
             ]
-        )
-        self.pairs.set_rows(found)
-        self.pairs.select(found[:1])
-        if not found:
-            advice = "Problems that look alike have the same winner. More results may show a gap."
-            self.state.explain("No feature is clearly missing", advice)
+            self.problems.show_problems(*self._known, group.standings, *columns)
+            self.problems.select(group.standings[:1])
 
-    def _show_pair(self) -> None:
-        self.name_button.setEnabled(bool(selected := self.pairs.selected()))
-        if not selected or not self.shown or self.worker.busy:
+    def _show_problem(self) -> None:
+        self.name_button.setEnabled(bool(selected := self.problems.selected()))
+        if not selected or not self._known:
             return
-        knowledge, pair = self.shown.knowledge, selected[0]
-        titles = ("", *map(knowledge.title, pair[:2]))
+        knowledge, problem = self._known[0], selected[0].problem
+        pair = [*filter(None, (problem, lookalike(*self._known, problem)))]
+        titles = ("", *map(knowledge.title, pair))
+        self.likeness.setText("Beside its nearest look-alike" if pair[1:] else "Its features")
         self.sides.set_columns([Column(title, itemgetter(at)) for at, title in enumerate(titles)])
-        self.sides.set_rows(side_by_side(knowledge, pair))
-        self.verdict.setText(f"One algorithm for both costs {pair.cost}. What sets them apart?")
-        self.landscapes.setVisible(knowledge.on_bbob)
-        self.landscapes.show_functions(pair[:2] if knowledge.on_bbob else ())
+        self.sides.set_rows(side_by_side(*self._known, pair))
+        self.landscapes.show_functions(pair if knowledge.on_bbob else ())
 
     def _name(self) -> None:
-        study = self.shown
-        if study and (job := ask_for_difference(self, study.knowledge, self.pairs.selected()[0])):
+        first = [each.problem for each in (*self.problems.selected(), *self.problems.rows)]
+        if (study := self.shown) and (job := ask_for_difference(self, study.knowledge, first)):
             self._maker.start(job, partial(self._save, study.name), message="Computing it")
 
     def _save(self, study: str, feature: FeatureTable) -> None:
         self.model.save(lambda library: library.add_features(feature), study=study)
 
 
-def _short_cost(cost: tuple[float, str]) -> str:
-    return cost[1].replace(" times as much", "×").removesuffix(" more")
+def _standings(knowledge: Knowledge, _progress: object) -> tuple[Knowledge, Standings]:
+    decisive_cuts(knowledge.selector.cases)  # They are kept, so that no click waits for them.
+    return knowledge, Standings(knowledge)
+
+
+def _short_cost(cost: Figure) -> str:
+    return cost.text.replace(" times as much", "×").removesuffix(" more")
 
 
 class OwnFeaturesPanel(Tab):
@@ -106,7 +132,7 @@ class OwnFeaturesPanel(Tab):
         self.state = EmptyState(
             holder(row((self.table, 1), (right, 1), spacing=14)),
             "No features of your own yet",
-            "Name a difference, and what it gains on held-out problems is shown here.",
+            "Name a difference or accept a suggestion, and what it gains is shown here.",
         )
         self.setLayout(column(self.state))
         self.table.selection_changed.connect(self._measure)
