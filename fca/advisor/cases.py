@@ -70,6 +70,8 @@ class Cases:
 
     def group_means(self, values: np.ndarray) -> np.ndarray:
         """From (cases, any) to (groups, any), in the order of `group_numbers`."""
+        if len(self.first_rows) == len(values):
+            return np.asarray(values[self.first_rows], float)
         sums = np.zeros((len(self.first_rows), *values.shape[1:]))
         np.add.at(sums, self.group_numbers, values)
         return np.asarray((sums.T / np.bincount(self.group_numbers)).T)

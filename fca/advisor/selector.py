@@ -90,10 +90,10 @@ class Selector:
         batches = _out_of_bag(self, np.arange(len(self.cases.groups)))
         return np.concatenate([self.choose(w, self.cases.was_run[rows]) for rows, w in batches])
 
-    def held_out_means(self, values: np.ndarray) -> np.ndarray:
-        """What those trees expect of `values` (cases, any) for each case."""
+    def held_out_weights(self) -> np.ndarray:
+        """How much each case counts for each other (cases, cases), by those trees."""
         batches = _out_of_bag(self, np.arange(len(self.cases.groups)))
-        return np.concatenate([weights @ values for _, weights in batches])
+        return np.concatenate([weights for _, weights in batches])
 
     def _tried(self, weights: np.ndarray) -> np.ndarray:
         if self.cases.was_run.all():

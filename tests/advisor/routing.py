@@ -46,3 +46,16 @@ def wide_rows(features, runs):
     first = {run[:2]: run[3] for run in runs if run[2] == 0}
     header, *rows = feature_rows(features)
     return [(*header, *SOLVERS), *((*r, *(first[r[0], s] for s in SOLVERS)) for r in rows)]
+
+
+def planted_loads(count=60, seed=0, cause=lambda row: row["stops"] / row["vehicles"] > 1):
+    """Wide results in which Tabu wins where `cause` holds, and candidates with 12 of noise."""
+    random = np.random.default_rng(seed)
+    names = ["stops", "vehicles", *(f"noise {at}" for at in range(12))]
+    results, candidates = [("instance", "Tabu", "Genetic")], [("instance", *names)]
+    for number in range(count):
+        values = random.lognormal(3, 1, len(names)).round(3).tolist()
+        usual = (10, 40) if cause(dict(zip(names, values, strict=True))) else (40, 10)
+        results.append((f"route-{number:02}", *(usual * random.lognormal(0, 0.2, 2)).round(3)))
+        candidates.append((f"route-{number:02}", *values))
+    return results, candidates

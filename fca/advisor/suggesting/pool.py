@@ -12,6 +12,7 @@ from fca.advisor.selector import MOST_CATEGORIES
 from fca.advisor.suggesting.candidates import Candidates, some_of
 from fca.advisor.suggesting.leaks import Leaks, likeness
 from fca.advisor.suggesting.screen import Screen
+from fca.advisor.suggesting.trials import Trial
 from fca.advisor.thresholds import Threshold, cuts_explaining, meets, sides
 from solver.runtime.progress import Progress
 
@@ -30,6 +31,8 @@ TRIED_RATIOS = 2
 NEAR_COPY = 0.9
 # In deviance: Akaike's price for one more parameter.
 PRICE_OF_A_RATIO = 2
+# A threshold that explains less of the residuals is no match for the whole number.
+SHARP_SHARE = 0.25
 
 
 class Pool:
@@ -87,18 +90,26 @@ class Pool:
         """Its value for each problem."""
         return self.values[offer[0]] if len(offer) == 1 else self._ratios(np.array([offer]))[0]
 
-    def finalists(self, residuals: np.ndarray, progress: Progress) -> list[Offer]:
-        """The columns that pass the bar, then the ratios that pass it and beat their columns."""
-        screen = Screen(residuals, progress)
+    def finalists(self, base: Trial, progress: Progress) -> list[Offer]:
+        """The best of the columns and ratios that pass a bar: by a split, or among look-alikes."""
+        screen = Screen(residuals := base.residuals, progress)
         rows, owners = self._splittable()
         shares = np.zeros(len(self.features))
         np.maximum.at(shares, owners, screen.shares(rows))
         columns = self._columns()
         rows = rows[np.isin(owners, columns)]
         bar = screen.bar(rows[screen.sample(len(rows))], len(rows))
-        passed = [(at,) for at in sorted(columns, key=lambda at: -shares[at]) if shares[at] > bar]
-        ratios = self._passing_ratios(screen, shares, residuals)
-        return self._distinct(passed, residuals, TRIED_COLUMNS) + ratios
+        passed: list[Offer] = [
+            (at,) for at in sorted(columns, key=lambda at: -shares[at]) if shares[at] > bar
+        ]
+        neighbours = base.neighbours()
+        bar = neighbours.bar(len(columns))
+        telling = [(at,) for at in columns if neighbours.agreement(self.values[at]) > bar]
+        telling.sort(key=lambda offer: neighbours.error(self.of(offer)))
+        passed = self._best_fitting(passed, residuals)
+        ratios = self._best_fitting(self._passing_ratios(screen, shares), residuals)
+        chosen = self._distinct([*passed[:1], *telling, *passed], TRIED_COLUMNS)
+        return chosen + self._distinct(ratios, 1 if chosen else TRIED_RATIOS)
 
     def cut(self, offer: Offer, residuals: np.ndarray, rows: np.ndarray) -> Threshold | None:
         """Its threshold that explains most of the residuals of these problems."""
@@ -143,9 +154,7 @@ class Pool:
             owners += [at] * len(own)
         return np.vstack(rows), np.array(owners, int)
 
-    def _passing_ratios(
-        self, screen: Screen, alone: np.ndarray, residuals: np.ndarray
-    ) -> list[Offer]:
+    def _passing_ratios(self, screen: Screen, alone: np.ndarray) -> list[Offer]:
         if not len(pairs := self._pairs):
             return []
         # The bar is for all ratios, so that leaving some out by what they explain is safe.
@@ -156,25 +165,34 @@ class Pool:
         shares = np.concatenate([screen.shares(self._ratios(part)) for part in parts])
         best = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > bar)]
         offers = [*map(tuple, pairs[best[: EXAMINED + len(self._spent)]].tolist())]
-        offers = [each for each in offers if frozenset(each) not in self._spent]
-        return self._distinct(offers, residuals, TRIED_RATIOS)
+        return [each for each in offers if frozenset(each) not in self._spent]
 
-    def _distinct(self, offers: Sequence[Offer], residuals: np.ndarray, count: int) -> list[Offer]:
-        """The best by their exact thresholds, without near copies of those before.
+    def _best_fitting(self, offers: Sequence[Offer], residuals: np.ndarray) -> list[Offer]:
+        """In order of the fit of their exact thresholds.
 
         A ratio must fit better than either of its columns, by more than a choice of divisor buys.
         """
         misfit = cache(partial(self._misfit, residuals))
         price = 2 * np.log(max(len(self.features), 1)) + PRICE_OF_A_RATIO
+        return [
+            offer
+            for offer in sorted(offers[:EXAMINED], key=misfit)
+            if len(offer) == 1 or all(misfit(offer) + price < misfit((at,)) for at in offer)
+        ]
+
+    def _distinct(self, offers: Iterable[Offer], count: int) -> list[Offer]:
+        """The first that are no near copies of those before."""
         chosen: list[Offer] = []
-        for offer in sorted(offers[:EXAMINED], key=misfit):
-            if len(offer) > 1 and misfit(offer) + price > min(misfit((at,)) for at in offer):
-                continue
-            if all(likeness(self.of(offer), self.of(each)) < NEAR_COPY for each in chosen):
+        for offer in offers:
+            copies = (likeness(self.of(offer), self.of(each)) >= NEAR_COPY for each in chosen)
+            if len(chosen) < count and offer not in chosen and not any(copies):
                 chosen.append(offer)
-            if len(chosen) == count:
-                break
         return chosen
+
+    def is_sharp(self, offer: Offer, residuals: np.ndarray) -> bool:
+        """Whether one threshold of it explains much of the residuals."""
+        left = np.exp(self._misfit(residuals, offer) / len(residuals))
+        return bool(left < (1 - SHARP_SHARE) * residuals.var(axis=0).sum() * len(residuals))
 
     def _misfit(self, residuals: np.ndarray, offer: Offer) -> float:
         """The deviance of the residuals about their means on either side of its best threshold."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from solver.runtime.progress import Progress
 
-# The chance that noise passes, once for the columns and once for the ratios.
-FALSE_ALARMS = 0.01
+# The chance that noise passes, for each of the three tests: two of columns, and one of ratios.
+FALSE_ALARMS = 0.007
 SHUFFLES = 200
 # The largest tenth of the shuffles' shares give the tail, which is taken to be exponential.
 TAIL = 0.1
@@ -46,10 +46,7 @@ class Screen:
         orders = random.permuted(np.tile(np.arange(problems), (SHUFFLES, 1)), axis=1)
         shuffled = np.ascontiguousarray(self._residuals[orders].transpose(1, 2, 0))
         luckiest = self._explained(sample, shuffled).max(axis=0, initial=0)
-        start = np.quantile(luckiest, 1 - TAIL)
-        scale = np.maximum(luckiest - start, 0).mean() / TAIL
-        rarity = TAIL / FALSE_ALARMS * max(count, 1) / max(len(sample), 1)
-        return float(start + scale * np.log(rarity))
+        return seldom_reached(luckiest, count / max(len(sample), 1))
 
     def sample(self, count: int) -> np.ndarray:
         """Which of so many candidates to give to `bar`."""
@@ -74,6 +71,13 @@ class Screen:
                 weight = is_large * count / np.maximum(size * (count - size), 1)
                 np.maximum(own, np.einsum("cds,cds->cs", sums, sums) * weight, out=own)
         return best
+
+
+def seldom_reached(draws: np.ndarray, tries: float) -> float:
+    """What the largest of so many `tries` exceeds with the chance `FALSE_ALARMS`."""
+    start = np.quantile(draws, 1 - TAIL)
+    scale = np.maximum(draws - start, 0).mean() / TAIL
+    return float(start + scale * np.log(TAIL / FALSE_ALARMS * max(tries, 1)))
 
 
 def _splits(rows: np.ndarray, count: np.ndarray) -> Iterator[np.ndarray]:

@@ -28,8 +28,6 @@ MOST_CASES = 2000
 # In shares of the gap: the least worth suggesting, and what a ratio or a threshold must add.
 LEAST_GAIN = 0.02
 PRICE_OF_A_FORMULA = 0.03
-# In standard errors: the best of a few finalists gains about this much by luck.
-LEAST_ERRORS = 1.5
 # A gain is clear from this many standard errors, and this share of the gap.
 CLEAR_ERRORS = 2
 CLEAR_GAIN = 0.05
@@ -180,15 +178,13 @@ def _best(pool: Pool, base: Trial, progress: Progress) -> _Tried | None:
     def merit(tried: _Tried) -> float:
         return tried.trial.gap_closed - PRICE_OF_A_FORMULA * (len(tried.offer) - 1)
 
-    finalists = [
-        _Tried(o, pool.feature(o), attempt(o)) for o in pool.finalists(base.residuals, progress)
-    ]
+    finalists = [_Tried(o, pool.feature(o), attempt(o)) for o in pool.finalists(base, progress)]
     columns = {each.offer for each in finalists if len(each.offer) == 1}
     for tried in sorted(finalists, key=merit, reverse=True):
         parts, trial = [(at,) for at in tried.offer if pool.is_new[at]], tried.trial
         if merit(tried) < base.gap_closed + LEAST_GAIN:
             break
-        if trial.gap_closed - base.gap_closed < LEAST_ERRORS * trial.error_of_gain(base):
+        if not (trial.predicts_better(base, CLEAR_ERRORS) or _is_clearly_better(trial, base)):
             continue
         # A ratio of features that the study has brings nothing new, so it must do more.
         if not parts and not _is_clearly_better(trial, base):
@@ -203,8 +199,8 @@ def _best(pool: Pool, base: Trial, progress: Progress) -> _Tried | None:
 
 
 def _is_clearly_better(trial: Trial, other: Trial) -> bool:
-    least = max(CLEAR_GAIN, CLEAR_ERRORS * trial.error_of_gain(other))
-    return trial.gap_closed - other.gap_closed > least
+    is_large = trial.gap_closed - other.gap_closed > CLEAR_GAIN
+    return is_large and trial.gains_clearly(other, CLEAR_ERRORS)
 
 
 def _as_threshold(pool: Pool, base: Trial, tried: _Tried) -> _Tried | None:
@@ -212,6 +208,8 @@ def _as_threshold(pool: Pool, base: Trial, tried: _Tried) -> _Tried | None:
     offer, feature, values = tried.offer, tried.feature, pool.of(tried.offer)
     known = ~np.isnan(values)
     if feature.levels or len(np.unique(values[known])) <= 2:
+        return None
+    if not pool.is_sharp(offer, base.residuals):
         return None
     folds = np.random.default_rng(0).permutation(len(values)) % THRESHOLD_FOLDS
     marks = np.full(len(values), np.nan)

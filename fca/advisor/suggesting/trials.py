@@ -8,6 +8,7 @@ import numpy as np
 from fca.advisor.cases import Cases
 from fca.advisor.features import Feature
 from fca.advisor.selector import learn, shortlist
+from fca.advisor.suggesting.neighbours import Neighbours
 from solver.runtime.progress import Progress
 
 # Chance moves a small study's result most, so it is learned again until so many cases are scored.
@@ -40,14 +41,34 @@ class Trial:
         positions = np.column_stack([cases.positions, *columns])
         return Trial(replace(cases, features=features, positions=positions), self._progress)
 
-    def error_of_gain(self, earlier: "Trial") -> float:
-        return float((self.parts - earlier.parts).std() * np.sqrt(len(self.parts)))
+    def gains_clearly(self, earlier: "Trial", errors: float) -> bool:
+        return _exceeds(self.parts - earlier.parts, errors)
+
+    def predicts_better(self, earlier: "Trial", errors: float) -> bool:
+        """Steadier evidence than the gap closed, which may rest on a few timeouts."""
+        return _exceeds((earlier.residuals**2 - self.residuals**2).sum(axis=1), errors)
+
+    @cached_property
+    def results(self) -> np.ndarray:
+        """(cases, leading algorithms): how much worse each does than the others."""
+        regrets = self.cases.regrets[:, shortlist(self.cases)]
+        regrets = np.minimum(regrets, np.quantile(regrets[regrets > 0], FAR_BEHIND))
+        return np.asarray(regrets - regrets.mean(axis=1, keepdims=True))
 
     @cached_property
     def residuals(self) -> np.ndarray:
-        """(problems, leading algorithms): how much worse each does than the features predict."""
-        regrets = self.cases.regrets[:, shortlist(self.cases)]
-        regrets = np.minimum(regrets, np.quantile(regrets[regrets > 0], FAR_BEHIND))
-        regrets -= regrets.mean(axis=1, keepdims=True)
-        expected = np.mean([each.held_out_means(regrets) for each in self._selectors], axis=0)
-        return self.cases.group_means(regrets - expected)
+        """(problems, leading algorithms): the results less what the features predict."""
+        return self.cases.group_means(self.results - self._weights @ self.results)
+
+    def neighbours(self) -> Neighbours:
+        means = self.cases.group_means
+        return Neighbours(means(means(self._weights).T).T, means(self.results))
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        return np.asarray(np.mean([each.held_out_weights() for each in self._selectors], axis=0))
+
+
+def _exceeds(parts: np.ndarray, errors: float) -> bool:
+    """Whether their sum is so many standard errors above 0."""
+    return bool(parts.sum() > errors * parts.std() * np.sqrt(len(parts)))
