@@ -1,7 +1,7 @@
 """Discovering features by attribute exploration of the dual context."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -31,10 +31,13 @@ class SessionChanged(InputError):
 class Discovery:
     """An exploration whose items are problems, and whose counterexamples are new features."""
 
-    def __init__(self, start: FeatureTable, on_bbob: bool = True) -> None:
-        self.start, self.on_bbob = start, on_bbob
+    def __init__(
+        self, start: FeatureTable, on_bbob: bool = True, titles: Mapping[str, str] | None = None
+    ) -> None:
+        """`titles` are what questions call the problems, where that is not their name."""
+        self.start, self.on_bbob, self._titles = start, on_bbob, dict(titles or {})
         sets = {
-            function_title(problem) if on_bbob else problem: [
+            function_title(problem) if on_bbob else self._titles.get(problem, problem): [
                 f"{each.label}: {row[each.name]}" for each in start.features if each.name in row
             ]
             for problem, row in start.values.items()
@@ -64,7 +67,8 @@ class Discovery:
         }
         values = {p: {words: "yes" for words in met if met[words][first_rows[p]]} for p in problems}
         taken = [each for each in knowledge.features.features if each.name not in met]
-        return cls(FeatureTable((*taken, *(Feature(w, YES_NO) for w in met)), values), False)
+        start = FeatureTable((*taken, *(Feature(words, YES_NO) for words in met)), values)
+        return cls(start, False, {problem: knowledge.title(problem) for problem in problems})
 
     def problem(self, item: str) -> str:
         """The problem that the exploration calls `item`."""
@@ -77,7 +81,7 @@ class Discovery:
     def item(self, problem: str) -> str:
         """What the exploration calls a problem; one of BBOB's is given as 3 or f3."""
         for item, own in self._problems.items():
-            if problem.casefold() in (own.casefold(), f"f{own}"):
+            if problem.casefold() in (own.casefold(), f"f{own}", item.casefold()):
                 return item
         raise InputError(f"there is no problem {problem!r} in this exploration")
 
@@ -103,6 +107,7 @@ class Discovery:
         new = self.new_features
         names = {feature.name for feature in new.features}
         session = {"start": self.start.to_dict(), "exploration": self.exploration.to_dict()}
+        session["titles"] = self._titles
 
         def with_new(saved: FeatureTable) -> FeatureTable:
             for name in self.saved_names:
@@ -138,7 +143,8 @@ def resume_discovery(library: Library, knowledge: Knowledge) -> Discovery:
     """The study's saved session, or a new one if there is none."""
     if not (saved := library.read("discovery")):
         return Discovery.of(knowledge)
-    discovery = Discovery(FeatureTable.from_dict(saved["start"]), saved.get("bbob", True))
+    start = FeatureTable.from_dict(saved["start"])
+    discovery = Discovery(start, saved.get("bbob", True), saved.get("titles"))
     discovery.exploration = Exploration.from_dict(saved["exploration"])
     discovery.saved_names, discovery.revision = set(saved["saved"]), saved.get("revision")
     return discovery

@@ -78,6 +78,7 @@ class _Tried(NamedTuple):
     offer: Offer
     feature: Feature
     trial: Trial
+    gain: float
 
 
 def suggest(
@@ -126,7 +127,8 @@ def suggest(
         pool.spend(best_tried.offer)
         base = best_tried.trial
     closed = f"Held-out advice closes {start.gap_closed:.2f} of the gap"
-    verdict = f"{closed}, and {base.gap_closed:.2f} with what is suggested."
+    total = min(start.gap_closed + sum(each.gain for each in found), 1)
+    verdict = f"{closed}, and {total:.2f} with what is suggested."
     if not found:
         verdict = f"None improves the advice by more than chance would. {closed}."
     return Suggestions(_with_shared_gains(found), f"{tried} {verdict}", pool.notes)
@@ -176,19 +178,25 @@ def _best(pool: Pool, base: Trial, progress: Progress) -> _Tried | None:
         return base.adding(*((pool.feature(each), pool.of(each)) for each in offers))
 
     def merit(tried: _Tried) -> float:
-        return tried.trial.gap_closed - PRICE_OF_A_FORMULA * (len(tried.offer) - 1)
+        return tried.gain - PRICE_OF_A_FORMULA * (len(tried.offer) - 1)
 
-    finalists = [_Tried(o, pool.feature(o), attempt(o)) for o in pool.finalists(base, progress)]
+    trials = {offer: attempt(offer) for offer in pool.finalists(base, progress)}
+    finalists = [
+        _Tried(offer, pool.feature(offer), trial, trial.gap_closed - base.gap_closed)
+        for offer, trial in trials.items()
+    ]
     columns = {each.offer for each in finalists if len(each.offer) == 1}
     for tried in sorted(finalists, key=merit, reverse=True):
         parts, trial = [(at,) for at in tried.offer if pool.is_new[at]], tried.trial
-        if merit(tried) < base.gap_closed + LEAST_GAIN:
+        if merit(tried) < LEAST_GAIN:
             break
-        if not (trial.predicts_better(base, CLEAR_ERRORS) or _is_clearly_better(trial, base)):
-            continue
-        # A ratio of features that the study has brings nothing new, so it must do more.
-        if not parts and not _is_clearly_better(trial, base):
-            continue
+        if not _is_clearly_better(trial, base):
+            # A ratio of features that the study has brings nothing new, so it must gain clearly.
+            if not parts or not trial.predicts_better(base, CLEAR_ERRORS):
+                continue
+            tried = tried._replace(gain=trial.again.gap_closed - base.again.gap_closed)
+            if merit(tried) < LEAST_GAIN:
+                continue
         # Two columns that each matter make a good ratio, but are better apart.
         is_apart = len(parts) > 1 and not columns.isdisjoint(parts)
         if is_apart and attempt(*parts).gap_closed > trial.gap_closed + CLEAR_GAIN:
@@ -221,7 +229,8 @@ def _as_threshold(pool: Pool, base: Trial, tried: _Tried) -> _Tried | None:
         return None
     name, columns = f"{feature.name} ≥ {cut.above:g}", feature.columns or (feature.name,)
     feature = Feature(name, YES_NO, columns=columns, threshold=cut.above)
-    return _Tried(offer, feature, base.adding((feature, marks)))
+    trial = base.adding((feature, marks))
+    return _Tried(offer, feature, trial, trial.gap_closed - base.gap_closed)
 
 
 def _suggestion(pool: Pool, base: Trial, tried: _Tried) -> Suggestion:
@@ -232,7 +241,7 @@ def _suggestion(pool: Pool, base: Trial, tried: _Tried) -> Suggestion:
     return Suggestion(
         feature.name,
         columns,
-        tried.trial.gap_closed - base.gap_closed,
+        tried.gain,
         _reason(pool, base, tried.offer),
         pool.doubts.get(columns[0], "") * (len(columns) == 1),
         table.only([feature.name]),

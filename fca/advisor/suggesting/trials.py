@@ -21,11 +21,11 @@ FAR_BEHIND = 0.75
 class Trial:
     """Each case is judged by the trees that did not learn from it."""
 
-    def __init__(self, cases: Cases, progress: Progress) -> None:
+    def __init__(self, cases: Cases, progress: Progress, first_seed: int = 0) -> None:
         self.cases, self._progress, self._selectors = cases, progress, []
         for seed in range(int(np.clip(SCORED_CASES // len(cases.groups), 1, MOST_REPEATS))):
             progress.check()
-            self._selectors.append(learn(cases, seed))
+            self._selectors.append(learn(cases, first_seed + seed))
         rows = np.arange(len(cases.groups))
         advised = np.mean([cases.filled[rows, s.held_out_choices] for s in self._selectors], axis=0)
         saved = cases.filled[:, cases.single_best] - advised
@@ -40,6 +40,11 @@ class Trial:
         columns = (values[cases.group_numbers] for _, values in added)
         positions = np.column_stack([cases.positions, *columns])
         return Trial(replace(cases, features=features, positions=positions), self._progress)
+
+    @cached_property
+    def again(self) -> "Trial":
+        """With other trees, whose luck played no part in choosing it."""
+        return Trial(self.cases, self._progress, MOST_REPEATS)
 
     def gains_clearly(self, earlier: "Trial", errors: float) -> bool:
         return _exceeds(self.parts - earlier.parts, errors)

@@ -24,6 +24,11 @@ from gui.widgets.layout import STRETCH, column, holder, row
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import label
 
+NONE_YET = (
+    "No features of your own yet",
+    "Name a difference or accept a suggestion, and what it gains is shown here.",
+)
+
 
 class UnexplainedPanel(Tab):
     def __init__(self, model: StudyModel) -> None:
@@ -46,9 +51,9 @@ class UnexplainedPanel(Tab):
         )
         left = column((self.groups, 1), self.likeness, (self.sides, 1))
         right = column(
-            row((self.question, 1), self.name_button),
+            self.question,
             (self.problems, 2),
-            self.legend,
+            row((self.legend, 1), self.name_button),
             (self.landscapes, 1),
             JobStrip(self._maker),
         )
@@ -129,11 +134,7 @@ class OwnFeaturesPanel(Tab):
         right = column(
             self.effect, JobStrip(self.worker), STRETCH, row(STRETCH, self.delete_button)
         )
-        self.state = EmptyState(
-            holder(row((self.table, 1), (right, 1), spacing=14)),
-            "No features of your own yet",
-            "Name a difference or accept a suggestion, and what it gains is shown here.",
-        )
+        self.state = EmptyState(holder(row((self.table, 1), (right, 1), spacing=14)), *NONE_YET)
         self.setLayout(column(self.state))
         self.table.selection_changed.connect(self._measure)
 
@@ -145,6 +146,7 @@ class OwnFeaturesPanel(Tab):
         earlier, self._own = self._own, study.own_features
         features = [*self._own.features]
         new = [each for each in features if earlier and each not in earlier.features]
+        self.state.explain(*NONE_YET)
         self.state.set_empty(not features)
         with QSignalBlocker(self.table):
             self.table.set_rows(features)

@@ -8,6 +8,13 @@ from fca.advisor.knowledge import Knowledge
 from fca.advisor.unexplained import Figure, Standing, Standings
 from gui.widgets.table import Column, RecordTable
 
+LONGEST_NAME = 18
+
+
+def shortened(name: str) -> str:
+    """Both ends are kept, since versions of one algorithm differ at the end."""
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 7]}…{name[-6:]}"
+
 
 class StandingsTable(RecordTable):
     def __init__(self) -> None:
@@ -22,10 +29,20 @@ class StandingsTable(RecordTable):
             return standings.result(row.problem, algorithm)
 
         results = [
-            Column(name, partial(result, name), standings.legend, attrgetter("text"), True)
+            Column(
+                shortened(name),
+                partial(result, name),
+                f"{name}. {standings.legend}",
+                attrgetter("text"),
+                True,
+            )
             for name in standings.algorithms(rows)
         ]
         self.set_columns(
-            [Column("Problem", lambda s: knowledge.title(s.problem)), *first, *results]
+            [
+                Column("Problem", lambda row: knowledge.title(row.problem), width=170),
+                *first,
+                *results,
+            ]
         )
         self.set_rows(rows)

@@ -23,6 +23,7 @@ from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
 from gui.panels.advisor.importer import TABLE_KINDS
 from gui.panels.advisor.model import StudyModel, Tab
+from gui.panels.advisor.standings import shortened
 from gui.plots.plot import Plot, Series
 from gui.widgets.controls import button, text_field
 from gui.widgets.empty import EmptyState
@@ -36,7 +37,6 @@ INVITATION = "Add a table with a row a problem, or the problems' files, to give 
 GAIN = "What it adds to the share of the gap that held-out advice closes, beyond those above it"
 # Values that span more than this factor get a logarithmic axis.
 WIDE_SPAN = 30
-LONGEST_TICK = 16
 
 
 class SuggestionsPanel(Tab):
@@ -142,11 +142,10 @@ class SuggestionsPanel(Tab):
             for at, x in enumerate(values.values())
         ]
         is_wide = everything.max(initial=0) > WIDE_SPAN * everything.min(initial=np.inf) > 0
-        names = [name[: LONGEST_TICK - 1] + "…" if name[LONGEST_TICK:] else name for name in values]
         self.plot.name_axes(feature.label, "Winner")
         self.plot.set_logarithmic(x=bool(is_wide))
         self.plot.set_series(series)
-        self.plot.name_ticks("left", [(-at, name) for at, name in enumerate(names)])
+        self.plot.name_ticks("left", [(-at, shortened(name)) for at, name in enumerate(values)])
         self.plot.name_ticks("bottom", [*enumerate(feature.levels)] or None)
 
     def _add_table(self) -> None:
