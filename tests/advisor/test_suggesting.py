@@ -151,6 +151,19 @@ def test_a_column_that_nearly_repeats_a_result_comes_with_a_warning(loads):
     assert "known before a run" in fca.suggest(*loads(leak))[0].caution
 
 
+def test_qualities_do_not_come_back_as_a_ratio(tmp_path):
+    results, rows = planted_loads()
+    scales = np.random.default_rng(0).lognormal(0, 3, 60)
+    costs = [
+        (name, *(np.array(own) * x)) for (name, *own), x in zip(results[1:], scales, strict=True)
+    ]
+    long = [(row[0], name, cost) for row in costs for name, cost in zip("AB", row[1:], strict=True)]
+    study = fca.read_study(save(tmp_path / "q.csv", [("instance", "solver", "cost"), *long]))
+    rows = with_columns(rows, p=[row[1] for row in costs], q=[row[2] for row in costs])
+    found = fca.suggest(study, save(tmp_path / "candidates.csv", rows))
+    assert [each.feature for each in found] == ["stops / vehicles"] and len(found.notes) == 2
+
+
 def test_decisions_are_kept_in_the_study(cli, loads, tmp_path):
     ask = "advise", "suggest", "--candidates", loads()[1]
     files = "--performance", tmp_path / "runtimes.csv"
@@ -183,6 +196,13 @@ def test_instance_files_are_measured(cli, tmp_path):
     assert result.records[0]["gain"] > 0.8 and "Measured 23 of 24" in result.stderr
     found = fca.suggest(fca.read_study(tmp_path / "times.csv"), instances=tmp_path / "files")
     assert found[0].feature == result.records[0]["feature"]
+    cli("advise", "import", tmp_path / "times.csv")
+    ask = "advise", "recommend", "--json", "--instance"
+    assert "is a measure" in cli(*ask, tmp_path / "files/NK1.json", status=2).stderr
+    cli("advise", "suggest", "--accept", 1, "--name", "tangle")
+    for k, best in ((2, "Exact"), (4, "Tabu")):
+        save_problem(generate("nk", size=16, k=k, seed=99), tmp_path / "new.json")
+        assert cli(*ask, tmp_path / "new.json").records[0]["best"] == best
 
 
 def test_a_scenarios_own_features_can_be_candidates(shared):

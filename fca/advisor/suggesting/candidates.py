@@ -1,15 +1,12 @@
-"""Candidate features: the columns of a table, and measures of the problems' own files."""
+"""Candidate features: the columns of a table, as people save it."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-
-import numpy as np
 
 from fca.advisor.features import (
     NO_FEATURES,
@@ -21,20 +18,16 @@ from fca.advisor.features import (
     worded_feature,
 )
 from fca.advisor.performance.aslib import read_feature_values
-from fca.advisor.performance.feature_sheet import MAX_FEATURES, problem_column, spelled_as
-from solver.problems.formats.table import has_instance_name, title_of
-from solver.problems.readers import instance_files, read_problem
+from fca.advisor.performance.feature_sheet import problem_column, spelled_as
+from solver.problems.formats.table import title_of
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
-from solver.runtime.progress import Progress
 from solver.tables.columns import Column
 from solver.tables.reading import Table, read_table
 from solver.tables.workbooks import AmbiguousSheet
 
-COUNTS = (
-    Feature("subfunctions", description="The number of terms or clauses."),
-    Feature("constraints", description="The number of linear constraints."),
-)
+# Their ratios would be millions.
+MOST_COLUMNS = 2000
 SHOWN_NAMES = 5
 
 
@@ -72,8 +65,8 @@ def read_candidates(path: AnyPath, problems: Sequence[str]) -> Candidates:
 
 
 def _candidates_in(table: Table, problems: Sequence[str]) -> Candidates:
-    if table.width > MAX_FEATURES:
-        raise table.error(f"has more columns than the limit of {MAX_FEATURES:,}", 0)
+    if table.width > MOST_COLUMNS:
+        raise table.error(f"has more columns than the limit of {MOST_COLUMNS:,}", 0)
     key, names = _rows_of(table, problems)
     values: dict[str, dict[str, Value]] = {name: {} for name in names if name}
     features, notes, headings = [], list[str](), Counter[str]()
@@ -150,58 +143,3 @@ def _column_values(
     if disputed:
         notes.append(f"In {name}, rows disagree on {some_of(sorted(disputed))}: taken as unknown.")
     return feature, {problem: x for problem, x in known.items() if problem not in disputed}
-
-
-def files_near(origins: Iterable[AnyPath], problems: Sequence[str]) -> dict[str, Path]:
-    """The problems' instance files, where they lie beside the results or one folder down."""
-    paths = [Path(origin) for origin in origins if origin]
-    files: list[Path] = []
-    for folder in dict.fromkeys(path if os.path.isdir(path) else path.parent for path in paths):  # noqa: PTH112
-        with suppress(OSError):
-            files += [*(folder / name for name in problems), *folder.glob("*"), *folder.glob("*/*")]
-    # Reading a pipe or a device would never end.
-    return _files_of([f for f in files if has_instance_name(f) and os.path.isfile(f)], problems)  # noqa: PTH113
-
-
-def files_in(folder: AnyPath, problems: Sequence[str]) -> dict[str, Path]:
-    if not (files := _files_of(instance_files([folder]), problems)):
-        raise InputError(f'holds no file named after a problem, such as "{problems[0]}"', folder)
-    return files
-
-
-def _files_of(files: Iterable[Path], problems: Sequence[str]) -> dict[str, Path]:
-    """A problem's name is the end of its file's path, with or without the file's ending."""
-    wanted = {name.replace("\\", "/").removeprefix("./").casefold(): name for name in problems}
-    found: dict[str, Path] = {}
-    for file in files:
-        for last in (file.name, title_of(file)):
-            for start in range(len(file.parts)):
-                ending = Path(*file.parts[start:-1], last).as_posix().casefold()
-                if ending in wanted:
-                    found.setdefault(wanted[ending], file)
-    return found
-
-
-def measure_files(files: dict[str, Path], progress: Progress | None = None) -> Candidates:
-    if not files:
-        return Candidates()
-    # It loads the solver's kernels, which tables do not need.
-    from fca.advisor.discrete.shape import FEATURES, instance_features
-
-    progress, features = progress or Progress(), (*FEATURES, *COUNTS)
-    rows, errors = {}, []
-    for done, (name, file) in enumerate(files.items()):
-        progress.check()
-        progress.report(f"Measuring {file.name}", done, len(files))
-        try:
-            problem = read_problem(file, progress=progress.silent())
-        except InputError as error:
-            errors.append(str(error))
-            continue
-        counts = len(problem.tables) + len(problem.clauses), len(problem.constraints)
-        rows[name] = [*instance_features(problem), *counts]
-    notes = [f"Measured {len(rows):,} of {len(files):,} instance files."]
-    notes += [f"Not measured: {error}." for error in errors[:1]]
-    numbers = np.array([*rows.values()], float).reshape(len(rows), len(features))
-    table = FeatureTable.of_numbers(features, rows, numbers) if rows else NO_FEATURES
-    return Candidates(table, tuple(notes))

@@ -6,7 +6,9 @@ import numpy as np
 
 from fca.advisor.cases import Cases
 from fca.advisor.features import Feature, plain_word
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance import vocabulary
+from fca.advisor.performance.measures import Runs
 from fca.advisor.selector import shortlist
 
 # Rank correlations with a result. Past the first, a column that is named like one is one;
@@ -22,15 +24,18 @@ _WINNER_WORDS = {"winner", "fastest", "vbs", "oracle", "speedup"}
 
 
 class Leaks:
-    def __init__(self, cases: Cases) -> None:
+    def __init__(self, knowledge: Knowledge, cases: Cases) -> None:
+        """A candidate's values will be for the groups of these cases."""
         self._algorithms = {plain_word(name) for name in cases.algorithms}
         self._single = {f"the results of {name}" for name in cases.algorithms}
-        losses = cases.group_means(cases.filled)
-        # A failure's penalty is no figure that a table would hold.
-        solved = cases.group_means(cases.outcomes.solved) == 1 if cases.outcomes else True
-        own = np.where(solved, losses, np.nan)
+        own = cases.group_means(cases.losses)
+        if isinstance(measure := knowledge.measure, Runs):
+            # As a table would hold them: without penalties, and not as gaps to the best.
+            places = {str(case.function): at for at, case in enumerate(knowledge.table.cases)}
+            own = measure.solved_means.T[[places[name] for name in cases.groups[cases.first_rows]]]
         results = {f"the results of {name}": own[:, at] for at, name in enumerate(cases.algorithms)}
-        results["the best results"] = np.fmin.reduce(own, axis=1)
+        results["the least results"] = np.fmin.reduce(own, axis=1)
+        results["the largest results"] = np.fmax.reduce(own, axis=1)
         results["the mean results"] = own.mean(axis=1)
         for one, other in combinations(shortlist(cases, 4), 2):
             pair = f"{cases.algorithms[one]} and {cases.algorithms[other]}"
@@ -57,7 +62,9 @@ class Leaks:
         is_named = any(own and own <= words for own in named)
         if is_named or words & _RESULT_WORDS:
             return f"it repeats {closest}", ""
-        doubt = f"It follows {closest} closely: accept it only if it is known before a run."
+        doubt = (
+            f"{feature.name} follows {closest} closely: use it only if it is known before a run."
+        )
         return "", doubt * (alike[closest] > SUSPECT_LIKENESS)
 
     def _alike(self, values: np.ndarray) -> dict[str, float]:

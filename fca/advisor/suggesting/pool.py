@@ -7,7 +7,8 @@ from functools import cache, partial
 import numpy as np
 
 from fca.advisor.cases import Cases
-from fca.advisor.features import Feature, FeatureTable, plain_word
+from fca.advisor.features import Feature, plain_word
+from fca.advisor.knowledge import Knowledge
 from fca.advisor.selector import MOST_CATEGORIES
 from fca.advisor.suggesting.candidates import Candidates, some_of
 from fca.advisor.suggesting.leaks import Leaks, likeness
@@ -44,7 +45,7 @@ class Pool:
     def __init__(
         self,
         cases: Cases,
-        known: FeatureTable,
+        knowledge: Knowledge,
         candidates: Candidates,
         rejected: Iterable[Collection[str]],
     ) -> None:
@@ -52,7 +53,7 @@ class Pool:
         problems = self._cases.groups.tolist()
         self.notes, self.doubts = [*candidates.notes], dict[str, str]()
         names = {plain_word(each.name) for each in cases.features}
-        offered, leaks, leaking = candidates.table, Leaks(cases), []
+        offered, leaks, leaking = candidates.table, Leaks(knowledge, cases), []
         for feature, values in zip(offered.features, offered.matrix(problems).T, strict=True):
             if plain_word(feature.name) not in names:
                 cause, self.doubts[feature.name] = leaks.judge(feature, values)
@@ -63,6 +64,7 @@ class Pool:
         refused = [frozenset(map(plain_word, columns)) for columns in rejected]
         unwanted = [name for columns in refused if len(columns) == 1 for name in columns]
         offered = offered.without(*leaking, *had, *unwanted)
+        known = knowledge.features
         made = [each for each in known.features if each.columns]
         self.table = known.without(*(each.name for each in made)).joined(offered)
         self.features, self.values = self.table.features, self.table.matrix(problems).T

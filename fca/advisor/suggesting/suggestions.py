@@ -12,7 +12,8 @@ from fca.advisor.differences import check_new_name
 from fca.advisor.features import YES_NO, Feature, FeatureTable, plain_word
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.library import Library
-from fca.advisor.suggesting.candidates import Candidates, files_in, measure_files, read_candidates
+from fca.advisor.suggesting.candidates import Candidates, read_candidates
+from fca.advisor.suggesting.instances import files_in, measure_files
 from fca.advisor.suggesting.pool import Offer, Pool
 from fca.advisor.suggesting.trials import Trial
 from fca.advisor.thresholds import meets, sides
@@ -116,7 +117,7 @@ def suggest(
     if not cases.gap:
         best = cases.algorithms[cases.single_best]
         return Suggestions([], f"No feature can help: {best} is never beaten.", [])
-    pool, found = Pool(cases, knowledge.features, candidates, rejected), list[Suggestion]()
+    pool, found = Pool(cases, knowledge, candidates, rejected), list[Suggestion]()
     tried = "Tried {:,} columns and {:,} ratios.".format(*pool.counts)
     start = base = Trial(cases, progress)
     for place in range(count):
@@ -243,7 +244,7 @@ def _suggestion(pool: Pool, base: Trial, tried: _Tried) -> Suggestion:
         columns,
         tried.gain,
         _reason(pool, base, tried.offer),
-        pool.doubts.get(columns[0], "") * (len(columns) == 1),
+        next(filter(None, map(pool.doubts.get, columns)), ""),
         table.only([feature.name]),
     )
 

@@ -1,6 +1,7 @@
 """Recommending an algorithm."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +11,8 @@ from fca.advisor.features import feature_name
 from fca.advisor.performance.library import BBOB
 from fca.commands.advise import function
 from fca.commands.advise.options import StudyOptions, reads_study
-from solver.commands.console import json_option, print_json
+from solver.commands.console import json_option, print_json, run_job
+from solver.commands.options import PATH
 from solver.runtime.errors import InputError
 
 SHOWN_COUNTEREXAMPLES = 3
@@ -19,12 +21,16 @@ SHOWN_COUNTEREXAMPLES = 3
 @click.command()
 @click.argument("stated", nargs=-1, metavar="[FEATURE=VALUE]...")
 @function.function_options
+@click.option(
+    "--instance", type=PATH, help="Measure this file, for features that are its measures."
+)
 @click.option("--top", type=click.IntRange(1), default=3, help="How many algorithms to show.")
 @click.option("--run", "and_run", is_flag=True, help="Then run the first on --function.")
 @reads_study
 @json_option
 def recommend(
     stated: tuple[str, ...],
+    instance: Path | None,
     top: int,
     and_run: bool,
     source: StudyOptions,
@@ -38,10 +44,15 @@ def recommend(
     """
     if and_run and not given["function"]:
         raise InputError("--run needs --function")
-    values, objective, estimated = dict(map(_pair, stated)), None, None
+    values: dict[str, Any] = dict(map(_pair, stated))
+    objective, estimated = None, None
     if to_estimate := given["function"] or given["samples"]:
         source = replace(source, study=source.study or BBOB)
     knowledge, dimension = source.load(stated=values), given["dimension"]
+    if instance:
+        from fca.advisor.suggesting.instances import stated_by
+
+        values = run_job(lambda progress: stated_by(instance, knowledge, progress)) | values
     if to_estimate:
         if not knowledge.on_bbob:
             raise InputError("only the features of BBOB can be estimated; state this study's")

@@ -44,8 +44,9 @@ def suggest(
     as_json: bool,
 ) -> None:
     """Suggest columns, ratios and thresholds that improve the advice on held-out problems."""
-    from fca.advisor.suggesting import candidates as reading
     from fca.advisor.suggesting import suggestions
+    from fca.advisor.suggesting.candidates import read_candidates
+    from fca.advisor.suggesting.instances import files_near, measure_files
 
     if name is not None and len(accept) != 1:
         raise InputError("--name goes with one --accept")
@@ -63,9 +64,9 @@ def suggest(
     knowledge = source.load(saved=bool(source.study))
 
     def search(progress: Progress) -> "Suggestions":
-        tables = [reading.read_candidates(path, knowledge.problems) for path in candidates]
-        files = {} if instances else reading.files_near(origins, knowledge.problems)
-        offered = reading.measure_files(files, progress)
+        tables = [read_candidates(path, knowledge.problems) for path in candidates]
+        files = {} if instances else files_near(origins, knowledge.problems)
+        offered = measure_files(files, progress)
         for table in tables:
             offered = offered.joined(table)
         return suggestions.suggest(knowledge, offered, instances, top, rejected, progress)

@@ -9,6 +9,7 @@ from fca.advisor.features import Feature, Values, amount
 from fca.advisor.recommendation import Advice, Ranked, features_to_ask, recommend
 from fca.advisor.rules import SelectionRule
 from fca.advisor.studies import Study
+from gui import dialogs
 from gui.panels.advisor.feature_fields import FeatureFields
 from gui.panels.advisor.model import StudyModel, Tab
 from gui.widgets.controls import Dropdown, button
@@ -28,7 +29,7 @@ class AdviceTab(Tab):
     def __init__(self, model: StudyModel) -> None:
         super().__init__(model)
         self.advice: Advice | None = None
-        self._asker = self.studio.worker(self)
+        self._asker, self._measurer = self.studio.worker(self), self.studio.worker(self)
         self._pending: Values | None = None
         self.fields = FeatureFields()
         self.example = Dropdown({}, "Fill in the features of one of the study's problems")
@@ -43,7 +44,9 @@ class AdviceTab(Tab):
         clear = button("Clear", "Set every feature to unknown", partial(self.describe, {}), "quiet")
         table = "Add a table with a row a problem and a column a feature"
         add = button("Add features…", table, model.features_requested.emit)
-        heading = row(label("Your problem", "heading"), STRETCH, clear)
+        measures = "Fill in the features that are measures of an instance file, such as its size"
+        measure = button("From a file…", measures, self._measure_file, "quiet")
+        heading = row(label("Your problem", "heading"), STRETCH, measure, clear)
         left = card(column(heading, self.hint, (self.fields, 1), row((self.example, 1), add)))
         left.setFixedWidth(340)
         self.setLayout(row(left, (card(self.state), 1)))
@@ -57,6 +60,7 @@ class AdviceTab(Tab):
         self.refresh()
 
     def forget_study(self) -> None:
+        self._measurer.cancel()
         self.fields.offer([])
 
     def show_study(self, study: Study) -> None:
@@ -81,6 +85,15 @@ class AdviceTab(Tab):
         if self.model.study and (problem := self.example.value):
             self.fields.state(self.model.study.knowledge.features.values[problem])
             self._advise()
+
+    def _measure_file(self) -> None:
+        from fca.advisor.suggesting.instances import stated_by
+
+        if (study := self.shown) and (path := dialogs.open_file(self, "Choose an instance file")):
+            self._measurer.start(
+                partial(stated_by, path, study.knowledge),
+                lambda measured: self.describe(self.fields.values | measured),
+            )
 
     def _advise(self) -> None:
         if self.model.study and not self._asker.busy:

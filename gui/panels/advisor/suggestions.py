@@ -11,13 +11,8 @@ from fca.advisor.knowledge import Knowledge
 from fca.advisor.performance.library import Library
 from fca.advisor.studies import Study
 from fca.advisor.suggesting import suggestions
-from fca.advisor.suggesting.candidates import (
-    Candidates,
-    files_in,
-    files_near,
-    measure_files,
-    read_candidates,
-)
+from fca.advisor.suggesting.candidates import Candidates, read_candidates
+from fca.advisor.suggesting.instances import files_in, files_near, measure_files
 from fca.advisor.suggesting.suggestions import Suggestion, Suggestions, values_by_winner
 from gui import dialogs
 from gui.panels.advisor.asking import ask_until_valid
