@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from solver import generate, save_problem
 from tests.advisor.routing import planted_loads, save
 from tests.gui.test_advisor import questions, texts, visit
 
@@ -67,6 +68,25 @@ def test_a_rejection_is_remembered_until_it_is_forgotten(
     later.click("Forget 1 rejection")
     later.settle()
     assert panel.table.rows[0].feature == "stops / vehicles"
+
+
+def test_a_measure_of_files_is_accepted_and_taken_of_a_new_file(user, answers, discovery, tmp_path):
+    (folder := tmp_path / "elsewhere" / "files").mkdir(parents=True)
+    for name, tabu, genetic in RESULTS[1:]:
+        save_problem(generate("nk", size=8, k=1 if tabu < genetic else 3), folder / f"{name}.json")
+    user.click_tab(discovery.ways, "Suggestions")
+    user.settle()
+    answers.extend([folder, lambda form: form.findChild(QLineEdit).setText("tangle") or True])
+    for button in ("Measure files…", "Accept…"):
+        user.click(button)
+        user.settle()
+    advice = visit(user, "advice")
+    for k, best in ((1, "Tabu"), (3, "Genetic")):
+        save_problem(generate("nk", size=8, k=k), tmp_path / "new.json")
+        answers.append(tmp_path / "new.json")
+        user.click("From a file…")
+        user.settle()
+        assert advice.advice.best == best and not advice.advice.thin
 
 
 def test_results_stand_beside_each_question(user, discovery):

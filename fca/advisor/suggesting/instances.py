@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fca.advisor.features import NO_FEATURES, Feature, FeatureTable, plain_word, statable
+from fca.advisor.features import NO_FEATURES, Feature, FeatureTable, Value, plain_word, statable
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.suggesting.candidates import Candidates
 from solver.problems.formats.table import has_instance_name, title_of
@@ -91,11 +91,13 @@ def measure_files(files: dict[str, Path], progress: Progress | None = None) -> C
 
 def stated_by(
     file: AnyPath, knowledge: Knowledge, progress: Progress | None = None
-) -> dict[str, float]:
-    """Those measures of a new problem's file that a study's advice uses."""
+) -> dict[str, Value]:
+    """Those measures of a new problem's file that a study uses, and what is made from them."""
     used = statable(knowledge.cases.features)
     keys = [plain_word(each.name) for each in _measures()]
     if used.keys().isdisjoint(keys):
         raise InputError("none of this study's features is a measure of instance files")
-    measured = zip(keys, _measure(file, progress), strict=True)
-    return {used[key]: value for key, value in measured if key in used}
+    measured = dict(zip(keys, _measure(file, progress), strict=True))
+    made = {each.name: each.derived(measured) for each in knowledge.cases.features}
+    known = {name: value for name, value in made.items() if value is not None}
+    return {used[key]: value for key, value in measured.items() if key in used} | known
