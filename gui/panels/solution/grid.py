@@ -78,6 +78,7 @@ class GridView(QWidget):
         self._controls = QGridLayout()
         self._controls.setVerticalSpacing(2)
         self.table = QTableView(wordWrap=False)
+        self.table.setProperty("role", "tinted")
         self.table.setTabKeyNavigation(False)
         self._model = _Cells(self.table)
         self.table.setModel(self._model)
