@@ -21,7 +21,7 @@ _MOST_CURVES = 6
 _MOST_TERMS = 8
 _MOST_DRAWN_VARIABLES = 2000
 _MOST_DRAWN_LINES = 6000
-# The worst calls are left out of the plot if they would squeeze the others into this share of it.
+# A second plot leaves out the worst calls if they squeeze the others into this share of the first.
 _SQUEEZED = 0.2
 
 
@@ -107,7 +107,7 @@ def search(result: Result, record: Record) -> Iterator[Markup]:
     problem, trace = record.problem, result.trace
     if record.calls:
         values = np.array([call.outcome.value for call in record.calls], float)
-        yield _calls(np.where(np.isfinite(values), values, np.nan), problem.sign)
+        yield from _calls(np.where(np.isfinite(values), values, np.nan), problem.sign)
     else:
         seconds = trace["cpu_seconds"]
         lines = [Series("best", seconds, trace["best"])]
@@ -126,14 +126,18 @@ def search(result: Result, record: Record) -> Iterator[Markup]:
         yield plot("hBOA's splits, in %", [shares], "Distance in the graph", found.labels)
 
 
-def _calls(values: np.ndarray, sign: int) -> Markup:
-    fitness, title = sign * values, "Every call"
-    best = sign * np.fmax.accumulate(fitness)
-    if np.isfinite(fitness).any():
-        worst, poor, top = np.nanquantile(fitness, [0, 0.25, 1])
-        if 0 < top - poor < _SQUEEZED * (top - worst):
-            title = "The calls, without the worst quarter"
-            values, best = (np.where(sign * one >= poor, one, np.nan) for one in (values, best))
-    numbers = np.arange(1, len(values) + 1)
-    lines = [Series("call", numbers, values, GREY, "dots"), Series("best", numbers, best)]
-    return plot(title, lines, "Calls", size=(600, 260))
+def _calls(values: np.ndarray, sign: int) -> Iterator[Markup]:
+    fitness, numbers = sign * values, np.arange(1, len(values) + 1)
+    if np.isnan(fitness).all():
+        return
+    worst, poor, top = np.nanquantile(fitness, [0, 0.25, 1])
+    floors = {"Every call": worst}
+    if 0 < top - poor < _SQUEEZED * (top - worst):
+        floors["Without the worst quarter"] = poor
+    for title, floor in floors.items():
+        calls, best = (
+            np.where(one >= floor, sign * one, np.nan)
+            for one in (fitness, np.fmax.accumulate(fitness))
+        )
+        lines = [Series("call", numbers, calls, GREY, "dots"), Series("best", numbers, best)]
+        yield plot(title, lines, "Calls")
