@@ -92,7 +92,8 @@ def type_over(user, table, text):
 
 
 def shown_values(page):
-    return {row[0]: row[1] for row in page.run.solution.variables.table.cells()[1:]}
+    model = page.run.solution.variables.table.model()
+    return {model.index(at, 0).data(): model.index(at, 1).data() for at in range(model.rowCount())}
 
 
 def test_journey_name_the_variables_minimise_and_find_it_all_after_a_restart(
