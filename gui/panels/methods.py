@@ -1,10 +1,8 @@
-"""The names and colours of algorithms, which are the same on every page."""
+"""The colours of algorithms and the words for outcomes, which are the same on every page."""
 
 from collections.abc import Iterable
 from itertools import cycle
 
-from solver.search.algorithms import method_name as method_name
-from solver.search.algorithms import with_names as with_names
 from solver.search.result import Result
 from solver.store.run_filter import RunRow
 

@@ -24,7 +24,10 @@ class ProblemPicture(NamedTuple):
 
     @property
     def is_blob(self) -> bool:
-        return self.places is not None and is_blob(self.places, self.interactions.pairs)
+        lines = self.interactions.pairs
+        # Wide sets are drawn as chains; where those are all there is, every pair would be a line.
+        is_all_wide = self.interactions.wide.nnz >= len(lines.first) > 0
+        return self.places is not None and (is_all_wide or is_blob(self.places, lines))
 
 
 # Every view of a problem draws it the same way.

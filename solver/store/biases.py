@@ -43,7 +43,7 @@ class BiasRow:
     def source(self) -> str:
         """What it was learned on, in words."""
         ends = dict.fromkeys(self.sizes[:1] + self.sizes[-1:])
-        families = ", ".join(self.families) or "instances"
+        families = f"{', '.join(self.families)} instances".strip()
         return f"{families} of {' to '.join(map(str, ends))} variables"
 
     @property

@@ -18,6 +18,8 @@ def test_only_what_a_problem_uses_is_offered(user, tmp_path, is_model, shown):
     user.click(setup.more)
     assert [name for name in HBOAS_OWN if getattr(setup.details, name).isVisible()] == shown
     page = user.visit("experiments")
+    user.choose((form := page.bias_test.form).source, "selected")
+    assert form.kappas.isVisible() != is_model and form.instead.isVisible() == is_model
     user.click_tab(page.tabs, "Race")
     entrants = [box.text() for box in page.race.findChildren(QCheckBox) if box.isVisible()]
     assert "Hybrid" in entrants and ("Annealing" in entrants) != is_model
@@ -57,6 +59,13 @@ def test_a_method_has_one_name_on_every_page_and_in_the_shell(user, cli, tmp_pat
     model.save(lambda library: setattr(library, "left_out", ["Annealing"]))
     user.settle()
     assert Studies(studio.workspace()).load(RACES).knowledge.algorithms == ("ils",)
+
+
+def test_rows_over_all_variables_are_not_drawn_as_a_line(user, tmp_path):
+    total = " + ".join(names := [f"x{at}" for at in range(500)])
+    text = f"Maximize\n{total}\nSubject To\n{total} <= 9\nBinary\n{' '.join(names)}\nEnd"
+    (tmp_path / "knapsack.lp").write_text(text)
+    assert not open_instances(user, tmp_path / "knapsack.lp").instance.graph.isVisible()
 
 
 def test_a_large_model_in_which_nothing_was_found_gets_no_grey_square(user, tmp_path):

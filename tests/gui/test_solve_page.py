@@ -9,7 +9,6 @@ import pytest
 from PySide6.QtCore import QObject, QThread
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import method_name, with_names
 from gui.panels.solve import advice as advising
 from gui.panels.solve import queue, recorder
 from solver.operations.solving import AlgorithmChoice
@@ -18,7 +17,7 @@ from solver.problems.generators import generate
 from solver.problems.readers import save_problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS, method_name, with_names
 from solver.search.result import Point
 from solver.search.settings import Settings
 from solver.store.database import WorkspaceError

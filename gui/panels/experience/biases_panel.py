@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from gui.panels.experience.bias_actions import BiasActions
 from gui.panels.experience.helping import Helping
-from gui.panels.methods import with_names
 from gui.panels.scheme import scheme_words
 from gui.panels.series_plot import SeriesPlot
 from gui.plots.heat_map import HeatMap
@@ -23,6 +22,7 @@ from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import counted, free_name, label
 from solver.operations.series import holdings
 from solver.runtime.errors import InputError
+from solver.search.algorithms import with_names
 from solver.store.biases import BiasRow
 
 COLUMNS = (

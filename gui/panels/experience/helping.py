@@ -8,7 +8,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.instances.loading import Loader
-from gui.panels.methods import with_names
 from gui.studio import Studio
 from gui.widgets.controls import button, menu_button
 from gui.widgets.job_strip import JobStrip
@@ -16,6 +15,7 @@ from gui.widgets.layout import column, row
 from gui.widgets.text import label, set_role
 from solver.operations.sources import OpenInstance
 from solver.runtime.progress import Progress
+from solver.search.algorithms import with_names
 
 if TYPE_CHECKING:
     from fca.advisor.discrete.bias_rules import BiasRule

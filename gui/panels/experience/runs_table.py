@@ -7,10 +7,11 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 
-from gui.panels.methods import method_name, outcome_words
+from gui.panels.methods import outcome_words
 from gui.studio import Studio
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import duration
+from solver.search.algorithms import method_name
 from solver.store.run_filter import RunFilter, RunRow
 
 ROWS_AT_ONCE = 100

@@ -38,14 +38,15 @@ class BisectionPanel(QWidget):
         self.state = EmptyState(
             holder(column(self.table, row(STRETCH, export))),
             "How large a population does hBOA need?",
-            "Select instances on the left, and press Bisect to find, within 5%, the smallest that "
-            "succeeds in every run.",
+            "Select instances without linear constraints on the left, and press Bisect to find, "
+            "within 5%, the smallest that succeeds in every run.",
         )
         fields = {"Runs": self.runs, "Bias": self.bias, "Strength κ": self.kappa}
         controls = row(
             start, *(form({name: one}) for name, one in fields.items()), STRETCH, spacing=16
         )
-        parts = controls, JobStrip(self.worker), (self.state, 1), self.machines
+        self.controls = holder(controls)
+        parts = self.controls, JobStrip(self.worker), (self.state, 1), self.machines
         self.setLayout(column(*parts, margin=6))
         self.worker.busy_changed.connect(start.setDisabled)
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from gui.panels.editing import Editor
-from gui.panels.methods import method_colours, method_name
+from gui.panels.methods import method_colours
 from gui.panels.run_export import run_exports
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
@@ -19,6 +19,7 @@ from gui.widgets.result_table import ResultTable
 from solver.experiments.comparison import Box, Comparison, Curve
 from solver.experiments.tables import TableCells
 from solver.runtime.progress import Progress
+from solver.search.algorithms import method_name
 from solver.store.run_filter import RunFilter
 
 FIGURES = {

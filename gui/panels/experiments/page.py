@@ -63,5 +63,8 @@ class ExperimentsPage(Page):
 
     def _use_selection(self) -> None:
         self.bias_test.form.note.clear()
+        has_splits = all("terms" in one.needs for one in self.instances.library.problems())
+        self.bias_test.form.show_for(has_splits)
+        self.bisection.controls.setVisible(has_splits)
         if len(self.instances.library.selected()) > 1:
             self.bias_test.form.source.select(SELECTED)

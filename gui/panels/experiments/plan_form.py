@@ -52,6 +52,10 @@ INTRODUCTION = (
     "without a bias learned on other instances. Results are kept as they arrive, so you can stop "
     "and resume at any time."
 )
+NO_SPLITS = (
+    "This measures hBOA on instances without linear constraints. For a model or a function, "
+    "solve with a bias, then press Test it on the Experience page."
+)
 
 
 class PlanForm(QWidget):
@@ -102,15 +106,23 @@ class PlanForm(QWidget):
             "Seed": self.seed,
             "": holder(row(self.hill_climbing, self.pruning, STRETCH, spacing=16)),
         }
-        fields = row((form(instances), 1), (form(procedure), 1), spacing=28)
+        self._instances, self._procedure = form(instances), holder(form(procedure))
+        fields = row((self._instances, 1), (self._procedure, 1), spacing=28)
+        self._start, self._has_splits = start, True
+        self.instead = label(NO_SPLITS, wrap=True)
         words = label(INTRODUCTION, "muted", wrap=True)
         # Explains a suggested plan, until the user chooses other instances.
         self.note = label(wrap=True)
         go = row(start, (self.note, 1), spacing=16)
-        self.setLayout(column(words, fields, go, STRETCH, margin=6, spacing=18))
+        self.setLayout(column(words, fields, self.instead, go, STRETCH, margin=6, spacing=18))
         self.source.currentIndexChanged.connect(self._change_source)
         self.design.currentIndexChanged.connect(self._enable)
         self.source.select("nk")
+
+    def show_for(self, has_splits: bool) -> None:
+        """Whether hBOA takes the selected instances."""
+        self._has_splits = has_splits
+        self._enable()
 
     def start_from_paper(self, source: str, note: str) -> None:
         """The paper's own protocol, on fewer instances."""
@@ -185,9 +197,16 @@ class PlanForm(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        for field in (self.sizes, self.count):
-            field.setEnabled(self.source.value != SELECTED)
-        self.folds.setEnabled(self.design.value != "transfer")
+        is_generated = self.source.value != SELECTED
+        applies = is_generated or self._has_splits
+        rows: dict[QWidget, bool] = {self.sizes: is_generated, self.count: is_generated}
+        rows |= {self.design: applies, self.name: applies}
+        rows[self.folds] = applies and self.design.value != "transfer"
+        for field, is_shown in rows.items():
+            self._instances.setRowVisible(field, is_shown)
+        for part in (self._procedure, self._start):
+            part.setVisible(applies)
+        self.instead.setVisible(not applies)
 
 
 def _words(field: QLineEdit) -> list[str]:

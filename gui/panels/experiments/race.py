@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.panels.experiments.bias_choice import BiasChoice
 from gui.panels.instances.listing import InstanceList
-from gui.panels.methods import method_colours, method_name
+from gui.panels.methods import method_colours
 from gui.plots.pace import Pacer
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
@@ -21,7 +21,7 @@ from gui.workers import Channel
 from solver.experiments.race import CONTENDERS, RACE_RUNS, RACE_SETTINGS, Contender, Race, run_race
 from solver.experiments.tables import TableCells
 from solver.runtime.errors import InputError
-from solver.search.algorithms import ALGORITHMS
+from solver.search.algorithms import ALGORITHMS, method_name
 from solver.search.settings import Settings
 
 # More instances than this are numbered, in the order of the table.

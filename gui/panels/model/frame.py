@@ -107,7 +107,8 @@ def frame_of(workspace: Workspace, run: QueuedRun, progress: Progress) -> Frame 
     inspection, places = inspect(record, progress), None
     lines = inspection.known.pairs if inspection.known else inspection.links.pairs
     if len(lines.first) and inspection.known:
-        places = picture_problem(run.problem, progress).places
+        picture = picture_problem(run.problem, progress)
+        places = None if picture.is_blob else picture.places
     elif len(lines.first):
         places = lay_out(lines.matrix(run.problem.size), progress)
     frame = Frame(inspection, None if places is None or is_blob(places, lines) else places)

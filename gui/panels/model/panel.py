@@ -118,7 +118,7 @@ class ModelPanel(QWidget):
             self.slider.setMaximum(max(frame.steps for frame in frames.values()))
             if follows:
                 self.slider.setValue(self.slider.maximum())
-        for control in (self.slider, self.play_button):
+        for control in (self.slider, self.play_button, self.caption):
             control.setVisible(self.slider.maximum() > 0)
         self.groups.setVisible(bool(len(first.inspection.hierarchy) or len(first.links.strengths)))
         self.groups.set_levels(len(first.inspection.hierarchy))

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fca.advisor.discrete import choose
-from gui.panels.methods import method_name, with_names
 from gui.studio import Studio
 from solver.operations.solving import AlgorithmChoice, choose_for
 from solver.problems.problem import AnyProblem
 from solver.runtime.progress import Progress
+from solver.search.algorithms import method_name, with_names
 
 Advice = dict[AnyProblem, AlgorithmChoice]
 

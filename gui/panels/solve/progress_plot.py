@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gui.panels.methods import method_colours, method_name
+from gui.panels.methods import method_colours
 from gui.panels.solve.queued_run import QueuedRun
 from gui.panels.solve.verdict import are_twins
 from gui.plots.plot import Plot, Series
 from gui.studio import Studio
 from gui.widgets.controls import Dropdown, check_box
+from solver.search.algorithms import method_name
 
 MOST_RUNS = 16
 # With more runs than this, means and the finders of improvements would crowd the plot.

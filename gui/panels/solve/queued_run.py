@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from gui.panels.methods import method_name, outcome_words
+from gui.panels.methods import outcome_words
 from gui.panels.solve.recorder import Recorder
 from solver.operations.answers import StoredAnswer
 from solver.operations.solving import RunRequest
 from solver.operations.what_if import with_all_variables
 from solver.problems.problem import AnyProblem
-from solver.search.algorithms import Algorithm
+from solver.search.algorithms import Algorithm, method_name
 from solver.search.result import TRACE, Result, Stage
 from solver.search.settings import Settings
 

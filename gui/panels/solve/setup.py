@@ -20,7 +20,7 @@ from gui.studio import Studio
 from gui.widgets.controls import Dropdown, button, check_box, menu_button, number_in
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.layout import column, form, holder, row
-from gui.widgets.text import joined, label, set_role, tip
+from gui.widgets.text import label, set_role, tip
 from solver.operations.solving import RunRequest
 from solver.problems.problem import AnyProblem, BlackBox
 from solver.runtime.errors import InputError
@@ -285,12 +285,8 @@ class Setup(QWidget):
             if fit and fit.row.name != name:
                 return f"“{fit.row.name}” is of other problems, so each run adds to “{name}”."
             if fit and not fit.refusal:
-                return f"Each run uses “{name}”, which holds {_holdings(fit)}, and adds to it."
+                return f"Each run uses “{name}”, and adds to it."
             return f"Each run adds to {'' if fit else 'a new bias, '}“{name}”. {offer}"
         if fit and fit.refusal:
             return f"This bias cannot apply: {fit.refusal}."
         return fit.reason[:1].upper() + fit.reason[1:] if fit else offer
-
-
-def _holdings(fit: "BiasFit") -> str:
-    return joined(fit.row.holds.values()) or "nothing yet"

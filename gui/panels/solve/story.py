@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from gui.panels.methods import method_name
 from gui.panels.solve.queued_run import QueuedRun
 from gui.widgets.controls import explained
 from gui.widgets.layout import STRETCH, row
 from gui.widgets.table import Column, RecordTable
+from solver.search.algorithms import method_name
 
 GAIN_HELP = "How much it improved the best valid value, in the problem's own units"
 MOST_LINES = 4
@@ -27,7 +27,7 @@ class RunStory(QWidget):
     def show_run(self, run: QueuedRun | None) -> None:
         methods = list(run.result.methods) if run and run.result else []
         stages = list((run.result or run).stages) if run else []
-        self.setVisible(bool(methods or stages))
+        self.setVisible(len(methods) > 1 or bool(stages))
         if (run, methods, stages) == self._told:
             return
         self._told = run, methods, stages
