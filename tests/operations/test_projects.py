@@ -169,6 +169,8 @@ def test_the_shell_copies_and_reads_a_project_without_running_its_code(cli, tmp_
     assert "Runs: 1." in shown and "Week 3" in shown and "\x1b" not in shown
     for words in (["list"], ["show", 1], ["replay", 1], ["model", 1], ["solution", 1]):
         cli("runs", *words, "--db", copy)
+    cli("runs", "alternatives", 1, "--db", copy)
+    cli("runs", "report", 1, "-o", tmp_path / "report.html", "--db", copy)
     assert not marker.exists()
     shutil.copy(script, tmp_path / "taken")
     assert "--force" in cli("project", "copy", tmp_path / "taken", status=2).output

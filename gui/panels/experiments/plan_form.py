@@ -53,8 +53,8 @@ INTRODUCTION = (
     "and resume at any time."
 )
 NO_SPLITS = (
-    "This measures hBOA on instances without linear constraints. For a model or a function, "
-    "solve with a bias, then press Test it on the Experience page."
+    "This measures hBOA on instances without linear constraints. For a linear model, learn a "
+    "bias, then press Test it on the Experience page. For a function, solve with and without one."
 )
 
 
