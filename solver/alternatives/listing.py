@@ -93,6 +93,8 @@ class Alternatives:
     is_complete: bool = False
     # In sentences: how far the list is proved, and what counts as distinct.
     notes: Sequence[str] = ()
+    # For each, whether it is proved that every solution as good is listed.
+    has_all_rivals: Sequence[bool] = ()
 
     def __len__(self) -> int:
         return len(self.bests)

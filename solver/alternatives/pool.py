@@ -137,7 +137,10 @@ class Pool:
         problem, listed = self.problem, self.listed
         points = np.array([one.solution[: problem.shown] for one in listed])
         bests = [problem.sign * one.fitness + 0 for one in listed]
-        return Alternatives(problem, points, bests, self.is_complete, self._notes())
+        unlisted = [one.fitness for one in self._others()[self.count - 1 : self.count]]
+        ceiling = max([self.ceiling, *unlisted])
+        is_sure = [self.exceeds(one.fitness, ceiling) for one in listed]
+        return Alternatives(problem, points, bests, self.is_complete, self._notes(), is_sure)
 
     def _notes(self) -> list[str]:
         proved = "Proved" + " within HiGHS's tolerances" * self.rests_on_highs

@@ -14,6 +14,7 @@ from solver.alternatives.nearby import Surroundings, try_all
 from solver.alternatives.pool import Pool
 from solver.problems.holding import pinned
 from solver.problems.problem import Problem
+from solver.proofs.methods import is_in_reach
 from solver.runtime.clock import work_time
 from solver.runtime.progress import Cancelled, Progress
 from solver.search.optimiser import Optimiser
@@ -30,6 +31,10 @@ _RESTART_SHARE = 0.03
 # A first neighbourhood frees this many of the variables that are not 0.
 _FIRST_FREED = 6
 _GROWTH = 1.5
+# The share of the time that is left for neighbourhoods, if whole solves will not fill the list.
+_FILLING_SHARE = 0.35
+# The first few branches are slow to start, so their time is spread over at least so many.
+_FIRST_BRANCHES = 5
 # The search ends after this many neighbourhoods in a row that changed nothing.
 _MOST_FRUITLESS = 15
 
@@ -86,6 +91,8 @@ class Search:
         with suppress(Cancelled):
             if not (len(problem.constraints) or problem.clauses.hard.any() or self._is_over):
                 self._among_terms()
+                if not len(problem.clauses) and is_in_reach(problem):
+                    self._solve_branches()
             if len(problem.constraints) or len(problem.clauses) or not problem.space.is_binary:
                 self._solve_remainders()
 
@@ -100,6 +107,45 @@ class Search:
                 pool.take_elites(solve(problem, settings, None, self._progress.silent()).findings)
         self._around.search()
 
+    def _solve_branches(self) -> None:
+        """Lawler's method: any other solution follows a listed one up to some variable.
+
+        It takes an exact solve for each such branch, and is dropped if they will not all fit.
+        """
+        pool, problem = self._pool, replace(self._pool.problem, held={}, optimum=None)
+        settled, known = self._settled()[0], np.array(self._anchored())
+        # The variables that all share go first, so that their branches are made only once.
+        order = np.argsort((known != known[0]).any(axis=0), kind="stable")
+        order = order[~np.isin(order, settled)]
+        branches = []
+        for at, solution in enumerate(known if len(order) else ()):
+            partings = (known != solution)[:, order].argmax(axis=1)
+            depths = range(partings[:at].max(initial=-1) + 1, len(order))
+            branches += [(solution, depth) for depth in set(depths) - set(partings[at + 1 :])]
+        ceiling, began = -math.inf, self._left
+        for done, (solution, depth) in enumerate(branches):
+            needed = (began - self._left) / max(done, _FIRST_BRANCHES) * (len(branches) - done)
+            if self._should_stop() or needed > self._left:
+                return
+            places, numbers = order[: depth + 1], solution[order[: depth + 1]]
+            numbers[-1] ^= 1
+            part = self._with_settled(problem, places, numbers)
+            if not is_in_reach(part):
+                return
+            result = solve(
+                part, replace(self._settings(1), algorithm="exact"), None, self._progress.silent()
+            )
+            if not result.proved:
+                return
+            best = result.solution.copy()
+            best[places], best[settled] = numbers, solution[settled]
+            if pool.exceeds(pool.fitness(best), pool.threshold):
+                pool.add(best)
+                branches += [(best, deeper) for deeper in range(depth + 1, len(order))]
+            else:
+                ceiling = max(ceiling, pool.fitness(best))
+        pool.lower_ceiling(ceiling)
+
     def _solve_remainders(self) -> None:
         """Solving all that is left gives proofs. Where that is too slow, parts fill the list."""
         pool = self._pool
@@ -108,7 +154,8 @@ class Search:
             if not self._solve_whole(_WHOLE_SHARE):
                 self._solve_parts()
                 return
-            if (before - self._left) * (pool.count - len(pool.listed)) > self._left:
+            needed = (before - self._left) * (pool.count - len(pool.listed))
+            if self._left < min(needed, _FILLING_SHARE * self._seconds):
                 self._solve_parts()
 
     def _solve_whole(self, share: float) -> bool:
@@ -129,9 +176,9 @@ class Search:
         """Keep most of a listed solution's choices, and make the rest afresh."""
         pool, random, freed, fruitless = self._pool, self._random, float(_FIRST_FREED), 0
         is_free = pool.is_discrete.copy()
-        is_free[pool.problem.held_numbers[0]] = False
+        is_free[self._settled()[0]] = False
         while fruitless < _MOST_FRUITLESS and not self._is_over:
-            solution = pool.listed[int(len(pool.listed) * random.random() ** 2)].solution
+            solution = self._anchored()[int(len(pool.listed) * random.random() ** 2)]
             chosen = np.flatnonzero(is_free & (solution[: len(is_free)] != 0))
             kept = random.permutation(chosen)[round(freed) :]
             part = self._with_settled(self._remainder().near, kept, solution[kept])
@@ -143,21 +190,27 @@ class Search:
                 freed = min(len(chosen), freed * _GROWTH)
 
     def _remainder(self) -> Remainder:
+        return without(self._pool.problem, self._anchored())
+
+    def _anchored(self) -> list[np.ndarray]:
+        """The listed solutions, mirrored so as to have the settled values."""
         pool, solutions = self._pool, [one.solution for one in self._pool.listed]
         if pool.parts is not None:
             votes = np.isin(np.arange(len(pool.own)), anchors_of(pool.parts)).astype(float)
             solutions = [aligned(one, pool.own, pool.parts, votes) for one in solutions]
-        return without(pool.problem, solutions)
+        return solutions
+
+    def _settled(self) -> tuple[np.ndarray, np.ndarray]:
+        """The places and values of the user's holds, and of a variable in each mirrored part."""
+        pool, places = self._pool, self._pool.problem.held_numbers[0]
+        if pool.parts is not None:
+            places = np.append(places, anchors_of(pool.parts))
+        return places, pool.own[places]
 
     def _with_settled(self, problem: Problem, *more: np.ndarray) -> Problem:
-        """With the user's holds, and one side of each mirror; `more` is places and their values."""
-        pool = self._pool
-        pairs = [pool.problem.held_numbers]
-        if pool.parts is not None:
-            pairs.append((anchors := anchors_of(pool.parts), pool.own[anchors]))
-        elif more:
-            pairs.append((more[0], more[1]))
-        return pinned(problem, *map(np.concatenate, zip(*pairs, strict=True)))
+        """`more` is further places, and their values."""
+        settled = self._settled()
+        return pinned(problem, *(map(np.append, settled, more) if more else settled))
 
     def _solve(self, problem: Problem, share: float) -> tuple[Result, bool]:
         """Also says whether the list has changed."""

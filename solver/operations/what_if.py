@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from solver.alternatives.listing import Alternative, Change
+from solver.alternatives.mirroring import aligned, mirrored_parts
 from solver.operations.answers import StoredAnswer, last_answer
 from solver.problems.holding import held_words, hold, unheld
-from solver.problems.problem import AnyProblem
+from solver.problems.problem import AnyProblem, Problem
 from solver.problems.space import Value
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -36,11 +39,18 @@ class WhatIf:
         return None if before is None or after is None else self.problem.sign * (before - after) + 0
 
     @cached_property
+    def _mirrored(self) -> np.ndarray | None:
+        problem = self.answer and self.answer.problem
+        return mirrored_parts(problem) if isinstance(problem, Problem) else None
+
+    @cached_property
     def changes(self) -> list[Change]:
         result, space = self.result, self.problem.space.whole
         if result.best is None or not self.answer:
             return []
         before = self.answer.problem.space.whole_point(self.answer.solution)
+        if self._mirrored is not None:
+            before = aligned(before, result.point, self._mirrored, np.ones(len(before)))
         return Alternative(result.best, result.point, space, before).changes
 
     def __str__(self) -> str:
@@ -67,6 +77,7 @@ class WhatIf:
         differ = (
             f"{len(self.changes):,} value{'s differ' if len(self.changes) != 1 else ' differs'}"
         )
+        differ += ", mirror images aside" * (self._mirrored is not None)
         return f"{holding} {cost}: {result.best:.10g} against {before}. {differ}."
 
 

@@ -44,7 +44,15 @@ def test_the_best_are_those_of_enumeration(make, seed, enumerates, monkeypatch):
     assert [problem.evaluate(one.point) for one in found] == list(found.bests)
     assert not any(problem.violations(one.point) for one in found)
     assert len(np.unique(found.points ^ (found.points[:, :1] * (make is cut)), axis=0)) == 12
-    assert found.is_complete == (enumerates or make in (clauses, knapsack))
+    assert found.is_complete
+
+
+@pytest.mark.parametrize("make", [tables, cut])
+def test_branches_alone_find_the_best(make, monkeypatch):
+    for helper in ("try_all", "Surroundings.search", "Search._among_terms"):
+        monkeypatch.setattr(f"{search.__name__}.{helper}", lambda *_: None)
+    found = found_for(problem := hold(make(2), {3: 1}), 9)
+    assert found.is_complete and list(found.bests) == [value for value, _ in ranked(problem)[:9]]
 
 
 def test_a_list_says_when_it_holds_every_solution_and_what_changes_together():

@@ -54,7 +54,7 @@ def test_the_price_is_that_of_enumeration(make):
     allowed = ranked(problem, lambda bits: all(bits[at] == v for at, v in wanted.items()))
     assert found.result.best == allowed[0][0] == problem.evaluate(found.result.solution)
     assert found.price == abs(answer.best - allowed[0][0])
-    assert {change.name for change in found.changes} >= values.keys()
+    assert make is cut or {change.name for change in found.changes} >= values.keys()
     others = find_alternatives(found.problem, found.result, 6)
     assert list(others.bests) == [value for value, _ in allowed[:6]]
 

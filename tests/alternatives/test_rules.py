@@ -64,7 +64,7 @@ def test_proved_rules_hold_in_enumeration(make, by_solving, monkeypatch):
             rules,
             "_of_model",
             lambda problem, found, *rest: of_model(
-                problem, replace(found, is_complete=False), *rest
+                problem, replace(found, has_all_rivals=[False] * len(found)), *rest
             ),
         )
     checked = 0

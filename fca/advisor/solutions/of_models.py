@@ -22,6 +22,8 @@ _LEAST_SUPPORT = 2
 _MOST_ALIKE = 4
 _MOST_KINDS = 600
 _MOST_CANDIDATES = 2000
+# Two changes should go together if their costs add up to this share of what the worst loses.
+_AFFORDABLE = 0.8
 # The share of the time that one proof may take.
 _PROOF_SHARE = 0.15
 
@@ -103,7 +105,8 @@ class ModelRules:
         sizes, together = columns.sum(axis=0), columns.T.astype(float) @ columns
         losses = fitness.max() - np.where(columns, fitness[:, None], -np.inf).max(axis=0)
         # Two changes that cost too much together never meet, however unrelated they are.
-        is_affordable = losses[:, None] + losses <= np.ptp(fitness) * (1 + 1e-9)
+        is_affordable = losses[:, None] + losses <= _AFFORDABLE * np.ptp(fitness)
+        is_affordable |= np.minimum(losses[:, None], losses) == 0
         a, b = np.nonzero(np.triu((together == 0) & is_affordable))
         rest = count - sizes + 1
         chances = (

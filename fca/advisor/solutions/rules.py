@@ -19,6 +19,7 @@ from solver.calling.rechecking import have_noise
 from solver.operations.alternatives import DEFAULT_SECONDS, alternatives, find_alternatives
 from solver.problems.holding import hold
 from solver.problems.problem import AnyProblem, BlackBox, Problem
+from solver.runtime.clock import work_time
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
 from solver.search.result import Result
@@ -27,6 +28,7 @@ from solver.store.workspace import Workspace
 MOST_RULES = 5
 # How many of the best solutions count as good.
 GOOD_SOLUTIONS = 50
+_FEWER_SOLUTIONS = (25, 12)
 # The share of the time for finding them; the rest is for proofs.
 _SEARCH_SHARE = 0.6
 # Calls times variables: of more, an even sample is read.
@@ -134,17 +136,43 @@ def _of_calls(problem: BlackBox, result: Result, progress: Progress) -> Solution
 def _of_model(
     problem: Problem, found: Alternatives, seconds: float, progress: Progress
 ) -> SolutionRules:
-    points, values = found.points, np.array(found.bests, float)
-    fitness, is_all = problem.sign * values, found.is_complete and len(found) < GOOD_SOLUTIONS
-    # Others may tie with the last of a complete list, but none with those before it.
-    last = fitness[1:].min(initial=np.inf)
-    is_before = fitness > last + 1e-7 * max(1, abs(last))
-    if found.is_complete and not is_all and 2 * is_before.sum() >= len(found):
-        points, values, is_all = points[is_before], values[is_before], True
+    """Under constraints, rules that the many good solutions lack may hold among the best few.
+
+    Plain terms get no such second try, since a few solutions of noise would follow some rule.
+    """
+    values, is_sure = np.array(found.bests, float), np.array(found.has_all_rivals)
+    fitness, end = problem.sign * values, work_time() + seconds
+    is_constrained = len(problem.constraints) or problem.clauses.hard.any()
+    tried: dict[int, SolutionRules] = {}
+    for count in (GOOD_SOLUTIONS, *(_FEWER_SOLUTIONS if is_constrained else ())):
+        is_good = fitness >= np.sort(fitness)[-count:][0]
+        # Where it is proved that none is missing, every rule is proved too.
+        if is_all := bool(2 * (is_good & is_sure).sum() >= is_good.sum()):
+            is_good &= is_sure
+        if (size := int(is_good.sum())) not in tried:
+            share = (end - work_time()) / (
+                2 if is_constrained and count != _FEWER_SOLUTIONS[-1] else 1
+            )
+            tried[size] = _among(
+                problem, found.points[is_good], values[is_good], is_all, share, progress
+            )
+            if tried[size].rules:
+                return tried[size]
+    return tried[max(tried)]
+
+
+def _among(
+    problem: Problem,
+    points: np.ndarray,
+    values: np.ndarray,
+    is_all: bool,
+    seconds: float,
+    progress: Progress,
+) -> SolutionRules:
     problem, points, sides = _with_sides_settled(problem, points)
     space, varies = problem.space, (points != points[0]).any(axis=0)
     has_choices = space.types != {"real"}
-    places = np.flatnonzero(varies & ~space.of_type("real") if has_choices else found.varies)
+    places = np.flatnonzero(varies & ~space.of_type("real") if has_choices else varies)
     conditions = [one for at in places.tolist() for one in conditions_on(space, at, points[:, at])]
     table, rules = _table(conditions, points), []
     if has_choices and conditions:
@@ -194,8 +222,12 @@ def _context(
     order = np.argsort(-((ranks - ranks.mean()) @ table), kind="stable").tolist()
     columns = {**nearness, **{conditions[at].words: table[:, at] for at in order}}
     named = (name for rule in rules for name in (*rule.premise, rule.conclusion))
-    names = list(dict.fromkeys([*named, *columns]))[:_MOST_ATTRIBUTES]
+    names = list(
+        dict.fromkeys(
+            [*named, *list(nearness)[:1], *(conditions[at].words for at in order), *nearness]
+        )
+    )[:_MOST_ATTRIBUTES]
     noun = "call" if problem.counts_calls else "solution"
-    objects = [f"{noun} {at:,}: {value:.8g}" for at, value in enumerate(values.tolist(), 1)]
+    objects = [f"#{at}: {value:.6g}" for at, value in enumerate(values.tolist(), 1)]
     crosses = np.array([columns[name] for name in names], np.bool_).T
     return Context(objects, names, crosses, f"{noun.capitalize()}s of {problem.name or 'the run'}")
