@@ -168,15 +168,14 @@ class Alternatives:
 
 
 def levels_of(space: Space, points: np.ndarray) -> np.ndarray:
-    """Points in which equal values are equal numbers; infinite where a variable does not apply."""
+    """Each value's rank among its variable's; infinite where the variable does not apply."""
     if space.is_binary and not space.conditions:
         return points
-    levels = points.astype(float)
-    is_real = space.of_type("real")
-    for at in range(1, len(levels)):
-        for earlier in levels[:at]:
-            is_same = is_real & np.isclose(levels[at], earlier, _SAME_REAL, _SAME_REAL**2)
-            levels[at, is_same] = earlier[is_same]
+    order = np.argsort(points, axis=0)
+    rising, levels = np.take_along_axis(points, order, 0), np.zeros(points.shape)
+    share = _SAME_REAL * space.of_type("real")
+    is_step = np.diff(rising, axis=0) > share * (np.abs(rising[1:]) + _SAME_REAL)
+    np.put_along_axis(levels, order[1:], is_step.cumsum(axis=0), 0)
     return np.where(space.applies(points), levels, np.inf)
 
 

@@ -12,16 +12,20 @@ from solver.problems.problem import Problem
 _ROUNDING = 1e-12
 
 
-def connected_parts(problem: Problem) -> np.ndarray:
-    """A number for each variable, which it shares with all that terms and rows link it to."""
+def connected_parts(problem: Problem, among: np.ndarray | None = None) -> np.ndarray:
+    """A number for each variable, which it shares with all that terms and rows link it to.
+
+    Given a mask, only the variables `among` it are linked.
+    """
     firsts, seconds = [], []
     parts: list[Any] = [*problem.tables.blocks(), problem.clauses, problem.constraints]
     for part in parts:
-        lengths = np.diff(part.starts)
-        firsts.append(
-            np.repeat(part.variables[part.starts[:-1][lengths > 0]], lengths[lengths > 0])
-        )
-        seconds.append(part.variables)
+        owners, variables = np.repeat(np.arange(len(part)), np.diff(part.starts)), part.variables
+        if among is not None:
+            owners, variables = owners[among[variables]], variables[among[variables]]
+        is_linked = owners[1:] == owners[:-1]
+        firsts.append(variables[:-1][is_linked])
+        seconds.append(variables[1:][is_linked])
     ends = np.concatenate(firsts), np.concatenate(seconds)
     links = coo_array((np.ones(len(ends[0]), np.bool_), ends), (problem.size, problem.size))
     return np.asarray(connected_components(links, directed=False)[1])

@@ -3,13 +3,14 @@
 import heapq
 import math
 from collections.abc import Callable
-from itertools import combinations, count
+from itertools import count
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from solver.alternatives.mirroring import anchors_of
+from solver.alternatives.mirroring import anchors_of, connected_parts
 from solver.alternatives.pool import Pool
+from solver.experience.kind import Findings
 from solver.problems.explanation import Explanation
 from solver.problems.problem import Problem
 from solver.problems.terms import Clauses, Tables
@@ -57,6 +58,22 @@ class Surroundings:
                     break
             pool.add(solution)
 
+    def borrow(self, findings: Findings) -> None:
+        """From each elite of a search, take one by one the unconnected changes that it makes."""
+        pool, problem = self._pool, self._pool.problem
+        best, seen = max(pool.listed, key=lambda one: one.fitness).solution, set[bytes]()
+        for packed in findings.get("elites", {}).get("solutions", ()):
+            differs = pool.turned(np.unpackbits(packed, count=problem.size)) != best
+            parts = connected_parts(problem, differs)
+            for part in np.unique(parts[differs]).tolist():
+                if self._should_stop():
+                    return
+                if (key := np.flatnonzero(parts == part).tobytes()) not in seen:
+                    seen.add(key)
+                    changed = best ^ (parts == part)
+                    if pool.exceeds(pool.fitness(changed), pool.threshold):
+                        pool.add(changed)
+
     def _flip(self) -> None:
         """Best first, until no flip of a listed solution would be listed."""
         pool, order = self._pool, count()
@@ -79,18 +96,15 @@ class Surroundings:
         (own_fitness, own), *others = pool.listed
         changes = [(one.solution != own)[: pool.problem.shown] & pool.is_discrete for one in others]
         marks = [hash(one.solution.tobytes()) for one in others]
-        for a, b in combinations(range(len(others)), 2):
-            first, second = others[a], others[b]
-            is_promising = pool.exceeds(
-                first.fitness + second.fitness - own_fitness, pool.threshold
-            )
-            if not is_promising or marks[a] + marks[b] in self._joined:
-                continue
-            if self._should_stop():
-                return
-            self._joined.add(marks[a] + marks[b])
-            if not (changes[a] & changes[b]).any():
-                pool.add(first.solution + second.solution - own)
+        for a, first in enumerate(others):
+            for b, second in enumerate(others[:a]):
+                if not pool.exceeds(first.fitness + second.fitness - own_fitness, pool.threshold):
+                    break
+                if marks[a] + marks[b] not in self._joined and not (changes[a] & changes[b]).any():
+                    self._joined.add(marks[a] + marks[b])
+                    pool.add(first.solution + second.solution - own)
+                if self._should_stop():
+                    return
 
 
 def _gains(problem: Problem, solution: np.ndarray) -> np.ndarray:

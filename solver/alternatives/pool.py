@@ -36,6 +36,7 @@ class Pool:
             self._votes[anchors_of(self.parts)] += 0.5
         self._own_key = self._key(self.own) if self.is_discrete.any() else b""
         self._entries = {self._own_key: Entry(self.fitness(self.own), self.own)}
+        self._ranks: dict[bytes, tuple[float, int]] = {}
         # No solution outside the pool is fitter. That may rest on HiGHS's floating point.
         self.ceiling, self.rests_on_highs = math.inf, False
         if result.bound is not None:
@@ -65,12 +66,18 @@ class Pool:
         for packed in elites.get("solutions", [])[: 2 * self.count]:
             self.add(np.unpackbits(packed, count=size))
 
-    def add(self, solution: np.ndarray) -> Entry | None:
-        """Its entry, if it is valid and new. A mixed solution also replaces a worse twin."""
+    def turned(self, solution: np.ndarray) -> np.ndarray:
+        """With the held values, and mirrored to be as like the run's own as it can."""
         problem = self.problem
         solution = problem.with_held_values(problem.completed(solution[: problem.size]))
         if self.parts is not None:
             solution = aligned(solution, self.own, self.parts, self._votes)
+        return solution
+
+    def add(self, solution: np.ndarray) -> Entry | None:
+        """Its entry, if it is valid and new. A mixed solution also replaces a worse twin."""
+        problem = self.problem
+        solution = self.turned(solution)
         known = self._entries.get(key := self._key(solution))
         if (known and (problem.space.is_binary or key == self._own_key)) or problem.violations(
             solution
@@ -80,6 +87,7 @@ class Pool:
         if known and not self.exceeds(entry.fitness, known.fitness):
             return None
         self._entries[key], self._listed = entry, None
+        self._ranks[key] = -entry.fitness, int(np.count_nonzero(solution != self.own))
         return entry
 
     def _key(self, solution: np.ndarray) -> bytes:
@@ -97,8 +105,7 @@ class Pool:
 
     def _others(self) -> list[Entry]:
         """The fittest first, and among equals those that change the least."""
-        others = (entry for key, entry in self._entries.items() if key != self._own_key)
-        return sorted(others, key=lambda one: (-one.fitness, (one.solution != self.own).sum()))
+        return [self._entries[key] for key in sorted(self._ranks, key=self._ranks.__getitem__)]
 
     @property
     def listed(self) -> list[Entry]:

@@ -25,9 +25,10 @@ from solver.search.settings import Settings
 # Shares of the time: for one solve of the whole remainder, and for one of a neighbourhood.
 _WHOLE_SHARE = 0.25
 _PART_SHARE = 0.04
-# Forcing flips, and each fresh search of plain terms, may take this share of the time.
+# Shares of the time, for plain terms: to force flips, for each fresh search, and to use its elites.
 _KICK_SHARE = 0.2
 _RESTART_SHARE = 0.03
+_BORROWING_SHARE = 0.1
 # A first neighbourhood frees this many of the variables that are not 0.
 _FIRST_FREED = 6
 _GROWTH = 1.5
@@ -98,14 +99,20 @@ class Search:
 
     def _among_terms(self) -> None:
         """Clauses that rule out the known solutions would hobble the methods for plain terms."""
-        pool, end = self._pool, self._left - _KICK_SHARE * self._seconds
-        Surroundings(pool, lambda: self._should_stop() or self._left < end).kick()
+        pool = self._pool
+        self._surroundings(_KICK_SHARE).kick()
         for algorithm in ("ils", "anneal"):
             if not self._is_over:
                 settings = replace(self._settings(_RESTART_SHARE), algorithm=algorithm)
                 problem = replace(pool.problem, optimum=None)
-                pool.take_elites(solve(problem, settings, None, self._progress.silent()).findings)
+                findings = solve(problem, settings, None, self._progress.silent()).findings
+                pool.take_elites(findings)
+                self._surroundings(_BORROWING_SHARE).borrow(findings)
         self._around.search()
+
+    def _surroundings(self, share: float) -> Surroundings:
+        end = self._left - share * self._seconds
+        return Surroundings(self._pool, lambda: self._should_stop() or self._left < end)
 
     def _solve_branches(self) -> None:
         """Lawler's method: any other solution follows a listed one up to some variable.

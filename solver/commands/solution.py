@@ -13,6 +13,7 @@ from solver.commands.results import form_option, result_words
 from solver.commands.tables import print_table
 from solver.experiments.tables import exact
 from solver.operations.solution_files import save_solution
+from solver.operations.what_if import with_all_variables
 from solver.problems.explanation import Difference, Explanation
 from solver.problems.grid import GridTable, cell_words
 from solver.runtime.errors import InputError
@@ -59,7 +60,7 @@ def command(
     check_outputs([out])
     with Workspace(db) as workspace:
         runs = workspace.runs
-        problem, result = runs.problem(run_id), runs.result(run_id)
+        problem, result = with_all_variables(runs.problem(run_id), runs.result(run_id))
         answer = Explanation(problem, result.solution)
         difference = since and answer.since(runs.problem(since), runs.result(since).solution)
     if grid or places:

@@ -247,7 +247,7 @@ class _Batch:
                 facts |= {"since": answer.run_id, "price": priced.price, "changed": changed}
             self._print(facts | {"run": run_id, "bias": applied}, result)
             if priced.price is not None and not self.as_json:
-                click.echo(f"  {priced}\n  {some(priced.changes, _CHANGES_SHOWN)}")
+                click.echo(f"  {priced}\n  {some(priced.changes, _CHANGES_SHOWN)}".rstrip())
             is_saved = self.outputs and can_save(self.outputs[path], result, self.form)
             if is_saved and (not best or merit(problem, result) > best):
                 best = merit(problem, result)

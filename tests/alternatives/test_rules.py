@@ -124,6 +124,16 @@ def test_a_function_of_noise_follows_no_rule(seed):
     assert not found.rules and "No rule" in found.summary and found.context.shape[0] > 20
 
 
+def test_calls_that_move_only_an_idle_real_are_no_evidence():
+    problem = BlackBox(variables=TYPED, function=lambda point: noise(point | {"wave": 0}))
+    points = problem.space.from_unit(np.random.default_rng(0).random((120, len(TYPED))))
+    lucky = np.tile(max(points, key=problem.evaluate), (40, 1))
+    lucky[:, 2] = np.linspace(0, 1, 40)
+    calls = [Call(point, Outcome(problem.evaluate(point))) for point in (*points, *lucky)]
+    result = replace(solve(problem, Settings(max_calls=2)), calls=CallSummary.of(calls))
+    assert not find_rules(problem, result).rules
+
+
 def test_a_planted_rule_is_found_and_counted_rightly():
     problem = BlackBox(variables=TYPED, function=noise, sense="min")
     points = problem.space.from_unit(np.random.default_rng(0).random((200, len(TYPED))))

@@ -10,6 +10,8 @@ from solver.problems.space import Space, value_words
 
 # The most thresholds on one number.
 _CUTS = 7
+# To become a round number, a real's threshold may move by this share of the range.
+_LEEWAY = 0.02
 # The shares of all solutions that the values "near the best" should take in.
 _NEAR_SHARES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _ROUND_STEPS = (1, 2, 5, 10)
@@ -58,10 +60,13 @@ def conditions_on(space: Space, at: int, numbers: np.ndarray) -> list[Condition]
         return []
     if variable.type in ("bit", "choice"):
         return [condition(number, number, "=", number) for number in seen.tolist()]
-    found = []
+    found: list[Condition] = []
     for below, above in _gaps(numbers, seen):
         if variable.type == "real":
-            cut = _round_between(below, above)
+            size = above if variable.log else seen[-1] - seen[0]
+            cut = _round_near(below / 2 + above / 2, max((above - below) / 2, _LEEWAY * size))
+            if not seen[0] < cut <= seen[-1] or (found and cut <= found[-1].low):
+                continue
             found.append(condition(-math.inf, math.nextafter(cut, -math.inf), "<", cut))
             found.append(condition(cut, math.inf, "≥", cut))
         else:
@@ -81,14 +86,13 @@ def _gaps(numbers: np.ndarray, seen: np.ndarray) -> Iterator[tuple[float, float]
     return zip(seen[places].tolist(), seen[places + 1].tolist(), strict=True)
 
 
-def _round_between(below: float, above: float) -> float:
-    shortened = (float(f"{below / 2 + above / 2:.{digits}g}") for digits in range(1, 11))
-    return next((cut for cut in shortened if below < cut <= above), above)
+def _round_near(middle: float, leeway: float) -> float:
+    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 11))
+    return next((cut for cut in (0.0, *shortened) if abs(cut - middle) < leeway), middle)
 
 
-def near_the_best(values: np.ndarray, sign: int) -> dict[str, np.ndarray]:
+def near_the_best(values: np.ndarray, sign: int, best: float) -> dict[str, np.ndarray]:
     """Attributes such as "within 2% of the best", the narrowest first."""
-    best = sign * (sign * values).max()
     losses, found = np.where(values == best, 0, sign * (best - values)), {}
     for loss in np.quantile(losses, _NEAR_SHARES, method="lower").tolist():
         percent = 100 * loss / abs(best) if best and math.isfinite(best) else math.inf

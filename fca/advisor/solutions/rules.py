@@ -19,6 +19,7 @@ from solver.calling.rechecking import have_noise
 from solver.operations.alternatives import DEFAULT_SECONDS, alternatives, find_alternatives
 from solver.problems.holding import hold
 from solver.problems.problem import AnyProblem, BlackBox, Problem
+from solver.problems.space import Space
 from solver.runtime.clock import work_time
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
@@ -34,6 +35,10 @@ _SEARCH_SHARE = 0.6
 # Calls times variables: of more, an even sample is read.
 _MOST_CELLS = 2_000_000
 _MOST_ATTRIBUTES = 500
+# A real's range is cut into so many cells, within which calls are much the same.
+_CELLS = 50
+# Values are the same if they agree to so many digits of their usual spread.
+_VALUE_DIGITS = 4
 # A diagram of more attributes than these is seldom readable.
 _ATTRIBUTES_DRAWN = 6
 
@@ -112,6 +117,9 @@ def _rules(
 def _of_calls(problem: BlackBox, result: Result, progress: Progress) -> SolutionRules:
     pool, space = CallPool(problem, result), problem.space
     points, values = pool.means()
+    best = values[0] if len(values) else 0.0
+    if "real" in space.types and len(values):
+        points, values = _without_repeats(space, points, values)
     step = 1 + points.size // _MOST_CELLS
     has_all = step == 1 and pool.has_all and not (problem.noisy or have_noise(pool.calls))
     points, values = points[::step], values[::step]
@@ -122,15 +130,43 @@ def _of_calls(problem: BlackBox, result: Result, progress: Progress) -> Solution
         for one in conditions_on(space, at, points[applies[:, at], at])
     ]
     table = _table(conditions, points) & applies[:, [one.variable for one in conditions]]
-    nearness = near_the_best(values, problem.sign) if conditions else {}
+    nearness = near_the_best(values, problem.sign, best) if conditions else {}
     rules = list(islice(rules_of_calls(conditions, table, nearness, has_all, progress), MOST_RULES))
-    summary = f"No rule about the {len(points):,} points called is beyond chance."
+    called = f"{len(points):,} distinct calls"
+    summary = f"No rule about the {called} is beyond chance."
     if rules:
-        summary = f"These describe the {len(points):,} points called"
-        summary += ", which are all." if has_all else ", and may not hold elsewhere."
+        summary = f"These describe the {called}"
+        summary += ", which cover every point." if has_all else ", and may not hold elsewhere."
     return SolutionRules(
         rules, summary, _context(problem, rules, conditions, table, values, nearness)
     )
+
+
+def _without_repeats(
+    space: Space, points: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Calls that polish one point, or move only an idle real, are one piece of evidence.
+
+    Of each such group the middle call stays, since the best of many would be lucky.
+    """
+    is_real, lower, upper = (
+        space.of_type("real"),
+        space.scaled(space.lower),
+        space.scaled(space.upper),
+    )
+
+    def middles(facts: np.ndarray) -> np.ndarray:
+        _, groups, sizes = np.unique(facts, axis=0, return_inverse=True, return_counts=True)
+        return np.sort(np.argsort(groups, kind="stable")[sizes.cumsum() - 1 - sizes // 2])
+
+    spread = np.median(np.abs(values - np.median(values)))
+    kept = middles(
+        np.column_stack([points[:, ~is_real], np.round(values / (spread or 1), _VALUE_DIGITS)])
+    )
+    points, values = points[kept], values[kept]
+    cells = (space.scaled(points) - lower) // np.where(is_real, (upper - lower) / _CELLS, np.inf)
+    kept = middles(np.where(is_real, cells, points))
+    return points[kept], values[kept]
 
 
 def _of_model(
@@ -185,7 +221,7 @@ def _among(
         highs = ", within HiGHS's tolerances" * ("constraints" in problem.needs)
         proved = f" A proved one holds in every solution that is as good{highs}."
         summary = f"These describe the {good}.{proved * any(r.is_proved for r in rules)}{sides}"
-    nearness = near_the_best(values, problem.sign)
+    nearness = near_the_best(values, problem.sign, problem.sign * (problem.sign * values).max())
     return SolutionRules(
         rules, summary, _context(problem, rules, conditions, table, values, nearness)
     )
