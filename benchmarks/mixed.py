@@ -3,8 +3,9 @@
     python benchmarks/mixed.py models|quadratic|series [NAME...] [--seeds N] [--seconds S]
 
 SCIP and CP-SAT need `pyscipopt` and `ortools` in the Python that `--peers` names, since OR-Tools
-and highspy cannot share a process. Each side has one thread, and the sides take turns. Times are
-CPU seconds, without reading. Peers ask for a gap of 0, as we do.
+and highspy cannot share a process. Each side has one thread. Times are
+CPU seconds, without reading. Peers ask for a gap of 0, as we do. With `--keep FOLDER`, runs that
+are already there are not made again.
 """
 
 import argparse
@@ -16,6 +17,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -178,57 +182,77 @@ def show(name: str, *cells: Any) -> None:
     print(f"| {name}{'*' * (name in TUNED_ON)} | {' | '.join(words)} |", flush=True)
 
 
-def models() -> None:
+def kept(name: str, side: str, make: Callable[[int], list[Outcome]]) -> list[list[Outcome]]:
+    """A side's runs on a model or series, for each seed."""
+    seeds = []
+    for seed in range(1, ASKED.seeds + 1):
+        path = ASKED.keep / f"{name}-{ASKED.seconds:g}s-{ASKED.days}d-{seed}-{side}.json"
+        if not path.exists():
+            runs = [{key: run[key] for key in ("course", "closed")} for run in make(seed)]
+            path.write_text(json.dumps(runs))
+        seeds.append(json.loads(path.read_text()))
+    return seeds
+
+
+def alone(side: str, path: Path, seed: int) -> list[Outcome]:
     from solver import read_problem
 
+    return [peer(side, path, seed) if side in PEERS else ours(read_problem(path), seed)]
+
+
+def models() -> None:
+    """Medians over the seeds."""
     show("model", "ours", *PEERS, "best of all", "closed in: ours", "HiGHS")
     for name, path in chosen("linear", "*").items():
-        problem, seeds = read_problem(path), range(1, ASKED.seeds + 1)
-        runs = [[ours(problem, seed), *(peer(one, path, seed) for one in PEERS)] for seed in seeds]
-        sides = list(zip(*runs, strict=True))
-        own, *others = (statistics.median(map(final, side)) + 0.0 for side in sides)
-        times = [statistics.median(run["closed"] or math.inf for run in side) for side in sides[:2]]
+        sides = [kept(name, side, partial(alone, side, path)) for side in ("ours", *PEERS)]
+        own, *others = (statistics.median(final(run) for (run,) in side) + 0.0 for side in sides)
+        times = [statistics.median(run["closed"] or math.inf for (run,) in side) for side in sides]
         is_best = own <= min(others) + 1e-6 * abs(own) and own < math.inf
-        show(name, own, *others, "yes" if is_best else "no", *(f"{one:.2f}" for one in times))
+        show(name, own, *others, "yes" if is_best else "no", *(f"{one:.2f}" for one in times[:2]))
 
 
 def quadratic() -> None:
-    from solver import read_problem
-
     show("model", "best known", "ours, by seed")
     for name, path in chosen("quadratic", "*").items():
-        found = [final(ours(read_problem(path), seed)) for seed in range(1, ASKED.seeds + 1)]
+        found = [final(run) for (run,) in kept(name, "ours", partial(alone, "ours", path))]
         show(name, BEST_KNOWN[int(name[-4:])], ", ".join(f"{one:.0f}" for one in found))
 
 
-def series() -> None:
-    """Each side goes on from its own last answer; ours share the first day's run."""
+def days(side: str, folder: Path, seed: int) -> list[Outcome]:
+    """Each side but the cold one goes on from its own last answer."""
     from solver import Experience, learn_bias, read_problem
 
-    sides = ("cold", "start", "bias", "HiGHS", "SCIP")
-    show("series", *sides, "days that ended worse than cold: start, bias")
+    runs, last, lessons = [], None, []
+    for path in sorted(folder.iterdir())[FIRST_DAYS * (side == "cold") : ASKED.days]:
+        if side in PEERS:
+            run = peer(side, path, seed, last)
+        else:
+            problem, bias = read_problem(path), learn_bias(lessons)
+            run = ours(
+                problem, seed, last if side == "start" else None, bias if bias.kinds else None
+            )
+            lessons += [Experience.of(problem, run["result"])] if side == "bias" else []
+        runs.append(run)
+        last = run["values"] or last
+    return runs[FIRST_DAYS - ASKED.days :]
+
+
+def series() -> None:
+    """The last two columns count days; another seed's cold run shows what chance alone does."""
+    names = ("cold", "start", "bias", "HiGHS", "SCIP")
+    show("series", *names, "worse than cold: start, bias, another seed", "better")
     for name, folder in chosen("series", "*").items():
-        integrals: dict[str, list[float]] = {side: [] for side in sides}
-        worse = dict.fromkeys(sides[1:3], 0)
-        for seed in range(1, ASKED.seeds + 1):
-            last: dict[str, Any] = dict.fromkeys(sides)
-            lessons: list[Any] = []
-            for day, path in enumerate(sorted(folder.iterdir())[: ASKED.days]):
-                problem, bias = read_problem(path), learn_bias(lessons)
-                runs = {side: peer(side, path, seed, last[side]) for side in sides[3:]}
-                runs["bias"] = ours(problem, seed, bias=bias if bias.kinds else None)
-                runs["start"] = ours(problem, seed, last["start"]) if day else runs["bias"]
-                lessons.append(Experience.of(problem, runs["bias"]["result"]))
-                last |= {side: run["values"] for side, run in runs.items() if run["values"]}
-                if day >= FIRST_DAYS:
-                    runs["cold"] = ours(problem, seed)
-                    best = min(map(final, runs.values()))
-                    for side, run in runs.items():
-                        integrals[side].append(integral(run, best))
-                    for side in worse:
-                        worse[side] += final(runs[side]) > final(runs["cold"]) + 1e-6 * abs(best)
-        means = (f"{statistics.fmean(own):.3g}" for own in integrals.values())
-        show(name, *means, f"{worse['start']}, {worse['bias']} of {len(integrals['cold'])}")
+        seeds = [kept(name, side, partial(days, side, folder)) for side in names]
+        seeds.append(seeds[0][1:] + seeds[0][:1])
+        integrals, leads = [], []
+        for *runs, other in zip(*(chain(*side) for side in seeds), strict=True):
+            best, cold = min(map(final, runs)), final(runs[0])
+            integrals.append([integral(run, best) for run in runs])
+            leads.append([(cold - final(run)) / abs(best) for run in (*runs[1:3], other)])
+        means = (f"{statistics.fmean(own):.3g}" for own in zip(*integrals, strict=True))
+        sides = list(zip(*leads, strict=True))
+        counts = ([sum(way * lead > 1e-6 for lead in side) for side in sides] for way in (-1, 1))
+        show(name, *means, *(f"{str(own)[1:-1]} of {len(leads)}" for own in counts))
 
 
 if __name__ == "__main__":
@@ -239,9 +263,12 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=3.0)
     parser.add_argument("--days", type=int, default=6)
     parser.add_argument("--peers", default=sys.executable)
+    scratch = tempfile.TemporaryDirectory()
+    parser.add_argument("--keep", type=Path, default=scratch.name)
     ASKED = parser.parse_args()
     if ASKED.part == "peer":
         which, *arguments = json.load(sys.stdin)
         print("\n" + json.dumps(PEERS[which](*arguments)))
     else:
+        ASKED.keep.mkdir(parents=True, exist_ok=True)
         {"models": models, "quadratic": quadratic, "series": series}[ASKED.part]()
