@@ -35,6 +35,8 @@ class Bounds:
         self.upper: float = math.inf
         # What HiGHS takes for a lower bound. A solution that costs less shows it to be wrong.
         self.estimate = -math.inf
+        # The share of its tree that HiGHS has closed.
+        self.explored = 0.0
         # Valid solutions that a walk has passed through, with their rough costs, until collected.
         self.visited: list[tuple[np.ndarray, int]] = []
         self.flips = 0

@@ -22,7 +22,15 @@ _STEP_WORK = 5e6
 _OPTIONS = {"output_flag": False, "mip_rel_gap": 0.0, "infinite_cost": np.inf}
 # Only its log tells how many pivots HiGHS has made. Every line is asked for, so no clock decides.
 _LOGGING = {"log_to_console": False, "output_flag": True, "mip_min_logging_interval": 0.0}
-_PIVOTS_LOGGED = re.compile(r"%.* (\d+)([km]?) +[\d.]+s$")
+# Once another method's solution is within this share of the bound, the proof is quicker without
+_NEAR_GAP = 0.05
+# these, which come back after so many nanoseconds.
+_SPARED = (
+    *(f"mip_heuristic_run_{name}" for name in ("rins", "rens", "root_reduced_cost")),
+    "mip_allow_restart",
+)
+_MOST_SPARING_WORK = 2e9
+_PIVOTS_LOGGED = re.compile(r"([\d.]+)%.* (\d+)([km]?) +[\d.]+s$")
 _MULTIPLES = {"": 1, "k": 1e3, "m": 1e6}
 _Status = highspy.HighsModelStatus
 
@@ -40,6 +48,8 @@ class Job(NamedTuple):
     options: dict[str, Any]
     # The work of a callback at the root, of one after it, and of a pivot.
     work: tuple[float, float, float]
+    # Other methods look for solutions too, and tell it of them.
+    is_aided: bool = False
 
 
 class Report(NamedTuple):
@@ -53,6 +63,8 @@ class Report(NamedTuple):
     solution: np.ndarray | None = None
     # In floating point; infinite if HiGHS holds that no solution is valid.
     lower: float = -np.inf
+    # The share of its tree that it has closed.
+    explored: float = 0.0
     # Or else infeasible.
     is_unbounded: bool = False
 
@@ -63,7 +75,7 @@ class _Server:
         # What HiGHS prints must not come between the replies.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         self._is_busy, self._sending = threading.Event(), threading.Lock()
-        self._began = self._work = 0.0
+        self._began = self._work = self._explored = 0.0
         self._solution: np.ndarray | None = None
 
     def serve(self) -> None:
@@ -75,30 +87,44 @@ class _Server:
         highs, goes_on, news = loaded(job), True, list[np.ndarray]()
 
         (root_work, node_work, pivot_work), pivots = job.work, 0.0
+        known, work, is_sparing, self._explored = job.start, 0.0, False, 0.0
+
+        def spare(lower: float) -> None:
+            nonlocal is_sparing
+            if job.is_aided and known is not None:
+                cost = float((job.prices * known).sum()) + job.offset
+                is_near = cost - lower <= _NEAR_GAP * abs(cost) and work < _MOST_SPARING_WORK
+                if is_near != is_sparing:
+                    is_sparing = is_near
+                    for name in _SPARED:
+                        highs.setOptionValue(name, not is_sparing)
 
         def on_log(event: Any) -> None:
             nonlocal pivots
             if found := _PIVOTS_LOGGED.search(event.message):
-                before, pivots = pivots, max(pivots, int(found[1]) * _MULTIPLES[found[2]])
+                before, pivots = pivots, max(pivots, int(found[2]) * _MULTIPLES[found[3]])
+                self._explored = float(found[1]) / 100
                 self._work += pivot_work * (pivots - before)
 
         def on_solution(event: Any) -> None:
             self._solution = np.array(event.data_out.mip_solution)
 
         def on_progress(event: Any) -> None:
-            nonlocal goes_on
+            nonlocal goes_on, known, work
             self._work += node_work if event.data_out.mip_node_count else root_work
             if goes_on and (self._solution is not None or self._work > _STEP_WORK):
-                self._hand_back("paused", event.data_out.mip_dual_bound)
+                work += self._work
+                self._hand_back("paused", event.data_out.mip_dual_bound, self._explored)
                 message = self._receive()
                 goes_on = message is not False
                 if isinstance(message, np.ndarray):
-                    news[:] = [message]
+                    news[:] = [known := message]
+            spare(event.data_out.mip_dual_bound)
             event.interrupt(not goes_on)
 
         def on_asking(event: Any) -> None:
             # At the root, HiGHS's own heuristics often do better without another's solution.
-            if news and event.data_out.mip_node_count:
+            if news and (is_sparing or event.data_out.mip_node_count):
                 event.data_in.setSolution(news.pop())
 
         highs.cbMipImprovingSolution.subscribe(on_solution)
@@ -114,9 +140,8 @@ class _Server:
         if status == _Status.kOptimal:
             self._solution = np.array(highs.getSolution().col_value)
             lower = info.mip_dual_bound if job.columns[2].any() else info.objective_function_value
-        self._hand_back(
-            "ended", lower, status in (_Status.kUnbounded, _Status.kUnboundedOrInfeasible)
-        )
+        is_unbounded = status in (_Status.kUnbounded, _Status.kUnboundedOrInfeasible)
+        self._hand_back("ended", lower, 1.0, is_unbounded)
 
     def _hand_back(self, state: str, *facts: object) -> None:
         with self._sending:

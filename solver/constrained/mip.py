@@ -87,7 +87,7 @@ def solve_mip(bounds: Bounds, presolves: bool = True) -> Steps:
                 bounds.offer(np.rint(report.solution[: formula.size]), METHOD)
             estimate = float(np.ceil(report.lower - 0.5)) if is_heeded else -math.inf
             if not bounds.is_claimed:
-                bounds.estimate = estimate
+                bounds.estimate, bounds.explored = estimate, report.explored
             yield report.work + loading
             loading = 0
             if estimate == bounds.upper:
@@ -115,6 +115,7 @@ def _job(program: Program, bounds: Bounds, presolves: bool) -> Job:
         _start(bounds),
         {} if presolves else {"presolve": "off"},
         costs.mip_work(bounds.formula.length),
+        is_aided=presolves,
     )
 
 

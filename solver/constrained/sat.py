@@ -17,6 +17,8 @@ from solver.search.scheduler import Steps
 # A burst of search, and a step of loading, each take about 10 ms.
 _BURST_PROPAGATIONS = 200_000
 _CLAUSES_A_STEP = 10_000
+# Past this many literals a clause, a propagation slows in step with the search for a new watch.
+_LONG_CLAUSE = 40
 # Decision diagrams are built in Python: one row's may take about 0.1 s, and all of them 6 s.
 _NODES_A_ROW = 20_000
 _NODES_IN_ALL = 1_000_000
@@ -51,6 +53,9 @@ class SatSolver:
         self.core: list[int] = []
         self.work = 0
         self._searched = 0
+        self._slowness = max(
+            1, len(formula.hard.literals) // (_LONG_CLAUSE * formula.hard.total + 1)
+        )
         self._lazy_rows = formula.rows.selected(np.zeros(len(formula.rows.limits), np.bool_))
 
     def new_variable(self) -> int:
@@ -108,7 +113,7 @@ class SatSolver:
         """Whether the assumptions can all hold; None if that takes more conflicts than allowed."""
         while True:
             self.minisat.conf_budget(conflicts or -1)
-            self.minisat.prop_budget(_BURST_PROPAGATIONS + 4 * self.variables)
+            self.minisat.prop_budget(_BURST_PROPAGATIONS // self._slowness + 4 * self.variables)
             # Expecting an interrupt releases the GIL, and leaves Ctrl-C to Python.
             answer = self.minisat.solve_limited(assumptions, expect_interrupt=True)
             yield self._count(len(assumptions) + (self.variables if answer else 0))
@@ -123,6 +128,7 @@ class SatSolver:
     def _count(self, literals: int) -> int:
         counts = self.minisat.accum_stats()
         searched = sum(counts[name] * each for name, each in costs.SAT_SEARCH.items())
+        searched *= self._slowness
         work = searched - self._searched + costs.SAT_CALL + costs.SAT_LITERAL * literals
         self._searched = searched
         self.work += work

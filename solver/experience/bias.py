@@ -24,6 +24,7 @@ KINDS = {
     "hierarchy": "solver.experience.hierarchy:KnownHierarchy",
     "models": "solver.experience.models:PastModels",
     "methods": "solver.experience.methods:PaidMethods",
+    "basis": "solver.experience.last_solve:LastSolve",
 }
 # Runs of one instance share their distances in batches of about this many counts.
 _BATCH = 2**19

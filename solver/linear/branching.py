@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from solver.constrained.lockstep import pauses
 from solver.linear.workshop import Workshop
-from solver.portfolio.arena import UncheckedClaim
+from solver.portfolio.arena import Arena, UncheckedClaim
 from solver.runtime.errors import InputError
 from solver.search import costs
 from solver.search.scheduler import Steps
@@ -20,10 +20,12 @@ _REFUTING_WORK = 1e9
 def branch(workshop: Workshop) -> Steps:
     """It hears of others' solutions only past the root, where a start can mislead its search."""
     arena, program = workshop.arena, workshop.program
+    workshop.choose_centre(builds=True)
     for options in ({}, _WARY):
-        work, bound_before = 0.0, arena.relaxed_bound
+        work, explored, bound_before = 0.0, 0.0, arena.relaxed_bound
         loading = costs.MIP_LOADED_ENTRY * program.entries
-        with closing(pauses(program.job(options), arena.should_stop, workshop.news)) as reports:
+        job = program.job(options | workshop.seeding)._replace(is_aided=True)
+        with closing(pauses(job, arena.should_stop, workshop.news)) as reports:
             for report in reports:
                 if report.is_unbounded:
                     yield from _refuse_if_feasible(workshop)
@@ -32,6 +34,7 @@ def branch(workshop: Workshop) -> Steps:
                     workshop.offer(report.solution)
                 if math.isfinite(report.lower):
                     _narrow(workshop, report.lower)
+                arena.explore(explored, explored := report.explored)
                 if report.state == "ended" and _judge(workshop, report.lower, options is _WARY):
                     return
                 work += report.work
@@ -42,6 +45,10 @@ def branch(workshop: Workshop) -> Steps:
                 loading = 0
         if arena.best_fitness > arena.relaxed_bound:
             arena.relaxed_bound = bound_before
+
+
+def alone(arena: Arena) -> Steps:
+    return branch(Workshop(arena))
 
 
 def _narrow(workshop: Workshop, lower: float) -> None:

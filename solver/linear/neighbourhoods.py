@@ -5,7 +5,7 @@ and shrinks when they take too long.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy.sparse import csgraph
 
 from solver.inspection.evidence import learn_network
 from solver.linear.relaxation import fractions
-from solver.linear.workshop import Workshop
+from solver.linear.workshop import Outcome, Workshop
 from solver.portfolio.arena import START
 from solver.runtime.progress import Progress
 from solver.search import costs
@@ -33,6 +33,8 @@ _GROWTH = 1.4
 _REPAIR_GROWTH = 3
 # A part that took less than this share of its budget grows, whatever it gained.
 _EASY = 0.15
+# A gain of less than this share of the gap does not keep a part from growing.
+_SLIGHT = 0.005
 # A variable that a past answer set against the LP counts at this share of its reduced cost.
 _PAST_DISCOUNT = 0.25
 # For each variable that is taken out of a solution, this many others may take its place.
@@ -48,20 +50,23 @@ def _search(neighbourhood: Neighbourhood, workshop: Workshop) -> Steps:
     most = _MOST_FREED * int(workshop.program.domains.is_integer.sum())
     size = min(arena.task.paid.sizes.get(name, _FIRST_SIZE), most)
     while most >= 1 and not workshop.is_settled:
+        workshop.choose_centre(builds=neighbourhood is _cheapest)
         if (best := workshop.best) is not None:
             workshop.remember(best)
         if not (chosen := neighbourhood(workshop, round(size))):
             yield costs.PART
             continue
+        had_valid, before = arena.has_valid, arena.best_fitness
         outcome = yield from workshop.solve_part(*chosen, thorough=neighbourhood is _cheapest)
-        if outcome.has_gained:
-            arena.paying_sizes.setdefault(name, []).append(size)
+        gain = arena.best_fitness - before if had_valid else 0
+        arena.parts.setdefault(name, []).append((size, gain))
         if neighbourhood is _cheapest and size == most and outcome.effort < math.inf:
             return
         if outcome.effort == math.inf:
             size /= 1 if outcome.has_gained else _GROWTH
         else:
-            is_spent = not outcome.has_gained or neighbourhood is _cheapest
+            is_slight = 0 < gain < _SLIGHT * (arena.relaxed_bound - before)
+            is_spent = is_slight or not outcome.has_gained or neighbourhood is _cheapest
             size *= _GROWTH ** (is_spent + (outcome.effort < _EASY))
         size = min(max(size, _LEAST_SIZE), most)
         yield 0
@@ -220,15 +225,30 @@ def from_the_past(workshop: Workshop) -> Steps:
     program, past = workshop.program, workshop.past
     if not past:
         return
+    arena, is_mended = (
+        workshop.arena,
+        workshop.arena.has_valid and not program.broken(past[0]).any(),
+    )
+
+    def mend(free: np.ndarray, answer: np.ndarray) -> Generator[float, None, Outcome]:
+        earlier, method = workshop.best, None if free.any() else START
+        is_thorough = not (method or arena.has_valid)
+        outcome = yield from workshop.solve_part(free, answer, method, is_thorough)
+        if outcome.has_gained:
+            workshop.follow_start(earlier)
+        return outcome
+
     for answer in past:
-        yield from workshop.solve_part(np.zeros(len(answer), np.bool_), answer, START)
-        workshop.arena.keeps_turn = workshop.best is None and answer is not past[-1]
+        is_mended |= (yield from mend(np.zeros(len(answer), np.bool_), answer)).has_gained
+        arena.keeps_turn = not arena.has_valid and answer is not past[-1]
         yield 0
     disputed, size = (np.array(past) != past[0]).any(axis=0), _FIRST_SIZE
-    suspects = disputed | (workshop.links.T @ program.broken(past[0]) > 0)
-    while workshop.best is None and size < _REPAIR_GROWTH * len(disputed):
+    broken = program.beyond_reach(past[0])
+    suspects = workshop.links.T @ (broken if broken.any() else program.broken(past[0])) > 0
+    suspects |= disputed
+    # Another method's first solution is often far worse than a repaired answer.
+    while not (is_mended or workshop.is_settled) and size < _REPAIR_GROWTH * len(disputed):
         free = disputed | _lowest(workshop, remoteness(workshop, suspects), size)
-        if (yield from workshop.solve_part(free, past[0], thorough=True)).effort == math.inf:
-            break
-        size *= _REPAIR_GROWTH
+        outcome = yield from mend(free, past[0])
+        is_mended, size = outcome.has_gained or outcome.effort == math.inf, size * _REPAIR_GROWTH
     yield from _search(_disputed, workshop)

@@ -9,9 +9,14 @@ import numpy as np
 from scipy import sparse
 
 from solver.constrained.highs_server import Job
+from solver.linear.products import Ties
 from solver.problems.mixed import ROW_TOLERANCE, Domains, MixedProblem
 from solver.problems.problem import Problem
 from solver.search import costs
+
+# An integer with more values than this is an amount, while at most this share of them is.
+_WIDE = 100
+_FEW = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +29,35 @@ class LinearProgram:
     matrix: sparse.csr_array
     row_lower: np.ndarray
     row_upper: np.ndarray
+    ties: Ties | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "LinearProgram":
-        """Its rows are the constraints, and then the hard clauses."""
+        """Its rows are the constraints, and then the hard clauses or the ties of products."""
         size, clauses = problem.size, problem.clauses
         rows = problem.constraints.with_clauses(clauses, clauses.hard)
         terms = problem.tables.quadratic(size)
-        bits = Domains(np.zeros(size), np.ones(size), np.ones(size, np.bool_))
+        domains, ties = Domains(np.zeros(size), np.ones(size), np.ones(size, np.bool_)), None
+        if isinstance(problem, MixedProblem):
+            domains = problem.domains
+            if len(problem.definitions):
+                ties = Ties(problem)
+                named = replace(ties.rows, names=[f"tie {at}" for at in range(len(ties.rows))])
+                domains, rows = ties.domains, rows.joined(named)
+        entries = rows.coefficients, rows.variables, rows.starts
         return cls(
-            -problem.sign * terms.linear,
+            np.pad(-problem.sign * terms.linear, (0, len(domains) - size)),
             -problem.sign * (terms.constant + problem.constant),
-            problem.domains if isinstance(problem, MixedProblem) else bits,
-            sparse.csr_array((rows.coefficients, rows.variables, rows.starts), (len(rows), size)),
+            domains,
+            sparse.csr_array(entries, (len(rows), len(domains))),
             rows.lower,
             rows.upper,
+            ties,
         )
+
+    def lifted(self, solution: np.ndarray) -> np.ndarray:
+        """The columns' values for a solution of the problem."""
+        return self.ties.lifted(solution) if self.ties else solution.astype(float)
 
     @property
     def entries(self) -> int:
@@ -48,6 +66,25 @@ class LinearProgram:
     @cached_property
     def by_column(self) -> sparse.csc_array:
         return self.matrix.tocsc()
+
+    @cached_property
+    def is_amount(self) -> np.ndarray:
+        """Reals, and a few wide integers: they follow from the decisions, and are never held."""
+        domains = self.domains
+        is_wide = domains.is_integer & (domains.upper - domains.lower > _WIDE)
+        are_few = is_wide.sum() <= _FEW * domains.is_integer.sum()
+        is_amount: np.ndarray = ~domains.is_integer | (is_wide & are_few)
+        if self.ties:
+            is_amount[self.ties.first_hidden :] = True
+        return is_amount
+
+    def beyond_reach(self, values: np.ndarray) -> np.ndarray:
+        """The rows that these decisions break, whatever the amounts are."""
+        lower, upper = np.where(self.is_amount, [self.domains.lower, self.domains.upper], values)
+        rising, falling = self.matrix.maximum(0), self.matrix.minimum(0)
+        least, most = rising @ lower + falling @ upper, rising @ upper + falling @ lower
+        with np.errstate(invalid="ignore"):
+            return np.fmax(self.row_lower - most, least - self.row_upper) > ROW_TOLERANCE
 
     def cost(self, values: np.ndarray) -> float:
         return float((self.prices * values).sum() + self.offset)

@@ -7,8 +7,10 @@ import highspy
 import numpy as np
 
 from solver.constrained.highs_server import loaded
+from solver.experience.last_solve import LastSolve
 from solver.linear.workshop import Relaxation, Workshop
-from solver.proofs.simplex import IN_STEPS, pivots_to_the_end
+from solver.portfolio.members import is_counting
+from solver.proofs.simplex import IN_STEPS, PIVOTS_A_STEP, pivots_to_the_end
 from solver.search import costs
 from solver.search.scheduler import Steps
 
@@ -16,10 +18,14 @@ from solver.search.scheduler import Steps
 WHOLE = 1e-6
 # HiGHS must solve the LP again, and then cuts: it joins at this many times the LP's work.
 _HIGHS_WAIT = 4
+# How many times quicker the LP usually is from the basis of the last model.
+_BASIS_SAVING = 4
 # The nanoseconds for which the LP has every turn, since so much follows from it.
 _UNSHARED_WORK = 7e8
-# On bits, other methods may soon have a solution without it.
-_UNSHARED_ON_BITS = 1e8
+# On bits, or from a start, other methods may soon have a solution without it.
+_UNSHARED_BESIDE_OTHERS = 1e8
+# The nanoseconds of a step of the LP, since HiGHS takes some milliseconds to resume it.
+_LONG_STEP = 5e7
 # Past this, the LP's tolerances say too little of its value to make it a bound.
 _MOST_TRUSTED_PRICE = 1e9
 # A dive rounds up to this share of the fractions at once, of those that it moves by less than this.
@@ -29,6 +35,7 @@ _SMALL_MOVE = 0.3
 _MOST_DEAD_ENDS = 12
 # In nanoseconds: a small LP is solved many times in one step.
 _LEAST_STEP = 2e6
+_PLACES = {int(place): place for place in highspy.HighsBasisStatus.__members__.values()}
 
 
 def fractions(values: np.ndarray, workshop: Workshop) -> np.ndarray:
@@ -40,15 +47,30 @@ def relax(workshop: Workshop) -> Steps:
     """Solve the LP, and return the methods that need it."""
     arena, program = workshop.arena, workshop.program
     workshop.simplex = simplex = loaded(program.job(IN_STEPS), relaxed=True)
-    unshared = _UNSHARED_ON_BITS if workshop.problem.space.is_binary else _UNSHARED_WORK
+    most = max(PIVOTS_A_STEP, round(_LONG_STEP / costs.pivot(program.entries)))
+    simplex.setOptionValue("simplex_iteration_limit", most)
+    if last := arena.task.experience(LastSolve):
+        basis = highspy.HighsBasis()
+        basis.row_status, basis.col_status = (
+            [_PLACES[place] for place in side]
+            for side in last.basis(workshop.problem, *program.matrix.shape)
+        )
+        simplex.setBasis(basis)
+    has_others = workshop.problem.space.is_binary or workshop.past
+    unshared = _UNSHARED_BESIDE_OTHERS if has_others else _UNSHARED_WORK
+    unshared *= not is_counting(workshop.problem)
     for pivots in pivots_to_the_end(simplex):
         workshop.lp_work += (step := costs.pivots(pivots, program.entries))
         arena.keeps_turn = workshop.lp_work < unshared
         yield step
     arena.highs_due = 0.0
+    # HiGHS has no basis to go on from, and nor have the parts.
+    workshop.lp_work *= _BASIS_SAVING if last else 1
     if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return []
-    solution = simplex.getSolution()
+    solution, basis = simplex.getSolution(), simplex.getBasis()
+    for side, places in (("columns", basis.col_status), ("rows", basis.row_status)):
+        arena.basis[side] = np.fromiter(map(int, places), np.int8)
     values = np.array(solution.col_value)
     workshop.relaxation = Relaxation(program.cost(values), values, np.abs(solution.col_dual))
     if np.abs(program.prices).max() <= _MOST_TRUSTED_PRICE:
@@ -66,10 +88,13 @@ def dive(workshop: Workshop) -> Steps:
     basis, every = simplex.getBasis(), np.arange(len(domains), dtype=np.int32)
     guides, noise, unreported = [*workshop.past[:1], None], 0.0, 0.0
     assert workshop.relaxation
+    workshop.choose_centre(builds=True)
     while fractions(workshop.relaxation.values, workshop).any() and not workshop.is_settled:
         guide = guides.pop(0) if guides else workshop.best if random.random() < 0.5 else None
         for work in _descend(workshop, guide, noise):
-            if (unreported := unreported + work) > _LEAST_STEP or workshop.arena.narrowed:
+            # A start must not cost the first dives the time that a cold run gives them.
+            workshop.arena.narrowed += WHOLE * (not noise and workshop.best is None)
+            if (unreported := unreported + work) > _LEAST_STEP or not work:
                 yield unreported
                 unreported = 0.0
         noise = 0.0 if guides else random.uniform(0.05, 0.3)

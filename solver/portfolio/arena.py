@@ -56,8 +56,10 @@ class Arena:
         self.highs_due = math.inf
         # Set by a member that is to have the next step too.
         self.keeps_turn = False
-        # For each kind of neighbourhood, the sizes that brought a gain.
-        self.paying_sizes: dict[str, list[float]] = {}
+        # For each kind of neighbourhood, the size of each part and what it gained.
+        self.parts: dict[str, list[tuple[float, float]]] = {}
+        # Where the LP ended: the places of its "columns" and "rows".
+        self.basis: dict[str, np.ndarray] = {}
         self.claim: UncheckedClaim | None = None
         self.proved = self.is_for_proof = False
         # The gap to the bound, in the specialists' units, and by how much this step narrowed it.
@@ -108,6 +110,11 @@ class Arena:
     def count(self, evaluations: int, steps: int = 0) -> None:
         self.evaluations += int(evaluations)
         self.hc_steps += int(steps)
+
+    def explore(self, before: float, now: float) -> None:
+        """Closing a share of the open tree counts as narrowing the gap by that share."""
+        if before < now < 1 and self.gap < math.inf:
+            self.narrowed = max(self.narrowed, self.gap * (now - before) / (1 - now))
 
     def meet(self, solution: np.ndarray, fitness: float) -> None:
         """Note a local optimum among the elites, unless its fitness shows a broken hard clause."""

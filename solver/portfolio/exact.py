@@ -2,9 +2,9 @@
 
 from solver.constrained.reduction import infeasibility
 from solver.portfolio.arena import Arena
-from solver.portfolio.members import REDUCTIONS, specialist_share
+from solver.portfolio.members import HIGHS_ALONE, REDUCTIONS, lazily, specialist_share
 from solver.portfolio.solo import Solo
-from solver.portfolio.turns import Share
+from solver.portfolio.turns import Runner, Share
 from solver.problems.problem import Problem
 from solver.proofs.elimination import planning_nanoseconds
 from solver.proofs.methods import is_in_reach, proofs
@@ -39,11 +39,20 @@ def search(arena: Arena) -> Steps:
             yield step.nanoseconds
 
 
+def _no_search(arena: Arena) -> Steps:
+    """Only HiGHS takes integers and reals."""
+    arena.offer(arena.problem.completed(arena.best_solution))
+    yield 0
+
+
 class Exact(Solo):
     def __init__(self, task: Task) -> None:
-        super().__init__(task, search)
+        is_binary = task.problem.space.is_binary
+        super().__init__(task, search if is_binary else _no_search)
         if cause := refusal(self.arena.problem):
             raise InputError(cause, task.problem.name)
         self.arena.is_for_proof = True
-        if specialist_share(self.arena.problem):
+        if not is_binary:
+            self.turns.add(Runner("HiGHS", lazily(HIGHS_ALONE, self.arena)))
+        elif specialist_share(self.arena.problem):
             self.turns.add(REDUCTIONS.runner(self.arena, Share(1)))

@@ -40,7 +40,7 @@ _MOST_PRODUCTS = 2000
 # Without presolve, HiGHS may be silent for seconds on more entries than these.
 _MOST_ENTRIES_UNPRESOLVED = 20_000
 # The nanoseconds that it then waits, in which most claims are confirmed.
-_SECOND_OPINION_WAIT = 5e7
+_SECOND_OPINION_WAIT = 2e7
 # The entries that the SAT solver loads in about 0.1 s; a larger formula is searched first.
 _QUICKLY_LOADED = 500_000
 # In nanoseconds for each entry of a formula: how long a method waits that is costly to set up,
@@ -54,6 +54,8 @@ _CLAUSES_WAIT = 20_000
 _LEAST_CLAUSES_WAIT = 1e9
 # The nanoseconds that it waits under rows with prices: encoding them would hold up the LP.
 _PRICED_ROWS_WAIT = 1.5e8
+# The nanoseconds that the LP waits on a model that only counts, which walks and cores often settle.
+_COUNTING_WAIT = 5e8
 # The SAT solver's first answers show no progress. It is given these nanoseconds, and more for each
 # entry, up to a limit. Without hard clauses it has less to offer.
 _GRACE = 8e7
@@ -88,6 +90,9 @@ def joiners(form: Form, subject: object, arena: Arena, judged: object = None) ->
     factor, runners = _SPECIALIST_FACTOR * lead.usual if lead else 1, []
     for member in MEMBERS:
         if member.takes == form and (share := member.share(judged or arena.problem)):
+            # A model's rows may all be clauses, but its prices still make the LP the best guide.
+            if member.share is _highs and _is_priced_model(arena.problem):
+                share = _LEADING_HIGHS._replace(delay=share.delay)
             runners.append(member.runner(subject, share.times(factor)))
     return runners
 
@@ -212,6 +217,19 @@ def _is_linear(problem: Problem) -> bool:
     return len(problem.tables.variables) == len(problem.tables)
 
 
+def _is_priced_model(problem: Problem) -> bool:
+    return bool(_workshop(problem)) and _is_linear(problem) and not is_counting(problem)
+
+
+def is_counting(problem: Problem) -> bool:
+    """It seeks the fewest or most bits under rows that only count. Its LP is slow, and all ties."""
+    prices = np.abs(problem.tables.quadratic(problem.size).linear)
+    coefficients = problem.constraints.coefficients
+    is_even = (prices == prices[0]).all() and (np.abs(coefficients) == 1).all()
+    is_open = (problem.constraints.lower < problem.constraints.upper).all()
+    return bool(problem.space.is_binary and is_even and is_open)
+
+
 def _if_linear(share: Share) -> Callable[[Problem], Share | None]:
     return lambda problem: share if _is_linear(problem) else None
 
@@ -221,8 +239,11 @@ _neighbourhood = _if_linear(Share(0.15, 2.5, awaits="solution"))
 
 def _relaxation(problem: Problem) -> Share | None:
     """On bits, an LP that drags on gives way to the walks, once they have a valid solution."""
-    usual = 0.3 if problem.space.is_binary else 12
-    return Share(usual, 12, 12, grace=4e8, is_urgent=True) if _is_linear(problem) else None
+    if not _is_linear(problem):
+        return None
+    if is_counting(problem):
+        return Share(0.05, 0.05, 1, delay=_COUNTING_WAIT)
+    return Share(0.3 if problem.space.is_binary else 12, 12, 12, grace=4e8, is_urgent=True)
 
 
 def _highs_on_mixed(problem: Problem) -> Share | None:
@@ -231,7 +252,8 @@ def _highs_on_mixed(problem: Problem) -> Share | None:
 
 
 def _mending(problem: Problem) -> Share | None:
-    if "real" in problem.space.types or not len(problem.constraints.variables):
+    has_ties = len(problem.definitions) and not problem.space.is_binary
+    if "real" in problem.space.types or has_ties or not len(problem.constraints.variables):
         return None
     share = Share(0.05, 1) if _is_linear(problem) else Share(3, 5)
     return share._replace(awaits="solution")
@@ -345,5 +367,7 @@ MEMBERS = (
     Member("hBOA's groups", "solver.linear.neighbourhoods:grouped", "relaxation", _neighbourhood),
 )
 
+# Stands in for the exact methods on a mixed model.
+HIGHS_ALONE = "solver.linear.branching:alone"
 # Explains a model that the members found infeasible.
 FIND_CONFLICT = "solver.linear.conflicts:find_conflict"

@@ -80,9 +80,12 @@ class ArenaOptimiser(Optimiser):
 
     def findings(self) -> Findings:
         found = dict(self.arena.elites.findings())
-        if paying := self.arena.paying_sizes:
-            medians = np.array([np.median(sizes) for sizes in paying.values()])
-            found["sizes"] = {"names": np.array([*paying]), "values": medians}
+        if parts := self.arena.parts:
+            sizes = np.array([_paying_size(*np.transpose(own)) for own in parts.values()])
+            found["sizes"] = {"names": np.array([*parts]), "values": sizes}
+        if self.arena.basis:
+            is_closed = self.proved or self.arena.claim is not None
+            found["basis"] = self.arena.basis | {"closed": np.array([is_closed])}
         return found
 
     def contributions(self) -> list[Contribution]:
@@ -102,6 +105,11 @@ class ArenaOptimiser(Optimiser):
         claim = arena.claim if arena.claim and arena.claim.incumbent is arena.best else None
         is_over = claim and (claim.is_due or self.task.deadline.has_passed())
         self.ending = claim.ending if claim and is_over else None
+
+
+def _paying_size(sizes: np.ndarray, gains: np.ndarray) -> float:
+    """Weighted by gain: small parts gain often, but it is the large ones that move far."""
+    return max(1.0, np.exp(np.average(np.log(sizes), weights=gains if gains.any() else None)))
 
 
 class Solo(ArenaOptimiser):

@@ -19,13 +19,14 @@ from solver.search.scheduler import Steps
 MOST_TABLES = 8_000_000
 # The nanoseconds of steps that make a turn, so that choosing the next is a small part of it.
 _LEAST_TURN = 2e6
-# Where only a proof will do, the specialists that prove wait this many times less, and a claim
-# is checked for this many times longer.
+# Where only a proof will do, the specialists that prove wait this many times less,
 _HASTE = 10
+# and a claim is checked for this many times longer.
+_PATIENCE = {"tolerance": 60, "likely infeasible": 20}
 # Exact methods get these nanoseconds to confirm or refute what HiGHS claims, and this share of the
 # work that led to the claim. A wrong "infeasible" costs a user more than a missed last gain.
-_CHECKING_WORK = {"tolerance": 3e8, "likely infeasible": 1e9}
-_CHECKING_SHARE = 0.3
+_CHECKING_WORK = {"tolerance": 5e7, "likely infeasible": 1e9}
+_CHECKING_SHARE = 0.15
 
 
 def search(arena: Arena) -> Steps:
@@ -78,7 +79,7 @@ class _Link:
             while True:
                 self._read()
                 lower, upper, estimate = bounds.likely_lower, bounds.upper, bounds.estimate
-                work = 0.0
+                work, explored = 0.0, bounds.explored
                 counted: float | None = 0.0
                 while work < _LEAST_TURN and counted is not None and not bounds.is_closed:
                     counted = next(steps, None)
@@ -87,6 +88,7 @@ class _Link:
                 # HiGHS's first bound is the LP's, which says nothing of its pace.
                 is_first = estimate == -math.inf < bounds.estimate
                 self._arena.narrowed = max(0, bounds.likely_lower - lower) * (not is_first) + fall
+                self._arena.explore(explored, bounds.explored)
                 self._count(work)
                 self._publish()
                 if counted is None or bounds.is_closed:
@@ -145,7 +147,7 @@ class _Link:
         if bounds.is_claimed and bool(bounds.violations) != arena.has_valid:
             ending: Ending = "likely infeasible" if bounds.violations else "tolerance"
             allowed = _CHECKING_WORK[ending] + _CHECKING_SHARE * self._searching
-            is_due = self._checking > allowed * (_HASTE if arena.is_for_proof else 1)
+            is_due = self._checking > allowed * (_PATIENCE[ending] if arena.is_for_proof else 1)
             arena.claim = UncheckedClaim(ending, arena.best, is_due)
 
     def _fitness_at(self, cost: float) -> float:

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
 
+from solver.experience.last_solve import LastSolve
 from solver.portfolio.arena import START, Arena
 from solver.runtime.compiling import is_compiling
 from solver.search import costs
@@ -17,6 +18,10 @@ _NEAR_GAP_RATIO = 4
 # The nanoseconds after which searching has had its chance, and idle provers get more.
 _LONG_RUN = 1.5e9
 _LONG_RUN_FACTOR = 3
+# On a series of models that stay open, a method with at most this favour sits out the first
+# nanoseconds: its first steps are long, so a smaller share would not spare them.
+_IDLE_FAVOUR = 0.6
+_IDLE_WAIT = 2e9
 
 
 class Share(NamedTuple):
@@ -75,6 +80,9 @@ class Turns:
         self._credited = arena.best
         self._last: Runner | None = None
         self._is_proof_near = False
+        last = arena.task.experience(LastSolve)
+        favours = arena.task.paid.favours if last and not last.was_closed else {}
+        self._idle = {name for name, favour in favours.items() if favour <= _IDLE_FAVOUR}
 
     @property
     def work(self) -> float:
@@ -148,6 +156,9 @@ class Turns:
     def _is_due(self, joins_at: float, runner: Runner) -> bool:
         if runner.share.awaits == "LP":
             joins_at = min(joins_at, self._arena.highs_due)
+        may_idle = runner.share.awaits != "solution" and not runner.share.is_urgent
+        if runner.name in self._idle and may_idle and self._arena.has_valid:
+            joins_at = max(joins_at, _IDLE_WAIT)
         return joins_at <= self.work and (
             runner.share.awaits != "solution" or self._arena.has_valid
         )

@@ -20,7 +20,6 @@ from solver.runtime.collection import collector_paused
 from solver.runtime.errors import InputError
 
 Bounded = Mapping[Any, tuple[float | None, float | None]]
-_PRODUCTS_NEED_BITS = "in a model with products, every variable must be binary"
 # dimod has no infinity: its integers end here by default, and its reals later.
 _OPEN_IN_DIMOD = 2**53 - 1
 _ON_GRAPHS: dict[str, Callable[..., Problem]] = {
@@ -45,8 +44,8 @@ def from_coefficients(
     constant. A tuple that is listed in `names` is a name. A pandas table brings its own names.
     `constraints` is a list, or a dict by name, of `(terms, relation, bound)` with terms as a dict
     or a vector and the relation "<=", "==" or ">="; or of SciPy's `LinearConstraint`.
-    Variables are bits, but for the `integers` and `reals` of a linear model: these give each name
-    its `(lower, upper)`, where None is open.
+    Variables are bits, but for the `integers` and `reals`: these give each name its
+    `(lower, upper)`, where None is open. A product's factors need both, and only one may be real.
 
     Example:
         >>> problem = from_coefficients(
@@ -60,7 +59,8 @@ def from_coefficients(
     )
     labels = list(Names(names).labels)
     quadratic = None if is_terms else _from_array(objective, labels)
-    model = PolynomialModel(quadratic.variable_names.labels if quadratic else labels)
+    is_mixed = bool(integers or reals)
+    model = PolynomialModel(quadratic.variable_names.labels if quadratic else labels, is_mixed)
     declared, is_closed = set(labels), bool(quadratic)
     if quadratic:
         declared = set(quadratic.variable_names.labels)
@@ -74,8 +74,6 @@ def from_coefficients(
             (key if isinstance(key, tuple | frozenset) and key not in declared else (key,), value)
             for key, value in terms.items()
         ]
-        if (integers or reals) and any(len(factors) > 1 for factors, _ in products):
-            raise InputError(_PRODUCTS_NEED_BITS)
         for name in (name for factors, _ in products for name in factors):
             if is_closed and name not in declared:
                 raise InputError(f"there is no variable {name!r}")
@@ -83,6 +81,13 @@ def from_coefficients(
 
     if is_terms:
         model.add_objective(polynomial(objective))
+    elif quadratic and is_mixed:
+        # Over bits, a matrix's diagonal was taken for linear costs.
+        _, own, first, second, weights = quadratic.tables.quadratic(quadratic.size)
+        power = np.ndim(objective)
+        model.add_objective(([at] * power, one) for at, one in enumerate(own.tolist(), 1) if one)
+        pairs = np.column_stack([first, second]) + 1
+        model.add_objective(zip(pairs.tolist(), weights.tolist(), strict=True))
     if hasattr(constraints, "lb"):
         constraints = [constraints]
     rows = (
@@ -93,13 +98,11 @@ def from_coefficients(
     for name, row in rows:
         _add_constraint(model, polynomial, row, None if name is None else str(name))
     problem = model.problem(sense, "")
-    if quadratic:
+    if quadratic and not is_mixed:
         problem = replace(problem, tables=quadratic.tables)
     problem = replace(problem, family=_family(problem))
-    if not (integers or reals):
+    if not is_mixed:
         return problem
-    if np.ndim(objective) == 2:
-        raise InputError(_PRODUCTS_NEED_BITS)
     return MixedProblem.of(problem, _domains(list(model.names), integers or {}, reals or {}))
 
 
@@ -214,7 +217,8 @@ def binary_quadratic(
 def from_dimod(model: Any) -> Problem:
     """A problem from dimod's binary or constrained quadratic model. Bit 1 is spin +1.
 
-    A linear model may have integer and real variables. A soft constraint is refused.
+    It may have integer and real variables, with bounds where they are multiplied. A soft
+    constraint is refused.
 
     Example:
         >>> problem = from_dimod(dimod.BQM({"a": -1, "b": -1}, {("a", "b"): 3}, 0, "BINARY"))

@@ -82,7 +82,7 @@ class Constraints:
         return cls.of([({}, 1, None)] * len(names), names)
 
     def joined(self, other: "Constraints") -> "Constraints":
-        return Constraints(
+        return type(self)(
             np.append(self.starts, other.starts[1:] + self.starts[-1]),
             np.append(self.variables, other.variables),
             np.append(self.coefficients, other.coefficients),

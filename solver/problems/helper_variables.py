@@ -24,12 +24,13 @@ _ADDED_BY_A_TOOL = re.compile(r"ONE_VAR_CONSTANT|__dummy|Rg.+")
 def without_helpers(model: LinearModel) -> LinearModel:
     """The model over bits, if its other columns are helpers; and otherwise the model as it is.
 
-    A column that may be the user's own is kept for its value, unless products then bar the model.
+    A column that may be the user's own is kept for its value, unless the model has products:
+    the methods for those are far better on bits.
     """
     simpler = presolved(model)
     if simpler is model or not simpler.names:
         return model
-    if model.has_products:
+    if model.has_products and simpler.is_bit.all():
         return simpler
     kept = set(simpler.names)
     varying = compress(model.names, model.lower != model.upper)

@@ -133,13 +133,11 @@ def as_problem(model: LinearModel) -> Problem:
     """The problem over all of the model's columns."""
     if model.is_bit.all():
         return _over_bits(model.with_bounds_as_rows((model.lower > 0) | (model.upper < 1)))
-    if model.has_products:
-        name = model.names[int(model.is_bit.argmin())]
-        raise InputError(f"{name} is not binary; in a model with products, every variable must be")
     # Bounds that cross become a row, which the conflict then names.
     is_crossed = model.lower > model.upper
     lower, upper = np.where(is_crossed, [[-np.inf], [np.inf]], [model.lower, model.upper])
-    problem = _over_bits(model.with_bounds_as_rows(is_crossed))
+    model = model.with_bounds_as_rows(is_crossed)
+    problem = _with_auxiliaries(model, is_mixed=True) if model.has_products else _over_bits(model)
     return MixedProblem.of(problem, Domains(lower, upper, model.is_integer))
 
 
@@ -167,11 +165,11 @@ def _over_bits(model: LinearModel) -> Problem:
     )
 
 
-def _with_auxiliaries(model: LinearModel) -> Problem:
+def _with_auxiliaries(model: LinearModel, is_mixed: bool = False) -> Problem:
     sums: list[list[tuple[list[int], float]]] = [[] for _ in range(len(model.row_names) + 1)]
     for row, *columns, value in zip(*(each.tolist() for each in model.terms), strict=True):
         sums[row].append(([column + 1 for column in columns if column != ONE], value))
-    built = PolynomialModel(model.names)
+    built = PolynomialModel(model.names, is_mixed)
     built.add_objective(sums.pop(OBJECTIVE))
     bounds = model.row_lower.tolist(), model.row_upper.tolist()
     for terms, lower, upper, name in zip(sums, *bounds, model.row_names, strict=True):

@@ -1,4 +1,4 @@
-"""Linear models with integer and continuous variables."""
+"""Models with integer and continuous variables."""
 
 import math
 from collections.abc import Hashable
@@ -13,6 +13,7 @@ from solver.problems.constraints import Constraints, nearly_whole
 from solver.problems.exact import is_whole
 from solver.problems.names import Names
 from solver.problems.problem import Magnitudes, Problem
+from solver.problems.rows import row_sums
 from solver.problems.space import Space, Value, Variable, VariableType, loosely
 from solver.runtime.errors import InputError
 
@@ -23,6 +24,8 @@ _SHARE_OF_A_BOUND = 1e-10
 _BEYOND_ANY_VALUE = 1e150
 # What the simplex method leaves in a number that should be whole.
 _NOISE = 1e-9
+# A product's bounds become coefficients, and past this HiGHS's tolerances would hide whole units.
+_LARGEST_PRODUCT = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,9 @@ class Domains:
 
     def __len__(self) -> int:
         return len(self.lower)
+
+    def first(self, count: int) -> "Domains":
+        return Domains(self.lower[:count], self.upper[:count], self.is_integer[:count])
 
     @property
     def is_empty(self) -> np.ndarray:
@@ -101,36 +107,73 @@ class MixedRows(Constraints):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixedProblem(Problem):
-    """A linear model over `domains`. A table gives a variable's cost at 0 and at 1."""
+    """A linear model over `domains`. A table gives a variable's cost at 0 and at 1.
+
+    Each of its `definitions` is the product of that clause's variables, which may repeat.
+    """
 
     domains: Domains
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if len(self.clauses) or len(self.tables.variables) > len(self.tables):
-            raise InputError("has products or clauses, for which every variable must be binary")
+            raise InputError("has tables or clauses, for which every variable must be binary")
         if (is_empty := self.domains.is_empty).any():
             name = self.names[int(is_empty.argmax())]
             raise InputError(f"{name} has no value within its bounds")
         object.__setattr__(self, "constraints", MixedRows(**_fields_of(self.constraints)))
+        self._check_products()
+
+    def _check_products(self) -> None:
+        """Refuse those that no linear rows can stand for."""
+        products, domains = self.definitions, self.domains
+        if products.wanted.any() or (np.diff(products.starts) < 2).any():
+            raise InputError("a product needs two or more variables, each with the value 1")
+        sizes = np.maximum(np.abs(domains.lower), np.abs(domains.upper)).clip(min=1)
+        reals = row_sums(products.starts, ~domains.is_integer[products.variables])
+        for is_bad, cause in (
+            (reals > 1, "has more than one continuous factor, which is not supported"),
+            (np.isinf(self._products(sizes)), "needs a lower and an upper bound on each factor"),
+            (self._products(sizes) > _LARGEST_PRODUCT, "may exceed 10^9: narrow its bounds"),
+        ):
+            if is_bad.any():
+                at = int(is_bad.argmax())
+                factors = products.variables[products.starts[at] : products.starts[at + 1]]
+                spelled = "·".join(self.variable_names[one] for one in factors.tolist())
+                raise InputError(f"the product {spelled} {cause}")
+
+    def _products(self, values: np.ndarray) -> np.ndarray:
+        products = self.definitions
+        with np.errstate(over="ignore"):
+            return np.multiply.reduceat(values[products.variables], products.starts[:-1]) + 0.0
 
     @classmethod
     def of(cls, problem: Problem, domains: Domains) -> Problem:
         """The same terms and rows over other variables than bits."""
-        if set(domains.types) == {"bit"}:
+        domains, products = domains.first(problem.shown), problem.definitions
+        if set(domains.types) == {"bit"} and (len(problem.clauses) or not len(products)):
             return problem
+        is_whole = row_sums(products.starts, ~domains.is_integer[products.variables]) == 0
+        domains = Domains(
+            np.pad(domains.lower, (0, len(products)), constant_values=-np.inf),
+            np.pad(domains.upper, (0, len(products)), constant_values=np.inf),
+            np.append(domains.is_integer, is_whole),
+        )
         return cls(**_fields_of(replace(problem, family="mixed")), domains=domains)
 
     @cached_property
     def space(self) -> Space:
-        return _ModelSpace(self.variable_names, self.domains)
+        names = self.variable_names
+        names = Names(names.labels[: self.shown]) if len(self.definitions) else names
+        return _ModelSpace(names, self.domains.first(self.shown))
 
     @property
     def needs(self) -> frozenset[str]:
         return self.space.types | {"constraints"}
 
     def completed(self, solution: np.ndarray) -> np.ndarray:
-        return self.domains.nearest(solution)
+        own = self.domains.nearest(np.resize(solution, self.size))[: self.shown]
+        return np.append(own, self._products(own))
 
     @cached_property
     def _line(self) -> tuple[float, np.ndarray]:
@@ -160,6 +203,7 @@ class MixedProblem(Problem):
         domains = self.domains
         is_inside = (domains.lower <= solution) & (solution <= domains.upper)
         is_inside &= ~domains.is_integer | (solution % 1 == 0)
+        is_inside[self.shown :] &= solution[self.shown :] == self._products(solution)
         broken = self.constraints.broken(solution).sum() + self.broken_holds(solution)
         return int(broken + (~is_inside).sum())
 

@@ -12,6 +12,7 @@ from solver.problems.exact import plain_number
 from solver.problems.families import qubo
 from solver.problems.limits import MAX_MAGNITUDE, checked_size
 from solver.problems.problem import Clauses, Problem, Sense
+from solver.problems.rows import starts_of
 from solver.runtime.errors import InputError
 
 # Terms as (literals, coefficient). Literals are signed and count from 1; -v stands for 1 − v.
@@ -26,9 +27,13 @@ _RELATIONS = {
 
 
 class PolynomialModel:
-    """A product in a constraint becomes an auxiliary variable; in the objective it needs none."""
+    """A product in a constraint becomes an auxiliary variable; in the objective it needs none.
 
-    def __init__(self, names: Iterable[Hashable] = ()) -> None:
+    In a mixed model every product becomes one, a square is not its root, and no clause ties them.
+    """
+
+    def __init__(self, names: Iterable[Hashable] = (), is_mixed: bool = False) -> None:
+        self._is_mixed = is_mixed
         self._literals = {name: number for number, name in enumerate(names, 1)}
         self._constant: float = 0
         self._pairs: list[int] = []
@@ -52,8 +57,11 @@ class PolynomialModel:
         return self._literals.setdefault(name, len(self._literals) + 1)
 
     def add_objective(self, terms: Polynomial) -> None:
-        for literals, weight in _simplified(terms):
-            if len(literals) > 2:
+        for literals, weight in _simplified(terms, self._is_mixed):
+            if self._is_mixed and len(literals) > 1:
+                self._pairs += [self._product(literals)] * 2
+                self._weights.append(weight)
+            elif len(literals) > 2:
                 # A product is 1 exactly if the clause of its negated factors is broken.
                 self._long_terms.append(([-literal for literal in literals], weight))
             elif literals and literals[0] < 0:
@@ -82,12 +90,12 @@ class PolynomialModel:
         shifts: list[float] = []
         # The coefficients of each variable that comes more than once.
         repeated: dict[int, list[float]] = {}
-        for literals, coefficient in _simplified(terms):
+        for literals, coefficient in _simplified(terms, self._is_mixed):
             if not literals or (len(literals) == 1 and literals[0] < 0):
                 coefficient = -coefficient
                 shifts.append(coefficient)
             if len(literals) > 1:
-                key = -1 - self._products.setdefault(tuple(literals), len(self._products))
+                key = self._product(literals)
             elif literals:
                 key = abs(literals[0]) - 1
             else:
@@ -104,12 +112,15 @@ class PolynomialModel:
         self.rows.append((row, lower, upper))
         self._row_names.append(name)
 
+    def _product(self, literals: Sequence[int]) -> int:
+        return -1 - self._products.setdefault(tuple(literals), len(self._products))
+
     def problem(self, sense: Sense, family: str) -> Problem:
         names, own = list(self._literals), checked_size(len(self._literals))
         size = checked_size(own + len(self._products))
         definitions = [[-literal for literal in product] for product in self._products]
         ties: list[tuple[Sequence[int], float | None]] = []
-        for variable, clause in enumerate(definitions, own + 1):
+        for variable, clause in enumerate([] if self._is_mixed else definitions, own + 1):
             ties += [([variable, *clause], None), *(([-variable, -each], None) for each in clause)]
         spelled = [
             "·".join("~" * (each < 0) + str(names[abs(each) - 1]) for each in product)
@@ -118,7 +129,9 @@ class PolynomialModel:
         row_names = [name or str(number) for number, name in enumerate(self._row_names, 1)]
         rows = Constraints.of(self.rows, distinct(row_names) if any(self._row_names) else ())
         variables = np.where(rows.variables < 0, own - 1 - rows.variables, rows.variables)
-        edges = np.array(self._pairs, np.int32).reshape(-1, 2) - 1
+        edges = np.array(self._pairs, np.int32).reshape(-1, 2)
+        edges = np.where(edges < 0, own - edges, edges) - 1
+        literals = np.array([each for product in self._products for each in product], np.int32)
         return replace(
             qubo(size, edges, np.array(self._weights, object), sense),
             family=family,
@@ -126,17 +139,23 @@ class PolynomialModel:
             constant=plain_number(self._constant),
             clauses=Clauses.of([*self._long_terms, *ties]),
             constraints=replace(rows, variables=variables.astype(np.int32)),
-            definitions=Clauses.of((clause, 0) for clause in definitions),
+            definitions=Clauses(
+                starts_of([*map(len, definitions)]),
+                np.abs(literals) - 1,
+                (literals < 0).astype(np.uint8),
+                np.zeros(len(definitions)),
+                np.zeros(len(definitions), np.bool_),
+            ),
         )
 
 
-def _simplified(terms: Polynomial) -> Polynomial:
+def _simplified(terms: Polynomial, keeps_powers: bool) -> Polynomial:
     """Each product with its literals once, negated ones first; without those that are always 0."""
     for literals, coefficient in terms:
         if not abs(coefficient) <= MAX_MAGNITUDE:
             raise InputError(f"coefficients must be finite, and at most {MAX_MAGNITUDE:g} in size")
         if len(literals) > 1:
-            literals = sorted(set(literals))
+            literals = sorted(literals if keeps_powers else set(literals))
             if literals[0] < 0 and len(set(map(abs, literals))) < len(literals):
                 continue
         yield literals, coefficient

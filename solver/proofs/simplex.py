@@ -6,8 +6,8 @@ import highspy
 import numpy as np
 
 # A few milliseconds, so that limits stay prompt.
-_PIVOTS_A_STEP = 200
-IN_STEPS = {"presolve": "off", "solver": "simplex", "simplex_iteration_limit": _PIVOTS_A_STEP}
+PIVOTS_A_STEP = 200
+IN_STEPS = {"presolve": "off", "solver": "simplex", "simplex_iteration_limit": PIVOTS_A_STEP}
 
 
 def new_simplex(columns: int) -> highspy.Highs:

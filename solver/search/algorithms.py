@@ -109,7 +109,7 @@ _TABLE = (
         takes=("terms", "constraints"),
         variables=("bit", "integer", "real"),
         options=("max_distance",),
-        experience=("splits", "solutions", "methods"),
+        experience=("splits", "solutions", "methods", "basis"),
         shows_model=True,
     ),
     Algorithm(
@@ -171,6 +171,7 @@ _TABLE = (
         summary="Proves the optimum, or says at once that the instance is out of its reach.",
         optimiser="solver.portfolio.exact:Exact",
         takes=("terms", "constraints"),
+        variables=("bit", "integer", "real"),
         limits="solver.portfolio.exact:refusal",
         is_exact=True,
     ),

@@ -127,9 +127,13 @@ def mip_work(entries: int, is_part: bool = False) -> tuple[float, float, float]:
     return 300_000 + cuts * entries, 100_000 + 3 * entries, 45_000 + 3 * entries
 
 
+def pivot(entries: int) -> float:
+    return 12_000 + 1.7 * entries
+
+
 def pivots(count: int, entries: int) -> float:
     """A step of the simplex method, and reading its values."""
-    return 100_000 + 20 * entries + count * (12_000 + 1.7 * entries)
+    return 100_000 + 20 * entries + count * pivot(entries)
 
 
 def checked_node(pivots: int, entries: int) -> float:

@@ -14,6 +14,7 @@ from solver.experience.methods import MOST_FAVOUR, payoffs
 from solver.linear import mending, neighbourhoods, relaxation
 from solver.linear.workshop import Workshop
 from solver.portfolio.arena import Arena
+from solver.portfolio.turns import Runner, Turns
 from solver.search.optimiser import Task
 from solver.search.result import TRACE, Point
 from solver.search.scheduler import Scheduler
@@ -72,6 +73,79 @@ def test_a_start_that_breaks_rows_is_repaired():
     workshop = workshop_for(problem, start)
     advance(neighbourhoods.from_the_past(workshop), 60)
     assert workshop.arena.has_valid
+
+
+def test_the_builders_work_beside_a_start_as_they_would_without_it():
+    problem = assignment(0, agents=4, jobs=16)
+    # An optimal start would cut off all that they could find.
+    best, led = solve(problem, UNTIMED), workshop_for(problem)
+    led.offer(best.solution.astype(float))
+    led.follow_start(None)
+    advance(relaxation.relax(led))
+    core = neighbourhoods.cheapest(led)
+    assert any(led.best is not None for _ in core)
+    core.close()
+    rival = led.best
+    assert not problem.violations(rival)
+    assert led.program.cost(rival) > best.best == -led.arena.best_fitness
+    centres = []
+    for _ in range(200):
+        led.choose_centre(builds=False)
+        centres.append(led.best is rival)
+    assert 3 <= sum(centres[:20]) <= 17 and sum(centres[100:]) < 20
+
+
+def test_a_misleading_start_does_not_keep_a_run_from_the_cold_ones_answer():
+    problem, settings = assignment(1, 4, 16), replace(UNTIMED, gap=0)
+    # Optimal under other costs, so that it is valid, and hard to leave by small steps.
+    other = replace(problem, tables=assignment(51, 4, 16).tables)
+    start = solve(other, replace(UNTIMED, gap=0.02)).values
+    cold, led = (solve(problem, replace(settings, start=one)) for one in (None, start))
+    assert led.best == cold.best < led.trace["best"][0]
+
+
+def test_a_start_that_breaks_most_rows_is_ignored():
+    problem = assignment(3)
+    assert not workshop_for(problem, {"x0_0": 1}).past
+    assert workshop_for(problem, {f"x0_{job}": 1 for job in range(35)}).past
+
+
+def test_the_last_basis_shortens_the_lp_and_leaves_its_value():
+    def relaxed(problem, bias=None):
+        workshop = Workshop(Arena(Task(problem, UNTIMED, bias, Progress(), math.inf)))
+        return sum(relaxation.relax(workshop)), workshop.relaxation.cost
+
+    earlier = assignment(1, 8, 60)
+    bias = learn_bias([Experience.of(earlier, solve(earlier, replace(UNTIMED, generations=20)))])
+    bias = Bias.from_dict(data := json.loads(json.dumps(bias.to_dict())))
+    # The second has other loads, one agent more, and fewer jobs.
+    for problem, saving in ((assignment(1, 8, 60, drift=1), 2), (assignment(2, 9, 50), 0)):
+        (cold_work, cold), (work, value) = relaxed(problem), relaxed(problem, bias)
+        assert value == pytest.approx(cold) and saving * work < cold_work
+    data["kinds"]["basis"]["basis"][0][1] = "9" * earlier.size
+    with pytest.raises(InputError, match="damaged"):
+        Bias.from_dict(data)
+
+
+@pytest.mark.parametrize(("least", "kept"), [(14, 14), (13.999999, 14), (13.99, 13.99)])
+def test_a_real_that_is_whole_but_for_the_tolerance_is_shown_whole(least, kept):
+    rows = [({"end": 1}, ">=", least)]
+    workshop = workshop_for(from_coefficients({"end": 1}, rows, reals={"end": (0, None)}))
+    assert workshop.offer(np.array([min(least, 13.999999)])) and workshop.best[0] == kept
+
+
+@pytest.mark.parametrize("was_closed", [False, True])
+def test_a_method_that_never_paid_sits_out_unless_the_last_model_was_closed(was_closed):
+    problem, bias = assignment(0, 2, 3), taught(["aaaaaa"] * 3)
+    found = {"columns": np.zeros(6, int), "rows": np.ones(5, int), "closed": [was_closed]}
+    bias = bias.merged(learn_bias([Experience(problem, findings={"basis": found})]))
+    turns = Turns(arena := Arena(Task(problem, UNTIMED, bias, Progress(), math.inf)))
+    arena.best = arena.best._replace(fitness=problem.scale.floor)
+    runners = [Runner(name, (1e7 for _ in range(999))) for name in "ab"]
+    for runner in runners:
+        turns.add(runner)
+    for steps, has_worked in ((100, was_closed), (200, True)):
+        assert all(turns.advance() for _ in range(steps)) and bool(runners[1].work) == has_worked
 
 
 def test_a_bias_carries_integers_over_and_completes_them():

@@ -1,7 +1,9 @@
 """Models with integer and continuous variables, from the file to the answer."""
 
 import json
+import math
 from dataclasses import replace
+from itertools import product
 
 import dimod
 import numpy as np
@@ -32,12 +34,18 @@ def test_a_random_model_gets_its_optimum_or_a_minimal_conflict(seed):
         assert not result.proved and np.nanmax(result.trace["bound"]) <= best + 1e-4
         return
 
-    def hold(kept):
+    def hold(names):
+        kept = [int(name.removeprefix("constraint ")) - 1 for name in names if name[0] == "c"]
         some = LinearConstraint(rows.A[kept], rows.lb[kept], rows.ub[kept])
         zeros = np.zeros(problem.size)
-        return least(zeros, some, domains.is_integer, domains.lower, domains.upper) is not None
+        lower, upper = np.where(domains.lower == 0, 0, -30.0), np.where(is_bit, 1, 30.0)
+        lower[~domains.is_integer & (lower < 0)], upper[~domains.is_integer] = -np.inf, np.inf
+        for column, relation, end in (name.split() for name in names if name[0] != "c"):
+            (lower if relation == "≥" else upper)[int(column)] = float(end)
+        assert (lower <= domains.lower).all() and (upper >= domains.upper).all()
+        return least(zeros, some, domains.is_integer, lower, upper) is not None
 
-    named = [int(name.removeprefix("constraint ")) - 1 for name in result.conflict]
+    named, is_bit = result.conflict, np.array(domains.types) == "bit"
     assert (result.ending, result.best, result.bound) == ("likely infeasible", None, None)
     assert not hold(named)
     assert all(hold([row for row in named if row != gone]) for gone in named)
@@ -117,8 +125,8 @@ def test_an_unbounded_model_is_refused():
 @pytest.mark.parametrize(
     ("objective", "integers", "message"),
     [
-        ({("n", "n"): 1}, {"n": (0, 3)}, "products"),
-        (np.eye(2), {0: (0, 3)}, "products"),
+        ({("n", "n"): 1}, {"n": (0, None)}, "n·n needs a lower and an upper bound"),
+        (np.eye(2), {0: (0, 10**5)}, "0·0 may exceed"),
         ({"n": 1}, {"m": (0, 3)}, "no variable 'm'"),
         ({"n": 1}, {"n": 3}, "bounds are"),
         ({"n": 1}, {"n": (0.2, 0.8)}, "n has no value"),
@@ -154,6 +162,69 @@ def test_a_conflict_names_the_requests_and_nothing_else(cli, tmp_path):
     (record,) = cli("solve", path, "--json").records
     assert record["conflict"] == ["senior", "leave_ann", "leave_bo"]
     assert "cannot hold together: senior, leave_ann, leave_bo" in cli("solve", path).output
+
+
+def test_a_conflict_names_the_bounds_that_cause_it(cli, lots):
+    lots.write_text(LOTS.replace("crates <= 4", "crates <= 3\n stock <= 50"))
+    (record,) = cli("solve", lots, "--json").records
+    assert record["conflict"] == ["week1", "week2", "packing", "crates ≤ 3"]
+
+
+def test_exact_leaves_a_mixed_model_to_highs_and_claims_no_proof(cli, lots):
+    (record,) = cli("solve", lots, "--algorithm", "exact", "--json").records
+    assert (record["values"], record["ending"]) == (LOTS_ANSWER, "tolerance")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_products_of_integers_and_a_real_get_the_optimum_of_brute_force(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    integers = {"m": (-2, 4), "n": (1, 6), "k": (3, 4)}
+    keys = ["mm", "mn", "nn", "ab", "am", "nx", "bx", "kx", "abk", "mnx", "aa", *"abmnkx"]
+    objective, row = ({tuple(key): random.integers(-9, 10) for key in keys} for _ in range(2))
+
+    def total(terms, values):
+        return sum(weight * math.prod(map(values.get, key)) for key, weight in terms.items())
+
+    # Both sums are linear in x, so its best value is at a bound or where the row is tight.
+    candidates = []
+    for point in product(
+        (0, 1), (0, 1), *(range(low, high + 1) for low, high in integers.values())
+    ):
+        values = dict(zip("abmnk", point, strict=True))
+        at_0, at_1 = (total(row, values | {"x": x}) for x in (0, 1))
+        for x in (-1.5, 2.5, (5 - at_0) / (at_1 - at_0 or 1)):
+            if -1.5 <= x <= 2.5 and total(row, values | {"x": x}) <= 5 + 1e-9:
+                candidates.append(total(objective, values | {"x": x}))
+    built = from_coefficients(objective, [(row, "<=", 5)], "min", (), integers, {"x": (-1.5, 2.5)})
+    save_problem(built, path := tmp_path / "products.json")
+    problem = read_problem(path)
+    result = solve(problem, replace(UNTIMED, start={"m": 3, "n": 2}))
+    assert problem_to_bytes(problem) == problem_to_bytes(built)
+    assert (result.best, result.claim) == (pytest.approx(min(candidates), abs=1e-4), "tolerance")
+    assert result.values.keys() == set("abmnkx") and total(row, result.values) <= 5 + 1e-6
+    assert total(objective, result.values) == pytest.approx(result.best)
+
+
+def test_products_come_from_files_matrices_and_dimod(cli, tmp_path):
+    (path := tmp_path / "a.lp").write_text(
+        "min\n - 7 n + y + [ 2 n^2 - 6 open * y ] / 2 + 2 open\nst\n room: n + y <= 5.5\n"
+        "bounds\n n <= 9\n y <= 4\ngeneral\n n\nbin\n open\nend"
+    )
+    (record,) = cli("solve", path, "--json", "--out", tmp_path / "plan.csv").records
+    assert record["best"] == -15 and record["values"].keys() == {"n", "y", "open"}
+    assert read_start(tmp_path / "plan.csv", read_problem(path)) == record["values"]
+    assert "room" in cli("runs", "solution", record["run"]).output
+    path.write_text(path.read_text().replace("open * y", "y * y"))
+    assert "y·y has more than one continuous factor" in cli("solve", path, status=2).output
+
+    squares = from_coefficients(np.array([[1, -3], [0, 1]]), integers={0: (0, 4), 1: (0, 3)})
+    assert solve(squares, UNTIMED).best == 16 - 36 + 9
+
+    wide, high = (dimod.Integer(name, upper_bound=20) for name in ("wide", "high"))
+    model = dimod.ConstrainedQuadraticModel()
+    model.set_objective(-wide * high)
+    model.add_constraint(2 * wide + 3 * high <= 24)
+    assert HBOASampler().sample_cqm(model, time_limit=60).first.sample == {"wide": 6, "high": 4}
 
 
 def test_a_seed_repeats_a_run():

@@ -69,8 +69,7 @@ def test_a_constrained_dimod_model_keeps_its_energies_and_feasibility():
         sample = {name: int(name in chosen) or -(name == "s") for name in model.variables}
         assert value == (model.objective.energy(sample) if model.check_feasible(sample) else None)
     model.add_variable("INTEGER", "count", upper_bound=9)
-    with pytest.raises(InputError, match="count is not binary; in a model with products"):
-        from_dimod(model)
+    assert from_dimod(model).space.types == {"bit", "integer"}
 
 
 def test_a_graph_is_answered_by_its_nodes():

@@ -159,10 +159,14 @@ def test_an_auxiliary_variable_cannot_differ_from_its_product(write):
     [
         (
             "a.lp",
-            LP.replace("gas <= 1\nB", "gas <= 4\nB"),
-            "gas is not binary; in a model with products",
+            LP.replace("gas <= 1\nB", "gas <= 4e9\nB"),
+            "stove·gas may exceed",
         ),
-        ("a.lp", LP.replace(" tent stove\n", " tent\n"), "stove is not binary"),
+        (
+            "a.lp",
+            LP.replace(" tent stove\n", " tent\n"),
+            "stove·gas needs a lower and an upper bound",
+        ),
         ("a.lp", LP.replace("3 tent", f"{BIG} tent"), "line 3: .* would be rounded"),
         ("a.mps", MPS.replace("b some", "b nowhere"), "nowhere"),
         ("a.mps", MPS[:-40], "line 18: is cut short"),

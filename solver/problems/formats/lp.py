@@ -266,7 +266,7 @@ def _set(bounds: dict[str, float], relation: str, number: float) -> None:
 
 LP = InstanceFormat(
     name="lp",
-    description="Model in CPLEX's LP format: binary variables and linear constraints",
+    description="Model in CPLEX's LP format: linear or quadratic, with any variables",
     suffixes=(".lp",),
     fit=_fit,
     read=lambda file: as_problem(without_helpers(read_model(file))),

@@ -321,7 +321,7 @@ class _Parser:
 
 MPS = InstanceFormat(
     name="mps",
-    description="Model in MPS format: binary variables and linear constraints",
+    description="Model in MPS format: linear or quadratic, with any variables",
     suffixes=(".mps", ".qps"),
     fit=_fit,
     read=lambda file: as_problem(without_helpers(read_model(file))),
