@@ -9,6 +9,7 @@ from solver.alternatives.calls import CallPool
 from solver.alternatives.listing import Alternative, Alternatives
 from solver.alternatives.pool import Pool
 from solver.experience.kind import Findings
+from solver.problems.holding import hold
 from solver.problems.problem import AnyProblem, BlackBox, Problem
 from solver.runtime.errors import InputError
 from solver.runtime.progress import Progress
@@ -40,6 +41,7 @@ def find_alternatives(
         >>> for one in find_alternatives(problem, solve(problem), 5):
         ...     print(one.best, one.change_words())
     """
+    problem = hold(problem, result.held)
     return _found(problem, result, count, progress or Progress(), time_limit, max_calls)[0]
 
 

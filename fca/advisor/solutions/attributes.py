@@ -14,6 +14,8 @@ _CUTS = 7
 _LEEWAY = 0.02
 # The shares of all solutions that the values "near the best" should take in.
 _NEAR_SHARES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+# Rounding may take in many more, and then "near" says nothing.
+_MOST_NEAR_SHARE = 0.75
 _ROUND_STEPS = (1, 2, 5, 10)
 # In percent: a nearness outside this range reads better as a plain value.
 _LEAST_PERCENT = 0.01
@@ -103,7 +105,7 @@ def near_the_best(values: np.ndarray, sign: int, best: float) -> dict[str, np.nd
             found[f"within {percent:g}% of the best"] = losses <= percent / 100 * abs(best)
         elif math.isfinite(loss):
             found[f"within {_rounded_up(loss):g} of the best"] = losses <= _rounded_up(loss)
-    return {words: holds for words, holds in found.items() if not holds.all()}
+    return {words: holds for words, holds in found.items() if holds.mean() <= _MOST_NEAR_SHARE}
 
 
 def _rounded_up(number: float) -> float:

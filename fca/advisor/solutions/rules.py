@@ -78,7 +78,7 @@ def find_rules(
     def good(seconds: float) -> Alternatives:
         return find_alternatives(problem, result, GOOD_SOLUTIONS, progress, time_limit=seconds)
 
-    return _rules(problem, result, good, time_limit, progress or Progress())
+    return _rules(hold(problem, result.held), result, good, time_limit, progress or Progress())
 
 
 def solution_rules(

@@ -29,7 +29,7 @@ class AlternativesView(Inquiry):
         self.listed: list[Alternative] = []
         self.count = whole_number(DEFAULT_COUNT, 2, MAX_COUNT, "How many to list", "Best {}")
         self.calls = whole_number(DEFAULT_CALLS, 1, 10**6, "The most further calls", "{} calls")
-        self.more_button = button("Look for more", "", self._look_further)
+        self.more_button = button("Look for more", "Search for more", self._look_further)
         self.table = RecordTable(
             [
                 Column("#", lambda at: at + 1, numeric=True, width=36),
