@@ -21,6 +21,9 @@ from solver.search.result import Result
 
 # A real counts as changed once it has moved by this share of its range.
 _REAL_STEP = 0.1
+# Where the discrete variables allow so many points, reals do not count: an idle one would fill
+# the list.
+_ENOUGH_CHOICES = 10
 
 
 class CallPool:
@@ -54,7 +57,8 @@ class CallPool:
 
     def _distinct(self) -> Iterator[tuple[np.ndarray, float]]:
         space, own = self.problem.space, self._result.solution
-        steps = np.where(space.of_type("real"), _real_steps(space), 1)
+        real_steps = _real_steps(space) if _reals_count(space) else math.inf
+        steps = np.where(space.of_type("real"), real_steps, 1)
         taken = space.scaled(own)[None]
         yield own, self._result.best or 0.0
         for point, value in zip(*self.means(), strict=True):
@@ -70,7 +74,7 @@ class CallPool:
         has_all = self.has_all
         among = f"They are the best of {len(calls):,} calls; looking for more costs calls."
         notes = ["Every point has been called." if has_all else among]
-        if "real" in problem.space.types:
+        if "real" in problem.space.types and _reals_count(problem.space):
             notes.append(f"A real counts as changed from {_REAL_STEP:.0%} of its range.")
         if is_noisy:
             notes.append("The function is noisy, so their order is partly luck.")
@@ -108,6 +112,11 @@ class CallPool:
         return {
             KIND: {"points": points, "values": np.array([c.outcome.value for c in self._later])}
         }
+
+
+def _reals_count(space: Space) -> bool:
+    sizes = (space.upper - space.lower + 1)[~space.of_type("real")]
+    return bool(np.log(sizes).sum() < math.log(_ENOUGH_CHOICES - 0.5))
 
 
 def _real_steps(space: Space) -> np.ndarray:

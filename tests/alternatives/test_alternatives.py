@@ -171,6 +171,13 @@ def test_a_function_is_called_only_within_the_budget(tmp_path):
     )
 
 
+def test_an_idle_real_does_not_fill_the_list():
+    variables = [Variable("n", "integer", 1, 12), Variable("idle", "real", 0, 1)]
+    problem = BlackBox(variables=variables, function=lambda p: p["n"])
+    found = find_alternatives(problem, solve(problem, Settings(max_calls=12)), 3, max_calls=30)
+    assert sorted(found.bests) == [10, 11, 12]
+
+
 def test_a_small_move_of_a_real_is_no_alternative():
     variables = [Variable("x", "real", 0, 1), Variable("y", "real", 0, 1)]
     problem = BlackBox(variables=variables, function=lambda p: -((p["x"] - 0.5) ** 2) - p["y"])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,14 +37,14 @@ def rules_of_calls(
     has_all: bool,
     progress: Progress,
 ) -> Iterator[SolutionRule]:
-    """The strongest first. `table` is (calls, conditions).
+    """The strongest of each level of nearness in turn. `table` is (calls, conditions).
 
     Each passes Fisher's exact test, with Bonferroni's correction for all possible premises.
     """
-    candidates: list[_Candidate] = []
+    by_level: list[list[_Candidate]] = []
     for near, is_near in nearness.items():
         share = _FALSE_ALARM / len(nearness) / (_MOST_CONDITIONS + 1)
-        candidates += _leading_to(table, near, is_near, share, progress)
+        candidates = list(_leading_to(table, near, is_near, share, progress))
         never = np.flatnonzero(~table[is_near].any(axis=0))
         cases = table[:, never].sum(axis=0)
         chances = _chance(cases, cases, ~is_near).tolist()
@@ -52,9 +53,10 @@ def rules_of_calls(
             for at, chance in zip(never.tolist(), chances, strict=True)
             if chance <= math.log(share / len(conditions))
         ]
+        by_level.append(sorted(candidates))
     extents: list[Any] = []
     said: set[tuple[bool, frozenset[int]]] = set()
-    for _, premise, near, is_never in sorted(candidates):
+    for _, premise, near, is_never in filter(None, chain.from_iterable(zip_longest(*by_level))):
         extent = table[:, premise].all(axis=1)
         about = is_never, frozenset(conditions[at].variable for at in premise)
         if about in said or any(

@@ -217,6 +217,7 @@ def _among(
     worst = problem.sign * (problem.sign * values).min()
     good = f"{len(points):,} solution{'s' * (len(points) > 1)} found that reach {worst:.10g}"
     summary = f"No rule that says more than a constraint does was found in the {good}."
+    summary += " A longer search may find one." * (not is_all and has_choices)
     if rules:
         highs = ", within HiGHS's tolerances" * ("constraints" in problem.needs)
         proved = f" A proved one holds in every solution that is as good{highs}."
