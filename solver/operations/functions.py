@@ -87,7 +87,7 @@ class FunctionInstance:
             raise InputError(f"the number of variables must be from 1 to {MAX_VARIABLES:,}")
         names = () if isinstance(given, int) else [one for one in given if isinstance(one, str)]
         rows = () if isinstance(given, int) else [one for one in given if not isinstance(one, str)]
-        variables: Space | Sequence[Variable] = space_from(rows) if rows else ()
+        variables: Space | Sequence[Variable] = space_from(rows, self.is_command) if rows else ()
         if self.is_command:
             bits = map(Variable, names or [f"x{at}" for at in range(size)])
             variables = Space(variables.variables if isinstance(variables, Space) else bits)

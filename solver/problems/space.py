@@ -99,7 +99,7 @@ class Variable:
     def number(self, value: Value, what: str = "the value") -> float:
         """Its number in a point. The value may be text, as a file holds it."""
         if self.type == "choice":
-            for same in (repr, lambda one: one, str, loosely):
+            for same in (repr, lambda one: one, str, loosely, lambda one: str(one).casefold()):
                 places = [at for at, one in enumerate(self.choices) if same(one) == same(value)]
                 if len(places) == 1:
                     return places[0]

@@ -69,6 +69,7 @@ def test_the_shell_answers_in_the_users_terms(cli):
     [
         TABLE.replace("\n", "\r\n").replace("name,type", "Name,TYPE").replace("real", "Float"),
         re.sub(",+\n", "\n", TABLE),
+        TABLE.replace("lower,upper", "min (mm),Max [mm]").replace("log,", "log (yes/no),"),
         "Ovens\n\n" + TABLE.replace("gas; wood; 007", '"gas, wood, 007"'),
         TABLE.replace("; ", "|").replace(",", ";").replace("0.01", "0,01").replace("yes", "x"),
     ],
@@ -92,6 +93,8 @@ def test_a_table_as_people_save_it(text):
         ("gas; wood; 007", "gas; gas", "oven: a choice needs its values, and none twice"),
         ("oven = wood", "oven = coal", "for draught, the value 'coal' is not one of"),
         ("oven = wood", "heat = 1", "draught: it can depend only on"),
+        ("lower,upper", "min (mm),max (cm)", "the bounds are in cm and mm"),
+        ("gas; wood; 007", '"1,250; 2,500"', "1,250"),
         ("b,bit", "a,bit", "'a' is given twice"),
     ],
 )
@@ -338,11 +341,21 @@ def test_a_program_in_the_home_folder_lacks_a_variable_of_any_name(monkeypatch, 
         ("(a, b)", ("a", "b")),
         ("[1,2]; [3,4]", ("[1,2]", "[3,4]")),
         ("['a,b', 'c;d', '1']", ("a,b", "c;d", "1")),
+        ("true; FALSE; none; 'true'", (True, False, "none", "true")),
+        ("0,5; 1,250; 2", (0.5, 1.25, 2)),
+        ("1,2; 3,4,5", ("1,2", "3,4,5")),
         ("Ann's; Bo's", ("Ann's", "Bo's")),
     ],
 )
 def test_a_list_of_choices_as_people_type_it(cell, choices):
     assert space_from([{"name": "c", "type": "choice", "choices": cell}])[0].choices == choices
+
+
+def test_a_program_gets_true_and_false_as_they_were_typed():
+    row = {"name": "c", "type": "choice", "choices": "true; false", "start": "false"}
+    assert space_from([row], for_program=True)[0].choices == ("true", "false")
+    space = space_from([row])
+    assert space.argument(space.point(space.start))["c"] is False
 
 
 def test_a_step_is_never_skipped():
