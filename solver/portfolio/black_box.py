@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 
@@ -11,6 +10,10 @@ from solver.search.optimiser import Optimiser, Task
 
 # Each anneal has this many times the sweeps of the last, so that no budget has to be known.
 _GROWTH = 1.8
+# No budget of calls outlasts so many sweeps, unless its anneals end early.
+_MOST_SWEEPS = 1e9
+# After this many sweeps in a row without a new call, a chain only goes round points it knows.
+_MOST_IDLE_SWEEPS = 8
 
 
 class _Chain(Optimiser):
@@ -20,6 +23,8 @@ class _Chain(Optimiser):
         super().__init__(task)
         self._random = np.random.default_rng(task.settings.seed)
         self._gains = np.zeros(task.problem.size)
+        # The variables whose gain holds for the current solution.
+        self._known: set[int] = set()
         self._restart()
         if task.starts:
             # The first flip is of variable 0, and so calls the function at the start itself.
@@ -41,11 +46,16 @@ class _Chain(Optimiser):
 
     def _sweep(self, temperatures: np.ndarray) -> None:
         task, size = self.task, len(self._gains)
+        if self.mean_fitness == -np.inf or (task.ledger and task.ledger.noisy):
+            self._known.clear()
         thresholds = np.outer(temperatures, self._random.choice(NOISE, size)).ravel()
         for index, threshold in enumerate(thresholds.tolist()):
             if self.best_fitness >= task.goal or (self.evaluations and task.should_stop()):
                 return
-            self._offer(index % size, threshold)
+            variable = index % size
+            # A flip that is known to be refused is not asked about again.
+            if variable not in self._known or self._gains[variable] >= threshold:
+                self._offer(variable, threshold)
 
     def _offer(self, variable: int, threshold: float) -> None:
         problem = self.task.problem
@@ -57,7 +67,9 @@ class _Chain(Optimiser):
             self.best_fitness, self.best_solution = fitness, self._solution.copy()
         if fitness >= self.mean_fitness + threshold:
             self.mean_fitness = fitness
+            self._known.clear()
         else:
+            self._known.add(variable)
             self._solution[variable] ^= 1
 
 
@@ -66,11 +78,18 @@ class Annealing(_Chain):
         self._sweep(np.zeros(QUENCH_SWEEPS + 1))
         yield
         hot, cold = temperature_range(-self._gains[np.isfinite(self._gains)], 0.0)
-        for anneal in count():
+        ledger, sweeps = self.task.ledger, float(FIRST_SWEEPS)
+        while True:
             self._restart()
-            for temperatures in cooling(hot, cold, int(FIRST_SWEEPS * _GROWTH**anneal), 1):
+            idle = 0
+            for temperatures in cooling(hot, cold, int(sweeps), 1):
+                calls = ledger.count if ledger else -1
                 self._sweep(temperatures)
+                idle = idle + 1 if ledger and ledger.count == calls else 0
                 yield
+                if idle == _MOST_IDLE_SWEEPS:
+                    break
+            sweeps = min(sweeps * _GROWTH, _MOST_SWEEPS)
 
 
 class LocalSearch(_Chain):
