@@ -59,12 +59,14 @@ class ContinuousOptimiser(Optimiser):
         settings, random = self.task.settings, np.random.default_rng(self.task.settings.seed)
         kind = RememberingEvaluator if settings.algorithm == SWITCHING else Evaluator
         with suppress(Finished), np.errstate(all="ignore"):
-            given = self._values, int(self._ledger.budget), self._best_start(), settings.workers
+            start = self._best_start()
+            given = self._values, int(self._ledger.budget), start, settings.workers
             evaluator = self._evaluator = kind(self.task.problem.space, *given)
             evaluator.is_noisy = self._ledger.noisy
             if isinstance(evaluator, RememberingEvaluator):
                 budgets = [*self._ledger.earlier_budgets, evaluator.budget]
-                switch(evaluator, random, budgets, self.task.adviser, self._begin)
+                favours = {} if start is None else self.task.paid.favours
+                switch(evaluator, random, budgets, self.task.adviser, self._begin, favours)
             else:
                 pkgutil.resolve_name(OPTIMISERS[self._running].run)(evaluator, random)
             self.finished = True
@@ -72,10 +74,15 @@ class ContinuousOptimiser(Optimiser):
             self.ending = "budget"
 
     def _best_start(self) -> np.ndarray | None:
-        starts = np.array([start.solution for start in self.task.starts], float)
+        """None if the centre beats what a bias remembers, which is then of other problems."""
+        task, space = self.task, self.task.problem.space
+        starts: list[np.ndarray | None] = [start.solution.astype(float) for start in task.starts]
+        starts += [None] * (task.settings.start is None)
         if len(starts) < 2:
-            return starts[0] if len(starts) else None
-        return np.asarray(starts[np.argmin(list(self._values(starts)))])
+            return starts[0]
+        centre = space.unscaled(space.scaled(space.lower) / 2 + space.scaled(space.upper) / 2)
+        points = np.array([centre if start is None else start for start in starts])
+        return starts[int(np.argmin(list(self._values(points))))]
 
     def _begin(self, stage: Stage) -> None:
         self.stages.append(stage._replace(evaluations=self._ledger.count))

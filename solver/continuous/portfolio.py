@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from solver.continuous.covariance import FIRST_STEP, evolve
 from solver.continuous.evaluator import Evaluator, inside
 from solver.continuous.local import follow_model, follow_slope
 from solver.continuous.probes import PROBED_FEATURES, probe
+from solver.experience.methods import NOTABLE
 from solver.search.optimiser import Adviser
 from solver.search.result import Stage
 
@@ -23,6 +24,7 @@ _PROBING = "Steps along each axis and along a line start the search, and show th
 _ONLY_CMA = "The others have spent their share of the calls without a gain."
 _NOISY = "The function is noisy, and only a population can see through that."
 _UNADVISED = "With no rules to choose, the methods take turns."
+_PAID = "It paid on the earlier problems of this series."
 _IN_TURN = (SLSQP, CMA, AXES, LOCAL_CMA)
 
 # The first steps of successive local runs, in units of the standard box, which is 10 wide.
@@ -60,6 +62,7 @@ class SearchState:
         self.evaluator, self.random = evaluator, random
         self.probes = probe(evaluator, random, budget)
         self.runs: Counter[str] = Counter()
+        self.calls: Counter[str] = Counter()
         # The members that have nothing more to find near the best position.
         self.exhausted: set[str] = set()
         self.idle_runs = 0
@@ -82,6 +85,13 @@ class SearchState:
             barred.add(COBYQA)
         return [name for name in MEMBERS if name not in barred]
 
+    def deserving(self, members: Sequence[str], favours: Mapping[str, float]) -> list[str]:
+        """One that paid little on a series has only the share of the calls that its favour is."""
+        made = self.evaluator.evaluations
+        return [one for one in members if self.calls[one] <= favours.get(one, 1) * made] or [
+            *members
+        ]
+
     def advance(self, member: str, run: Callable[["SearchState"], object] | None = None) -> None:
         """Run a member once, until it settles. `run` stands in for it, in a replay."""
         evaluator = self.evaluator
@@ -89,6 +99,7 @@ class SearchState:
         (run or MEMBERS[member].run)(self)
         self.runs[member] += 1
         spent = max(1, evaluator.evaluations - made)
+        self.calls[member] += spent
         if gained := not evaluator.is_level(before):
             self.exhausted = set(MEMBERS[member].finishes_for)
         else:
@@ -167,20 +178,28 @@ def switch(
     budgets: Sequence[int],
     adviser: Adviser | None,
     announce: Callable[[Stage], None],
+    favours: Mapping[str, float],
 ) -> None:
-    """Search until the evaluator ends it. Each choice plans for the first budget not yet spent."""
+    """Search until the evaluator ends it. Each choice plans for the first budget not yet spent.
+
+    The members that a series `favours` have the first turns.
+    """
     announce(Stage(0, PROBES, _PROBING))
     state, running = SearchState(evaluator, random, budgets[0]), PROBES
     while True:
         budget = next(each for each in budgets if each > evaluator.evaluations)
         features, allowed = np.array(state.features(budget)), state.allowed(budget)
+        due = [one for one in allowed if favours.get(one, 1) >= NOTABLE and not state.runs[one]]
         if len(allowed) == 1:
             member, reason = CMA, _NOISY if evaluator.is_noisy else _ONLY_CMA
+        elif due:
+            member, reason = max(due, key=favours.__getitem__), _PAID
         elif adviser:
-            member = adviser.choose(features, allowed)
+            member = adviser.choose(features, state.deserving(allowed, favours))
             reason = adviser.reason(features, member) if member != running else ""
         else:
-            member = min((m for m in _IN_TURN if m in allowed), key=state.runs.__getitem__)
+            in_turn = state.deserving([one for one in _IN_TURN if one in allowed], favours)
+            member = min(in_turn, key=state.runs.__getitem__)
             reason = _UNADVISED
         if member != running:
             announce(Stage(evaluator.evaluations, running := member, reason))

@@ -19,36 +19,40 @@ MOST_FAVOUR = 3.0
 # A run of fewer nanoseconds says more about set-up than about its methods.
 _LEAST_WORK = 3e8
 # They pay only through others, or are no method at all.
-_NOT_RIVALS = ("relaxation", "reductions", "start", "given", "")
-# A function's other moves build on one another, so only these compete for calls.
-_RIVALS_FOR_CALLS = ("Gaussian process", "local search")
+_NOT_RIVALS = ("relaxation", "reductions", "start", "given", "probes", "sampling", "switching", "")
+# On a function, probing pays through the model that it measures.
+_CREDITED_TO = {"model": "probing"}
 # Gains count by how many times nearer they come to the run's last value, down to this share of
 # the first distance. So the last small gains weigh as much as the first easy ones.
 _NEAREST = 1e-3
+# Methods for reals gain digit after digit, and differ most in the last.
+_NEAREST_OF_REALS = 1e-8
 # Added to both of a method's shares, so that chance in small ones decides nothing.
 _SMALL_SHARE = 0.05
 # A lead counts once it is this many standard errors; a wrong favour costs little.
 _STANDARD_ERRORS = 1.5
 # A favour is worth a mention from this factor on.
-_NOTABLE = 1.2
+NOTABLE = 1.2
 
 
-def payoffs(problem: AnyProblem, trace: np.ndarray, work: Mapping[str, float]) -> Findings:
+def payoffs(problem: AnyProblem, trace: np.ndarray, spent: Mapping[str, float]) -> Findings:
     """What a run leaves for this kind: each method's shares of the gains and of the work."""
-    work = {
-        name: spent
-        for name, spent in work.items()
-        if (name in _RIVALS_FOR_CALLS if problem.counts_calls else name not in _NOT_RIVALS)
-    }
+    credited = _CREDITED_TO if problem.counts_calls else {}
+    work: dict[str, float] = defaultdict(float)
+    for name, amount in spent.items():
+        if name not in _NOT_RIVALS:
+            work[credited.get(name, name)] += amount
     valid, total = trace[np.isfinite(trace["best"])], sum(work.values())
     if len(work) < 2 or len(valid) < 2 or total < (1 if problem.counts_calls else _LEAST_WORK):
         return {}
     # In quarters, so that a function's vast penalty does not overflow.
     behind = np.abs(valid["best"] / 4 - valid["best"][-1] / 4)
-    nearness = -np.log(behind + _NEAREST * (behind[0] or 1))
+    nearest = _NEAREST_OF_REALS if problem.needs == {"functions", "real"} else _NEAREST
+    nearness = -np.log(behind + nearest * (behind[0] or 1))
     # The first valid solution counts as coming e times nearer.
     gains = np.diff(nearness, prepend=nearness[0] - (not problem.counts_calls))
-    paid = np.array([gains[valid["method"] == name].sum() for name in work]).clip(min=0)
+    finders = np.array([credited.get(name, name) for name in valid["method"].tolist()])
+    paid = np.array([gains[finders == name].sum() for name in work]).clip(min=0)
     if not paid.any():
         return {}
     shares = np.array([paid / paid.sum(), np.array([*work.values()]) / total])
@@ -132,11 +136,13 @@ class PaidMethods(ExperienceKind):
             return name + (f" with about {size:,.0f} variables free" if size else "")
 
         ranked = sorted(self.favours, key=self.favours.__getitem__, reverse=True)
-        more = [named(name) for name in ranked if self.favours[name] >= _NOTABLE]
-        less = [name for name in ranked if self.favours[name] <= 1 / _NOTABLE]
+        more = [named(name) for name in ranked if self.favours[name] >= NOTABLE]
+        less = [name for name in ranked if self.favours[name] <= 1 / NOTABLE]
+        is_function = any(lesson.is_function for lesson in self.lessons)
+        hows = ("more calls", "fewer calls") if is_function else ("more time", "less time")
         turns = [
-            f"{how} time for {', '.join(who)}"
-            for how, who in (("more", more), ("less", less))
+            f"{how} for {', '.join(who)}"
+            for how, who in zip(hows, (more, less), strict=True)
             if who
         ]
         runs = f"{len(self.lessons)} run{'s' * (len(self.lessons) > 1)}"

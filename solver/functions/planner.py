@@ -1,14 +1,14 @@
 """Running several moves side by side, so that their calls can be made in a batch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from solver.functions.archive import Archive, Move
 from solver.functions.models import ModelSolver
-from solver.functions.strategy import Strategy
+from solver.functions.strategy import Strategy, method_of
 from solver.problems.hierarchy import GroupTree
 from solver.problems.walsh import Expected
 from solver.search.scheduler import Contribution, Scheduler
@@ -17,17 +17,6 @@ from solver.search.scheduler import Contribution, Scheduler
 _IDLE_CHARGE = 0.3
 # After this many such moves in a row, any point that has not been called is taken.
 _MOST_IDLE_MOVES = 24
-# What results call each kind of move; the rest are local search.
-_METHODS = {
-    "probe": "probing",
-    "model": "model",
-    "recall": "model",
-    "trend": "regression",
-    "contest": "regression",
-    "groups": "hierarchy",
-    "start": "start",
-    "random": "sampling",
-}
 
 
 class Planner:
@@ -40,9 +29,10 @@ class Planner:
         expected: Expected | None,
         solver: ModelSolver,
         remembered: GroupTree | None = None,
+        favours: Mapping[str, float] | None = None,
     ) -> None:
         self.archive = Archive(size, noisy, np.random.default_rng(seed))
-        self.strategy = Strategy(self.archive, starts, expected, solver, remembered)
+        self.strategy = Strategy(self.archive, starts, expected, solver, remembered, favours or {})
         # The moves that wait for each point that was asked for, and those that can go on.
         self._waiting: dict[int, list[tuple[str, Move]]] = {}
         self._ready: list[tuple[str, Move, float | None]] = []
@@ -87,7 +77,7 @@ class Planner:
         if archive.noisy or point not in archive.fitness:
             before = archive.best_fitness
             archive.add(point, fitness)
-            method = _METHODS.get(waiting[0][0], "local search") if waiting else "given"
+            method = method_of(waiting[0][0]) if waiting else "given"
             self._accounts.charge(method, 1)
             if (gain := archive.best_fitness - before) > 0:
                 self.found_by = method

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,6 +45,21 @@ _CALLS_A_TURN = 8
 # A search that goes on for this many times the checks that remembered terms need has a target
 # that they miss, so the other moves take over.
 _CHECKS_BEFORE_DOUBT = 2
+# What results call each kind of move; the rest are local search.
+_METHODS = {
+    "probe": "probing",
+    "model": "model",
+    "recall": "model",
+    "trend": "regression",
+    "contest": "regression",
+    "groups": "hierarchy",
+    "start": "start",
+    "random": "sampling",
+}
+
+
+def method_of(kind: str) -> str:
+    return _METHODS.get(kind, "local search")
 
 
 class Strategy:
@@ -57,10 +72,14 @@ class Strategy:
         expected: Expected | None,
         solver: ModelSolver,
         remembered: GroupTree | None,
+        favours: Mapping[str, float],
     ) -> None:
+        """`favours` are by method: what a series has learned of their shares."""
         self._archive, self._expected, self._solver = archive, expected, solver
         self._starts = list(starts)
-        self.scheduler = Scheduler[str]()
+        self.scheduler = Scheduler[str](
+            {kind: favours.get(method_of(kind), 1) for kind in (*_SHARES, *_METHODS)}
+        )
         self.budget = math.inf
         self._trend = (
             trend.Trend(archive, expected) if archive.size <= trend.MAX_VARIABLES else None

@@ -45,7 +45,9 @@ def planner_for(task: Task) -> Planner:
     if remembered and (remembered.coverage < _LEAST_COVERAGE or (known and known.is_exact)):
         remembered = None
     seed = task.settings.seed
-    planner = Planner(problem.size, seed, problem.noisy, starts, expected, solver, remembered)
+    planner = Planner(
+        problem.size, seed, problem.noisy, starts, expected, solver, remembered, task.paid.favours
+    )
     planner.strategy.budget = task.settings.max_calls or math.inf
     return planner
 

@@ -191,6 +191,7 @@ _FOR_REALS = (
         name=SWITCHING,
         title="Switching",
         summary="Probes a function of reals, then passes it among the methods that suit it.",
+        experience=("solutions", "methods"),
     ),
     *(
         _for_reals(name=name, title=name, summary=f"{one.description}.")
