@@ -82,7 +82,7 @@ def biases(
             print_json(rule.facts())
         else:
             click.echo(with_names(str(rule)))
-    if not any(rule.verdict in ("helps", "hurts") for rule in rules):
+    if all(rule.verdict == "too few instances" for rule in rules):
         click.echo(
             "There is no rule yet. Pairs of runs on instances that a bias has not seen would tell: "
             f"hboa-studio advise biases {name or 'NAME'} --test [FILE...]",
