@@ -19,13 +19,15 @@ def connected_parts(problem: Problem, among: np.ndarray | None = None) -> np.nda
     """
     firsts, seconds = [], []
     parts: list[Any] = [*problem.tables.blocks(), problem.clauses, problem.constraints]
-    for part in parts:
+    for part in (*parts, problem.definitions):
         owners, variables = np.repeat(np.arange(len(part)), np.diff(part.starts)), part.variables
         if among is not None:
             owners, variables = owners[among[variables]], variables[among[variables]]
         is_linked = owners[1:] == owners[:-1]
         firsts.append(variables[:-1][is_linked])
         seconds.append(variables[1:][is_linked])
+    firsts.append(problem.definitions.variables[problem.definitions.starts[:-1]])
+    seconds.append(np.arange(problem.shown, problem.size))
     ends = np.concatenate(firsts), np.concatenate(seconds)
     links = coo_array((np.ones(len(ends[0]), np.bool_), ends), (problem.size, problem.size))
     return np.asarray(connected_components(links, directed=False)[1])

@@ -42,7 +42,7 @@ def any_as_good(
         narrow = replace(
             problem, optimum=None, domains=Domains(lower, upper, problem.domains.is_integer)
         )
-        start = start.clip(lower, upper)
+        start = start.clip(lower[: len(start)], upper[: len(start)])
     else:
         narrow = hold(problem, {problem.names[at]: max(low, 0) for at, (low, _) in ranges.items()})
     floor = problem.sign * value - (0.5 if problem.is_whole else _MARGIN * max(1, abs(value)))

@@ -115,6 +115,20 @@ def test_integers_without_an_upper_bound():
     assert list(found.bests) == costs[:7] and found.is_complete
 
 
+def test_products_of_integers_are_no_variables_of_their_own():
+    rows, integers = [({("a", "b"): 1, "c": 2}, "<=", 9)], dict.fromkeys("abc", (0, 4))
+    problem = from_coefficients(
+        {("a", "c"): 2, "b": 3, "a": 1}, rows, integers=integers, sense="max"
+    )
+    plans = [(a, b, c) for a, b, c in product(range(5), repeat=3) if a * b + 2 * c <= 9]
+    worth = {(a, b, c): 2 * a * c + 3 * b + a for a, b, c in plans}
+    found = found_for(problem, 8)
+    assert list(found.bests) == sorted(worth.values())[::-1][:8] and found.is_complete
+    assert [worth[tuple(one.values[name] for name in "abc")] for one in found] == list(found.bests)
+    held = solve(hold(problem, {"b": 3}), UNTIMED)
+    assert held.best == max(value for plan, value in worth.items() if plan[1] == 3)
+
+
 def test_a_linear_program_lists_its_optimal_corners():
     rows, reals = [({"x": 1, "y": 1, "z": 1}, ">=", 4)], dict.fromkeys("xyz", (0, 3))
     found = found_for(from_coefficients({"x": 1, "y": 1, "z": 2}, rows, reals=reals), 5)
