@@ -181,7 +181,7 @@ if __name__ == "__main__":
     parser.add_argument("scenarios", nargs="*", default=SCENARIOS.split())
     parser.add_argument("--aslib", type=Path, help="the folder of the scenarios")
     parser.add_argument("--seeds", type=int, nargs=2, default=(1000, 1199), help="first and last")
-    parser.add_argument("--sizes", type=int, nargs="+", default=(40, 100, 400))
+    parser.add_argument("--sizes", type=int, nargs="+", default=(40, 200))
     given = parser.parse_args()
     if given.aslib:
         hidden_features(given.aslib, given.scenarios)
