@@ -118,6 +118,8 @@ def suggest(
         best = cases.algorithms[cases.single_best]
         return Suggestions([], f"No feature can help: {best} is never beaten.", [])
     pool, found = Pool(cases, knowledge, candidates, rejected), list[Suggestion]()
+    if not any(pool.counts):
+        return Suggestions([], "There are no candidates to try yet.", pool.notes)
     tried = "Tried {:,} columns and {:,} ratios.".format(*pool.counts)
     start = base = Trial(cases, progress)
     for place in range(count):
