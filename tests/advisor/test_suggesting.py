@@ -83,6 +83,13 @@ def test_plain_columns_beat_their_ratios_and_copies_are_not_repeated(loads):
     assert found[0].gain >= found[1].gain > 0.1
 
 
+def test_a_ratio_of_the_studys_own_features_needs_no_table(loads):
+    study, path = loads(count=100)
+    study = replace(study, features=read_candidates(path, study.problems).table)
+    assert [each.columns for each in fca.suggest(study)] == [("stops", "vehicles")]
+    assert "no candidates" in fca.suggest(loads()[0]).summary
+
+
 def test_a_column_that_matters_only_with_a_known_feature(loads):
     study, path = loads(count=150, cause=lambda row: (row["stops"] > 20) != (row["vehicles"] > 20))
     known = read_candidates(path, study.problems).table.only(["stops"])

@@ -124,7 +124,7 @@ def suggest(
     start = base = Trial(cases, progress)
     for place in range(count):
         progress.report(f"Looking for suggestion {place + 1}", place, count)
-        if not (best_tried := _best(pool, base, progress)):
+        if base.gap_closed > 1 - LEAST_GAIN or not (best_tried := _best(pool, base, progress)):
             break
         found.append(_suggestion(pool, base, best_tried))
         pool.spend(best_tried.offer)
@@ -220,7 +220,7 @@ def _as_threshold(pool: Pool, base: Trial, tried: _Tried) -> _Tried | None:
     known = ~np.isnan(values)
     if feature.levels or len(np.unique(values[known])) <= 2:
         return None
-    if not pool.is_sharp(offer, base.residuals):
+    if tried.trial.gap_closed > 1 - CLEAR_GAIN or not pool.is_sharp(offer, base.residuals):
         return None
     folds = np.random.default_rng(0).permutation(len(values)) % THRESHOLD_FOLDS
     marks = np.full(len(values), np.nan)
