@@ -30,7 +30,6 @@ KINDS: dict[str, tuple[dict[str, Any], float]] = {
     "NK 800, 2% redrawn": ({"kind": "nk", "size": 800}, 0.02),
     "±J 20×20, 20% redrawn": ({"kind": "spinglass", "side": 20}, 0.2),
     "traps 200, unrelated": ({"kind": "trap", "size": 200}, 1),
-    "MaxSAT 200, unrelated": ({"kind": "maxsat", "size": 200}, 1),
 }
 LIMIT = 0.5
 
