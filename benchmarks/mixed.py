@@ -30,7 +30,7 @@ TUNED_ON = {
     *("mkp_30x500_1", "pulp_facility_split", "pulp_lotsize", "pulp_makespan"),
     *("pulp_roster_natural", "gap_e40400", "fast0507", "scpnrg1_unicost"),
     *("QPLIB_2957", "QPLIB_3860", "QPLIB_7159"),
-    *("air", "bnd_s1", "gap", "mkp", "rhs_s1"),
+    *("air", "bnd_s1", "gap", "mkp", "rhs_s1", "rhs_obj_s2"),
 }
 BEST_KNOWN = {2315: -29432, 2957: 3596, 3584: -25386, 3750: 6348, 3860: -20161, 6764: 9, 7159: 1363}
 # The days that only teach; and the gap that stands for no solution, or a worse one.

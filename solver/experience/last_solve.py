@@ -1,5 +1,6 @@
 """How the latest linear model was solved: its LP's basis, and whether the run closed its gap."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -40,13 +41,18 @@ class LastSolve(ExperienceKind):
     columns: _Places
     rows: _Places
     was_closed: bool
+    # The nanoseconds that the LP takes without a basis, and whether one has failed to save much.
+    cold_work: float
+    is_vain: bool
 
     @classmethod
     def collect(cls, runs: Sequence[Any], scheme: Any) -> Self | None:
         for run in reversed(runs):
             if (found := run.findings.get("basis")) and (rows := _rows_of(run.problem)).size:
                 columns = _Places.of(Variables.of(run.problem), found["columns"])
-                return cls(columns, _Places.of(rows, found["rows"]), bool(found["closed"][0]))
+                is_closed, (work, is_vain) = bool(found["closed"][0]), found["effort"]
+                places = columns, _Places.of(rows, found["rows"])
+                return cls(*places, is_closed, float(work), bool(is_vain))
         return None
 
     def merged(self, later: Self) -> Self:
@@ -69,7 +75,7 @@ class LastSolve(ExperienceKind):
 
     def to_dict(self) -> dict[str, Any]:
         sides = [[side.owners.to_json(), side.digits] for side in (self.columns, self.rows)]
-        return {"basis": sides, "closed": self.was_closed}
+        return {"basis": sides, "closed": self.was_closed, "effort": [self.cold_work, self.is_vain]}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -77,4 +83,7 @@ class LastSolve(ExperienceKind):
         for owners, digits in (columns, rows):
             if len(digits) != owners.size or digits.strip(_PLACES):
                 raise ValueError("a basis does not fit its model")
-        return cls(columns, rows, bool(data["closed"]))
+        work, is_vain = data["effort"]
+        if not 0 <= work < math.inf:
+            raise ValueError("an LP's work is out of range")
+        return cls(columns, rows, bool(data["closed"]), float(work), bool(is_vain))

@@ -18,8 +18,8 @@ from solver.search.scheduler import Steps
 WHOLE = 1e-6
 # HiGHS must solve the LP again, and then cuts: it joins at this many times the LP's work.
 _HIGHS_WAIT = 4
-# How many times quicker the LP usually is from the basis of the last model.
-_BASIS_SAVING = 4
+# A pivot from another model's basis is dearer, so a basis must save at least this share of them.
+_LEAST_SAVING = 0.5
 # The nanoseconds for which the LP has every turn, since so much follows from it.
 _UNSHARED_WORK = 7e8
 # On bits, or from a start, other methods may soon have a solution without it.
@@ -49,7 +49,7 @@ def relax(workshop: Workshop) -> Steps:
     workshop.simplex = simplex = loaded(program.job(IN_STEPS), relaxed=True)
     most = max(PIVOTS_A_STEP, round(_LONG_STEP / costs.pivot(program.entries)))
     simplex.setOptionValue("simplex_iteration_limit", most)
-    if last := arena.task.experience(LastSolve):
+    if (last := arena.task.experience(LastSolve)) and not last.is_vain:
         basis = highspy.HighsBasis()
         basis.row_status, basis.col_status = (
             [_PLACES[place] for place in side]
@@ -64,11 +64,15 @@ def relax(workshop: Workshop) -> Steps:
         arena.keeps_turn = workshop.lp_work < unshared
         yield step
     arena.highs_due = 0.0
-    # HiGHS has no basis to go on from, and nor have the parts.
-    workshop.lp_work *= _BASIS_SAVING if last else 1
+    is_vain = bool(last and last.is_vain)
+    if last and not is_vain:
+        is_vain = workshop.lp_work > _LEAST_SAVING * last.cold_work
+        # HiGHS has no basis to go on from, and nor have the parts.
+        workshop.lp_work = last.cold_work
     if simplex.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return []
     solution, basis = simplex.getSolution(), simplex.getBasis()
+    arena.basis["effort"] = np.array([workshop.lp_work, is_vain])
     for side, places in (("columns", basis.col_status), ("rows", basis.row_status)):
         arena.basis[side] = np.fromiter(map(int, places), np.int8)
     values = np.array(solution.col_value)
@@ -86,7 +90,9 @@ def dive(workshop: Workshop) -> Steps:
     """Round some fractions and solve the LP again, until none is left; then begin anew."""
     simplex, domains, random = workshop.simplex, workshop.program.domains, workshop.random
     basis, every = simplex.getBasis(), np.arange(len(domains), dtype=np.int32)
-    guides, noise, unreported = [*workshop.past[:1], None], 0.0, 0.0
+    # A start that is valid needs no dive to mend it.
+    guides = [None, *workshop.past[:1]][:: 1 if workshop.arena.has_valid else -1]
+    noise = unreported = 0.0
     assert workshop.relaxation
     workshop.choose_centre(builds=True)
     while fractions(workshop.relaxation.values, workshop).any() and not workshop.is_settled:

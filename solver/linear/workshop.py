@@ -97,7 +97,7 @@ class Workshop:
         self._start_leads = arena.has_valid and arena.best.method == START
         self._rival: np.ndarray | None = None
         self._on_rival: dict[str, bool] = {}
-        self._rival_misses = 0
+        self._rival_misses, self._has_built = 0, False
 
     def runners(self, form: Form) -> list[Runner]:
         return joiners(form, self, self.arena)
@@ -116,6 +116,7 @@ class Workshop:
         """A start has been completed, and has overtaken the `earlier` best solution."""
         if not self._start_leads:
             self._start_leads, self._rival = True, earlier
+            self._has_built = earlier is not None
 
     @property
     def _is_on_rival(self) -> bool:
@@ -200,11 +201,14 @@ class Workshop:
             if self.problem.violations(solution):
                 return False
         self.remember(values := program.lifted(solution))
+        self._has_built |= self._is_on_rival
+        # A poor start gains easily, and would take the time that a first rival needs.
+        is_progress = self._has_built or not self._start_leads or arena.is_near_bound
         if self._is_on_rival and program.cost(values) < self.cutoff:
             self._rival, self._rival_misses = values, 0
             arena.narrowed += _SAME
         if arena.offer(solution, method=method) and -arena.best_fitness < cutoff:
-            arena.narrowed += arena.best_fitness - before if was_valid else _SAME
+            arena.narrowed += is_progress * (arena.best_fitness - before if was_valid else _SAME)
             self._start_leads &= not self._is_on_rival
         return True
 

@@ -21,6 +21,8 @@ from solver.search.scheduler import Steps
 START = "start"
 # A float sum stands in for the exact value where it is right to this share.
 _TRUSTED_PRECISION = 1e-10
+# A solution that is further from the LP's bound than this share may be far worse than a new one.
+_NEAR_BOUND = 0.1
 
 
 class Incumbent(NamedTuple):
@@ -58,7 +60,7 @@ class Arena:
         self.keeps_turn = False
         # For each kind of neighbourhood, the size of each part and what it gained.
         self.parts: dict[str, list[tuple[float, float]]] = {}
-        # Where the LP ended: the places of its "columns" and "rows".
+        # Where the LP ended: the places of its "columns" and "rows"; and its "effort".
         self.basis: dict[str, np.ndarray] = {}
         self.claim: UncheckedClaim | None = None
         self.proved = self.is_for_proof = False
@@ -89,6 +91,11 @@ class Arena:
     @property
     def has_valid(self) -> bool:
         return self.best.fitness >= self.problem.scale.floor - self.problem.scale.rounding
+
+    @property
+    def is_near_bound(self) -> bool:
+        gap = self.relaxed_bound - self.best.fitness
+        return self.has_valid and gap <= _NEAR_BOUND * abs(self.best.fitness)
 
     def should_stop(self) -> bool:
         """A step that hears True is dropped, since a replay could not repeat it."""

@@ -157,7 +157,10 @@ class Turns:
         if runner.share.awaits == "LP":
             joins_at = min(joins_at, self._arena.highs_due)
         may_idle = runner.share.awaits != "solution" and not runner.share.is_urgent
-        if runner.name in self._idle and may_idle and self._arena.has_valid:
+        # Without a bound yet, a valid solution is taken on trust.
+        arena = self._arena
+        is_good = arena.is_near_bound or (arena.has_valid and arena.relaxed_bound == math.inf)
+        if runner.name in self._idle and may_idle and is_good:
             joins_at = max(joins_at, _IDLE_WAIT)
         return joins_at <= self.work and (
             runner.share.awaits != "solution" or self._arena.has_valid

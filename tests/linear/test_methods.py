@@ -122,6 +122,11 @@ def test_the_last_basis_shortens_the_lp_and_leaves_its_value():
     for problem, saving in ((assignment(1, 8, 60, drift=1), 2), (assignment(2, 9, 50), 0)):
         (cold_work, cold), (work, value) = relaxed(problem), relaxed(problem, bias)
         assert value == pytest.approx(cold) and saving * work < cold_work
+    # The model with other loads shows that this series gains nothing by a basis.
+    other = assignment(2, 8, 60)
+    lesson = Experience.of(other, solve(other, replace(UNTIMED, generations=20), bias))
+    wiser = bias.merged(learn_bias([lesson]))
+    assert wiser.kinds["basis"].is_vain and relaxed(other, wiser) == relaxed(other)
     data["kinds"]["basis"]["basis"][0][1] = "9" * earlier.size
     with pytest.raises(InputError, match="damaged"):
         Bias.from_dict(data)
@@ -138,6 +143,7 @@ def test_a_real_that_is_whole_but_for_the_tolerance_is_shown_whole(least, kept):
 def test_a_method_that_never_paid_sits_out_unless_the_last_model_was_closed(was_closed):
     problem, bias = assignment(0, 2, 3), taught(["aaaaaa"] * 3)
     found = {"columns": np.zeros(6, int), "rows": np.ones(5, int), "closed": [was_closed]}
+    found["effort"] = [1e6, False]
     bias = bias.merged(learn_bias([Experience(problem, findings={"basis": found})]))
     turns = Turns(arena := Arena(Task(problem, UNTIMED, bias, Progress(), math.inf)))
     arena.best = arena.best._replace(fitness=problem.scale.floor)
