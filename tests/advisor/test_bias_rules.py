@@ -154,6 +154,7 @@ def test_only_like_is_compared_with_like(workspace):
     ):
         store(workspace, problem, 1, **unlike)
     store(workspace, problem, 0.1, "rings", start="0" * problem.size)
+    pair_up(workspace, 5, [replace(problem, held={"0": 1}, optimum=None)], generations=2)
     assert not stored_trials(workspace)
     store(workspace, problem, 1, seed=5)
     (trial,) = stored_trials(workspace)

@@ -92,7 +92,7 @@ class BiasRule:
                 f"a rule needs {FEWEST_INSTANCES} instances that it has not seen"
             )
         elif self.verdict == "no clear effect":
-            conclusion = f"what {who} does to {own.method} is within noise (speedup {value:.2f})"
+            conclusion = f"{who} changes {own.method} by no more than noise (speedup {value:.2f})"
         else:
             if self.verdict == "hurts":
                 value, low, high = 1 / value, 1 / high, 1 / low
