@@ -19,14 +19,15 @@ from solver.search.scheduler import Steps
 MOST_TABLES = 8_000_000
 # The nanoseconds of steps that make a turn, so that choosing the next is a small part of it.
 _LEAST_TURN = 2e6
-# Where only a proof will do, the specialists that prove wait this many times less,
+# Where only a proof will do, the specialists that prove wait this many times less.
 _HASTE = 10
-# and a claim is checked for this many times longer.
-_PATIENCE = {"tolerance": 60, "likely infeasible": 20}
 # Exact methods get these nanoseconds to confirm or refute what HiGHS claims, and this share of the
 # work that led to the claim. A wrong "infeasible" costs a user more than a missed last gain.
 _CHECKING_WORK = {"tolerance": 5e7, "likely infeasible": 1e9}
 _CHECKING_SHARE = 0.15
+# The same, where only a proof will do.
+_PROVING_WORK = {"tolerance": 3e9, "likely infeasible": 1e10}
+_PROVING_SHARE = 3
 
 
 def search(arena: Arena) -> Steps:
@@ -147,8 +148,9 @@ class _Link:
         if bounds.is_claimed and bool(bounds.violations) != arena.has_valid:
             ending: Ending = "likely infeasible" if bounds.violations else "tolerance"
             allowed = _CHECKING_WORK[ending] + _CHECKING_SHARE * self._searching
-            is_due = self._checking > allowed * (_PATIENCE[ending] if arena.is_for_proof else 1)
-            arena.claim = UncheckedClaim(ending, arena.best, is_due)
+            if arena.is_for_proof:
+                allowed = _PROVING_WORK[ending] + _PROVING_SHARE * self._searching
+            arena.claim = UncheckedClaim(ending, arena.best, self._checking > allowed)
 
     def _fitness_at(self, cost: float) -> float:
         """No solution that costs this much in the formula is fitter."""

@@ -1,7 +1,8 @@
 """Models with integer and continuous variables."""
 
 import math
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
@@ -206,6 +207,11 @@ class MixedProblem(Problem):
         is_inside[self.shown :] &= solution[self.shown :] == self._products(solution)
         broken = self.constraints.broken(solution).sum() + self.broken_holds(solution)
         return int(broken + (~is_inside).sum())
+
+
+def bounds_among(conflict: Iterable[str]) -> list[str]:
+    """Those that name a variable's bound, as "crates ≤ 3" does, and no row."""
+    return [name for name in conflict if re.search(r" [≤≥] [-+.e\d]+$", name)]
 
 
 def _fields_of(value: Any) -> dict[str, Any]:

@@ -157,7 +157,7 @@ def test_a_mixed_model_shows_numbers_and_then_its_conflict(user, tmp_path):
     user.click(page.run.solve_button)
     finish(user, page)
     show_tab(user, page, "Solution")
-    assert solution.standing.text() == "3 constraints cannot hold together"
+    assert solution.standing.text() == "3 constraints cannot hold together with crates ≤ 3"
     assert set(shown_rows(solution.constraints.table)) == {"week1", "week2", "packing"}
 
 

@@ -33,6 +33,7 @@ from solver.operations.answers import last_answer
 from solver.operations.solution_files import SOLUTION_FORMS, save_solution
 from solver.operations.verdicts import bound_words
 from solver.operations.what_if import WhatIf, answer_without_holds, with_all_variables
+from solver.problems.mixed import bounds_among
 
 NO_RUN = ("No solution yet", "Solve an instance, or open a stored run on the Experience page.")
 UNFINISHED = (
@@ -216,7 +217,10 @@ def _standing(shown: ShownSolution) -> str:
     result = shown.result
     if result.conflict:
         noun = "condition" if result.held else "constraint"
-        return f"{counted(len(result.conflict), noun)} cannot hold together"
+        bounds = bounds_among(result.conflict)
+        named = ", ".join(bounds) if len(bounds) <= 3 else counted(len(bounds), "bound")
+        rows = counted(len(result.conflict) - len(bounds), noun)
+        return f"{rows} cannot hold together" + f" with {named}" * bool(bounds)
     if not result.valid:
         return f"{counted(result.violations, 'constraint')} broken"
     if result.claim:
