@@ -1,12 +1,13 @@
 """Distinct good solutions side by side: what all share, and where there is a choice."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from solver.problems.grid import GridTable, grids
 from solver.problems.problem import AnyProblem
 from solver.problems.space import Space, Value
 
@@ -33,6 +34,8 @@ class Alternative:
     point: np.ndarray
     space: Space
     answer: np.ndarray
+    # The answer's `cell_tables`, made when first needed.
+    tables: Callable[[], Sequence[GridTable]] = tuple
 
     @property
     def values(self) -> dict[Hashable, Any]:
@@ -48,8 +51,19 @@ class Alternative:
         names = (self.space.names[at] for at in places.tolist())
         return list(map(Change, names, *_values(self.space, pair, places)))
 
+    @cached_property
+    def phrases(self) -> list[str]:
+        """The changes; where one choice takes two bits, a grid says it in one cell."""
+        tables, places = self.tables(), self.space.names.positions
+        left, phrases = {places[one.name]: one for one in self.changes}, []
+        for table in tables:
+            own = table.grid.variables[np.isin(table.grid.variables, list(left))].tolist()
+            cells = table.changes({at: left.pop(at).after for at in own})
+            phrases += [f"{table.grid.name} " * (len(tables) > 1) + cell for cell in cells]
+        return [*phrases, *map(str, left.values())]
+
     def change_words(self, most: int = _NAMES_SHOWN) -> str:
-        return some(self.changes, most)
+        return some(self.phrases, most)
 
 
 class Option(NamedTuple):
@@ -100,7 +114,12 @@ class Alternatives:
         return len(self.bests)
 
     def __getitem__(self, place: int) -> Alternative:
-        return Alternative(self.bests[place], self.points[place], self.space, self.points[0])
+        best, point = self.bests[place], self.points[place]
+        return Alternative(best, point, self.space, self.points[0], lambda: self._tables)
+
+    @cached_property
+    def _tables(self) -> list[GridTable]:
+        return cell_tables(self.space, self.points[0])
 
     def __iter__(self) -> Iterator[Alternative]:
         return map(self.__getitem__, range(len(self)))
@@ -165,6 +184,12 @@ class Alternatives:
                 f"and leave {choices:,} choice{'s' * (choices != 1)}."
             )
         return " ".join([*sentences, *self.notes])
+
+
+def cell_tables(space: Space, point: np.ndarray) -> list[GridTable]:
+    """The grids that have an index in their cells."""
+    found = grids(space.values(point)) if space.names.given and not space.conditions else []
+    return [grid.table() for grid in found if "cells" in grid.usual_places]
 
 
 def levels_of(space: Space, points: np.ndarray) -> np.ndarray:

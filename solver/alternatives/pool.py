@@ -34,7 +34,7 @@ class Pool:
         self._votes = np.ones(problem.size)
         if self.parts is not None:
             self._votes[anchors_of(self.parts)] += 0.5
-        self._own_key = self._key(self.own) if self.is_discrete.any() else b""
+        self._own_key = self.key(self.own) if self.is_discrete.any() else b""
         self._entries = {self._own_key: Entry(self.fitness(self.own), self.own)}
         self._ranks: dict[bytes, tuple[float, int]] = {}
         # No solution outside the pool is fitter. That may rest on HiGHS's floating point.
@@ -78,7 +78,7 @@ class Pool:
         """Its entry, if it is valid and new. A mixed solution also replaces a worse twin."""
         problem = self.problem
         solution = self.turned(solution)
-        known = self._entries.get(key := self._key(solution))
+        known = self._entries.get(key := self.key(solution))
         if (known and (problem.space.is_binary or key == self._own_key)) or problem.violations(
             solution
         ):
@@ -90,7 +90,7 @@ class Pool:
         self._ranks[key] = -entry.fitness, int(np.count_nonzero(solution != self.own))
         return entry
 
-    def _key(self, solution: np.ndarray) -> bytes:
+    def key(self, solution: np.ndarray) -> bytes:
         own = solution[: self.problem.shown]
         if self.problem.space.is_binary:
             return np.packbits(own).tobytes()
@@ -123,7 +123,8 @@ class Pool:
         problem = self.problem
         if problem.is_whole or not math.isfinite(other):
             return bool(fitness > other)
-        mixed = 0 if problem.space.is_binary else _MIXED_PRECISION * max(1, abs(other))
+        size = max(1, abs(other - problem.sign * problem.constant))
+        mixed = 0 if problem.space.is_binary else _MIXED_PRECISION * size
         return bool(fitness > other + problem.scale.rounding + mixed)
 
     @property

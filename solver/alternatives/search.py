@@ -7,11 +7,12 @@ from itertools import count
 
 import numpy as np
 
-from solver.alternatives.corners import find_corners
+from solver.alternatives.corners import Amounts, find_corners
 from solver.alternatives.exclusion import Remainder, without
 from solver.alternatives.mirroring import aligned, anchors_of
 from solver.alternatives.nearby import Surroundings, try_all
 from solver.alternatives.pool import Pool
+from solver.problems.change_parts import parts_of_change, with_part
 from solver.problems.holding import pinned
 from solver.problems.problem import Problem
 from solver.proofs.methods import is_in_reach
@@ -38,6 +39,9 @@ _FILLING_SHARE = 0.35
 _FIRST_BRANCHES = 5
 # The search ends after this many neighbourhoods in a row that changed nothing.
 _MOST_FRUITLESS = 15
+# So many solutions are taken apart, into so many more; the rest of a long list keeps its variety.
+_MOST_TAKEN_APART = 5
+_MOST_PARTS = 12
 
 
 def fitness_bound(problem: Problem, result: Result) -> float:
@@ -65,6 +69,7 @@ class Search:
         self._pool, self._seconds, self._progress = pool, seconds, progress
         self._started, self._seeds = work_time(), count()
         self._around = Surroundings(pool, self._should_stop)
+        self._amounts = Amounts(pool, self._should_stop)
         self._random = np.random.default_rng(0)
 
     @property
@@ -85,7 +90,13 @@ class Search:
         pool, problem = self._pool, self._pool.problem
         if not pool.is_discrete.any():
             find_corners(pool, self._should_stop)
-            return
+        elif not pool.is_complete:
+            self._among_choices()
+        if len(problem.constraints) and pool.is_discrete.any():
+            self._take_apart()
+
+    def _among_choices(self) -> None:
+        pool, problem = self._pool, self._pool.problem
         if problem.space.is_binary and not self._is_over:
             try_all(pool, self._should_stop)
         self._around.search()
@@ -96,6 +107,19 @@ class Search:
                     self._solve_branches()
             if len(problem.constraints) or len(problem.clauses) or not problem.space.is_binary:
                 self._solve_remainders()
+
+    def _take_apart(self) -> None:
+        """Of solutions that are equally good, one with a single swap is the easiest to weigh."""
+        pool, found = self._pool, []
+        farthest = sorted(pool.listed, key=lambda one: (one.solution == pool.own).sum())
+        for _, other in farthest[:_MOST_TAKEN_APART]:
+            if not self._progress.should_stop():
+                found += [(part, other) for part in parts_of_change(pool.problem, pool.own, other)]
+        room = _MOST_PARTS
+        for part, other in sorted(found, key=lambda one: len(one[0])):
+            solution = with_part(pool.own, other, part)
+            if room and not pool.exceeds(pool.threshold, pool.fitness(solution)):
+                room -= bool(pool.add(solution))
 
     def _among_terms(self) -> None:
         """Clauses that rule out the known solutions would hobble the methods for plain terms."""
@@ -167,6 +191,8 @@ class Search:
 
     def _solve_whole(self, share: float) -> bool:
         """Whether that gave the next best solution, or a proof."""
+        # Choices that are ruled out before their reals are the best would escape the bound.
+        is_settled = self._amounts.settle()
         pool, remainder = self._pool, self._remainder()
         result, is_new = self._solve(self._with_settled(remainder.near), share)
         bound, is_rough = fitness_bound(pool.problem, result), rests_on_highs(result)
@@ -175,7 +201,7 @@ class Search:
             bound = max(bound, fitness_bound(pool.problem, far))
         elif remainder.far:
             bound = math.inf
-        if remainder.is_all:
+        if remainder.is_all and is_settled:
             pool.lower_ceiling(bound, is_rough)
         return is_new and result.ending != "time limit"
 
@@ -228,6 +254,7 @@ class Search:
         pool.add(result.solution)
         pool.take_elites(result.findings)
         self._around.search()
+        self._amounts.settle()
         return result, [one.fitness for one in pool.listed] != [one.fitness for one in before]
 
     def _settings(self, share: float) -> Settings:

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from solver.alternatives.listing import some
 from solver.commands.console import (
     check_outputs,
     db_option,
@@ -247,7 +246,10 @@ class _Batch:
                 facts |= {"since": answer.run_id, "price": priced.price, "changed": changed}
             self._print(facts | {"run": run_id, "bias": applied}, result)
             if priced.price is not None and not self.as_json:
-                click.echo(f"  {priced}\n  {some(priced.changes, _CHANGES_SHOWN)}".rstrip())
+                moves = (
+                    priced.alternative.change_words(_CHANGES_SHOWN) if priced.alternative else ""
+                )
+                click.echo(f"  {priced}\n  {moves}".rstrip())
             is_saved = self.outputs and can_save(self.outputs[path], result, self.form)
             if is_saved and (not best or merit(problem, result) > best):
                 best = merit(problem, result)

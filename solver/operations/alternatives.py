@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.alternatives.calls import CallPool
 from solver.alternatives.listing import Alternative, Alternatives
-from solver.alternatives.pool import Pool
+from solver.alternatives.pool import KIND, Pool
 from solver.experience.kind import Findings
 from solver.problems.holding import hold
 from solver.problems.problem import AnyProblem, BlackBox, Problem
@@ -98,7 +98,7 @@ def _found(
             called.call_more(calls, progress)
         return called.alternatives(count), called.findings() if calls else {}
     pool = Pool(problem, result, count)
-    if not seconds or pool.is_complete:
+    if not seconds or (pool.is_complete and KIND in result.findings):
         return pool.alternatives(), {}
     from solver.alternatives.search import Search
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from solver.alternatives.listing import Alternative, Change
+from solver.alternatives.listing import Alternative, Change, cell_tables
 from solver.alternatives.mirroring import aligned, mirrored_parts
 from solver.operations.answers import StoredAnswer, last_answer
 from solver.problems.holding import held_words, hold, unheld
@@ -44,14 +44,19 @@ class WhatIf:
         return mirrored_parts(problem) if isinstance(problem, Problem) else None
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def alternative(self) -> Alternative | None:
         result, space = self.result, self.problem.space.whole
         if result.best is None or not self.answer:
-            return []
+            return None
         before = self.answer.problem.space.whole_point(self.answer.solution)
         if self._mirrored is not None:
             before = aligned(before, result.point, self._mirrored, np.ones(len(before)))
-        return Alternative(result.best, result.point, space, before).changes
+        tables = partial(cell_tables, space, before)
+        return Alternative(result.best, result.point, space, before, tables)
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.alternative.changes if self.alternative else []
 
     def __str__(self) -> str:
         result, answer, price = self.result, self.answer, self.price

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from solver.alternatives.listing import Alternatives, Change
+from solver.alternatives.listing import Alternatives, Change, some
 from solver.problems.explanation import Explanation, allowed_words
 from solver.problems.grid import GridTable, cell_words
 from solver.problems.problem import BlackBox
@@ -59,7 +59,7 @@ def values(
         if not space.is_binary:
             yield table(["Variable", "Value"], chosen[:_MOST_VALUES], len(chosen))
         elif chosen:
-            yield tag("p", _some([name for name, _ in chosen], _MOST_NAMES))
+            yield tag("p", some([name for name, _ in chosen], _MOST_NAMES))
 
 
 def _grid(laid_out: GridTable, is_open: np.ndarray) -> Iterator[Markup]:
@@ -86,26 +86,16 @@ def _grid(laid_out: GridTable, is_open: np.ndarray) -> Iterator[Markup]:
         )
 
 
-def alternatives(found: Alternatives, tables: Sequence[GridTable]) -> Iterator[Markup]:
+def alternatives(found: Alternatives) -> Iterator[Markup]:
     if not len(found):
         return
     yield tag("p", found.summary)
     if len(found) == 1:
         return
-    # Where one choice takes two bits to change, a grid says it in one cell.
-    tables = [one for one in tables if "cells" in one.places]
-    place_of = {str(name): at for at, name in enumerate(found[0].values)}
-    in_cells = {at for one in tables for at in one.grid.variables.tolist()}
-    rows = []
-    for number, other in enumerate(found, 1):
-        moved = {place_of[c.name]: c.after for c in other.changes if c.name in place_of}
-        words: list[object] = [
-            f"{one.grid.name} " * (len(tables) > 1) + cell
-            for one in tables
-            for cell in one.changes(moved)
-        ]
-        words += [one for one in other.changes if place_of.get(one.name) not in in_cells]
-        rows.append((number, other.best, _some(words or ["the answer"], _MOST_TERMS)))
+    rows = [
+        (number, other.best, other.change_words(_MOST_TERMS) or "the answer")
+        for number, other in enumerate(found, 1)
+    ]
     yield table(["#", "Value", "What differs"], rows)
     if choices := found.choices:
         yield tag("h3", "Where there is a choice")
@@ -190,7 +180,7 @@ def _blocked_gains(answer: Explanation) -> Iterator[Markup]:
     order = np.lexsort((answer.flip_breaks[blocked], answer.flip_costs[blocked]))
     listed = []
     for at in blocked[order[:_MOST_TERMS]].tolist():
-        names = _some(list(map(answer.row_name, answer.flip(at).breaks.tolist())), 3)
+        names = some(list(map(answer.row_name, answer.flip(at).breaks.tolist())), 3)
         listed.append((flip_words(answer, at), float(-answer.flip_costs[at]), names))
     if listed:
         yield tag("h3", "Single changes that would pay, but are not allowed")
@@ -227,11 +217,6 @@ def _spelled_out(answer: Explanation, row: int) -> str:
 
 def flip_words(answer: Explanation, at: int) -> str:
     return str(Change(answer.names[at], int(answer.values[at]), 1 - int(answer.values[at])))
-
-
-def _some(names: Sequence[object], most: int) -> Markup:
-    more = [f" and {len(names) - most:,} more"] * (len(names) > most)
-    return tag("span", names[0], *(f", {name}" for name in names[1:most]), *more)
 
 
 def _are(count: int) -> str:

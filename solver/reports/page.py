@@ -120,7 +120,7 @@ def _save(
         "The closest attempt" if is_attempt else "The answer": shown if has_values else (),
         "What binds": answers.binding(answer, result) if has_values else (),
         "What matters": findings.what_matters(answer, record, progress) if result.valid else (),
-        "Alternatives": answers.alternatives(found, tables),
+        "Alternatives": answers.alternatives(found),
         "Rules": [tag("p", rules.summary), bullets(rules.rules, _MOST_NOTES)]
         if rules and result.valid
         else (),

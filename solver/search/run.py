@@ -12,6 +12,7 @@ from solver.experience.bias import Bias
 from solver.experience.kind import Findings
 from solver.experience.methods import payoffs
 from solver.experience.splits import SplitCounts
+from solver.problems.change_parts import without_needless_changes
 from solver.problems.holding import conflict_with_holds, folded
 from solver.problems.problem import AnyProblem, Problem
 from solver.problems.space import Values
@@ -89,7 +90,10 @@ def _under_holds(problem: AnyProblem, result: Result) -> Result:
     if not isinstance(problem, Problem):
         return result
     solution = problem.with_held_values(result.solution)
-    violations = problem.violations(solution)
+    violations, start = problem.violations(solution), result.settings.start
+    if len(problem.constraints) and start is not None and not violations:
+        start_point = problem.completed(problem.space.point(start))
+        solution = without_needless_changes(problem, solution, start_point)
     return replace(
         result,
         solution=solution,

@@ -18,9 +18,11 @@ from solver import (
     hold,
     read_problem,
     solve,
+    what_if,
 )
 from solver.alternatives import search
 from solver.operations.alternatives import alternatives
+from solver.problems.change_parts import without_needless_changes
 from solver.store.solving import solve_and_record
 from tests.alternatives.cases import PATIENT, UNTIMED, clauses, cut, knapsack, ranked, tables
 from tests.linear.cases import least, random_model
@@ -199,3 +201,55 @@ def test_a_small_move_of_a_real_is_no_alternative():
     points = find_alternatives(problem, result, 6, max_calls=20).points
     apart = np.abs(points[:, None] - points).max(axis=2)
     assert len(points) == 6 and (apart + np.eye(6) >= 0.1).all()
+
+
+def test_each_alternative_has_the_best_reals_for_its_choices(tmp_path):
+    (tmp_path / "m.lp").write_text(
+        "Minimize\n -0.0003 a + 0 b + 0.0001 c - 0.0002 y\nSubject To\n b + c <= -1\nBounds\n"
+        " -2 <= a <= -1\n 1 <= b <= 3\n -3 <= c <= -2\n -2 <= y <= 2\nGeneral\n a b c\nEnd\n"
+    )
+    problem = read_problem(tmp_path / "m.lp")
+    found = find_alternatives(problem, solve(problem, Settings(seed=1)), time_limit=PATIENT)
+    assert found.is_complete and {one.values["y"] for one in found} == {2}
+    assert [round(1e4 * best) for best in found.bests] == [-4, -4, -3, -1, -1, 0]
+
+
+def test_a_large_constant_hides_no_alternative(tmp_path):
+    (tmp_path / "m.lp").write_text(
+        "Maximize\n -0.3 a - 0.1 b + 0 c + 10000000\nSubject To\n 3 b - c <= 8\nBounds\n"
+        " -3 <= a <= -2\n -1 <= b <= 0\n -2 <= c <= 1\nGeneral\n a b c\nEnd\n"
+    )
+    problem = read_problem(tmp_path / "m.lp")
+    found = find_alternatives(problem, solve(problem, Settings(seed=1)), 4, time_limit=PATIENT)
+    assert found.bests == pytest.approx([10_000_001] * 4, abs=1e-6, rel=0)
+
+
+def tied_roster(days=12):
+    """Each day, Ada and Bo may swap shifts at no cost."""
+    people, shifts, days = ("Ada", "Bo"), ("early", "late"), [f"d{at}" for at in range(days)]
+    rows = [({f"w_{p}_{d}_{s}": 1 for p in people}, "=", 1) for d in days for s in shifts]
+    rows += [({f"w_{p}_{d}_{s}": 1 for s in shifts}, "<=", 1) for d in days for p in people]
+    return from_coefficients({name: 1 for row, *_ in rows for name in row}, rows, sense="min")
+
+
+def test_among_ties_the_alternatives_are_single_swaps_in_the_grids_words():
+    problem = tied_roster()
+    result = solve(problem, Settings(seed=1))
+    values = result.values
+    opposite = np.packbits(1 - result.solution)[None]
+    result = replace(result, findings={"elites": {"solutions": opposite}})
+    _, *others = find_alternatives(problem, result, 2, time_limit=PATIENT)
+    assert [len(one.changes) for one in others] == [4]
+    day = others[0].changes[0].name.split("_")[2]
+    a, b = ("early", "late") if values[f"w_Ada_{day}_early"] else ("late", "early")
+    assert others[0].change_words() == f"Ada {day}: {a} → {b}, Bo {day}: {b} → {a}"
+
+
+def test_a_hold_changes_nothing_that_it_need_not():
+    problem = tied_roster()
+    result = solve(problem, Settings(seed=1))
+    held = hold(problem, {"w_Ada_d3_early": 1 - result.values["w_Ada_d3_early"]})
+    nearest = without_needless_changes(held, 1 - result.solution, result.solution)
+    moved = [problem.names[at] for at in np.flatnonzero(nearest != result.solution)]
+    assert len(moved) == 4 and all("_d3_" in name for name in moved)
+    assert {one.name for one in what_if(problem, result, held.held).changes} == set(moved)

@@ -114,5 +114,5 @@ def _read(
     """What is lazy is worked out here, off the GUI thread."""
     found = find(workspace, run_id, progress=progress)
     listed = list(found)
-    _ = [one.changes for one in listed]
+    _ = [one.phrases for one in listed]
     return found, listed, found.summary

@@ -186,7 +186,9 @@ class SolutionPanel(QWidget):
         has_grid = bool(shown.explanation.grids)
         views = {self.grid: has_grid, self.constraints: has_rows, self.graph: has_graph}
         is_inquiring = (
-            self._has_chosen_tab and self.tabs.currentWidget() in self._inquiries.values()
+            self._has_chosen_tab
+            and self.tabs.currentWidget() in self._inquiries.values()
+            and (result.valid or bool(result.held))
         )
         for view, is_offered in views.items():
             self.tabs.setTabVisible(self.tabs.indexOf(view), is_offered)
@@ -231,7 +233,7 @@ def _standing(shown: ShownSolution) -> str:
 
 
 def _changes(shown: ShownSolution) -> str:
-    if shown.earlier is None:
+    if shown.earlier is None or shown.result.conflict:
         return ""
     run = f"run {shown.earlier.run_id}"
     if shown.difference is None:

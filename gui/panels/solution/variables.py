@@ -18,6 +18,7 @@ from solver.tables.ordering import natural_key
 
 Filter = Callable[[ShownSolution], np.ndarray]
 ROWS_NAMED = 3
+NAME_WIDTH = 220
 FILTERS: dict[str, Filter] = {
     "All": lambda shown: np.ones(len(shown.values), np.bool_),
     "Set to 1": lambda shown: shown.values == 1,
@@ -35,6 +36,8 @@ class VariableList(FilteredList):
 
     def __init__(self, studio: Studio, choice: VariableChoice) -> None:
         super().__init__(studio, choice, "variables", FILTERS)
+        # Names are often told apart only by their last letters.
+        self.table.least_text_width = NAME_WIDTH
         self._flipper = studio.worker(self)
         self.table.selection_changed.connect(self._pick)
         choice.changed.connect(self._follow)
