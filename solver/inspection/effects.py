@@ -1,6 +1,6 @@
 """How much each variable and each term matters, whether that is known or estimated."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Accuracy(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """Variance is over solutions drawn evenly. A term's is split equally among its variables."""
+    """Variance is over solutions drawn evenly; a term's is split equally among its variables."""
 
     # In any unit.
     variances: np.ndarray
@@ -43,6 +43,8 @@ class Effects:
     accuracy: Accuracy | None = None
     # Where it is set, worse values than this counted as this.
     cap: float | None = None
+    # The variables whose own effect the calls do not pin down.
+    unsure: Collection[int] = ()
 
     @classmethod
     def unknown(cls, size: int) -> "Effects":
@@ -59,7 +61,8 @@ class Effects:
             return "none alone"
         ends = (values[changes.argmin()], values[changes.argmax()])
         low, high = (f"{end:.4g}" if isinstance(end, float) else str(end) for end in ends)
-        return f"{np.ptp(changes):.3g} higher at {high} than at {low}"
+        doubt = "unsure: " * (variable in self.unsure)
+        return f"{doubt}{np.ptp(changes):.3g} higher at {high} than at {low}"
 
     def curve(self, variable: int) -> tuple[list[Any], np.ndarray]:
         return self.curves.get(variable) or ([0, 1], self.slopes[variable] * np.array([-0.5, 0.5]))

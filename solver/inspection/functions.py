@@ -53,9 +53,10 @@ def inspect_function(record: Record, progress: Progress) -> Inspection:
     elif len(values) >= LEAST_CALLS and np.ptp(values):
         groups = [*(tie.variables for tie in ties), *_unions(ties), *_sets(*problem.scopes())]
         surface = Surface(problem.space, points, values, problem.sign, groups, progress)
-        effects = surface.effects()
         if record.has_ended:
             effects = checked_effects(surface, points, values, problem.sign, groups, progress)
+        elif surface.beats_chance:
+            effects = surface.effects()
         ties = _joined(ties, _ties_of_surface(surface, effects, numbers + 1), effects.is_exact)
 
     found = exact[0] if exact else _interactions(ties, size)
@@ -74,7 +75,7 @@ def inspect_function(record: Record, progress: Progress) -> Inspection:
     told = declared_interactions(problem)
     is_nested = not (told or exact) and len(hierarchy) > 1 and any(not t.variance for t in ties)
     measure = hierarchy.distances if is_nested else (told or found).distances
-    notes = _notes(effects, len(found.strengths), len(finite), len(record.calls), len(values))
+    notes = _notes(effects, len(found.strengths), values, len(record.calls))
     return Inspection(
         problem=problem,
         links=Links(found.pairs, found.strengths, since),
@@ -187,10 +188,13 @@ def _moment(record: Record, calls: int) -> Moment:
     return Moment(f"After call {calls:,}", calls, network, trees)
 
 
-def _notes(effects: Effects, links: int, finite: int, calls: int, read: int) -> list[str]:
+def _notes(effects: Effects, links: int, values: np.ndarray, calls: int) -> list[str]:
+    read = len(values)
     some = f"{read:,} of " * (read < calls) + f"{calls:,} call{'s' * (calls != 1)}"
     if not effects.variances.any():
-        cause = "too few with a value to fit a model" if finite < LEAST_CALLS else "all alike"
+        if read < LEAST_CALLS:
+            return [f"{some}: too few with a value to fit a model."]
+        cause = "no variable's effect beats chance" if np.ptp(values) else "all alike"
         return [f"{some}: {cause}."]
     beat = {0: "no link beats", 1: "1 link beats"}.get(links, f"{links:,} links beat")
     notes = [f"{some}: {beat} chance."]

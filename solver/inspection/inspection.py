@@ -139,6 +139,7 @@ class Inspection:
             ],
             "held_out": effects.accuracy and effects.accuracy._asdict(),
             "cap": effects.cap,
+            "unsure": [names[at] for at in effects.unsure],
             "distances": self.histogram
             and dict(zip(self.histogram.labels, self.histogram.shares().tolist(), strict=True)),
             "notes": self.notes,

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
-from solver.inspection.basis import HIGHEST_DEGREE, Basis
+from solver.inspection.basis import HIGHEST_DEGREE, Basis, Grids, called_grids
 from solver.inspection.effects import Accuracy, Effects, Term
-from solver.inspection.evidence import squared_distances
+from solver.inspection.evidence import FALSE_ALARM, squared_distances
 from solver.inspection.selection import NEGLIGIBLE, Feature, clusters_of, select, table_of
 from solver.problems.space import Space
 from solver.runtime.progress import Progress
@@ -25,6 +26,8 @@ _PERIODS = 12
 _FOLDS = 4
 _LEAST_CHECKED = 20
 _CAPPED_SHARE = 0.1
+# In jackknife errors over the folds; an effect of less is called unsure.
+_SURE = 2
 _PENALTIES = np.geomspace(1e-13, 1e4, 52)
 
 
@@ -37,11 +40,12 @@ class Surface:
         sign: int,
         groups: Sequence[Sequence[int]] | None,
         progress: Progress,
+        grids: Grids | None = None,
     ) -> None:
         """`groups` are sets of bits that are worth a test; with None, no interaction is sought."""
         numbers = max(int(space.of_type("integer", "real").sum()), 1)
         degree = np.clip(len(points) // (_CALLS_A_COLUMN * numbers), 2, HIGHEST_DEGREE)
-        self.basis = basis = Basis(space, int(degree))
+        self.basis = basis = Basis(space, int(degree), grids or called_grids(space, points))
         columns, self._mean = basis.of(points), values.mean()
         self._scale = np.abs(values - self._mean).max() or 1.0
         scaled = (values - self._mean) / self._scale
@@ -61,7 +65,8 @@ class Surface:
         self._centre = table.mean(axis=0)
         # Curvature is shrunk more than slopes are, and a confirmed interaction hardly at all.
         priors = np.append(1 / basis.degrees.clip(1) ** 1.5, np.full(len(self.features), 10))
-        self._weights = priors * _ridge((table - self._centre) * priors, scaled)
+        weights, has_trend = _ridge((table - self._centre) * priors, scaled)
+        self._weights, self.beats_chance = priors * weights, has_trend or bool(features)
 
     def _table(self, columns: np.ndarray) -> np.ndarray:
         return np.hstack([columns, table_of(list(self.features), columns)])
@@ -90,8 +95,8 @@ class Surface:
         is_bit = space.of_type("bit")
         slopes[is_bit] = 2 * main[is_bit[basis.owners]]
         variances += slopes**2 / 4
-        for at in np.flatnonzero(~is_bit).tolist():
-            changes = basis.along(at, grid := basis.grid(at)) @ main[basis.owners == at]
+        for at, grid in basis.grids.items():
+            changes = basis.along(at, grid) @ main[basis.owners == at]
             curves[at] = (
                 [space[at].value(number) for number in grid.tolist()],
                 changes * self._scale,
@@ -132,14 +137,18 @@ def checked_effects(
     that lies farthest from the fitted calls is scored, and the nearest of those is a rival guess.
     An approximate `surface` loses the interactions that most folds do not find again.
     """
-    places, guesses = surface.basis.places(surface.basis.of(points)), []
+    basis, guesses, refitted = surface.basis, [], []
+    places = basis.places(basis.of(points))
     found_again: Counter[tuple[int, ...]] = Counter()
     folds = np.arange(len(points)) * min(_PERIODS, len(points)) // len(points) % _FOLDS
     for fold in range(_FOLDS):
         held, seen = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         apart = squared_distances(places[held], places[seen])
         far = np.argsort(apart.min(axis=1), kind="stable")[len(held) // 2 :]
-        other = Surface(surface.basis.space, points[seen], values[seen], sign, groups, progress)
+        other = Surface(
+            basis.space, points[seen], values[seen], sign, groups, progress, basis.grids
+        )
+        refitted.append(other.effects())
         found_again.update({feature.columns for feature in other.features})
         mean, nearest = (
             np.full(len(far), values[seen].mean()),
@@ -156,22 +165,43 @@ def checked_effects(
     is_exact = left < NEGLIGIBLE and accuracy.calls >= _LEAST_CHECKED
     is_exact &= bool(np.abs(surface.predict(points) - values).max() < 1e-6 * np.ptp(values))
     if not is_exact:
-        # A model that predicts nothing may rest on one extreme call, which one fold lacks.
-        firm, least = surface.features.items(), _FOLDS / 2 if left < 1 else _FOLDS
+        # A model that predicts nothing may rest on one extreme call, which one fold lacks. And a
+        # product may stand in for a curve that the polynomials miss.
+        least = _FOLDS if left >= 1 else _FOLDS / 2 + bool(basis.grids)
+        firm = surface.features.items()
         surface.keep({one: call for one, call in firm if found_again[one.columns] >= least})
     effects = replace(surface.effects(), accuracy=accuracy, is_exact=is_exact)
+    if not is_exact:
+        effects = replace(effects, unsure=_unsure(effects, refitted, typical))
     # A few disastrous calls can hide all else. A cap would feign interactions, so none is sought.
     capped = sign * np.maximum(sign * values, np.quantile(sign * values, _CAPPED_SHARE))
     if left >= 1 and groups is not None and not surface.features and np.ptp(capped):
-        other = Surface(surface.basis.space, points, capped, sign, None, progress)
+        other = Surface(basis.space, points, capped, sign, None, progress)
         milder = checked_effects(other, points, capped, sign, None, progress)
-        if milder.accuracy and milder.accuracy.explained > 0:
+        if other.beats_chance and milder.accuracy and milder.accuracy.explained > 0:
             return replace(milder, is_exact=False, cap=sign * (sign * capped).min().item())
-    return effects
+    if surface.beats_chance or is_exact:
+        return effects
+    return replace(Effects.unknown(len(basis.space)), accuracy=accuracy)
 
 
-def _ridge(table: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Ridge regression, with the penalty that best predicts each call from all the others."""
+def _unsure(effects: Effects, refitted: list[Effects], error: float) -> list[int]:
+    """The variables whose effect depends on which calls are left out, or is below the `error`."""
+    unsure = []
+    for at in range(len(effects.variances)):
+        changes = effects.curve(at)[1]
+        ends, span = [changes.argmin(), changes.argmax()], np.ptp(changes)
+        shares = [np.diff(one.curve(at)[1][ends]) / (span or 1) for one in refitted]
+        if span < error or _SURE * np.sqrt(_FOLDS - 1) * np.std(shares) > 1:
+            unsure.append(at)
+    return unsure
+
+
+def _ridge(table: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Ridge regression, with the penalty that best predicts each call from all the others.
+
+    Also whether the table explains the target's ranks beyond chance, by a likelihood ratio.
+    """
     is_tall = len(table) >= table.shape[1]
     sizes, directions = np.linalg.eigh(table.T @ table if is_tall else table @ table.T)
     seen = sizes > 1e-13 * sizes.max()
@@ -185,6 +215,10 @@ def _ridge(table: np.ndarray, target: np.ndarray) -> np.ndarray:
     # Where a fit passes through every call, those errors are only rounding.
     costs = np.square(errors).sum(axis=0) + np.where(leverages.mean(axis=0) > 0.99, np.inf, 0)
     weights = parts / (sizes + penalties[costs.argmin()])
-    return np.asarray(
-        directions @ (weights * np.sqrt(sizes)) if is_tall else table.T @ (axes @ weights)
-    )
+    weights = directions @ (weights * np.sqrt(sizes)) if is_tall else table.T @ (axes @ weights)
+    ordered = np.sort(target)
+    ranks = ordered.searchsorted(target) + ordered.searchsorted(target, "right") - len(target)
+    left = 1 - (ranks @ axes) ** 2 @ kept / max(ranks @ ranks, 1)
+    volumes = np.log1p(sizes[:, None] / penalties).sum(axis=0)
+    ratios = -(len(target) - 1) * np.log(left.clip(NEGLIGIBLE)) - volumes
+    return weights, bool(ratios.max() > ndtri(FALSE_ALARM) ** 2)

@@ -166,3 +166,27 @@ def test_the_default_search_shows_the_blocks_of_hiff_as_they_merge():
         depths = [len(found.hierarchy_at(moment)) for moment in range(len(found.moments))]
         assert depths[0] < depths[-1] == len(found.hierarchy)
     assert true >= 3 * 22 and others <= 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pure_noise_shows_no_effect(seed):
+    random = np.random.default_rng(seed)
+    problem = BlackBox(function=lambda _: random.standard_t(3), variables=MIXED)
+    for found in (
+        of_points(problem, mixed_points(80, seed)),
+        searched(problem.function, 20, 200, seed=seed),
+    ):
+        assert not found.effects.importance.any() and found.levels() == []
+        assert found.notes[0].endswith("no variable's effect beats chance.")
+
+
+def test_effects_stay_where_calls_were_made_and_say_if_they_are_unsure():
+    random, points = np.random.default_rng(0), mixed_points(300)
+    points = points[(points[:, 2] <= 4) & (points[:, 1] < 2)]
+    problem = BlackBox(function=lambda x: 10 * x["pumps"] + random.normal(), variables=MIXED)
+    found = of_points(problem, points)
+    shown = found.to_json()
+    assert dict(shown["effects"]["pumps"]) == pytest.approx({1: -15, 2: -5, 3: 5, 4: 15}, abs=0.5)
+    assert list(dict(shown["effects"]["policy"])) == ["fifo", "lifo"]
+    assert {"cooled", "policy"} <= set(shown["unsure"]) and "pumps" not in shown["unsure"]
+    assert found.effects.words(0).startswith("unsure: ")

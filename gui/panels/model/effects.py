@@ -21,6 +21,7 @@ WEIGHT_HELP = "What the term adds to the value. In a product, a bit counts as +1
 IMPORTANCE_COLUMNS = (
     Column("Variable", lambda row: row[1]),
     Column("Importance", lambda row: row[2], SHARE_HELP, "{:.1%}".format, True, 90),
+    Column("Effect", lambda row: row[3].words(row[0]), "Unsure if it rests on a few calls"),
 )
 TERM_COLUMNS = (
     Column("Variables", lambda term: term.words),
@@ -46,7 +47,9 @@ class ImportancePlot(Plot):
         self.set_series([Series("", np.arange(len(self.order)), shares[self.order], 0, "bars")])
         self.name_ticks("bottom", enumerate(names[one] for one in self.order.tolist()))
         some = f"The first {MOST_BARS} of {len(names):,} variables"
-        self.name_axes(some if len(names) > MOST_BARS else "Variable", "Share")
+        # The axis has no room for every name.
+        first = "First " + ", ".join(names[one] for one in self.order[:3].tolist())
+        self.name_axes(some if len(names) > MOST_BARS else first, "Share")
 
     def rows(self) -> Iterator[list[object]]:
         yield ["variable", "share"]
@@ -76,10 +79,11 @@ class EffectView(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         if not self._frame or self._frame.inspection is not frame.inspection:
-            names, shares = frame.problem.space.names, frame.inspection.effects.importance
+            names, effects = frame.problem.space.names, frame.inspection.effects
+            shares = effects.importance
             order = np.argsort(-shares[: len(names)].round(9), kind="stable").tolist()
             with QSignalBlocker(self.table):
-                self.table.set_rows((at, names[at], shares.item(at)) for at in order)
+                self.table.set_rows((at, names[at], shares.item(at), effects) for at in order)
         self._frame = frame
 
     def mark(self, variable: int | None) -> None:
