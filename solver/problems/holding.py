@@ -35,6 +35,7 @@ def hold(problem: Kind, values: Mapping[Any, Value]) -> Kind:
     whole, held = unheld(problem), dict(problem.held)
     with naming(whole.name):
         held |= (checked(whole.space, str(name), value) for name, value in values.items())
+        held = _with_conditions(whole.space, held)
         held = {
             name: held[name] for name in sorted(held, key=whole.space.names.positions.__getitem__)
         }
@@ -42,6 +43,19 @@ def hold(problem: Kind, values: Mapping[Any, Value]) -> Kind:
         if isinstance(whole, BlackBox):
             changes |= _searched_parts(whole, held)
         return replace(whole, optimum=None, **changes)
+
+
+def _with_conditions(space: Space, held: dict[str, Value]) -> dict[str, Value]:
+    """Else the search would dodge a hold by making its variable not apply."""
+    for at, parent, numbers in reversed(space.conditions):
+        name, other = space.names[at], space[parent]
+        if name in held and other.name not in held:
+            if len(numbers) > 1:
+                raise InputError(
+                    f"{name} applies only under some values of {other.name}; hold both"
+                )
+            held = held | {other.name: other.value(numbers[0])}
+    return held
 
 
 def unheld(problem: Kind) -> Kind:

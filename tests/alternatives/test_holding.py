@@ -133,6 +133,15 @@ def test_a_function_is_never_called_off_its_holds(values, tmp_path):
         assert call["on"] + call["count"] <= 5 and ("depth" in call) == (call["mode"] == "b")
 
 
+def test_a_hold_is_not_dodged_by_making_its_variable_not_apply():
+    held = hold(BlackBox(variables=TYPED, function=typed_value), {"depth": 1})
+    values = solve(held, Settings(max_calls=10)).values
+    assert (values["mode"], values["depth"]) == ("b", 1)
+    either = [TYPED[1], replace(TYPED[2], when=("mode", ["a", "b"]))]
+    with pytest.raises(InputError, match="under some values of mode; hold both"):
+        hold(BlackBox(variables=either, function=typed_value), {"depth": 1})
+
+
 @pytest.mark.parametrize("algorithm", ["surrogate", "ils"])
 def test_a_function_of_an_array_gets_all_its_bits(algorithm, tmp_path):
     calls = []
