@@ -24,7 +24,9 @@ from solver.commands.tables import print_table, titled
 from solver.experiments.comparison import COSTS, Comparison
 from solver.experiments.export import export_csv, export_ioh
 from solver.experiments.tables import TableCells, exact
+from solver.operations.functions import call_rows
 from solver.operations.solution_files import save_solution
+from solver.problems.space import value_words
 from solver.runtime.errors import InputError
 from solver.search.algorithms import ALGORITHMS, method_name
 from solver.search.real_methods import SWITCHING
@@ -110,6 +112,8 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     solution = solution_words(result)
     unused = ALGORITHMS[result.settings.algorithm].unused_settings([problem], row.bias is not None)
     for name, value in (asdict(result.settings) | {"solution": solution}).items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{key} = {value_words(one)}" for key, one in value.items())
         if value is not None and name not in {"algorithm", *unused}:
             click.echo(f"  {name.replace('_', ' ')}: {value}")
     for one in result.methods:
@@ -123,14 +127,23 @@ def show(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
 
 @command.command("calls")
 @run_argument
+@click.option("--out", type=PATH, help="Save them as a CSV table instead.")
+@force_option
 @db_option
 @json_option
-def list_calls(run_id: int, db: Path | None, as_json: bool) -> None:
+def list_calls(run_id: int, out: Path | None, db: Path | None, as_json: bool) -> None:
     """List the calls that a run made to a function, even if it was killed."""
     with Workspace(db) as workspace:
         space, made = workspace.runs.problem(run_id).space, workspace.calls.of_run(run_id)
     if not made:
         raise InputError(f"run {run_id} made no calls to a function")
+    if out:
+        check_outputs([out])
+        save_csv(out, call_rows(space, made))
+        return
+    if not (as_json or space.is_binary):
+        print_table(list(call_rows(space, made)))
+        return
     key = "solution" if space.is_binary else "values"
     for number, call in enumerate(made, 1):
         if as_json:

@@ -1,11 +1,12 @@
 """A function in a Python file as a problem. Nothing here runs the user's code."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 
+from solver.calling.callers import Call
 from solver.calling.files import FileFunction, functions_in
 from solver.calling.programs import Program
 from solver.problems.examples import FOLDER
@@ -40,7 +41,7 @@ def variables_from(text: str) -> Variables:
         return tuple(filter(None, chain.from_iterable(table.rows)))
     if "," not in text and "\n" not in text:
         cause = "give a number of bits, their names with commas between, or a file of variables"
-        raise InputError(f"{cause}, not {text!r}")
+        raise InputError(f"{cause}; there is no file {text!r}")
     names = (name.strip().strip('"') for line in text.splitlines() for name in line.split(","))
     return tuple(filter(None, names))
 
@@ -116,3 +117,13 @@ def example_series() -> list[FunctionInstance]:
         FunctionInstance(reference=f"{EXAMPLE}:{name}", variables=EXAMPLE_VARIABLES)
         for name in functions_in(EXAMPLE)
     ]
+
+
+def call_rows(space: Space, calls: Iterable[Call]) -> Iterator[list[object]]:
+    """A row for each call, under a header."""
+    names = space.whole.names
+    yield ["call", "value", "seconds", "failure", *names]
+    for number, (point, outcome) in enumerate(calls, 1):
+        value = None if outcome.failure else outcome.value
+        cells = map(space.values(point).get, names.labels)
+        yield [number, value, outcome.seconds, outcome.cause, *cells]

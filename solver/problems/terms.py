@@ -105,9 +105,6 @@ class Tables:
         lows, highs = (pick.reduceat(self.values, starts) for pick in (np.minimum, np.maximum))
         return float(lows.sum()), float(highs.sum()), float(np.maximum(-lows, highs).sum())
 
-    def exact_values(self) -> list[float]:
-        return joined_numbers(self.values, self.remainders)
-
     def look_up(self, solution: np.ndarray) -> np.ndarray:
         """Each table's value for a solution."""
         return self.values[self.positions(solution)]

@@ -8,7 +8,7 @@ from typing import Any
 from solver.problems.space import Space, Value, Variable
 from solver.runtime.errors import InputError
 from solver.tables.headers import heading_key
-from solver.tables.numbers import cross_value, decimal_mark, is_missing, is_number, parse_number
+from solver.tables.numbers import cross_value, is_missing, is_number, parse_number
 from solver.tables.reading import Table
 
 # Text by column; a column that is left out is empty.
@@ -41,6 +41,7 @@ _QUOTED = r"""\s*(?<![^\s,;|])(?:"[^"]*"|'[^']*')"""
 _WITH_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d*)", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d*),\d+(e[-+]?\d+)?", re.I | re.ASCII)
+_FRACTION = re.compile(r"[-+]?0,\d*[1-9].*")
 _BRACKETED = re.compile(r"\[([^][]*)\]|\(([^()]*)\)|\{([^{}]*)\}")
 
 
@@ -148,9 +149,11 @@ def _listed(cell: str, for_program: bool) -> list[Value]:
     words = [word for word in found if word]
     commas = [word for word in words if _DECIMAL_COMMA.fullmatch(word)]
     if commas and all(word in commas or _INTEGER.fullmatch(word) for word in words):
-        # Alone, "1,250" could be either; beside "0,5" it cannot.
-        mark = decimal_mark(commas)
-        return [parse_number(word, mark) if word in commas else int(word) for word in words]
+        # Alone, "64,64" could be two layers' sizes; beside "0,5" it is a number.
+        if not any(map(_FRACTION.fullmatch, commas)):
+            number = commas[0].replace(",", ".")
+            raise InputError(f'write {number} if {commas[0]} is a number, or "{commas[0]}" if text')
+        return [parse_number(word, ",") if word in commas else int(word) for word in words]
     return [
         word if for_program and word.casefold() in _CONSTANTS else _typed(word) for word in words
     ]

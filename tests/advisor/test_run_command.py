@@ -43,7 +43,7 @@ def test_it_keeps_the_budget_survives_a_crash_and_only_checks_what_it_has_paid_f
 def test_a_table_names_the_variables_and_a_target_ends_the_run(cli, folder):
     (folder / "box.csv").write_text("Parameter;Max;Min;Initial\nrate;2,5;0;\nlag;0;-4;-0,5\n")
     said = run(cli, "mine.py:bowl --bounds box.csv --target 1e-12 --workers 2").stdout
-    assert "From call 1: probes" in said and "rate = " in said and "lag = -" in said
+    assert "From call 1: Probes" in said and "rate = " in said and "lag = -" in said
     assert (folder / "calls").stat().st_size < 1000
 
 

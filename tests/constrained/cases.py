@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from solver.problems import families
 from solver.problems.constraints import Constraints
+from solver.problems.exact import joined_numbers
 from solver.problems.problem import Clauses, Problem, Tables
 
 KINDS = ("tables", "clauses", "cover", "cut", "constraints")
@@ -71,7 +72,7 @@ def value(problem, bits):
     """In fractions and by plain loops, apart from the product's own; None if it is not valid."""
     tables, clauses, rows = problem.tables, problem.clauses, problem.constraints
     bits, total = [int(bit) for bit in bits], Fraction(problem.constant)
-    entries = tables.exact_values()
+    entries = joined_numbers(tables.values, tables.remainders)
     for (start, end), at in zip(
         itertools.pairwise(tables.starts), tables.value_starts, strict=False
     ):

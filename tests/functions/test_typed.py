@@ -1,5 +1,6 @@
 """Functions of typed variables: the table, constraints, programs, and the search."""
 
+import csv
 import itertools
 import math
 import re
@@ -56,6 +57,14 @@ def test_the_shell_answers_in_the_users_terms(cli):
     assert (values["a"], values["b"], values["trays"]) == (1, 0, 7) and run["best"] < 0.1
     first = cli("runs", "calls", 1, "--json").records[0]["values"]
     assert (first["b"], first["heat"]) == (1, 5)
+    cli("runs", "calls", 1, "--out", "calls.csv")
+    saved = list(csv.DictReader(Path("calls.csv").read_text("utf-8-sig").splitlines()))
+    assert min(float(row["value"]) for row in saved) == run["best"] and len(saved) == 90
+    assert float(saved[0]["heat"]) == 5 and "| trays " in cli("runs", "calls", 1).stdout
+    assert (
+        "there is no file"
+        in cli("solve", "oven.py:cost", "--variables", "ovn.csv", status=2).stderr
+    )
     listed = {row["variable"]: row["value"] for row in cli("runs", "solution", 1, "--json").records}
     assert values.items() <= listed.items()
     (again,) = cli(*words, "--max-calls", 1, "--start", "best.csv", "--json").records
@@ -343,12 +352,19 @@ def test_a_program_in_the_home_folder_lacks_a_variable_of_any_name(monkeypatch, 
         ("['a,b', 'c;d', '1']", ("a,b", "c;d", "1")),
         ("true; FALSE; none; 'true'", (True, False, "none", "true")),
         ("0,5; 1,250; 2", (0.5, 1.25, 2)),
+        ('"64,64"; "128,128"', ("64,64", "128,128")),
         ("1,2; 3,4,5", ("1,2", "3,4,5")),
         ("Ann's; Bo's", ("Ann's", "Bo's")),
     ],
 )
 def test_a_list_of_choices_as_people_type_it(cell, choices):
     assert space_from([{"name": "c", "type": "choice", "choices": cell}])[0].choices == choices
+
+
+@pytest.mark.parametrize("cell", ["64,64; 128,128", "32; 64,64", "64,64; 0,0"])
+def test_a_comma_that_may_not_be_decimal_is_not_guessed(cell):
+    with pytest.raises(InputError, match=r'write 64\.64 if 64,64 is a number, or "64,64" if text'):
+        space_from([{"name": "c", "type": "choice", "choices": cell}])
 
 
 def test_a_program_gets_true_and_false_as_they_were_typed():

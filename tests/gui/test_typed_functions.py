@@ -96,6 +96,23 @@ def shown_values(page):
     return {model.index(at, 0).data(): model.index(at, 1).data() for at in range(model.rowCount())}
 
 
+def test_the_calls_are_listed_with_their_variables(user, answers, script, tmp_path):
+    (tmp_path / "plant.csv").write_text(PLANT)
+
+    def edit(form):
+        answers.append(tmp_path / "plant.csv")
+        user.click(form.load_button)
+
+    page = open_function(user, answers, script, "plant", 10, edit=edit)
+    solve(user, page)
+    show_tab(user, page, "Calls")
+    header, *rows = page.run.calls.table.cells()
+    assert header[:6] == ["Call", "Value", "cooled", "fuel", "pumps", "flow"] and len(rows) == 10
+    for _, value, cooled, fuel, pumps, flow, *_ in rows:
+        own = {"coal": 3, "gas": 1, "oil": 2}[fuel] + abs(pumps - 4) + 2 * cooled + flow
+        assert value == pytest.approx(own)
+
+
 def test_journey_name_the_variables_minimise_and_find_it_all_after_a_restart(
     user, open_window, answers, script, tmp_path
 ):

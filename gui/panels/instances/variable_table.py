@@ -73,7 +73,7 @@ class VariableTable(QTableWidget):
         modes, header = QHeaderView.ResizeMode, self.horizontalHeader()
         for place, key in enumerate(COLUMNS):
             self.setColumnHidden(place, key not in self._shown)
-            is_wide = key in ("name", "choices") or not has_types
+            is_wide = key in ("name", "choices", "when") or not has_types
             header.setSectionResizeMode(place, modes.Stretch if is_wide else modes.Interactive)
             header.resizeSection(place, 50 if key == "log" else 74)
 

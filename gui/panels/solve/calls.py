@@ -1,6 +1,5 @@
 """The Calls tab: every call of a user's function, and the traceback of each that failed."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -15,10 +14,13 @@ from gui.widgets.layout import column, row, splitter
 from gui.widgets.table import Column, RecordTable
 from gui.widgets.text import ElidedLabel, counted, duration, listed, set_role
 from solver.calling.callers import Call
-from solver.problems.space import Space, value_words
+from solver.operations.functions import call_rows
+from solver.problems.space import Space, Value, Variable, value_words
 from solver.store.run_filter import RunFilter
 
 MOST_NAMES = 200
+# With more variables than this, they get no columns.
+MOST_COLUMNS = 40
 
 
 class NumberedCall(NamedTuple):
@@ -32,6 +34,21 @@ COLUMNS = (
     Column("Time", lambda row: row.call.outcome.seconds, "", duration, True, 76),
     Column("Failure", lambda row: row.call.outcome.cause, "Select a call to see its traceback"),
 )
+
+
+def _columns(space: Space) -> list[Column]:
+    """So that the calls can be sorted by any variable."""
+
+    def of(one: Variable) -> Column:
+        def value(row: NumberedCall) -> Value:
+            found = space.values(row.call.point).get(one.name)
+            return found if found is None or one.type != "choice" else value_words(found)
+
+        text = "{:.5g}".format if one.type == "real" else str
+        return Column(one.name, value, text=text, numeric=one.type != "choice")
+
+    shown = space.variables if len(space) <= MOST_COLUMNS else ()
+    return [*COLUMNS[:2], *map(of, shown), *COLUMNS[2:]]
 
 
 def _point_words(space: Space, point: np.ndarray) -> str:
@@ -55,7 +72,7 @@ class CallList(QWidget):
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.details.setPlaceholderText("Select a call to see its variables, and why it failed.")
         save = button("Save calls…", "Save every call as a CSV table", self._save, "quiet")
-        parts = splitter({self.table: 440, self.details: 460}, handleWidth=10)
+        parts = splitter({self.table: 620, self.details: 280}, handleWidth=10)
         self.setLayout(column(row((self.summary, 1), self.failed_only, save), (parts, 1)))
         self.setContentsMargins(0, 8, 0, 0)
         self.failed_only.toggled.connect(self._fill)
@@ -66,6 +83,9 @@ class CallList(QWidget):
             self._run, self._asked = run, ()
             self._worker.cancel()
             self._show([])
+            self.table.set_columns(
+                _columns(run.problem.space) if run and run.problem.counts_calls else COLUMNS
+            )
         self._refresh()
 
     def showEvent(self, _event: object) -> None:
@@ -120,12 +140,5 @@ class CallList(QWidget):
 
     def _save(self) -> None:
         if self._run:
-            rows = self._rows(self._run.problem.space)
+            rows = call_rows(self._run.problem.space, (row.call for row in self._calls))
             self._studio.export_table(self, "Save the calls", "calls", rows)
-
-    def _rows(self, space: Space) -> Iterator[list[object]]:
-        yield ["call", "value", "seconds", "failure", *space.names]
-        for number, (point, outcome) in self._calls:
-            value = None if outcome.failure else outcome.value
-            cells = map(space.values(point).get, space.names.labels)
-            yield [number, value, outcome.seconds, outcome.cause, *cells]
