@@ -142,7 +142,8 @@ def list_calls(run_id: int, out: Path | None, db: Path | None, as_json: bool) ->
         save_csv(out, call_rows(space, made))
         return
     if not (as_json or space.is_binary):
-        print_table(list(call_rows(space, made)))
+        rows = call_rows(space, made)
+        print_table([[f"{x:.8g}" if isinstance(x, float) else x for x in row] for row in rows])
         return
     key = "solution" if space.is_binary else "values"
     for number, call in enumerate(made, 1):

@@ -240,12 +240,12 @@ class _Batch:
             if applied is None and own.bias:
                 note = f"the bias {own.bias!r} held nothing for it, so this run started cold"
                 click.echo(f"{path}: {note}", err=True)
-            priced = WhatIf(problem, result, answer)
+            priced = WhatIf.of_run(self.workspace, run_id, problem, result, answer)
             if answer:
                 changed = [change.name for change in priced.changes]
                 facts |= {"since": answer.run_id, "price": priced.price, "changed": changed}
             self._print(facts | {"run": run_id, "bias": applied}, result)
-            if priced.price is not None and not self.as_json:
+            if (priced.is_outdated or priced.price is not None) and not self.as_json:
                 moves = (
                     priced.alternative.change_words(_CHANGES_SHOWN) if priced.alternative else ""
                 )

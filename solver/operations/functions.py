@@ -126,4 +126,4 @@ def call_rows(space: Space, calls: Iterable[Call]) -> Iterator[list[object]]:
     for number, (point, outcome) in enumerate(calls, 1):
         value = None if outcome.failure else outcome.value
         cells = map(space.values(point).get, names.labels)
-        yield [number, value, outcome.seconds, outcome.cause, *cells]
+        yield [number, value, round(outcome.seconds, 6), outcome.cause, *cells]

@@ -9,6 +9,7 @@ import numpy as np
 
 from solver.alternatives.listing import Alternative, Change, cell_tables
 from solver.alternatives.mirroring import aligned, mirrored_parts
+from solver.calling.rechecking import have_noise
 from solver.operations.answers import StoredAnswer, last_answer
 from solver.problems.holding import held_words, hold, unheld
 from solver.problems.problem import AnyProblem, Problem
@@ -31,11 +32,28 @@ class WhatIf:
     problem: AnyProblem
     result: Result
     answer: StoredAnswer | None
+    # The function has been edited since that answer, whose value therefore says nothing.
+    is_outdated: bool = False
+
+    @classmethod
+    def of_run(
+        cls,
+        workspace: Workspace,
+        run_id: int | None,
+        problem: AnyProblem,
+        result: Result,
+        answer: StoredAnswer | None,
+    ) -> "WhatIf":
+        earlier = answer and answer.run_id
+        is_outdated = earlier and run_id and workspace.calls.differ_in_code(earlier, run_id)
+        return cls(problem, result, answer, bool(is_outdated))
 
     @property
     def price(self) -> float | None:
         """How much worse it is than the answer; None unless both are valid."""
         before, after = self.answer.best if self.answer else None, self.result.best
+        if self.is_outdated:
+            return None
         return None if before is None or after is None else self.problem.sign * (before - after) + 0
 
     @cached_property
@@ -71,7 +89,8 @@ class WhatIf:
         if result.best is None:
             return f"{holding}, no valid solution was found."
         if not answer or answer.best is None or price is None:
-            return f"{holding} gives {result.best:.10g}."
+            why = " The function has changed: for a price, first solve it again without holds."
+            return f"{holding} gives {result.best:.10g}.{why * self.is_outdated}"
         before = f"{answer.best:.10g}" + f" in run {answer.run_id}" * bool(answer.run_id)
         if f"{answer.best:.10g}" == f"{result.best:.10g}":
             cost = "costs nothing"
@@ -83,6 +102,8 @@ class WhatIf:
             f"{len(self.changes):,} value{'s differ' if len(self.changes) != 1 else ' differs'}"
         )
         differ += ", mirror images aside" * (self._mirrored is not None)
+        if result.calls and have_noise(result.calls.made):
+            differ += ". The function is noisy, so a small price or gain may be luck"
         return f"{holding} {cost}: {result.best:.10g} against {before}. {differ}."
 
 
@@ -140,7 +161,8 @@ def is_answer_to(answer: StoredAnswer, problem: AnyProblem) -> bool:
     if not is_alike or list(earlier.space.names) != list(space.names):
         return False
     if problem.counts_calls:
-        return to_json(earlier.space.to_json()) == to_json(space.to_json())
+        stated = (to_json([one.space.to_json(), one.constraints]) for one in (earlier, problem))
+        return len(set(stated)) == 1
     is_valid = not problem.violations(answer.solution)
     return answer.best is None or (is_valid and problem.evaluate(answer.solution) == answer.best)
 

@@ -92,6 +92,11 @@ class Calls:
         found = self._database.column(sql, [run_id])
         return list(json.loads(found[0]).get("budgets", [])) if found else []
 
+    def differ_in_code(self, *run_ids: int) -> bool:
+        """Whether these two runs called different versions of a function."""
+        sql = "select identity from journals join journal_runs on id = journal_id"
+        return len(set(self._database.column(f"{sql} where run_id in (?, ?)", run_ids))) > 1
+
     def of_run(self, run_id: int) -> list[Call]:
         """The calls of a stored run's search, in order; none if it was not on a function."""
         sql = "select journal_id from journal_runs where run_id = ?"

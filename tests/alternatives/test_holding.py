@@ -175,3 +175,27 @@ def test_in_the_shell(lots, tmp_path):
     )
     assert [(one["best"], one["values"]["run2"]) for one in lines] == [(29.5, 0), (35, 1)]
     assert "there is no other" in run("runs", "alternatives", 2).stdout
+
+
+def test_no_price_is_taken_against_other_code_or_constraints(cli, tmp_path):
+    file, words = tmp_path / "f.py", ["--variables", "a, b, c", "--max-calls", 20, "--json"]
+
+    def price(*more):
+        return cli("solve", file, *words, "--fix", "a=0", *more).records[0].get("price")
+
+    file.write_text("def f(x): return int(x.sum())")
+    cli("solve", file, *words)
+    assert price() == 1 and price("--constraint", "b + c <= 1") is None
+    file.write_text("def f(x): return 10 * int(x.sum())")
+    assert price() is None
+    assert "has changed" in cli("solve", file, *words[:-1], "--fix", "a=0").stdout
+    cli("solve", file, *words)
+    assert price() == 10
+
+
+def test_the_price_of_a_noisy_function_may_be_luck():
+    random = np.random.default_rng(0)
+    for function, is_noisy in ((typed_value, False), (lambda _: random.normal(), True)):
+        problem = BlackBox(variables=TYPED, function=function)
+        found = what_if(problem, solve(problem, Settings(max_calls=15)), {"on": 0})
+        assert ("may be luck" in str(found)) == is_noisy

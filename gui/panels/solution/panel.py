@@ -139,7 +139,10 @@ class SolutionPanel(QWidget):
         ):
             find = answer_without_holds if result.held else last_answer
             origin = find(self._studio.workspace(), run.problem, run.stored_id)
-        outcome = WhatIf(run.problem, run.result, origin) if result.held else None
+        outcome = None
+        if result.held:
+            workspace = self._studio.workspace()
+            outcome = WhatIf.of_run(workspace, run.stored_id, run.problem, run.result, origin)
         _ = outcome and outcome.changes
         earlier = (other and other.answer) or origin
         return ShownSolution(problem, result, picture(problem, progress), earlier), outcome
