@@ -124,9 +124,10 @@ def about(parent: QWidget) -> None:
 def _run(parent: QWidget, heading: str, body: QWidget | QLayout, buttons: QDialogButtonBox) -> bool:
     dialog = QDialog(parent)
     dialog.setWindowTitle("hBOA Studio")
-    dialog.setMinimumWidth(440)
     title = label(heading, "heading", wrap=True)
-    dialog.setLayout(column(title, body, buttons, margin=18, spacing=14))
+    dialog.setLayout(layout := column(title, body, buttons, margin=18, spacing=14))
+    # A minimum width would replace that of the contents, and a small screen would cut them off.
+    layout.addStrut(404)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     accepted = bool(dialog.exec())

@@ -63,10 +63,11 @@ class Axis(pg.AxisItem):
         if self.orientation == "bottom":
             room = metrics.horizontalAdvance(max(names.values(), key=len, default="")) + 10
         shown: list[float] = []
-        for place in sorted(place for place in names if low <= place <= high):
+        for place in (places := sorted(place for place in names if low <= place <= high)):
             if not shown or (place - shown[-1]) * pixels >= room * (high - low):
                 shown.append(place)
-        return shown
+        # The last may stand for all the rest, as "12+" does.
+        return shown[:-1] + places[-1:]
 
 
 def _round_logarithms(low: float, high: float, pixels: float) -> list[float]:

@@ -47,7 +47,8 @@ class HistogramView(Plot):
             name = f"variable {frame.problem.variable_names[variable]}"
             series.append(Series(name, x, histogram.shares(network, variable), 6, "points"))
         self.set_series(series)
-        self.name_ticks("bottom", enumerate([*histogram.labels[:-1], "∞"]))
+        has_pathless = any(each.y[-1] > 0 for each in series)
+        self.name_ticks("bottom", enumerate(histogram.labels[:-1] + ["∞"] * has_pathless))
         self.item.setYRange(0, self._tallest if variable is None else 1)
 
 
