@@ -22,6 +22,7 @@ from fca.advisor.selector import Selector, learn
 from resources import FOLDER
 from solver.experiments.performance import Case, PerformanceTable
 from solver.runtime.errors import InputError
+from solver.search.algorithms import algorithm_key
 from solver.store.workspace import Workspace
 
 BUILT_IN_FILE = FOLDER / "knowledge" / "bbob.csv"
@@ -78,7 +79,13 @@ class Knowledge:
     ) -> "Knowledge":
         if algorithms is None and dimensions is None:
             return self
-        return replace(self, table=self.table.select(algorithms, dimensions=dimensions))
+        # One of our own algorithms answers to its key and to its title.
+        own = {algorithm_key(name): name for name in self.algorithms}
+        named = algorithms and [
+            name if name in self.algorithms else own.get(algorithm_key(name), name)
+            for name in algorithms
+        ]
+        return replace(self, table=self.table.select(named, dimensions=dimensions))
 
     @functools.cached_property
     def measure(self) -> Measure:

@@ -177,6 +177,11 @@ def batches(rows: np.ndarray, cases: Cases) -> list[np.ndarray]:
     return np.array_split(rows, min(len(rows), len(rows) * len(cases.groups) // MOST_WEIGHTS + 1))
 
 
+def exceeds(gains: np.ndarray, errors: float) -> np.ndarray:
+    """Whether their sums along the last axis are so many standard errors above 0."""
+    return np.asarray(gains.sum(axis=-1) > errors * gains.std(axis=-1) * np.sqrt(gains.shape[-1]))
+
+
 def _margin(selector: Selector) -> float:
     """The smallest margin that clearly beats the single best, and no other clearly beats.
 
@@ -192,9 +197,6 @@ def _margin(selector: Selector) -> float:
         best, effect = selector.challenge(weights, usual[rows])
         gains = selector.stakes[rows, usual[rows]] - selector.stakes[rows, best]
         gained += [np.bincount(groups[rows], gains * (effect > m), len(by_group)) for m in MARGINS]
-
-    def exceeds(gains: np.ndarray, errors: float) -> np.ndarray:
-        return np.asarray(gains.sum(axis=1) > errors * gains.std(axis=1) * np.sqrt(len(by_group)))
 
     is_beaten = exceeds(gained[gained.sum(axis=1).argmax()] - gained, 1)
     fits = exceeds(gained, LEAST_EVIDENCE) & ~is_beaten

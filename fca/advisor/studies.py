@@ -25,6 +25,7 @@ from fca.advisor.performance.upgrade import move_into_studies
 from solver.runtime.errors import InputError
 from solver.runtime.files import AnyPath
 from solver.runtime.progress import Progress
+from solver.search.algorithms import algorithm_key
 from solver.store.workspace import EXPERIMENTS, Workspace
 from solver.tables.reading import Table, read_table
 
@@ -93,7 +94,8 @@ class Studies:
         def has_them(study: Study) -> bool:
             known = (*study.knowledge.features.features, DIMENSION)
             described = {*map(plain_word, features)} <= statable(known).keys()
-            return described and {*algorithms} <= {*study.algorithms}
+            keys = set(map(algorithm_key, study.algorithms))
+            return described and keys.issuperset(map(algorithm_key, algorithms))
 
         if has_them(current := self.load()):
             return current

@@ -15,6 +15,8 @@ from fca.advisor.selector import batches, shortlist
 # A miss must cost this share of what a typical wrong choice costs.
 LEAST_REGRET = 0.03
 SHOWN_ALGORITHMS = 6
+# A time of 0 counts as this share of a negligible one, so that every factor is finite.
+LEAST_TIME = 1e-4
 
 
 class Figure(float):
@@ -73,19 +75,25 @@ class Standings(dict[str, Standing]):
         for row, problem in enumerate(cases.groups.tolist()):
             self._rows[problem].append(row)
         chosen = _held_out_choices(knowledge)
-        own = np.arange(len(chosen)), chosen
-        losses, regrets = cases.group_means(cases.filled), cases.group_means(cases.regrets)
+        losses = cases.group_means(cases.filled)
         best = np.where(cases.group_means(cases.was_run) > 0, losses, np.inf).argmin(axis=1)
-        winning = np.arange(len(best)), best
-        behind = np.maximum(cases.group_means(cases.regrets[own]) - regrets[winning], 0)
-        lost = np.maximum(cases.group_means(cases.filled[own]) - losses[winning], 0)
-        lost /= cases.gap * len(lost) or 1
+
+        def behind(values: np.ndarray) -> np.ndarray:
+            rows = np.arange(len(chosen))
+            gaps = values[rows, chosen] - values[rows, best[cases.group_numbers]]
+            return cases.group_means(gaps).clip(0)
+
+        is_missed = behind(cases.regrets) > least_regret(cases)
+        lost = behind(cases.filled) / (cases.gap * len(best) or 1)
+        # Regrets damp short times, so that their factors are not those of the results shown.
+        offset = cases.log_offset
+        costs = behind(np.log10(cases.filled.clip(offset * LEAST_TIME)) if offset else cases.filled)
         for at, problem in enumerate(cases.groups[cases.first_rows].tolist()):
             # Of several choices, the worst is the one that needs explaining.
             advised = max(chosen[self._rows[problem]], key=losses[at].__getitem__)
             names = cases.algorithms[best[at]], cases.algorithms[advised]
-            self[problem] = Standing(problem, *names, cost_of(cases, behind[at]), float(lost[at]))
-        self._missed = set(cases.groups[cases.first_rows][behind > least_regret(cases)].tolist())
+            self[problem] = Standing(problem, *names, cost_of(cases, costs[at]), float(lost[at]))
+        self._missed = set(cases.groups[cases.first_rows][is_missed].tolist())
 
     def groups(self) -> list[Group]:
         """Each problem is in one. The costliest comes first, and the explained problems last."""

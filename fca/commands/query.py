@@ -2,7 +2,6 @@
 
 import functools
 import operator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from fca.commands.contexts import ContextReader, reads_context, support_option
 from fca.lattice.query import Query, ask
 from solver.commands.console import json_option, print_json
 from solver.commands.parameters import PATH
+from solver.runtime.errors import some_of
 from solver.runtime.files import naming
 
 _MOST_LISTED = 12
@@ -59,7 +59,7 @@ def _record(query: Query) -> dict[str, Any]:
 
 def _print(role: str, query: Query) -> None:
     click.echo(f"{role.capitalize()}: {query or 'everything'}")
-    click.echo(f"  Objects ({query.support:,}): {_listed(list(query.objects))}")
+    click.echo(f"  Objects ({query.support:,}): {some_of(query.objects, _MOST_LISTED, '; ')}")
     if not query.support:
         return
     generators = [" and ".join(names) or "(nothing)" for names in query.generators.sets]
@@ -70,9 +70,4 @@ def _print(role: str, query: Query) -> None:
         "Minimal generators": generators + ["..."] * (not query.generators.is_complete),
     }.items():
         if items:
-            click.echo(f"  {heading}: {_listed(items)}")
-
-
-def _listed(items: list[str]) -> str:
-    more = f"; and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
-    return "; ".join(islice(items, _MOST_LISTED)) + more
+            click.echo(f"  {heading}: {some_of(items, _MOST_LISTED, '; ')}")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from fca.context.columns import column_and_value
-from solver.runtime.errors import InputError
+from solver.runtime.errors import InputError, some_of
 
 _JOINT = re.compile(r"(\s+and\s+|\s+but\s+|\s*[,&∧]\s*|\s+(?=without\s))", re.IGNORECASE)
 _NEGATION = re.compile(r"(?:not\s+|without\s+|no\s+|[!¬]\s*)(.+)", re.IGNORECASE)
@@ -91,6 +91,5 @@ def _only(term: str, found: list[str]) -> str:
     if not found:
         raise InputError(f'no attribute is called "{term}"')
     if len(found) > 1:
-        more = f" and {len(found) - _MOST_OFFERED} more" if len(found) > _MOST_OFFERED else ""
-        raise InputError(f'"{term}" could be {"; ".join(found[:_MOST_OFFERED])}{more}')
+        raise InputError(f'"{term}" could be {some_of(found, _MOST_OFFERED, "; ")}')
     return found[0]

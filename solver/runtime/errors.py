@@ -1,5 +1,7 @@
 """The error that users see as a message, never as a traceback."""
 
+from collections.abc import Collection
+from itertools import islice
 from os import PathLike
 
 
@@ -24,3 +26,9 @@ class InputError(ValueError):
         place = f"line {self.place}" if isinstance(self.place, int) else self.place
         where = ", ".join(str(part) for part in (self.file, place) if part)
         return f"{where}: {self.cause}" if where else self.cause
+
+
+def some_of(names: Collection[object], most: int = 5, mark: str = ", ") -> str:
+    """As in "a, b and 7 more"."""
+    rest = len(names) - most
+    return mark.join(map(str, islice(names, most))) + f" and {rest:,} more" * (rest > 0)

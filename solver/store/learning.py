@@ -10,7 +10,7 @@ from operator import attrgetter
 from solver.experience.bias import Bias, Experience, learn_bias
 from solver.experience.categories import Scheme
 from solver.problems.problem import AnyProblem
-from solver.runtime.errors import InputError
+from solver.runtime.errors import InputError, some_of
 from solver.runtime.jobs import run_jobs
 from solver.runtime.pools import Pool, core_count
 from solver.runtime.progress import Progress
@@ -243,5 +243,4 @@ def _ids(rows: Iterable[RunRow]) -> list[int]:
 
 def _source(rows: Sequence[RunRow]) -> str:
     names = list({row.instance_id: repr(row.instance) for row in rows}.values())
-    others = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return f"{len(rows):,} run{'s' * (len(rows) > 1)} on {', '.join(names[:3])}{others}"
+    return f"{len(rows):,} run{'s' * (len(rows) > 1)} on {some_of(names, 3)}"

@@ -247,7 +247,7 @@ def test_commands_test_a_bias_give_its_rules_and_obey_them(workspace, cli, tmp_p
     rule, *_ = cli("advise", "biases", "--json", "--out", tmp_path / "trials.cxt").records
     assert (rule["verdict"], rule["kappa"], rule["helps"]) == ("helps", 2.5, 5)
     assert cli("lattice", tmp_path / "trials.cxt", "--json").records[0]["objects"] == 7
-    assert "hybrid + rings" in cli("advise", "rules", "--study", "Bias trials").output
+    assert "Hybrid + rings" in cli("advise", "rules", "--study", "Bias trials").output
     save_problem(nk(99), path := tmp_path / "new.json")
     learn_from_problems(workspace, "mine", [nk(2, 40)], Settings(algorithm="hboa"), runs=1)
     for words, used in ([], ("rings", 2.5)), (["--bias", "mine", "--kappa", 7], ("mine", 7)):

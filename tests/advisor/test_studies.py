@@ -176,6 +176,11 @@ def test_stored_races_are_a_study(cli, tmp_path):
     assert listed(cli, "--use", "stored races")["Stored races"]["problems"] == 2
     (advice,) = cli("advise", "recommend", "size=12", "--json").records
     assert {entry["name"] for entry in advice["ranking"]} == {"ils", "anneal"}
+    for named in ("ils,anneal", "Local search,Annealing"):
+        ask = "advise", "recommend", "size=12", "--algorithms", named
+        shown = cli(*ask).stdout
+        assert "Local search" in shown and "Annealing" in shown and "ils" not in shown.split()
+        assert cli(*ask, "--json").records[0]["best"] in ("ils", "anneal")
 
 
 @pytest.mark.parametrize("interrupted", [False, True])

@@ -90,6 +90,49 @@ def test_a_ratio_of_the_studys_own_features_needs_no_table(loads):
     assert "no candidates" in fca.suggest(loads()[0]).summary
 
 
+def test_a_later_column_may_only_sharpen_the_forecast(tmp_path):
+    """Stops decide most winners, and vehicles only by how much."""
+    rows, random = planted_loads(200)[1], np.random.default_rng(0)
+    results = [("instance", "Tabu", "Genetic")]
+    for name, stops, vehicles, *_ in rows[1:]:
+        times = np.array([10, 100 if vehicles > 20 else 15]) * random.lognormal(0, 0.05, 2)
+        results.append((name, *times[:: 1 if (stops > 20) != (random.random() < 0.04) else -1]))
+    study = fca.read_study(save(tmp_path / "runtimes.csv", results))
+    first, second = fca.suggest(study, save(tmp_path / "candidates.csv", rows))
+    assert (first.feature, second.feature) == ("stops", "vehicles")
+    assert 0 <= second.gain < 0.02 and "gain is small" in second.reason
+    assert "gain is small" not in first.reason
+
+
+def test_a_ratio_of_own_features_is_found_among_few_problems(loads):
+    found = 0
+    for seed in range(6):
+        study, path = loads(seed=seed)
+        own = read_candidates(path, study.problems).table.only(["stops", "vehicles", "noise 1"])
+        suggested = fca.suggest(replace(study, features=own))
+        found += [{*each.columns} for each in suggested] == [{"stops", "vehicles"}]
+    assert found >= 5
+
+
+def test_a_ratio_has_the_larger_column_on_top(loads):
+    def enlarged(rows, _):
+        return [
+            rows[0],
+            *((name, stops, 50 * rest, *noise) for name, stops, rest, *noise in rows[1:]),
+        ]
+
+    assert fca.suggest(*loads(enlarged))[0].columns == ("vehicles", "stops")
+
+
+def test_the_cost_of_a_miss_is_the_ratio_of_the_results_shown(loads):
+    study = loads()[0]
+    standings, missed = Standings(study), fca.unexplained(study)[0].standings
+    assert len(missed) > 10
+    for problem, winner, advised, cost, _ in missed:
+        ratio = standings.result(problem, advised) / standings.result(problem, winner)
+        assert cost == pytest.approx(ratio)
+
+
 def test_a_column_that_matters_only_with_a_known_feature(loads):
     study, path = loads(count=150, cause=lambda row: (row["stops"] > 20) != (row["vehicles"] > 20))
     known = read_candidates(path, study.problems).table.only(["stops"])
@@ -181,7 +224,8 @@ def test_decisions_are_kept_in_the_study(cli, loads, tmp_path):
     assert "stops / vehicles" in cli(*ask, "--accept", "noise 1", status=2).stderr
     cli(*ask, "--reject", "stops/vehicles")
     assert all(len(each["columns"]) == 1 for each in cli(*ask, "--json").records)
-    cli(*ask, "--forget-rejections", "--accept", 1, "--name", "load")
+    accepted = cli(*ask, "--forget-rejections", "--accept", 1, "--name", "load")
+    assert accepted.stdout == "Accepted: load = stops / vehicles.\n"
     assert not cli(*ask, "--json").records
     for stops, best in ((90, "Tabu"), (3, "Genetic")):
         advice = cli("advise", "recommend", f"stops={stops}", "vehicles=20", "--json").records[0]

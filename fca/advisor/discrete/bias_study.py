@@ -1,8 +1,8 @@
 """The trials of biases as a context for the lattice, and as a study for the advisor."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fca.advisor.features import YES_NO, Feature, FeatureTable, worded_feature
 from fca.advisor.performance.results import Results
 from fca.advisor.thresholds import meets
 from fca.advisor.winners import context_of
-from fca.context.context import Context
+from fca.context.context import Context, numbered
 from solver.experiments.performance import PerformanceTable
 from solver.runtime.errors import InputError
 from solver.search.algorithms import with_names
@@ -34,7 +34,8 @@ def bias_context(rules: Sequence[BiasRule]) -> Context:
     positions = np.array([trial.features for trial in trials])
     for rule in rules:
         columns |= {words: meets(positions, each) for each, words in rule.conditions.items()}
-    return context_of(_told_apart(trial.instance for trial in trials), columns, "When a bias helps")
+    names = numbered(trial.instance or "unnamed" for trial in trials)
+    return context_of(names, columns, "When a bias helps")
 
 
 def stored_bias_trials(workspace: Workspace, titled: bool = False) -> list[Results]:
@@ -54,7 +55,7 @@ def stored_bias_trials(workspace: Workspace, titled: bool = False) -> list[Resul
         seconds[biased, places[trial.key]] = plain / math.exp(gain)
     contenders, cases = zip(*seconds, strict=True)
     algorithms, rows = np.unique(contenders, return_inverse=True)
-    names = _told_apart(trial.instance for trial in firsts.values())
+    names = numbered(trial.instance or "unnamed" for trial in firsts.values())
     facts = {"sense": "runtime", "unit": "seconds", "cutoff": max(seconds.values())}
     runs = [rows, np.array(cases), np.array([*seconds.values()]), np.ones(len(rows))]
     table = PerformanceTable.of_runs(algorithms.tolist(), names, runs, name="Your trials", **facts)
@@ -69,11 +70,3 @@ def stored_bias_trials(workspace: Workspace, titled: bool = False) -> list[Resul
     ):
         features = FeatureTable.of_feature(feature, values).joined(features) if values else features
     return [Results(table.name, tables=[table], features=features)]
-
-
-def _told_apart(names: Iterable[str]) -> list[str]:
-    seen, distinct = Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        distinct.append((name or "unnamed") + (f" ({seen[name]})" if seen[name] > 1 else ""))
-    return distinct

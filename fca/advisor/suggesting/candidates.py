@@ -20,7 +20,7 @@ from fca.advisor.features import (
 from fca.advisor.performance.aslib import read_feature_values
 from fca.advisor.performance.feature_sheet import problem_column, spelled_as
 from solver.problems.formats.table import title_of
-from solver.runtime.errors import InputError
+from solver.runtime.errors import InputError, some_of
 from solver.runtime.files import AnyPath
 from solver.tables.columns import Column
 from solver.tables.reading import Table, read_table
@@ -28,7 +28,6 @@ from solver.tables.workbooks import AmbiguousSheet
 
 # Their ratios would be millions.
 MOST_COLUMNS = 2000
-SHOWN_NAMES = 5
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,6 @@ class Candidates:
     def joined(self, newer: "Candidates") -> "Candidates":
         notes = tuple(dict.fromkeys(self.notes + newer.notes))
         return Candidates(self.table.joined(newer.table), notes)
-
-
-def some_of(names: Collection[str]) -> str:
-    rest = len(names) - SHOWN_NAMES
-    return ", ".join([*names][:SHOWN_NAMES]) + f" and {rest:,} more" * (rest > 0)
 
 
 def read_candidates(path: AnyPath, problems: Sequence[str]) -> Candidates:

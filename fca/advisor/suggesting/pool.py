@@ -10,11 +10,12 @@ from fca.advisor.cases import Cases
 from fca.advisor.features import Feature, plain_word
 from fca.advisor.knowledge import Knowledge
 from fca.advisor.selector import MOST_CATEGORIES
-from fca.advisor.suggesting.candidates import Candidates, some_of
+from fca.advisor.suggesting.candidates import Candidates
 from fca.advisor.suggesting.leaks import Leaks, likeness
 from fca.advisor.suggesting.screen import Screen
 from fca.advisor.suggesting.trials import Trial
 from fca.advisor.thresholds import Threshold, cuts_explaining, meets, sides
+from solver.runtime.errors import some_of
 from solver.runtime.progress import Progress
 
 # The place of a column, or those of a ratio's two.
@@ -110,6 +111,7 @@ class Pool:
         telling.sort(key=lambda offer: neighbours.error(self.of(offer)))
         passed = self._best_fitting(passed, residuals)
         ratios = self._best_fitting(self._passing_ratios(screen, shares), residuals)
+        ratios = ratios or self._own_ratio(base.cases.group_means(base.results), progress)
         chosen = self._distinct([*passed[:1], *telling, *passed], TRIED_COLUMNS)
         return chosen + self._distinct(ratios, 1 if chosen else TRIED_RATIOS)
 
@@ -127,12 +129,14 @@ class Pool:
         return [at for at in new if frozenset([at]) not in self._spent]
 
     def _all_pairs(self) -> np.ndarray:
-        """Each once, over the column with fewer zeros; a divisor is never negative."""
+        """Each once, over the column with fewer zeros, else the smaller; never over a negative."""
         numbers = [
             at
             for at, (feature, values) in enumerate(zip(self.features, self.values, strict=True))
             if not feature.levels and len(np.unique(values[~np.isnan(values)])) > 2
         ]
+        # People speak of edges a vertex, not of vertices an edge.
+        numbers.sort(key=lambda at: -np.nanmedian(self.values[at]))
         pairs = np.array(numbers, int)[np.column_stack(np.triu_indices(len(numbers), 1))]
         faults = np.where((self.values < 0).any(axis=1), np.inf, (self.values == 0).sum(axis=1))
         pairs = np.where(faults[pairs[:, :1]] < faults[pairs[:, 1:]], pairs[:, ::-1], pairs)
@@ -168,6 +172,14 @@ class Pool:
         best = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > bar)]
         offers = [*map(tuple, pairs[best[: EXAMINED + len(self._spent)]].tolist())]
         return [each for each in offers if frozenset(each) not in self._spent]
+
+    def _own_ratio(self, results: np.ndarray, progress: Progress) -> list[Offer]:
+        """Trees half learn a ratio of their own features, so little of it is left in residuals."""
+        own = self._pairs[~self.is_new[self._pairs].any(axis=1)]
+        if not 0 < len(own) <= RATIOS_AT_ONCE:
+            return []
+        best = tuple(own[Screen(results, progress).shares(self._ratios(own)).argmax()].tolist())
+        return [] if frozenset(best) in self._spent else self._best_fitting([best], results)
 
     def _best_fitting(self, offers: Sequence[Offer], residuals: np.ndarray) -> list[Offer]:
         """In order of the fit of their exact thresholds.

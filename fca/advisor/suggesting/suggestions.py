@@ -15,7 +15,7 @@ from fca.advisor.performance.library import Library
 from fca.advisor.suggesting.candidates import Candidates, read_candidates
 from fca.advisor.suggesting.instances import files_in, measure_files
 from fca.advisor.suggesting.pool import Offer, Pool
-from fca.advisor.suggesting.trials import Trial
+from fca.advisor.suggesting.trials import CLEAR_GAIN, Trial
 from fca.advisor.thresholds import meets, sides
 from fca.advisor.winners import winners
 from solver.runtime.errors import InputError
@@ -29,11 +29,9 @@ MOST_CASES = 2000
 # In shares of the gap: the least worth suggesting, and what a ratio or a threshold must add.
 LEAST_GAIN = 0.02
 PRICE_OF_A_FORMULA = 0.03
-# A gain is clear from this many standard errors, and this share of the gap.
-CLEAR_ERRORS = 2
-CLEAR_GAIN = 0.05
 THRESHOLD_FOLDS = 5
 SHOWN_WINNERS = 8
+ONLY_SHARPER = " Its own gain is small, but it clearly improves the forecast of results."
 
 
 @dataclass(frozen=True)
@@ -115,8 +113,8 @@ def suggest(
         candidates = measure_files(files, progress).joined(candidates)
     cases = _cases(knowledge, candidates)
     if not cases.gap:
-        best = cases.algorithms[cases.single_best]
-        return Suggestions([], f"No feature can help: {best} is never beaten.", [])
+        name = cases.algorithms[cases.single_best]
+        return Suggestions([], f"No feature can help: {name} is never beaten.", [])
     pool, found = Pool(cases, knowledge, candidates, rejected), list[Suggestion]()
     if not any(pool.counts):
         return Suggestions([], "There are no candidates to try yet.", pool.notes)
@@ -124,14 +122,17 @@ def suggest(
     start = base = Trial(cases, progress)
     for place in range(count):
         progress.report(f"Looking for suggestion {place + 1}", place, count)
-        if base.gap_closed > 1 - LEAST_GAIN or not (best_tried := _best(pool, base, progress)):
+        if base.gap_closed > 1 - LEAST_GAIN:
             break
-        found.append(_suggestion(pool, base, best_tried))
-        pool.spend(best_tried.offer)
-        base = best_tried.trial
+        finalists = [_tried(pool, base, offer) for offer in pool.finalists(base, progress)]
+        best = _best(pool, base, finalists) or _sharpest(base, finalists if found else [])
+        if not best:
+            break
+        found.append(_suggestion(pool, base, best))
+        pool.spend(best.offer)
+        base = best.trial
     closed = f"Held-out advice closes {start.gap_closed:.2f} of the gap"
-    total = min(start.gap_closed + sum(each.gain for each in found), 1)
-    verdict = f"{closed}, and {total:.2f} with what is suggested."
+    verdict = f"{closed}, and {base.gap_closed:.2f} with what is suggested."
     if not found:
         verdict = f"None improves the advice by more than chance would. {closed}."
     return Suggestions(_with_shared_gains(found), f"{tried} {verdict}", pool.notes)
@@ -174,44 +175,46 @@ def _cases(knowledge: Knowledge, candidates: Candidates) -> Cases:
     return cases
 
 
-def _best(pool: Pool, base: Trial, progress: Progress) -> _Tried | None:
-    """The finalist that gains most, where a formula must gain more than a plain column."""
+def _tried(pool: Pool, base: Trial, *offers: Offer) -> _Tried:
+    trial = base.adding(*((pool.feature(each), pool.of(each)) for each in offers))
+    return _Tried(offers[0], pool.feature(offers[0]), trial, trial.gap_closed - base.gap_closed)
 
-    def attempt(*offers: Offer) -> Trial:
-        return base.adding(*((pool.feature(each), pool.of(each)) for each in offers))
+
+def _best(pool: Pool, base: Trial, finalists: list[_Tried]) -> _Tried | None:
+    """The one that gains most, where a formula must gain more than a plain column."""
 
     def merit(tried: _Tried) -> float:
         return tried.gain - PRICE_OF_A_FORMULA * (len(tried.offer) - 1)
 
-    trials = {offer: attempt(offer) for offer in pool.finalists(base, progress)}
-    finalists = [
-        _Tried(offer, pool.feature(offer), trial, trial.gap_closed - base.gap_closed)
-        for offer, trial in trials.items()
-    ]
     columns = {each.offer for each in finalists if len(each.offer) == 1}
     for tried in sorted(finalists, key=merit, reverse=True):
         parts, trial = [(at,) for at in tried.offer if pool.is_new[at]], tried.trial
         if merit(tried) < LEAST_GAIN:
             break
-        if not _is_clearly_better(trial, base):
-            # A ratio of features that the study has brings nothing new, so it must gain clearly.
-            if not parts or not trial.predicts_better(base, CLEAR_ERRORS):
-                continue
+        if not trial.gains_clearly(base):
             tried = tried._replace(gain=trial.again.gap_closed - base.again.gap_closed)
-            if merit(tried) < LEAST_GAIN:
+            if merit(tried) < LEAST_GAIN or not trial.predicts_better(base):
                 continue
         # Two columns that each matter make a good ratio, but are better apart.
         is_apart = len(parts) > 1 and not columns.isdisjoint(parts)
-        if is_apart and attempt(*parts).gap_closed > trial.gap_closed + CLEAR_GAIN:
+        if is_apart and _tried(pool, base, *parts).trial.gap_closed > trial.gap_closed + CLEAR_GAIN:
             continue
         sharper = _as_threshold(pool, base, tried)
-        return sharper if sharper and _is_clearly_better(sharper.trial, trial) else tried
+        return sharper if sharper and sharper.trial.gains_clearly(trial) else tried
     return None
 
 
-def _is_clearly_better(trial: Trial, other: Trial) -> bool:
-    is_large = trial.gap_closed - other.gap_closed > CLEAR_GAIN
-    return is_large and trial.gains_clearly(other, CLEAR_ERRORS)
+def _sharpest(base: Trial, finalists: list[_Tried]) -> _Tried | None:
+    """The column that best forecasts the results, if it clearly improves on the base.
+
+    An earlier suggestion was chosen for its gain, luck included, which hides that of the next.
+    """
+    clear = (
+        each._replace(gain=max(each.gain, 0))
+        for each in finalists
+        if len(each.offer) == 1 and each.trial.predicts_better(base)
+    )
+    return min(clear, key=lambda each: np.square(each.trial.residuals).sum(), default=None)
 
 
 def _as_threshold(pool: Pool, base: Trial, tried: _Tried) -> _Tried | None:
@@ -245,7 +248,7 @@ def _suggestion(pool: Pool, base: Trial, tried: _Tried) -> Suggestion:
         feature.name,
         columns,
         tried.gain,
-        _reason(pool, base, tried.offer),
+        _reason(pool, base, tried.offer) + ONLY_SHARPER * (tried.gain < LEAST_GAIN),
         next(filter(None, map(pool.doubts.get, columns)), ""),
         table.only([feature.name]),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from fca.advisor.cases import Cases
 from fca.advisor.features import Feature
-from fca.advisor.selector import learn, shortlist
+from fca.advisor.selector import exceeds, learn, shortlist
 from fca.advisor.suggesting.neighbours import Neighbours
 from solver.runtime.progress import Progress
 
@@ -16,6 +16,9 @@ SCORED_CASES = 200
 MOST_REPEATS = 4
 # The quantile of regrets past which they count alike, so that a few timeouts do not decide.
 FAR_BEHIND = 0.75
+# A gain is clear from this many standard errors, and this share of the gap.
+CLEAR_ERRORS = 2
+CLEAR_GAIN = 0.05
 
 
 class Trial:
@@ -46,12 +49,13 @@ class Trial:
         """With other trees, whose luck played no part in choosing it."""
         return Trial(self.cases, self._progress, MOST_REPEATS)
 
-    def gains_clearly(self, earlier: "Trial", errors: float) -> bool:
-        return _exceeds(self.parts - earlier.parts, errors)
+    def gains_clearly(self, earlier: "Trial") -> bool:
+        is_large = self.gap_closed - earlier.gap_closed > CLEAR_GAIN
+        return is_large and bool(exceeds(self.parts - earlier.parts, CLEAR_ERRORS))
 
-    def predicts_better(self, earlier: "Trial", errors: float) -> bool:
+    def predicts_better(self, earlier: "Trial") -> bool:
         """Steadier evidence than the gap closed, which may rest on a few timeouts."""
-        return _exceeds((earlier.residuals**2 - self.residuals**2).sum(axis=1), errors)
+        return bool(exceeds((earlier.residuals**2 - self.residuals**2).sum(axis=1), CLEAR_ERRORS))
 
     @cached_property
     def results(self) -> np.ndarray:
@@ -72,8 +76,3 @@ class Trial:
     @cached_property
     def _weights(self) -> np.ndarray:
         return np.asarray(np.mean([each.held_out_weights() for each in self._selectors], axis=0))
-
-
-def _exceeds(parts: np.ndarray, errors: float) -> bool:
-    """Whether their sum is so many standard errors above 0."""
-    return bool(parts.sum() > errors * parts.std() * np.sqrt(len(parts)))

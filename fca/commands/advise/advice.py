@@ -13,7 +13,7 @@ from fca.commands.advise import function
 from fca.commands.advise.options import StudyOptions, reads_study
 from solver.commands.console import json_option, print_json, run_job
 from solver.commands.options import PATH
-from solver.runtime.errors import InputError
+from solver.runtime.errors import InputError, some_of
 
 SHOWN_COUNTEREXAMPLES = 3
 
@@ -101,6 +101,5 @@ def _show_advice(advice: recommendation.Advice, top: int) -> None:
         click.echo(f"\n{heading}")
         for rule in entry.rules:
             click.echo(f"   {rule}")
-            if shown := rule.counterexamples[:SHOWN_COUNTEREXAMPLES]:
-                rest = len(rule.counterexamples) - len(shown)
-                click.echo(f"      Not for {'; '.join(shown)}" + f"; and {rest} more" * (rest > 0))
+            if shown := some_of(rule.counterexamples, SHOWN_COUNTEREXAMPLES, "; "):
+                click.echo(f"      Not for {shown}")

@@ -45,7 +45,8 @@ class StudyOptions:
             knowledge = self._from_files(saved)
         else:
             with Workspace(self.db) as workspace:
-                studies = Studies(workspace)
+                given = click.get_current_context().params
+                studies = Studies(workspace, titled=not (given.get("as_json") or given.get("out")))
                 wanted = stated, self.algorithms or ()
                 study = studies.load(self.study) if self.study else studies.having(*wanted)
             if not self.study and study.name != BBOB:

@@ -1,7 +1,6 @@
 """Suggesting features, and accepting or rejecting them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,7 +84,7 @@ def suggest(
         library = Studies(workspace).library(study.name)
         for each, table in zip(taken, tables, strict=True):
             library.add_features(table)
-            _report(replace(each, feature=table.features[0].name), "accepted", as_json)
+            _report(each, "accepted", as_json, table.features[0].name)
         for each in refused:
             suggestions.reject(library, each)
             _report(each, "rejected", as_json)
@@ -107,11 +106,12 @@ def _record(suggestion: "Suggestion") -> dict[str, object]:
     return {field: getattr(suggestion, field) for field in FIELDS}
 
 
-def _report(suggestion: "Suggestion", decision: str, as_json: bool) -> None:
+def _report(suggestion: "Suggestion", decision: str, as_json: bool, name: str = "") -> None:
+    names = dict.fromkeys([name := name or suggestion.feature, suggestion.feature])
     if as_json:
-        print_json(_record(suggestion) | {"decision": decision})
+        print_json(_record(suggestion) | {"feature": name, "decision": decision})
     else:
-        click.echo(f"{decision.capitalize()}: {suggestion.feature}.")
+        click.echo(f"{decision.capitalize()}: {' = '.join(names)}.")
 
 
 def _show(found: "Suggestions", as_json: bool, is_stored: bool) -> None:

@@ -76,7 +76,7 @@ class UnexplainedPanel(Tab):
 
     def _show_group(self) -> None:
         if self._known and (selected := self.groups.selected()):
-            group, cost = selected[0], "What the advice costs, against the winner"
+            group, cost = selected[0], "Against the winner; a timeout counts ten times the limit"
             self.question.setText(group.question)
             columns = [
                 *[Column("Winner", lambda each: each.winner)] * (group.winner is None),
