@@ -43,13 +43,14 @@ class ImportancePlot(Plot):
     def show_frame(self, frame: Frame) -> None:
         self._frame, names = frame, frame.problem.space.names
         shares = frame.inspection.effects.importance[: len(names)]
-        self.order = np.argsort(-shares.round(9), kind="stable")[:MOST_BARS]
+        self.order = np.argsort(-shares.round(9), kind="stable")[: MOST_BARS * shares.any()]
         self.set_series([Series("", np.arange(len(self.order)), shares[self.order], 0, "bars")])
         self.name_ticks("bottom", enumerate(names[one] for one in self.order.tolist()))
         some = f"The first {MOST_BARS} of {len(names):,} variables"
         # The axis has no room for every name.
         first = "First " + ", ".join(names[one] for one in self.order[:3].tolist())
-        self.name_axes(some if len(names) > MOST_BARS else first, "Share")
+        words = some if len(names) > MOST_BARS else first
+        self.name_axes(words if shares.any() else "No effect beats chance", "Share")
 
     def rows(self) -> Iterator[list[object]]:
         yield ["variable", "share"]
