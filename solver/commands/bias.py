@@ -171,7 +171,7 @@ def show(name: str, db: Path | None, as_json: bool) -> None:
     if labels:
         _print_by_category(row.categories, "P", labels, chances)
     if any(step.run.biased for step in steps):
-        click.echo("\nWhat it cost each run to find its best value:")
+        click.echo("\nWhat it cost each run to find its best value (to 0.1% with reals):")
         print_table([["run", "instance", "best", "evaluations", "CPU s"], *costs])
 
 

@@ -9,8 +9,10 @@ from solver.experience.bias import Bias
 from solver.experience.kind import ExperienceKind
 from solver.operations.series import series_costs
 from solver.operations.solving import RunRequest, carry_out
-from solver.problems.problem import Clauses
-from solver.store.learning import learn_from_runs, rebuild_bias
+from solver.problems.problem import BlackBox, Clauses
+from solver.problems.space import Variable
+from solver.store.learning import continue_series, learn_from_runs, rebuild_bias
+from solver.store.solving import solve_and_record
 
 SERIES = RunRequest(bias="daily", learn=True)
 HOPELESS = Problem(size=3, clauses=Clauses.of([([1], None), ([-1], None)]))
@@ -90,3 +92,16 @@ def test_a_new_kind_of_experience_needs_one_line(workspace, monkeypatch):
     for seed in range(2):
         carry_out(workspace, generate("nk", seed, size=20), SERIES)
     assert workspace.biases.row("daily").holds["count"] == "a count of 2"
+
+
+def test_polishing_reals_is_no_part_of_a_series_cost(workspace):
+    variables = [Variable(name, "real", -5, 5) for name in "ab"]
+    problem = BlackBox(
+        variables=variables, function=lambda v: 10 + v["a"] ** 2 + (v["b"] - 1) ** 2, sense="min"
+    )
+    settings = Settings(algorithm="surrogate", max_calls=50, seed=1)
+    run_id, result = solve_and_record(workspace, problem, settings)
+    continue_series(workspace, "bowls", run_id)
+    values = [call.outcome.value for call in result.calls.made]
+    near = next(at for at, value in enumerate(values, 1) if value <= 1.001 * result.best)
+    assert series_costs(workspace, "bowls")[0].evaluations == near < 1 + values.index(result.best)
