@@ -148,9 +148,10 @@ class Pool:
         unlisted = [one.fitness for one in self._others()[self.count - 1 : self.count]]
         ceiling = max([self.ceiling, *unlisted])
         is_sure = [self.exceeds(one.fitness, ceiling) for one in listed]
-        return Alternatives(problem, points, bests, self.is_complete, self._notes(), is_sure)
+        notes = self._notes(may_tie=not is_sure[-1])
+        return Alternatives(problem, points, bests, self.is_complete, notes, is_sure)
 
-    def _notes(self) -> list[str]:
+    def _notes(self, may_tie: bool) -> list[str]:
         proved = "Proved" + " within HiGHS's tolerances" * self.rests_on_highs
         is_all = self.ceiling == -math.inf and len(self._entries) <= self.count
         if not self.is_discrete.any():
@@ -160,6 +161,7 @@ class Pool:
             return [f"{kind} are listed.", *[f"{proved}: the optimum is unique."] * is_all]
         if self.is_complete:
             notes = [f"{proved}: {'there is no other' if is_all else 'no other beats the last'}."]
+            notes += ["Others may tie with it."] * may_tie
         else:
             notes = ["Others as good may exist."]
         if self.parts is not None and (self.parts >= 0).any():

@@ -11,8 +11,8 @@ from solver.alternatives.corners import Amounts, find_corners
 from solver.alternatives.exclusion import Remainder, without
 from solver.alternatives.mirroring import aligned, anchors_of
 from solver.alternatives.nearby import Surroundings, try_all
+from solver.alternatives.parts import parts_of_change
 from solver.alternatives.pool import Pool
-from solver.problems.change_parts import parts_of_change, with_part
 from solver.problems.holding import pinned
 from solver.problems.problem import Problem
 from solver.proofs.methods import is_in_reach
@@ -117,7 +117,8 @@ class Search:
                 found += [(part, other) for part in parts_of_change(pool.problem, pool.own, other)]
         room = _MOST_PARTS
         for part, other in sorted(found, key=lambda one: len(one[0])):
-            solution = with_part(pool.own, other, part)
+            solution = pool.own.copy()
+            solution[part] = other[part]
             if room and not pool.exceeds(pool.threshold, pool.fitness(solution)):
                 room -= bool(pool.add(solution))
 

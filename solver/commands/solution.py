@@ -74,6 +74,9 @@ def command(
     everything = everything or (as_json and not since)
     variables = _variables(answer, difference or None, find, everything)
     rows = [] if since and not everything else _constraints(answer, find, everything)
+    if result.conflict and not (everything or find):
+        # What the last attempt at an infeasible model happens to break says nothing.
+        rows = [row for row in range(len(answer.rows)) if answer.row_name(row) in result.conflict]
     limit = None if everything or as_json else _ROWS_SHOWN
     if not as_json:
         click.echo(f"{problem.name}: {result_words(result)}")

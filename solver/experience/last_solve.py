@@ -71,7 +71,7 @@ class LastSolve(ExperienceKind):
         )
 
     def describe(self) -> str:
-        return "where the last LP ended"
+        return "a warm start for the LP"
 
     def to_dict(self) -> dict[str, Any]:
         sides = [[side.owners.to_json(), side.digits] for side in (self.columns, self.rows)]

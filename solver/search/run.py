@@ -12,7 +12,6 @@ from solver.experience.bias import Bias
 from solver.experience.kind import Findings
 from solver.experience.methods import payoffs
 from solver.experience.splits import SplitCounts
-from solver.problems.change_parts import without_needless_changes
 from solver.problems.holding import conflict_with_holds, folded
 from solver.problems.problem import AnyProblem, Problem
 from solver.problems.space import Values
@@ -64,7 +63,7 @@ def solve(
         watch: called after every generation; its time is not counted as the run's.
         ledger: for a function, where its calls go; a workspace gives one that stores them.
         adviser: for a function of reals, rules that choose its methods; `fca.minimise` gives ours.
-        names_conflict: whether to look for the constraints that clash, if it is infeasible.
+        names_conflict: False skips naming what clashes, and undoing needless changes under holds.
         must_repeat: False lets other methods search while one is still being compiled.
 
     Example:
@@ -80,7 +79,19 @@ def solve(
         task = replace(task, passed_over=set())
     with watching_compiler(progress):
         result = _search(task, watch, names_conflict)
-    return _under_holds(problem, result) if problem.held else result
+    if not problem.held:
+        return result
+    if names_conflict and isinstance(problem, Problem) and len(problem.constraints):
+        result = _near_the_start(problem, result, progress)
+    return _under_holds(problem, result)
+
+
+def _near_the_start(problem: Problem, result: Result, progress: Progress) -> Result:
+    if not result.valid or result.settings.start is None:
+        return result
+    start = problem.completed(problem.space.point(result.settings.start))
+    nearest = imported("solver.linear.nearest:nearest_as_good")
+    return replace(result, solution=nearest(problem, result.solution, start, progress.should_stop))
 
 
 def _under_holds(problem: AnyProblem, result: Result) -> Result:
@@ -90,10 +101,7 @@ def _under_holds(problem: AnyProblem, result: Result) -> Result:
     if not isinstance(problem, Problem):
         return result
     solution = problem.with_held_values(result.solution)
-    violations, start = problem.violations(solution), result.settings.start
-    if len(problem.constraints) and start is not None and not violations:
-        start_point = problem.completed(problem.space.point(start))
-        solution = without_needless_changes(problem, solution, start_point)
+    violations = problem.violations(solution)
     return replace(
         result,
         solution=solution,

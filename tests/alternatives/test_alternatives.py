@@ -21,8 +21,8 @@ from solver import (
     what_if,
 )
 from solver.alternatives import search
+from solver.linear.nearest import nearest_as_good
 from solver.operations.alternatives import alternatives
-from solver.problems.change_parts import without_needless_changes
 from solver.store.solving import solve_and_record
 from tests.alternatives.cases import PATIENT, UNTIMED, clauses, cut, knapsack, ranked, tables
 from tests.linear.cases import least, random_model
@@ -238,7 +238,8 @@ def test_among_ties_the_alternatives_are_single_swaps_in_the_grids_words():
     values = result.values
     opposite = np.packbits(1 - result.solution)[None]
     result = replace(result, findings={"elites": {"solutions": opposite}})
-    _, *others = find_alternatives(problem, result, 2, time_limit=PATIENT)
+    _, *others = found = find_alternatives(problem, result, 2, time_limit=PATIENT)
+    assert found.summary.endswith("Others may tie with it.")
     assert [len(one.changes) for one in others] == [4]
     day = others[0].changes[0].name.split("_")[2]
     a, b = ("early", "late") if values[f"w_Ada_{day}_early"] else ("late", "early")
@@ -249,7 +250,8 @@ def test_a_hold_changes_nothing_that_it_need_not():
     problem = tied_roster()
     result = solve(problem, Settings(seed=1))
     held = hold(problem, {"w_Ada_d3_early": 1 - result.values["w_Ada_d3_early"]})
-    nearest = without_needless_changes(held, 1 - result.solution, result.solution)
+    start = held.with_held_values(result.solution)
+    nearest = nearest_as_good(held, 1 - result.solution, start, lambda: False)
     moved = [problem.names[at] for at in np.flatnonzero(nearest != result.solution)]
     assert len(moved) == 4 and all("_d3_" in name for name in moved)
     assert {one.name for one in what_if(problem, result, held.held).changes} == set(moved)

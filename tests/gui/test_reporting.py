@@ -2,6 +2,8 @@
 
 import re
 
+from PySide6.QtCore import Qt
+
 from solver.problems.examples import FOLDER
 from solver.problems.readers import read_problem
 from tests.gui.solving import open_instances, show_tab, solve
@@ -51,6 +53,36 @@ def test_from_a_roster_to_a_report_with_its_alternatives(user, answers, tmp_path
         point = problem.space.point(values | changes)
         assert not problem.violations(point)
         assert problem.evaluate(point) == int(worth) >= run.result.best
+
+
+def test_the_grid_marks_the_cells_that_an_alternative_changes(user):
+    page = open_instances(user, FOLDER / "roster.lp")
+    solve(user, page)
+    show_tab(user, page, "Solution")
+    solution = page.run.solution
+    user.click_tab(solution.tabs, "Alternatives")
+    user.settle()
+    user.click_row(solution.alternatives.table, 1)
+    user.settle()
+    cells = solution.grid.table.model()
+    marked = {
+        f"{nurse} {day}"
+        for row, nurse in enumerate(NURSES)
+        for column, day in enumerate(DAYS)
+        if cells.index(row, column).data(Qt.ItemDataRole.FontRole)
+    }
+    assert marked == {one.split(":")[0] for one in solution.alternatives.listed[1].phrases}
+
+
+def test_an_infeasible_week_opens_on_its_conflict(user, tmp_path):
+    page = open_instances(user, FOLDER / "roster.lp")
+    solve(user, page)
+    show_tab(user, page, "Solution")
+    user.click_tab(page.run.solution.tabs, "What if")
+    (tmp_path / "bad.lp").write_text("Min\n a\nst\n up: a + b >= 2\n no: b = 0\nBin\n a b\nEnd\n")
+    solve(user, open_instances(user, tmp_path / "bad.lp"))
+    show_tab(user, page, "Solution")
+    assert page.run.solution.constraints.isVisible()
 
 
 def test_names_without_indices_get_no_grid(user):

@@ -162,6 +162,8 @@ def test_a_conflict_names_the_requests_and_nothing_else(cli, tmp_path):
     (record,) = cli("solve", path, "--json").records
     assert record["conflict"] == ["senior", "leave_ann", "leave_bo"]
     assert "cannot hold together: senior, leave_ann, leave_bo" in cli("solve", path).output
+    listed = cli("runs", "solution", 1).output.partition("| constraint")[2].splitlines()[2:]
+    assert [line.split()[1] for line in listed] == record["conflict"]
 
 
 def test_a_conflict_names_the_bounds_that_cause_it(cli, lots):

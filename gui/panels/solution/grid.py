@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QGridLayout, QTableView, QWidget
 
 from gui.panels.solution.reading import ShownSolution
@@ -18,6 +18,7 @@ from solver.problems.space import value_words
 
 WORDINGS = {"Down": "rows", "Across": "columns", "In cells": "cells"}
 FOREGROUND, BACKGROUND = Role.ForegroundRole.value, Role.BackgroundRole.value
+FONT = Role.FontRole.value
 INDICES_IN_A_LINE = 3
 # Columns take the width that so many of the first rows and columns need, within these pixels.
 CELLS_MEASURED = 40
@@ -40,20 +41,31 @@ class _Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
             return Qt.AlignmentFlag.AlignCenter
-        if not self.table or role not in (DISPLAY, TOOLTIP, FOREGROUND, BACKGROUND):
+        if not self.table or role not in (DISPLAY, TOOLTIP, FOREGROUND, BACKGROUND, FONT):
             return None
         place, theme = (index.row(), index.column()), themes.current
         if role == TOOLTIP:
             names, value = self.shown.explanation.names, self.shown.explanation.value
             own = self.table.variables(*place)[:NAMES_IN_A_TIP]
-            return tip("\n".join(f"{names[at]} = {value_words(value(at))}" for at in own))
+            changed = self.shown.is_changed
+            lines = (
+                f"{names[at]} = {value_words(value(at))}" + " (changed)" * int(changed[at])
+                for at in own
+            )
+            return tip("\n".join(lines))
+        is_changed = self.shown.is_changed[self.table.variables(*place)].any()
+        if role == FONT:
+            font = QFont()
+            font.setUnderline(True)
+            return font if is_changed else None
         if role == FOREGROUND:
             return None if self.table.cell(*place) else QColor(theme.muted)
         if role == BACKGROUND and (shade := self.table.shade(*place)) is not None:
             colour = QColor(theme.colour(shade))
             colour.setAlpha(TINT)
             return colour
-        return cell_words(self.table.cell(*place)) if role == DISPLAY else None
+        words = cell_words(self.table.cell(*place)) or "–" * bool(is_changed)
+        return words if role == DISPLAY else None
 
     def copied(self, rows: list[int], columns: list[int]) -> list[list[Any]]:
         assert self.table

@@ -101,7 +101,6 @@ def _columns(shown: ShownSolution) -> list[Column]:
     if space.variables:
         values = set(map(str, space.values(explanation.values)))
         columns.append(Column("Value", value, text=value_words, order=_numbers_first))
-        columns.append(Column("Range", lambda at: space[at].range_words(explanation.value(at))))
     else:
         columns.append(Column("Value", explanation.value, numeric=True))
     if shown.earlier and (difference := shown.difference):
@@ -113,6 +112,8 @@ def _columns(shown: ShownSolution) -> list[Column]:
 
         width = 64 if space.is_binary else None
         columns.append(Column("Change", change, f"Since run {shown.earlier.run_id}", width=width))
+    if space.variables:
+        columns.append(Column("Range", lambda at: space[at].range_words(explanation.value(at))))
     if explanation.flips_tell:
         meaning = "How much worse the value gets if only this variable changes; below 0 is better"
         columns.append(

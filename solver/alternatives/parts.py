@@ -11,8 +11,6 @@ from solver.problems.problem import Problem
 
 # Variables moved in all, after which the rest of a change stays whole; about 0.2 s.
 _MOST_MOVES = 10_000
-# Undoing one part can free another; a fourth pass seldom finds more.
-_PASSES = 3
 
 
 def parts_of_change(problem: Problem, here: np.ndarray, there: np.ndarray) -> Iterator[list[int]]:
@@ -62,24 +60,3 @@ def parts_of_change(problem: Problem, here: np.ndarray, there: np.ndarray) -> It
             way = 1 if sums[row := waiting[-1]] < low[row] else -1
             menders = [at for at, step in of_row[row] if way * step > 0 and at not in part]
         moves += len(part)
-
-
-def with_part(solution: np.ndarray, other: np.ndarray, part: list[int]) -> np.ndarray:
-    changed = solution.copy()
-    changed[part] = other[part]
-    return changed
-
-
-def without_needless_changes(
-    problem: Problem, solution: np.ndarray, start: np.ndarray
-) -> np.ndarray:
-    """A valid solution that is as good, with the start's values wherever they cost nothing."""
-    floor = problem.sign * problem.evaluate(solution) - problem.scale.rounding
-    for _ in range(_PASSES):
-        for part in parts_of_change(problem, solution, start):
-            nearer = problem.completed(with_part(solution, start, part))
-            is_nearer = (nearer != start).sum() < (solution != start).sum()
-            is_as_good = is_nearer and problem.sign * problem.evaluate(nearer) >= floor
-            if is_as_good and not problem.violations(nearer):
-                solution = nearer
-    return solution
