@@ -140,6 +140,7 @@ def list_calls(run_id: int, out: Path | None, db: Path | None, as_json: bool) ->
     if out:
         check_outputs([out])
         save_csv(out, call_rows(space, made))
+        click.echo(f"Saved {out}", err=as_json)
         return
     if not (as_json or space.is_binary):
         rows = call_rows(space, made)
