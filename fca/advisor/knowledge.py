@@ -12,12 +12,11 @@ from fca.advisor.algorithms import BUILT_IN_KINDS
 from fca.advisor.bbob import BBOB_FEATURES, function_title
 from fca.advisor.cases import Cases
 from fca.advisor.features import NO_FEATURES, Feature, FeatureTable
-from fca.advisor.performance.library import Library
+from fca.advisor.performance.library import BBOB
 from fca.advisor.performance.measures import Measure, measure_of
 from fca.advisor.performance.results import Imported, Results, on_bbob
 from fca.advisor.performance.scores import Scoring
 from fca.advisor.performance.sheet import read_table
-from fca.advisor.performance.upgrade import move_into_studies
 from fca.advisor.selector import Selector, learn
 from resources import FOLDER
 from solver.experiments.performance import Case, PerformanceTable
@@ -81,10 +80,8 @@ class Knowledge:
             return self
         # One of our own algorithms answers to its key and to its title.
         own = {algorithm_key(name): name for name in self.algorithms}
-        named = algorithms and [
-            name if name in self.algorithms else own.get(algorithm_key(name), name)
-            for name in algorithms
-        ]
+        own |= {name: name for name in self.algorithms}
+        named = algorithms and [own.get(n) or own.get(algorithm_key(n), n) for n in algorithms]
         return replace(self, table=self.table.select(named, dimensions=dimensions))
 
     @functools.cached_property
@@ -160,14 +157,6 @@ def knowledge_of(
 
 def load_knowledge(workspace: Workspace) -> Knowledge:
     """The BBOB study: the built-in results and those kept, with all that the user saved."""
-    move_into_studies(workspace)
-    library = Library(workspace)
-    whole = Imported([built_in_results(), *library.imported().parts])
-    knowledge = knowledge_of(whole, library.features, library.kinds, library.scoring)
-    return knowledge.select(ticked(knowledge.algorithms, library))
+    from fca.advisor.studies import Studies  # It builds on this module.
 
-
-def ticked(algorithms: Sequence[str], library: Library) -> list[str] | None:
-    """Those that advice may name; None for all."""
-    left_out = library.left_out
-    return [name for name in algorithms if name not in left_out] or None if left_out else None
+    return Studies(workspace).load(BBOB).knowledge

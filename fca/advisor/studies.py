@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from fca.advisor.features import NO_FEATURES, FeatureTable, plain_word, statable
-from fca.advisor.knowledge import DIMENSION, Knowledge, built_in_results, knowledge_of, ticked
+from fca.advisor.knowledge import DIMENSION, Knowledge, built_in_results, knowledge_of
 from fca.advisor.performance.feature_sheet import parse_features
 from fca.advisor.performance.importing import import_whole
 from fca.advisor.performance.layout import TableHints
@@ -85,7 +85,9 @@ class Studies:
         imported, own = library.imported(), library.features
         whole = Imported([*standing, *imported.parts])
         knowledge = knowledge_of(whole, own, library.kinds, library.scoring)
-        chosen = knowledge.select(ticked(knowledge.algorithms, library))
+        left_out = library.left_out
+        ticked = [name for name in knowledge.algorithms if name not in left_out]
+        chosen = knowledge.select(ticked) if left_out and ticked else knowledge
         return Study(library.study, standing, imported, knowledge.algorithms, chosen, own)
 
     def having(self, features: Collection[str], algorithms: Collection[str] = ()) -> Study:

@@ -165,6 +165,15 @@ def test_a_table_as_people_save_it(loads, tmp_path):
     assert "#DIV/0!" in found.notes[0] and "Left out remark" in found.notes[1]
 
 
+def test_a_row_of_group_names_hides_no_candidate(loads):
+    def grouped(rows, _):
+        rows = with_columns(rows, depot=["north", "east", "south"] * 20)
+        return [("Details", "Values", *[""] * 14), *rows]
+
+    found = fca.suggest(*loads(grouped))
+    assert found[0].feature == "stops / vehicles" and "Tried 15 columns" in found.summary
+
+
 def test_zeros_and_gaps_in_a_ratios_columns(loads):
     def spoil(rows, _):
         first = [(rows[1][0], 0, *rows[1][2:]), (rows[2][0], "", *rows[2][2:])]

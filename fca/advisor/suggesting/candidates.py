@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from solver.problems.formats.table import title_of
 from solver.runtime.errors import InputError, some_of
 from solver.runtime.files import AnyPath
 from solver.tables.columns import Column
+from solver.tables.numbers import is_word
 from solver.tables.reading import Table, read_table
 from solver.tables.workbooks import AmbiguousSheet
 
@@ -61,6 +62,10 @@ def read_candidates(path: AnyPath, problems: Sequence[str]) -> Candidates:
 def _candidates_in(table: Table, problems: Sequence[str]) -> Candidates:
     if table.width > MOST_COLUMNS:
         raise table.error(f"has more columns than the limit of {MOST_COLUMNS:,}", 0)
+    # Under a row of group names, the headings stand where the first problem would.
+    top, *rows = table.rows
+    if "" in top[1:] and rows and all(map(is_word, rows[0])) and not {*rows[0]} & {*problems}:
+        table = replace(table, rows=rows, lines=table.lines[1:])
     key, names = _rows_of(table, problems)
     values: dict[str, dict[str, Value]] = {name: {} for name in names if name}
     features, notes, headings = [], list[str](), Counter[str]()
