@@ -24,7 +24,6 @@ class Amounts:
 
     def __init__(self, pool: Pool, should_stop: ShouldStop) -> None:
         self._pool, self._should_stop = pool, should_stop
-        self._settled = {pool.key(pool.own)}
 
     @cached_property
     def _loaded(self) -> tuple[LinearProgram, highspy.Highs]:
@@ -35,7 +34,7 @@ class Amounts:
         """Whether every listed solution now has its best reals."""
         pool, is_sure = self._pool, True
         for _, solution in () if pool.is_discrete.all() else pool.listed:
-            if (key := pool.key(solution)) not in self._settled:
+            if (key := pool.key(solution)) not in pool.settled:
                 program, simplex = self._loaded
                 places = np.flatnonzero(program.domains.is_integer).astype(np.int32)
                 choices = program.lifted(solution)[places]
@@ -45,8 +44,8 @@ class Amounts:
                     continue
                 point = np.array(simplex.getSolution().col_value)
                 point[places] = choices
-                pool.add(program.domains.nearest(point))
-                self._settled.add(key)
+                pool.add(program.domains.nearest(point), settles=True)
+                pool.settled.add(key)
         return is_sure
 
 

@@ -36,6 +36,8 @@ class Pool:
             self._votes[anchors_of(self.parts)] += 0.5
         self._own_key = self.key(self.own) if self.is_discrete.any() else b""
         self._entries = {self._own_key: Entry(self.fitness(self.own), self.own)}
+        # The keys of solutions whose reals stay as they are.
+        self.settled = {self._own_key}
         self._ranks: dict[bytes, tuple[float, int]] = {}
         # No solution outside the pool is fitter. That may rest on HiGHS's floating point.
         self.ceiling, self.rests_on_highs = math.inf, False
@@ -74,17 +76,19 @@ class Pool:
             solution = aligned(solution, self.own, self.parts, self._votes)
         return solution
 
-    def add(self, solution: np.ndarray) -> Entry | None:
-        """Its entry, if it is valid and new. A mixed solution also replaces a worse twin."""
+    def add(self, solution: np.ndarray, settles: bool = False) -> Entry | None:
+        """Its entry, if it is valid and new. A mixed solution also replaces a worse twin.
+
+        One that `settles` replaces any, since a twin gains only by using up the rows' tolerance.
+        """
         problem = self.problem
         solution = self.turned(solution)
         known = self._entries.get(key := self.key(solution))
-        if (known and (problem.space.is_binary or key == self._own_key)) or problem.violations(
-            solution
-        ):
+        is_fixed = problem.space.is_binary or key in self.settled
+        if (known and is_fixed) or problem.violations(solution):
             return None
         entry = Entry(self.fitness(solution), solution)
-        if known and not self.exceeds(entry.fitness, known.fitness):
+        if known and not (settles or self.exceeds(entry.fitness, known.fitness)):
             return None
         self._entries[key], self._listed = entry, None
         self._ranks[key] = -entry.fitness, int(np.count_nonzero(solution != self.own))

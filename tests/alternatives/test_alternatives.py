@@ -214,6 +214,15 @@ def test_each_alternative_has_the_best_reals_for_its_choices(tmp_path):
     assert [round(1e4 * best) for best in found.bests] == [-4, -4, -3, -1, -1, 0]
 
 
+def test_a_solution_gains_nothing_from_the_rows_tolerance(tmp_path):
+    (tmp_path / "m.lp").write_text("Min\n a - 2 y\nst\n a + 0.5 y <= 2\nBin\n a\nEnd\n")
+    problem = read_problem(tmp_path / "m.lp")
+    result = solve(problem, Settings(seed=1))
+    sloppy = {"elites": {"points": np.array([[1, 2 + 1e-6]])}}
+    found = find_alternatives(problem, replace(result, findings=sloppy), time_limit=PATIENT)
+    assert found.bests == [-8, -3] and found.is_complete
+
+
 def test_a_large_constant_hides_no_alternative(tmp_path):
     (tmp_path / "m.lp").write_text(
         "Maximize\n -0.3 a - 0.1 b + 0 c + 10000000\nSubject To\n 3 b - c <= 8\nBounds\n"
