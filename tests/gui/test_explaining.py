@@ -1,5 +1,7 @@
 """Alternatives, rules and what if, click by click."""
 
+from dataclasses import replace
+
 from gui.panels.instances.function_form import open_function
 from solver import save_problem
 from solver.operations.functions import FunctionInstance
@@ -40,6 +42,10 @@ def test_from_alternatives_to_rules_and_their_lattice(user, answers, tmp_path):
     assert [float(cells[0]) for cells in shown_rows(view.table).values()] == expected
     assert "no other beats the last" in view.summary.text() and not view.more_button.isEnabled()
     assert shown_rows(view.table)["1"][1] == "(the answer)"
+    run = page.run.queue.runs[0]
+    for took, seconds in ((60, 10), (3, 6), (0.1, 2)):
+        run.result = replace(run.result, cpu_seconds=took)
+        assert view.first_seconds == seconds
 
     user.click_row(view.table, 3)
     user.settle()

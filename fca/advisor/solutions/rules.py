@@ -215,8 +215,9 @@ def _among(
         miner = ModelRules(problem, conditions, table, points, values)
         rules = list(islice(miner.rules(is_all, seconds, progress), MOST_RULES))
     worst = problem.sign * (problem.sign * values).min()
-    good = f"{len(points):,} solution{'s' * (len(points) > 1)} found that reach {worst:.10g}"
-    summary = f"No rule that says more than a constraint does was found in the {good}."
+    good = f"{len(points):,} solutions found that reach {worst:.10g}"
+    summary = f"No rule beyond what one constraint says was seen in the {good}."
+    summary = summary if len(points) > 1 else "No rule: only one good solution was found."
     summary += " A longer search may find one." * (not is_all and has_choices)
     if rules:
         highs = ", within HiGHS's tolerances" * ("constraints" in problem.needs)

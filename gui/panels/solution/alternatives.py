@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 
-from gui.panels.solution.inquiry import FIRST_LOOK_SECONDS, Inquiry, WithProblem
+from gui.panels.solution.inquiry import Inquiry, WithProblem
 from gui.panels.solve.queued_run import QueuedRun
 from gui.studio import Studio
 from gui.widgets.controls import button, whole_number
@@ -70,7 +70,7 @@ class AlternativesView(Inquiry):
                 table.set_rows([])
 
     def _first_look(self) -> None:
-        self._look(time_limit=FIRST_LOOK_SECONDS)
+        self._look(time_limit=self.first_seconds)
 
     def _look_further(self) -> None:
         if (run := self._run) and run.problem.counts_calls:

@@ -9,10 +9,11 @@ from gui.panels.solve.queued_run import QueuedRun
 from gui.studio import Studio
 from gui.widgets.job_strip import JobStrip
 from gui.widgets.text import label
+from solver.operations.alternatives import DEFAULT_SECONDS
 from solver.problems.problem import AnyProblem
 
-# CPU seconds that a view spends unasked; they settle a small model.
-FIRST_LOOK_SECONDS = 2.0
+# The least CPU seconds that a view may spend unasked; they settle a small model.
+_FIRST_LOOK_SECONDS = 2.0
 # Acts on a run's problem, in a form whose function can be called.
 WithProblem = Callable[[AnyProblem, Callable[[AnyProblem], object]], None]
 
@@ -39,6 +40,12 @@ class Inquiry(QWidget):
         if self.isVisible() and self._run and not self._has_looked:
             self._has_looked = True
             self._first_look()
+
+    @property
+    def first_seconds(self) -> float:
+        """A model that was slow to solve gives nothing in less time than that."""
+        took = self._run.result.cpu_seconds if self._run and self._run.result else 0
+        return min(max(_FIRST_LOOK_SECONDS, 2 * took), DEFAULT_SECONDS)
 
     def _start(self, job: Callable[..., Any], done: Callable[[Any], None], message: str) -> None:
         """The job is given the workspace, the run's number and its progress."""

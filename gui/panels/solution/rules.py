@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 
-from gui.panels.solution.inquiry import FIRST_LOOK_SECONDS, Inquiry
+from gui.panels.solution.inquiry import Inquiry
 from gui.studio import Studio
 from gui.widgets.controls import button
 from gui.widgets.layout import column, row, scrolling
@@ -43,7 +43,7 @@ class RulesView(Inquiry):
         self.more_button.setVisible(bool(self._run and not self._run.problem.counts_calls))
 
     def _first_look(self) -> None:
-        self._look(FIRST_LOOK_SECONDS)
+        self._look(self.first_seconds)
 
     def _look(self, seconds: float) -> None:
         self._start(partial(_read, seconds), self._show, "Looking for rules")
