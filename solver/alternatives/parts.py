@@ -11,6 +11,8 @@ from solver.problems.problem import Problem
 
 # Variables moved in all, after which the rest of a change stays whole; about 0.2 s.
 _MOST_MOVES = 10_000
+# In variables. A larger part is hard to weigh, and would use up the moves.
+_LARGEST_PART = 16
 
 
 def parts_of_change(problem: Problem, here: np.ndarray, there: np.ndarray) -> Iterator[list[int]]:
@@ -46,7 +48,7 @@ def parts_of_change(problem: Problem, here: np.ndarray, there: np.ndarray) -> It
             continue
         sums.clear()
         part, waiting, menders = set[int](), list[int](), [first]
-        while menders:
+        while menders and len(part) < _LARGEST_PART:
             part.add(at := min(menders, key=harm))
             for row, step in of_variable[at]:
                 sums[row] += step

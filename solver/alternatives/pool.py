@@ -43,6 +43,7 @@ class Pool:
         self.ceiling, self.rests_on_highs = math.inf, False
         if result.bound is not None:
             self.lower_ceiling(problem.sign * result.bound, result.ending != "proved")
+        self.closing_seconds = result.cpu_seconds * (result.ending in ("proved", "tolerance"))
         self._listed: list[Entry] | None = None
         self._kept = result.findings.get(KIND, {})
         self.take_elites(result.findings)

@@ -23,9 +23,10 @@ from solver.search.result import Point, Result
 from solver.search.run import solve
 from solver.search.settings import Settings
 
-# Shares of the time: for one solve of the whole remainder, and for one of a neighbourhood.
+# Shares of the time: to solve the whole remainder, and a neighbourhood; at most, for the first.
 _WHOLE_SHARE = 0.25
 _PART_SHARE = 0.04
+_FIRST_SHARE = 0.6
 # Shares of the time, for plain terms: to force flips, for each fresh search, and to use its elites.
 _KICK_SHARE = 0.2
 _RESTART_SHARE = 0.03
@@ -87,13 +88,12 @@ class Search:
 
     def run(self) -> None:
         """A search that is stopped keeps what it has found."""
-        pool, problem = self._pool, self._pool.problem
+        pool = self._pool
         if not pool.is_discrete.any():
             find_corners(pool, self._should_stop)
         elif not pool.is_complete:
             self._among_choices()
-        if len(problem.constraints) and pool.is_discrete.any():
-            self._take_apart()
+        self._take_apart()
 
     def _among_choices(self) -> None:
         pool, problem = self._pool, self._pool.problem
@@ -111,6 +111,8 @@ class Search:
     def _take_apart(self) -> None:
         """Of solutions that are equally good, one with a single swap is the easiest to weigh."""
         pool, found = self._pool, []
+        if not (len(pool.problem.constraints) and pool.is_discrete.any()):
+            return
         farthest = sorted(pool.listed, key=lambda one: (one.solution == pool.own).sum())
         for _, other in farthest[:_MOST_TAKEN_APART]:
             if not self._progress.should_stop():
@@ -183,7 +185,12 @@ class Search:
         pool = self._pool
         while not self._is_over:
             before = self._left
-            if not self._solve_whole(_WHOLE_SHARE):
+            # A second solution is worth as long as the first took; a large model gives none sooner.
+            first = min(_FIRST_SHARE, pool.closing_seconds / self._seconds) * (len(pool.listed) < 2)
+            has_next = self._solve_whole(max(_WHOLE_SHARE, first))
+            if len(pool.listed) <= _MOST_PARTS:
+                self._take_apart()
+            if not has_next:
                 self._solve_parts()
                 return
             needed = (before - self._left) * (pool.count - len(pool.listed))
