@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from fca.context.context import Context
 from fca.implications.basis import canonical_basis
@@ -148,6 +149,7 @@ def test_what_exclusions_and_alternatives_force_is_filled_in_and_never_asked(use
         return True
 
     wizard = begin(user, answers, known="exactly one of even, odd").wizard
+    assert any("Answer No, and name one" in each.text() for each in wizard.findChildren(QLabel))
     answers.append(tick)
     user.pick("Add what you know", "Some exclude")
     user.settle()

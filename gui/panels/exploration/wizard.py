@@ -259,7 +259,7 @@ def _evidence(standing: ExplorationState, example: str) -> str:
     if standing.question and standing.witnesses:
         return f"It holds in every known case: {listed(standing.witnesses, most=_WITNESSES_NAMED)}."
     if standing.question and not standing.question.premise:
-        return f"No {example} is known yet. Press No… and name one."
+        return f"No {example} is known yet. Answer No, and name one."
     if standing.question:
         return f"No {example} known so far is such a case."
     if standing.stopped:
