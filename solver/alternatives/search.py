@@ -62,7 +62,7 @@ def solve_above(problem: Problem, floor: float, settings: Settings, progress: Pr
     def give_up(point: Point, optimiser: Optimiser) -> None:
         optimiser.finished |= problem.sign * point.bound <= floor
 
-    return solve(problem, settings, None, progress.silent(), give_up, names_conflict=False)
+    return solve(problem, settings, None, progress.silent(), give_up, is_for_reading=False)
 
 
 class Search:

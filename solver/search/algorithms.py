@@ -205,6 +205,8 @@ ALGORITHMS = {
 DEFAULT_ALGORITHM = _TABLE[0].name
 # Runs any of them on a function, within a budget of calls.
 ON_FUNCTIONS = "solver.functions.optimiser:optimiser_on_function"
+# Undoes the needless changes of a run with held variables.
+NEAREST_AS_GOOD = "solver.linear.nearest:nearest_as_good"
 _TITLES = {one.name: one.title for one in ALGORITHMS.values()}
 # The methods that are only ever part of an algorithm.
 _PARTS = {

@@ -23,6 +23,7 @@ from solver.runtime.progress import Cancelled, Progress
 from solver.search.algorithms import (
     ALGORITHMS,
     DEFAULT_ALGORITHM,
+    NEAREST_AS_GOOD,
     ON_FUNCTIONS,
     default_algorithm,
     option_refusal,
@@ -50,7 +51,7 @@ def solve(
     ledger: Ledger | None = None,
     adviser: Adviser | None = None,
     *,
-    names_conflict: bool = True,
+    is_for_reading: bool = True,
     must_repeat: bool = True,
 ) -> Result:
     """Run one search. A cancelled run returns the best solution so far.
@@ -63,7 +64,7 @@ def solve(
         watch: called after every generation; its time is not counted as the run's.
         ledger: for a function, where its calls go; a workspace gives one that stores them.
         adviser: for a function of reals, rules that choose its methods; `fca.minimise` gives ours.
-        names_conflict: False skips naming what clashes, and undoing needless changes under holds.
+        is_for_reading: False skips naming what clashes, and undoing needless changes under holds.
         must_repeat: False lets other methods search while one is still being compiled.
 
     Example:
@@ -78,10 +79,10 @@ def solve(
     if not must_repeat and settings.has_default_limit and settings.searches == 1:
         task = replace(task, passed_over=set())
     with watching_compiler(progress):
-        result = _search(task, watch, names_conflict)
+        result = _search(task, watch, is_for_reading)
     if not problem.held:
         return result
-    if names_conflict and isinstance(problem, Problem) and len(problem.constraints):
+    if is_for_reading and isinstance(problem, Problem) and len(problem.constraints):
         result = _near_the_start(problem, result, progress)
     return _under_holds(problem, result)
 
@@ -90,7 +91,7 @@ def _near_the_start(problem: Problem, result: Result, progress: Progress) -> Res
     if not result.valid or result.settings.start is None:
         return result
     start = problem.completed(problem.space.point(result.settings.start))
-    nearest = imported("solver.linear.nearest:nearest_as_good")
+    nearest = imported(NEAREST_AS_GOOD)
     return replace(result, solution=nearest(problem, result.solution, start, progress.should_stop))
 
 
@@ -111,7 +112,7 @@ def _under_holds(problem: AnyProblem, result: Result) -> Result:
     )
 
 
-def _search(task: Task, watch: Watch | None, names_conflict: bool) -> Result:
+def _search(task: Task, watch: Watch | None, is_for_reading: bool) -> Result:
     problem, settings = task.problem, task.settings
     started, deadline = work_time(), Deadline(problem, settings.time_limit)
     algorithm = ALGORITHMS[settings.algorithm]
@@ -120,10 +121,10 @@ def _search(task: Task, watch: Watch | None, names_conflict: bool) -> Result:
     task = replace(task, goal=goal.fitness, deadline=deadline)
     if settings.searches > 1:
         with Crew(task) as crew:
-            result = _run(crew, goal, watch, started, names_conflict)
+            result = _run(crew, goal, watch, started, is_for_reading)
         return crew.with_all_costs(result)
     if not problem.counts_calls:
-        return _run(algorithm.start(task), goal, watch, started, names_conflict)
+        return _run(algorithm.start(task), goal, watch, started, is_for_reading)
     with imported(ON_FUNCTIONS)(task) as optimiser:
         result = _run(optimiser, goal, watch, started)
         return replace(result, calls=optimiser.ledger.summary(), notes=optimiser.ledger.notes)
@@ -134,7 +135,7 @@ def _run(
     goal: Goal,
     watch: Watch | None,
     started: float,
-    names_conflict: bool = False,
+    is_for_reading: bool = False,
 ) -> Result:
     problem, deadline = optimiser.task.problem, optimiser.task.deadline
     trace = Trace(problem)
@@ -163,7 +164,7 @@ def _run(
     if optimiser.close():
         trace.add(optimiser, work_time() - started, is_step=False)
     conflict = (
-        optimiser.conflict() if names_conflict and ending.endswith("infeasible") else Conflict()
+        optimiser.conflict() if is_for_reading and ending.endswith("infeasible") else Conflict()
     )
     notes = [_NOT_MINIMAL] if conflict.names and not conflict.is_minimal else []
     notes += [_NOT_REPEATABLE] if optimiser.task.passed_over else []

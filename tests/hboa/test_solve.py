@@ -1,7 +1,6 @@
 import csv
 import itertools
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -125,8 +124,7 @@ def test_a_python_function_is_minimised_and_every_call_is_counted(hill_climbing)
 def test_a_slow_function_is_stopped_within_its_first_population(monkeypatch):
     calls = []
     # Each call takes a minute.
-    clock = SimpleNamespace(monotonic=lambda: 60.0 * len(calls))
-    monkeypatch.setattr("solver.search.deadline.time", clock)
+    monkeypatch.setattr("solver.search.deadline.wall_time", lambda: 60.0 * len(calls))
     problem = BlackBox(size=24, function=lambda bits: calls.append(bits) or traps(bits))
     result = solve(problem, Settings(algorithm="hboa", time_limit=300))
     assert (result.ending, result.generations) == ("time limit", 0)

@@ -1,4 +1,4 @@
-"""Files that version 0.2 wrote open whole. It ran the functions as /tmp/x/functions.py."""
+"""Files that version 0.2 wrote open whole. Their functions lay in a folder that is gone."""
 
 import runpy
 import shutil
