@@ -49,7 +49,7 @@ def first_uses(clone: Path, programs: Path) -> dict[str, float]:
             "diagram", "resources/contexts/instruments.cxt", "-o", "first.svg", "--force"
         ),
         "the roster, in the window": window("first_run"),
-        "the example series, in the window": window("example_series"),
+        "the six runs of the example series, there": window("example_series"),
     }
     with tempfile.TemporaryDirectory() as home:
         later = [command("solve", "projects.lp", home=home) for _ in range(6)]

@@ -3,8 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from solver.problems.problem import Problem
 
@@ -17,6 +15,10 @@ def connected_parts(problem: Problem, among: np.ndarray | None = None) -> np.nda
 
     Given a mask, only the variables `among` it are linked.
     """
+    # Imported late, since `solve` imports this module, and they take a fifth of a second.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     firsts, seconds = [], []
     parts: list[Any] = [*problem.tables.blocks(), problem.clauses, problem.constraints]
     for part in (*parts, problem.definitions):

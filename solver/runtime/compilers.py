@@ -13,6 +13,8 @@ from solver.runtime.signatures import kernel_groups, signatures
 
 # More would not end sooner, since the largest kernel is a twentieth of all; each takes 250 MB.
 _MOST_PROCESSES = 16
+# A run or the window gets about three times their share of a core.
+_NICENESS = 5
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as own; own.serve()"
 
 
@@ -60,7 +62,7 @@ def _start_process() -> "subprocess.Popen[str]":
         text=True,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         # Ctrl-C is for the run, which may go on to need a kernel as it ends.
-        start_new_session=True,
+        process_group=0,
     )
     atexit.register(process.kill)
     return process
@@ -68,6 +70,8 @@ def _start_process() -> "subprocess.Popen[str]":
 
 def serve() -> None:
     """Compile the kernel that each line of standard input names; an empty line out asks for one."""
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
     import numba
 
     # numba sets itself up on its first function; work is taken after that, when more is known.
