@@ -37,6 +37,8 @@ _MOST_ENTRIES_FOR_HIGHS = 3_000_000
 # HiGHS seldom closes clauses or products past this many entries, or this many products.
 _MOST_ENTRIES_AS_CLAUSES = 100_000
 _MOST_PRODUCTS = 2000
+# Products in rows make a weak LP. On so few bits, its neighbourhoods only delay the proof.
+_MOST_BITS_WITHOUT_LP = 100
 # Without presolve, HiGHS may be silent for seconds on more entries than these.
 _MOST_ENTRIES_UNPRESOLVED = 20_000
 # The nanoseconds that it then waits, in which most claims are confirmed.
@@ -206,6 +208,9 @@ def _highs(formula: Formula) -> Share | None:
 def _workshop(problem: Problem) -> Share | None:
     # Where any valid bits will do, an LP has nothing to say, and the SAT solver is quicker.
     if problem.scale.floor == problem.scale.ceiling:
+        return None
+    has_product_rows = problem.space.is_binary and len(problem.definitions)
+    if has_product_rows and problem.shown <= _MOST_BITS_WITHOUT_LP:
         return None
     has_pairs_at_most = not (len(problem.tables.large) or (~problem.clauses.hard).any())
     return (
