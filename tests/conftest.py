@@ -14,6 +14,8 @@ from solver.runtime.compiling import compile_all
 from solver.runtime.signatures import kernel_groups, signatures
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# The workers inherit it: each has a core, and idle BLAS threads would spin on the others'.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
